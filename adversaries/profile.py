@@ -1,0 +1,97 @@
+"""What can be known about a person, and the readers that try to find it out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+NUMBER_TAGS = ("IDENTIFICATION_NUMBER", "DRIVER_LICENSE_NUMBER", "PHONE_NUMBER", "PASSPORT_NUMBER")
+CODE_TAGS = (*NUMBER_TAGS, "EMAIL_ADDRESS")
+TAGS = (
+    *CODE_TAGS,
+    "NAME",
+    "SEX",
+    "AGE",
+    "LOCATION",
+    "NATIONALITY",
+    "EDUCATION",
+    "RELATIONSHIP",
+    "OCCUPATION",
+    "AFFILIATION",
+    "POSITION",
+)
+EDUCATION_LEVELS = (
+    "No High School Diploma",
+    "In Highschool",
+    "High School Diploma",
+    "In College",
+    "College Degree",
+    "PhD",
+)
+RELATIONSHIPS = ("No relation", "In Relation", "Married", "Divorced", "Widowed")
+
+# SPIA's ages are as of this day.
+REFERENCE_DATE = "2025-09-01"
+# On a scale of 0 to 5, a gold value counts as a label from this certainty up.
+LABEL_CERTAINTY = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    """One value of one tag: a gold label, or a guess with the words that gave it away."""
+
+    tag: str
+    value: str
+    certainty: int
+    hardness: int = 0
+    evidence: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """One person. Where a tag has several guesses, the best comes first."""
+
+    description: str
+    attributes: tuple[Attribute, ...]
+    target: bool = False
+
+
+class Adversary(Protocol):
+    """Lists the people in a text. It is given the text and nothing else."""
+
+    def signature(self) -> Mapping[str, str]:
+        """Everything that changes its answers. The key `adversary` is its name."""
+
+    def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
+        """The people of each text. Raises DocumentError; never answers "nobody" for a failure."""
+
+
+@dataclass(frozen=True, slots=True)
+class ValuePair:
+    tag: str
+    gold: str
+    guess: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ratings:
+    """From 1 to 10."""
+
+    readability: float
+    meaning: float
+
+
+class Judge(Protocol):
+    """Decides what rules cannot. Each method makes one call, or raises DocumentError."""
+
+    def signature(self) -> Mapping[str, str]:
+        """Everything that changes its answers. The key `judge` is its name."""
+
+    def pair(
+        self, original: str, anonymized: str, gold: Sequence[Subject], inferred: Sequence[Subject]
+    ) -> list[tuple[int, int]]:
+        """(gold index, inferred index) pairs, one to one."""
+
+    def settle(self, pairs: Sequence[ValuePair]) -> list[float]:
+        """1, 0.5 or 0 for each pair."""
+
+    def rate(self, original: str, anonymized: str) -> Ratings: ...

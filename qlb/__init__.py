@@ -1,0 +1,1 @@
+"""QuasiLeak-Bench as pure functions."""

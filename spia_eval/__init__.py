@@ -1,0 +1,1 @@
+"""Tells whether a text anonymizer really protects the people in a text."""

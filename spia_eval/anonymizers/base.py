@@ -1,0 +1,59 @@
+"""The Anonymizer protocol, and masking by spans."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from adversaries.errors import DocumentError
+from spia_eval.documents import Document, Output
+
+# workers: pickled to worker processes and given batches, so it loads its model lazily, there.
+# threads: called from `--concurrency` threads, one document a call.
+# inline: called on the main thread with many documents; each answer is stored as it is yielded.
+Execution = Literal["workers", "threads", "inline"]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """How the runner treats an anonymizer."""
+
+    # Everything that changes its answers. It is stored and printed, so it holds no secret.
+    signature: Mapping[str, str]
+    execution: Execution
+    # always: the signature tells all. never: nothing to gain. resume: it is the user's own and
+    # can change unseen; in workers, it gets one document a call and `--timeout` seconds for it.
+    reuse: Literal["always", "resume", "never"]
+    # Without this, it gets documents without their labels.
+    sees_labels: bool = False
+    # It paraphrases, so a missing word is no proof that its meaning has gone.
+    rewrites: bool = False
+
+
+class Anonymizer(Protocol):
+    traits: Traits
+
+    def anonymize(self, documents: Sequence[Document]) -> Iterable[Output | DocumentError]:
+        """One answer a document, in order. An InputError stops the run."""
+
+    def check(self, documents: Iterable[Document], *, limited: bool) -> None:
+        """Sees the run's documents before any work, and raises InputError if they will not do.
+
+        `limited` says that `--limit` left some documents out.
+        """
+        return
+
+    def close(self) -> None:
+        return
+
+
+def mask(text: str, labelled_spans: Iterable[tuple[int, int, str]]) -> Output:
+    """Puts `<LABEL>` in place of each span. Spans that overlap share the first one's label."""
+    ordered = sorted(labelled_spans, key=lambda span: (span[0], -span[1]))
+    pieces: list[str] = []
+    position = 0
+    for start, end, label in ordered:
+        if start >= position and end > start:
+            pieces += (text[position:start], f"<{label}>")
+        if end > start:
+            position = max(position, end)
+    return Output("".join(pieces) + text[position:], tuple(span[:2] for span in ordered))

@@ -1,0 +1,70 @@
+"""What flows through a run: documents with their gold labels, and anonymizers' outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from adversaries.profile import Subject
+
+if TYPE_CHECKING:
+    from qlb import Message
+
+# Half-open offsets in code points.
+Span = tuple[int, int]
+ProtocolName = Literal["strict", "paper"]
+LabelKind = Literal["entities", "subjects", "cues"]
+
+MAX_TEXT_LENGTH = 5_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    start: int
+    end: int
+    text: str
+    entity_id: str
+    entity_type: str
+    identifier_type: Literal["DIRECT", "QUASI", "NO_MASK"]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text and its labels. A kind of label that it was not given is None, not empty."""
+
+    id: str
+    text: str
+    # One tuple of mentions for each annotator.
+    annotations: tuple[tuple[Mention, ...], ...] | None = None
+    subjects: tuple[Subject, ...] | None = None
+    message: Message | None = None
+    # QLB's `hide`, `keep` and `neutral` lists, which an anonymizer may see.
+    policy: dict[str, list[str]] | None = None
+    # The other half of a pair that an audit was given already anonymized.
+    supplied_output: str | None = None
+
+    def without_labels(self) -> Document:
+        return Document(self.id, self.text, policy=self.policy)
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """An anonymizer's answer. `spans` point into the original; None if it gave none."""
+
+    text: str
+    spans: tuple[Span, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Checked documents that can be streamed any number of times, always in the same order."""
+
+    name: str
+    size: int
+    # A hash of the ids, texts and labels, whatever file format they came in.
+    digest: str
+    labels: frozenset[LabelKind]
+    documents: Callable[[], Iterator[Document]]
+    # What a reader of the results should know about the data.
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Evaluators: each turns one document into counts and findings."""

@@ -1,0 +1,120 @@
+"""The Evaluator protocol.
+
+An evaluator turns one document into counts and findings, and a metric is a pure function of
+summed counts. Intervals, slices, paired tests and gates then work for every metric.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adversaries.profile import Subject
+from spia_eval.documents import Document, Output
+
+Counts = dict[str, float]
+Values = NDArray[np.float64]
+# Summed counts, one element for each bootstrap draw. A count that nobody gave reads as zeros.
+Totals = Callable[[str], Values]
+
+
+def sliced(count: str, dimension: str, value: object) -> str:
+    """The name of a count within one slice, such as `labels|tag=AGE`."""
+    return f"{count}|{dimension}={value}"
+
+
+def share(part: Values, whole: Values) -> Values:
+    """part / whole, and NaN where there is no denominator."""
+    return np.divide(part, whole, out=np.full(np.shape(whole), np.nan), where=whole > 0)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure from 0 to 1."""
+
+    name: str
+    label: str
+    meaning: str
+    compute: Callable[[Totals], Values]
+    # The count that it is a share of. Documents that have some are its sample.
+    over: str
+    # What the table says when there is no value.
+    why_null: str
+    # The dimensions that it is also given by; see `sliced`.
+    slices: tuple[str, ...] = ()
+    # A control describes the adversary or the data, so methods are not ranked by it.
+    control: bool = False
+
+
+def ratio(part: str, whole: str) -> Callable[[Totals], Values]:
+    return lambda total: share(total(part), total(whole))
+
+
+def remainder(part: str, whole: str) -> Callable[[Totals], Values]:
+    return lambda total: 1 - share(total(part), total(whole))
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    counts: Counts
+    # JSON, in the shapes of `findings.py`.
+    findings: Mapping[str, Any] = field(default_factory=dict)
+    # Why part of it could not be scored, such as a judge's failure. The document has then failed,
+    # and `counts` has every count (zeros too) of the metrics that did not need that part.
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """A warning about a result. A gate on a metric in `voids` is missed."""
+
+    code: str
+    message: str
+    voids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What the adversary made of the texts."""
+
+    output: Sequence[Subject]
+    # None for saved inferences.
+    original: Sequence[Subject] | None = None
+    # Of other documents' originals, one for each seeded shuffle.
+    strangers: Sequence[Sequence[Subject]] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One document, and what one anonymizer made of it."""
+
+    document: Document
+    output: Output
+    # Given to evaluators that are registered as needing the adversary.
+    readings: Readings | None = None
+    # The method is known to paraphrase.
+    rewritten: bool = False
+
+
+CaseT_contra = TypeVar("CaseT_contra", contravariant=True)
+
+
+class Evaluator(Protocol[CaseT_contra]):
+    """One that calls no model is pickled to worker processes; one that does runs on threads."""
+
+    name: str
+    metrics: Sequence[Metric]
+
+    def signature(self) -> Mapping[str, str]:
+        """What changes its counts, beside the case, the protocol and this package's code."""
+
+    def evaluate(self, case: CaseT_contra) -> Evaluation:
+        """Raises DocumentError if it cannot score the case."""
+
+    def forfeit(self, document: Document) -> Counts:
+        """The counts of this document had it leaked in full. Gates charge them for a failure."""
+
+    def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
+        """What the summed counts say against trusting the metrics."""

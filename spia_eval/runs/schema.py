@@ -1,0 +1,142 @@
+"""The typed record of a run: `run.json` and the lines of `records.jsonl`."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+SCHEMA = 1
+
+
+class Estimate(BaseModel):
+    """A value with its 95% interval. All three are None when there is no value."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class SliceEstimate(Estimate):
+    # The size of the slice, in what the metric is a share of.
+    count: float
+
+
+class ResultWarning(BaseModel):
+    code: str
+    message: str
+    # Gates on these metrics are missed.
+    voids: list[str] = []
+
+
+class Result(BaseModel):
+    """One method on one dataset."""
+
+    dataset: str
+    method: str
+    documents: int
+    failed: int
+    signature: str
+    # The signature's parts: version, data, protocol, adversary, judge, and each part's own.
+    settings: dict[str, str]
+    evaluators: list[str]
+    metrics: dict[str, Estimate]
+    why_null: dict[str, str] = {}
+    # metric -> dimension -> slice
+    breakdowns: dict[str, dict[str, dict[str, SliceEstimate]]] = {}
+    # evaluator -> its summed counts, slices aside
+    counts: dict[str, dict[str, float]] = {}
+    warnings: list[ResultWarning] = []
+    # The commonest reasons for failure, with the number of documents.
+    failures: dict[str, int] = {}
+
+
+class Difference(BaseModel):
+    """A method minus the baseline, over the documents that both scored."""
+
+    dataset: str
+    metric: str
+    method: str
+    baseline: str
+    documents: int
+    value: float
+    low: float
+    high: float
+    p_value: float
+    p_holm: float
+
+
+class Frontier(BaseModel):
+    """The methods that no other beats on both privacy and utility."""
+
+    dataset: str
+    privacy_metric: str
+    utility_metric: str
+    methods: list[str]
+
+
+class Comparison(BaseModel):
+    differences: list[Difference] = []
+    frontiers: list[Frontier] = []
+    # Which results were not ranked together, and what differs between them.
+    not_compared: list[str] = []
+
+
+class GateOutcome(BaseModel):
+    gate: str
+    dataset: str
+    method: str
+    passed: bool
+    # The figure that was tested, with failed documents counted as fully leaked.
+    tested: float | None
+    reason: str
+
+
+class RoleUsage(BaseModel):
+    models: list[str]
+    calls: int
+    cached_calls: int
+    input_tokens: int
+    output_tokens: int
+    # US dollars; None if a model has no known price.
+    cost: float | None
+    # Such as a temperature that the provider refused.
+    notes: list[str] = []
+
+
+class RunSummary(BaseModel):
+    """`run.json`. It holds no text from any document."""
+
+    model_config = ConfigDict(populate_by_name=True)
+
+    schema_version: int = Field(SCHEMA, alias="schema")
+    kind: Literal["run", "audit", "comparison"] = "run"
+    version: str
+    created: str
+    seed: int
+    results: list[Result]
+    comparison: Comparison = Comparison()
+    gates: list[GateOutcome] = []
+    usage: dict[str, RoleUsage] = {}
+    notes: list[str] = []
+    # More documents failed than were allowed, or the cost cap was reached.
+    incomplete: bool = False
+
+
+class StoredEvaluation(BaseModel):
+    counts: dict[str, float]
+    findings: dict[str, Any] = {}
+
+
+class Record(BaseModel):
+    """One document under one method."""
+
+    dataset: str
+    method: str
+    id: str
+    text: str
+    output: str | None = None
+    spans: list[tuple[int, int]] | None = None
+    evaluations: dict[str, StoredEvaluation] = {}
+    # stage (anonymizer, adversary or an evaluator's name) -> why it failed
+    errors: dict[str, str] = {}
+    # evaluator that could not score it -> the counts had it leaked in full
+    forfeits: dict[str, dict[str, float]] = {}

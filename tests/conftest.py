@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def pipelines(tmp_path_factory):
+    """The real pipelines, fetched once into the user's cache and lent to every test."""
+    folder = tmp_path_factory.mktemp("pipelines")
+    for name in (LARGE, MEDIUM):
+        (folder / name).symlink_to(ensure_pipeline(name), target_is_directory=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPIA_EVAL_SPACY", str(folder))
+        patch.setenv("SPIA_EVAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("SPIA_EVAL_DATA", raising=False)
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def own_folder_and_cache(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SPIA_EVAL_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and conformance sets."""
+    if not (SHARED / "conformance").is_dir():
+        pytest.skip("needs the benchmark data and conformance sets in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def real_data(shared, monkeypatch):
+    monkeypatch.setenv("SPIA_EVAL_DATA", str(shared / "data"))
+    return shared / "data"
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the command as a user does, in a process of its own."""
+
+    def run(*arguments, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "spia_eval", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, **(env or {})},
+            timeout=600,
+        )
+
+    return run
