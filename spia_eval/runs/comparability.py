@@ -1,0 +1,49 @@
+"""Which results, and which of their metrics, may be set against each other."""
+
+from spia_eval.runs.schema import Result
+
+# Each is a key of Result.settings, and the prefix of the keys that detail it.
+CONDITIONS = ("data", "protocol", "mode", "adversary", "judge")
+
+
+def differing_conditions(one: Result, other: Result) -> list[str]:
+    """Such as `protocol (strict against paper)`. Empty if the two can be ranked together."""
+    return [
+        f"{condition} ({difference})"
+        for condition in CONDITIONS
+        if _matters(condition, one, other) and (difference := _differs(condition, one, other))
+    ]
+
+
+def differing_settings(evaluator: str, one: Result, other: Result) -> str | None:
+    """What makes one evaluator's counts mean different things in the two results."""
+    difference = _differs(evaluator, one, other)
+    return difference and f"the settings of the {evaluator} evaluator differ ({difference})"
+
+
+def measured(result: Result, metric: str) -> bool:
+    return metric in result.metrics and result.metrics[metric].value is not None
+
+
+def voided(result: Result, metric: str) -> str | None:
+    """The warning that says the metric cannot be read as privacy, if there is one."""
+    return next((warning.message for warning in result.warnings if metric in warning.voids), None)
+
+
+def _matters(condition: str, one: Result, other: Result) -> bool:
+    """A run that scored nothing with an adversary or a judge has none to disagree about."""
+    users = {"adversary": {"inference", "cues"}, "judge": {"inference", "utility"}}
+    return condition not in users or bool(
+        users[condition] & set(one.evaluators) & set(other.evaluators)
+    )
+
+
+def _differs(part: str, one: Result, other: Result) -> str | None:
+    for key in sorted({*one.settings, *other.settings}):
+        if key != part and not key.startswith(f"{part}_"):
+            continue
+        ours, theirs = one.settings.get(key, "none"), other.settings.get(key, "none")
+        if ours != theirs:
+            detail = "" if key == part else f"{key}: "
+            return f"{detail}{ours} against {theirs}"
+    return None

@@ -1,0 +1,183 @@
+"""Methods against a baseline, within one run or across saved runs."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from adversaries.errors import InputError, first_few, unknown_name
+from spia_eval.evaluators.base import Metric
+from spia_eval.evaluators.catalog import METRICS_OF
+from spia_eval.runs.comparability import (
+    differing_conditions,
+    differing_settings,
+    measured,
+    voided,
+)
+from spia_eval.runs.folder import SavedRun
+from spia_eval.runs.frontier import find_frontier
+from spia_eval.runs.pooling import pool_runs, run_names
+from spia_eval.runs.schema import Comparison, Difference, Result, RunSummary
+from spia_eval.runs.statistics import holm, paired_differences, swaps_for
+from spia_eval.runs.tally import Scored
+from spia_eval.version import __version__
+
+
+def compare_results(scored: Sequence[Scored], *, baseline: str | None, seed: int) -> Comparison:
+    """Where `baseline` is None, or is not among results that can be ranked, the first stands in."""
+    methods = dict.fromkeys(result.method for result, _ in scored)
+    if baseline is not None and baseline not in methods:
+        raise unknown_name("baseline", baseline, methods)
+    comparison = Comparison()
+    for dataset in dict.fromkeys(result.dataset for result, _ in scored):
+        groups = _comparable_groups([pair for pair in scored if pair[0].dataset == dataset])
+        comparison.not_compared += [_why_apart(groups[0], group) for group in groups[1:]]
+        for group in groups:
+            if len(group) < 2:
+                continue
+            base = next((pair for pair in group if pair[0].method == baseline), group[0])
+            others = [pair for pair in group if pair is not base]
+            comparison.differences += _family(base, others, seed)
+            comparison.not_compared += _left_out(base[0], [result for result, _ in others])
+            if frontier := find_frontier(group, seed):
+                comparison.frontiers.append(frontier)
+    return comparison
+
+
+def compare_runs(runs: Sequence[SavedRun], *, baseline: str | None, seed: int) -> RunSummary:
+    if not runs:
+        raise InputError("There is nothing to compare. Give one or more run folders.")
+    pool = pool_runs(runs)
+    if baseline is not None:
+        baseline = pool.labels.get(baseline, baseline)
+    comparison = compare_results(pool.scored, baseline=baseline, seed=seed)
+    results = [result for result, _ in pool.scored]
+    comparison.not_compared += _alone(results)
+    return RunSummary.model_validate(
+        {
+            "kind": "comparison",
+            "version": __version__,
+            "created": datetime.now(UTC).isoformat(timespec="seconds"),
+            "seed": seed,
+            "results": results,
+            "comparison": comparison,
+            "notes": _notes(runs),
+        }
+    )
+
+
+def _comparable_groups(scored: Sequence[Scored]) -> list[list[Scored]]:
+    groups: list[list[Scored]] = []
+    for pair in scored:
+        for group in groups:
+            if not any(differing_conditions(pair[0], member) for member, _ in group):
+                group.append(pair)
+                break
+        else:
+            groups.append([pair])
+    return groups
+
+
+def _why_apart(first: Sequence[Scored], group: Sequence[Scored]) -> str:
+    result = group[0][0]
+    differing = next(filter(None, (differing_conditions(result, other) for other, _ in first)))
+    ours, theirs = (first_few(member.method for member, _ in side) for side in (group, first))
+    return (
+        f"On {result.dataset}, {ours} cannot be ranked with {theirs}: "
+        f"they differ in {' and '.join(differing)}."
+    )
+
+
+def _family(base: Scored, others: Sequence[Scored], seed: int) -> list[Difference]:
+    """Every method's differences from the baseline on one dataset, corrected together."""
+    baseline, baseline_tally = base
+    tests = [
+        (result, tally, evaluator, _ranked_metrics(evaluator, result, baseline))
+        for result, tally in others
+        for evaluator in _shared_evaluators(result, baseline)
+        if not differing_settings(evaluator, result, baseline)
+    ]
+    swaps = swaps_for(sum(len(metrics) for *_, metrics in tests))
+    found = [
+        (result, metric, difference)
+        for result, tally, evaluator, metrics in tests
+        for metric, difference in paired_differences(
+            tally.tables[evaluator], baseline_tally.tables[evaluator], metrics, seed, swaps
+        ).items()
+    ]
+    corrected = holm([difference.p_value for *_, difference in found])
+    return [
+        Difference(
+            dataset=result.dataset,
+            metric=metric,
+            method=result.method,
+            baseline=baseline.method,
+            p_holm=p_holm,
+            **asdict(difference),
+        )
+        for (result, metric, difference), p_holm in zip(found, corrected, strict=True)
+    ]
+
+
+def _shared_evaluators(one: Result, other: Result) -> list[str]:
+    return [name for name in METRICS_OF if name in one.evaluators and name in other.evaluators]
+
+
+def _ranked_metrics(evaluator: str, one: Result, other: Result) -> list[Metric]:
+    return [
+        metric
+        for metric in METRICS_OF[evaluator]
+        if not (metric.control or voided(one, metric.name) or voided(other, metric.name))
+    ]
+
+
+def _left_out(baseline: Result, others: Sequence[Result]) -> list[str]:
+    """Why figures that are in the table have no difference beside them."""
+    where = f"On {baseline.dataset}"
+    methods_by_voided: dict[str, list[str]] = {}
+    for result in (baseline, *others):
+        names = [
+            metric.name
+            for metrics in METRICS_OF.values()
+            for metric in metrics
+            if not metric.control and measured(result, metric.name) and voided(result, metric.name)
+        ]
+        if names:
+            methods_by_voided.setdefault(", ".join(names), []).append(result.method)
+    reasons = [
+        f"{where}, {first_few(methods)} cannot be ranked by {names}: see the warning on the result."
+        for names, methods in methods_by_voided.items()
+    ]
+    for result in others:
+        pair = f"{where}, {result.method} is not compared with {baseline.method}"
+        shared = _shared_evaluators(result, baseline)
+        if not shared:
+            reasons.append(f"{pair}: they have no evaluator in common.")
+        for evaluator in shared:
+            if why := differing_settings(evaluator, result, baseline):
+                reasons.append(f"{pair} where {why}.")
+    return reasons
+
+
+def _alone(results: Sequence[Result]) -> list[str]:
+    datasets = [result.dataset for result in results]
+    if len(results) == 1:
+        return ["There is only one result. Give a second run, or a run of several methods."]
+    return [
+        f"On {result.dataset}, {result.method} is ranked with nothing: "
+        "every other result differs in data."
+        for result in results
+        if datasets.count(result.dataset) == 1
+    ]
+
+
+def _notes(runs: Sequence[SavedRun]) -> list[str]:
+    notes = list(dict.fromkeys(note for run in runs for note in run.summary.notes))
+    notes += [
+        f"The run {name} is incomplete. Differences cover the documents that both methods scored."
+        for name, run in zip(run_names(runs), runs, strict=True)
+        if run.summary.incomplete
+    ]
+    versions = dict.fromkeys(run.summary.version for run in runs)
+    if len(versions) > 1:
+        notes.append(f"The runs come from different releases of spia-eval: {first_few(versions)}.")
+    return notes
