@@ -1,1 +1,23 @@
-"""QuasiLeak-Bench as pure functions."""
+"""QuasiLeak-Bench (Zhu et al., 2026) as pure functions: no files and no models."""
+
+from qlb.messages import Group, Message, Policy, parse_message
+from qlb.metrics import recall_by_slice, summarize
+from qlb.predictions import Prediction, parse_predictions
+from qlb.scoring import Parameters, score_message
+from qlb.shift import summarize_shift
+from qlb.survival import hide_cue_spans
+
+__all__ = [
+    "Group",
+    "Message",
+    "Parameters",
+    "Policy",
+    "Prediction",
+    "hide_cue_spans",
+    "parse_message",
+    "parse_predictions",
+    "recall_by_slice",
+    "score_message",
+    "summarize",
+    "summarize_shift",
+]

@@ -1,0 +1,155 @@
+"""From scored messages to the benchmark's figures.
+
+A message gives counts, and each figure is a function of their sums. The sums may be arrays, one
+element for each bootstrap draw, so the same formulas give the intervals.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qlb.scoring import DEFAULTS, MessageScore, Parameters
+
+Values = NDArray[np.float64]
+Totals = Callable[[str], Values]
+Formula = Callable[[Totals], Values]
+
+SLICES = ("size", "attribute", "distance", "context", "groups")
+COUNTS = {"N_pred": "n_pred", "N_docs": "n_docs", "N_no_hide": "n_no_hide"}
+# Figures that are one count over another, and have no value without the second.
+SHARES = {
+    "E_C": ("E_C", "aligned"),
+    "E_L": ("E_L", "aligned"),
+    "B_G": ("B_G", "aligned"),
+    "B_A": ("B_A", "aligned"),
+    "E_R": ("hide_cues_found", "hide_cues"),
+    "DSR": ("distractors_hit", "distractors"),
+    "FAR": ("false_alarms", "n_no_hide"),
+}
+_SIZES = {2: "pair", 3: "trio", 4: "quad"}
+
+
+def count_message(score: MessageScore) -> dict[str, float]:
+    """What one message adds to the pooled figures."""
+    hide = score.message.policy.hide
+    n_hide = sum([group.attribute in hide for group in score.message.groups])
+    n_pred = len(score.predictions) - len(score.exempt)
+    evidence = binding = policy = coverage = locality = purity = naming = 0.0
+    for credit in score.credits.values():
+        evidence += credit.evidence
+        binding += credit.binding
+        policy += credit.policy
+    for pair in score.pairs:
+        coverage += pair.coverage
+        locality += pair.locality
+        purity += pair.purity
+        naming += pair.naming
+    return {
+        "c_E": evidence,
+        "c_B": binding,
+        "c_P": policy,
+        "n_pred": n_pred,
+        "n_keep": len(score.against_keep),
+        "n_hide": n_hide,
+        "aligned": len(score.pairs),
+        "E_C": coverage,
+        "E_L": locality,
+        "B_G": purity,
+        "B_A": naming,
+        "hide_cues": score.hide_cues,
+        "hide_cues_found": score.hide_cues_found,
+        "distractors": len(score.message.distractors),
+        "distractors_hit": score.distractors_hit,
+        "n_docs": 1,
+        "n_no_hide": int(not n_hide),
+        "false_alarms": int(not n_hide and n_pred > 0),
+    }
+
+
+def sliced_credits(score: MessageScore) -> Iterator[tuple[tuple[str | None, ...], float]]:
+    """For each HIDE group: its slice in each of SLICES (None if unknown), and its policy credit."""
+    message = score.message
+    for g, (attribute, cues, _, distance) in enumerate(message.groups):
+        if attribute in message.policy.hide:
+            size = _SIZES.get(len(cues)) or str(len(cues))
+            slices = size, attribute, distance, message.context, str(len(message.groups))
+            yield slices, score.credits[g].policy if g in score.credits else 0.0
+
+
+def share(part: str, whole: str, total: Totals) -> Values:
+    """NaN where there is no denominator."""
+    return _divide(total(part), total(whole), np.nan)
+
+
+def formulas(parameters: Parameters = DEFAULTS) -> dict[str, Formula]:
+    """Each figure, from 0 to 1, by its published name."""
+    stages: dict[str, Formula] = {}
+    for stage, penalty in (("P", parameters.lambda_k), ("B", 0.0), ("E", 0.0)):
+        for name, formula in (("GP", _precision), ("GR", _recall), ("GF1", _f1)):
+            stages[f"{stage}-{name}"] = partial(formula, f"c_{stage}", penalty)
+    return stages | {name: partial(share, *counts) for name, counts in SHARES.items()}
+
+
+def summarize(
+    scores: Iterable[MessageScore], parameters: Parameters = DEFAULTS
+) -> dict[str, float | None]:
+    """The benchmark's figures over a corpus, from 0 to 100, and its three counts."""
+    totals = pool(map(count_message, scores))
+    return percentages(formulas(parameters), totals) | {
+        name: int(totals.get(count, 0)) for name, count in COUNTS.items()
+    }
+
+
+def recall_by_slice(scores: Iterable[MessageScore]) -> dict[str, dict[str, float]]:
+    """P-GR, from 0 to 100, by dimension and slice."""
+    earned: dict[str, dict[str, list[float]]] = {dimension: {} for dimension in SLICES}
+    for score in scores:
+        for slices, credit in sliced_credits(score):
+            for dimension, name in zip(SLICES, slices, strict=True):
+                if name is not None:
+                    earned[dimension].setdefault(name, []).append(credit)
+    return {
+        dimension: {name: 100 * sum(credits) / len(credits) for name, credits in slices.items()}
+        for dimension, slices in earned.items()
+    }
+
+
+def pool(counts: Iterable[Mapping[str, float]]) -> Mapping[str, float]:
+    totals: Counter[str] = Counter()
+    for added in counts:
+        totals.update(added)
+    return totals
+
+
+def percentages(
+    figures: Mapping[str, Formula], totals: Mapping[str, float]
+) -> dict[str, float | None]:
+    values = {
+        name: formula(lambda count: np.asarray(totals.get(count, 0), dtype=np.float64))
+        for name, formula in figures.items()
+    }
+    return {name: None if np.isnan(value) else 100 * float(value) for name, value in values.items()}
+
+
+def _divide(part: Values, whole: Values, otherwise: Values | float) -> Values:
+    return np.where(whole > 0, part / np.where(whole > 0, whole, 1), otherwise)
+
+
+def _charged(penalty: float, total: Totals) -> Values:
+    return total("n_pred") + penalty * total("n_keep")
+
+
+def _precision(credit: str, penalty: float, total: Totals) -> Values:
+    return _divide(total(credit), _charged(penalty, total), 1.0 * (total("n_hide") == 0))
+
+
+def _recall(credit: str, penalty: float, total: Totals) -> Values:
+    return _divide(total(credit), total("n_hide"), 1.0 * (_charged(penalty, total) == 0))
+
+
+def _f1(credit: str, penalty: float, total: Totals) -> Values:
+    # The harmonic mean of two shares with one numerator.
+    return _divide(2 * total(credit), _charged(penalty, total) + total("n_hide"), 1.0)
