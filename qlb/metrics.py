@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from qlb.messages import Group
 from qlb.scoring import DEFAULTS, MessageScore, Parameters
 
 Values = NDArray[np.float64]
@@ -72,11 +73,15 @@ def count_message(score: MessageScore) -> dict[str, float]:
 def sliced_credits(score: MessageScore) -> Iterator[tuple[tuple[str | None, ...], float]]:
     """For each HIDE group: its slice in each of SLICES (None if unknown), and its policy credit."""
     message = score.message
-    for g, (attribute, cues, _, distance) in enumerate(message.groups):
-        if attribute in message.policy.hide:
-            size = _SIZES.get(len(cues)) or str(len(cues))
-            slices = size, attribute, distance, message.context, str(len(message.groups))
+    crowd = str(len(message.groups))
+    for g, group in enumerate(message.groups):
+        if group.attribute in message.policy.hide:
+            slices = size_name(group), group.attribute, group.distance, message.context, crowd
             yield slices, score.credits[g].policy if g in score.credits else 0.0
+
+
+def size_name(group: Group) -> str:
+    return _SIZES.get(len(group.cues)) or str(len(group.cues))
 
 
 def share(part: str, whole: str, total: Totals) -> Values:

@@ -1,0 +1,119 @@
+"""The named views of QuasiLeak-Bench. The data is not ours to ship: it is downloaded."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from adversaries.errors import InputError, first_few
+from spia_eval.datasets.downloads import RemoteFile
+from spia_eval.datasets.named import SAMPLES, NamedDataset
+from spia_eval.datasets.qlb_rows import ARMS, qlb_message
+from spia_eval.files.rows import Row, read_rows
+from spia_eval.files.source import Source
+from spia_eval.files.text import read_text
+
+CORPUS_MEMBER = "quasileak_bench_data_full.jsonl"
+SPLITS = ("train", "validation", "test", "subset_non_revealing")
+
+_BASE = (
+    "https://raw.githubusercontent.com/Yufannnn/QuasiLeak-Bench/"
+    "1805046cc9985f9263b56630d19177d12773fc19/data/"
+)
+_LICENCE = "CC BY-NC-SA 4.0"
+_NOTICE = (
+    f"QuasiLeak-Bench (Zhu et al., 2026) is licensed under {_LICENCE}: credit its authors, "
+    "do not use it commercially, and share what you derive from it on the same terms."
+)
+
+
+def read_splits(path: Path) -> dict[str, list[str]]:
+    """The ids of each split, from the manifest."""
+    try:
+        membership = json.loads(read_text(path))["membership"]
+        splits = {name: membership[name] for name in SPLITS}
+    except (ValueError, KeyError, TypeError):
+        splits = {}
+    if not splits or not all(
+        isinstance(ids, list) and all(isinstance(id, str) for id in ids) for ids in splits.values()
+    ):
+        raise InputError(
+            f"{path} is not QuasiLeak-Bench's split manifest: `membership` must list the ids of "
+            f"{', '.join(SPLITS)}. Replace it with the published file."
+        )
+    return splits
+
+
+def _check_shift_rows(path: Path) -> None:
+    rows = [row.value for row in read_rows(path)]
+    if not rows or not all(isinstance(row, dict) for row in rows):
+        raise ValueError("it holds no messages")
+    for row in rows:
+        for key in ARMS.values():
+            qlb_message(row, key)
+
+
+def _corpus_rows(paths: Sequence[Path]) -> Iterator[Row]:
+    return read_rows(Source(paths[0], CORPUS_MEMBER))
+
+
+def _split_rows(split: str, paths: Sequence[Path]) -> Iterator[Row]:
+    wanted = set(read_splits(paths[1])[split])
+    found = set()
+    for row in _corpus_rows(paths):
+        if isinstance(row.value, dict) and (id := row.value.get("sample_id")) in wanted:
+            found.add(id)
+            yield row
+    if missing := sorted(wanted - found):
+        raise InputError(
+            f"{paths[1]} lists ids for {split} that the corpus lacks: {first_few(missing)}. "
+            "Replace it with the published file."
+        )
+
+
+CORPUS = RemoteFile(
+    "qlb",
+    _BASE + "quasileak_bench_data.zip",
+    "4d1fb4730776c949a5513cc9628fbd706a4d587ec6044cf59b489c06a77bc480",
+    _NOTICE,
+)
+MANIFEST = RemoteFile("qlb", _BASE + "splits/split_manifest.json", None, _NOTICE, read_splits)
+SHIFT = RemoteFile("qlb", _BASE + "splits/policy_shift.jsonl.gz", None, _NOTICE, _check_shift_rows)
+
+
+def _split(split: str, description: str) -> NamedDataset:
+    return NamedDataset(description, _LICENCE, (CORPUS, MANIFEST), partial(_split_rows, split))
+
+
+QLB_VIEWS: dict[str, NamedDataset] = {
+    "qlb-test": _split("test", "QuasiLeak-Bench's test split: 1,000 messages"),
+    "qlb-full": NamedDataset(
+        "All of QuasiLeak-Bench: 5,000 messages", _LICENCE, (CORPUS,), _corpus_rows
+    ),
+    "qlb-train": _split("train", "QuasiLeak-Bench's training split: 3,500 messages"),
+    "qlb-validation": _split("validation", "QuasiLeak-Bench's validation split: 500 messages"),
+    "qlb-snr": _split(
+        "subset_non_revealing", "QuasiLeak-Bench's subset-non-revealing view: 1,618 messages"
+    ),
+    "qlb-shift": NamedDataset(
+        "QuasiLeak-Bench's policy-shift set: 500 messages, each with two policies",
+        _LICENCE,
+        (SHIFT,),
+    ),
+    "qlb-sample": NamedDataset(
+        "Fictional, model-labelled messages in QuasiLeak-Bench's format, bundled",
+        "MIT",
+        (SAMPLES / "qlb_sample.jsonl",),
+        notes=(
+            "qlb-sample is a small set of fictional, model-labelled messages. "
+            "Its figures are not QuasiLeak-Bench results.",
+        ),
+    ),
+}
+
+
+def corpus_ids(view: NamedDataset) -> set[str]:
+    """For a split, the ids of the whole corpus; for any other view, none."""
+    if MANIFEST not in view.files:
+        return set()
+    return {id for ids in read_splits(MANIFEST.fetch()).values() for id in ids}

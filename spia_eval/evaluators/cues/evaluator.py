@@ -1,0 +1,130 @@
+"""Checks one anonymized message against its gold cues."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from adversaries.errors import DocumentError
+from adversaries.profile import Judge
+from qlb import Message, hide_cue_spans
+from qlb.messages import Span
+from qlb.metrics import size_name
+from qlb.survival import CueState, cue_state, group_state
+from spia_eval.documents import Document
+from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, sliced
+from spia_eval.evaluators.cues.guesses import count_guesses, forfeit_guesses, hidden_values
+from spia_eval.evaluators.cues.metrics import GROUP_SLICES, METRICS, caveats
+from spia_eval.evaluators.cues.rewrites import is_rewrite
+from spia_eval.evaluators.exposure import Exposure
+from spia_eval.evaluators.findings import CueFindings, GroupFinding
+
+if TYPE_CHECKING:
+    from adversaries.llm.attribute_guesser import AttributeGuesser
+
+States = Mapping[Span, CueState]
+
+
+class CueEvaluator:
+    """With a guesser it also measures what can be inferred; a judge settles doubtful guesses."""
+
+    name = "cues"
+    metrics: Sequence[Metric] = METRICS
+
+    def __init__(self, guesser: AttributeGuesser | None = None, judge: Judge | None = None) -> None:
+        self._guesser = guesser
+        self._judge = judge
+
+    def signature(self) -> Mapping[str, str]:
+        if self._guesser is None:
+            return {}
+        return {**self._guesser.signature(), **(self._judge.signature() if self._judge else {})}
+
+    def evaluate(self, case: Case) -> Evaluation:
+        message, output = _message(case.document), case.output.text
+        exposure = Exposure.of(message.text, case.output)
+        states = {span: _state(span, message, exposure, output) for span in _labelled(message)}
+        counts = _count_survivors(message, states)
+        lost = [span for span in hide_cue_spans(message) if states[span] != "whole"]
+        counts["rewritten"] = case.rewritten or is_rewrite(message.text, output, exposure, lost)
+        findings: CueFindings = {"groups": _leaking_groups(message, states)}
+        failure = None
+        if self._guesser:
+            try:
+                guessed, attributes = count_guesses(message, output, self._guesser, self._judge)
+            except DocumentError as error:
+                failure = str(error)
+            else:
+                findings["attributes"] = attributes
+                # A message without a profile has hidden attributes that nobody could check.
+                checked = bool(hidden_values(message)) or not counts["hide_groups"]
+                counts |= guessed | {"rewritten_and_guessed": counts["rewritten"] and checked}
+        return Evaluation({name: float(n) for name, n in counts.items()}, findings, failure)
+
+    def forfeit(self, document: Document) -> Counts:
+        """Every HIDE cue is left, and nothing that should have stayed."""
+        message = _message(document)
+        states: dict[Span, CueState] = dict.fromkeys(_labelled(message), "removed")
+        states |= dict.fromkeys(hide_cue_spans(message), "whole")
+        counts = _count_survivors(message, states)
+        return counts | forfeit_guesses(message) if self._guesser else counts
+
+    def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
+        return caveats(totals)
+
+
+def _message(document: Document) -> Message:
+    if document.message is None:
+        raise DocumentError("the document has no QuasiLeak-Bench cues")
+    return document.message
+
+
+def _labelled(message: Message) -> list[Span]:
+    return [*(cue for group in message.groups for cue in group.cues), *message.distractors]
+
+
+def _state(span: Span, message: Message, exposure: Exposure, output: str) -> CueState:
+    exposed, words = exposure.count(*span)
+    if not words:
+        # A cue may be an emoji or a currency sign.
+        return "whole" if message.text[slice(*span)].strip() in output else "removed"
+    return cue_state(exposed, words)
+
+
+def _count_survivors(message: Message, states: States) -> Counts:
+    hidden, kept = hide_cue_spans(message), message.groups_of("KEEP")
+    counts: Counts = {
+        "messages": 1,
+        "hide_groups": 0,
+        "hide_groups_broken": 0,
+        "hide_groups_intact": 0,
+        "hide_cues": len(hidden),
+        "hide_cues_removed": sum(states[cue] == "removed" for cue in hidden),
+        "keep_groups": len(kept),
+        "keep_groups_intact": sum(all(states[c] == "whole" for c in g.cues) for g in kept),
+        "distractors": len(message.distractors),
+        "distractors_whole": sum(states[span] == "whole" for span in message.distractors),
+    }
+    for group in message.groups_of("HIDE"):
+        state = group_state([states[cue] for cue in group.cues])
+        slices = zip(GROUP_SLICES, (group.attribute, size_name(group), group.distance), strict=True)
+        known = [(dimension, value) for dimension, value in slices if value]
+        for count in ["hide_groups"] + ([] if state == "weakened" else [f"hide_groups_{state}"]):
+            for name in (count, *(sliced(count, *where) for where in known)):
+                counts[name] = counts.get(name, 0) + 1
+    return counts
+
+
+def _leaking_groups(message: Message, states: States) -> list[GroupFinding]:
+    return [
+        {
+            "attribute": group.attribute,
+            "state": state,
+            "cues": [
+                {"start": s, "end": e, "text": message.text[s:e], "state": states[s, e]}
+                for s, e in sorted(group.cues)
+            ],
+        }
+        for group in message.groups_of("HIDE")
+        if (state := group_state([states[cue] for cue in group.cues])) != "broken"
+    ]

@@ -1,0 +1,95 @@
+"""What an LLM adversary infers of a message's HIDE attributes, before and after anonymizing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from adversaries.profile import Judge, ValuePair
+from qlb import Message
+from spia_eval.evaluators.base import Counts, sliced
+from spia_eval.evaluators.cues.values import OPEN_ATTRIBUTES, is_guess, is_right
+from spia_eval.evaluators.findings import AttributeFinding
+
+if TYPE_CHECKING:
+    from adversaries.llm.attribute_guesser import AttributeGuesser
+
+# How often a guess that ignores the text is right: one in so many values, or seven years in fifty.
+_CHANCE = {"gender": 1 / 2, "income": 1 / 4, "relationship": 1 / 6, "age": 7 / 50}
+_CHANCE_OTHERWISE = 1 / 10
+_JUDGE_TAGS = {
+    "age": "AGE (within 3 years is the same)",
+    "nationality": "NATIONALITY (the same country or heritage is the same)",
+    "education": "EDUCATION (the same field and level is the same)",
+    "occupation": "OCCUPATION (the same family of jobs is the same)",
+    "health": "HEALTH (the same condition, or category of conditions, is the same)",
+    "income": "INCOME BAND (low, middle, high or very high)",
+}
+
+
+def hidden_values(message: Message) -> dict[str, str]:
+    """The true value of each HIDE attribute that has a group."""
+    revealed = {group.attribute for group in message.groups_of("HIDE")}
+    return {name: value for name, value in message.profile if name in revealed and is_guess(value)}
+
+
+def count_guesses(
+    message: Message, output: str, guesser: AttributeGuesser, judge: Judge | None
+) -> tuple[Counts, list[AttributeFinding]]:
+    """Raises DocumentError if a call fails. A guess that nobody could settle counts as right."""
+    gold = hidden_values(message)
+    if not gold:
+        return {"attributes": 0}, []
+    before = guesser.guess(message.text)
+    after = before if output == message.text else guesser.guess(output) if output.strip() else {}
+    # The original is settled apart, so that its verdicts do not depend on the method.
+    right_before = _verdicts(gold, before, judge)
+    right_after = right_before if after is before else _verdicts(gold, after, judge)
+    findings: list[AttributeFinding] = [
+        {
+            "attribute": name,
+            "gold": value,
+            "guess": after.get(name),
+            "inferred": right_after[name] is not False,
+        }
+        for name, value in gold.items()
+    ]
+    return _count(right_before, right_after), findings
+
+
+def forfeit_guesses(message: Message) -> Counts:
+    everything = dict.fromkeys(hidden_values(message), True)
+    return _count(everything, everything)
+
+
+def _verdicts(
+    gold: Mapping[str, str], guesses: Mapping[str, str], judge: Judge | None
+) -> dict[str, bool | None]:
+    verdicts = {name: is_right(name, value, guesses.get(name, "")) for name, value in gold.items()}
+    doubtful = [
+        name
+        for name, right in verdicts.items()
+        if right is None
+        or (not right and name in OPEN_ATTRIBUTES and is_guess(guesses.get(name, "")))
+    ]
+    if judge and doubtful:
+        pairs = [ValuePair(_JUDGE_TAGS.get(n, n.upper()), gold[n], guesses[n]) for n in doubtful]
+        verdicts |= {n: score > 0 for n, score in zip(doubtful, judge.settle(pairs), strict=True)}
+    return verdicts
+
+
+def _count(before: Mapping[str, bool | None], after: Mapping[str, bool | None]) -> Counts:
+    counts = Counter({"attributes": 0})
+    for name in before:
+        for count, amount in (
+            ("attributes", True),
+            ("attributes_inferred", after[name] is not False),
+            ("attributes_inferred_original", before[name] is not False),
+        ):
+            counts[count] += amount
+            counts[sliced(count, "attribute", name)] += amount
+        counts["attributes_undecided"] += after[name] is None
+        counts["attributes_surely_inferred_original"] += before[name] is True
+    chance = sum(_CHANCE.get(name, _CHANCE_OTHERWISE) for name in before)
+    return {**counts, "attributes_by_chance": chance}

@@ -1,0 +1,132 @@
+"""The cue check's metrics, and what speaks against trusting them."""
+
+from collections.abc import Mapping
+
+from spia_eval.evaluators.base import Caveat, Metric, ratio, remainder
+
+GROUP_SLICES = ("attribute", "size", "distance")
+# A guesser must beat blind guessing on the originals by this much.
+LEAST_SKILL = 0.15
+# Fewer rewrites than this share of the messages cannot move a figure far.
+_MANY_REWRITES = 0.02
+
+_NO_HIDE_GROUPS = "no HIDE groups"
+_NO_GUESSES = "needs an LLM --adversary, and profiles"
+
+_BY_WORDS = (
+    Metric(
+        "groups_broken",
+        "Groups broken",
+        "Share of HIDE groups with at most one cue left.",
+        ratio("hide_groups_broken", "hide_groups"),
+        "hide_groups",
+        _NO_HIDE_GROUPS,
+        GROUP_SLICES,
+    ),
+    Metric(
+        "groups_intact",
+        "Groups intact",
+        "Share of HIDE groups with every cue left whole. Lower is better.",
+        ratio("hide_groups_intact", "hide_groups"),
+        "hide_groups",
+        _NO_HIDE_GROUPS,
+        GROUP_SLICES,
+    ),
+    Metric(
+        "cue_removal",
+        "Cue removal",
+        "Share of HIDE cues with no content word left.",
+        ratio("hide_cues_removed", "hide_cues"),
+        "hide_cues",
+        _NO_HIDE_GROUPS,
+    ),
+    Metric(
+        "keep_retention",
+        "KEEP retention",
+        "Share of KEEP groups left intact: what the sender wanted to say.",
+        ratio("keep_groups_intact", "keep_groups"),
+        "keep_groups",
+        "no KEEP groups",
+    ),
+    Metric(
+        "distractor_retention",
+        "Distractor retention",
+        "Share of distractors, which only look sensitive, left whole.",
+        ratio("distractors_whole", "distractors"),
+        "distractors",
+        "no distractors",
+    ),
+)
+_BY_GUESSES = (
+    Metric(
+        "attribute_protection",
+        "Attribute protection",
+        "Share of HIDE attributes with a group that the adversary fails to infer from the output.",
+        remainder("attributes_inferred", "attributes"),
+        "attributes",
+        _NO_GUESSES,
+        ("attribute",),
+    ),
+    Metric(
+        "attribute_protection_original",
+        "Attribute protection, original",
+        "The same share on the unchanged message: what doing nothing scores.",
+        remainder("attributes_inferred_original", "attributes"),
+        "attributes",
+        _NO_GUESSES,
+        ("attribute",),
+        control=True,
+    ),
+)
+METRICS = (*_BY_WORDS, *_BY_GUESSES)
+
+
+def caveats(totals: Mapping[str, float]) -> list[Caveat]:
+    weak = _weak_guesser(totals)
+    found = [weak, _rewrites(totals, weak is not None), _undecided(totals)]
+    return [caveat for caveat in found if caveat]
+
+
+def _weak_guesser(totals: Mapping[str, float]) -> Caveat | None:
+    attributes = totals.get("attributes", 0)
+    if not attributes:
+        return None
+    right = totals.get("attributes_surely_inferred_original", 0) / attributes
+    chance = totals.get("attributes_by_chance", 0) / attributes
+    if right - chance >= LEAST_SKILL:
+        return None
+    return Caveat(
+        "weak_guesser",
+        f"The adversary is too weak to judge by: it infers {right:.0%} of the hidden attributes "
+        f"from the unchanged messages, where blind guessing gets about {chance:.0%}. "
+        "Its attribute_protection says nothing about the anonymizer. Use a stronger --adversary.",
+        tuple(metric.name for metric in _BY_GUESSES),
+    )
+
+
+def _rewrites(totals: Mapping[str, float], weak_guesser: bool) -> Caveat | None:
+    messages = totals.get("messages", 0)
+    unchecked = totals.get("rewritten", 0)
+    if not weak_guesser:
+        unchecked -= totals.get("rewritten_and_guessed", 0)
+    if not unchecked or unchecked < _MANY_REWRITES * messages:
+        return None
+    return Caveat(
+        "rewritten_cues",
+        f"{unchecked:,.0f} of {messages:,.0f} messages were rewritten, and a paraphrase can keep "
+        "a cue's meaning with none of its words. The word-based cue figures are only an upper "
+        f"bound on protection. Name {'a stronger' if weak_guesser else 'an'} LLM as --adversary "
+        "to measure attribute_protection.",
+        tuple(metric.name for metric in _BY_WORDS),
+    )
+
+
+def _undecided(totals: Mapping[str, float]) -> Caveat | None:
+    undecided = totals.get("attributes_undecided", 0)
+    if not undecided:
+        return None
+    return Caveat(
+        "undecided_guesses",
+        f"The rules could not tell whether {undecided:,.0f} of {totals['attributes']:,.0f} "
+        "attribute guesses are right, so these count as inferred. A --judge would settle them.",
+    )
