@@ -1,0 +1,69 @@
+"""The plain form of a character: no accent, no Unicode variant, nothing invisible."""
+
+import re
+import unicodedata
+
+import regex
+
+_UNSEEN = regex.compile(r"[\p{Mn}\p{Me}\p{Cf}\p{Default_Ignorable_Code_Point}\p{Cc}--\s]", regex.V1)
+# Unicode gives no decomposition for ł, ø, ı, small capitals or boxed letters, but names them.
+_NAMED_LETTER = re.compile(
+    r"(?:LATIN (?:(?P<small>SMALL) |CAPITAL )?|INDICATOR SYMBOL )LETTER "
+    r"(?:SMALL CAPITAL |DOTLESS |SCRIPT )?(?P<letter>[A-Z])(?: WITH .*| BAR)?$"
+)
+_SPELT_OUT = {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "ə": "e", "ɑ": "a"}
+# Letters by category that people type for an apostrophe.
+_APOSTROPHES = "ʹʻʼʽʾʿ"
+# A ligature for a whole phrase stays as it is, so that a text cannot grow without bound.
+_LONGEST_FORM = 4
+
+# Cyrillic, Greek and Armenian letters, and the Latin ones that they pass for.
+LOOK_ALIKES = str.maketrans(
+    "АВСЕНІЈКМОРЅТХУԚԜӀавсеһніјкморѕтхуԁԛԝӏгпьѵΑΒΕΖΗΙΚΜΝΟΡΤΥΧαβεηικνορτυχγωϳօսոհ",
+    "ABCEHIJKMOPSTXYQWIabcehhijkmopstxydqwlrnbvABEZHIKMNOPTYXabenikvoptuxywjounh",
+)
+_FOREIGN = re.compile(f"[{''.join(map(chr, LOOK_ALIKES))}]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_LATIN = re.compile("[A-Za-z]")
+
+
+class _PlainForms(dict[int, str]):
+    """A table for `str.translate` that fills as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        parts = _UNSEEN.sub("", unicodedata.normalize("NFKD", chr(code)))
+        form = "".join(map(_base, parts)) if len(parts) <= _LONGEST_FORM else chr(code)
+        self[code] = form
+        return form
+
+
+def _base(character: str) -> str:
+    if character.isascii():
+        return character
+    if character in _APOSTROPHES:
+        return "'"
+    if spelt := _SPELT_OUT.get(character.lower()):
+        return spelt.upper() if character.isupper() else spelt
+    if (digit := unicodedata.digit(character, None)) is not None:
+        return str(digit)
+    if named := _NAMED_LETTER.search(unicodedata.name(character, "")):
+        return named["letter"].lower() if named["small"] else named["letter"]
+    return character
+
+
+PLAIN_FORMS = _PlainForms()
+
+
+def fold(text: str) -> str:
+    """The text without case, accents, Unicode variants or invisible characters.
+
+    In a word that has Latin letters, look-alikes from other scripts read as Latin too.
+    """
+    plain = text.translate(PLAIN_FORMS)
+    if not plain.isascii() and _FOREIGN.search(plain):
+        plain = _LETTERS.sub(_in_one_script, plain)
+    return plain.casefold()
+
+
+def _in_one_script(word: re.Match[str]) -> str:
+    return word[0].translate(LOOK_ALIKES) if _LATIN.search(word[0]) else word[0]

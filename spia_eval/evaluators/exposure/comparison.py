@@ -1,0 +1,162 @@
+"""Decides, for each word of the original, whether the output still shows it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
+from spia_eval.evaluators.exposure.alignment import Block, align_words
+from spia_eval.evaluators.exposure.disguises import Search, Stream, likenesses, readings
+from spia_eval.evaluators.exposure.words import Flags, Words
+
+# A direct identifier is exposed by more than this much of itself.
+_MOST = 0.5
+# Any other word is, if it has only a slip of the pen. Numbers that differ say something else.
+_MISSPELT = 0.8
+# An aligned block with no word this long may be a chance match among scattered letters.
+_LANDMARK = 4
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    """What lies between two landmarks: words of the original, and what stands for them."""
+
+    before: range
+    after: range
+
+
+class Comparison:
+    """`exposed` has the verdicts, and `accounted` the output's words that the original explains."""
+
+    def __init__(
+        self, original: Words, output: Words, unmasked_output: str, claimed: Flags, direct: Flags
+    ) -> None:
+        """`unmasked_output` is the output's text with its placeholders still in it."""
+        self._original, self._output, self._unmasked_output = original, output, unmasked_output
+        self._claimed, self._direct = claimed, direct
+        self.exposed = np.zeros(len(original.keys), dtype=np.bool_)
+        self.accounted = np.array([not key for key in output.keys], dtype=np.bool_)
+        places = list(self._places(self._align()))
+        changed = [place for place in places if not self._settle_as_respaced(place)]
+        self._expose_moved()
+        self._expose_repeated_claims()
+        rewritten = [place for place in changed if self._has_new_words(place)]
+        self._expose_disguised(rewritten)
+        for place in rewritten:
+            self._expose_remains(place)
+        for place in changed:
+            self._expose_bracketed(place)
+
+    def _align(self) -> list[Block]:
+        # Placeholders and claimed words match nothing: 0 on one side, 1 on the other.
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(self._original.keys), 2)}
+        numbers[""] = 0
+        left = np.where(self._claimed, 0, [numbers[key] for key in self._original.keys])
+        blocks = align_words(left.tolist(), [numbers.get(key) or 1 for key in self._output.keys])
+        for block in blocks:
+            self.exposed[block.left : block.left + block.size] = True
+            self.accounted[block.right : block.right + block.size] = True
+        return blocks
+
+    def _places(self, blocks: list[Block]) -> Iterator[_Place]:
+        keys = self._original.keys
+        landmarks = [
+            block
+            for block in blocks
+            if max(map(len, keys[block.left : block.left + block.size])) + (block.size > 1)
+            >= _LANDMARK
+        ]
+        left = right = 0
+        for block in [*landmarks, Block(len(keys), len(self._output.keys), 0)]:
+            if block.left > left or block.right > right:
+                yield _Place(range(left, block.left), range(right, block.right))
+            left, right = block.left + block.size, block.right + block.size
+
+    def _has_new_words(self, place: _Place) -> bool:
+        return not self.accounted[place.after.start : place.after.stop].all()
+
+    def _before(self, place: _Place) -> tuple[list[int], Stream]:
+        indices = [index for index in place.before if self._original.keys[index]]
+        return indices, Stream.of([self._original.spelling(index) for index in indices])
+
+    def _after(self, place: _Place) -> list[Stream]:
+        start, end = self._output.stretch(place.after)
+        return readings(self._output.text[start:end])
+
+    def _settle_as_respaced(self, place: _Place) -> bool:
+        """If the place has the same characters as before, all of it is exposed."""
+        if not place.before or not self._has_new_words(place):
+            return False
+        before = slice(place.before.start, place.before.stop)
+        after = slice(place.after.start, place.after.stop)
+        same = "".join(self._original.keys[before]) == "".join(self._output.keys[after])
+        if same or self._before(place)[1].shapes in (each.shapes for each in self._after(place)):
+            self.exposed[before] = self.accounted[after] = True
+            return True
+        return False
+
+    def _hidden(self) -> list[int]:
+        keys = self._original.keys
+        return [index for index in np.flatnonzero(~self.exposed).tolist() if keys[index]]
+
+    def _expose_moved(self) -> None:
+        loose = {self._output.keys[index] for index in np.flatnonzero(~self.accounted).tolist()}
+        for index in self._hidden() if loose else ():
+            if not self._claimed[index] and self._original.keys[index] in loose:
+                self.exposed[index] = True
+
+    def _expose_repeated_claims(self) -> None:
+        """A claim is void if the output has the word more often than the unclaimed text did."""
+        if not self._claimed.any():
+            return
+        keys = self._original.keys
+        allowed = Counter(keys[index] for index in np.flatnonzero(~self._claimed).tolist())
+        present = Counter(self._output.keys)
+        for index in self._hidden():
+            if self._claimed[index] and present[keys[index]] > allowed[keys[index]]:
+                self.exposed[index] = True
+
+    def _expose_disguised(self, places: list[_Place]) -> None:
+        if not places:
+            return
+        keys, hidden = ["", *self._original.keys, ""], self._hidden()
+        spellings = [self._original.spelling(index) for index in hidden]
+        search = Search(
+            {(keys[at], word, keys[at + 2]) for at, word in zip(hidden, spellings, strict=True)}
+        )
+        for place in places if hidden else ():
+            for stream in self._after(place):
+                search.read(stream)
+        self.exposed[hidden] = [word in search.found for word in spellings]
+
+    def _expose_remains(self, place: _Place) -> None:
+        if self.exposed[place.before.start : place.before.stop].all():
+            return
+        indices, before = self._before(place)
+        asked = [
+            number
+            for number, index in enumerate(indices)
+            if not self.exposed[index] and (self._direct[index] or before.words[number].isalpha())
+        ]
+        for after in self._after(place) if asked else ():
+            for number, likeness in zip(asked, likenesses(before, after, asked), strict=True):
+                index = indices[number]
+                if likeness >= _MISSPELT or (likeness > _MOST and self._direct[index]):
+                    self.exposed[index] = True
+
+    def _expose_bracketed(self, place: _Place) -> None:
+        """`[DOCTOR]` for "doctor" and `[AGE_45]` for "45" only look like placeholders."""
+        if not 0 < len(place.before) <= _LANDMARK:
+            return
+        hidden = [index for index in place.before if not self.exposed[index]]
+        start, end = self._output.stretch(range(place.after.start, place.after.stop))
+        told = [
+            word
+            for match in BRACKETED.finditer(self._unmasked_output, start, end)
+            for word in label_words(match["label"])
+            if word not in KIND_WORDS and len(word) > 1
+        ]
+        if told == [self._original.keys[index] for index in hidden]:
+            self.exposed[hidden] = True

@@ -1,0 +1,120 @@
+"""Reads the original and the output into words that can be compared."""
+
+import re
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from adversaries.text.placeholders import BRACKETED, find_unbracketed, is_label
+from adversaries.text.plain import Offsets, PlainText
+from spia_eval.documents import Span
+
+Flags = NDArray[np.bool_]
+
+# Takes a placeholder's place. A plain text has no control characters of its own.
+HOLE = "\0"
+WORD = regex.compile(r"[\p{L}\p{N}\p{Mc}]+")
+_WORD_OR_HOLE = regex.compile(rf"({WORD.pattern}|\0+)")
+_ASCII_WORD_OR_HOLE = re.compile(r"([A-Za-z0-9]+|\0+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """The words of a plain text. A placeholder is among them, with an empty key."""
+
+    # With holes for its placeholders.
+    text: str
+    starts: Offsets
+    ends: Offsets
+    keys: list[str]
+
+    @classmethod
+    def of(cls, text: str, cuts: Offsets | None = None) -> "Words":
+        """A word that spans a cut is read as two."""
+        pieces = (_ASCII_WORD_OR_HOLE if text.isascii() else _WORD_OR_HOLE).split(text)
+        edges = np.cumsum(np.fromiter(map(len, pieces), dtype=np.intp, count=len(pieces)))
+        starts, ends, words = edges[:-1:2], edges[1::2], pieces[1::2]
+        if cuts is not None:
+            inner = np.unique(
+                cuts[np.searchsorted(starts, cuts) > np.searchsorted(ends, cuts, "right")]
+            )
+            if len(inner):
+                starts, ends = np.union1d(starts, inner), np.union1d(ends, inner)
+                words = [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return cls(text, starts, ends, [sys.intern(word.casefold().strip(HOLE)) for word in words])
+
+    def within(self, spans: Offsets) -> Flags:
+        """Which words start inside one of the spans."""
+        depth = np.zeros(len(self.keys) + 1, dtype=np.intp)
+        np.add.at(depth, np.searchsorted(self.starts, spans[:, 0]), 1)
+        np.add.at(depth, np.searchsorted(self.starts, spans[:, 1]), -1)
+        return np.cumsum(depth)[:-1] > 0
+
+    def spelling(self, index: int) -> str:
+        return self.text[self.starts[index] : self.ends[index]]
+
+    def stretch(self, indices: range) -> Span:
+        """From the word before these to the word after them, both left out."""
+        start = self.ends[indices.start - 1] if indices.start else 0
+        end = self.starts[indices.stop] if indices.stop < len(self.keys) else len(self.text)
+        return int(start), int(end)
+
+
+def as_offsets(spans: Iterable[Span]) -> Offsets:
+    return np.array(list(spans), dtype=np.intp).reshape(-1, 2)
+
+
+def read_original(plain: PlainText, cuts: Offsets) -> Words:
+    """Only bracketed placeholders are removed: a bare `USER_12` may be somebody's handle."""
+    found = [match.span() for match in BRACKETED.finditer(plain.text) if is_label(match["label"])]
+    return Words.of(_with_holes(plain.text, found), cuts)
+
+
+def read_output(text: str, original: Words, labels: Collection[str]) -> Words:
+    """`labels` are known to be placeholders when they stand in angle brackets."""
+    for label in labels:
+        placeholder = PlainText.of(f"<{label}>").text
+        if placeholder.casefold() not in original.text.casefold():
+            text = text.replace(placeholder, HOLE * len(placeholder))
+    bracketed = list(BRACKETED.finditer(text))
+    if not _brackets_are_decoration(bracketed, original):
+        text = _with_holes(text, [match.span() for match in bracketed if is_label(match["label"])])
+    vocabulary = set(original.keys)
+    folded = original.text.casefold()
+    bare = find_unbracketed(text)
+    foreign = {
+        spelling
+        for spelling in {text[start:end] for start, end in bare}
+        if WORD.search(spelling)
+        and not vocabulary.issuperset(WORD.findall(spelling.casefold()))
+        and spelling.casefold() not in folded
+    }
+    return Words.of(_with_holes(text, [(a, b) for a, b in bare if text[a:b] in foreign]))
+
+
+def _brackets_are_decoration(bracketed: Sequence[re.Match[str]], original: Words) -> bool:
+    """Whether most brackets hold the original's own words, as in `[CA]-[ID]-[7995726]`."""
+    others = [match["label"] for match in bracketed if not is_label(match["label"])]
+    if not others:
+        return False
+    vocabulary = set(original.keys)
+    already = {match["label"].casefold() for match in BRACKETED.finditer(original.text)}
+    wrapped = sum(
+        bool(words := WORD.findall(label)) and vocabulary.issuperset(words)
+        for label in map(str.casefold, others)
+        if label not in already
+    )
+    return wrapped > len(bracketed) - len(others)
+
+
+def _with_holes(text: str, spans: Iterable[Span]) -> str:
+    pieces: list[str] = []
+    position = 0
+    for start, end in spans:
+        pieces += (text[position:start], HOLE * (end - start))
+        position = end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,60 @@
+"""ROUGE-L F1 with rouge-score's values, from its tokenizer and a bit-parallel LCS."""
+
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+import regex
+from rapidfuzz.distance import LCSseq
+
+from spia_eval.documents import ProtocolName
+from spia_eval.evaluators.exposure.alignment import shared_blocks
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_OTHER_LETTER = r"[\p{L}\p{Nd}--\p{Latin}--\p{Common}--\p{Inherited}]"
+# Scripts that are written without spaces go a character at a time.
+_OTHER_SCRIPT_WORD = regex.compile(
+    rf"([{_UNSPACED}]\p{{M}}*|(?:[{_OTHER_LETTER}--[{_UNSPACED}]]\p{{M}}*)+)", regex.V1
+)
+# The exact LCS takes time in proportion to the product of the lengths: some seconds at this one.
+_LARGEST_EXACT = 200_000**2
+
+
+def rouge_l(original: str, output: str, protocol: ProtocolName) -> float:
+    numbers: dict[str, int] = {}
+    left, right = (
+        [numbers.setdefault(token, len(numbers)) for token in _tokens(text, protocol)]
+        for text in (original, output)
+    )
+    if not left or not right:
+        # Under `strict`, a text of emoji alone that was left as it is has lost nothing.
+        return float(protocol == "strict" and bool(output.strip()) and original == output)
+    if len(left) * len(right) <= _LARGEST_EXACT:
+        shared = LCSseq.similarity(left, right)
+    else:
+        shared = sum(block.size for block in shared_blocks(left, right))
+    return 2 * shared / (len(left) + len(right))
+
+
+def _tokens(text: str, protocol: ProtocolName) -> list[str]:
+    pieces = [text] if protocol == "paper" or text.isascii() else _OTHER_SCRIPT_WORD.split(text)
+    tokens: list[str] = []
+    for number, piece in enumerate(pieces):
+        if number % 2:
+            tokens.append(unicodedata.normalize("NFC", piece).casefold())
+        else:
+            for chunk in piece.split():
+                tokens += _stems(chunk)
+    return tokens
+
+
+@lru_cache(maxsize=200_000)
+def _stems(chunk: str) -> tuple[str, ...]:
+    return tuple(_tokenizer().tokenize(chunk))
+
+
+@cache
+def _tokenizer() -> Any:
+    from rouge_score.tokenizers import DefaultTokenizer
+
+    return DefaultTokenizer(use_stemmer=True)

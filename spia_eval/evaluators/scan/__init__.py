@@ -1,0 +1,100 @@
+"""The identifier scan: patterns and checksums that share no blind spot with a trained model."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from spia_eval.documents import Document
+from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, remainder, sliced
+from spia_eval.evaluators.findings import IdentifierFinding, ScanFindings
+from spia_eval.evaluators.scan.finder import Identifier, compare_identifiers, find_identifiers
+from spia_eval.evaluators.scan.kinds import CHECKED, KINDS, NOT_CHECKED
+
+METRICS = (
+    Metric(
+        name="identifiers_removed",
+        label="Identifiers removed",
+        meaning="Of the originals' cards, phone numbers, keys and the like, the share now gone.",
+        compute=remainder("surviving_identifiers", "identifiers"),
+        over="identifiers",
+        why_null="the scan found no identifier in the originals",
+        slices=("kind",),
+    ),
+    Metric(
+        name="outputs_without_identifiers",
+        label="Outputs without identifiers",
+        meaning="Of the documents in which the scan found an identifier, the share with none left.",
+        compute=remainder("outputs_with_survivors", "originals_with_identifiers"),
+        over="originals_with_identifiers",
+        why_null="the scan found no identifier in the originals",
+    ),
+)
+
+
+class ScanEvaluator:
+    name = "scan"
+    metrics: Sequence[Metric] = METRICS
+
+    def signature(self) -> Mapping[str, str]:
+        from importlib.metadata import version
+
+        return {"scan_phonenumbers": version("phonenumbers")}
+
+    def evaluate(self, case: Case) -> Evaluation:
+        originals, survivors, others = compare_identifiers(case.document.text, case.output.text)
+        counts = _counts(originals, survivors)
+        counts["new_identifiers"] = len({identifier.key for identifier in others})
+        found = [
+            IdentifierFinding(
+                start=each.start,
+                end=each.end,
+                text=case.output.text[each.start : each.end],
+                kind=each.kind,
+                in_original=in_original,
+            )
+            for identifiers, in_original in ((survivors, True), (others, False))
+            for each in identifiers
+        ]
+        found.sort(key=lambda finding: finding["start"])
+        return Evaluation(counts, ScanFindings(identifiers=found))
+
+    def forfeit(self, document: Document) -> Counts:
+        identifiers = find_identifiers(document.text)
+        return _counts(identifiers, identifiers)
+
+    def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
+        caveats = []
+        if totals.get("surviving_identifiers"):
+            counted = {
+                kind: totals.get(sliced("surviving_identifiers", "kind", kind)) for kind in KINDS
+            }
+            by_kind = ", ".join(f"{KINDS[kind]}: {n:,.0f}" for kind, n in counted.items() if n)
+            outputs = totals["outputs_with_survivors"]
+            message = (
+                f"Identifiers of the original are still readable in {outputs:,.0f} "
+                f"{'output' if outputs == 1 else 'outputs'} ({by_kind})."
+            )
+            caveats.append(Caveat("identifiers_survive", message))
+        if new := totals.get("new_identifiers"):
+            message = (
+                f"Identifiers in the outputs that the scan did not find in the originals: {new:,.0f}. "
+                "They may be surrogates; check that they are."
+            )
+            caveats.append(Caveat("new_identifiers", message))
+        scope = f"The identifier scan checked {CHECKED}. It did not check {NOT_CHECKED}."
+        return [*caveats, Caveat("scan_scope", scope)]
+
+
+def _counts(originals: Sequence[Identifier], survivors: Sequence[Identifier]) -> Counts:
+    """An identifier counts once in a document, however often it is written there."""
+    kind_of = {identifier.key: identifier.kind for identifier in originals}
+    surviving = {identifier.key for identifier in survivors}
+    counts = Counter(
+        identifiers=len(kind_of),
+        surviving_identifiers=len(surviving),
+        originals_with_identifiers=int(bool(kind_of)),
+        outputs_with_survivors=int(bool(surviving)),
+    )
+    for key, kind in kind_of.items():
+        counts[sliced("identifiers", "kind", kind)] += 1
+        counts[sliced("surviving_identifiers", "kind", kind)] += key in surviving
+    return dict(counts)

@@ -1,0 +1,81 @@
+"""Masking as SPIA's published script judges it, faults included."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adversaries.models.pipelines import MEDIUM, load_pipeline
+from spia_eval.documents import Mention, Output, Span
+from spia_eval.evaluators.spans.gold import to_mask
+from spia_eval.evaluators.spans.masking import Verdict
+
+_TOKEN = re.compile(r"\w+")
+_FORGIVEN_CHARACTER = re.compile(r"""[ ,.\-;:/&()\[\]–'"]""")
+_FORGIVEN_TAGS = frozenset({"ADP", "PART", "CCONJ", "DET"})
+_FORGIVEN_WORDS = frozenset({"mr", "mrs", "ms", "no", "nr", "about"})
+_NOT_NEEDED_FOR_TAGS = ("ner", "lemmatizer")
+# spaCy needs about a gigabyte for each 100,000 characters that it parses at once.
+_PIECE = 50_000
+
+
+class PaperMasking:
+    def __init__(self, text: str, annotations: Sequence[Sequence[Mention]], output: Output) -> None:
+        self._text = text
+        self._claims = output.spans or ()
+        mentions = [mention for each in annotations for mention in each]
+        vanished = {each for each in {m.text for m in mentions} if each not in output.text}
+        spans = self._claims or [(m.start, m.end) for m in mentions if m.text in vanished]
+        self._covered = _forgiven(text).copy()
+        for start, end in spans:
+            self._covered[start:end] = True
+
+    def judge(self, mention: Mention) -> Verdict:
+        tokens = _tokens(self._text, mention.start, mention.end)
+        masked = sum(bool(self._covered[start:end].all()) for start, end in tokens)
+        return Verdict(masked, len(tokens), bool(self._covered[mention.start : mention.end].all()))
+
+    def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
+        # How far the mentions that start at or before each offset reach.
+        reach = np.zeros(len(self._text) + 1, dtype=np.int32)
+        for mention in to_mask(mentions):
+            start = min(mention.start, len(self._text))
+            reach[start] = max(reach[start], mention.end)
+        reach = np.maximum.accumulate(reach)
+        tokens = [token for span in self._claims for token in _tokens(self._text, *span)]
+        return sum(bool(end <= reach[start]) for start, end in tokens), len(tokens)
+
+
+def count_tokens(text: str, mention: Mention) -> int:
+    return len(_tokens(text, mention.start, mention.end))
+
+
+def _tokens(text: str, start: int, end: int) -> list[Span]:
+    return [match.span() for match in _TOKEN.finditer(text, start, end)]
+
+
+@lru_cache(maxsize=16)
+def _forgiven(text: str) -> NDArray[np.bool_]:
+    """The characters that count as masked whatever the anonymizer did."""
+    forgiven = np.zeros(len(text), dtype=np.bool_)
+    forgiven[[match.start() for match in _FORGIVEN_CHARACTER.finditer(text)]] = True
+    nlp = load_pipeline(MEDIUM)
+    for offset, piece in _pieces(text):
+        # spaCy cannot hash a lone surrogate.
+        for token in nlp(piece.encode(errors="replace").decode(), disable=_NOT_NEEDED_FOR_TAGS):
+            if token.pos_ in _FORGIVEN_TAGS or token.lower_ in _FORGIVEN_WORDS:
+                forgiven[offset + token.idx : offset + token.idx + len(token)] = True
+    return forgiven
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    while start < len(text):
+        end = start + _PIECE
+        if end < len(text):
+            breaks = (text.rfind(mark, start + _PIECE // 2, end) + 1 for mark in ("\n", " "))
+            end = next(filter(None, breaks), end)
+        yield start, text[start:end]
+        start = end
