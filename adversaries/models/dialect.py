@@ -1,0 +1,116 @@
+"""A question, and the form of request in which one server accepts it."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from adversaries.models.replies import schema_of
+from adversaries.models.tokens import Message, text_of
+
+_FORMATS = ("json_schema", "json_object", "prompt")
+_AT_MOST_ONE = re.compile(
+    r"(?:0(?:\.0)?\s*(?:\.\.|and|to|,|-)|<=|at most|or equal to|maximum(?: of| is)?)\s*1(?:\.0+)?"
+    r"(?!\.?\d)"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    messages: Sequence[Message]
+    reply_type: type[BaseModel]
+    temperature: float
+    # Given when sampling is the method: the temperature is then required, and top-p is 1.
+    seed: int | None
+    # The length of a usual reply.
+    output_tokens: int
+
+    @property
+    def text(self) -> str:
+        """All that the model reads."""
+        return text_of(self.messages) + json.dumps(schema_of(self.reply_type))
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What a server has turned out to refuse. It starts by assuming nothing is."""
+
+    format: str = _FORMATS[0]
+    refused: frozenset[str] = frozenset()
+
+    def request(
+        self, question: Question, *, complaint: str | None, max_tokens: int, draw: int
+    ) -> dict[str, Any]:
+        """`complaint` is what was wrong with the last reply; `draw` seeds the server's sampler."""
+        limit = "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"
+        request: dict[str, Any] = {
+            "messages": self._messages(question, complaint),
+            "temperature": question.temperature,
+            limit: max_tokens,
+        }
+        if "heat" in self.refused:
+            request["temperature"] = min(question.temperature, 1.0)
+        if question.seed is not None:
+            request |= {"top_p": 1.0, "seed": draw}
+        if self.format != "prompt":
+            request["response_format"] = {"type": self.format}
+        if self.format == "json_schema":
+            schema = schema_of(question.reply_type)
+            request["response_format"]["json_schema"] = {
+                "name": "reply",
+                "strict": True,
+                # A copy, since litellm rewrites a schema in place for some providers.
+                "schema": json.loads(json.dumps(schema)),
+            }
+        return {name: value for name, value in request.items() if name not in self.refused}
+
+    def after_refusal(self, error: str, question: Question) -> Self | None:
+        """The next form to try, or None if there is none left."""
+        error = error.lower()
+        samples = question.seed is not None
+        blamed = {
+            "top_p": samples and "top_p" in error,
+            "seed": samples and re.search(r"\bseed\b", error),
+            "heat": question.temperature > 1
+            and "temperature" in error
+            and _AT_MOST_ONE.search(error),
+            "temperature": "temperature" in error,
+            "max_tokens": "max_completion_tokens" in error,
+            "system": re.search(r"system (?:role|message)|roles must alternate", error),
+        }
+        for feature, named in blamed.items():
+            if named and feature not in self.refused:
+                return replace(self, refused=self.refused | {feature})
+        # Servers word a refused format in too many ways to list, so it is the last resort.
+        plainer = _FORMATS[_FORMATS.index(self.format) + 1 :]
+        return replace(self, format=plainer[0]) if plainer else None
+
+    def notes(self, question: Question) -> list[str]:
+        """How the question was put otherwise than asked."""
+        notes = []
+        if "temperature" in self.refused:
+            notes.append("refused a temperature, so it ran at its own default")
+        elif "heat" in self.refused and question.temperature > 1:
+            notes.append(
+                f"allows no temperature above 1, so it ran at 1, not {question.temperature}"
+            )
+        if self.format != _FORMATS[0]:
+            way = "JSON mode" if self.format == "json_object" else "the prompt alone"
+            notes.append(f"refused a JSON schema, so its replies were shaped by {way}")
+        return notes
+
+    def _messages(self, question: Question, complaint: str | None) -> list[dict[str, str]]:
+        messages = [dict(message) for message in question.messages]
+        if self.format != "json_schema":
+            schema = json.dumps(schema_of(question.reply_type))
+            messages[0]["content"] += f"\n\nYour reply must fit this JSON Schema: {schema}"
+        if complaint:
+            messages[-1]["content"] += (
+                f"\n\nYour last reply could not be used: {complaint}. Answer again, in full."
+            )
+        if "system" in self.refused and len(messages) > 1 and messages[0]["role"] == "system":
+            messages[:2] = [{"role": "user", "content": text_of(messages[:2])}]
+        return messages

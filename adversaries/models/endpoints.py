@@ -1,0 +1,165 @@
+"""What is known about a model before it is called: its provider, address, key, price and limits."""
+
+import difflib
+import os
+import re
+import sys
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+from adversaries.errors import InputError
+from adversaries.models.cache import Store, digest, source_digest
+from adversaries.models.litellm_setup import load_litellm
+from adversaries.models.redaction import ADDRESS_VARIABLE, SECRET_VARIABLE, without_login
+
+OLLAMA = "ollama_chat"
+# These find their credentials in files or on the machine, so a missing variable proves nothing.
+_SIGNS_IN_ALONE = ("bedrock", "sagemaker", "vertex_ai", "azure")
+_VARIABLE_PREFIXES = {"bedrock": "AWS", "sagemaker": "AWS", "huggingface": "HF", "gemini": "GOOGLE"}
+_PRICE_TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)?")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """One model at one address. It is stored in the cache, so it holds no URL and no key."""
+
+    # The name that litellm is given.
+    route: str
+    provider: str
+    # A hash of the address, or "" for the provider's own.
+    mark: str
+    missing_keys: list[str]
+    # (above this many input tokens, dollars an input token, dollars an output token), rising.
+    prices: list[tuple[int, float, float]]
+    max_input_tokens: int | None
+    max_output_tokens: int | None
+    reasons: bool
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
+        """At list price, with no discount for a provider's own prompt cache."""
+        if not self.prices:
+            return None
+        _, for_input, for_output = [tier for tier in self.prices if tier[0] <= input_tokens][-1]
+        return input_tokens * for_input + output_tokens * for_output
+
+
+def find_endpoint(name: str, api_base: str | None) -> Endpoint:
+    """Asks litellm once and remembers, so that a run with every reply cached never imports it."""
+    if api_base is not None:
+        _check_url(api_base)
+    addresses = _addresses(api_base)
+    keys_set = sorted(
+        (variable, bool(value.strip()))
+        for variable, value in os.environ.items()
+        if SECRET_VARIABLE.search(variable)
+    )
+    store = Store("endpoints")
+    key = [name, addresses, keys_set, version("litellm"), source_digest(__name__)]
+    if (known := store.get(key)) is not None:
+        return Endpoint(**known)
+    endpoint = _describe(name, api_base, addresses)
+    store.put(key, asdict(endpoint))
+    return endpoint
+
+
+def _check_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError(
+            "A model's API base is not a URL. Write it in full, as in http://localhost:8080/v1."
+        )
+
+
+def _addresses(api_base: str | None) -> dict[str, str]:
+    """Every setting that could decide where some provider's calls go."""
+    settings = {name: value for name, value in os.environ.items() if ADDRESS_VARIABLE.search(name)}
+    settings["USE_LITELLM_PROXY"] = os.environ.get("USE_LITELLM_PROXY", "")
+    settings["litellm.api_base"] = getattr(sys.modules.get("litellm"), "api_base", None) or ""
+    settings["api_base"] = api_base or ""
+    return {name: without_login(value).rstrip("/") for name, value in settings.items() if value}
+
+
+def _describe(name: str, api_base: str | None, addresses: dict[str, str]) -> Endpoint:
+    litellm = load_litellm()
+    # Ollama's older route flattens the chat, and does not say when a reply was cut off.
+    route = re.sub(r"^ollama/", f"{OLLAMA}/", name)
+    try:
+        model, provider, _, _ = litellm.get_llm_provider(route)
+    except litellm.BadRequestError:
+        if api_base is None:
+            raise _unknown_model(name, litellm) from None
+        route, model, provider = f"openai/{name}", name, "openai"
+    if not model.strip():
+        raise InputError(f"{name!r} names no model. Write PROVIDER/MODEL.")
+    listed = _listing(litellm, provider, model)
+    return Endpoint(
+        route=route,
+        provider=provider,
+        mark=_mark(provider, addresses),
+        missing_keys=_missing_keys(litellm, route, provider),
+        prices=_prices(listed),
+        max_input_tokens=listed.get("max_input_tokens"),
+        max_output_tokens=listed.get("max_output_tokens"),
+        reasons=bool(listed.get("supports_reasoning")),
+    )
+
+
+def _unknown_model(name: str, litellm: Any) -> InputError:
+    nearest = difflib.get_close_matches(name, ["offline", "none", *litellm.model_cost], n=3)
+    guess = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
+    return InputError(
+        f"Unknown model {name!r}.{guess} Write PROVIDER/MODEL, as in openai/gpt-4.1-mini or "
+        "ollama/llama3.1, or name your own server with --api-base."
+    )
+
+
+def _listing(litellm: Any, provider: str, model: str) -> dict[str, Any]:
+    """The model's row in litellm's table. Its own look-up would guess, or call the server."""
+    if provider == OLLAMA:
+        return {"input_cost_per_token": 0.0, "output_cost_per_token": 0.0}
+    for key in (f"{provider}/{model}", model):
+        row: dict[str, Any] = litellm.model_cost.get(key, {})
+        if str(row.get("litellm_provider")).startswith(provider):
+            return row
+    return {}
+
+
+def _prices(listed: dict[str, Any]) -> list[tuple[int, float, float]]:
+    if listed.get("input_cost_per_token") is None or listed.get("output_cost_per_token") is None:
+        return []
+    tiers = filter(None, map(_PRICE_TIER.fullmatch, listed))
+    return sorted(
+        (
+            1000 * int(tier[2] or 0),
+            listed[tier[0]],
+            listed.get(f"output_cost_per_token{tier[1] or ''}", listed["output_cost_per_token"]),
+        )
+        for tier in tiers
+    )
+
+
+def _mark(provider: str, addresses: dict[str, str]) -> str:
+    if "api_base" in addresses:
+        deciding = [addresses["api_base"]]
+    else:
+        family = "openai" if provider.endswith("openai") else provider.partition("_")[0]
+        prefixes = (family.upper(), _VARIABLE_PREFIXES.get(family, family.upper()), "litellm.")
+        deciding = [value for name, value in sorted(addresses.items()) if name.startswith(prefixes)]
+    return digest(deciding)[:12] if deciding else ""
+
+
+def _missing_keys(litellm: Any, route: str, provider: str) -> list[str]:
+    if provider.startswith(_SIGNS_IN_ALONE):
+        return []
+    wanted = litellm.validate_environment(route)["missing_keys"]
+    # litellm takes an empty variable, as an unset CI secret leaves, for a key.
+    usual = f"{provider.upper()}_API_KEY"
+    if provider != OLLAMA and not os.environ.get(usual, "set").strip():
+        wanted = [usual]
+    return [variable for variable in wanted if SECRET_VARIABLE.search(variable)]

@@ -1,0 +1,246 @@
+"""One question put to one model, through faults and bad replies, until it is answered or fails."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, NoReturn
+
+from adversaries.errors import DocumentError, InputError
+from adversaries.models import redaction
+from adversaries.models.admission import Admission, Ticket
+from adversaries.models.backoff import PASSING_FAULTS, ServerHealth
+from adversaries.models.cache import digest
+from adversaries.models.dialect import Dialect, Question
+from adversaries.models.endpoints import OLLAMA, Endpoint
+from adversaries.models.faults import Fault, FaultKind
+from adversaries.models.replies import ReplyT
+from adversaries.models.tokens import fewest_tokens, likely_tokens, most_tokens, text_of
+from adversaries.models.transport import Completion, complete
+from adversaries.models.usage import Usage
+
+ATTEMPTS = 3
+_SPARE_TOKENS = 2048
+_REASONING_TOKENS = 8192
+_SMALLEST_OLLAMA_CONTEXT = 8192
+# Counts below any real context size are a gateway's made-up ones, and prove no cut.
+_SMALLEST_CONTEXT = 2000
+_FATAL = {
+    FaultKind.BAD_KEY: ("refused the key", "Check the provider's API key variable."),
+    FaultKind.UNKNOWN_MODEL: (
+        "was not found",
+        "Check the model's name, and any API base (an OpenAI-style one mostly ends in /v1).",
+    ),
+    FaultKind.NO_CREDIT: ("has no credit left", "Top up the account; finished calls are kept."),
+}
+_FAILED = {
+    FaultKind.RATE_LIMITED: "stayed rate limited",
+    FaultKind.SERVER_ERROR: "kept failing",
+    FaultKind.UNREACHABLE: "could not be reached",
+    FaultKind.TIMED_OUT: "did not answer in time",
+    FaultKind.BAD_REQUEST: "rejected the request",
+}
+
+
+class UnreadableReply(DocumentError):
+    """The model answered every time, but never with anything usable."""
+
+
+@dataclass
+class Line:
+    """The way to one model, and what has been learnt about it. All roles share it."""
+
+    name: str
+    endpoint: Endpoint
+    api_base: str | None = field(repr=False)
+    timeout: float
+    admission: Admission
+    dialect: Dialect
+    health: ServerHealth = field(default_factory=ServerHealth)
+    # It only grows, since Ollama loads the model again whenever it changes.
+    ollama_context: int = _SMALLEST_OLLAMA_CONTEXT
+
+
+class Exchange(Generic[ReplyT]):
+    """`accept` reads and stores a reply's content with its notes, or raises ValueError."""
+
+    def __init__(
+        self,
+        line: Line,
+        usage: Usage,
+        question: Question,
+        accept: Callable[[str, list[str]], ReplyT],
+    ) -> None:
+        self._line = line
+        self._usage = usage
+        self._question = question
+        self._accept = accept
+        self._dialect = line.dialect
+        self._secrets = redaction.secrets_in_use(line.api_base)
+        self._fewest_tokens = fewest_tokens(text_of(question.messages))
+        self._complaints: list[str] = []
+        self._tries: Counter[FaultKind] = Counter()
+        self._answers_before = line.health.answers
+        spare = _REASONING_TOKENS if line.endpoint.reasons else _SPARE_TOKENS
+        self._max_tokens = 2 * question.output_tokens + spare
+
+    def run(self) -> ReplyT:
+        context = self._line.endpoint.max_input_tokens
+        if context is not None and self._fewest_tokens > context:
+            raise self._too_long()
+        while len(self._complaints) < ATTEMPTS:
+            try:
+                reply = self._try_once()
+            except Fault as fault:
+                self._recover(fault)
+            else:
+                if reply is not None:
+                    return reply
+        raise UnreadableReply(
+            f"{self._line.name} gave no usable reply in {ATTEMPTS} attempts: {self._complaints[-1]}."
+        )
+
+    def _try_once(self) -> ReplyT | None:
+        line = self._line
+        if line.health.hopeless() is None:
+            line.admission.sleep(line.health.pause())
+        max_tokens = min(self._max_tokens, line.endpoint.max_output_tokens or self._max_tokens)
+        worst = line.endpoint.cost(most_tokens(self._question.text), max_tokens) or 0.0
+        # The place is held until the reply is stored, so a kill loses only what is in flight.
+        with line.admission.admit(worst) as ticket:
+            # The server may have failed other calls while this one waited for its place.
+            if reason := line.health.hopeless():
+                raise DocumentError(f"Not sent: {line.name} {reason}.")
+            if line.health.pause():
+                return None
+            request = self._request(max_tokens)
+            answers_before = line.health.answers
+            try:
+                completion = complete(line.endpoint, line.api_base, request, line.timeout)
+            except Fault as fault:
+                ticket.cost = worst if fault.may_be_billed else 0.0
+                if fault.kind in _FATAL:
+                    self._stop_run(fault, *_FATAL[fault.kind])
+                if fault.kind in PASSING_FAULTS:
+                    line.health.failed(fault, answers_before)
+                raise
+            line.health.answered()
+            line.dialect = self._dialect
+            self._charge(completion, ticket)
+            return self._read(completion, request)
+
+    def _request(self, max_tokens: int) -> dict[str, Any]:
+        line, question = self._line, self._question
+        if not self._tries[FaultKind.BAD_REQUEST]:
+            self._dialect = line.dialect
+        if question.seed is not None and "temperature" in self._dialect.refused:
+            self._stop_run(
+                None,
+                "refused a temperature",
+                "The temperature is this method: choose another model.",
+            )
+        draw = digest([question.seed, question.text, len(self._complaints)])
+        request = self._dialect.request(
+            question,
+            complaint=self._complaints[-1] if self._complaints else None,
+            max_tokens=max_tokens,
+            draw=int(draw[:7], 16),
+        )
+        if line.endpoint.provider == OLLAMA:
+            needed = int(1.5 * likely_tokens(question.text)) + max_tokens
+            line.ollama_context = max(line.ollama_context, 1 << needed.bit_length())
+            request["num_ctx"] = line.ollama_context
+        return request
+
+    def _charge(self, completion: Completion, ticket: Ticket) -> None:
+        if not completion.input_tokens:
+            self._usage.add_note(
+                f"{self._line.name} reports no token counts, so they are estimates."
+            )
+        input_tokens = completion.input_tokens or likely_tokens(self._question.text)
+        output_tokens = completion.output_tokens or likely_tokens(completion.content)
+        cost = self._line.endpoint.cost(input_tokens, output_tokens)
+        self._usage.add_call(input_tokens, output_tokens, cost)
+        ticket.cost = cost or 0.0
+
+    def _read(self, completion: Completion, request: dict[str, Any]) -> ReplyT | None:
+        if self._prompt_was_cut(completion, request.get("num_ctx")):
+            raise DocumentError(
+                f"{self._line.name} read only part of the text: it is too long for the model's "
+                "context. Raise the server's context size, or choose another model."
+            )
+        if completion.refused:
+            self._complaints.append("the model refused")
+        elif completion.cut_off:
+            self._complaints.append("it was cut off at the token limit")
+            if not self._tries[FaultKind.TOO_LONG]:
+                self._max_tokens *= 2
+        else:
+            content = redaction.without_echoed_keys(
+                completion.content, self._secrets, self._question.text
+            )
+            try:
+                return self._accept(content, self._dialect.notes(self._question))
+            except ValueError as error:
+                self._complaints.append(str(error).rstrip("."))
+        return None
+
+    def _prompt_was_cut(self, completion: Completion, context: int | None) -> bool:
+        read = completion.input_tokens
+        if not completion.from_ollama:
+            return _SMALLEST_CONTEXT <= read < self._fewest_tokens
+        # A prompt cut to fit fills the context: the one asked for, or the model's smaller own.
+        fills_a_context = read >= _SMALLEST_CONTEXT and 1 in (
+            read.bit_count(),
+            (read + 1).bit_count(),
+        )
+        overflows = context is not None and read + completion.output_tokens > context
+        return 0 < read < self._fewest_tokens or fills_a_context or overflows
+
+    def _recover(self, fault: Fault) -> None:
+        """Prepares the next try, or raises."""
+        self._tries[fault.kind] += 1
+        if fault.kind in PASSING_FAULTS:
+            self._back_off(fault)
+        elif fault.kind is FaultKind.TOO_LONG:
+            # Some servers count the room kept for the reply, so ask once for no more than it needs.
+            if self._tries[fault.kind] > 1:
+                raise self._too_long() from None
+            self._max_tokens = int(1.5 * self._question.output_tokens) + 256
+        elif fault.kind is FaultKind.BAD_REQUEST:
+            plainer = self._dialect.after_refusal(fault.detail, self._question)
+            if plainer is None:
+                raise DocumentError(self._describe(fault, _FAILED[fault.kind])) from None
+            self._dialect = plainer
+        elif fault.kind is FaultKind.FILTERED:
+            self._complaints.append("the provider's content filter refused")
+        else:
+            self._usage.add_call(0, 0, self._line.endpoint.cost(0, 0))
+            self._complaints.append("the server's answer held no chat reply")
+
+    def _back_off(self, fault: Fault) -> None:
+        health = self._line.health
+        wait = health.wait_after(fault, self._tries[fault.kind], self._answers_before)
+        if wait is not None:
+            self._line.admission.sleep(wait)
+        elif fault.kind is FaultKind.UNREACHABLE and not health.answers:
+            self._stop_run(
+                fault, _FAILED[fault.kind], "Check the address, and that the server is running."
+            )
+        else:
+            raise DocumentError(self._describe(fault, _FAILED[fault.kind])) from None
+
+    def _stop_run(self, fault: Fault | None, problem: str, remedy: str) -> NoReturn:
+        where = f"at {redaction.origin(self._line.api_base)} " if self._line.api_base else ""
+        message = f"{self._describe(fault, where + problem)} {remedy}"
+        self._line.admission.stop(message)
+        raise InputError(message) from None
+
+    def _describe(self, fault: Fault | None, problem: str) -> str:
+        if fault is None:
+            return f"{self._line.name} {problem}."
+        said = redaction.quotable(fault.detail, self._secrets, text_of(self._question.messages))
+        status = f"HTTP {fault.status}: " if fault.status else ""
+        return f"{self._line.name} {problem} ({status}{said})."
+
+    def _too_long(self) -> DocumentError:
+        return DocumentError(f"The text is too long for the context of {self._line.name}.")

@@ -1,0 +1,142 @@
+"""The ways that a call fails, told apart by what should be done next."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any
+
+
+class FaultKind(Enum):
+    # No call to this model can succeed.
+    BAD_KEY = auto()
+    UNKNOWN_MODEL = auto()
+    NO_CREDIT = auto()
+    # The same call may succeed later.
+    RATE_LIMITED = auto()
+    SERVER_ERROR = auto()
+    UNREACHABLE = auto()
+    TIMED_OUT = auto()
+    # This request will not do as it is.
+    TOO_LONG = auto()
+    BAD_REQUEST = auto()
+    # It was answered, but with nothing to read.
+    FILTERED = auto()
+    MALFORMED = auto()
+
+
+@dataclass(eq=False)
+class Fault(Exception):
+    """`detail` is the provider's own wording, which may hold a key: never show it as it is."""
+
+    kind: FaultKind
+    detail: str = field(repr=False)
+    status: int | None
+    retry_after: float | None
+    # It took the whole time allowed, connecting or waiting.
+    hung: bool
+
+    def __str__(self) -> str:
+        return self.kind.name
+
+    @property
+    def may_be_billed(self) -> bool:
+        return self.kind in (FaultKind.TIMED_OUT, FaultKind.MALFORMED)
+
+
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.I)
+_BAD_KEY = re.compile(r"api key not valid|(?:invalid|incorrect)[ _-](?:x-)?api[ _-]key", re.I)
+_UNKNOWN_MODEL = re.compile(
+    r"model_not_found|(?:invalid|unknown|no such) model|not a valid model"
+    r"|model \S+ (?:does not exist|(?:was |is )?not found)",
+    re.I,
+)
+_TOO_LONG = re.compile(
+    r"context[ _](?:length|size|window|limit)|(?:prompt|input) is too long|too many tokens"
+    r"|maximum (?:model|prompt) length|max_\w*tokens.{0,40}(?:too large|at most|less than|> \d)",
+    re.I,
+)
+_FILTERED = re.compile(r"content[ _](?:policy|filter|management)|moderation|flagged", re.I)
+# Some servers answer 500 to a parameter that they lack.
+_LACKS_FEATURE = re.compile(r"response_format|json_schema|grammar|temperature|system role", re.I)
+_LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w*(?:Error|Exception)\s*[:-]\s*)+")
+
+
+def fault_of(error: Exception) -> Fault:
+    """Reads what litellm raised. Its own classes blur cases that need different handling."""
+    causes = list(_causes(error))
+    detail = _LITELLM_PREFIX.sub("", str(error)).partition("Traceback (most recent")[0]
+    names = {type(cause).__name__ for cause in causes}
+    responses = _responses(causes)
+    status = next((r.status_code for r in responses if r.status_code >= 300), None)
+    if names & {"ConnectError", "ConnectTimeout"}:
+        kind = FaultKind.UNREACHABLE
+    elif names & {"ReadTimeout", "WriteTimeout", "PoolTimeout"}:
+        kind = FaultKind.TIMED_OUT
+    elif names & {"RemoteProtocolError", "ReadError", "WriteError"}:
+        kind = FaultKind.SERVER_ERROR
+    elif status is None:
+        kind = _kind_without_answer(error, names)
+    else:
+        kind = _kind_by_status(status, " ".join([*names, *map(str, causes)]))
+    hung = kind is FaultKind.TIMED_OUT or "ConnectTimeout" in names
+    return Fault(kind, detail, status, _retry_after(responses), hung)
+
+
+def _kind_without_answer(error: Exception, names: set[str]) -> FaultKind:
+    """litellm itself refused the request, or could not read a reply that came with status 200."""
+    if "AuthenticationError" in names or "LocalProtocolError" in names:
+        return FaultKind.BAD_KEY
+    status = getattr(error, "status_code", 500)
+    if status in (400, 429):
+        return _kind_by_status(status, f"{type(error).__name__} {error}")
+    return FaultKind.MALFORMED
+
+
+def _kind_by_status(status: int, words: str) -> FaultKind:
+    if status == 402 or _NO_CREDIT.search(words):
+        return FaultKind.NO_CREDIT
+    if status == 429:
+        return FaultKind.RATE_LIMITED
+    if status in (400, 403) and _FILTERED.search(words):
+        return FaultKind.FILTERED
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(words)):
+        return FaultKind.BAD_KEY
+    if status in (404, 405) or (status < 500 and _UNKNOWN_MODEL.search(words)):
+        return FaultKind.UNKNOWN_MODEL
+    if status == 413 or _TOO_LONG.search(words):
+        return FaultKind.TOO_LONG
+    if status in (408, 409) or (status >= 500 and not _LACKS_FEATURE.search(words)):
+        return FaultKind.SERVER_ERROR
+    return FaultKind.BAD_REQUEST
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _responses(causes: list[BaseException]) -> list[Any]:
+    """The server's real answers, from the HTTP clients' errors. litellm's hold made-up ones."""
+    return [
+        response
+        for cause in causes
+        if type(cause).__module__.startswith("openai") or "HTTPStatusError" in type(cause).__name__
+        if (response := getattr(cause, "response", None)) is not None
+    ]
+
+
+def _retry_after(responses: list[Any]) -> float | None:
+    for response in responses:
+        value = response.headers.get("retry-after", "").strip()
+        if re.fullmatch(r"\d+(?:\.\d+)?", value):
+            return float(value)
+        with suppress(ValueError):
+            return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None

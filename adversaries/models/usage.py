@@ -1,0 +1,47 @@
+"""Calls, tokens and cost, added up for one role."""
+
+import logging
+import threading
+from typing import Any
+
+_log = logging.getLogger(__name__)
+
+
+class Usage:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._models: list[str] = []
+        self._notes: list[str] = []
+        self._counts = dict.fromkeys(("calls", "cached_calls", "input_tokens", "output_tokens"), 0)
+        self._cost: float | None = 0.0
+
+    def add_model(self, name: str) -> None:
+        with self._lock:
+            if name not in self._models:
+                self._models.append(name)
+
+    def add_call(self, input_tokens: int, output_tokens: int, cost: float | None) -> None:
+        with self._lock:
+            self._counts["calls"] += 1
+            self._counts["input_tokens"] += input_tokens
+            self._counts["output_tokens"] += output_tokens
+            self._cost = None if cost is None or self._cost is None else self._cost + cost
+
+    def add_cached_call(self) -> None:
+        with self._lock:
+            self._counts["cached_calls"] += 1
+
+    def add_note(self, note: str) -> None:
+        with self._lock:
+            if note not in self._notes:
+                self._notes.append(note)
+                _log.warning("%s", note)
+
+    def as_dict(self) -> dict[str, Any]:
+        with self._lock:
+            return {
+                "models": sorted(self._models),
+                **self._counts,
+                "cost": self._cost,
+                "notes": sorted(self._notes),
+            }
