@@ -1,0 +1,1 @@
+"""What a user reads of a result: the table, its formats, the charts and the HTML report."""

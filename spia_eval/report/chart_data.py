@@ -1,0 +1,205 @@
+"""What each chart shows, as plain values. Nothing here needs matplotlib."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from spia_eval.evaluators.catalog import METRICS
+from spia_eval.report.escaping import one_line
+from spia_eval.report.groups import Group, groups_of
+from spia_eval.report.tables import method_name
+from spia_eval.report.topics import is_voided, slice_name, value_of
+from spia_eval.runs.schema import Estimate, Result, RunSummary
+
+# Value, low, high.
+Position = tuple[float, float, float]
+
+_PRIVACY = ("cpr", "groups_broken", "token_recall")
+_UTILITY = ("utility", "rouge_l")
+_BY_ATTRIBUTE = (("cpr", "tag"), ("groups_broken", "attribute"), ("token_recall", "entity_type"))
+_CONTROLS = {"cpr_original": "untouched text", "cpr_chance": "chance"}
+_AXES = {
+    "cpr": "Facts not inferred (CPR)",
+    "token_recall": "Marked words masked (token recall)",
+    "groups_broken": "Cue groups broken",
+    "rouge_l": "Wording kept (ROUGE-L)",
+}
+_MOST_ROWS = 20
+_LONGEST_NAME = 36
+
+
+@dataclass(frozen=True)
+class Point:
+    x: Position
+    y: Position
+    voided: bool
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    # A method has the same style in every chart. None is for what is no method.
+    style: int | None
+    points: list[Point]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    series: list[Series]
+    y_label: str = ""
+    # With rows, y counts them from the top.
+    rows: list[str] = field(default_factory=list)
+    # Named horizontal lines.
+    levels: list[tuple[str, float]] = field(default_factory=list)
+    frontier: list[tuple[float, float]] = field(default_factory=list)
+    x_from: float = 0
+    legend: bool = True
+
+
+class Charts:
+    """Each method gives one chart for every dataset that has the figures for it."""
+
+    def __init__(self, summary: RunSummary) -> None:
+        self._summary = summary
+        self._methods = list(dict.fromkeys(result.method for result in summary.results))
+        self.groups = groups_of(summary)
+
+    def privacy_against_utility(self, group: Group) -> Chart | None:
+        methods = {result.method for result in group.results}
+        frontiers = [
+            frontier
+            for frontier in self._summary.comparison.frontiers
+            if frontier.dataset == group.results[0].dataset and set(frontier.methods) <= methods
+        ]
+        privacy = _first_measured(group, [f.privacy_metric for f in frontiers] + list(_PRIVACY))
+        utility = _first_measured(group, [f.utility_metric for f in frontiers] + list(_UTILITY))
+        series = self._scatter(group, utility, privacy) if privacy and utility else []
+        if not series or not privacy or not utility:
+            return None
+        unbeaten = {self._methods.index(name) for f in frontiers[:1] for name in f.methods}
+        points = [point for one in series if one.style in unbeaten for point in one.points]
+        lowest = min(point.x[1] for one in series for point in one.points)
+        return Chart(
+            _short(group.title),
+            _axis(utility),
+            series,
+            _axis(privacy),
+            levels=_levels(group) if privacy == "cpr" else [],
+            frontier=sorted((point.x[0], point.y[0]) for point in points if not point.voided),
+            x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6)),
+        )
+
+    def recall_against_cpr(self, group: Group) -> Chart | None:
+        series = self._scatter(group, "token_recall", "cpr")
+        if not series:
+            return None
+        title = _short(group.title)
+        return Chart(title, _axis("token_recall"), series, _axis("cpr"), levels=_levels(group))
+
+    def by_attribute(self, group: Group) -> Chart | None:
+        charts = (self._slices(group, metric, dimension) for metric, dimension in _BY_ATTRIBUTE)
+        return next(filter(None, charts), None)
+
+    def target_against_others(self, group: Group) -> Chart | None:
+        return self._slices(group, "cpr", "role")
+
+    def controls(self, group: Group) -> Chart | None:
+        def control(metric: str) -> list[tuple[str, int | None, Result, str]]:
+            # The controls do not depend on the method, unless some of its documents failed.
+            having = [result for result in group.results if value_of(result, metric) is not None]
+            fullest = sorted(having, key=lambda result: result.failed)[:1]
+            return [(_CONTROLS[metric], None, result, metric) for result in fullest]
+
+        methods = [(method_name(r), self._style(r), r, "cpr") for r in group.results]
+        rows = [
+            (name, style, position, is_voided(result, metric))
+            for name, style, result, metric in [
+                *control("cpr_original"),
+                *methods,
+                *control("cpr_chance"),
+            ]
+            if (position := _position(result.metrics.get(metric)))
+        ]
+        if all(style is not None for _, style, _, _ in rows):
+            return None
+        series = [
+            Series(_short(name), style, [Point(position, (row, row, row), voided)])
+            for row, (name, style, position, voided) in enumerate(rows)
+        ]
+        names = [one.name for one in series]
+        return Chart(_short(group.title), _axis("cpr"), series, rows=names, legend=False)
+
+    def for_each_dataset(self, chart: Callable[["Charts", Group], Chart | None]) -> list[Chart]:
+        return [made for group in self.groups if (made := chart(self, group))]
+
+    def _style(self, result: Result) -> int:
+        return self._methods.index(result.method)
+
+    def _series(self, result: Result, points: list[Point]) -> Series:
+        return Series(_short(method_name(result)), self._style(result), points)
+
+    def _scatter(self, group: Group, across: str, up: str) -> list[Series]:
+        return [
+            self._series(result, [Point(x, y, is_voided(result, across) or is_voided(result, up))])
+            for result in group.results
+            if (x := _position(result.metrics.get(across)))
+            and (y := _position(result.metrics.get(up)))
+        ]
+
+    def _slices(self, group: Group, metric: str, dimension: str) -> Chart | None:
+        sliced = [
+            (result, slices)
+            for result in group.results
+            if (slices := result.breakdowns.get(metric, {}).get(dimension))
+        ]
+        sizes: dict[str, float] = {}
+        for _, slices in sliced:
+            sizes |= {name: max(one.count, sizes.get(name, 0)) for name, one in slices.items()}
+        if not sizes:
+            return None
+        rows = sorted(sizes, key=lambda name: (name != "target", -sizes[name], name))[:_MOST_ROWS]
+        series = []
+        for number, (result, slices) in enumerate(sliced):
+            shift = ((number + 0.5) / len(sliced) - 0.5) * 0.8
+            points = [
+                Point(position, (row + shift,) * 3, is_voided(result, metric))
+                for row, name in enumerate(rows)
+                if (position := _position(slices.get(name)))
+            ]
+            series.append(self._series(result, points))
+        names = [f"{_short(slice_name(name))} ({sizes[name]:,.0f})" for name in rows]
+        return Chart(_short(group.title), _axis(metric), series, rows=names)
+
+
+def _position(estimate: Estimate | None) -> Position | None:
+    if estimate is None or estimate.value is None:
+        return None
+    value, low, high = estimate.value, estimate.low, estimate.high
+    return value, value if low is None else low, value if high is None else high
+
+
+def _first_measured(group: Group, metrics: Sequence[str]) -> str | None:
+    return next(
+        (name for name in metrics if any(value_of(r, name) is not None for r in group.results)),
+        None,
+    )
+
+
+def _levels(group: Group) -> list[tuple[str, float]]:
+    fullest = min(group.results, key=lambda result: result.failed)
+    return [
+        (name, value)
+        for metric, name in _CONTROLS.items()
+        if (value := value_of(fullest, metric)) is not None
+    ]
+
+
+def _axis(metric: str) -> str:
+    return _AXES.get(metric) or METRICS[metric].label
+
+
+def _short(name: str) -> str:
+    """Keeps both ends, since long names tend to differ at one of them."""
+    name, half = one_line(name), _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"

@@ -1,0 +1,51 @@
+"""Keeps a text, id or label from acting as anything but text, in each format."""
+
+import re
+
+# Controls, line separators, overrides of the writing direction, and what UTF-8 or XML cannot hold.
+_ACTIVE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_LAYOUT = str.maketrans({"\n": r"\n", "\t": r"\t"})
+# An underscore between two letters or digits starts no emphasis, so ER_di can stay as it is.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")
+_MARKDOWN_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+_LATEX = str.maketrans(
+    {
+        **{special: f"\\{special}" for special in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # At the start of a row, these would be read as an option of the line break before it.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+    }
+)
+
+
+def for_terminal(text: str) -> str:
+    """The text with its control characters spelt out. Newlines and tabs are kept."""
+    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return for_terminal(text).translate(_LAYOUT)
+
+
+def for_markdown(text: str) -> str:
+    inline = _MARKDOWN.sub(r"\\\g<0>", one_line(text).strip())
+    return _MARKDOWN_BLOCK.sub(r"\1\\", inline)
+
+
+def for_latex(text: str) -> str:
+    return one_line(text).translate(_LATEX)
+
+
+def for_csv(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
+    text = one_line(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,146 @@
+"""`report.html`: one file that needs no network, and is not allowed to use one."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from adversaries.models.private_files import replacing
+from spia_eval.report import plain_words, remarks, tables
+from spia_eval.report.chart_data import Chart, Charts
+from spia_eval.report.charts import inline_svg
+from spia_eval.report.escaping import for_terminal
+from spia_eval.report.groups import Group, is_audit
+from spia_eval.report.leaks import LEAK_KINDS, Leaks
+from spia_eval.report.numbers import counted
+from spia_eval.report.topics import GLOSSES, measured, slice_name, topics
+from spia_eval.report.worst import Shown, worst_documents
+from spia_eval.runs.schema import Record, RunSummary
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+@dataclass(frozen=True)
+class _Illustration:
+    title: str
+    caption: str
+    chart: Callable[[Charts, Group], Chart | None]
+
+
+_ILLUSTRATIONS = (
+    _Illustration(
+        "Privacy against utility",
+        "Up is more private, and right keeps more of the text. Bars are 95% intervals. A grey "
+        "line joins the methods that no other beats on both.",
+        Charts.privacy_against_utility,
+    ),
+    _Illustration(
+        "Masking against protection",
+        "Right means that more of the marked words were masked; up, that less can be inferred. "
+        "A method low on the right hides the words and still gives the people away.",
+        Charts.recall_against_cpr,
+    ),
+    _Illustration(
+        "Protection by attribute",
+        "Left means more exposed. In brackets: how many items the figure rests on.",
+        Charts.by_attribute,
+    ),
+    _Illustration(
+        "The main person against the others",
+        "A text is usually about its author or applicant, but it names other people too.",
+        Charts.target_against_others,
+    ),
+    _Illustration(
+        "How strong is the adversary?",
+        "Untouched text is what the adversary does with no anonymizer in its way. Chance is what "
+        "it scores by reading the wrong document. The further apart they lie, the more a "
+        "method's place between them means.",
+        Charts.controls,
+    ),
+)
+
+
+def write_report(
+    summary: RunSummary, records: Iterable[Record], path: str | Path, *, include_text: bool = True
+) -> None:
+    """Without `include_text`, no text, value, description, id or error of a document is written."""
+    from markupsafe import Markup
+
+    environment = _environment()
+    audit = is_audit(summary)
+    document = environment.get_template("document.html" if include_text else "counts_only.html")
+
+    def show(leaks: Leaks) -> Shown:
+        badges = leaks.badges()
+        html = document.render(leaks=leaks, record=leaks.record, badges=badges, audit=audit)
+        return Shown(leaks.record.dataset, leaks.record.method, tuple(badges), Markup(html))
+
+    selection = worst_documents(records, len(summary.results), show)
+    charts = Charts(summary)
+    drawn = [
+        (illustration, [(chart, Markup(inline_svg(chart))) for chart in found])
+        for illustration in _ILLUSTRATIONS
+        if (found := charts.for_each_dataset(illustration.chart))
+    ]
+    style, script = (_asset(name) for name in ("report.css", "report.js"))
+    page = environment.get_template("report.html").generate(
+        summary=summary,
+        audit=audit,
+        include_text=include_text,
+        policy=(
+            f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+            "base-uri 'none'; form-action 'none'"
+        ),
+        style=Markup(style),
+        script=Markup(script),
+        headline=plain_words.headline(summary),
+        findings=plain_words.findings(summary),
+        limits=plain_words.limits(summary),
+        alerts=remarks.alerts(summary, include_text=include_text),
+        background=remarks.background(summary),
+        signatures=remarks.signatures(summary),
+        results=tables.result_tables(summary),
+        differences=tables.difference_tables(summary),
+        topics=topics(measured(summary.results)),
+        drawn=drawn,
+        selection=selection,
+    )
+    with replacing(Path(path)) as file:
+        file.writelines(page)
+
+
+@cache
+def _environment() -> Environment:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        # Markup has been escaped already; only a plain string is still to be made visible.
+        finalize=lambda value: for_terminal(value) if type(value) is str else value,
+    )
+    environment.filters |= {"counted": counted, "slice_name": slice_name}
+    environment.tests["containing"] = operator.contains
+    environment.globals |= {"glosses": GLOSSES, "leak_kinds": LEAK_KINDS}
+    return environment
+
+
+def _asset(name: str) -> str:
+    return (_TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,118 @@
+"""What leaked from one document, read from its record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from spia_eval.evaluators.findings import (
+    AttributeFinding,
+    GroupFinding,
+    IdentifierFinding,
+    MissedMention,
+    SubjectFinding,
+)
+from spia_eval.report.highlights import Highlight, Kind, Stretch, occurrences, stretches
+from spia_eval.report.numbers import counted
+from spia_eval.report.topics import slice_name
+from spia_eval.runs.schema import Record
+
+# What the report can filter by.
+LEAK_KINDS = {
+    "failed": "Failed",
+    "direct": "Direct identifier left",
+    "scanned": "Identifier found by the scan",
+    "evidence": "Facts inferred",
+    "cue": "Cue group left",
+    "quasi": "Indirect identifier left",
+}
+
+
+@dataclass(frozen=True)
+class Leaks:
+    record: Record
+    missed: list[MissedMention]
+    subjects: list[SubjectFinding]
+    groups: list[GroupFinding]
+    attributes: list[AttributeFinding]
+    identifiers: list[IdentifierFinding]
+
+    @classmethod
+    def of(cls, record: Record) -> "Leaks":
+        def found(evaluator: str, key: str) -> Any:
+            evaluation = record.evaluations.get(evaluator)
+            return evaluation.findings.get(key, []) if evaluation else []
+
+        return cls(
+            record,
+            sorted(found("spans", "missed"), key=lambda mention: _kind(mention) != "direct"),
+            found("inference", "subjects"),
+            found("cues", "groups"),
+            found("cues", "attributes"),
+            found("scan", "identifiers"),
+        )
+
+    def severity(self) -> tuple[int, float, int]:
+        """Direct identifiers first, then what can be inferred, then the other missed spans."""
+        inferred = sum(score for score in self._scores())
+        inferred += sum(1 if group["state"] == "intact" else 0.5 for group in self.groups)
+        inferred += sum(attribute["inferred"] for attribute in self.attributes)
+        return self._distinct("direct") + self._scanned(), inferred, self._distinct("quasi")
+
+    def badges(self) -> dict[str, str]:
+        """A few words for each of LEAK_KINDS that applies."""
+        facts = [score > 0 for score in self._scores()]
+        facts += [attribute["inferred"] for attribute in self.attributes]
+        direct, quasi, scanned = self._distinct("direct"), self._distinct("quasi"), self._scanned()
+        badges = {
+            "failed": self.record.errors and "failed",
+            "direct": direct and f"{counted(direct, 'direct identifier')} left",
+            "scanned": scanned and f"{counted(scanned, 'identifier')} found by the scan",
+            "evidence": any(facts) and f"{sum(facts):,} of {counted(len(facts), 'fact')} inferred",
+            "cue": self.groups and f"{counted(len(self.groups), 'cue group')} left",
+            "quasi": quasi and f"{quasi:,} indirect left",
+        }
+        return {kind: words for kind, words in badges.items() if isinstance(words, str)}
+
+    def original(self) -> list[Stretch]:
+        masked = (Highlight(*span, "masked", "masked") for span in self.record.spans or ())
+        return stretches(self.record.text, [*self._left_of_original(), *masked])
+
+    def output(self) -> list[Stretch]:
+        text = self.record.output or ""
+        quotations: list[tuple[str, Kind, str]] = [
+            (label["evidence"].strip(), "evidence", f"gave away {slice_name(label['tag']).lower()}")
+            for subject in self.subjects
+            for label in subject["labels"]
+            if label["score"] > 0 and label["evidence"]
+        ]
+        left = [
+            (self.record.text[h.start : h.end], h.kind, h.note) for h in self._left_of_original()
+        ]
+        scanned = [
+            Highlight(found["start"], found["end"], "scanned", found["kind"])
+            for found in self.identifiers
+            if found["in_original"]
+        ]
+        return stretches(text, [*scanned, *occurrences(text, left), *occurrences(text, quotations)])
+
+    def _left_of_original(self) -> Iterator[Highlight]:
+        for mention in self.missed:
+            note = f"missed {mention['entity_type']}"
+            yield Highlight(mention["start"], mention["end"], _kind(mention), note)
+        for group in self.groups:
+            for cue in group["cues"]:
+                if cue["state"] != "removed":
+                    yield Highlight(cue["start"], cue["end"], "cue", f"cue to {group['attribute']}")
+
+    def _scores(self) -> Iterator[float]:
+        return (label["score"] for subject in self.subjects for label in subject["labels"])
+
+    def _distinct(self, kind: Kind) -> int:
+        return len({mention["text"] for mention in self.missed if _kind(mention) == kind})
+
+    def _scanned(self) -> int:
+        return len({found["text"] for found in self.identifiers if found["in_original"]})
+
+
+def _kind(mention: MissedMention) -> Kind:
+    return "direct" if mention["identifier_type"] == "DIRECT" else "quasi"

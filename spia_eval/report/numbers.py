@@ -1,0 +1,28 @@
+"""How figures are written. None is rounded to 0 or 1: "1.000" has to mean that nothing leaked."""
+
+
+def figure(value: float) -> str:
+    if 0 < value < 1:
+        value = min(max(value, 0.001), 0.999)
+    return f"{value:z.3f}"
+
+
+def signed(value: float) -> str:
+    written = f"{value:+.3f}"
+    return written if value else written[1:]
+
+
+def percent(value: float) -> str:
+    if 0 < value < 0.01:
+        return "under 1%"
+    if 0.99 < value < 1:
+        return "over 99%"
+    return f"{value:z.0%}"
+
+
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,153 @@
+"""What is said under the tables, in the same words in every format."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from spia_eval.evaluators.catalog import METRICS, METRICS_OF
+from spia_eval.report.numbers import counted, figure
+from spia_eval.report.topics import is_voided, measured, value_of
+from spia_eval.runs.schema import GateOutcome, Result, RoleUsage, RunSummary
+
+
+@dataclass(frozen=True)
+class Remarks:
+    title: str
+    lines: list[str]
+    tone: Literal["plain", "caution", "alarm"] = "plain"
+
+
+def alerts(summary: RunSummary, *, include_text: bool = True) -> list[Remarks]:
+    """What a reader must see before trusting the figures."""
+    missed = not all(gate.passed for gate in summary.gates)
+    sections = [
+        Remarks("Failures", _failures(summary, include_text), "alarm"),
+        Remarks("Warnings", _warnings(summary), "caution"),
+        Remarks("Not compared", summary.comparison.not_compared, "caution"),
+        Remarks("Gates", [_gate(gate) for gate in summary.gates], "alarm" if missed else "plain"),
+    ]
+    return [section for section in sections if section.lines]
+
+
+def background(summary: RunSummary) -> list[Remarks]:
+    sections = [
+        Remarks("Privacy-utility frontier", _frontiers(summary)),
+        Remarks("Not measured", _nulls(summary)),
+        model_usage(summary.usage),
+        Remarks("Notes", list(dict.fromkeys(summary.notes))),
+    ]
+    return [section for section in sections if section.lines]
+
+
+def signatures(summary: RunSummary) -> Remarks:
+    lines = [f"{r.method} on {r.dataset}: {r.signature}" for r in summary.results]
+    return Remarks("Signatures", lines)
+
+
+def model_usage(usage: Mapping[str, RoleUsage]) -> Remarks:
+    lines = []
+    for role, used in usage.items():
+        cached = f" and {used.cached_calls:,} cached" if used.cached_calls else ""
+        lines.append(
+            f"{role} ({', '.join(used.models)}): {counted(used.calls, 'call')}{cached}, "
+            f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out, {_cost(used.cost)}"
+        )
+        lines += [f"{role}: {note}" for note in used.notes]
+    costs = [used.cost for used in usage.values() if used.cost is not None]
+    if len(costs) == len(usage) > 1:
+        lines.append(f"in all: {_cost(sum(costs))}")
+    return Remarks("Model usage", lines)
+
+
+def _cost(dollars: float | None) -> str:
+    if dollars is None:
+        return "price unknown"
+    return f"${dollars:,.4f}" if 0 < dollars < 0.1 else f"${dollars:,.2f}"
+
+
+def _failures(summary: RunSummary, include_text: bool) -> list[str]:
+    lines = ["This run is incomplete."] if summary.incomplete else []
+    for result in summary.results:
+        if not result.failed:
+            continue
+        reasons = "; ".join(f"{why} ({count:,})" for why, count in result.failures.items())
+        lines.append(
+            f"{result.method} on {result.dataset}: {result.failed:,} of "
+            f"{counted(result.documents, 'document')} failed"
+            + (f": {reasons}" if reasons and include_text else ".")
+        )
+    return lines
+
+
+def _warnings(summary: RunSummary) -> list[str]:
+    warned: dict[str, list[Result]] = defaultdict(list)
+    for result in summary.results:
+        for warning in result.warnings:
+            warned[warning.message].append(result)
+    return [_prefixed(message, results, summary) for message, results in warned.items()]
+
+
+def _gate(gate: GateOutcome) -> str:
+    tested = "" if gate.tested is None else f" at {figure(gate.tested)}"
+    verdict = "Passed" if gate.passed else "MISSED"
+    reason = f" {gate.reason}" if gate.reason else ""
+    return f"{verdict}{tested}: {gate.gate}, {gate.method} on {gate.dataset}.{reason}"
+
+
+def _frontiers(summary: RunSummary) -> list[str]:
+    lines = []
+    for frontier in summary.comparison.frontiers:
+        names = (frontier.privacy_metric, frontier.utility_metric)
+        voided = any(
+            is_voided(result, name)
+            for result in summary.results
+            for name in names
+            if result.dataset == frontier.dataset and result.method in frontier.methods
+        )
+        lines.append(
+            f"{frontier.dataset}: {', '.join(frontier.methods)} (not beaten on both "
+            f"{' and '.join(map(_label, names))}{'; a warning voids this' if voided else ''})"
+        )
+    return lines
+
+
+def _nulls(summary: RunSummary) -> list[str]:
+    """Explains each gap in the table, and each metric that an evaluator which ran left out."""
+    shown = {metric.name for metric in measured(summary.results)}
+    gaps: dict[tuple[str, tuple[str, ...]], list[Result]] = defaultdict(list)
+    for result in summary.results:
+        by_reason: dict[str, list[str]] = defaultdict(list)
+        for evaluator, metrics in METRICS_OF.items():
+            for metric in metrics:
+                expected = metric.name in shown or evaluator in result.evaluators
+                if expected and value_of(result, metric.name) is None:
+                    reason = result.why_null.get(metric.name, metric.why_null)
+                    by_reason[reason].append(metric.label)
+        for reason, labels in by_reason.items():
+            gaps[reason, tuple(labels)].append(result)
+    return [
+        _prefixed(f"{', '.join(labels)}: {reason}", results, summary)
+        for (reason, labels), results in gaps.items()
+    ]
+
+
+def _label(metric: str) -> str:
+    return METRICS[metric].label if metric in METRICS else metric
+
+
+def _prefixed(message: str, results: Iterable[Result], summary: RunSummary) -> str:
+    """The message, after the shortest true account of which results it is about."""
+    about = {(result.dataset, result.method) for result in results}
+    every = list(dict.fromkeys((result.dataset, result.method) for result in summary.results))
+    if about == set(every):
+        return message
+    datasets = dict.fromkeys(dataset for dataset, method in every if (dataset, method) in about)
+    methods = dict.fromkeys(method for dataset, method in every if (dataset, method) in about)
+    if about == {pair for pair in every if pair[0] in datasets}:
+        where = f"On {', '.join(datasets)}"
+    elif about == {pair for pair in every if pair[1] in methods}:
+        where = f"For {', '.join(methods)}"
+    else:
+        where = "For " + ", ".join(f"{m} on {d}" for d, m in every if (d, m) in about)
+    return f"{where}: {message}"

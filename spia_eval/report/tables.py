@@ -1,0 +1,155 @@
+"""The tables of a run as plain cells, which each format then escapes and lays out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spia_eval.evaluators.base import Metric
+from spia_eval.report import numbers
+from spia_eval.report.groups import groups_of
+from spia_eval.report.topics import is_main, is_voided, measured, topics
+from spia_eval.runs.schema import Difference, Estimate, Result, RunSummary
+
+SIGNIFICANCE = 0.05
+# As many figures with intervals as fit across a page.
+_MOST_COLUMNS = 8
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A value as it is written. What is not measured has no Figure, only None."""
+
+    value: str
+    interval: tuple[str, str] | None = None
+    voided: bool = False
+    # A difference's p-value, after Holm's correction.
+    test: str | None = None
+    significant: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    # One for each of the table's headings.
+    names: tuple[str, ...]
+    figures: tuple[Figure | None, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    caption: str
+    headings: tuple[str, ...]
+    metrics: Sequence[Metric]
+    # A rule is drawn between one section and the next.
+    sections: list[list[Row]]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for section in self.sections for row in section]
+
+    @property
+    def full_caption(self) -> str:
+        voided = any(figure and figure.voided for row in self.rows for figure in row.figures)
+        return self.caption + (" † marks a figure that a warning voids." if voided else "")
+
+
+def written(estimate: Estimate, *, voided: bool = False) -> Figure | None:
+    if estimate.value is None:
+        return None
+    if estimate.low is None or estimate.high is None:
+        return Figure(numbers.figure(estimate.value), voided=voided)
+    interval = (numbers.figure(estimate.low), numbers.figure(estimate.high))
+    return Figure(numbers.figure(estimate.value), interval, voided)
+
+
+def figure_of(result: Result, metric: Metric) -> Figure | None:
+    estimate = result.metrics.get(metric.name, Estimate())
+    return written(estimate, voided=is_voided(result, metric.name))
+
+
+def difference_figure(summary: RunSummary, difference: Difference) -> Figure:
+    voided = any(
+        result.dataset == difference.dataset
+        and result.method in (difference.method, difference.baseline)
+        and is_voided(result, difference.metric)
+        for result in summary.results
+    )
+    return Figure(
+        numbers.signed(difference.value),
+        (numbers.signed(difference.low), numbers.signed(difference.high)),
+        voided,
+        numbers.p_value(difference.p_holm),
+        significant=difference.p_holm < SIGNIFICANCE and not voided,
+    )
+
+
+def method_name(result: Result) -> str:
+    """The method, with its failures: its figures cover the other documents only."""
+    return f"{result.method} ({result.failed:,} failed)" if result.failed else result.method
+
+
+def result_tables(summary: RunSummary) -> list[Table]:
+    """The main table first, then the other metrics and the controls."""
+    tables = []
+    for title, metrics in _sheets(measured(summary.results)):
+        sections = [
+            [
+                Row((group.title, method_name(result)), figures)
+                for result in group.results
+                for figures in [tuple(figure_of(result, metric) for metric in metrics)]
+                if any(figures) or title == "Results"
+            ]
+            for group in groups_of(summary)
+        ]
+        caption = (
+            "Lower means a stronger adversary."
+            if title == "Controls"
+            else "Shares from 0 to 1, with 95% intervals."
+        )
+        headings = ("Dataset", "Method")
+        tables.append(Table(title, caption, headings, metrics, [rows for rows in sections if rows]))
+    return tables
+
+
+def difference_tables(summary: RunSummary) -> list[Table]:
+    pairs: dict[tuple[str, str], dict[str, dict[str, Figure]]] = {}
+    for difference in summary.comparison.differences:
+        methods = pairs.setdefault((difference.dataset, difference.baseline), {})
+        figures = methods.setdefault(difference.method, {})
+        figures[difference.metric] = difference_figure(summary, difference)
+    compared = {difference.metric for difference in summary.comparison.differences}
+    baselines = {baseline for _, baseline in pairs}
+    baseline = next(iter(baselines)) if len(baselines) == 1 else None
+    caption = (
+        f"Each method minus {baseline or 'its baseline'} on the documents that both scored, with "
+        "the paired 95% interval and the Holm-corrected p-value. Bold: p under 0.05."
+    )
+    tables = []
+    for title, metrics in _sheets([m for m in measured(summary.results) if m.name in compared]):
+        sections = [
+            [
+                Row(
+                    (dataset, method if baseline else f"{method} minus {against}"),
+                    tuple(figures.get(metric.name) for metric in metrics),
+                )
+                for method, figures in methods.items()
+            ]
+            for (dataset, against), methods in pairs.items()
+            if any(metric.name in figures for figures in methods.values() for metric in metrics)
+        ]
+        if sections:
+            title = "Differences" if title == "Results" else f"Differences in {title.lower()}"
+            tables.append(Table(title, caption, ("Dataset", "Method"), metrics, sections))
+    return tables
+
+
+def _sheets(metrics: list[Metric]) -> list[tuple[str, list[Metric]]]:
+    ordered = [metric for topic in topics(metrics) for metric in topic.metrics]
+    others = [metric for metric in ordered if not is_main(metric) and not metric.control]
+    controls = [metric for metric in ordered if metric.control]
+    sheets = [("Results", [metric for metric in ordered if is_main(metric)])]
+    sheets += [("Controls", controls)] if controls else []
+    sheets += [
+        ("Other metrics", others[start : start + _MOST_COLUMNS])
+        for start in range(0, len(others), _MOST_COLUMNS)
+    ]
+    return sheets

@@ -1,0 +1,79 @@
+"""The summary of a run on a terminal."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.console import Console
+from rich.text import Text
+
+from spia_eval.report import plain_words, remarks
+from spia_eval.report.escaping import one_line
+from spia_eval.report.remarks import Remarks
+from spia_eval.report.terminal_table import TerminalTable
+from spia_eval.runs.schema import RoleUsage, RunSummary
+
+# Prose is hard to read on longer lines.
+_PROSE_WIDTH = 100
+_STYLES = {"plain": "bold", "caution": "bold yellow", "alarm": "bold red"}
+
+
+def print_summary(summary: RunSummary, console: Console) -> None:
+    screen = _Screen(console)
+    screen.paragraph(plain_words.headline(summary), style="bold")
+    for finding in plain_words.findings(summary, brief=True):
+        if finding.sentences:
+            screen.paragraph(f"{finding.about}. {' '.join(finding.sentences)}", bullet=True)
+    for limit in plain_words.limits(summary):
+        screen.paragraph(limit)
+    table = TerminalTable(summary, console.width, screen.printable)
+    for part in (table.results(), table.differences()):
+        screen.table(part)
+    for section in remarks.background(summary):
+        screen.remarks(section)
+    # A signature is copied whole, so it is left for the terminal to wrap.
+    screen.remarks(remarks.signatures(summary), wrap=False)
+    # Last, where the eye lands when the output has scrolled.
+    for section in remarks.alerts(summary):
+        screen.remarks(section)
+
+
+def print_usage(usage: Mapping[str, RoleUsage], console: Console) -> None:
+    screen = _Screen(console)
+    for line in remarks.model_usage(usage).lines or ["No model calls."]:
+        screen.paragraph(line, bullet=True)
+
+
+class _Screen:
+    """Prints text as text: no markup, no control codes, nothing that the encoding lacks."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def printable(self, text: str) -> str:
+        encoding = self._console.encoding
+        return one_line(text).encode(encoding, "backslashreplace").decode(encoding)
+
+    def paragraph(self, text: str, *, style: str = "", bullet: bool = False) -> None:
+        width = max(min(self._console.width, _PROSE_WIDTH) - 2 * bullet, 20)
+        lines = Text(self.printable(text), style).wrap(self._console, width, overflow="fold")
+        for number, line in enumerate(lines):
+            line.rstrip()
+            self._print(Text("" if not bullet else "  " if number else "- ") + line)
+
+    def table(self, lines: Iterator[Text | str]) -> None:
+        for line in lines:
+            if isinstance(line, str) and line:
+                self.paragraph(line, style="dim")
+            else:
+                self._print(line or Text())
+
+    def remarks(self, section: Remarks, *, wrap: bool = True) -> None:
+        self._print(Text())
+        self.paragraph(section.title, style=_STYLES[section.tone])
+        for line in section.lines:
+            if wrap:
+                self.paragraph(line, bullet=True)
+            else:
+                self._print(Text(f"- {self.printable(line)}", "dim"))
+
+    def _print(self, line: Text) -> None:
+        self._console.print(line, soft_wrap=True)

@@ -1,0 +1,217 @@
+"""Lays the figures out for a terminal: a metric on each row, a result in each column.
+
+Narrowing gives up the glosses, then moves intervals under their values, then carries columns
+over to a further block. A number is never cut.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from spia_eval.evaluators.base import Metric
+from spia_eval.evaluators.catalog import METRICS
+from spia_eval.report.groups import Group, groups_of
+from spia_eval.report.numbers import counted
+from spia_eval.report.tables import Figure, difference_figure, figure_of
+from spia_eval.report.topics import GLOSSES, is_leading, measured, topics
+from spia_eval.runs.schema import Result, RunSummary
+
+_VOID_MARK = "!"
+_GAP = 2
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    result: Result
+
+
+@dataclass(frozen=True)
+class _Layout:
+    glossed: bool
+    stacked: bool
+    gap: int = _GAP
+
+
+# Roomiest first.
+_LAYOUTS = (
+    _Layout(glossed=True, stacked=False),
+    _Layout(glossed=False, stacked=False),
+    _Layout(glossed=True, stacked=True),
+    _Layout(glossed=False, stacked=True),
+    _Layout(glossed=False, stacked=True, gap=1),
+)
+
+
+class TerminalTable:
+    """Yields finished lines as Text, and captions, which may be wrapped, as str."""
+
+    def __init__(self, summary: RunSummary, width: int, printable: Callable[[str], str]) -> None:
+        self._summary = summary
+        self._width = width
+        self._printable = printable
+
+    def results(self) -> Iterator[Text | str]:
+        results = self._summary.results
+        groups = groups_of(self._summary)
+        for title, columns in self._blocks(groups):
+            yield ""
+            yield from self._block(title, columns)
+        figures = [figure_of(result, metric) for result in results for metric in measured(results)]
+        if figures:
+            voided = any(figure and figure.voided for figure in figures)
+            yield "Shares from 0 to 1 with 95% intervals. Higher is better unless marked." + (
+                f" {_VOID_MARK} marks a figure that a warning voids." if voided else ""
+            )
+
+    def differences(self) -> Iterator[Text | str]:
+        every = [d for d in self._summary.comparison.differences if d.metric in METRICS]
+        leading = [d for d in every if is_leading(METRICS[d.metric])]
+        shown = leading if leading and self._summary.kind != "comparison" else every
+        for dataset, baseline in dict.fromkeys((d.dataset, d.baseline) for d in shown):
+            block = [d for d in shown if (d.dataset, d.baseline) == (dataset, baseline)]
+            yield ""
+            yield Text(self._printable(f"Differences from {baseline} on {dataset}"), "bold")
+            block.sort(key=lambda d: list(METRICS).index(d.metric))
+            labels = [METRICS[d.metric].label for d in block]
+            label_width = max(map(len, labels))
+            for number, (label, difference) in enumerate(zip(labels, block, strict=True)):
+                figure = difference_figure(self._summary, difference)
+                label = "" if number and label == labels[number - 1] else label
+                yield Text.assemble(
+                    f"  {label:{label_width}}  ",
+                    _difference(figure),
+                    f"  {self._printable(difference.method)}",
+                )
+        if shown:
+            yield "Paired 95% intervals and Holm-corrected p-values; * is p under 0.05." + (
+                " The report has the other metrics." if len(shown) < len(every) else ""
+            )
+
+    def _blocks(self, groups: list[Group]) -> list[tuple[str, list[_Column]]]:
+        """One method gets its datasets side by side; several get a block for each dataset."""
+        results = self._summary.results
+        methods = {result.method for result in results}
+        if len(methods) == 1 and 1 < len(results) == len({r.dataset for r in results}):
+            return [(methods.pop(), [_Column(result.dataset, result) for result in results])]
+        return [
+            (
+                f"{group.title}, {counted(group.documents, 'document')}",
+                [_Column(result.method, result) for result in group.results],
+            )
+            for group in groups
+        ]
+
+    def _block(self, title: str, columns: list[_Column]) -> Iterator[Text | str]:
+        metrics = measured([column.result for column in columns])
+        names = [self._printable(column.name) for column in columns]
+        for layout in _LAYOUTS:
+            labels = _labels(metrics, layout)
+            left = max(map(len, [*labels.values(), "  Failed"]))
+            least = [_figures_width(column.result, metrics, layout) for column in columns]
+            room = self._width - left - layout.gap * len(columns)
+            if sum(least) <= room:
+                break
+        else:
+            if len(columns) > 1:
+                half = (len(columns) + 1) // 2
+                yield from self._block(title, columns[:half])
+                yield ""
+                yield from self._block(title, columns[half:])
+                return
+        headings, widths = _fitted(names, least, room)
+
+        def line(label: Text, cells: Sequence[Text]) -> Text:
+            padded = [_padded(c, w) for c, w in zip([label, *cells], [left, *widths], strict=True)]
+            joined = Text(" " * layout.gap).join(padded)
+            joined.rstrip()
+            return joined
+
+        corner = Text(self._printable(title), "bold")
+        if corner.cell_len > left:
+            yield corner
+            corner = Text()
+        yield from (f"{h} is {name}" for h, name in zip(headings, names, strict=True) if h != name)
+        yield line(corner, [Text(heading, "bold") for heading in headings])
+        rule = "─" if self._printable("─") == "─" else "-"
+        ruled = Text(rule * (left + sum(widths) + layout.gap * len(widths)), "dim")
+        yield ruled
+        if any(column.result.failed for column in columns):
+            failed = [Text(f"{column.result.failed:,}", "red") for column in columns]
+            yield line(Text("  Failed", "red"), failed)
+        for topic in topics(metrics):
+            yield Text(topic.question, "cyan")
+            for metric in topic.metrics:
+                label = Text(labels[metric.name])
+                label.stylize("dim", len(metric.label) + 2)
+                figures = [figure_of(column.result, metric) for column in columns]
+                values = [_value(figure, bold=is_leading(metric)) for figure in figures]
+                intervals = [_interval(figure, layout) for figure in figures]
+                if layout.stacked:
+                    yield line(label, values)
+                    yield line(Text(), intervals)
+                else:
+                    yield line(label, [v + i for v, i in zip(values, intervals, strict=True)])
+        yield ruled
+
+
+def _labels(metrics: list[Metric], layout: _Layout) -> dict[str, str]:
+    width = max((len(metric.label) for metric in metrics), default=0)
+    return {
+        metric.name: (
+            f"  {metric.label:{width}}  {GLOSSES.get(metric.name, '')}".rstrip()
+            if layout.glossed
+            else f"  {metric.label}"
+        )
+        for metric in metrics
+    }
+
+
+def _figures_width(result: Result, metrics: list[Metric], layout: _Layout) -> int:
+    figures = [figure_of(result, metric) for metric in metrics]
+    sizes = [(len(_value(figure)), len(_interval(figure, layout))) for figure in figures]
+    needed = [max(size) if layout.stacked else sum(size) for size in sizes]
+    return max([*needed, len(f"{result.failed:,}"), len("#10")])
+
+
+def _fitted(names: list[str], least: list[int], room: int) -> tuple[list[str], list[int]]:
+    """Headings and column widths. The longest names give way to numbers until all fit."""
+    headings = list(names)
+    while True:
+        widths = [max(cell_len(name), width) for name, width in zip(headings, least, strict=True)]
+        if sum(widths) <= room or widths == least:
+            return headings, widths
+        longest = max(range(len(names)), key=lambda index: widths[index] - least[index])
+        headings[longest] = f"#{longest + 1}"
+
+
+def _value(figure: Figure | None, *, bold: bool = False) -> Text:
+    if figure is None:
+        return Text("n/a", "dim")
+    if figure.voided:
+        return Text(figure.value + _VOID_MARK, "yellow")
+    return Text(figure.value, "bold" if bold else "") + " "
+
+
+def _interval(figure: Figure | None, layout: _Layout) -> Text:
+    if figure is None or figure.interval is None:
+        return Text()
+    low, high = (bound.replace("0.", ".") for bound in figure.interval)
+    # A hyphen beside a minus sign could not be read.
+    written = f"{low},{high}" if low.startswith("-") else f"{low}-{high}"
+    return Text(written if layout.stacked else f"({written})", "dim")
+
+
+def _difference(figure: Figure) -> Text:
+    mark = _VOID_MARK if figure.voided else "*" if figure.significant else " "
+    low, high = figure.interval or ("", "")
+    return Text.assemble(
+        (f"{figure.value:>6}{mark}", "bold" if figure.significant else ""),
+        (f" ({low:>6}, {high:>6})  {figure.test}", "dim"),
+    )
+
+
+def _padded(text: Text, width: int) -> Text:
+    return text + " " * (width - text.cell_len)
