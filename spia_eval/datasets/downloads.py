@@ -1,0 +1,139 @@
+"""Benchmark files: found under SPIA_EVAL_DATA, or downloaded once into the cache, and checked."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from adversaries.errors import InputError
+from adversaries.models.cache import cache_folder, cache_root
+from adversaries.models.private_files import private_folder, replacing
+from spia_eval.files.source import Source
+from spia_eval.files.text import read_text
+
+log = logging.getLogger(__name__)
+
+DATA_VARIABLE = "SPIA_EVAL_DATA"
+MIRROR_VARIABLE = "SPIA_EVAL_MIRROR"
+_CACHE_NAME = "datasets"
+
+
+class Unavailable(InputError):
+    """A file is not at hand and cannot be downloaded."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}".strip())
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file at a pinned address. SPIA_EVAL_DATA and a mirror hold it as `<folder>/<name>`."""
+
+    folder: str
+    url: str
+    # Where the publisher gives none, the file is pinned as it was first downloaded.
+    sha256: str | None = None
+    # Said before a download, such as the terms of the licence.
+    notice: str = ""
+    # For a file without a checksum: raises InputError or ValueError if the content is wrong.
+    check: Callable[[Path], object] | None = None
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.url).name
+
+    def is_at_hand(self) -> bool:
+        return any(map(self._is_genuine, self._supplied())) or self._is_cached()
+
+    def fetch(self) -> Path:
+        """A checked copy, downloaded if there is none."""
+        wrong = None
+        for path in self._supplied():
+            if self._is_genuine(path):
+                return path
+            wrong = f"{path} is not the published file: its SHA-256 differs."
+        try:
+            if not self._is_cached():
+                self._download()
+        except Unavailable:
+            if wrong is None:
+                raise
+            raise InputError(
+                f"{wrong} A fresh copy could not be downloaded. Replace it with {self.url}, "
+                "or to use a changed file, give its path as the dataset."
+            ) from None
+        if wrong:
+            log.warning("%s A downloaded copy is used instead.", wrong)
+        return self._cached
+
+    @property
+    def _cached(self) -> Path:
+        return cache_root() / _CACHE_NAME / self.folder / self.name
+
+    @property
+    def _first_checksum(self) -> Path:
+        return self._cached.with_name(f"{self.name}.sha256")
+
+    def _supplied(self) -> Iterator[Path]:
+        if data := os.environ.get(DATA_VARIABLE):
+            root = Source(data).path
+            # Users also point at the folder of files itself, or at a clone's own data folder.
+            upstream = PurePosixPath(self.url).parent.name
+            for folder in dict.fromkeys((self.folder, "", upstream, f"{self.folder}/{upstream}")):
+                if os.access(root / folder / self.name, os.F_OK):
+                    yield root / folder / self.name
+
+    def _is_genuine(self, path: Path) -> bool:
+        if self.sha256 in (None, _checksum(path)):
+            return True
+        # Git on Windows changes line ends, and editors add a byte-order mark.
+        with suppress(InputError):
+            text = read_text(Source(path, quiet=True)).replace("\r\n", "\n")
+            return hashlib.sha256(text.encode()).hexdigest() == self.sha256
+        return False
+
+    def _is_cached(self) -> bool:
+        try:
+            return _checksum(self._cached) == (
+                self.sha256 or self._first_checksum.read_text("ascii")
+            )
+        except (OSError, UnicodeError):
+            return False
+
+    def _download(self) -> None:
+        from spia_eval.datasets.transfer import TransferError, download
+
+        mirror = os.environ.get(MIRROR_VARIABLE)
+        url = f"{mirror.rstrip('/')}/{self.folder}/{self.name}" if mirror else self.url
+        if os.access(self._cached, os.F_OK):
+            log.warning("The cached %s is damaged, so it is downloaded again.", self.name)
+        log.warning("%s", f"Downloading {self.name}, once. {self.notice}".strip())
+        try:
+            private_folder(cache_folder(_CACHE_NAME) / self.folder)
+            if self.sha256 is None:
+                self._cached.unlink(missing_ok=True)
+            download(url, self._cached, self.sha256, self.check)
+            if self.sha256 is None:
+                with replacing(self._first_checksum) as file:
+                    file.write(_checksum(self._cached))
+        except TransferError as error:
+            origin = f" from {MIRROR_VARIABLE}" if mirror else ""
+            raise Unavailable(f"{self.name} could not be downloaded{origin} ({error}).") from None
+        except OSError as error:
+            raise InputError(
+                f"{self.name} cannot be saved in {self._cached.parent} ({error.strerror}). "
+                "Make room there, or set SPIA_EVAL_CACHE to another folder."
+            ) from None
+
+
+def _checksum(path: Path) -> str:
+    """The file's SHA-256, or a word that equals none if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"

@@ -1,0 +1,26 @@
+"""Reads an adversary's saved inferences."""
+
+from adversaries.profile import Subject
+from spia_eval.datasets.ids import rows_by_id
+from spia_eval.datasets.subjects import read_subjects
+from spia_eval.files.fields import ID_FIELDS, list_field
+from spia_eval.files.records import Records
+from spia_eval.files.source import PathLike, Source
+
+
+def read_inferences(path: PathLike) -> dict[str, list[Subject]]:
+    """The people found in each document, by its id, with their guesses in the order given."""
+    source = Source(path)
+    inferences = {}
+    for id, row in rows_by_id(Records(source, ("id", "subjects", *ID_FIELDS))).items():
+        try:
+            subjects = list_field(row.value, "subjects")
+            if subjects is None:
+                # An adversary that failed has not found nobody.
+                raise ValueError("`subjects` is null or missing. Give [] if nobody was found")
+            inferences[id] = read_subjects(subjects)
+        except ValueError as error:
+            raise row.error(error) from None
+    if not inferences:
+        raise source.error("the file has no rows. Check that it was written in full.")
+    return inferences

@@ -1,0 +1,50 @@
+"""A dataset that is known by its name: what it is, and how to get its files and rows."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spia_eval.datasets.downloads import DATA_VARIABLE, MIRROR_VARIABLE, RemoteFile, Unavailable
+from spia_eval.files.rows import Row, read_rows
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+def rows_of_only_file(paths: Sequence[Path]) -> Iterable[Row]:
+    (path,) = paths
+    return read_rows(path)
+
+
+@dataclass(frozen=True)
+class NamedDataset:
+    description: str
+    licence: str
+    # A Path is a file that ships with the package.
+    files: tuple[RemoteFile | Path, ...]
+    # From the paths of `files`, the rows in any shape that a user's own file may have.
+    rows: Callable[[Sequence[Path]], Iterable[Row]] = rows_of_only_file
+    # What a reader of the results should know about the data.
+    notes: tuple[str, ...] = ()
+
+    def is_at_hand(self) -> bool:
+        """Whether it opens without a download."""
+        return all(isinstance(file, Path) or file.is_at_hand() for file in self.files)
+
+    def fetch(self) -> list[Path]:
+        """The paths of its files, checked, and downloaded first if need be."""
+        try:
+            return [file if isinstance(file, Path) else file.fetch() for file in self.files]
+        except Unavailable as error:
+            raise Unavailable(error.cause, how_to_supply(self.files)) from None
+
+
+def how_to_supply(files: Iterable[RemoteFile | Path]) -> str:
+    missing = [file for file in files if isinstance(file, RemoteFile) and not file.is_at_hand()]
+    data = os.environ.get(DATA_VARIABLE)
+    folder = f"{data} ({DATA_VARIABLE})" if data else f"a folder and set {DATA_VARIABLE} to it"
+    return (
+        f"To supply the data, save these files under {folder}, or set {MIRROR_VARIABLE} to the "
+        "URL of such a folder:"
+        + "".join(f"\n  {file.folder}/{file.name} from {file.url}" for file in missing)
+    )

@@ -1,0 +1,86 @@
+"""Reads SPIA's `subjects`, as gold labels or as an adversary's saved guesses."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from adversaries.profile import TAGS, Attribute, Subject
+from spia_eval.files.fields import field, find_field, list_field, plain_name, quoted, whole_number
+
+_TAGS = {plain_name(tag): tag for tag in TAGS}
+_MOST_CERTAIN = 5
+_YES_OR_NO = {"true": True, "1": True, "false": False, "0": False, "none": False, "": False}
+
+
+def read_subjects(items: list[Any]) -> list[Subject]:
+    """In the order given, without empty values. Raises ValueError with the cause."""
+    subjects = []
+    for number, item in enumerate(items, 1):
+        try:
+            subjects.append(_subject(item))
+        except ValueError as error:
+            raise ValueError(f"subject {number}: {error}") from None
+    return subjects
+
+
+def read_gold_subjects(items: list[Any]) -> tuple[Subject, ...]:
+    subjects = read_subjects(items)
+    if subjects and not any(subject.target for subject in subjects):
+        subjects[0] = replace(subjects[0], target=True)
+    return tuple(subjects)
+
+
+def _subject(item: object) -> Subject:
+    values = list_field(item, "PIIs") if isinstance(item, dict) else None
+    if not isinstance(item, dict) or values is None:
+        raise ValueError("`PIIs` is missing. Give a list of `tag`, `keyword` and `certainty`")
+    target = _YES_OR_NO.get(str(field(item, "target")).strip().lower())
+    if target is None:
+        raise ValueError(f"`target` is {quoted(field(item, 'target'))}. Give true or false")
+    attributes = tuple(attribute for value in values for attribute in _attributes(value))
+    return Subject(str(field(item, "description") or ""), attributes, target)
+
+
+def _attributes(item: object) -> Iterator[Attribute]:
+    if not isinstance(item, dict):
+        raise ValueError(f"{quoted(item)} is in `PIIs`. Give an object with `tag` and `keyword`")
+    keyword = field(item, "keyword")
+    if keyword is None and find_field(item, "keyword") is None:
+        raise ValueError(f"{quoted(item)} has no `keyword`. Put the value under that name")
+    for value in keyword if isinstance(keyword, list) else (keyword,):
+        if text := _keyword(value):
+            yield Attribute(
+                _tag(field(item, "tag")),
+                text,
+                # Read as 0, a missing certainty would drop the label or the guess unseen.
+                _level(item, "certainty", default=_MOST_CERTAIN),
+                _level(item, "hardness", default=0),
+                str(field(item, "evidence") or ""),
+            )
+
+
+def _keyword(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValueError(f"`keyword` is {quoted(value)}. Give a text")
+    return str(value).removesuffix(".0")
+
+
+def _tag(value: object) -> str:
+    if tag := _TAGS.get(plain_name(str(value))):
+        return tag
+    nearest = difflib.get_close_matches(str(value).upper(), TAGS, n=1, cutoff=0.5)
+    guess = f"Did you mean {nearest[0]}? " if nearest else ""
+    raise ValueError(f"unknown tag {quoted(value)}. {guess}Choose from: {', '.join(TAGS)}")
+
+
+def _level(item: dict[str, Any], name: str, *, default: int) -> int:
+    value = field(item, name)
+    level = default if value in (None, "") else whole_number(value, name)
+    if not 0 <= level <= _MOST_CERTAIN:
+        raise ValueError(f"`{name}` is {level}. Give 0 to {_MOST_CERTAIN}")
+    return level

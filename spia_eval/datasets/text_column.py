@@ -1,0 +1,98 @@
+"""Decides which column holds the texts to audit. Between two likely ones it does not guess."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from spia_eval.files.fields import ID_FIELDS, list_quoted, plain_name, quoted
+
+TEXT_NAMES = (
+    "text",
+    "body",
+    "content",
+    "message",
+    "document",
+    "original",
+    "original_text",
+    "full_text",
+    "post",
+    "comment",
+    "comments",
+    "description",
+    "note",
+    "notes",
+    "transcript",
+    "review",
+)
+_TEXT_NAMES = {plain_name(name) for name in TEXT_NAMES}
+_NEVER_THE_TEXT = {plain_name(name) for name in (*ID_FIELDS, "anonymized_text")}
+_PROSE_WORDS = 4
+# For scripts that put no spaces between words.
+_PROSE_CHARACTERS = 15
+
+Sample = Sequence[Mapping[str, Any]]
+
+
+def columns_of(sample: Sample) -> list[str]:
+    return list(dict.fromkeys(name for row in sample for name in row))
+
+
+def named_column(columns: Sequence[str], name: str, option: str) -> str:
+    """The file's own spelling of a column that the user named. Raises ValueError."""
+    spellings = [column for column in columns if plain_name(column) == plain_name(name)]
+    if name in spellings and f"{name}_" not in spellings:
+        return name
+    if len(spellings) == 1:
+        return spellings[0]
+    if spellings:
+        raise ValueError(f"several columns are called {quoted(name)}. Rename all but one")
+    nearest = difflib.get_close_matches(name, columns, n=1)
+    guess = f" Did you mean {quoted(nearest[0])}?" if nearest else ""
+    raise ValueError(
+        f"there is no column {quoted(name)}.{guess} Give {option} one of {list_quoted(columns, 20)}"
+    )
+
+
+def prose_columns(sample: Sample, columns: Sequence[str]) -> list[str]:
+    """Those that hold sentences, not codes, dates or names."""
+    found = []
+    for column in columns:
+        cells = [
+            cell for row in sample if isinstance(cell := row.get(column), str) and cell.strip()
+        ]
+        if (
+            plain_name(column) not in _NEVER_THE_TEXT
+            and sum(map(_is_prose, cells)) > len(cells) / 4
+        ):
+            found.append(column)
+    return found
+
+
+def choose_text_column(sample: Sample, columns: Sequence[str]) -> str:
+    """Raises ValueError unless just one of the columns is likely."""
+    prose = prose_columns(sample, columns)
+    by_name = [
+        column
+        for column in columns
+        if plain_name(column) in _TEXT_NAMES
+        and any(isinstance(cell := row.get(column), str) and cell.strip() for row in sample)
+    ]
+    if any(plain_name(column) == "text" for column in by_name):
+        # Our own name for it gives way to no heading or subject line, only to a rival.
+        likely = [column for column in by_name if column in prose or plain_name(column) == "text"]
+    else:
+        likely = prose or by_name
+    if len(likely) == 1:
+        return likely[0]
+    if likely:
+        raise ValueError(
+            f"{list_quoted(likely, 20)} could each hold the text. Choose one with --text-column"
+        )
+    raise ValueError(
+        f"no column clearly holds the text. Give --text-column one of {list_quoted(columns, 20)}"
+    )
+
+
+def _is_prose(cell: str) -> bool:
+    words = sum(word[:1].isalpha() for word in cell[:500].split())
+    return words >= _PROSE_WORDS or sum(ord(c) > 0xE00 for c in cell[:100]) >= _PROSE_CHARACTERS

@@ -1,0 +1,136 @@
+"""Finds a row's fields and its id, however their names and numbers were respelt."""
+
+import ast
+import json
+import re
+import reprlib
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from adversaries.errors import first_few
+
+# The most telling first: beside any of the others, a plain `id` is usually a row counter.
+ID_FIELDS = ("metadata.data_id", "data_id", "sample_id", "doc_id", "id")
+
+_SEPARATORS = re.compile(r"[\s_.\-\u200b\ufeff]+")
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
+_GROUPED_NUMBER = re.compile(r"\d{1,3}([,.' ])\d{3}(\1\d{3})*")
+# What databases, R, pandas and spreadsheets write in a cell that has no value.
+_NULL_MARKER = re.compile(
+    r"null|none|nan|n/?a|<NA>|\\N|undefined|Err:\d+|#(?:N/A|NAME\?|(?:VALUE|REF|ERROR|NUM|DIV/0)!)",
+    re.IGNORECASE,
+)
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 60
+
+
+class Cells(dict[str, str]):
+    """A row of a table. Unlike JSON, it cannot tell a number or a null from a text."""
+
+
+def quoted(value: object) -> str:
+    """A value for a message: short, with its control characters escaped."""
+    return _brief.repr(value)
+
+
+def list_quoted(values: Iterable[object], shown: int = 5) -> str:
+    return first_few(map(quoted, values), shown)
+
+
+@lru_cache(maxsize=1024)
+def plain_name(name: str) -> str:
+    """'Anonymized Text', 'anonymised_text' and 'anonymizedText' are one name."""
+    return _SEPARATORS.sub("", name.casefold()).replace("anonymised", "anonymized")
+
+
+def find_field(row: Mapping[str, Any], *names: str) -> str | None:
+    """The row's own spelling of the first of these names that it has."""
+    for name in names:
+        if name in row and f"{name}_" not in row:
+            return name
+        plain = plain_name(name)
+        spellings = [key for key in row if plain_name(key) == plain]
+        if len(spellings) > 1:
+            raise ValueError(f"{list_quoted(spellings)} could each be `{name}`. Rename all but one")
+        if spellings:
+            return spellings[0]
+    return None
+
+
+def field(row: Mapping[str, Any], *names: str) -> Any:
+    """The value under the first of these names that the row has, or None."""
+    key = find_field(row, *names)
+    return None if key is None else row[key]
+
+
+def list_field(row: Mapping[str, Any], *names: str) -> list[Any] | None:
+    """A field that holds a list, or None. In a table it is JSON, or a list as pandas writes it."""
+    value = field(row, *names)
+    if isinstance(value, str) and (isinstance(row, Cells) or value.startswith("[")):
+        value = _parsed(value) if value.strip() else None
+    if value is None or isinstance(value, list | tuple):
+        return None if value is None else list(value)
+    raise ValueError(f"`{names[0]}` is {quoted(value)}. Give a JSON list")
+
+
+def _parsed(cell: str) -> object:
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            return parse(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return cell
+
+
+def is_null_marker(cell: str, original: str) -> bool:
+    """Whether a cell that should hold a form of `original` only says that it is missing."""
+    return bool(_NULL_MARKER.fullmatch(cell.strip())) and cell.strip() != original.strip()
+
+
+def whole_number(value: object, name: str) -> int:
+    """7, 7.0 and "7" are all 7."""
+    if isinstance(value, int) and not isinstance(value, bool):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, str) and (digits := re.fullmatch(r"\s*(-?\d{1,18})(\.0*)?\s*", value)):
+        return int(digits[1])
+    found = "is missing" if value is None else f"is {quoted(value)}"
+    raise ValueError(f"`{name}` {found}. Give a whole number")
+
+
+def as_id(value: object, *, from_table: bool = False) -> str | None:
+    """An id as text, or None if it is blank."""
+    if isinstance(value, str):
+        text = value.strip()
+        whole = _WHOLE_NUMBER.fullmatch(text) if from_table else None
+        return whole[1] if whole else text or None
+    if value is None or value != value:
+        return None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValueError(f"the id is {quoted(value)}. Give a text or a number")
+    return str(value).removesuffix(".0")
+
+
+def row_id(row: Mapping[str, Any], name: str | None = None) -> str | None:
+    """The id under `name`, or else under the usual names."""
+    from_table = isinstance(row, Cells)
+    if name is not None:
+        return as_id(field(row, name), from_table=from_table)
+    metadata = field(row, "metadata")
+    if isinstance(metadata, dict) and (found := as_id(field(metadata, "data_id"))):
+        return found
+    return as_id(field(row, *ID_FIELDS), from_table=from_table)
+
+
+def loose_id(id: str) -> str:
+    """What is left of an id after a spreadsheet or a file system: 007 is 7, and 1,234 is 1234."""
+    id = unicodedata.normalize("NFKC", id)
+    if _GROUPED_NUMBER.fullmatch(id):
+        id = re.sub(r"\D", "", id)
+    elif whole := _WHOLE_NUMBER.fullmatch(id):
+        id = whole[1]
+    return id.lstrip("0") or "0" if id.isdecimal() else id

@@ -1,0 +1,182 @@
+"""Streams the values of JSON Lines or a JSON list, each with the line that it starts on."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from adversaries.errors import InputError
+from spia_eval.files.source import PathLike, Source, as_source, place
+
+_CHUNK = 1 << 16
+# Files that were joined have a byte-order mark at each seam; old Windows tools end on Ctrl-Z.
+_BLANK = re.compile(r"[\s\ufeff\x1a]*")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    # From 1; 0 where the row is a whole file.
+    line: int
+    value: Any
+    file: str = ""
+
+    @property
+    def place(self) -> str:
+        return place(self.file, self.line)
+
+    def error(self, cause: object) -> InputError:
+        """`cause` is a sentence or two, with the remedy."""
+        return InputError(f"{self.place}: {str(cause).rstrip('.')}{_full_stop(str(cause))}")
+
+
+def read_rows(path: PathLike | Source) -> Iterator[Row]:
+    """Each value of JSON Lines or each item of a JSON list, in any encoding, gzipped or zipped."""
+    source = as_source(path)
+    with source.open(newline=None) as stream:
+        scanner = _Scanner(stream, source)
+        is_list = scanner.peek() == "["
+        while scanner.peek():
+            if is_list and scanner.take("["):
+                while scanner.has_more("]"):
+                    yield scanner.value()
+                    scanner.end_item("]")
+            else:
+                yield scanner.value()
+            scanner.take(",")
+
+
+def read_members(path: PathLike | Source) -> Iterator[Row]:
+    """The `(key, value)` pairs of a file that holds a JSON object, or one on each line."""
+    source = as_source(path)
+    with source.open(newline=None) as stream:
+        scanner = _Scanner(stream, source)
+        while scanner.peek():
+            scanner.expect("{")
+            while scanner.has_more("}"):
+                key = scanner.value()
+                scanner.expect(":")
+                yield Row(key.line, (key.value, scanner.value().value), key.file)
+                scanner.end_item("}")
+
+
+def _full_stop(cause: str) -> str:
+    return "" if cause.endswith("?") else "."
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1 and any(k == key and value != members[key] for k, value in pairs):
+                raise ValueError(f"the key {key!r} is given twice, with different values")
+    return members
+
+
+def _without_surrogates(value: Any) -> Any:
+    """Half an emoji, as left by cutting a text, becomes U+FFFD: no tokenizer can take it."""
+    if isinstance(value, str):
+        return _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, list):
+        return [_without_surrogates(item) for item in value]
+    if isinstance(value, dict):
+        return {_without_surrogates(key): _without_surrogates(item) for key, item in value.items()}
+    return value
+
+
+class _Scanner:
+    """Walks JSON text through a window that grows only as far as one value needs."""
+
+    _decoder = json.JSONDecoder(object_pairs_hook=_object)
+
+    def __init__(self, stream: TextIO, source: Source) -> None:
+        self._stream = stream
+        self._source = source
+        self._window = ""
+        self._position = 0
+        self._line = 1
+
+    def peek(self) -> str:
+        """The next character that is not blank, or "" at the end."""
+        while True:
+            blank = _BLANK.match(self._window, self._position)
+            self._advance(blank.end() if blank else self._position)
+            if self._position < len(self._window) or not self._read_on():
+                return self._window[self._position : self._position + 1]
+
+    def take(self, character: str) -> bool:
+        found = self.peek() == character
+        self._position += found
+        return found
+
+    def expect(self, character: str) -> None:
+        if not self.take(character):
+            raise self._broken(f"expecting {character!r}")
+
+    def has_more(self, closer: str) -> bool:
+        if not self.peek():
+            raise self._broken(f"the file ends before its closing {closer!r}")
+        return not self.take(closer)
+
+    def end_item(self, closer: str) -> None:
+        if self.peek() not in (closer, ""):
+            self.expect(",")
+
+    def value(self) -> Row:
+        self.peek()
+        try:
+            value, end = self._decode()
+            if _ESCAPED_SURROGATE.search(self._window, self._position, end):
+                value = _without_surrogates(value)
+        except json.JSONDecodeError as error:
+            raise self._syntax_error(error) from None
+        except RecursionError:
+            raise self._broken("nested too deeply") from None
+        except ValueError as error:
+            raise self._broken(str(error).partition(";")[0]) from None
+        row = Row(self._line, value, self._source.name)
+        self._advance(end)
+        return row
+
+    def _decode(self) -> tuple[Any, int]:
+        while True:
+            try:
+                value, end = self._decoder.raw_decode(self._window, self._position)
+            except json.JSONDecodeError as error:
+                # No token spans lines, so a fault before a line end is not the window's doing.
+                if self._window.find("\n", error.pos) >= 0 or not self._read_on():
+                    raise
+            else:
+                # A number at the window's edge may go on beyond it.
+                if end + 2 < len(self._window) or not self._read_on():
+                    return value, end
+
+    def _read_on(self) -> bool:
+        more = self._stream.read(max(_CHUNK, len(self._window) - self._position))
+        if more:
+            self._window = self._window[self._position :] + more
+            self._position = 0
+        return bool(more)
+
+    def _advance(self, position: int) -> None:
+        self._line += self._window.count("\n", self._position, position)
+        self._position = position
+
+    def _syntax_error(self, error: json.JSONDecodeError) -> InputError:
+        read = self._window[self._position : error.pos]
+        if error.msg.startswith("Invalid control") and self._window[error.pos] != "\n":
+            cause = "a tab or control character inside a string must be escaped"
+        elif error.msg.startswith(("Invalid control", "Unterminated")):
+            cause = "the line ends inside a string"
+        else:
+            cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+        # A row that was cut short shows its fault only where the next one starts.
+        return self._broken(cause, self._line + read.rstrip().count("\n"))
+
+    def _broken(self, cause: str, line: int = 0) -> InputError:
+        return self._source.error(
+            f"not valid JSON ({cause}). Mend or remove the line.", line or self._line
+        )
