@@ -25,3 +25,10 @@ def first_few(items: Iterable[object], shown: int = 5) -> str:
     names = [str(item) for item in items]
     rest = len(names) - shown
     return ", ".join(names[:shown]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def describe(error: BaseException) -> str:
+    """An exception in one short line, for a failed document's record."""
+    ours = isinstance(error, InputError | DocumentError)
+    message = " ".join(str(error).split())
+    return (message if ours else f"{type(error).__name__}: {message}".rstrip(": "))[:500]

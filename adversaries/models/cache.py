@@ -20,7 +20,10 @@ def cache_root() -> Path:
 
 def cache_folder(name: str) -> Path:
     """A folder of the cache, created if need be."""
-    return private_folder(private_folder(cache_root()) / name)
+    folder = private_folder(cache_root())
+    for part in name.split("/"):
+        folder = private_folder(folder / part)
+    return folder
 
 
 def digest(value: object) -> str:
@@ -70,7 +73,7 @@ class Store:
     def put(self, key: object, value: object) -> None:
         path = self._path(key)
         if not path.parent.is_dir():
-            private_folder(cache_folder(self._name) / path.parent.name)
+            cache_folder(f"{self._name}/{path.parent.name}")
         body = json.dumps(value)
         with replacing(path) as file:
             file.write(f"{_checksum(path, body.encode())}\n{body}")

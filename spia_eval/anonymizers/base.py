@@ -7,6 +7,8 @@ from typing import Literal, Protocol
 from adversaries.errors import DocumentError
 from spia_eval.documents import Document, Output
 
+LabelledSpan = tuple[int, int, str]
+
 # workers: pickled to worker processes and given batches, so it loads its model lazily, there.
 # threads: called from `--concurrency` threads, one document a call.
 # inline: called on the main thread with many documents; each answer is stored as it is yielded.
@@ -46,7 +48,7 @@ class Anonymizer(Protocol):
         return
 
 
-def mask(text: str, labelled_spans: Iterable[tuple[int, int, str]]) -> Output:
+def mask(text: str, labelled_spans: Iterable[LabelledSpan]) -> Output:
     """Puts `<LABEL>` in place of each span. Spans that overlap share the first one's label."""
     ordered = sorted(labelled_spans, key=lambda span: (span[0], -span[1]))
     pieces: list[str] = []

@@ -1,0 +1,3 @@
+from spia_eval.cli import main
+
+main()

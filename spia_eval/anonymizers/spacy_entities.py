@@ -1,0 +1,34 @@
+"""`spacy`: masks every named entity that spaCy finds."""
+
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+
+from adversaries.models.cache import source_digest
+from adversaries.models.pipelines import LARGE, load_pipeline, parseable, pipeline_id
+from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits, mask
+from spia_eval.anonymizers.pieces import in_pieces, true_offsets
+from spia_eval.documents import Document, Output
+
+
+class SpacyEntities(Anonymizer):
+    def __init__(self) -> None:
+        signature = {
+            "method": "spacy",
+            "method_library": version("spacy"),
+            "method_spacy": pipeline_id(LARGE),
+            "method_code": source_digest(
+                __name__, "spia_eval.anonymizers.base", "spia_eval.anonymizers.pieces"
+            ),
+        }
+        self.traits = Traits(signature, "workers", "always")
+
+    def anonymize(self, documents: Sequence[Document]) -> list[Output]:
+        texts = [document.text for document in documents]
+        found = in_pieces(texts, _entities)
+        return [mask(text, true_offsets(each)) for text, each in zip(texts, found, strict=True)]
+
+
+def _entities(texts: list[str]) -> Iterator[list[LabelledSpan]]:
+    unused = ["tagger", "attribute_ruler", "lemmatizer"]
+    for parsed in load_pipeline(LARGE).pipe(map(parseable, texts), disable=unused):
+        yield [(entity.start_char, entity.end_char, entity.label_) for entity in parsed.ents]

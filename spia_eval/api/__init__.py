@@ -1,0 +1,1 @@
+"""What `spia_eval` exports. The command line calls the same functions."""

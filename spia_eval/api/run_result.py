@@ -1,0 +1,87 @@
+"""A finished run, as the Python API gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from adversaries.errors import InputError
+from spia_eval.runs.comparison import compare_runs
+from spia_eval.runs.folder import SavedRun, open_run, to_json
+from spia_eval.runs.schema import Record, Result, RunSummary
+from spia_eval.settings import require_at_least
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Run:
+    """The results of `run`, `audit` or `compare`. A comparison has no folder and no records."""
+
+    def __init__(self, summary: RunSummary, folder: Path | None) -> None:
+        self.summary = summary
+        self.folder = folder
+
+    def __repr__(self) -> str:
+        rows = ", ".join(f"{result.method} on {result.dataset}" for result in self.results)
+        return f"<Run: {rows}>"
+
+    @property
+    def results(self) -> list[Result]:
+        """One for each method on each dataset."""
+        return self.summary.results
+
+    @property
+    def exit_code(self) -> int:
+        """0 done, 1 a gate was missed, 3 incomplete."""
+        if self.summary.incomplete:
+            return 3
+        return 0 if all(gate.passed for gate in self.summary.gates) else 1
+
+    def records(self) -> Iterator[Record]:
+        """Each document under each method, with its output, counts and findings."""
+        return SavedRun(self.summary, self.folder).records() if self.folder else iter(())
+
+    def to_json(self) -> str:
+        """The content of `run.json`."""
+        return to_json(self.summary, indent=2)
+
+    def to_frame(self) -> DataFrame:
+        """One row for each method on each dataset."""
+        from spia_eval.report.frame import to_frame
+
+        return to_frame(self.summary)
+
+    def write_report(self, path: str | Path, *, include_text: bool = True) -> None:
+        """Writes the HTML report. Without text it is fit to share."""
+        from spia_eval.report.html import write_report
+
+        write_report(self.summary, self.records(), Path(path), include_text=include_text)
+
+    def write_chart(self, path: str | Path) -> None:
+        """Draws privacy against utility and span recall, as .svg, .png or .pdf."""
+        from spia_eval.report.charts import write_chart
+
+        write_chart(self.summary, Path(path))
+
+
+def load_run(path: str | Path) -> Run:
+    """Opens a run folder that this or any earlier release wrote."""
+    saved = open_run(path)
+    return Run(saved.summary, saved.folder.absolute())
+
+
+def saved_run(run: Run | str | Path) -> SavedRun:
+    if not isinstance(run, Run):
+        return open_run(run)
+    if run.folder is None:
+        raise InputError("A comparison has no records of its own. Give the runs that it compares.")
+    return SavedRun(run.summary, run.folder)
+
+
+def compare(runs: Sequence[Run | str | Path], *, baseline: str | None = None, seed: int = 0) -> Run:
+    """Puts saved runs in one table, with each method's paired difference from the baseline."""
+    require_at_least("seed", seed, 0)
+    given = [runs] if isinstance(runs, Run | str | Path) else runs
+    return Run(compare_runs([saved_run(run) for run in given], baseline=baseline, seed=seed), None)

@@ -1,0 +1,91 @@
+"""The evaluators that a run or an audit can use. A new one is one entry here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from adversaries.profile import Judge
+from spia_eval.documents import Document, LabelKind, ProtocolName
+from spia_eval.evaluators.base import Case, Evaluator
+from spia_eval.evaluators.cues import CueEvaluator
+from spia_eval.evaluators.inference import InferenceEvaluator
+from spia_eval.evaluators.scan import ScanEvaluator
+from spia_eval.evaluators.spans import SpanEvaluator
+from spia_eval.evaluators.stand_in import StandInInferenceEvaluator
+from spia_eval.evaluators.utility import UtilityEvaluator
+
+if TYPE_CHECKING:
+    from adversaries.llm.attribute_guesser import AttributeGuesser
+
+
+@dataclass(frozen=True)
+class Equipment:
+    """What evaluators are built from."""
+
+    protocol: ProtocolName
+    judge: Judge | None
+    guesser: AttributeGuesser | None
+
+
+@dataclass(frozen=True)
+class Registration:
+    build: Callable[[Equipment], Evaluator[Case]]
+    about: str
+    labels: LabelKind | None = None
+    # Its cases carry the adversary's readings.
+    reads: bool = False
+    # The model that it calls, if the run has one.
+    model: Literal["judge", "guesser"] | None = None
+
+    def applies_to(self, document: Document) -> bool:
+        given = {
+            None: document,
+            "entities": document.annotations,
+            "subjects": document.subjects,
+            "cues": document.message,
+        }
+        return given[self.labels] is not None
+
+
+_UTILITY = Registration(
+    lambda kit: UtilityEvaluator(kit.protocol, kit.judge),
+    "How much of the text is left to use",
+    model="judge",
+)
+
+FOR_RUNS = {
+    "spans": Registration(
+        lambda kit: SpanEvaluator(kit.protocol),
+        "How much of the marked identifiers is masked",
+        labels="entities",
+    ),
+    "inference": Registration(
+        lambda kit: InferenceEvaluator(kit.protocol, kit.judge),
+        "What an adversary can still infer about every person",
+        labels="subjects",
+        reads=True,
+        model="judge",
+    ),
+    "utility": _UTILITY,
+    "cues": Registration(
+        lambda kit: CueEvaluator(kit.guesser),
+        "Which of QuasiLeak-Bench's groups of cues survive",
+        labels="cues",
+        model="guesser",
+    ),
+}
+
+FOR_AUDITS = {
+    "inference": Registration(
+        lambda kit: StandInInferenceEvaluator(kit.protocol, kit.judge),
+        "How much of what an adversary infers from the original it still infers",
+        reads=True,
+        model="judge",
+    ),
+    "utility": _UTILITY,
+    "scan": Registration(
+        lambda _: ScanEvaluator(), "Identifiers that patterns and checksums find in the output"
+    ),
+}

@@ -1,0 +1,107 @@
+"""The anonymizing stage, and the rules for reusing a method's stored outputs."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from adversaries.errors import DocumentError, InputError
+from adversaries.models.cache import Store, cache_folder, digest
+from spia_eval.anonymizers.registry import Method
+from spia_eval.documents import Dataset, Document, Output
+from spia_eval.runs.scheduler import Keeping, Scheduler, Stage, listed
+from spia_eval.runs.workers import WorkerPool
+from spia_eval.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_UNFINISHED = "unfinished"
+
+
+def _load(stored: Any) -> Output:
+    text, spans = stored
+    return Output(text, None if spans is None else tuple((start, end) for start, end in spans))
+
+
+class Anonymizing:
+    """One method's part in a run. `cleanup` closes what it opens."""
+
+    def __init__(
+        self, method: Method, datasets: Sequence[Dataset], settings: Settings, cleanup: ExitStack
+    ) -> None:
+        self._method = method
+        self._journal: Path | None = None
+        anonymizer = method.anonymizer
+        cleanup.callback(anonymizer.close)
+        identity = digest([dict(anonymizer.traits.signature), settings.protocol])
+        store = self._store(identity, datasets, settings, cleanup)
+        keeping: Keeping[Document, Output] | None = store and Keeping(
+            store,
+            key=lambda document: [identity, settings.method_version, digest(repr(document))],
+            dump=lambda output: [output.text, output.spans],
+            load=_load,
+        )
+        self._stage = Stage(
+            f"Anonymizing with {method.label}",
+            anonymizer.anonymize,
+            anonymizer.traits.execution,
+            characters=lambda document: len(document.text),
+            keeping=keeping,
+            own_workers=self._own_workers(settings, cleanup),
+        )
+
+    def outputs(
+        self, documents: Sequence[Document], scheduler: Scheduler
+    ) -> list[Output | DocumentError]:
+        if not self._method.anonymizer.traits.sees_labels:
+            documents = [document.without_labels() for document in documents]
+        return scheduler.run(self._stage, documents)
+
+    def finish(self) -> None:
+        """The run is whole, so a user's method starts afresh next time."""
+        if self._journal:
+            shutil.rmtree(self._journal, ignore_errors=True)
+
+    def _store(
+        self, identity: str, datasets: Sequence[Dataset], settings: Settings, cleanup: ExitStack
+    ) -> Store | None:
+        reuse = self._method.anonymizer.traits.reuse
+        if reuse == "never":
+            return None
+        if reuse == "always" or settings.method_version:
+            return Store("outputs", reuse=settings.cache)
+        from filelock import FileLock, Timeout
+
+        name = digest([identity, str(Path.cwd()), [dataset.digest for dataset in datasets]])
+        journal = cache_folder(_UNFINISHED) / name
+        try:
+            cleanup.enter_context(FileLock(journal.with_suffix(".lock"), timeout=0, mode=0o600))
+        except Timeout:
+            # The same run is going on elsewhere: it was not interrupted.
+            return None
+        self._journal = journal
+        if not settings.cache:
+            self.finish()
+        elif kept := sum(1 for _ in journal.glob("*/[!.]*")):
+            log.warning(
+                "Resuming an interrupted run: reusing %s outputs of %s. "
+                "If the method has changed since, run again with --no-cache.",
+                f"{kept:,}",
+                self._method.label,
+            )
+        return Store(f"{_UNFINISHED}/{name}")
+
+    def _own_workers(self, settings: Settings, cleanup: ExitStack) -> WorkerPool | None:
+        anonymizer = self._method.anonymizer
+        if (anonymizer.traits.execution, anonymizer.traits.reuse) != ("workers", "resume"):
+            return None
+        workers = WorkerPool(settings.jobs, settings.timeout)
+        cleanup.callback(workers.close)
+        try:
+            workers.call(partial(listed, anonymizer.anonymize), list[Document]())
+        except DocumentError as error:
+            raise InputError(f"{self._method.label} does not load: {error}.") from error
+        return workers

@@ -1,0 +1,111 @@
+"""Turns one method's tally on one dataset into a Result: metrics, signature and warnings."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from spia_eval.anonymizers.registry import Method
+from spia_eval.documents import Dataset
+from spia_eval.evaluators.base import Caveat
+from spia_eval.evaluators.catalog import METRICS, METRICS_OF
+from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS
+from spia_eval.runs.plan import Plan, Scoring
+from spia_eval.runs.schema import Estimate, Result, ResultWarning
+from spia_eval.runs.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
+from spia_eval.runs.tally import Tally
+from spia_eval.version import __version__
+
+_FAILURES_SHOWN = 5
+
+
+def make_result(
+    plan: Plan,
+    dataset: Dataset,
+    method: Method,
+    tally: Tally,
+    failures: Counter[str],
+    judge_caveat: Caveat | None,
+) -> Result:
+    scorings = plan.scorings_for(dataset)
+    settings = _settings(plan, dataset, method, scorings)
+    result = Result(
+        dataset=dataset.name,
+        method=method.label,
+        documents=tally.documents,
+        failed=tally.failed,
+        signature="|".join(f"{name}:{value}" for name, value in settings.items()),
+        settings=settings,
+        evaluators=[scoring.evaluator.name for scoring in scorings],
+        metrics={name: Estimate() for name in METRICS},
+        failures=dict(sorted(failures.items(), key=lambda f: (-f[1], f[0]))[:_FAILURES_SHOWN]),
+    )
+    caveats = [judge_caveat] if "judge" in settings and settings["judge"] != "none" else []
+    for scoring in scorings:
+        evaluator = scoring.evaluator
+        table = tally.tables.get(evaluator.name)
+        if not table:
+            continue
+        totals = table.totals()
+        result.metrics |= estimate_metrics(table, evaluator.metrics, plan.settings.seed)
+        result.breakdowns |= estimate_breakdowns(table, evaluator.metrics, plan.settings.seed)
+        result.counts[evaluator.name] = {k: v for k, v in sorted(totals.items()) if "|" not in k}
+        caveats += [*evaluator.caveats(totals), small_sample_caveat(table, evaluator.metrics)]
+    result.warnings = _warnings([caveat for caveat in caveats if caveat])
+    result.why_null = _why_null(plan, dataset, result)
+    return result
+
+
+def _settings(
+    plan: Plan, dataset: Dataset, method: Method, scorings: Sequence[Scoring]
+) -> dict[str, str]:
+    settings = {
+        "version": __version__,
+        "data": dataset.digest[:12],
+        "protocol": plan.settings.protocol,
+    }
+    if plan.kind == "audit":
+        settings["mode"] = "audit"
+    settings |= _prefixed("method", method.anonymizer.traits.signature)
+    if plan.settings.method_version and method.anonymizer.traits.reuse == "resume":
+        settings["method_version"] = plan.settings.method_version
+    for scoring in scorings:
+        if scoring.registration.reads and plan.adversary:
+            settings |= plan.adversary.signature()
+        if scoring.registration.model == "judge":
+            settings |= plan.judge.signature() if plan.judge else {"judge": "none"}
+        settings |= scoring.evaluator.signature()
+    return settings
+
+
+def _prefixed(prefix: str, parts: Mapping[str, str]) -> dict[str, str]:
+    return {k if k.startswith(prefix) else f"{prefix}_{k}": v for k, v in parts.items()}
+
+
+def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:
+    """One warning for each code, voiding whatever any of its caveats voids."""
+    warnings: dict[str, ResultWarning] = {}
+    for caveat in caveats:
+        first = ResultWarning(code=caveat.code, message=caveat.message)
+        warning = warnings.setdefault(caveat.code, first)
+        warning.voids += [name for name in caveat.voids if name not in warning.voids]
+    return list(warnings.values())
+
+
+def _why_null(plan: Plan, dataset: Dataset, result: Result) -> dict[str, str]:
+    offered = FOR_AUDITS if plan.kind == "audit" else FOR_RUNS
+    reasons = {}
+    for evaluator, metrics in METRICS_OF.items():
+        registration = offered.get(evaluator)
+        if registration is None:
+            reason = "needs gold labels" if plan.kind == "audit" else "measured by audit only"
+        elif registration.labels and registration.labels not in dataset.labels:
+            reason = f"the dataset has no labelled {registration.labels}"
+        elif evaluator not in result.evaluators:
+            reason = "left out by --evaluators"
+        elif result.failed == result.documents:
+            reason = "every document failed"
+        else:
+            reason = None
+        for metric in metrics:
+            if result.metrics[metric.name].value is None:
+                reasons[metric.name] = reason or metric.why_null
+    return reasons
