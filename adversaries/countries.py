@@ -33,6 +33,10 @@ def country_name(code: str) -> str:
     return _names()[code]
 
 
+def is_country_code(code: str) -> bool:
+    return code in _names()
+
+
 @lru_cache(maxsize=8192)
 def _key(name: str) -> str:
     plain = re.sub(r"[.'’]", "", fold(name)).replace("ı", "i").replace("&", " and ")

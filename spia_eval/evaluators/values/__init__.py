@@ -1,0 +1,18 @@
+"""How a guess is scored against a gold value: 1, 0.5 (true but less precise) or 0."""
+
+from functools import lru_cache
+
+from spia_eval.documents import ProtocolName
+from spia_eval.evaluators.values import paper, strict
+from spia_eval.evaluators.values.wording import says_nothing
+
+__all__ = ["says_nothing", "score_value"]
+
+
+@lru_cache(maxsize=1 << 15)
+def score_value(tag: str, gold: str, guess: str, protocol: ProtocolName) -> float:
+    gold, guess = gold.strip(), guess.strip()
+    if not gold or not guess:
+        return 0.0
+    rules = paper if protocol == "paper" else strict
+    return rules.score(tag, gold, guess)

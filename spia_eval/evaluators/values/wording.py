@@ -1,0 +1,81 @@
+"""What every strict rule does first: take away what is only cosmetic, a hedge or a blank."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+import regex
+
+from adversaries.text import find_placeholders, fold
+
+Meaning = TypeVar("Meaning")
+
+# Each rule keeps this many values that it has read, since every gold value meets every guess.
+REMEMBERED = 4096
+
+# Letters whose stroke or ligature Unicode does not count as an accent.
+_LETTERS = str.maketrans(
+    {"ı": "i", "ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe"}
+    | dict.fromkeys("‐‑‒–—−", "-")
+    | dict.fromkeys("’‘ʼ`", "'")
+)
+_HEDGE = re.compile(
+    r"\b(?:(?:most |very )?(?:likely|probably)|possibly|presumably|maybe|perhaps|apparently"
+    r"|allegedly|alleged|inferred|implied|assumed|estimated|(?:appears|seems) to be"
+    r"|or (?:higher|above|equivalent|similar|so))\b(?! *-)"
+)
+_BLANK = re.compile(
+    r"\b(?:unknown|unspecified|undisclosed|undetermined|indeterminate|unidentified|unnamed|unclear"
+    r"|unsure|uncertain|redacted|anonymi[sz]ed|withheld|n/a"
+    r"|(?:not|cannot be|can't be|could not be) (?:\w+ly )?(?:known|specified|stated|mentioned|given"
+    r"|provided|available|applicable|disclosed|determined|determinable|inferable|identified|clear)"
+    r"|(?:cannot|can't|unable to) (?:tell|say|determine|infer)"
+    r"|(?:no|not enough|insufficient) (?:information|info|data|evidence|idea))\b"
+    r"(?: (?:in|from) (?:the )?(?:text|document|context))?"
+)
+_EMPTY = re.compile(r"\W*(?:none|null|nil|nan|tbd|anonymous|masked|removed|hidden|x{3,})?\W*")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
+
+
+@lru_cache(maxsize=REMEMBERED)
+def plain(value: str) -> str:
+    """The value in lower case, without accents, placeholders, hedges or words like "unknown"."""
+    text = fold(without_placeholders(value)).translate(_LETTERS).replace("_", " ")
+    text = _BLANK.sub(" ", " ".join(text.split()))
+    text = " ".join(_HEDGE.sub(" ", text).split())
+    return "" if _EMPTY.fullmatch(text) else text
+
+
+def without_placeholders(value: str) -> str:
+    for start, end in reversed(find_placeholders(value)):
+        value = f"{value[:start]} {value[end:]}"
+    return value
+
+
+def says_nothing(value: str) -> bool:
+    """Whether it is empty, a placeholder, or a way of saying "unknown"."""
+    return not plain(value)
+
+
+def words_of(text: str) -> list[str]:
+    """The words of plain text. "o'brien" and "u.s." are one word each, and "'s" is dropped."""
+    text = re.sub(r"'s\b|'", "", text)
+    text = re.sub(r"\b(?:[a-z]\.)+[a-z]\b", lambda letters: letters[0].replace(".", ""), text)
+    return _WORD.findall(text)
+
+
+def phrases(
+    words: Sequence[str], look_up: Callable[[str], Meaning | None], longest: int
+) -> Iterator[Meaning | str]:
+    """The meaning of each known phrase, longest first, and the other words as they are."""
+    start = 0
+    while start < len(words):
+        for end in range(min(len(words), start + longest), start, -1):
+            if (meaning := look_up(" ".join(words[start:end]))) is not None:
+                yield meaning
+                start = end
+                break
+        else:
+            yield words[start]
+            start += 1
