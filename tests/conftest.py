@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -27,9 +28,12 @@ def pipelines(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pipelines")
     for name in (LARGE, MEDIUM):
         (folder / name).symlink_to(ensure_pipeline(name), target_is_directory=True)
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
         patch.setenv("SPIA_EVAL_SPACY", str(folder))
         patch.setenv("SPIA_EVAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # A closed port on this machine: no test may reach the real download address.
+        patch.setenv("SPIA_EVAL_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
         patch.delenv("SPIA_EVAL_DATA", raising=False)
         yield folder
 

@@ -70,7 +70,7 @@ FOR_RUNS = {
     ),
     "utility": _UTILITY,
     "cues": Registration(
-        lambda kit: CueEvaluator(kit.guesser),
+        lambda kit: CueEvaluator(kit.guesser, kit.judge),
         "Which of QuasiLeak-Bench's groups of cues survive",
         labels="cues",
         model="guesser",

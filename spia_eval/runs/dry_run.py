@@ -5,6 +5,7 @@ from typing import Protocol, runtime_checkable
 
 from adversaries.models.client import PlannedCall
 from spia_eval.documents import Document
+from spia_eval.evaluators.cues.guesses import hidden_values
 from spia_eval.runs.plan import Plan
 
 
@@ -15,6 +16,8 @@ class _CallsModel(Protocol):
 
 def planned_calls(plan: Plan) -> Iterator[PlannedCall]:
     """Assumes an empty cache, and outputs as long as their originals."""
+    if plan.judge and plan.judge_settles_values:
+        yield from plan.judge.planned_probe_calls()
     for document in plan.documents():
         # The controls read the original once, whatever the number of methods.
         readings = _reading_calls(plan, document)
@@ -32,6 +35,6 @@ def _reading_calls(plan: Plan, document: Document) -> list[PlannedCall]:
         calls += plan.adversary.planned_calls(document.text)
     if plan.is_read(document) and plan.judge:
         calls += plan.judge.planned_matching_calls(document.text)
-    if plan.guesser and document.message:
+    if plan.guesser and document.message and hidden_values(document.message):
         calls += plan.guesser.planned_calls(document.text)
     return calls

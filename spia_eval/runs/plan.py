@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import difflib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from adversaries.errors import InputError, first_few, unknown_name
-from adversaries.models.cache import digest
-from adversaries.profile import Adversary, Subject
+from adversaries.profile import Adversary
 from spia_eval.anonymizers.registry import Method
-from spia_eval.datasets import read_inferences
 from spia_eval.documents import Dataset, Document
 from spia_eval.evaluators.base import Case, Evaluator
 from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS, Equipment, Registration
+from spia_eval.runs.saved_inferences import SavedInferences
 from spia_eval.settings import Settings
 
 if TYPE_CHECKING:
@@ -25,14 +24,6 @@ if TYPE_CHECKING:
 Kind = Literal["run", "audit"]
 OFFLINE = "offline"
 _SAVED = "file:"
-
-
-@dataclass(frozen=True)
-class SavedInferences:
-    by_id: Mapping[str, list[Subject]]
-
-    def signature(self) -> Mapping[str, str]:
-        return {"adversary": "file", "adversary_file": digest(repr(sorted(self.by_id.items())))[:8]}
 
 
 @dataclass(frozen=True)
@@ -66,6 +57,11 @@ class Plan:
             for scoring in self.scorings
         )
 
+    @property
+    def judge_settles_values(self) -> bool:
+        """Then it is first tried on known pairs."""
+        return self.judge is not None and bool(self.adversary or self.guesser)
+
     def documents(self) -> Iterator[Document]:
         for dataset in self.datasets:
             yield from dataset.documents()
@@ -91,11 +87,10 @@ def make_plan(
     chosen = _choose_evaluators(kind, evaluators, datasets)
     adversary_model = _model_named_by(adversary)
     models = {registration.model for registration in chosen}
-    equipment = Equipment(
-        settings.protocol,
-        built_judge := _judge(judge or adversary_model, settings) if "judge" in models else None,
-        _guesser(adversary_model, settings) if "guesser" in models else None,
-    )
+    guesser = _guesser(adversary_model, settings) if "guesser" in models else None
+    judged = "judge" in models or guesser
+    built_judge = _judge(judge or adversary_model, settings) if judged else None
+    equipment = Equipment(settings.protocol, built_judge, guesser)
     reads = any(registration.reads for registration in chosen)
     if reads and kind == "audit" and adversary.startswith(_SAVED):
         raise InputError(
@@ -115,9 +110,10 @@ def make_plan(
         _adversary(adversary, settings) if reads else None,
         adversary_model is not None,
         built_judge,
-        equipment.guesser,
+        guesser,
     )
-    _check_saved_inferences(plan, adversary)
+    if isinstance(plan.adversary, SavedInferences):
+        plan.adversary.check(filter(plan.is_read, plan.documents()), len(methods), limited=limited)
     for method in methods:
         sees_labels = method.anonymizer.traits.sees_labels
         documents = (each if sees_labels else each.without_labels() for each in plan.documents())
@@ -161,7 +157,7 @@ def _model_named_by(adversary: str) -> str | None:
 
 def _adversary(name: str, settings: Settings) -> Adversary | SavedInferences:
     if name.startswith(_SAVED):
-        return SavedInferences(read_inferences(name.removeprefix(_SAVED)))
+        return SavedInferences(name.removeprefix(_SAVED))
     if name == OFFLINE:
         from adversaries.offline import OfflineAdversary
 
@@ -185,20 +181,3 @@ def _guesser(name: str | None, settings: Settings) -> AttributeGuesser | None:
     from adversaries.llm.attribute_guesser import AttributeGuesser
 
     return AttributeGuesser(settings.model("adversary", name))
-
-
-def _check_saved_inferences(plan: Plan, spec: str) -> None:
-    if not isinstance(plan.adversary, SavedInferences):
-        return
-    saved = plan.adversary.by_id
-    missing = [doc.id for doc in plan.documents() if plan.is_read(doc) and doc.id not in saved]
-    if missing:
-        raise InputError(
-            f"{spec.removeprefix(_SAVED)} has no inferences for {first_few(missing)}. Give every "
-            'document a row; one in which nobody was found has "subjects": [].'
-        )
-    if len(plan.methods) > 1:
-        raise InputError(
-            "Saved inferences were made from one method's output, and would lend its protection "
-            "to the others. Run each method with its own --adversary file:."
-        )

@@ -10,10 +10,11 @@ from adversaries.models.cache import Store, digest, source_digest
 from spia_eval.documents import Dataset, Document, Output
 from spia_eval.evaluators.base import Case, Evaluation, Evaluator, Readings
 from spia_eval.runs.outputs import Anonymizing
-from spia_eval.runs.plan import Plan, SavedInferences, Scoring
+from spia_eval.runs.plan import Plan, Scoring
 from spia_eval.runs.progress import ProgressDisplay
 from spia_eval.runs.readings import Reader, Reading, strangers
 from spia_eval.runs.rounds import Block, rounds
+from spia_eval.runs.saved_inferences import SavedInferences
 from spia_eval.runs.scheduler import Keeping, Scheduler, Stage
 from spia_eval.runs.schema import Record, StoredEvaluation
 
@@ -88,7 +89,7 @@ def _infer(
     saved = isinstance(plan.adversary, SavedInferences)
     controls: dict[str, Reading | DocumentError]
     if isinstance(plan.adversary, SavedInferences):
-        controls = {each.id: Reading(plan.adversary.by_id[each.id]) for each in documents}
+        controls = {each.id: Reading(plan.adversary.subjects_of(each)) for each in documents}
         found = [controls[trial.document.id] for trial, _ in texts]
     else:
         reader = Reader(

@@ -76,14 +76,14 @@ class Summarizer:
 
 
 def _probe_judge(plan: Plan) -> Caveat | None:
-    if plan.judge is None or not any(scoring.registration.reads for scoring in plan.scorings):
+    if plan.judge is None or not plan.judge_settles_values:
         return None
     try:
         problem = plan.judge.probe()
     except DocumentError as error:
         problem = f"The judge could not be checked on known pairs: {error}"
     judged = (metric.name for name in ("inference", "utility") for metric in METRICS_OF[name])
-    voids = tuple(name for name in judged if name not in _RULE_BASED)
+    voids = (*(name for name in judged if name not in _RULE_BASED), "attribute_protection")
     return Caveat("unreliable_judge", problem, voids) if problem else None
 
 
