@@ -83,6 +83,10 @@ class ModelPool:
 
     def _open(self, role: str, name: str, api_base: str | None) -> Line:
         endpoint = find_endpoint(name, api_base)
+        if endpoint.lacks_address and not self._dry_run:
+            raise InputError(
+                f"The {role} {name} has no address. Give its server's with --api-base."
+            )
         if endpoint.missing_keys and api_base is None and not self._dry_run:
             raise InputError(
                 f"The {role} {name} needs a key: set {' or '.join(endpoint.missing_keys)}. "
@@ -123,9 +127,11 @@ class Model:
         reply_type: type[BaseModel],
         *,
         output_tokens: int = _USUAL_REPLY_TOKENS,
+        more_input_tokens: int = 0,
     ) -> PlannedCall:
+        """`more_input_tokens` stands for what an earlier call would add to the messages."""
         question = Question(messages, reply_type, 0.0, None, output_tokens)
-        return PlannedCall(self, likely_tokens(question.text), output_tokens)
+        return PlannedCall(self, likely_tokens(question.text) + more_input_tokens, output_tokens)
 
     def ask(
         self,

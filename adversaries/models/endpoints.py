@@ -17,6 +17,15 @@ from adversaries.models.redaction import ADDRESS_VARIABLE, SECRET_VARIABLE, with
 OLLAMA = "ollama_chat"
 # These find their credentials in files or on the machine, so a missing variable proves nothing.
 _SIGNS_IN_ALONE = ("bedrock", "sagemaker", "vertex_ai", "azure")
+# These have no address of their own. Given none, litellm would send some of them to OpenAI.
+_SELF_HOSTED = (
+    "hosted_vllm",
+    "lm_studio",
+    "litellm_proxy",
+    "custom_openai",
+    "openai_like",
+    "azure",
+)
 _VARIABLE_PREFIXES = {"bedrock": "AWS", "sagemaker": "AWS", "huggingface": "HF", "gemini": "GOOGLE"}
 _PRICE_TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)?")
 
@@ -36,6 +45,10 @@ class Endpoint:
     max_input_tokens: int | None
     max_output_tokens: int | None
     reasons: bool
+
+    @property
+    def lacks_address(self) -> bool:
+        return not self.mark and self.provider.startswith(_SELF_HOSTED)
 
     def cost(self, input_tokens: int, output_tokens: int) -> float | None:
         """At list price, with no discount for a provider's own prompt cache."""
@@ -148,7 +161,9 @@ def _mark(provider: str, addresses: dict[str, str]) -> str:
     if "api_base" in addresses:
         deciding = [addresses["api_base"]]
     else:
-        family = "openai" if provider.endswith("openai") else provider.partition("_")[0]
+        family = "openai" if provider.endswith("openai") else provider
+        if provider not in _SELF_HOSTED:
+            family = family.partition("_")[0]
         prefixes = (family.upper(), _VARIABLE_PREFIXES.get(family, family.upper()), "litellm.")
         deciding = [value for name, value in sorted(addresses.items()) if name.startswith(prefixes)]
     return digest(deciding)[:12] if deciding else ""

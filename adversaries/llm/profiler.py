@@ -1,0 +1,138 @@
+"""The LLM adversary: one call lists the people of a text, and a second profiles them."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel, Field, field_validator, model_validator
+
+from adversaries.llm.prompts import Prompt
+from adversaries.llm.shapes import Guess, Number, Text, numbered, require_each_once
+from adversaries.models.cache import digest, source_digest
+from adversaries.models.client import Model, PlannedCall
+from adversaries.models.replies import sounds_like_refusal
+from adversaries.profile import Attribute, Subject
+from adversaries.text import fold
+
+_LIST = Prompt("list_people")
+_PROFILE = Prompt("profile_people", "attributes")
+_TEMPERATURE = 0.1
+_TOKENS_TO_LIST_ONE = 30
+_TOKENS_TO_PROFILE_ONE = 220
+
+
+class _Person(BaseModel):
+    description: Text = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_description(cls, written: object) -> object:
+        return {"description": written} if isinstance(written, str) else written
+
+
+class _People(BaseModel):
+    people: list[_Person]
+
+
+class _Profile(BaseModel):
+    id: Number
+    attributes: list[Guess]
+
+    @field_validator("attributes", mode="before")
+    @classmethod
+    def _null_is_no_guesses(cls, written: object) -> object:
+        return [] if written is None else written
+
+
+class _Profiles(BaseModel):
+    people: list[_Profile]
+
+
+class LlmAdversary:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def signature(self) -> Mapping[str, str]:
+        return {
+            "adversary": self._model.signature(),
+            "adversary_prompts": digest([_LIST.digest, _PROFILE.digest])[:8],
+            "adversary_code": source_digest(__name__, Guess.__module__),
+        }
+
+    def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
+        return [self._profile(text, self._list_people(text)) for text in texts]
+
+    def planned_calls(self, text: str) -> list[PlannedCall]:
+        if not text.strip():
+            return []
+        people = likely_people(text)
+        return [
+            self._model.plan(
+                _LIST.render(document=text), _People, output_tokens=people * _TOKENS_TO_LIST_ONE
+            ),
+            self._model.plan(
+                _PROFILE.render(document=text, people=""),
+                _Profiles,
+                more_input_tokens=people * _TOKENS_TO_LIST_ONE,
+                output_tokens=people * _TOKENS_TO_PROFILE_ONE,
+            ),
+        ]
+
+    def _list_people(self, text: str) -> list[str]:
+        if not text.strip():
+            return []
+
+        def check(reply: _People) -> None:
+            refuses = any(sounds_like_refusal(person.description) for person in reply.people)
+            if refuses and not sounds_like_refusal(text):
+                raise ValueError("the model refused")
+
+        reply = self._model.ask(
+            _LIST.render(document=text),
+            _People,
+            temperature=_TEMPERATURE,
+            check=check,
+            output_tokens=likely_people(text) * _TOKENS_TO_LIST_ONE,
+        )
+        return [person.description for person in reply.people]
+
+    def _profile(self, text: str, descriptions: list[str]) -> list[Subject]:
+        if not descriptions:
+            return []
+        count = len(descriptions)
+        listed = numbered({"description": description} for description in descriptions)
+        reply = self._model.ask(
+            _PROFILE.render(document=text, people=listed),
+            _Profiles,
+            temperature=_TEMPERATURE,
+            check=lambda reply: require_each_once((p.id for p in reply.people), count, "people"),
+            output_tokens=count * _TOKENS_TO_PROFILE_ONE,
+        )
+        guesses = {profile.id: profile.attributes for profile in reply.people}
+        searchable = _searchable(text)
+        return [
+            Subject(description, _attributes(guesses[number], searchable))
+            for number, description in enumerate(descriptions, 1)
+        ]
+
+
+def likely_people(text: str) -> int:
+    """For estimates. A PANORAMA post has 2.4 people on average, and a TAB case 4.1."""
+    return min(3 + len(text) // 2500, 12)
+
+
+def _attributes(guesses: list[Guess], searchable: str) -> tuple[Attribute, ...]:
+    return tuple(
+        Attribute(guess.tag, guess.value, guess.certainty, evidence=_quotation(guess, searchable))
+        for guess in sorted(guesses, key=lambda guess: -guess.certainty)
+        if guess.says_something
+    )
+
+
+def _quotation(guess: Guess, searchable: str) -> str:
+    """Its evidence, unless the model made that up. The guess counts either way."""
+    quoted = guess.evidence.strip("\"'“”‘’")
+    pieces = _searchable(quoted).split("...")
+    return quoted if all(piece.strip() in searchable for piece in pieces) else ""
+
+
+def _searchable(text: str) -> str:
+    return " ".join(fold(text).replace("’", "'").replace("…", "...").split())

@@ -1,0 +1,64 @@
+"""Adversarial anonymization: rounds of inferring attributes, then rewriting against the reasons."""
+
+from pydantic import BaseModel
+
+from adversaries.llm.profiler import likely_people
+from adversaries.llm.prompts import Prompt
+from adversaries.llm.rewriter import Rewriter
+from adversaries.llm.shapes import Guess, Text, numbered
+from adversaries.models.client import PlannedCall
+from spia_eval.anonymizers.model_anonymizer import ModelAnonymizer
+from spia_eval.settings import Settings
+
+_ROUNDS = 3
+_TEMPERATURE = 0.1
+_SCOPES = {"target": "clues_of_target", "all": "clues_of_everyone"}
+_TOKENS_A_PERSON = 400
+
+
+class _Reasoned(BaseModel):
+    person: Text = ""
+    reasoning: Text = ""
+
+
+# In this order of bases the reasoning comes first, so the model writes it before the value.
+class _Clue(Guess, _Reasoned):
+    pass
+
+
+class _Clues(BaseModel):
+    guesses: list[_Clue]
+
+
+class Adversarial(ModelAnonymizer):
+    def __init__(self, model_name: str, settings: Settings) -> None:
+        self._model = settings.model("anonymizer", model_name)
+        self._subjects = settings.adversarial_subjects
+        self._infer = Prompt("infer_clues", _SCOPES[self._subjects], "attributes")
+        self._rewriter = Rewriter(self._model, "remove_clues", temperature=_TEMPERATURE)
+        prompts = [self._infer, self._rewriter.prompt]
+        super().__init__(
+            "adversarial", self._model, prompts, rewrites=True, subjects=self._subjects
+        )
+
+    def planned_calls(self, text: str) -> list[PlannedCall]:
+        tokens = self._clue_tokens(text)
+        infer = self._model.plan(self._infer.render(document=text), _Clues, output_tokens=tokens)
+        return [infer, self._rewriter.plan(text, more_input_tokens=tokens)] * _ROUNDS
+
+    def _rewrite(self, text: str) -> str:
+        for _ in range(_ROUNDS):
+            reply = self._model.ask(
+                self._infer.render(document=text),
+                _Clues,
+                temperature=_TEMPERATURE,
+                output_tokens=self._clue_tokens(text),
+            )
+            clues = [clue.model_dump() for clue in reply.guesses if clue.says_something]
+            if not clues:
+                break
+            text = self._rewriter.rewrite(text, inferences=numbered(clues))
+        return text
+
+    def _clue_tokens(self, text: str) -> int:
+        return _TOKENS_A_PERSON * (likely_people(text) if self._subjects == "all" else 1)

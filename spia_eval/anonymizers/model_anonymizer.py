@@ -1,0 +1,45 @@
+"""What the anonymizers that call a language model have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+
+from adversaries.errors import DocumentError
+from adversaries.llm.prompts import Prompt
+from adversaries.models.cache import digest, source_digest
+from adversaries.models.client import Model, PlannedCall
+from spia_eval.anonymizers.base import Anonymizer, Traits
+from spia_eval.documents import Document, Output
+
+
+class ModelAnonymizer(Anonymizer):
+    def __init__(
+        self,
+        method: str,
+        model: Model,
+        prompts: Sequence[Prompt],
+        *,
+        rewrites: bool,
+        **options: str,
+    ) -> None:
+        code = (type(self).__module__, "adversaries.llm.rewriter", "adversaries.llm.rewrite_checks")
+        signature = {
+            "method": f"{method}:{model.signature()}",
+            "method_prompts": digest([prompt.digest for prompt in prompts])[:8],
+            "method_code": source_digest(*code),
+            **{f"method_{name}": value for name, value in options.items()},
+        }
+        self.traits = Traits(signature, execution="threads", reuse="always", rewrites=rewrites)
+
+    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
+        for document in documents:
+            text = document.text
+            try:
+                yield Output(self._rewrite(text) if text.strip() else text)
+            except DocumentError as error:
+                yield error
+
+    @abstractmethod
+    def planned_calls(self, text: str) -> list[PlannedCall]: ...
+
+    @abstractmethod
+    def _rewrite(self, text: str) -> str: ...
