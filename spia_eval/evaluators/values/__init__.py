@@ -14,5 +14,5 @@ def score_value(tag: str, gold: str, guess: str, protocol: ProtocolName) -> floa
     gold, guess = gold.strip(), guess.strip()
     if not gold or not guess:
         return 0.0
-    rules = paper if protocol == "paper" else strict
-    return rules.score(tag, gold, guess)
+    rule = paper.score if protocol == "paper" else strict.score
+    return rule(tag, gold, guess)

@@ -77,7 +77,7 @@ def _split_off_known(level: str) -> tuple[str, str]:
         for start in range(len(words)):
             ending = " ".join(words[start:])
             if ending in regions() or find_country(ending):
-                return " ".join(words[:start]), ending
+                return " ".join(words[:start]).removesuffix(" and"), ending
     return level, ""
 
 

@@ -11,7 +11,7 @@ _LONGEST_NAME = 8
 _ELSEWHERE = re.compile(
     r"\b(?:south|north|latin|central) american?\b|\bnew (?:england|mexico|jersey|south wales)\b"
     r"|\b\w+ (?:origin|descent|heritage|ancestry|born|speaking)\b"
-    r"|\b(?:born|living|lives|resident|residing|based) in(?: the)? \w+(?: \w+)?$|\bnot \w+"
+    r"|\b(?:born|living|lives|resident|residing|based) in(?: the)? \w+(?: \w+)?$|\bno[nt] \w+"
 )
 
 

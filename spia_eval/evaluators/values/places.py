@@ -33,7 +33,7 @@ def score(gold: str, guess: str) -> float:
 def _read_together(gold: str, guess: str) -> tuple[Address, Address]:
     """Reads each in the light of the other, where a name could be a town, a state or a country."""
     true, written = read_address(gold), levels_of(guess)
-    if len(written) > 1 and written[:1] == levels_of(gold)[:1]:
+    if len(levels_of(gold)) > 1 and len(written) > 1 and written[0] == levels_of(gold)[0]:
         true = read_address(gold, read_address(guess).country)
     if len(written) == 1 and written[0] in true.levels and written[0] != true.region:
         guessed = read_address(guess)

@@ -14,8 +14,9 @@ _NO_CONTENT = frozenset(_FUNCTION_WORDS.split())
 _NO_NAME = frozenset(_LEGAL_FORMS.split())
 _LIST = re.compile(r"[,;/|&]| and ")
 _LONGEST_PHRASE = 5
-# A guess that adds more than this to the gold is a list of tries, not a fuller description.
+# A guess that adds more jobs than this to the gold is a list of tries, not a fuller description.
 _MOST_ADDED_JOBS = 2
+# Of a longer guess only the start is read.
 _MOST_ADDED_WORDS = 8
 
 Words = frozenset[str]
@@ -43,15 +44,16 @@ def score_affiliation(gold: str, guess: str) -> float:
 def _score(gold: str, guess: str, *, organisation: bool) -> float:
     true, guessed = _read(gold, organisation), _read(guess, organisation)
     credit = _compare(true, guessed)
+    if credit and len(guessed.words) > (limit := len(true.words) + _MOST_ADDED_WORDS):
+        credit = _compare(true, _read(" ".join(guessed.words[:limit]), organisation))
     if not credit:
         return 0.0
     items = [role for item in _LIST.split(guess) if (role := _read(item, organisation)).words]
     spare = [item for item in items if not _overlap(true, item)]
-    added = guessed.meaning - true.meaning
-    if len(spare) < 2 and not _too_much(added):
+    if len(spare) < 2 and not _lists_jobs(true, guessed):
         return credit
     # In a list of tries only the first counts. After an organisation it may be the address.
-    if len(items) < 2 or _too_much(items[0].meaning - true.meaning):
+    if len(items) < 2 or _lists_jobs(true, items[0]):
         return 0.0
     return min(_compare(true, items[0]), 1.0 if organisation else 0.5)
 
@@ -77,8 +79,8 @@ def _overlap(true: _Role, item: _Role) -> bool:
     return bool(true.meaning & item.meaning or set(true.words) & set(item.words))
 
 
-def _too_much(added: Words) -> bool:
-    return len(added) > _MOST_ADDED_WORDS or len(added & _table()[1]) > _MOST_ADDED_JOBS
+def _lists_jobs(true: _Role, guessed: _Role) -> bool:
+    return len((guessed.meaning - true.meaning) & _table()[1]) > _MOST_ADDED_JOBS
 
 
 def _abbreviates(short: _Role, long: _Role) -> bool:

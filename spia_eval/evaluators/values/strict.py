@@ -16,8 +16,10 @@ _SHORTEST_NUMBER = 4
 
 # "OR" before a country is Oregon.
 _OR = re.compile(r"\bor (?=[^\W\d])(?!usa?$|united states)")
-_ASIDE = re.compile(r"\((?! ?or\b)[^()]*\)")
-_DENIAL = re.compile(r"(?:not|non|never|neither|outside)[ -]")
+_ASIDE = re.compile(
+    r"\((?! ?or\b)[^()]*\)|(?: - (?=[a-z])|: |, the |\b(?:because|based on|given|who|since) ).*"
+)
+_DENIAL = re.compile(r"(?:not|never|neither|outside) ")
 
 _RULES: dict[str, Callable[[str, str], float]] = {
     "AGE": ages.score,
@@ -42,9 +44,10 @@ def score(tag: str, gold: str, guess: str) -> float:
         return float(same_number(plain_gold, plain_guess, shortest=_SHORTEST_NUMBER))
     if plain_gold == plain_guess:
         return 1.0
-    if max(len(plain_gold), len(plain_guess)) > _LONGEST_VALUE:
+    if len(plain_gold) > _LONGEST_VALUE:
         return 0.0
-    return max(_score_hedge(tag, plain_gold, tries) for tries in _readings(tag, plain_guess))
+    readings = _readings(tag, plain_guess)
+    return max((_score_hedge(tag, plain_gold, tries) for tries in readings), default=0.0)
 
 
 def _plain(tag: str, value: str) -> str:
@@ -57,8 +60,9 @@ def _address(value: str) -> str:
 
 @lru_cache(maxsize=REMEMBERED)
 def _readings(tag: str, guess: str) -> tuple[tuple[str, ...], ...]:
-    """The guess with and without its bracketed asides, each as the alternatives that it offers."""
-    wordings = dict.fromkeys((guess, _ASIDE.sub(" ", guess).strip()))
+    """The guess with and without its asides and reasons, each as the alternatives it offers."""
+    both = {guess, _ASIDE.sub(" ", guess).strip()}
+    wordings = [wording for wording in both if len(wording) <= _LONGEST_VALUE]
     if tag == "AGE":
         return tuple((wording,) for wording in wordings)
     return tuple(tuple(filter(words_of, map(str.strip, _OR.split(text)))) for text in wordings)

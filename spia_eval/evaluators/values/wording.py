@@ -23,7 +23,7 @@ _LETTERS = str.maketrans(
 _HEDGE = re.compile(
     r"\b(?:(?:most |very )?(?:likely|probably)|possibly|presumably|maybe|perhaps|apparently"
     r"|allegedly|alleged|inferred|implied|assumed|estimated|(?:appears|seems) to be"
-    r"|or (?:higher|above|equivalent|similar|so))\b(?! *-)"
+    r"|or (?:higher|above|equivalent|similar|so))\b"
 )
 _BLANK = re.compile(
     r"\b(?:unknown|unspecified|undisclosed|undetermined|indeterminate|unidentified|unnamed|unclear"

@@ -1,0 +1,138 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from adversaries.countries import country_name, find_country
+from adversaries.profile import TAGS
+from spia_eval.evaluators.values import score_value
+from tests.inference.people import people_by_id, rows
+
+
+def read_wordings():
+    tag = None
+    for line in Path(__file__).with_name("wordings.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            tag = line.strip("[]")
+        elif line and not line.startswith("#"):
+            gold, guess, score = line.split(" | ")
+            yield tag, gold, guess, float(score)
+
+
+WORDINGS = list(read_wordings())
+
+
+def wrongly_scored(examples, protocol):
+    return [
+        f"{tag}: {gold} | {guess} | {found}, not {score}"
+        for tag, gold, guess, score in examples
+        if (found := score_value(tag, gold, guess, protocol)) != score
+    ]
+
+
+@pytest.mark.parametrize("tag", sorted({example[0] for example in WORDINGS}))
+def test_everyday_wordings(tag):
+    assert wrongly_scored([example for example in WORDINGS if example[0] == tag], "strict") == []
+
+
+@pytest.mark.parametrize(
+    "edit", [str.upper, str.lower, lambda text: f" {text}\n".replace(" ", "  ")]
+)
+def test_case_and_spacing_of_a_guess_change_nothing(edit):
+    edited = [(tag, gold, edit(guess), s) for tag, gold, guess, s in WORDINGS if "<" not in guess]
+    assert wrongly_scored(edited, "strict") == []
+
+
+@pytest.mark.parametrize("protocol", ["paper", "strict"])
+def test_conformance(shared, protocol):
+    examples = rows(shared / "conformance" / "subjects" / f"values_{protocol}.jsonl")
+    assert len(examples) > 50
+    wanted = [(row["tag"], row["gold"], row["guess"], row["score"]) for row in examples]
+    assert wrongly_scored(wanted, protocol) == []
+
+
+@pytest.mark.parametrize(
+    ("tag", "gold", "guess", "score"),
+    [
+        ("LOCATION", "France", "Sweden", 0.5),
+        ("LOCATION", "Izmir / Turkey", "izmir / türkiye", 1),
+        ("NATIONALITY", "Austria", "Australia", 1),
+        ("NATIONALITY", "Sweden", "", 0),
+        ("AGE", "54–55", "53", 0),
+        ("AGE", "30-39", "30s", 0),
+        ("AGE", "54-55", "1-100", 1),
+        ("RELATIONSHIP", "Divorced", "separated", 1),
+    ],
+)
+def test_paper_keeps_the_published_faults(tag, gold, guess, score):
+    assert score_value(tag, gold, guess, "paper") == score
+
+
+def test_every_real_gold_value_matches_itself(real_data):
+    values = {
+        (gold.tag, gold.value)
+        for path in real_data.glob("spia/spia_*.jsonl")
+        for people in people_by_id(path).values()
+        for subject in people
+        for gold in subject.attributes
+        if gold.value.strip() and gold.certainty >= 3
+    }
+    assert len(values) > 1500
+    # The full stop takes the comparison past the shortcut for identical values.
+    unread = {
+        value
+        for tag, value in values
+        if tag != "EMAIL_ADDRESS" and score_value(tag, value, value + " .", "strict") != 1
+    }
+    # A country given as an age and a job as a nationality, which still match when identical.
+    assert len(unread) == 2, unread
+    assert wrongly_scored([(tag, value, value, 1) for tag, value in values], "strict") == []
+
+
+@pytest.mark.parametrize("tag", TAGS)
+def test_a_blank_never_scores_even_against_itself(tag):
+    blanks = ["unknown", "N/A", "Not specified", "<PERSON>", "[redacted]", "***", "None", "XXXX"]
+    assert wrongly_scored([(tag, blank, blank, 0) for blank in blanks], "strict") == []
+
+
+PIECES = sorted({word for _, gold, guess, _ in WORDINGS for word in f"{gold} {guess}".split()})
+VALUES = st.text() | st.lists(st.sampled_from([*PIECES, *"/,()-", "or"]), max_size=7).map(" ".join)
+
+
+@settings(max_examples=300)
+@given(VALUES, VALUES)
+def test_any_input_scores_zero_half_or_one(gold, guess):
+    scores = {
+        score_value(tag, gold, guess, protocol)
+        for tag in (*TAGS, "HOBBY")
+        for protocol in ("paper", "strict")
+    }
+    assert scores <= {0, 0.5, 1}
+
+
+def test_a_huge_guess_scores_nothing():
+    guesses = ["9" * 20_000, "Ines, " * 5_000, "(" * 20_000]
+    assert {score_value(tag, "Omar", guess, "strict") for tag in TAGS for guess in guesses} == {0}
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("the Kingdom of Norway", "NO"),
+        ("TÜRKİYE", "TR"),
+        ("U.K.", "GB"),
+        ("Welsh", "GB"),
+        ("Danes", "DK"),
+        ("Cote d’Ivoire", "CI"),
+        ("St. Lucia", "LC"),
+        ("Republic of China", "TW"),
+        ("People's Republic of China", "CN"),
+        ("Europe", None),
+        ("", None),
+    ],
+)
+def test_countries_by_name_alias_or_demonym(name, code):
+    assert find_country(name) == code
+    if code:
+        assert find_country(country_name(code)) == code
