@@ -40,8 +40,9 @@ def source_digest(*modules: str) -> str:
         if spec is None or spec.origin is None:
             raise ModuleNotFoundError(module)
         origin = Path(spec.origin)
-        files = origin.parent.rglob("[!.]*") if spec.submodule_search_locations else [origin]
-        for file in sorted(files, key=Path.as_posix):
+        # A module's data file shares its name.
+        pattern = "**/[!.]*" if spec.submodule_search_locations else f"{origin.stem}.*"
+        for file in sorted(origin.parent.glob(pattern), key=Path.as_posix):
             if file.is_file() and "__pycache__" not in file.parts:
                 hashed.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return hashed.hexdigest()[:8]

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from functools import cache
 from typing import Any
 
@@ -80,8 +81,10 @@ class Engine:
 @cache
 def engine_for(config_json: str, source: str) -> Engine:
     logging.getLogger("presidio-analyzer").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", "NLP recognizer .* is not in the list")
     # Presidio checks e-mail domains with this function, which would fetch the public suffix list.
-    tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
+    offline = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
+    tldextract.extract = offline  # type: ignore[assignment]
     try:
         return Engine(json.loads(config_json))
     except Exception as error:

@@ -28,7 +28,7 @@ def print_run(run: Run, chosen: Format, as_json: bool) -> None:
         from spia_eval.report.formats import render
 
         # A file's worth of text, so it is UTF-8 whatever the locale.
-        text = render(run.summary, chosen.value)  # type: ignore[arg-type]
+        text = render(run.summary, chosen.value)
         typer.echo(text.encode(errors="backslashreplace"), nl=not text.endswith("\n"))
 
 

@@ -27,7 +27,9 @@ def sliced(count: str, dimension: str, value: object) -> str:
 
 def share(part: Values, whole: Values) -> Values:
     """part / whole, and NaN where there is no denominator."""
-    return np.divide(part, whole, out=np.full(np.shape(whole), np.nan), where=whole > 0)
+    shares = np.full(np.shape(whole), np.nan)
+    np.divide(part, whole, out=shares, where=whole > 0)
+    return shares
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -60,25 +60,26 @@ class SavedRun:
 
 
 @contextmanager
-def new_run(out: str | Path | None) -> Iterator[tuple[Path, dict[str, Path]]]:
+def new_run(
+    out: str | Path | None, names: Sequence[str] = (RECORDS_FILE, REPORT_FILE, SUMMARY_FILE)
+) -> Iterator[tuple[Path, dict[str, Path]]]:
     """Gives the run's folder, and for each of its files a path to write it at.
 
     They take their real names together, at the end, so a run that stops early leaves an
-    earlier run in the same folder as it was.
+    earlier run in the same folder as it was. The last name marks the folder as finished.
     """
     folder = _dated_folder() if out is None else Path(out).expanduser()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out {folder} is a file. Name a folder.")
     created = out is None or not folder.exists()
     private_folder(folder)
-    names = (RECORDS_FILE, REPORT_FILE, SUMMARY_FILE)
     drafts = {name: folder / f".{name}.{os.getpid()}.partial" for name in names}
     for name in names:
         for leftover in folder.glob(f".*{name}.*.partial"):
             leftover.unlink(missing_ok=True)
     try:
         yield folder, drafts
-        (folder / SUMMARY_FILE).unlink(missing_ok=True)
+        (folder / names[-1]).unlink(missing_ok=True)
         for name, draft in drafts.items():
             draft.replace(folder / name)
     finally:

@@ -38,11 +38,15 @@ class Anonymizing:
         cleanup.callback(anonymizer.close)
         identity = digest([dict(anonymizer.traits.signature), settings.protocol])
         store = self._store(identity, datasets, settings, cleanup)
-        keeping: Keeping[Document, Output] | None = store and Keeping(
-            store,
-            key=lambda document: [identity, settings.method_version, digest(repr(document))],
-            dump=lambda output: [output.text, output.spans],
-            load=_load,
+        keeping = (
+            None
+            if store is None
+            else Keeping[Document, Output](
+                store,
+                key=lambda document: [identity, settings.method_version, digest(repr(document))],
+                dump=lambda output: [output.text, output.spans],
+                load=_load,
+            )
         )
         self._stage = Stage(
             f"Anonymizing with {method.label}",

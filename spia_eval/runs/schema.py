@@ -107,7 +107,7 @@ class RunSummary(BaseModel):
 
     model_config = ConfigDict(populate_by_name=True)
 
-    schema_version: int = Field(SCHEMA, alias="schema")
+    schema_version: int = Field(default=SCHEMA, alias="schema")
     kind: Literal["run", "audit", "comparison"] = "run"
     version: str
     created: str
