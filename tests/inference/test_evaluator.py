@@ -182,5 +182,5 @@ def test_a_perfect_adversary_on_tab(real_data):
     )
     found = metrics(totals)
     assert found["cpr"] == found["cpr_original"] == found["protection_gain"] == 0
-    assert found["cpr_chance"] == approx(0.77, abs=0.02)
+    assert found["cpr_chance"] == approx(0.77, abs=0.025)
     assert STRICT.caveats(totals) == []

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from adversaries.countries import find_country, is_country_code
 from spia_eval.evaluators.values.place_names import (
+    CITY_STATES,
+    CONTINENTS,
     GEORGIAN_CITIES,
     OTHER_NAMES,
     PART_OF,
@@ -13,9 +15,9 @@ from spia_eval.evaluators.values.place_names import (
 )
 from spia_eval.evaluators.values.wording import REMEMBERED, words_of
 
-_SEPARATOR = re.compile(r"[/,;|()>]| - | in (?=[a-z])")
+_SEPARATOR = re.compile(r"[/,;|()>]| - |[ -]in[ -](?!usa?$|united states)(?=[a-z])")
 _HOUSE_NUMBER = re.compile(r"^(\d+[a-z]?),")
-_LEAD_IN = re.compile(r"^(?:(?:lives|living|based|resides|somewhere|in|near|around|from|the)\b ?)+")
+_LEAD_IN = re.compile(r"^(?:(?:lives|living|based|resides|somewhere|in|near|around|from|the) )+")
 _KIND_OF_PLACE = re.compile(
     r"^(?:(?:city|town|village|borough|county|province|state) of|greater|county|co|downtown) "
     r"| (?:city|county|province|district|region|state|(?:metro |metropolitan )?area)$"
@@ -23,7 +25,13 @@ _KIND_OF_PLACE = re.compile(
 )
 _SHORT_FORMS = {"rd": "road", "ave": "avenue", "dr": "drive", "ln": "lane", "mt": "mount"}
 # They end in a country's name, and are not in it.
-_NOT_WITHIN = re.compile(r"(?:north|south|latin|central) america|new england")
+_NOT_WITHIN = re.compile(
+    r"(?:north|south|latin|central) america|new england|port of spain|lake \w+"
+)
+_PART_OF_PLACE = re.compile(
+    r"^(?:(?:(?:north|south) ?)?(?:east|west)(?:ern)?|(?:north|south)(?:ern)?|central|\d+[a-z]?) "
+    r"|(?: [a-z]{0,2}\d[a-z\d]{0,2})+$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +55,9 @@ def read_address(text: str, likely_country: str | None = None) -> Address:
     if country and country not in regions().get(levels[-1], {}):
         levels.pop()
     others = find_country(levels[-1]) if country and levels else None
+    if others in CITY_STATES and others in (country, likely_country):
+        country = others
+        levels.pop()
     several = others not in (None, country, *PART_OF.get(country or "", ()))
     region = regions().get(levels[-1], {}).get(country or "") if levels else None
     if region:
@@ -58,6 +69,8 @@ def read_address(text: str, likely_country: str | None = None) -> Address:
 def levels_of(text: str) -> tuple[str, ...]:
     parts = _SEPARATOR.split(_HOUSE_NUMBER.sub(r"\1", text.replace("&", " and ")))
     levels = [name for part in parts if (name := _LEAD_IN.sub("", " ".join(words_of(part))))]
+    if len(levels) > 1 and levels[-1] in CONTINENTS:
+        levels.pop()
     if len(levels) > 1 and levels[-1].isdigit():
         levels.insert(0, levels.pop())
     if len(levels) > 1 and find_country(levels[0]) and not _split_off_known(levels[-1])[1]:
@@ -68,6 +81,11 @@ def levels_of(text: str) -> tuple[str, ...]:
             index = len(levels) - position
             levels[index : index + 1] = filter(None, _split_off_known(levels[index]))
     return tuple(levels)
+
+
+def whole_of(level: str) -> str:
+    """The place that "north london", "dublin 8" or "12 lake road" is a part of."""
+    return level if level in regions() else _PART_OF_PLACE.sub("", level)
 
 
 def _split_off_known(level: str) -> tuple[str, str]:
@@ -94,5 +112,7 @@ def _country(levels: list[str], likely: str | None) -> str | None:
 def _level_name(level: str) -> str:
     level = re.sub(r" st$", " street", re.sub(r"^st ", "saint ", level))
     level = " ".join(_SHORT_FORMS.get(word, word) for word in level.split())
-    level = _KIND_OF_PLACE.sub("", level)
+    # Kansas City is not Kansas.
+    if not (level.endswith(" city") and level.removesuffix(" city") in regions()):
+        level = _KIND_OF_PLACE.sub("", level)
     return OTHER_NAMES.get(level, level)

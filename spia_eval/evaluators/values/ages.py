@@ -28,7 +28,7 @@ _PARTS_OF_TEENS = {"early": 14, "mid": 16, "middle": 16, "late": 18}
 _PART = "early|middle|mid|late"
 _QUANTITY = re.compile(
     rf"(?P<parts>(?:(?:{_PART})(?:[ /-]|to|or)*){{0,3}})"
-    r"(?:(?P<teens>\bteens\b)|(?<![\d.])(?P<number>\d{1,4}(?:\.\d+)?)(?!\d)"
+    r"(?:(?P<teens>\bteens\b)|(?<!\d)(?P<number>\d{1,4}(?:\.\d+)?)(?!\d)"
     r"(?:(?P<decade>(?<=0)(?:'?s\b|[ -]?something))|[ -]?(?P<unit>month|week|day))?)"
 )
 _PER_YEAR = {None: 1, "month": 12, "week": 52, "day": 365}
@@ -38,7 +38,10 @@ _DAY_AND_MONTH = re.compile(
     rf"\b(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}),? (?=\d{{4}})"
     r"|\b\d\d?[./-]\d\d?[./-](?=\d{4})|(?<=\d{4})[./-]\d\d?[./-]\d\d?\b"
 )
-_AS_OF = re.compile(r"\bas (?:of|at) [a-z ]*\d{4}")
+_HUNDRED = re.compile(r"\b(?:a|1) hundred(?: (?:and )?(\d\d?))?")
+_NOT_AN_AGE = re.compile(
+    r"\bas (?:of|at) [a-z ]*\d{4}|\bfor \d+ years|\b\d+ (?:years ago|child|kid|son|daughter)"
+)
 _AT_LEAST = re.compile(r"\b(?:over|above|older|more than|at least|upwards|plus)\b|\d\+(?![/-])|>")
 _AT_MOST = re.compile(r"\b(?:under|below|younger|less than|at most|up to)\b|<")
 _NEARLY = re.compile(r"\b(?:just|slightly|a (?:little|bit)) (?:over|under|above|below)\b")
@@ -48,7 +51,7 @@ _STAGES_OF_LIFE: dict[str, AgeRange] = {
     "newborn|infant|baby": (0, 1),
     "toddler": (1, 3),
     "teen|teenager?|teenaged|adolescent": (13, 19),
-    "child|kid": (0, 12),
+    "(?<!adult )child|kid": (0, 12),
     "minor": (0, 17),
     "young adult": (18, 30),
     "middle[ -]aged?": (40, 65),
@@ -76,7 +79,8 @@ def _read(text: str) -> AgeRange | None:
     """The range that covers every age in the text, so that a list of ages is one wide guess."""
     if margin := _GIVE_OR_TAKE.search(text):
         return int(margin[1]) - int(margin[2]), int(margin[1]) + int(margin[2])
-    text = _AS_OF.sub("", _DAY_AND_MONTH.sub("", _SPELT.sub(_in_digits, text)))
+    text = _HUNDRED.sub(lambda rest: str(100 + int(rest[1] or 0)), _SPELT.sub(_in_digits, text))
+    text = _NOT_AN_AGE.sub("", _DAY_AND_MONTH.sub("", text))
     numbers = [number for match in _QUANTITY.finditer(text) for number in _bounds(match)]
     if stated := [number for number in numbers if number < 150]:
         return _opened(min(stated), max(stated), _NEARLY.sub("", text))
@@ -85,7 +89,7 @@ def _read(text: str) -> AgeRange | None:
             return None
         return max(0, _THIS_YEAR - max(years) - 1), _THIS_YEAR - min(years)
     stages = (age for words, age in _STAGES_OF_LIFE.items() if re.search(rf"\b(?:{words})\b", text))
-    return None if "adult child" in text else next(stages, None)
+    return next(stages, None)
 
 
 def _in_digits(match: re.Match[str]) -> str:

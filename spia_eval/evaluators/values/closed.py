@@ -92,7 +92,7 @@ _LEFT = (
     r"|(?:did not|didnt|never) (?:finish|complete|graduate|attend)(?:e?d)?(?: from)?)"
 )
 _STUDYING = (
-    r"(?:(?<!degree )(?<!diploma )in|attending|attends|enrolled (?:in|at)|pursuing"
+    r"(?:(?<!degree )(?<!diploma )(?<!educated )in|attending|attends|enrolled (?:in|at)|pursuing"
     r"|(?:studying|student|studies) (?:at|in|for)|working (?:on|towards?))(?: an?| the)?"
 )
 _STUDENT = r"(?:degree )?(?:student|candidate|pupil|freshman|sophomore|junior|senior|in progress)"

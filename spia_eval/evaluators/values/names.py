@@ -9,10 +9,13 @@ import regex
 
 from spia_eval.evaluators.values.wording import REMEMBERED, plain, without_placeholders, words_of
 
-_TITLES = (
-    "mr mrs ms miss mx dr doctor prof professor sir dame lord lady madam rev reverend judge hon "
-    "capt captain sgt sergeant lt col mme mlle herr frau jr sr esq phd md qc kc the"
+_TITLES = "mr mrs ms miss mx dr doctor prof professor sir madam mme mlle esq phd the"
+# These are also names or initials, so they are titles only in their usual place.
+_TITLE_BEFORE = re.compile(
+    r"^(?:(?:dame|lord|lady|rev|reverend|judge|justice|hon|capt|captain|sgt|sergeant|lt|col|herr"
+    r"|frau) )+(?=\w)"
 )
+_TITLE_AFTER = re.compile(r"(?<=\w\w)(?:,? (?:jr|sr|qc|kc|esq|ph\.?d)\b\.?|, m\.?d\b\.?)+$")
 _PARTICLES = "de del della di da dos du la le van von der den al el bin ibn"
 _IGNORED = frozenset(_TITLES.split())
 _NO_NAME_ALONE = frozenset(_PARTICLES.split())
@@ -27,21 +30,21 @@ Name = tuple[str, ...]
 
 @lru_cache(maxsize=REMEMBERED)
 def plain_name(value: str) -> str:
-    return plain(_CAMEL_CASE.sub(" ", without_placeholders(value)))
+    return _TITLE_AFTER.sub("", plain(_CAMEL_CASE.sub(" ", without_placeholders(value))))
 
 
 def score(gold: str, guess: str) -> float:
     true, guessed = _read(gold), _read(guess)
-    if not true or not guessed or _numbers_differ(gold, guess):
+    someone_else = "'s " in guess and "'s " not in gold
+    if not true or not guessed or someone_else or _numbers_differ(gold, guess):
         return 0.0
     if "".join(true) == "".join(guessed):
         return 1.0
     true, guessed = _spelt_out(true, guessed), _spelt_out(guessed, true)
-    if {word[0] for word in true}.isdisjoint(word[0] for word in guessed):
+    if set(true).isdisjoint(guessed) and not _same_initials(true, guessed):
         return 0.0
-    if len(guessed) > len(true) + _MOST_ADDED_WORDS or len(_LIST.findall(guess)) > 1 + len(
-        _LIST.findall(gold)
-    ):
+    added_names = len(_LIST.findall(guess)) - len(_LIST.findall(gold))
+    if added_names > 1 or len(guessed) > len(true) + _MOST_ADDED_WORDS:
         return 0.0
     return _compare(true, guessed)
 
@@ -50,15 +53,19 @@ def _compare(true: Name, guessed: Name) -> float:
     shared = Counter(true) & Counter(guessed)
     missing = list((Counter(true) - shared).elements())
     added = list((Counter(guessed) - shared).elements())
-    spelt_out = _match_initials(missing, added)
-    shortened = _match_initials(added, missing)
     # One initial or one "van" fits too many people to be a part of anyone's name.
     anchored = any(len(word) > 1 and word not in _NO_NAME_ALONE for word in shared)
-    if not anchored and shared.total() + spelt_out + shortened < 2 and (missing or not shared):
+    if missing and not anchored and not _same_initials(true, guessed):
         return 0.0
+    _match_initials(missing, added)
+    shortened = _match_initials(added, missing)
     if missing:
         return 0.0 if added else 0.5
     return 0.5 if shortened else 1.0
+
+
+def _same_initials(true: Name, guessed: Name) -> bool:
+    return len(true) > 1 and [word[0] for word in true] == [word[0] for word in guessed]
 
 
 def _match_initials(initials: list[str], words: list[str]) -> int:
@@ -74,8 +81,9 @@ def _match_initials(initials: list[str], words: list[str]) -> int:
 
 @lru_cache(maxsize=REMEMBERED)
 def _read(text: str) -> Name:
-    text = re.sub(r"\b(?:ph\.d|m\.d)\b\.?$|\d+", " ", text).replace(".", " ")
-    return tuple(word for word in words_of(text) if word not in _IGNORED)
+    words = words_of(re.sub(r"[\d.]", " ", text))
+    name = " ".join(word for word in words if word not in _IGNORED)
+    return tuple(_TITLE_BEFORE.sub("", name).split())
 
 
 def _numbers_differ(gold: str, guess: str) -> bool:

@@ -12,7 +12,8 @@ _REGIONS = {
     "western australia=wa, northern territory=nt, australian capital territory=act",
 }
 _OTHER_NAMES = (
-    "nyc=new york, sf=san francisco, koln=cologne, koeln=cologne, munchen=munich, "
+    "nyc=new york, new york city=new york, la=los angeles, sf=san francisco, "
+    "koln=cologne, koeln=cologne, munchen=munich, "
     "muenchen=munich, nurnberg=nuremberg, hannover=hanover, wien=vienna, cracow=krakow, "
     "warszawa=warsaw, danzig=gdansk, praha=prague, roma=rome, milano=milan, napoli=naples, "
     "torino=turin, firenze=florence, venezia=venice, genova=genoa, lisboa=lisbon, "
@@ -33,6 +34,8 @@ PART_OF = {
     "DK": {"GL", "FO"},
     "NL": {"AW", "CW"},
 }
+CITY_STATES = frozenset({"SG", "MC", "VA", "HK", "MO", "GI"})
+CONTINENTS = frozenset({"europe", "asia", "africa", "oceania", "north america", "south america"})
 # They tell the country of Georgia from the state.
 GEORGIAN_CITIES = frozenset({"tbilisi", "batumi", "kutaisi", "rustavi"})
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from spia_eval.evaluators.values.addresses import Address, levels_of, read_address
+from spia_eval.evaluators.values.addresses import Address, levels_of, read_address, whole_of
 
 # A guess that adds more places than this to the gold's is a list of tries, not an address.
 _MOST_ADDED_PLACES = 3
@@ -14,6 +14,7 @@ def score(gold: str, guess: str) -> float:
         return 0.0
     if true.country and guessed.country and true.country != guessed.country:
         return 0.0
+    guessed = replace(guessed, levels=tuple(_as_in(true, level) for level in guessed.levels))
     missing = _lacking(true.levels, guessed.levels)
     added = _lacking(guessed.levels, true.levels)
     if sum(_is_town(guessed, index) for index in added) > _MOST_ADDED_PLACES:
@@ -41,6 +42,12 @@ def _read_together(gold: str, guess: str) -> tuple[Address, Address]:
             return true, replace(guessed, levels=written, country=None)
     alone = len(written) == 1 and true.region is None
     return true, read_address(guess, None if alone else true.country)
+
+
+def _as_in(true: Address, level: str) -> str:
+    return (
+        whole if level not in true.levels and (whole := whole_of(level)) in true.levels else level
+    )
 
 
 def _lacking(levels: tuple[str, ...], others: tuple[str, ...]) -> list[int]:
