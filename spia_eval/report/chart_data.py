@@ -8,13 +8,12 @@ from spia_eval.report.escaping import one_line
 from spia_eval.report.groups import Group, groups_of
 from spia_eval.report.tables import method_name
 from spia_eval.report.topics import is_voided, slice_name, value_of
+from spia_eval.runs.frontier import PRIVACY_AXES, UTILITY_AXES
 from spia_eval.runs.schema import Estimate, Result, RunSummary
 
 # Value, low, high.
 Position = tuple[float, float, float]
 
-_PRIVACY = ("cpr", "groups_broken", "token_recall")
-_UTILITY = ("utility", "rouge_l")
 _BY_ATTRIBUTE = (("cpr", "tag"), ("groups_broken", "attribute"), ("token_recall", "entity_type"))
 _CONTROLS = {"cpr_original": "untouched text", "cpr_chance": "chance"}
 _AXES = {
@@ -72,8 +71,8 @@ class Charts:
             for frontier in self._summary.comparison.frontiers
             if frontier.dataset == group.results[0].dataset and set(frontier.methods) <= methods
         ]
-        privacy = _first_measured(group, [f.privacy_metric for f in frontiers] + list(_PRIVACY))
-        utility = _first_measured(group, [f.utility_metric for f in frontiers] + list(_UTILITY))
+        privacy = _first_measured(group, [*(f.privacy_metric for f in frontiers), *PRIVACY_AXES])
+        utility = _first_measured(group, [*(f.utility_metric for f in frontiers), *UTILITY_AXES])
         series = self._scatter(group, utility, privacy) if privacy and utility else []
         if not series or not privacy or not utility:
             return None

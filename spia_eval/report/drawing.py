@@ -79,7 +79,7 @@ def _figure(grid: Sequence[Sequence[Chart]]) -> Figure:
             _plot(figure.add_axes(box), chart)
     if keyed:
         figure.legend(
-            [Line2D([], [], **_marker(series, voided=False)) for series in keyed.values()],
+            [Line2D([], [], **_marker(series)) for series in keyed.values()],
             # matplotlib hides a label that starts with an underscore.
             [f" {name}" for name in keyed],
             loc="lower center",
@@ -149,7 +149,7 @@ def _plot_series(axes: Axes, series: Series, *, small: bool) -> None:
     for voided in (False, True):
         points = [point for point in series.points if point.voided == voided]
         if points:
-            marker = _marker(series, voided=voided) | {"markersize": 4 if small else 5}
+            marker = _marker(series, voided=voided, size=4 if small else 5)
             axes.plot([p.x[0] for p in points], [p.y[0] for p in points], zorder=3, **marker)
 
 
@@ -157,11 +157,11 @@ def _colour(series: Series) -> str:
     return _GREY if series.style is None else _COLOURS[series.style % len(_COLOURS)]
 
 
-def _marker(series: Series, *, voided: bool) -> dict[str, Any]:
+def _marker(series: Series, *, voided: bool = False, size: int = 5) -> dict[str, Any]:
     return {
         "linestyle": "none",
         "marker": "d" if series.style is None else _SHAPES[series.style % len(_SHAPES)],
-        "markersize": 5,
+        "markersize": size,
         "markeredgecolor": _colour(series),
         "markerfacecolor": "white" if voided else _colour(series),
     }

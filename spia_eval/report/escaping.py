@@ -2,6 +2,8 @@
 
 import re
 
+from spia_eval.files.formulas import guard
+
 # Controls, line separators, overrides of the writing direction, and what UTF-8 or XML cannot hold.
 _ACTIVE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -46,6 +48,4 @@ def for_latex(text: str) -> str:
 
 
 def for_csv(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
-    text = one_line(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return guard(one_line(text))

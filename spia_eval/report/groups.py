@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from spia_eval.report.numbers import counted
+from spia_eval.runs.comparability import CONDITIONS, differing_conditions
 from spia_eval.runs.schema import Result, RunSummary
-
-_CONDITIONS = ("data", "mode", "protocol", "adversary", "judge")
 
 
 @dataclass(frozen=True)
@@ -15,50 +15,39 @@ class Group:
     results: list[Result]
 
     @property
-    def documents(self) -> int:
-        return max(result.documents for result in self.results)
+    def title_and_size(self) -> str:
+        return f"{self.title}, {counted(self.results[0].documents, 'document')}"
 
 
 def groups_of(summary: RunSummary) -> list[Group]:
     by_dataset: dict[str, list[list[Result]]] = defaultdict(list)
     for result in summary.results:
         found = by_dataset[result.dataset]
-        alike = next((results for results in found if not _differences([*results, result])), None)
-        if alike is None:
-            found.append([result])
+        for alike in found:
+            if not any(differing_conditions(result, other) for other in alike):
+                alike.append(result)
+                break
         else:
-            alike.append(result)
+            found.append([result])
     return [
-        Group(_title(results, [other for others in found for other in others]), results)
+        Group(title, results)
         for found in by_dataset.values()
-        for results in found
+        for title, results in zip(_titles([alike[0] for alike in found]), found, strict=True)
     ]
 
 
-def is_audit(summary: RunSummary) -> bool:
-    return summary.kind == "audit" or any(
-        result.settings.get("mode") == "audit" for result in summary.results
-    )
+def is_audit(result: Result) -> bool:
+    return result.settings.get("mode") == "audit"
 
 
-def _differences(results: list[Result]) -> list[str]:
-    keys = dict.fromkeys(key for result in results for key in result.settings)
-    return [
-        key
-        for key in keys
-        if key.partition("_")[0] in _CONDITIONS
-        and len({_setting(result, key) for result in results} - {None}) > 1
-    ]
-
-
-def _setting(result: Result, key: str) -> str | None:
-    return result.settings.get(key, "run" if key == "mode" else None)
-
-
-def _title(results: list[Result], of_dataset: list[Result]) -> str:
-    differing = _differences(of_dataset)
-    # Another adversary has other prompts and code too; its name is enough.
-    keys = [key for key in differing if key in _CONDITIONS or key.split("_")[0] not in differing]
-    first = results[0]
-    conditions = ", ".join(f"{key} {_setting(first, key) or 'none'}" for key in keys)
-    return f"{first.dataset} ({conditions})" if conditions else first.dataset
+def _titles(apart: list[Result]) -> list[str]:
+    """For results on one dataset, no two of which can be ranked together."""
+    dataset = apart[0].dataset
+    if len(apart) == 1:
+        return [dataset]
+    keys = [key for key in CONDITIONS if len({r.settings.get(key) for r in apart}) > 1]
+    named = [", ".join(f"{key} {r.settings.get(key, 'none')}" for key in keys) for r in apart]
+    if len(set(named)) < len(named):
+        # Only a detail differs, such as the adversary's prompts.
+        named = [f"setting {number}" for number, _ in enumerate(apart, 1)]
+    return [f"{dataset} ({conditions})" for conditions in named]

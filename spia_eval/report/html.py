@@ -76,7 +76,7 @@ def write_report(
     from markupsafe import Markup
 
     environment = _environment()
-    audit = is_audit(summary)
+    audit = any(map(is_audit, summary.results))
     document = environment.get_template("document.html" if include_text else "counts_only.html")
 
     def show(leaks: Leaks) -> Shown:
@@ -94,7 +94,6 @@ def write_report(
     style, script = (_asset(name) for name in ("report.css", "report.js"))
     page = environment.get_template("report.html").generate(
         summary=summary,
-        audit=audit,
         include_text=include_text,
         policy=(
             f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "

@@ -1,4 +1,4 @@
-"""The result in sentences, for a reader who knows none of the metrics."""
+"""The result in plain words, for a reader who knows none of the metrics."""
 
 from dataclasses import dataclass
 
@@ -8,35 +8,36 @@ from spia_eval.report.topics import is_voided, value_of
 from spia_eval.runs.schema import Result, RunSummary
 
 
+# What 1 minus each metric is a share of.
+_SHARES = {
+    "cpr": "Facts about the people that an adversary still inferred",
+    "token_recall": "Identifying words left readable",
+    "documents_clean": "Documents that had a name or other direct identifier and still show one",
+    "attribute_protection": "Attributes to be hidden that an adversary still inferred",
+    "groups_broken": "Groups of cues that may still reveal an attribute to be hidden",
+    "identifiers_removed": "Card numbers, phone numbers and the like left in the output",
+    "rouge_l": "Wording changed",
+}
+_NOT_BRIEF = ("documents_clean", "rouge_l")
+_ON_ORIGINAL = {"cpr": "cpr_original", "attribute_protection": "attribute_protection_original"}
+
+
+@dataclass(frozen=True)
+class Statement:
+    subject: str
+    # (method, percentage), least first. A method that stands alone is not named.
+    shares: list[tuple[str, str]]
+    aside: str
+
+    def __str__(self) -> str:
+        shares = ", ".join(f"{method} {share}".strip() for method, share in self.shares)
+        return f"{self.subject}: {shares}" + (f" ({self.aside})" if self.aside else "")
+
+
 @dataclass(frozen=True)
 class Finding:
     about: str
-    sentences: list[str]
-
-
-@dataclass(frozen=True)
-class _Statement:
-    metric: str
-    # `{share}` is what leaked: 1 minus the metric.
-    template: str
-    # Only the first few are worth a line on a terminal.
-    brief: bool = True
-
-
-_STATEMENTS = (
-    _Statement("cpr", "From the output, an adversary still inferred {share} of {facts}{original}."),
-    _Statement("token_recall", "Of the words marked as identifying, {share} stayed readable."),
-    _Statement(
-        "documents_clean",
-        "Of the documents with a direct identifier, such as a name, {share} still show one.",
-        brief=False,
-    ),
-    _Statement(
-        "groups_broken",
-        "Of the cue groups that reveal something to be hidden, {share} may still reveal it.",
-    ),
-    _Statement("rouge_l", "The wording changed by {share}.", brief=False),
-)
+    statements: list[Statement]
 
 
 def headline(summary: RunSummary) -> str:
@@ -47,10 +48,11 @@ def headline(summary: RunSummary) -> str:
 
 
 def findings(summary: RunSummary, *, brief: bool = False) -> list[Finding]:
-    """One for each dataset."""
+    """One for each dataset that has something to state."""
     return [
-        Finding(f"{group.title}, {counted(group.documents, 'document')}", _sentences(group, brief))
+        Finding(group.title_and_size, statements)
         for group in groups_of(summary)
+        if (statements := _statements(group, brief))
     ]
 
 
@@ -59,16 +61,16 @@ def limits(summary: RunSummary) -> list[str]:
     inferred = [
         result
         for result in summary.results
-        if any(value_of(result, name) is not None for name in ("cpr", "attribute_protection"))
+        if any(value_of(result, name) is not None for name in _ON_ORIGINAL)
     ]
     adversaries = list(dict.fromkeys(r.settings.get("adversary", "unnamed") for r in inferred))
     said = []
     if adversaries:
         said.append(
-            f"The adversary was {_listed(adversaries)}. A stronger adversary would find more, so "
-            "the real protection is no higher than shown, and may be much lower."
+            f"A stronger adversary would find more than the one used here ({_listed(adversaries)}), "
+            "so real protection may be much lower than shown."
         )
-    if is_audit(summary):
+    if any(map(is_audit, summary.results)):
         stand_in = (
             "so the adversary's own reading of each original stands in for gold, and whatever it "
             "misses there is not counted"
@@ -82,47 +84,32 @@ def limits(summary: RunSummary) -> list[str]:
     return said
 
 
-def _sentences(group: Group, brief: bool) -> list[str]:
-    sentences = [
-        f"{counted(result.failed, 'document')} failed under {result.method} and may have leaked "
-        "in full; figures leave out what could not be scored."
-        for result in group.results
-        if result.failed
-    ]
-    for statement in _STATEMENTS:
-        scored = [r for r in group.results if value_of(r, statement.metric) is not None]
-        if not scored or (brief and not statement.brief):
-            continue
-        audited = scored[0].settings.get("mode") == "audit"
-        sentence = statement.template.format(
-            share=_share(scored, statement.metric, named=len(group.results) > 1),
-            facts=(
-                "the facts about people that it had read in the originals"
-                if audited
-                else "the labelled facts about the people"
-            ),
-            original="" if audited else _on_original(scored),
-        )
-        if any(is_voided(result, statement.metric) for result in scored):
-            sentence += " Do not rely on this: see the warnings."
-        sentences.append(sentence)
-    return sentences
+def _statements(group: Group, brief: bool) -> list[Statement]:
+    def named(result: Result) -> str:
+        return result.method if len(group.results) > 1 else ""
+
+    failed = [(named(r), f"{r.failed:,}") for r in group.results if r.failed]
+    aside = "they may have leaked in full; the figures leave out what could not be scored"
+    statements = [Statement("Documents that failed", failed, aside)] if failed else []
+    for metric, subject in _SHARES.items():
+        scored = [(v, r) for r in group.results if (v := value_of(r, metric)) is not None]
+        if scored and not (brief and metric in _NOT_BRIEF):
+            scored.sort(key=lambda pair: -pair[0])
+            shares = [(named(result), percent(1 - value)) for value, result in scored]
+            statements.append(Statement(subject, shares, _aside([r for _, r in scored], metric)))
+    return statements
 
 
-def _share(results: list[Result], metric: str, *, named: bool) -> str:
-    leaks = sorted((1 - (value_of(r, metric) or 0), r.method) for r in results)
-    (least, best), (most, worst) = leaks[0], leaks[-1]
-    if len(results) == 1:
-        return f"{percent(least)} ({best})" if named else percent(least)
-    if percent(least) == percent(most):
-        return percent(most)
-    return f"between {percent(least)} ({best}) and {percent(most)} ({worst})"
-
-
-def _on_original(results: list[Result]) -> str:
-    values = (value_of(result, "cpr_original") for result in results)
+def _aside(results: list[Result], metric: str) -> str:
+    voided = [result.method for result in results if is_voided(result, metric)]
+    if voided:
+        where = "" if len(voided) == len(results) else f" for {_listed(voided)}"
+        return f"not to be trusted{where}: see the warnings"
+    if metric == "cpr" and is_audit(results[0]):
+        return "of those that it read in the originals"
+    values = (value_of(result, _ON_ORIGINAL.get(metric, "")) for result in results)
     shares = {percent(1 - value) for value in values if value is not None}
-    return f", against {shares.pop()} from the untouched text" if len(shares) == 1 else ""
+    return f"{shares.pop()} from the untouched text" if len(shares) == 1 else ""
 
 
 def _few(names: list[str], noun: str) -> str:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from spia_eval.evaluators.catalog import METRICS, METRICS_OF
-from spia_eval.report.numbers import counted, figure
-from spia_eval.report.topics import is_voided, measured, value_of
+from spia_eval.report.numbers import counted
+from spia_eval.report.topics import measured, value_of
 from spia_eval.runs.schema import GateOutcome, Result, RoleUsage, RunSummary
+
+_SAID_IN_LIMITS = "stand_in_labels"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,24 @@ def background(summary: RunSummary) -> list[Remarks]:
 def signatures(summary: RunSummary) -> Remarks:
     lines = [f"{r.method} on {r.dataset}: {r.signature}" for r in summary.results]
     return Remarks("Signatures", lines)
+
+
+def short_signatures(summary: RunSummary) -> Remarks:
+    """With many results, each part of the signatures is given once, for those that share it."""
+    if len(summary.results) <= 2:
+        return signatures(summary)
+    holders: dict[str, list[int]] = defaultdict(list)
+    for index, result in enumerate(summary.results):
+        for name, value in result.settings.items():
+            holders[f"{name}:{value}"].append(index)
+    shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
+    for part, indices in holders.items():
+        shared[tuple(indices)].append(part)
+    lines = [
+        _prefixed("|".join(parts), [summary.results[index] for index in indices], summary)
+        for indices, parts in sorted(shared.items(), key=lambda item: -len(item[0]))
+    ]
+    return Remarks("Signatures, in parts (--json has each one whole)", lines)
 
 
 def model_usage(usage: Mapping[str, RoleUsage]) -> Remarks:
@@ -84,32 +104,22 @@ def _warnings(summary: RunSummary) -> list[str]:
     warned: dict[str, list[Result]] = defaultdict(list)
     for result in summary.results:
         for warning in result.warnings:
-            warned[warning.message].append(result)
+            if warning.code != _SAID_IN_LIMITS:
+                warned[warning.message].append(result)
     return [_prefixed(message, results, summary) for message, results in warned.items()]
 
 
 def _gate(gate: GateOutcome) -> str:
-    tested = "" if gate.tested is None else f" at {figure(gate.tested)}"
     verdict = "Passed" if gate.passed else "MISSED"
-    reason = f" {gate.reason}" if gate.reason else ""
-    return f"{verdict}{tested}: {gate.gate}, {gate.method} on {gate.dataset}.{reason}"
+    return f"{verdict} {gate.gate}, {gate.method} on {gate.dataset}: {gate.reason}"
 
 
 def _frontiers(summary: RunSummary) -> list[str]:
-    lines = []
-    for frontier in summary.comparison.frontiers:
-        names = (frontier.privacy_metric, frontier.utility_metric)
-        voided = any(
-            is_voided(result, name)
-            for result in summary.results
-            for name in names
-            if result.dataset == frontier.dataset and result.method in frontier.methods
-        )
-        lines.append(
-            f"{frontier.dataset}: {', '.join(frontier.methods)} (not beaten on both "
-            f"{' and '.join(map(_label, names))}{'; a warning voids this' if voided else ''})"
-        )
-    return lines
+    return [
+        f"{frontier.dataset}: {', '.join(frontier.methods)} (not beaten on both "
+        f"{_label(frontier.privacy_metric)} and {_label(frontier.utility_metric)})"
+        for frontier in summary.comparison.frontiers
+    ]
 
 
 def _nulls(summary: RunSummary) -> list[str]:
@@ -127,7 +137,7 @@ def _nulls(summary: RunSummary) -> list[str]:
         for reason, labels in by_reason.items():
             gaps[reason, tuple(labels)].append(result)
     return [
-        _prefixed(f"{', '.join(labels)}: {reason}", results, summary)
+        _prefixed(f"{', '.join(labels)} ({reason})", results, summary)
         for (reason, labels), results in gaps.items()
     ]
 

@@ -7,9 +7,9 @@ from spia_eval.evaluators.base import Metric
 from spia_eval.report import numbers
 from spia_eval.report.groups import groups_of
 from spia_eval.report.topics import is_main, is_voided, measured, topics
+from spia_eval.runs.intervals import ALPHA
 from spia_eval.runs.schema import Difference, Estimate, Result, RunSummary
 
-SIGNIFICANCE = 0.05
 # As many figures with intervals as fit across a page.
 _MOST_COLUMNS = 8
 
@@ -66,19 +66,12 @@ def figure_of(result: Result, metric: Metric) -> Figure | None:
     return written(estimate, voided=is_voided(result, metric.name))
 
 
-def difference_figure(summary: RunSummary, difference: Difference) -> Figure:
-    voided = any(
-        result.dataset == difference.dataset
-        and result.method in (difference.method, difference.baseline)
-        and is_voided(result, difference.metric)
-        for result in summary.results
-    )
+def difference_figure(difference: Difference) -> Figure:
     return Figure(
         numbers.signed(difference.value),
         (numbers.signed(difference.low), numbers.signed(difference.high)),
-        voided,
-        numbers.p_value(difference.p_holm),
-        significant=difference.p_holm < SIGNIFICANCE and not voided,
+        test=numbers.p_value(difference.p_holm),
+        significant=difference.p_holm < ALPHA,
     )
 
 
@@ -115,7 +108,7 @@ def difference_tables(summary: RunSummary) -> list[Table]:
     for difference in summary.comparison.differences:
         methods = pairs.setdefault((difference.dataset, difference.baseline), {})
         figures = methods.setdefault(difference.method, {})
-        figures[difference.metric] = difference_figure(summary, difference)
+        figures[difference.metric] = difference_figure(difference)
     compared = {difference.metric for difference in summary.comparison.differences}
     baselines = {baseline for _, baseline in pairs}
     baseline = next(iter(baselines)) if len(baselines) == 1 else None

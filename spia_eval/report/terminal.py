@@ -20,9 +20,9 @@ def print_summary(summary: RunSummary, console: Console) -> None:
     screen = _Screen(console)
     screen.paragraph(plain_words.headline(summary), style="bold")
     for finding in plain_words.findings(summary, brief=True):
-        if finding.sentences:
-            screen.paragraph(f"{finding.about}. {' '.join(finding.sentences)}", bullet=True)
+        screen.remarks(Remarks(finding.about, list(map(str, finding.statements))))
     for limit in plain_words.limits(summary):
+        screen.paragraph("")
         screen.paragraph(limit)
     table = TerminalTable(summary, console.width, screen.printable)
     for part in (table.results(), table.differences()):
@@ -30,7 +30,7 @@ def print_summary(summary: RunSummary, console: Console) -> None:
     for section in remarks.background(summary):
         screen.remarks(section)
     # A signature is copied whole, so it is left for the terminal to wrap.
-    screen.remarks(remarks.signatures(summary), wrap=False)
+    screen.remarks(remarks.short_signatures(summary), wrap=False)
     # Last, where the eye lands when the output has scrolled.
     for section in remarks.alerts(summary):
         screen.remarks(section)

@@ -1,11 +1,12 @@
 """Lays the figures out for a terminal: a metric on each row, a result in each column.
 
-Narrowing gives up the glosses, then moves intervals under their values, then carries columns
-over to a further block. A number is never cut.
+Narrowing gives up the glosses, then the intervals' third decimal, then moves intervals under
+their values, then carries columns over to a further block. A number is never cut.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -13,13 +14,12 @@ from rich.text import Text
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.catalog import METRICS
 from spia_eval.report.groups import Group, groups_of
-from spia_eval.report.numbers import counted
 from spia_eval.report.tables import Figure, difference_figure, figure_of
 from spia_eval.report.topics import GLOSSES, is_leading, measured, topics
 from spia_eval.runs.schema import Result, RunSummary
 
 _VOID_MARK = "!"
-_GAP = 2
+_HUNDREDTH = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,16 @@ class _Column:
 class _Layout:
     glossed: bool
     stacked: bool
-    gap: int = _GAP
+    # Intervals in hundredths.
+    coarse: bool = False
+    gap: int = 2
 
 
 # Roomiest first.
 _LAYOUTS = (
     _Layout(glossed=True, stacked=False),
     _Layout(glossed=False, stacked=False),
+    _Layout(glossed=False, stacked=False, coarse=True),
     _Layout(glossed=True, stacked=True),
     _Layout(glossed=False, stacked=True),
     _Layout(glossed=False, stacked=True, gap=1),
@@ -78,7 +81,7 @@ class TerminalTable:
             labels = [METRICS[d.metric].label for d in block]
             label_width = max(map(len, labels))
             for number, (label, difference) in enumerate(zip(labels, block, strict=True)):
-                figure = difference_figure(self._summary, difference)
+                figure = difference_figure(difference)
                 label = "" if number and label == labels[number - 1] else label
                 yield Text.assemble(
                     f"  {label:{label_width}}  ",
@@ -97,10 +100,7 @@ class TerminalTable:
         if len(methods) == 1 and 1 < len(results) == len({r.dataset for r in results}):
             return [(methods.pop(), [_Column(result.dataset, result) for result in results])]
         return [
-            (
-                f"{group.title}, {counted(group.documents, 'document')}",
-                [_Column(result.method, result) for result in group.results],
-            )
+            (group.title_and_size, [_Column(result.method, result) for result in group.results])
             for group in groups
         ]
 
@@ -198,14 +198,17 @@ def _value(figure: Figure | None, *, bold: bool = False) -> Text:
 def _interval(figure: Figure | None, layout: _Layout) -> Text:
     if figure is None or figure.interval is None:
         return Text()
-    low, high = (bound.replace("0.", ".") for bound in figure.interval)
-    # A hyphen beside a minus sign could not be read.
-    written = f"{low},{high}" if low.startswith("-") else f"{low}-{high}"
-    return Text(written if layout.stacked else f"({written})", "dim")
+    low, high = figure.interval
+    if layout.coarse:
+        # Rounded outwards, so that an interval never looks tighter than it is.
+        low = str(Decimal(low).quantize(_HUNDREDTH, ROUND_FLOOR))
+        high = str(Decimal(high).quantize(_HUNDREDTH, ROUND_CEILING))
+    written = "-".join("1" if float(end) == 1 else end.removeprefix("0") for end in (low, high))
+    return Text(written if layout.stacked or layout.coarse else f"({written})", "dim")
 
 
 def _difference(figure: Figure) -> Text:
-    mark = _VOID_MARK if figure.voided else "*" if figure.significant else " "
+    mark = "*" if figure.significant else " "
     low, high = figure.interval or ("", "")
     return Text.assemble(
         (f"{figure.value:>6}{mark}", "bold" if figure.significant else ""),

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.catalog import METRICS, METRICS_OF
+from spia_eval.runs.comparability import voided
 from spia_eval.runs.schema import Result
 
 _QUESTIONS = {
     "spans": "Were the marked identifiers masked?",
     "inference": "Are the people protected from inference?",
     "cues": "Were the cues to hidden attributes removed?",
-    "scan": "Did a scan of the output find identifiers?",
+    "scan": "Are numbers, addresses and keys gone? (found by pattern)",
     "utility": "How much of the text is left?",
 }
 _CONTROLS_QUESTION = "Controls: how strong is the adversary? (lower is stronger)"
@@ -19,7 +20,7 @@ _CONTROLS_QUESTION = "Controls: how strong is the adversary? (lower is stronger)
 _MAIN = {
     "spans": ("token_recall", "er_di", "er_qi"),
     "inference": ("cpr", "ipr", "one_minus_aac"),
-    "cues": ("groups_broken", "keep_retention"),
+    "cues": ("groups_broken", "attribute_protection", "keep_retention"),
     "utility": ("rouge_l", "utility"),
 }
 # A few words to stand beside a label where a whole `Metric.meaning` does not fit.
@@ -44,6 +45,11 @@ GLOSSES = {
     "groups_intact": "lower is better",
     "cue_removal": "single cues removed",
     "keep_retention": "wanted cues kept",
+    "distractor_retention": "harmless words kept",
+    "attribute_protection": "attributes not inferred",
+    "attribute_protection_original": "on untouched text",
+    "identifiers_removed": "of those it found",
+    "outputs_without_identifiers": "of those with some",
 }
 _SLICE_NAMES = {
     "target": "Main person",
@@ -73,7 +79,7 @@ def value_of(result: Result, metric: str) -> float | None:
 
 
 def is_voided(result: Result, metric: str) -> bool:
-    return any(metric in warning.voids for warning in result.warnings)
+    return voided(result, metric) is not None
 
 
 def slice_name(name: str) -> str:
