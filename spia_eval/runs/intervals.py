@@ -1,7 +1,9 @@
-"""From bootstrap draws to a 95% interval that holds up near 0 and 1 and on few documents."""
+"""From bootstrap draws to a 95% interval that holds up near 0 and 1 and on few documents.
+
+`documents` is the effective number throughout: how many of equal size would weigh the same.
+"""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,37 +17,28 @@ _Z = 1.959963984540054
 Interval = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Sample:
-    """The documents that a figure rests on."""
-
-    documents: int
-    # How many documents of equal size would carry as much weight (Kish's effective size).
-    effective: float
-
-
-def rate_interval(value: float, draws: Values, sample: Sample) -> Interval:
+def rate_interval(value: float, draws: Values, documents: float) -> Interval:
     """The percentile interval, widened wherever it is known to be too narrow."""
     draws = _usable(draws, value)
     # No result is surer than a perfect one on as many documents would be.
-    unseen = _unseen_share(sample)
+    unseen = _unseen_share(documents)
     ends = [value, *_percentiles(draws), min(value, 1 - unseen), max(value, unseen)]
     if _all_agree(draws):
         ends += [value * (1 - unseen), value * (1 - unseen) + unseen]
     elif 0 < value < 1:
-        ends += _wilson(value, float(draws.var()), sample)
+        ends += _wilson(value, float(draws.var()), documents)
     return _span(ends, value, floor=0 if value >= 0 else -math.inf)
 
 
-def difference_interval(value: float, draws: Values, sample: Sample, p_value: float) -> Interval:
+def difference_interval(value: float, draws: Values, documents: float, p_value: float) -> Interval:
     """The same for one rate minus another. It holds 0 unless the test says otherwise."""
     draws = _usable(draws, value)
     ends = [value, *_percentiles(draws)]
     if _all_agree(draws):
-        unseen = _unseen_share(sample)
+        unseen = _unseen_share(documents)
         ends += [value * (1 - unseen) - unseen, value * (1 - unseen) + unseen]
     else:
-        margin = _critical_value(sample) * float(draws.std())
+        margin = _critical_value(documents) * float(draws.std())
         ends += [value - margin, value + margin]
     if p_value >= ALPHA:
         ends.append(0)
@@ -68,25 +61,31 @@ def _percentiles(draws: Values) -> list[float]:
     return [float(ordered[tail]), float(ordered[-1 - tail])]
 
 
-def _unseen_share(sample: Sample) -> float:
+def _unseen_share(documents: float) -> float:
     """The exact (Clopper-Pearson) bound on the share of documents unlike any in the sample."""
-    return 1 - math.pow(ALPHA / 2, 1 / sample.documents) if sample.documents else 1
+    return 1 - math.pow(ALPHA / 2, 1 / documents) if documents else 1
 
 
-def _wilson(rate: float, variance: float, sample: Sample) -> list[float]:
+def _wilson(rate: float, variance: float, documents: float) -> list[float]:
     """Wilson's interval, on as many independent trials as would give the bootstrap's variance.
 
     It leans away from the nearer end of the scale, where the percentile interval falls short.
+    Half a trial on each side corrects for continuity.
     """
-    pull = _critical_value(sample) ** 2 * variance / (rate * (1 - rate))
-    centre = rate + pull / 2
-    margin = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return [(centre - margin) / (1 + pull), (centre + margin) / (1 + pull)]
+    trial = variance / (rate * (1 - rate))
+    pull = _critical_value(documents) ** 2 * trial
+
+    def end(side: int) -> float:
+        start = min(max(rate + side * trial / 2, 0), 1)
+        margin = math.sqrt(pull * start * (1 - start) + pull**2 / 4)
+        return (start + pull / 2 + side * margin) / (1 + pull)
+
+    return [end(-1), end(1)]
 
 
-def _critical_value(sample: Sample) -> float:
+def _critical_value(documents: float) -> float:
     """Student's t by Fisher's expansion, scaled up for the bootstrap's low variance."""
-    freedom = max(sample.effective - 1, 1)
+    freedom = max(documents - 1, 1)
     terms = (
         _Z,
         (_Z**3 + _Z) / 4,

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spia_eval.evaluators.base import Totals, Values
 
 BOOTSTRAP_DRAWS = 2_000
-SWAPS_AT_ONCE = 2_000
+# Few enough that the working arrays stay in the processor's cache.
+DRAWS_AT_ONCE = 50
 
 
 def as_totals(names: Sequence[str], sums: Values) -> Totals:
@@ -28,10 +30,8 @@ def bootstrap_sums(blocks: Iterable[Values], documents: int, width: int, seed: i
         picks = random.binomial(picks_left, size / documents_left)
         picks_left -= picks
         documents_left -= size
-        cells = np.repeat(np.arange(BOOTSTRAP_DRAWS) * size, picks)
-        cells += random.integers(size, size=len(cells), dtype=np.uint16)
-        times_picked = np.bincount(cells, minlength=BOOTSTRAP_DRAWS * size).astype(np.float64)
-        sums += times_picked.reshape(BOOTSTRAP_DRAWS, size) @ block
+        for part in _parts(BOOTSTRAP_DRAWS):
+            sums[part] += _times_picked(picks[part], size, random) @ block
     return sums
 
 
@@ -40,11 +40,23 @@ def swapped_sums(blocks: Iterable[Values], width: int, swaps: int, seed: int) ->
     random = _generator(seed)
     sums = np.zeros((swaps, width))
     for block in blocks:
-        for first in range(0, swaps, SWAPS_AT_ONCE):
-            part = sums[first : first + SWAPS_AT_ONCE]
-            tosses = random.integers(2, size=(len(part), len(block)), dtype=np.bool_)
-            part += tosses.astype(np.float64) @ block
+        tosses = random.integers(256, size=(swaps, (len(block) + 7) // 8), dtype=np.uint8)
+        for part in _parts(swaps):
+            chosen = np.unpackbits(tosses[part], axis=1, count=len(block))
+            sums[part] += chosen.astype(np.float64) @ block
     return sums
+
+
+def _parts(draws: int) -> list[slice]:
+    return [slice(first, first + DRAWS_AT_ONCE) for first in range(0, draws, DRAWS_AT_ONCE)]
+
+
+def _times_picked(picks: NDArray[np.int64], documents: int, random: np.random.Generator) -> Values:
+    """A row for each resample: how its picks fell among the documents."""
+    cells = np.repeat(np.arange(len(picks)) * documents, picks)
+    cells += random.integers(documents, size=len(cells), dtype=np.int32)
+    times = np.bincount(cells, minlength=len(picks) * documents)
+    return times.reshape(len(picks), documents).astype(np.float64)
 
 
 def _generator(seed: int) -> np.random.Generator:

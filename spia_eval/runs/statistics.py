@@ -12,7 +12,7 @@ import numpy as np
 from adversaries.errors import first_few
 from spia_eval.evaluators.base import Caveat, Metric, Totals, Values, sliced
 from spia_eval.runs.counts import CountTable
-from spia_eval.runs.intervals import TOLERANCE, Sample, difference_interval, rate_interval
+from spia_eval.runs.intervals import TOLERANCE, difference_interval, rate_interval
 from spia_eval.runs.resampling import as_totals, bootstrap_sums, swapped_sums
 from spia_eval.runs.schema import Estimate, SliceEstimate
 
@@ -44,18 +44,15 @@ class _Columns:
             self._documents += (block > 0).sum(axis=0)
         self.totals = as_totals(names, self.sums[np.newaxis])
 
-    def sample(self, count: str) -> Sample:
-        column = self._column_of.get(count)
-        if column is None or not self._squares[column]:
-            return Sample(0, 0)
-        effective = self.sums[column] ** 2 / self._squares[column]
-        return Sample(int(self._documents[column]), float(effective))
+    def documents(self, count: str) -> int:
+        return int(self._documents[self._column_of[count]]) if count in self._column_of else 0
 
-
-def metric_value(table: CountTable, metric: Metric) -> float | None:
-    """The value alone, which needs no resampling."""
-    names = _unsliced(table)
-    return _value(metric, _Columns(names, table.blocks(names)).totals) if len(table) else None
+    def effective_documents(self, count: str) -> float:
+        """Kish's effective sample size: fewer when some documents hold most of the count."""
+        if not self.documents(count):
+            return 0
+        column = self._column_of[count]
+        return float(self.sums[column] ** 2 / self._squares[column])
 
 
 def estimate_metrics(
@@ -65,7 +62,9 @@ def estimate_metrics(
         return {metric.name: Estimate() for metric in metrics}
     columns, draws = _resample(table, _unsliced(table), seed)
     return {
-        metric.name: _estimate(metric, columns.totals, draws, columns.sample(metric.over))
+        metric.name: _estimate(
+            metric, columns.totals, draws, columns.effective_documents(metric.over)
+        )
         for metric in metrics
     }
 
@@ -82,9 +81,9 @@ def estimate_breakdowns(
     for metric in metrics:
         for dimension, key in _slices(metric, names):
             observed = _within(columns.totals, dimension, key)
-            sample = columns.sample(sliced(metric.over, dimension, key))
-            estimate = _estimate(metric, observed, _within(draws, dimension, key), sample)
-            if sample.documents and estimate.value is not None:
+            size = columns.effective_documents(sliced(metric.over, dimension, key))
+            estimate = _estimate(metric, observed, _within(draws, dimension, key), size)
+            if size and estimate.value is not None:
                 slices = breakdowns.setdefault(metric.name, {}).setdefault(dimension, {})
                 count = float(observed(metric.over)[0])
                 slices[key] = SliceEstimate(**estimate.model_dump(), count=count)
@@ -95,7 +94,7 @@ def small_sample_caveat(table: CountTable, metrics: Iterable[Metric]) -> Caveat 
     """For a small table the message is the same whatever the metrics, so it is shown once."""
     names = _unsliced(table)
     columns = _Columns(names, table.blocks(names))
-    sizes = {metric.name: columns.sample(metric.over).documents for metric in metrics}
+    sizes = {metric.name: columns.documents(metric.over) for metric in metrics}
     thin = [f"{name} ({size})" for name, size in sizes.items() if 0 < size < SMALL_SAMPLE]
     if not thin:
         return None
@@ -179,14 +178,10 @@ def _differences(
         # Ties, and swaps that leave no denominator, count against a difference.
         smaller = np.abs(gap(metric, *swapped)) < abs(value) - TOLERANCE
         p_value = (swaps + 1 - int(smaller.sum())) / (swaps + 1)
-        sample = min(ours.sample(metric.over), theirs.sample(metric.over), key=_effective_size)
+        size = min(side.effective_documents(metric.over) for side in (ours, theirs))
         draws = gap(metric, *np.hsplit(resampled, 2))
-        low, high = difference_interval(value, draws, sample, p_value)
+        low, high = difference_interval(value, draws, size, p_value)
         yield metric.name, PairedDifference(len(ids), value, low, high, p_value)
-
-
-def _effective_size(sample: Sample) -> float:
-    return sample.effective
 
 
 def _resample(table: CountTable, names: Sequence[str], seed: int) -> tuple[_Columns, Totals]:
@@ -194,16 +189,11 @@ def _resample(table: CountTable, names: Sequence[str], seed: int) -> tuple[_Colu
     return _Columns(names, table.blocks(names)), as_totals(names, sums)
 
 
-def _value(metric: Metric, totals: Totals) -> float | None:
-    value = float(metric.compute(totals)[0])
-    return value if math.isfinite(value) else None
-
-
-def _estimate(metric: Metric, observed: Totals, draws: Totals, sample: Sample) -> Estimate:
-    value = _value(metric, observed)
-    if value is None:
+def _estimate(metric: Metric, observed: Totals, draws: Totals, size: float) -> Estimate:
+    value = float(metric.compute(observed)[0])
+    if not math.isfinite(value):
         return Estimate()
-    low, high = rate_interval(value, metric.compute(draws), sample)
+    low, high = rate_interval(value, metric.compute(draws), size)
     return Estimate(value=value, low=low, high=high)
 
 
