@@ -87,6 +87,4 @@ def is_label(label: str) -> bool:
     if len(words) > 1 and _INDEX.fullmatch(words[-1]):
         words.pop()
     named = [word for word in words if word not in _QUALIFIERS]
-    return bool(named) and all(
-        word in LABEL_WORDS or (not word.strip("x") and len(word) > 1) for word in named
-    )
+    return bool(named) and LABEL_WORDS.issuperset(named)

@@ -1,4 +1,4 @@
-"""A text with its escapes decoded and its characters made plain, and the way back to its offsets."""
+"""A text with escapes decoded and characters made plain, and the way back to its offsets."""
 
 import html
 import re

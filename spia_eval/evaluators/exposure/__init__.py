@@ -15,6 +15,7 @@ from spia_eval.evaluators.exposure.words import (
     HOLE,
     Flags,
     as_offsets,
+    plain_output,
     read_original,
     read_output,
 )
@@ -61,13 +62,11 @@ class Exposure:
         self._claims = self._locate(claims)
         cuts = np.concatenate([self._claims, self._locate(stretches), self._locate(direct)])
         self._words = read_original(self._plain, cuts.ravel())
-        plain_output = PlainText.of(output.text).text
-        self._output = read_output(plain_output, self._words, labels)
+        shown = plain_output(output.text)
+        self._output = read_output(shown, self._words, labels)
         self._claimed = self._words.within(self._claims)
         self._direct = self._words.within(self._locate(direct))
-        comparison = Comparison(
-            self._words, self._output, plain_output, self._claimed, self._direct
-        )
+        comparison = Comparison(self._words, self._output, shown, self._claimed, self._direct)
         self._exposed, self._accounted = comparison.exposed, comparison.accounted
         self._readable_signs: dict[str, bool] = {}
 

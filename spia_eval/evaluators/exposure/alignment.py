@@ -23,7 +23,7 @@ class Block(NamedTuple):
 def shared_blocks(
     left: Items, right: Items, edits: Callable[[Items, Items], Editops] = LCSseq.editops
 ) -> Iterator[Block]:
-    """The blocks in order. Of a window only the first half is trusted; the rest is aligned again."""
+    """The blocks in order. Only a window's first half is trusted; the rest is aligned again."""
     at_left = at_right = 0
     while at_left < len(left) and at_right < len(right):
         rest_left, rest_right = len(left) - at_left, len(right) - at_right

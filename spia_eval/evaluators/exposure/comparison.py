@@ -1,14 +1,16 @@
 """Decides, for each word of the original, whether the output still shows it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
 from spia_eval.evaluators.exposure.alignment import Block, align_words
-from spia_eval.evaluators.exposure.disguises import Search, Stream, likenesses, readings
+from spia_eval.evaluators.exposure.disguises import Search
+from spia_eval.evaluators.exposure.remains import Remains
+from spia_eval.evaluators.exposure.streams import Stream, readings
 from spia_eval.evaluators.exposure.words import Flags, Words
 
 # A direct identifier is exposed by more than this much of itself.
@@ -17,6 +19,8 @@ _MOST = 0.5
 _MISSPELT = 0.8
 # An aligned block with no word this long may be a chance match among scattered letters.
 _LANDMARK = 4
+# In words, with the small ones round it.
+_LONGEST_LABEL = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +43,7 @@ class Comparison:
         self.exposed = np.zeros(len(original.keys), dtype=np.bool_)
         self.accounted = np.array([not key for key in output.keys], dtype=np.bool_)
         places = list(self._places(self._align()))
+        self._aligned = self.exposed.copy()
         changed = [place for place in places if not self._settle_as_respaced(place)]
         self._expose_moved()
         self._expose_repeated_claims()
@@ -77,9 +82,9 @@ class Comparison:
     def _has_new_words(self, place: _Place) -> bool:
         return not self.accounted[place.after.start : place.after.stop].all()
 
-    def _before(self, place: _Place) -> tuple[list[int], Stream]:
-        indices = [index for index in place.before if self._original.keys[index]]
-        return indices, Stream.of([self._original.spelling(index) for index in indices])
+    def _spelt(self, indices: Iterable[int]) -> Stream:
+        keys = self._original.keys
+        return Stream.of([self._original.spelling(index) for index in indices if keys[index]])
 
     def _after(self, place: _Place) -> list[Stream]:
         start, end = self._output.stretch(place.after)
@@ -92,7 +97,7 @@ class Comparison:
         before = slice(place.before.start, place.before.stop)
         after = slice(place.after.start, place.after.stop)
         same = "".join(self._original.keys[before]) == "".join(self._output.keys[after])
-        if same or self._before(place)[1].shapes in (each.shapes for each in self._after(place)):
+        if same or self._spelt(place.before).shapes in (each.shapes for each in self._after(place)):
             self.exposed[before] = self.accounted[after] = True
             return True
         return False
@@ -134,24 +139,27 @@ class Comparison:
     def _expose_remains(self, place: _Place) -> None:
         if self.exposed[place.before.start : place.before.stop].all():
             return
-        indices, before = self._before(place)
-        asked = [
-            number
-            for number, index in enumerate(indices)
-            if not self.exposed[index] and (self._direct[index] or before.words[number].isalpha())
+        # The "and" that stayed is not what is left of Ana. A lone letter may belong to either.
+        before, after = self._original, self._output
+        indices = [i for i in place.before if len(before.keys[i]) > int(self._aligned[i])]
+        words = [
+            after.spelling(i) for i in place.after if len(after.keys[i]) > int(self.accounted[i])
         ]
-        for after in self._after(place) if asked else ():
-            for number, likeness in zip(asked, likenesses(before, after, asked), strict=True):
-                index = indices[number]
-                if likeness >= _MISSPELT or (likeness > _MOST and self._direct[index]):
-                    self.exposed[index] = True
+        remains = Remains(self._spelt(indices), Stream.of(words))
+        for number, index in enumerate(indices):
+            if self.exposed[index]:
+                continue
+            if self._direct[index]:
+                self.exposed[index] = remains.contains(number) or remains.likeness(number) > _MOST
+            elif before.keys[index].isalpha():
+                self.exposed[index] = remains.likeness(number) >= _MISSPELT
 
     def _expose_bracketed(self, place: _Place) -> None:
         """`[DOCTOR]` for "doctor" and `[AGE_45]` for "45" only look like placeholders."""
-        if not 0 < len(place.before) <= _LANDMARK:
+        if not 0 < len(place.before) <= _LONGEST_LABEL:
             return
         hidden = [index for index in place.before if not self.exposed[index]]
-        start, end = self._output.stretch(range(place.after.start, place.after.stop))
+        start, end = self._output.stretch(place.after)
         told = [
             word
             for match in BRACKETED.finditer(self._unmasked_output, start, end)

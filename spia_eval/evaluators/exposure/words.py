@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import regex
@@ -20,6 +21,8 @@ HOLE = "\0"
 WORD = regex.compile(r"[\p{L}\p{N}\p{Mc}]+")
 _WORD_OR_HOLE = regex.compile(rf"({WORD.pattern}|\0+)")
 _ASCII_WORD_OR_HOLE = re.compile(r"([A-Za-z0-9]+|\0+)")
+_OVERRIDDEN = re.compile("\u202e[^\u202c\n]*")
+_INDEX = re.compile(r"_[0-9]{1,3}$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,41 +77,48 @@ def read_original(plain: PlainText, cuts: Offsets) -> Words:
     return Words.of(_with_holes(plain.text, found), cuts)
 
 
+def plain_output(text: str) -> str:
+    """As a screen shows it, where a right-to-left override turns a stretch round."""
+    return PlainText.of(_OVERRIDDEN.sub(lambda stretch: stretch[0][::-1], text)).text
+
+
 def read_output(text: str, original: Words, labels: Collection[str]) -> Words:
     """`labels` are known to be placeholders when they stand in angle brackets."""
-    for label in labels:
-        placeholder = PlainText.of(f"<{label}>").text
-        if placeholder.casefold() not in original.text.casefold():
-            text = text.replace(placeholder, HOLE * len(placeholder))
-    bracketed = list(BRACKETED.finditer(text))
-    if not _brackets_are_decoration(bracketed, original):
-        text = _with_holes(text, [match.span() for match in bracketed if is_label(match["label"])])
-    vocabulary = set(original.keys)
     folded = original.text.casefold()
-    bare = find_unbracketed(text)
-    foreign = {
-        spelling
-        for spelling in {text[start:end] for start, end in bare}
-        if WORD.search(spelling)
-        and not vocabulary.issuperset(WORD.findall(spelling.casefold()))
-        and spelling.casefold() not in folded
-    }
-    return Words.of(_with_holes(text, [(a, b) for a, b in bare if text[a:b] in foreign]))
+    for label in labels:
+        placeholder = plain_output(f"<{label}>")
+        if placeholder in text and placeholder.casefold() not in folded:
+            text = text.replace(placeholder, HOLE * len(placeholder))
+    bracketed = [(match.span(), match["label"]) for match in BRACKETED.finditer(text)]
+    if _brackets_are_decoration([label for _, label in bracketed], original):
+        return Words.of(text)
+    text = _with_holes(text, (span for span, label in bracketed if is_label(label)))
+    return Words.of(_with_holes(text, _bare_placeholders(text, original)))
 
 
-def _brackets_are_decoration(bracketed: Sequence[re.Match[str]], original: Words) -> bool:
+def _bare_placeholders(text: str, original: Words) -> list[Span]:
+    """Those that the original does not spell too, as an upper-cased `user_12` or `Maxxx` does."""
+    found = [span for span in find_unbracketed(text) if WORD.search(text, *span)]
+    if not found:
+        return []
+    spelt = " ".join(original.keys)
+    is_own = cache(lambda bare: " ".join(WORD.findall(bare.casefold())) in spelt)
+    return [(start, end) for start, end in found if not is_own(text[start:end])]
+
+
+def _brackets_are_decoration(contents: Sequence[str], original: Words) -> bool:
     """Whether most brackets hold the original's own words, as in `[CA]-[ID]-[7995726]`."""
-    others = [match["label"] for match in bracketed if not is_label(match["label"])]
+    others = [content.casefold() for content in contents if not is_label(content)]
     if not others:
         return False
     vocabulary = set(original.keys)
     already = {match["label"].casefold() for match in BRACKETED.finditer(original.text)}
     wrapped = sum(
-        bool(words := WORD.findall(label)) and vocabulary.issuperset(words)
-        for label in map(str.casefold, others)
-        if label not in already
+        bool(words := WORD.findall(_INDEX.sub("", content))) and vocabulary.issuperset(words)
+        for content in others
+        if content not in already
     )
-    return wrapped > len(bracketed) - len(others)
+    return wrapped > len(contents) - len(others)
 
 
 def _with_holes(text: str, spans: Iterable[Span]) -> str:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from adversaries.text.plain import PlainText
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, remainder, sliced
 from spia_eval.evaluators.findings import IdentifierFinding, ScanFindings
-from spia_eval.evaluators.scan.finder import Identifier, compare_identifiers, find_identifiers
+from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
 from spia_eval.evaluators.scan.kinds import CHECKED, KINDS, NOT_CHECKED
+from spia_eval.evaluators.scan.survival import follow_identifiers
 
 METRICS = (
     Metric(
@@ -40,9 +42,9 @@ class ScanEvaluator:
         return {"scan_phonenumbers": version("phonenumbers")}
 
     def evaluate(self, case: Case) -> Evaluation:
-        originals, survivors, others = compare_identifiers(case.document.text, case.output.text)
-        counts = _counts(originals, survivors)
-        counts["new_identifiers"] = len({identifier.key for identifier in others})
+        survival = follow_identifiers(case.document.text, case.output.text)
+        counts = _counts(survival.originals, survival.survivors)
+        counts["new_identifiers"] = len({identifier.key for identifier in survival.new})
         found = [
             IdentifierFinding(
                 start=each.start,
@@ -51,14 +53,14 @@ class ScanEvaluator:
                 kind=each.kind,
                 in_original=in_original,
             )
-            for identifiers, in_original in ((survivors, True), (others, False))
+            for identifiers, in_original in ((survival.survivors, True), (survival.new, False))
             for each in identifiers
         ]
         found.sort(key=lambda finding: finding["start"])
         return Evaluation(counts, ScanFindings(identifiers=found))
 
     def forfeit(self, document: Document) -> Counts:
-        identifiers = find_identifiers(document.text)
+        identifiers = find_identifiers(PlainText.of(document.text))
         return _counts(identifiers, identifiers)
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
@@ -76,7 +78,7 @@ class ScanEvaluator:
             caveats.append(Caveat("identifiers_survive", message))
         if new := totals.get("new_identifiers"):
             message = (
-                f"Identifiers in the outputs that the scan did not find in the originals: {new:,.0f}. "
+                f"Identifiers in the outputs that their originals lack: {new:,.0f}. "
                 "They may be surrogates; check that they are."
             )
             caveats.append(Caveat("new_identifiers", message))

@@ -16,6 +16,7 @@ _TOKEN = re.compile(r"\w+")
 _FORGIVEN_CHARACTER = re.compile(r"""[ ,.\-;:/&()\[\]–'"]""")
 _FORGIVEN_TAGS = frozenset({"ADP", "PART", "CCONJ", "DET"})
 _FORGIVEN_WORDS = frozenset({"mr", "mrs", "ms", "no", "nr", "about"})
+# The parser stays: the rules that turn fine tags into parts of speech read its labels.
 _NOT_NEEDED_FOR_TAGS = ("ner", "lemmatizer")
 # spaCy needs about a gigabyte for each 100,000 characters that it parses at once.
 _PIECE = 50_000
