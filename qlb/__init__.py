@@ -1,5 +1,6 @@
 """QuasiLeak-Bench (Zhu et al., 2026) as pure functions: no files and no models."""
 
+from qlb.account import explain
 from qlb.messages import Group, Message, Policy, parse_message
 from qlb.metrics import recall_by_slice, summarize
 from qlb.predictions import Prediction, parse_predictions
@@ -13,6 +14,7 @@ __all__ = [
     "Parameters",
     "Policy",
     "Prediction",
+    "explain",
     "hide_cue_spans",
     "parse_message",
     "parse_predictions",

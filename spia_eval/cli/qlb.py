@@ -1,5 +1,230 @@
 """`spia-eval qlb`: score, check and run QuasiLeak-Bench detectors."""
 
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from spia_eval.cli import options
+from spia_eval.cli.messages import BAD_INPUT, INCOMPLETE, say
+from spia_eval.cli.printing import print_estimate
+
+if TYPE_CHECKING:
+    from spia_eval.runs.qlb_results import Scored, Shifted
+
 app = typer.Typer(help="Score, check and run QuasiLeak-Bench detectors.", no_args_is_help=True)
+
+_SCORER = "Scorer (the defaults are the benchmark's)"
+_FAULTS_SHOWN = 100
+
+
+def _number(flag: str, text: str) -> object:
+    return typer.Option(flag, metavar="X", help=text, rich_help_panel=_SCORER)
+
+
+def _file(flag: str, text: str) -> object:
+    return typer.Option(flag, metavar="FILE", help=text)
+
+
+Dataset = Annotated[
+    str,
+    typer.Option(
+        "--dataset", metavar="NAME", help="A qlb- dataset from spia-eval list, or a file."
+    ),
+]
+Predictions = Annotated[Path, _file("--predictions", "One row of predicted groups a message.")]
+Policy = Annotated[
+    str | None,
+    typer.Option("--policy", metavar="ARM", help="For a policy-shift set: original or reassigned."),
+]
+Gamma = Annotated[float, _number("--gamma", "How steeply a partial group loses credit.")]
+Theta = Annotated[float, _number("--theta", "The token IoU at which a span agrees with a cue.")]
+RhoSec = Annotated[float, _number("--rho-sec", "The credit for naming a secondary attribute.")]
+LambdaK = Annotated[float, _number("--lambda-k", "The extra cost of flagging KEEP content.")]
+
+
+@app.command()
+def score(
+    dataset: Dataset,
+    predictions: Predictions,
+    policy: Policy = None,
+    limit: options.Limit = None,
+    gamma: Gamma = 2.0,
+    theta: Theta = 0.75,
+    rho_sec: RhoSec = 0.5,
+    lambda_k: LambdaK = 1.0,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Score a detector's predictions: P-GF1, its stages, factors and slices."""
+    from spia_eval.runs.qlb_commands import Selection, parameters_from, score_file
+
+    parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
+    _print(score_file(Selection(dataset, limit, policy), predictions, parameters, seed), as_json)
+
+
+@app.command()
+def shift(
+    dataset: Dataset,
+    original: Annotated[Path, _file("--original", "Predictions under the original policies.")],
+    reassigned: Annotated[Path, _file("--reassigned", "Predictions under the reassigned ones.")],
+    limit: options.Limit = None,
+    gamma: Gamma = 2.0,
+    theta: Theta = 0.75,
+    rho_sec: RhoSec = 0.5,
+    lambda_k: LambdaK = 1.0,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Score how well a detector follows a change of policy."""
+    from spia_eval.runs.qlb_commands import Selection, parameters_from, score_shift
+
+    parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
+    files = original, reassigned
+    _print(score_shift(Selection(dataset, limit), files, parameters, seed), as_json)
+
+
+@app.command()
+def explain(
+    dataset: Dataset,
+    predictions: Predictions,
+    ids: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID]...", help="An id, or a part that only one has. Default: all."),
+    ] = None,
+    policy: Policy = None,
+    limit: options.Limit = None,
+    gamma: Gamma = 2.0,
+    theta: Theta = 0.75,
+    rho_sec: RhoSec = 0.5,
+    as_json: options.Json = False,
+) -> None:
+    """Show which prediction met which gold group in a message, and why it lost credit."""
+    from rich.console import Console
+
+    from spia_eval.report.qlb_terminal import print_accounts
+    from spia_eval.runs.qlb_commands import Selection, explain_file, parameters_from
+
+    parameters = parameters_from(gamma, theta, rho_sec)
+    accounts = explain_file(Selection(dataset, limit, policy), predictions, parameters, ids or ())
+    if as_json:
+        _print_json({"messages": accounts})
+    else:
+        print_accounts(accounts, Console())
+
+
+@app.command()
+def validate(
+    dataset: Dataset,
+    predictions: Predictions,
+    limit: options.Limit = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check a predictions file before you submit it. Exits 2 if anything is wrong."""
+    from spia_eval.runs.qlb_commands import Selection, validate_file
+    from spia_eval.runs.qlb_submissions import refusal
+
+    messages, faults = validate_file(Selection(dataset, limit), predictions)
+    if as_json:
+        errors = [fault._asdict() for fault in faults]
+        _print_json({"valid": not faults, "N_docs": messages, "errors": errors})
+    if faults:
+        say(f"Error: {refusal(predictions, faults, _FAULTS_SHOWN)}")
+        raise typer.Exit(BAD_INPUT)
+    if not as_json:
+        typer.echo(f"Valid: one row for each of the {messages:,} messages, and no faulty group.")
+
+
+@app.command()
+def detect(
+    dataset: Dataset,
+    detector: Annotated[
+        str,
+        typer.Option(
+            "--detector", metavar="NAME", help="A litellm model, presidio or presidio:CONFIG.yaml."
+        ),
+    ],
+    shots: Annotated[
+        int, typer.Option("--shots", metavar="N", help="Worked examples for a model: 0 or 3.")
+    ] = 0,
+    both_arms: Annotated[
+        bool,
+        typer.Option("--shift", help="Run both arms of a policy shift, though rows have `policy`."),
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out",
+            metavar="PATH",
+            help="A folder, or a .jsonl file. Default: a new folder in spia-eval-runs/.",
+        ),
+    ] = None,
+    limit: options.Limit = None,
+    gamma: Gamma = 2.0,
+    theta: Theta = 0.75,
+    rho_sec: RhoSec = 0.5,
+    lambda_k: LambdaK = 1.0,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    api_base: options.ApiBase = None,
+    concurrency: options.Concurrency = 8,
+    max_cost: options.MaxCost = None,
+    dry_run: options.DryRun = False,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+) -> None:
+    """Run a detector, write its qlb.solution.v1 file and score it. Exits 3 if calls failed."""
+    from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
+    from spia_eval.report.qlb_terminal import print_detector_run
+    from spia_eval.runs.qlb_commands import parameters_from
+    from spia_eval.runs.qlb_detect import detector_named, estimate_detection, run_detector
+    from spia_eval.runs.workers import default_jobs
+    from spia_eval.settings import Settings
+
+    parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
+    settings = Settings(
+        seed=seed,
+        jobs=default_jobs() if jobs is None else jobs,
+        cache=not no_cache,
+        api_base=api_base,
+        concurrency=concurrency,
+        max_cost=max_cost,
+        dry_run=dry_run,
+    )
+    chosen = detector_named(detector, shots, settings)
+    corpus = read_corpus(dataset, BOTH_ARMS if both_arms else None, limit)
+    if dry_run:
+        print_estimate(estimate_detection(chosen, corpus), options.Format.TABLE, as_json)
+        return
+    run = run_detector(chosen, corpus, parameters, settings, out)
+    if as_json:
+        _print_json(run.as_json())
+    else:
+        from rich.console import Console
+
+        print_detector_run(run, Console())
+    say(f"Saved {', '.join(map(str, run.files))}")
+    if run.failures:
+        say(
+            f"Incomplete: {len(run.failures):,} of {len(corpus.ids):,} messages got no answer, and "
+            "are in no figure. The same command asks again for those alone."
+        )
+        raise typer.Exit(INCOMPLETE)
+
+
+def _print(figures: Scored | Shifted, as_json: bool) -> None:
+    if as_json:
+        _print_json(figures.as_json())
+    else:
+        from rich.console import Console
+
+        from spia_eval.report.qlb_terminal import print_figures
+
+        print_figures(figures, Console())
+
+
+def _print_json(value: object) -> None:
+    typer.echo(json.dumps(value, indent=2, allow_nan=False))

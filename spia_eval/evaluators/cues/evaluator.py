@@ -42,10 +42,12 @@ class CueEvaluator:
 
     def evaluate(self, case: Case) -> Evaluation:
         message, output = _message(case.document), case.output.text
-        exposure = Exposure.of(message.text, case.output)
-        states = {span: _state(span, message, exposure, output) for span in _labelled(message)}
+        labelled, hidden = _labelled(message), hide_cue_spans(message)
+        # As with a name, a HIDE cue that is only misspelt or run together is still exposed.
+        exposure = Exposure.of(message.text, case.output, stretches=labelled, direct=hidden)
+        states = {span: cue_state(*exposure.count(*span)) for span in labelled}
         counts = _count_survivors(message, states)
-        lost = [span for span in hide_cue_spans(message) if states[span] != "whole"]
+        lost = [span for span in hidden if states[span] != "whole"]
         counts["rewritten"] = case.rewritten or is_rewrite(message.text, output, exposure, lost)
         findings: CueFindings = {"groups": _leaking_groups(message, states)}
         failure = None
@@ -81,14 +83,6 @@ def _message(document: Document) -> Message:
 
 def _labelled(message: Message) -> list[Span]:
     return [*(cue for group in message.groups for cue in group.cues), *message.distractors]
-
-
-def _state(span: Span, message: Message, exposure: Exposure, output: str) -> CueState:
-    exposed, words = exposure.count(*span)
-    if not words:
-        # A cue may be an emoji or a currency sign.
-        return "whole" if message.text[slice(*span)].strip() in output else "removed"
-    return cue_state(exposed, words)
 
 
 def _count_survivors(message: Message, states: States) -> Counts:
