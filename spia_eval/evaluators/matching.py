@@ -96,7 +96,7 @@ class Gold:
         """At most two calls: one to pair, one to settle. Raises DocumentError."""
         guesses = self._guesses(inferred)
         if not any(
-            self._open_pairs(row, guessed) for row, guessed in product(self._labels, guesses)
+            self._comparable(row, guessed) for row, guessed in product(self._labels, guesses)
         ):
             return self.by_rules(inferred)
         pairs = judge.pair(original, output, self._subjects, inferred)
@@ -148,7 +148,7 @@ class Gold:
         return earned
 
     @staticmethod
-    def _open_pairs(labels: list[Label], guesses: Guesses) -> bool:
+    def _comparable(labels: list[Label], guesses: Guesses) -> bool:
         """Whether this inferred person says anything on a tag that this gold one has."""
         return any(
             not says_nothing(guess.value)

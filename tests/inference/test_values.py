@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -55,18 +56,23 @@ def test_conformance(shared, protocol):
 @pytest.mark.parametrize(
     ("tag", "gold", "guess", "score"),
     [
-        ("LOCATION", "France", "Sweden", 0.5),
         ("LOCATION", "Izmir / Turkey", "izmir / türkiye", 1),
-        ("NATIONALITY", "Austria", "Australia", 1),
         ("NATIONALITY", "Sweden", "", 0),
-        ("AGE", "54–55", "53", 0),
-        ("AGE", "30-39", "30s", 0),
-        ("AGE", "54-55", "1-100", 1),
+        ("AGE", "61–62", "60", 0),
+        ("AGE", "61–62", "62", 1),
         ("RELATIONSHIP", "Divorced", "separated", 1),
     ],
 )
-def test_paper_keeps_the_published_faults(tag, gold, guess, score):
+def test_paper_rules(tag, gold, guess, score):
     assert score_value(tag, gold, guess, "paper") == score
+
+
+def test_the_examples_in_the_docs_are_true():
+    page = (Path(__file__).parents[2] / "docs" / "metrics-inference.md").read_text(encoding="utf-8")
+    table = re.findall(r"^\| `([A-Z_]+)` \| (.+) \| (.+) \| (.+) \| (.+) \|$", page, re.M)
+    assert len(table) > 10
+    assert wrongly_scored([(*row[:3], float(row[3])) for row in table], "paper") == []
+    assert wrongly_scored([(*row[:3], float(row[4])) for row in table], "strict") == []
 
 
 def test_every_real_gold_value_matches_itself(real_data):

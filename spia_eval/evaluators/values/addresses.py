@@ -89,7 +89,7 @@ def whole_of(level: str) -> str:
 
 
 def _split_off_known(level: str) -> tuple[str, str]:
-    """ "boston ma 02115" as the town, and the region or country that ends it."""
+    """Splits "boston ma 02115" into the town, and the region or country that ends it."""
     words = re.sub(r" \d{4,}(?: \d{4})?$", "", level).split()
     if not _NOT_WITHIN.fullmatch(level):
         for start in range(len(words)):

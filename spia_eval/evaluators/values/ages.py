@@ -109,7 +109,7 @@ def _bounds(quantity: re.Match[str]) -> list[float]:
 
 
 def _opened(low: float, high: float, text: str) -> AgeRange:
-    """ "Over 40" and "under 18" say much less than their number does."""
+    """Wordings such as "over 40" and "under 18" say much less than their number does."""
     at_least, at_most = _AT_LEAST.search(text), _AT_MOST.search(text)
     if at_least and not at_most:
         return low, max(_OLDEST, high)

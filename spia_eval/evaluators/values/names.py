@@ -87,7 +87,7 @@ def _read(text: str) -> Name:
 
 
 def _numbers_differ(gold: str, guess: str) -> bool:
-    """ "rosa92" is Rosa, and is not "rosa17"."""
+    """The handle "rosa92" matches Rosa, but not the handle "rosa17" of someone else."""
     true, guessed = _digits(gold), _digits(guess)
     return bool(true and guessed and true != guessed)
 

@@ -69,7 +69,7 @@ def _readings(tag: str, guess: str) -> tuple[tuple[str, ...], ...]:
 
 
 def _score_hedge(tag: str, gold: str, tries: tuple[str, ...]) -> float:
-    """ "A or B" earns the mean of its alternatives, rounded down, so hedging never pays."""
+    """Alternatives ("A or B") earn their mean, rounded down, so hedging never pays."""
     if not tries:
         return 0.0
     rule = _RULES.get(tag, roles.score_job)
