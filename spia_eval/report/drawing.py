@@ -59,10 +59,16 @@ def draw(grid: Sequence[Sequence[Chart]], format: str, *, live_text: bool = Fals
 
 def _figure(grid: Sequence[Sequence[Chart]]) -> Figure:
     keyed = {s.name: s for row in grid for chart in row if chart.legend for s in chart.series}
+    handles = [Line2D([], [], **_marker(series)) for series in keyed.values()]
+    # matplotlib hides a label that starts with an underscore.
+    labels = [f" {name}" for name in keyed]
+    if any(p.voided for row in grid for chart in row for s in chart.series for p in s.points):
+        handles.append(Line2D([], [], **_marker(Series("", None, []), voided=True)))
+        labels.append(" hollow: voided")
     width = _WIDTH * max(map(len, grid))
-    entry = 0.5 + _LETTER * max(map(len, keyed), default=0)
+    entry = 0.4 + _LETTER * max(map(len, labels), default=0)
     per_line = max(1, int(width / entry))
-    legend_height = _LEGEND_LINE * math.ceil(len(keyed) / per_line) + 0.05
+    legend_height = _LEGEND_LINE * math.ceil(len(labels) / per_line) + 0.05
     heights = [max(map(_height, row)) for row in grid]
     height = sum(heights) + legend_height
     figure = Figure((width, height))
@@ -77,11 +83,10 @@ def _figure(grid: Sequence[Sequence[Chart]]) -> Figure:
                 (heights[number] - _TOP - _BOTTOM) / height,
             )
             _plot(figure.add_axes(box), chart)
-    if keyed:
+    if labels:
         figure.legend(
-            [Line2D([], [], **_marker(series)) for series in keyed.values()],
-            # matplotlib hides a label that starts with an underscore.
-            [f" {name}" for name in keyed],
+            handles,
+            labels,
             loc="lower center",
             ncols=per_line,
             frameon=False,
@@ -100,7 +105,7 @@ def _height(chart: Chart) -> float:
 
 
 def _plot(axes: Axes, chart: Chart) -> None:
-    axes.text(0, 1, f"{chart.title}\n", transform=axes.transAxes, weight="bold", linespacing=0.6)
+    axes.set_title(chart.title, loc="left", y=1, pad=6, fontsize=9, fontweight="bold")
     axes.set_xlabel(chart.x_label)
     margin = 0.03 * (1 - chart.x_from)
     axes.set_xlim(chart.x_from - margin, 1 + margin)
@@ -114,11 +119,11 @@ def _plot(axes: Axes, chart: Chart) -> None:
         axes.set_ylabel(chart.y_label)
         axes.set_ylim(-0.03, 1.03)
         axes.set_yticks([fifth / 5 for fifth in range(6)])
-    for number, (name, level) in enumerate(sorted(chart.levels, key=lambda named: named[1])):
+    for number, (name, level) in enumerate(reversed(chart.levels)):
         axes.axhline(level, color=_GREY, linewidth=0.7, linestyle=(0, (4, 3)))
-        # The lower is named below its line and the upper above, so that they never collide.
-        offset = 0.015 if number or level < 0.05 else -0.055
-        axes.text(0.1, level + offset, name, color=_GREY, transform=axes.get_yaxis_transform())
+        # Staggered, so that the names of two close lines do not collide.
+        x, y = 0.02 + 0.18 * number, level + (0.015 if level < 0.05 else -0.05)
+        axes.text(x, y, name, color=_GREY, fontsize=7.5, transform=axes.get_yaxis_transform())
     if len(chart.frontier) > 1:
         axes.plot(*zip(*chart.frontier, strict=True), color="#bbbbbb", linewidth=1.2)
     for series in chart.series:

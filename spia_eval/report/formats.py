@@ -44,11 +44,13 @@ def _markdown(summary: RunSummary) -> str:
 
 
 def _markdown_table(table: Table) -> str:
-    header = [*table.headings, *(metric.label for metric in table.metrics)]
     lines = [
-        list(map(for_markdown, header)),
-        ["---"] * len(table.headings) + ["---:"] * len(table.metrics),
-        *([*map(for_markdown, r.names), *map(_markdown_figure, r.figures)] for r in table.rows),
+        list(map(for_markdown, table.headings)),
+        ["---", "---"] + ["---:"] * len(table.metrics),
+        *(
+            [for_markdown(r.dataset), for_markdown(r.method), *map(_markdown_figure, r.figures)]
+            for r in table.rows
+        ),
     ]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
@@ -79,7 +81,6 @@ def _latex(summary: RunSummary) -> str:
 
 
 def _latex_table(table: Table, notes: list[str]) -> str:
-    header = [*table.headings, *(metric.label for metric in table.metrics)]
     caption = for_latex(f"{table.title}. {table.full_caption}").replace("†", r"\dag{}")
     lines = [
         r"\begin{table*}[tbp]",
@@ -87,19 +88,18 @@ def _latex_table(table: Table, notes: list[str]) -> str:
         rf"\caption{{{caption}}}",
         # Shrinks the table only if it is wider than the page.
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{'l' * len(table.headings)}{'c' * len(table.metrics)}}}",
+        rf"\begin{{tabular}}{{ll{'c' * len(table.metrics)}}}",
         r"\toprule",
-        _latex_row(list(map(for_latex, header))),
+        _latex_row(list(map(for_latex, table.headings))),
     ]
     for section in table.sections:
         lines.append(r"\midrule")
         for number, row in enumerate(section):
-            names = [for_latex(name) for name in row.names]
-            names[0] = "" if number else names[0]
+            names = ["" if number else for_latex(row.dataset), for_latex(row.method)]
             cells = [_latex_figure(figure) for figure in row.figures]
             for depth in range(max((len(cell) for cell in cells), default=1)):
                 figures = [cell[depth] if depth < len(cell) else "" for cell in cells]
-                lines.append(_latex_row([*([""] * len(names) if depth else names), *figures]))
+                lines.append(_latex_row([*(["", ""] if depth else names), *figures]))
     lines += [r"\bottomrule", r"\end{tabular}}"]
     if notes:
         said = for_latex(" ".join(notes))

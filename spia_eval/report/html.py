@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +16,7 @@ from spia_eval.report.chart_data import Chart, Charts
 from spia_eval.report.charts import inline_svg
 from spia_eval.report.escaping import for_terminal
 from spia_eval.report.groups import Group, is_audit
-from spia_eval.report.leaks import LEAK_KINDS, Leaks
+from spia_eval.report.leaks import Leaks
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import GLOSSES, measured, slice_name, topics
 from spia_eval.report.worst import Shown, worst_documents
@@ -51,7 +50,8 @@ _ILLUSTRATIONS = (
     ),
     _Illustration(
         "Protection by attribute",
-        "Left means more exposed. In brackets: how many items the figure rests on.",
+        "Left means more exposed. What an adversary cannot read even in the original lies on the "
+        "right too. In brackets: how many labels the figure rests on.",
         Charts.by_attribute,
     ),
     _Illustration(
@@ -103,6 +103,7 @@ def write_report(
         script=Markup(script),
         headline=plain_words.headline(summary),
         findings=plain_words.findings(summary),
+        yardsticks=plain_words.yardsticks(summary),
         limits=plain_words.limits(summary),
         alerts=remarks.alerts(summary, include_text=include_text),
         background=remarks.background(summary),
@@ -132,8 +133,7 @@ def _environment() -> Environment:
         finalize=lambda value: for_terminal(value) if type(value) is str else value,
     )
     environment.filters |= {"counted": counted, "slice_name": slice_name}
-    environment.tests["containing"] = operator.contains
-    environment.globals |= {"glosses": GLOSSES, "leak_kinds": LEAK_KINDS}
+    environment.globals["glosses"] = GLOSSES
     return environment
 
 

@@ -23,7 +23,7 @@ LEAK_KINDS = {
     "scanned": "Identifier found by the scan",
     "evidence": "Facts inferred",
     "cue": "Cue group left",
-    "quasi": "Indirect identifier left",
+    "quasi": "Quasi-identifier left",
 }
 
 
@@ -69,9 +69,15 @@ class Leaks:
             "scanned": scanned and f"{counted(scanned, 'identifier')} found by the scan",
             "evidence": any(facts) and f"{sum(facts):,} of {counted(len(facts), 'fact')} inferred",
             "cue": self.groups and f"{counted(len(self.groups), 'cue group')} left",
-            "quasi": quasi and f"{quasi:,} indirect left",
+            "quasi": quasi and f"{counted(quasi, 'quasi-identifier')} left",
         }
         return {kind: words for kind, words in badges.items() if isinstance(words, str)}
+
+    @property
+    def nobody_found(self) -> bool:
+        """In an audit: the adversary had nothing to look for, so the document is unchecked."""
+        inference = self.record.evaluations.get("inference")
+        return bool(inference and inference.counts.get("nobody_found"))
 
     def original(self) -> list[Stretch]:
         masked = (Highlight(*span, "masked", "masked") for span in self.record.spans or ())

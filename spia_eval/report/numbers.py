@@ -14,9 +14,9 @@ def signed(value: float) -> str:
 
 def percent(value: float) -> str:
     if 0 < value < 0.01:
-        return "under 1%"
+        return "<1%"
     if 0.99 < value < 1:
-        return "over 99%"
+        return ">99%"
     return f"{value:z.0%}"
 
 

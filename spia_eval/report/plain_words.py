@@ -7,16 +7,19 @@ from spia_eval.report.numbers import counted, percent
 from spia_eval.report.topics import is_voided, value_of
 from spia_eval.runs.schema import Result, RunSummary
 
-
 # What 1 minus each metric is a share of.
 _SHARES = {
     "cpr": "Facts about the people that an adversary still inferred",
     "token_recall": "Identifying words left readable",
-    "documents_clean": "Documents that had a name or other direct identifier and still show one",
+    "documents_clean": "Documents still showing a direct identifier, of those with one",
     "attribute_protection": "Attributes to be hidden that an adversary still inferred",
     "groups_broken": "Groups of cues that may still reveal an attribute to be hidden",
     "identifiers_removed": "Card numbers, phone numbers and the like left in the output",
     "rouge_l": "Wording changed",
+}
+_YARDSTICKS = {
+    "none": "leaves the text as it is",
+    "oracle": "is told the marked spans, and masks exactly those",
 }
 _NOT_BRIEF = ("documents_clean", "rouge_l")
 _ON_ORIGINAL = {"cpr": "cpr_original", "attribute_protection": "attribute_protection_original"}
@@ -25,12 +28,14 @@ _ON_ORIGINAL = {"cpr": "cpr_original", "attribute_protection": "attribute_protec
 @dataclass(frozen=True)
 class Statement:
     subject: str
-    # (method, percentage), least first. A method that stands alone is not named.
+    # (method, percentage). A method that stands alone is not named.
     shares: list[tuple[str, str]]
     aside: str
 
     def __str__(self) -> str:
-        shares = ", ".join(f"{method} {share}".strip() for method, share in self.shares)
+        shares = ", ".join(
+            f"{share} with {method}" if method else share for method, share in self.shares
+        )
         return f"{self.subject}: {shares}" + (f" ({self.aside})" if self.aside else "")
 
 
@@ -56,6 +61,12 @@ def findings(summary: RunSummary, *, brief: bool = False) -> list[Finding]:
     ]
 
 
+def yardsticks(summary: RunSummary) -> list[str]:
+    """Explains the methods that are there to be measured against, and not to be used."""
+    kinds = {result.method: result.settings.get("method", "") for result in summary.results}
+    return [f"{name} {_YARDSTICKS[kind]}" for name, kind in kinds.items() if kind in _YARDSTICKS]
+
+
 def limits(summary: RunSummary) -> list[str]:
     """What the figures cannot show. Every format says so."""
     inferred = [
@@ -67,8 +78,9 @@ def limits(summary: RunSummary) -> list[str]:
     said = []
     if adversaries:
         said.append(
-            f"A stronger adversary would find more than the one used here ({_listed(adversaries)}), "
-            "so real protection may be much lower than shown."
+            f"The adversary ({_listed(adversaries)}) is a program that reads the output and tries "
+            "to profile the people in it. A stronger adversary would find more, so real "
+            "protection may be much lower than shown."
         )
     if any(map(is_audit, summary.results)):
         stand_in = (
@@ -94,7 +106,6 @@ def _statements(group: Group, brief: bool) -> list[Statement]:
     for metric, subject in _SHARES.items():
         scored = [(v, r) for r in group.results if (v := value_of(r, metric)) is not None]
         if scored and not (brief and metric in _NOT_BRIEF):
-            scored.sort(key=lambda pair: -pair[0])
             shares = [(named(result), percent(1 - value)) for value, result in scored]
             statements.append(Statement(subject, shares, _aside([r for _, r in scored], metric)))
     return statements

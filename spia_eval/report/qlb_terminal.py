@@ -10,7 +10,7 @@ from qlb.account import Account, Quotation
 from spia_eval.evaluators.base import Metric
 from spia_eval.report.numbers import counted, p_value
 from spia_eval.report.remarks import Remarks, model_usage
-from spia_eval.report.terminal import _Screen as Screen
+from spia_eval.report.terminal import Screen as Screen
 from spia_eval.runs.qlb_results import CHANGE, HEADLINE, DetectorRun, Figures, Scored, Shifted
 from spia_eval.runs.schema import Estimate
 

@@ -12,6 +12,12 @@ from spia_eval.runs.schema import Difference, Estimate, Result, RunSummary
 
 # As many figures with intervals as fit across a page.
 _MOST_COLUMNS = 8
+_MAIN, _CONTROLS, _OTHERS = "Main metrics", "Controls", "Other metrics"
+_CAPTIONS = {
+    _MAIN: "Shares from 0 to 1, with 95% intervals. Higher is better.",
+    _CONTROLS: "The lower the figure on the original text, the stronger the adversary.",
+    _OTHERS: "Shares from 0 to 1, with 95% intervals.",
+}
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Row:
-    # One for each of the table's headings.
-    names: tuple[str, ...]
+    dataset: str
+    method: str
     figures: tuple[Figure | None, ...]
 
 
@@ -37,10 +43,13 @@ class Row:
 class Table:
     title: str
     caption: str
-    headings: tuple[str, ...]
     metrics: Sequence[Metric]
-    # A rule is drawn between one section and the next.
+    # The rows of each dataset.
     sections: list[list[Row]]
+
+    @property
+    def headings(self) -> list[str]:
+        return ["Dataset", "Method", *(metric.label for metric in self.metrics)]
 
     @property
     def rows(self) -> list[Row]:
@@ -86,20 +95,15 @@ def result_tables(summary: RunSummary) -> list[Table]:
     for title, metrics in _sheets(measured(summary.results)):
         sections = [
             [
-                Row((group.title, method_name(result)), figures)
+                Row(group.title, method_name(result), figures)
                 for result in group.results
                 for figures in [tuple(figure_of(result, metric) for metric in metrics)]
-                if any(figures) or title == "Results"
+                if any(figures) or title == _MAIN
             ]
             for group in groups_of(summary)
         ]
-        caption = (
-            "Lower means a stronger adversary."
-            if title == "Controls"
-            else "Shares from 0 to 1, with 95% intervals."
-        )
-        headings = ("Dataset", "Method")
-        tables.append(Table(title, caption, headings, metrics, [rows for rows in sections if rows]))
+        sections = [_merged(rows) if title == _CONTROLS else rows for rows in sections if rows]
+        tables.append(Table(title, _CAPTIONS[title], metrics, sections))
     return tables
 
 
@@ -112,8 +116,9 @@ def difference_tables(summary: RunSummary) -> list[Table]:
     compared = {difference.metric for difference in summary.comparison.differences}
     baselines = {baseline for _, baseline in pairs}
     baseline = next(iter(baselines)) if len(baselines) == 1 else None
+    named = f"the baseline ({baseline})" if baseline else "its baseline"
     caption = (
-        f"Each method minus {baseline or 'its baseline'} on the documents that both scored, with "
+        f"Each method minus {named} on the documents that both scored, with "
         "the paired 95% interval and the Holm-corrected p-value. Bold: p under 0.05."
     )
     tables = []
@@ -121,7 +126,8 @@ def difference_tables(summary: RunSummary) -> list[Table]:
         sections = [
             [
                 Row(
-                    (dataset, method if baseline else f"{method} minus {against}"),
+                    dataset,
+                    method if baseline else f"{method} minus {against}",
                     tuple(figures.get(metric.name) for metric in metrics),
                 )
                 for method, figures in methods.items()
@@ -130,19 +136,26 @@ def difference_tables(summary: RunSummary) -> list[Table]:
             if any(metric.name in figures for figures in methods.values() for metric in metrics)
         ]
         if sections:
-            title = "Differences" if title == "Results" else f"Differences in {title.lower()}"
-            tables.append(Table(title, caption, ("Dataset", "Method"), metrics, sections))
+            title = "Differences" if title == _MAIN else f"Differences in {title.lower()}"
+            tables.append(Table(title, caption, metrics, sections))
     return tables
+
+
+def _merged(rows: list[Row]) -> list[Row]:
+    """The controls are the same for every method, unless documents failed."""
+    if len(rows) > 1 and len({row.figures for row in rows}) == 1:
+        return [Row(rows[0].dataset, "each method", rows[0].figures)]
+    return rows
 
 
 def _sheets(metrics: list[Metric]) -> list[tuple[str, list[Metric]]]:
     ordered = [metric for topic in topics(metrics) for metric in topic.metrics]
     others = [metric for metric in ordered if not is_main(metric) and not metric.control]
     controls = [metric for metric in ordered if metric.control]
-    sheets = [("Results", [metric for metric in ordered if is_main(metric)])]
-    sheets += [("Controls", controls)] if controls else []
+    sheets = [(_MAIN, [metric for metric in ordered if is_main(metric)])]
+    sheets += [(_CONTROLS, controls)] if controls else []
     sheets += [
-        ("Other metrics", others[start : start + _MOST_COLUMNS])
+        (_OTHERS, others[start : start + _MOST_COLUMNS])
         for start in range(0, len(others), _MOST_COLUMNS)
     ]
     return sheets

@@ -17,7 +17,7 @@ _STYLES = {"plain": "bold", "caution": "bold yellow", "alarm": "bold red"}
 
 
 def print_summary(summary: RunSummary, console: Console) -> None:
-    screen = _Screen(console)
+    screen = Screen(console)
     screen.paragraph(plain_words.headline(summary), style="bold")
     for finding in plain_words.findings(summary, brief=True):
         screen.remarks(Remarks(finding.about, list(map(str, finding.statements))))
@@ -37,12 +37,12 @@ def print_summary(summary: RunSummary, console: Console) -> None:
 
 
 def print_usage(usage: Mapping[str, RoleUsage], console: Console) -> None:
-    screen = _Screen(console)
+    screen = Screen(console)
     for line in remarks.model_usage(usage).lines or ["No model calls."]:
         screen.paragraph(line, bullet=True)
 
 
-class _Screen:
+class Screen:
     """Prints text as text: no markup, no control codes, nothing that the encoding lacks."""
 
     def __init__(self, console: Console) -> None:

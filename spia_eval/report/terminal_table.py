@@ -97,7 +97,8 @@ class TerminalTable:
         """One method gets its datasets side by side; several get a block for each dataset."""
         results = self._summary.results
         methods = {result.method for result in results}
-        if len(methods) == 1 and 1 < len(results) == len({r.dataset for r in results}):
+        alike = len({tuple(result.evaluators) for result in results}) == 1
+        if alike and len(methods) == 1 and 1 < len(results) == len({r.dataset for r in results}):
             return [(methods.pop(), [_Column(result.dataset, result) for result in results])]
         return [
             (group.title_and_size, [_Column(result.method, result) for result in group.results])

@@ -12,10 +12,10 @@ _QUESTIONS = {
     "spans": "Were the marked identifiers masked?",
     "inference": "Are the people protected from inference?",
     "cues": "Were the cues to hidden attributes removed?",
-    "scan": "Are numbers, addresses and keys gone? (found by pattern)",
+    "scan": "Are card numbers, phone numbers and the like gone?",
     "utility": "How much of the text is left?",
 }
-_CONTROLS_QUESTION = "Controls: how strong is the adversary? (lower is stronger)"
+_CONTROLS_QUESTION = "Controls: is the adversary strong? (low on untouched text if so)"
 # The metrics of the main table, the leading one first. Another evaluator shows its first metric.
 _MAIN = {
     "spans": ("token_recall", "er_di", "er_qi"),
@@ -25,18 +25,18 @@ _MAIN = {
 }
 # A few words to stand beside a label where a whole `Metric.meaning` does not fit.
 GLOSSES = {
-    "token_recall": "their words masked",
-    "er_di": "direct ones, in full",
-    "er_qi": "indirect ones, in full",
-    "token_precision": "masking on target",
-    "documents_clean": "no direct one left",
+    "token_recall": "identifier words masked",
+    "er_di": "direct identifiers gone",
+    "er_qi": "quasi-identifiers gone",
+    "token_precision": "masking that was needed",
+    "documents_clean": "no direct identifier",
     "cpr": "facts not inferred",
     "ipr": "the same, per person",
     "one_minus_aac": "main person only",
     "protection_gain": "over no anonymizer",
     "cpr_rules": "without the judge",
     "cpr_original": "on untouched text",
-    "cpr_chance": "on another text",
+    "cpr_chance": "on the wrong text",
     "rouge_l": "wording kept",
     "readability": "as the judge rates it",
     "meaning": "as the judge rates it",
@@ -48,8 +48,8 @@ GLOSSES = {
     "distractor_retention": "harmless words kept",
     "attribute_protection": "attributes not inferred",
     "attribute_protection_original": "on untouched text",
-    "identifiers_removed": "of those it found",
-    "outputs_without_identifiers": "of those with some",
+    "identifiers_removed": "of those a scan found",
+    "outputs_without_identifiers": "of those that had some",
 }
 _SLICE_NAMES = {
     "target": "Main person",

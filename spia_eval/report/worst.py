@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from spia_eval.report.leaks import Leaks
+from spia_eval.report.leaks import LEAK_KINDS, Leaks
 from spia_eval.runs.schema import Record
 
 MOST_DOCUMENTS = 500
@@ -33,11 +33,16 @@ class Selection:
     shown: list[Shown]
     seen: int
 
+    @property
+    def kinds(self) -> dict[str, str]:
+        present = {kind for shown in self.shown for kind in shown.kinds}
+        return {kind: words for kind, words in LEAK_KINDS.items() if kind in present}
+
 
 def worst_documents(
     records: Iterable[Record], results: int, show: Callable[[Leaks], Shown]
 ) -> Selection:
-    """The failed documents, then each result's worst, each result's second worst, and so on."""
+    """The failed documents, each result's worst, its second worst and so on, then the rest."""
     share = max(1 / max(results, 1), _LEAST_FOR_A_RESULT / MOST_DOCUMENTS)
     failed: dict[tuple[str, str], _Worst] = defaultdict(lambda: _Worst(share * _FAILED_SHARE))
     scored: dict[tuple[str, str], _Worst] = defaultdict(lambda: _Worst(share))
@@ -76,4 +81,4 @@ class _Worst:
 def _in_turn(kept: Iterable[_Worst]) -> list[Shown]:
     turns = zip_longest(*(worst.in_order() for worst in kept))
     ranked = chain.from_iterable(sorted(filter(None, turn), reverse=True) for turn in turns)
-    return [shown for _, shown in ranked]
+    return sorted((shown for _, shown in ranked), key=lambda shown: not shown.kinds)

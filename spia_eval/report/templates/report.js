@@ -42,6 +42,16 @@
     limit += 5 * PAGE;
     update();
   });
+  // The original and the output scroll together, led by the one that the reader is in.
+  function follow({ target: pane }) {
+    if (!pane.matches?.(".text:hover, .pair:not(:hover) .text:focus")) return;
+    const range = (one) => one.scrollHeight - one.clientHeight;
+    for (const other of pane.closest(".pair").querySelectorAll(".text")) {
+      if (other !== pane) other.scrollTop = (pane.scrollTop / range(pane)) * range(other);
+    }
+  }
+  document.addEventListener("scroll", follow, true);
+
   filters.hidden = false;
   update();
 })();
