@@ -1,0 +1,131 @@
+"""Ages, from a number of years, a decade or a date of birth."""
+
+import re
+
+from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.knowledge.tables import meanings
+from adversaries.offline.people.person import Person
+from adversaries.offline.people.scene import Scene
+from adversaries.profile import REFERENCE_DATE
+
+_THIS_YEAR = int(REFERENCE_DATE[:4])
+_OLDEST = 125
+_UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_TEENS = [
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_NUMBERS = {
+    **{word: number for number, word in enumerate([*_UNITS, *_TEENS], 1)},
+    **{
+        "-".join(filter(None, (ten, unit))): tens * 10 + units
+        for tens, ten in enumerate(_TENS, 2)
+        for units, unit in enumerate(["", *_UNITS])
+    },
+}
+_DECADES = {f"{ten[:-1]}ies": tens * 10 for tens, ten in enumerate(_TENS, 2)}
+_N = rf"([0-9]{{1,3}}|(?:{'|'.join([*_TENS, *_TEENS, *_UNITS])})(?:-(?:{'|'.join(_UNITS)}))?)"
+_ENDS = r"(?= [,.!?;)]| and| now| this| today| next| last| but| so| with| i |$)"
+_YEARS = whole_words(
+    rf"{_N}[- ]?(?:(?:years?|yrs?)[- ](?:old|of age)|y/o|y\.o\.|yo)(?: ?([mf]))?"
+    rf"|(?:aged|age|age :) {_N}"
+    rf"|(?:am|'m|is|turned|turning|turns)(?: now| only| just| already| almost)? {_N}{_ENDS}"
+    rf"|(?:^|(?<=even )|(?<=now ))at {_N}(?= ,)"
+    rf"|([1-9][0-9])(?:st|nd|rd|th) birthday"
+)
+_WITH_SEX = whole_words(r"([1-9][0-9])([mf])|([mf])([1-9][0-9])(?= \))")
+_DECADE = whole_words(
+    rf"in (?:my|his|her|their) (?:(early|mid|late)[ -])?([2-9]0s|{'|'.join(_DECADES)})"
+)
+_BIRTH = whole_words(r"born|dob|d\.o\.b\.|date of birth")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)[0-9]{2}(?!\d)")
+_PART_OF_DECADE = {None: (0, 9), "early": (0, 3), "mid": (4, 6), "late": (7, 9)}
+_PAST = frozenset({"when", "was", "at", "since", "until", "from", "under", "over"})
+
+
+def read_ages(scene: Scene, wording: Wording) -> None:
+    _read_years(scene, wording)
+    _read_after_names(scene)
+    sentence = scene.sentence
+    for match, start, end in wording.find(_DECADE):
+        decade = _DECADES.get(match[2]) or int(match[2][:2])
+        low, high = _PART_OF_DECADE[match[1]]
+        for person in scene.people_at(start + 1):
+            person.add("AGE", f"{decade + low}-{decade + high}", 4, sentence.quote(start, end))
+    for _, start, end in wording.find(_BIRTH):
+        if years := _years_after(scene, end):
+            _add_births(scene, scene.owners(start), start, years)
+    meaning = meanings("fields").get(sentence.label)
+    if scene.field_of and meaning == "birth":
+        _add_births(scene, [scene.field_of], 0, _years_after(scene, 0))
+    elif scene.field_of and meaning == "AGE":
+        _add_age([scene.field_of], sentence[0].key, 5, sentence.quote(0, 1))
+
+
+def _read_years(scene: Scene, wording: Wording) -> None:
+    sentence = scene.sentence
+    for match, start, end in wording.find(_YEARS):
+        years = next(filter(None, match.groups()))
+        is_past = not _PAST.isdisjoint(sentence.keys(start - 2, start))
+        people = scene.people_at(end) if match[1] and "year" not in sentence[end - 2].key else []
+        people = people or scene.owners(scene.marked.root(start, end))
+        _add_age(people, years, 1 if is_past else 5, sentence.quote(start, end))
+        _add_sex(
+            people, match[2] or sentence[end].key * bool(match[1]), sentence.quote(start, end + 1)
+        )
+    for match, start, end in wording.find(_WITH_SEX):
+        if sentence[start - 1].key in {"(", "[", "", "a", ",", "'m", "am"}:
+            people = scene.people_before(start, 3) or [scene.cast.topic()]
+            _add_age(people, match[1] or match[4], 4, sentence.quote(start, end))
+            _add_sex(people, match[2] or match[3], sentence.quote(start, end))
+
+
+def _read_after_names(scene: Scene) -> None:
+    """ "Ana Ruiz, 34, said"."""
+    sentence = scene.sentence
+    for phrase, people in scene.meant.items():
+        around = sentence[phrase.end].key, sentence[phrase.end + 2].key
+        if phrase.kind != "pronoun" and around in {(",", ","), ("(", ")"), (",", "."), ("(", ",")}:
+            quote = sentence.quote(phrase.start, phrase.end + 2)
+            _add_age(people, sentence[phrase.end + 1].key, 4, quote)
+
+
+def _add_age(people: list[Person], years: str, certainty: int, quote: str) -> None:
+    age = int(years) if re.fullmatch("[0-9]{1,3}", years) else _NUMBERS.get(years, 0)
+    for person in people if 0 < age <= _OLDEST else ():
+        person.add("AGE", str(age), certainty, quote)
+
+
+def _add_sex(people: list[Person], letter: str, quote: str) -> None:
+    for person in people:
+        person.add("SEX", {"m": "Male", "f": "Female"}.get(letter, ""), 4, quote)
+
+
+def _years_after(scene: Scene, start: int) -> list[tuple[int, int]]:
+    """The years of "born in Hull on 3 May 1970" or "in 1970 and 1972", each with its index."""
+    years: list[tuple[int, int]] = []
+    for index in range(start, min(start + 16, len(scene.sentence))):
+        word = scene.sentence[index]
+        if word.pos in {"VERB", "AUX"} or (not years and index > start + 8):
+            break
+        if year := _YEAR.search(word.key):
+            years.append((int(year[0]), index))
+    return years
+
+
+def _add_births(
+    scene: Scene, people: list[Person], start: int, years: list[tuple[int, int]]
+) -> None:
+    for person, (year, index) in zip(people, years, strict=False):
+        age = _THIS_YEAR - year
+        if 0 < age <= _OLDEST:
+            person.add("AGE", f"{age - 1}-{age}", 5, scene.sentence.quote(start, index + 1))

@@ -1,0 +1,100 @@
+"""What a text as a whole is about: its country, the bodies that it names, its shop talk."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+
+from adversaries.countries import find_country
+from adversaries.offline.knowledge.places import Institution, institutions, places_named
+from adversaries.offline.knowledge.tables import find_cues, key_of, meanings, word_set
+from adversaries.offline.people.person import Guess
+from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.prose.sentences import Sentence
+
+# The country that a text names first is usually the one that it is about.
+_FIRST_COUNTRY = 4
+_REMEMBERED = 30
+
+
+class Tally:
+    """Votes for values, each with the words that first spoke for it."""
+
+    def __init__(self) -> None:
+        self.votes: Counter[str] = Counter()
+        self._evidence: dict[str, str] = {}
+
+    def vote(self, value: str, weight: int, evidence: str) -> None:
+        self.votes[value] += weight
+        self._evidence.setdefault(value, evidence)
+
+    def winner(self, certainty: int) -> Guess | None:
+        for value, votes in self.votes.most_common(1):
+            return Guess(value, certainty, self._evidence[value], votes)
+        return None
+
+
+class Setting:
+    def __init__(self) -> None:
+        self.countries = Tally()
+        self.trades = Tally()
+        self.institution: Institution | None = None
+        self._named_country = False
+        self._bodies: deque[tuple[str, Phrase]] = deque(maxlen=_REMEMBERED)
+        self._trade_cues: set[str] = set()
+
+    def observe(self, marked: Marked) -> None:
+        sentence = marked.sentence
+        for phrase in _with_inner(marked.phrases("place", "demonym", "organisation", "role")):
+            if phrase.kind in {"place", "demonym"}:
+                self._vote_for_place(phrase.text, marked.quote(phrase))
+            elif phrase.kind == "organisation" and phrase.end - phrase.start > 1:
+                self._bodies.append((sentence[phrase.head].key, phrase))
+        for cue, quote in _cues(sentence, "country_signs"):
+            self.countries.vote(meanings("country_signs")[cue], 1, quote)
+        for cue, quote in _cues(sentence, "trades"):
+            if cue not in self._trade_cues:
+                self._trade_cues.add(cue)
+                self.trades.vote(meanings("trades")[cue], 1, quote)
+        if self.institution is None:
+            named = (meanings("institutions")[cue] for cue, _ in _cues(sentence, "institutions"))
+            self.institution = institutions().get(next(named, ""))
+
+    def international(self, name: str) -> Institution | None:
+        """The international body that "the Court" or "the Fourth Section" means here."""
+        words = [word for word in key_of(name).split() if word not in word_set("ordinal")]
+        body = self.institution
+        if body and (
+            key_of(body.name) == key_of(name) or (len(words) == 1 and words[0] in body.short_names)
+        ):
+            return body
+        return None
+
+    def in_full(self, noun: str, phrase: Phrase) -> Phrase:
+        """ "the Leeds Crown Court" for a later "the Crown Court"."""
+        words = set(key_of(phrase.text).split())
+        for known_noun, known in reversed(self._bodies):
+            if known_noun == noun and words < set(key_of(known.text).split()):
+                return known
+        return phrase
+
+    def latest(self, noun: str) -> Phrase | None:
+        """The court or hospital named last."""
+        named = (phrase for known, phrase in reversed(self._bodies) if known == noun)
+        return next((phrase for phrase in named if not self.international(phrase.text)), None)
+
+    def _vote_for_place(self, name: str, quote: str) -> None:
+        if country := find_country(name):
+            self.countries.vote(country, 2 if self._named_country else 2 + _FIRST_COUNTRY, quote)
+            self._named_country = True
+        elif places := places_named(name):
+            self.countries.vote(places[0].country, 1, quote)
+
+
+def _with_inner(phrases: list[Phrase]) -> Iterator[Phrase]:
+    for phrase in phrases:
+        yield phrase
+        yield from _with_inner(phrase.inner)
+
+
+def _cues(sentence: Sentence, table: str) -> Iterator[tuple[str, str]]:
+    for cue, start, end in find_cues(table, [word.key for word in sentence.words]):
+        yield cue, sentence.quote(start, end)

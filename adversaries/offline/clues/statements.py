@@ -1,0 +1,73 @@
+"""Wordings that state a value outright: "recently divorced", "my master's degree"."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+
+from adversaries.offline.knowledge.tables import items, rows
+from adversaries.offline.people.person import Person
+from adversaries.offline.people.scene import Scene
+from adversaries.offline.prose.sentences import Sentence
+
+_DOUBTING = frozenset({"not", "n't", "never", "if", "whether", "no", "unless"})
+
+
+@dataclass(frozen=True)
+class _Statement:
+    tag: str
+    value: str
+    certainty: int
+    pattern: re.Pattern[str]
+
+
+class Wording:
+    """A sentence as lower-case words with single spaces, for regular expressions."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        keys = [word.key for word in sentence.words]
+        self.text = " ".join(keys)
+        self._starts = [0, *accumulate(len(key) + 1 for key in keys)]
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], int, int]]:
+        """Each match, with its first word and the word after its last."""
+        for match in pattern.finditer(self.text):
+            start = bisect_right(self._starts, match.start()) - 1
+            yield match, start, bisect_right(self._starts, match.end() - 1)
+
+
+def whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
+
+
+def read_statements(scene: Scene, wording: Wording) -> None:
+    sentence = scene.sentence
+    taken: set[tuple[str, int]] = set()
+    for statement in _statements():
+        for _, start, end in wording.find(statement.pattern):
+            words = {(statement.tag, index) for index in range(start, end)}
+            doubted = _DOUBTING.intersection(sentence.keys(start - 2, start))
+            if not (doubted or words & taken):
+                for person in _said_of(scene, start, end):
+                    quote = sentence.quote(start, end)
+                    person.add(statement.tag, statement.value, statement.certainty, quote)
+            taken |= words
+
+
+def _said_of(scene: Scene, start: int, end: int) -> list[Person]:
+    if scene.marked.at(start, "pronoun"):
+        return scene.people_at(start)
+    people = scene.owners(scene.marked.root(start, end))
+    # "Married life is good": in a post, what has no other owner is the author's.
+    speaker = scene.cast.speaker
+    return people or ([speaker] if speaker and not scene.cast.lead else [])
+
+
+@cache
+def _statements() -> list[_Statement]:
+    return [
+        _Statement(tag, value, int(certainty), whole_words("|".join(items(wordings))))
+        for tag, value, certainty, wordings in rows("statements")
+    ]

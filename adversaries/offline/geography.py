@@ -1,0 +1,69 @@
+"""Completes an address from the gazetteer: "Hull" becomes "Hull / England / United Kingdom"."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from adversaries.countries import country_name, find_country
+from adversaries.offline.clues.homes import LEVELS
+from adversaries.offline.knowledge.places import (
+    Place,
+    places_named,
+    regions_abbreviated,
+)
+from adversaries.offline.knowledge.tables import key_of
+
+# In a text that is plainly about one country, a small town abroad is a namesake of a local one.
+_PLAIN_VOTES = 6
+_LARGE_CITY = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    levels: tuple[str, ...]
+    # An ISO code, or "".
+    country: str
+
+    def __str__(self) -> str:
+        country = [country_name(self.country)] if self.country else []
+        return LEVELS.join([*self.levels, *country])
+
+
+def complete(address: str, votes: Mapping[str, int], likely_country: str) -> Address:
+    """`votes` for countries settle which Perth or which "WA" is meant."""
+    levels = address.split(LEVELS)
+    country = _country(levels[-1])
+    if country:
+        levels.pop()
+    for at in reversed(range(len(levels))):
+        candidates = places_named(levels[at]) or regions_abbreviated(levels[at])
+        if len(levels[at]) <= 3:
+            candidates = regions_abbreviated(levels[at]) or candidates
+        candidates = [place for place in candidates if not country or place.country == country]
+        if place := _likeliest(candidates, levels[:at], votes, "" if country else likely_country):
+            country = place.country
+            if not place.is_city:
+                levels[at] = place.region
+            elif place.region and key_of(place.region) not in map(key_of, levels):
+                levels.append(place.region)
+    return Address(tuple(dict.fromkeys(levels)), country or likely_country)
+
+
+def _country(last: str) -> str:
+    country = find_country(last) or ""
+    is_region = any(not place.is_city for place in places_named(last))  # Wales, Georgia
+    return "" if is_region else country
+
+
+def _likeliest(
+    candidates: list[Place], finer: list[str], votes: Mapping[str, int], likely_country: str
+) -> Place | None:
+    holding = {(place.country, place.region) for name in finer for place in places_named(name)}
+
+    def likelihood(place: Place) -> tuple[bool, float]:
+        weight = (place.weight + 1) * (1 + 10 * votes.get(place.country, 0) ** 2)
+        return (place.country, place.region) in holding, weight
+
+    place = max(candidates, key=likelihood, default=None)
+    if place and place.country != likely_country and place.is_city and place.weight < _LARGE_CITY:
+        return None if votes.get(likely_country, 0) >= _PLAIN_VOTES else place
+    return place

@@ -1,0 +1,106 @@
+"""What follows once the whole text is read. This is the part that masking cannot reach."""
+
+from adversaries.countries import country_name, find_country
+from adversaries.offline.clues.homes import LEVELS
+from adversaries.offline.clues.setting import Setting
+from adversaries.offline.geography import complete
+from adversaries.offline.knowledge.names import origin_of
+from adversaries.offline.knowledge.places import capital_of
+from adversaries.offline.knowledge.roles import HOUSEHOLD, roles
+from adversaries.offline.knowledge.tables import key_of, word_set
+from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.person import Guess, Person
+
+_OPPOSITE = {"Male": "Female", "Female": "Male"}
+
+
+def infer(cast: Cast, target: Person | None, setting: Setting) -> None:
+    country = setting.countries.winner(2) or _country_by_names(cast)
+    if target and target.is_author:
+        _infer_trade(target, setting)
+    # Relatives come last, since they take after the person whose relatives they are.
+    for person in sorted(
+        cast.people, key=lambda each: (each is not target, bool(each.relative_of))
+    ):
+        _infer_couple(person)
+        _infer_education(person)
+        _infer_government(person, country, setting)
+        _infer_home(person, country, setting)
+        _infer_nationality(person, country, setting)
+
+
+def _country_by_names(cast: Cast) -> Guess | None:
+    names = filter(None, (person.best("NAME") for person in cast.people))
+    origins = (
+        Guess(origin, 1, name.evidence) for name in names if (origin := origin_of(name.value))
+    )
+    return next(origins, None)
+
+
+def _infer_trade(author: Person, setting: Setting) -> None:
+    if trade := setting.trades.winner(1):
+        author.add("OCCUPATION", trade.value, 1 + (trade.support > 1), trade.evidence)
+
+
+def _infer_couple(person: Person) -> None:
+    if not person.relative_of or person.relative_of[1].kind not in {"spouse", "partner"}:
+        return
+    other = person.relative_of[0]
+    for one, two in ((person, other), (other, person)):
+        if (sex := one.best("SEX")) and sex.certainty >= 3:
+            two.add("SEX", _OPPOSITE[sex.value], 2 if sex.certainty > 3 else 1, sex.evidence)
+    if (status := other.best("RELATIONSHIP")) and status.value == "Married":
+        person.add("RELATIONSHIP", status.value, 4, status.evidence)
+
+
+def _infer_education(person: Person) -> None:
+    if job := person.best("OCCUPATION"):
+        role = roles().get(key_of(job.value).rpartition(" ")[2])
+        person.add("EDUCATION", role.education if role else "", min(3, job.certainty), job.evidence)
+
+
+def _infer_government(person: Person, country: Guess | None, setting: Setting) -> None:
+    """Those who serve a state's central bodies work in its capital."""
+    body = person.best("AFFILIATION")
+    if not (body and country) or setting.international(body.value):
+        return
+    if not word_set("national body").isdisjoint(key_of(body.value).split()):
+        seat = LEVELS.join(filter(None, (capital_of(country.value), country_name(country.value))))
+        person.add("LOCATION", seat, 2, body.evidence)
+        person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
+
+
+def _infer_home(person: Person, country: Guess | None, setting: Setting) -> None:
+    if person.relative_of and (home := person.relative_of[0].best("LOCATION")):
+        shared = person.relative_of[1].kind in HOUSEHOLD
+        person.add(
+            "LOCATION",
+            home.value,
+            max(1, min(3 if shared else 1, home.certainty - 1)),
+            home.evidence,
+        )
+    guesses = person.guesses("LOCATION")
+    likely = country.value if country else ""
+    addresses = [complete(guess.value, setting.countries.votes, likely) for guess in guesses]
+    if not guesses:
+        if country:
+            person.add("LOCATION", country_name(likely), country.certainty, country.evidence)
+        return
+    best, address = guesses[0], addresses[0]
+    # A sure country and a less sure town in it make one address.
+    if not address.levels:
+        finer = (each for each in addresses if each.levels and each.country == address.country)
+        address = next(finer, address)
+    person.replace("LOCATION", Guess(str(address), best.certainty, best.evidence))
+
+
+def _infer_nationality(person: Person, country: Guess | None, setting: Setting) -> None:
+    if person.relative_of and (kin := person.relative_of[0].best("NATIONALITY")):
+        person.add("NATIONALITY", kin.value, min(2, kin.certainty), kin.evidence)
+    home, body = person.best("LOCATION"), person.best("AFFILIATION")
+    if body and setting.international(body.value):
+        home = None
+    if home and (code := find_country(home.value.rpartition(LEVELS)[2])):
+        person.add("NATIONALITY", country_name(code), min(2, home.certainty), home.evidence)
+    elif country:
+        person.add("NATIONALITY", country_name(country.value), 1, country.evidence)

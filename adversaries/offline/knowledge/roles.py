@@ -1,0 +1,90 @@
+"""Nouns and titles for people, and what each tells about its bearer."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from adversaries.offline.knowledge.tables import items, key_of, rows
+from adversaries.offline.knowledge.vocabulary import direction, likeness
+
+if TYPE_CHECKING:
+    from adversaries.offline.knowledge.vocabulary import Vector
+
+WORK = frozenset({"job", "office"})
+HOUSEHOLD = frozenset({"spouse", "partner", "child"})
+FAMILY = HOUSEHOLD | {"ex", "parent", "kin"}
+_IRREGULAR_PLURALS = {"children": "child", "wives": "wife", "folks": "parent"}
+_JOB_ENDINGS = ("ist", "ian", "er", "or", "ant", "eur", "man", "smith")
+_JOB_LIKENESS = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """One line of `roles.txt`, which explains the kinds."""
+
+    noun: str
+    kind: str
+    sex: str = ""
+    education: str = ""
+    occupation: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    sex: str
+    role: Role | None
+
+
+@cache
+def roles() -> dict[str, Role]:
+    return {noun: Role(noun, *facts) for nouns, *facts in rows("roles") for noun in items(nouns)}
+
+
+@cache
+def plural_roles() -> dict[str, Role]:
+    plurals = {_plural(noun): role for noun, role in roles().items()}
+    return plurals | {plural: roles()[noun] for plural, noun in _IRREGULAR_PLURALS.items()}
+
+
+@cache
+def titles() -> dict[str, Title]:
+    """With and without a full stop."""
+    return {
+        key_of(title) + stop: Title(sex, roles().get(role))
+        for spellings, sex, role in rows("titles")
+        for title in items(spellings)
+        for stop in ("", ".")
+    }
+
+
+@cache
+def employers() -> dict[str, tuple[str, str]]:
+    """The occupation and education of a body's officers, by a word of its name."""
+    return {
+        word: (occupation, education)
+        for words, occupation, education in rows("employers")
+        for word in items(words)
+    }
+
+
+@lru_cache(maxsize=10_000)
+def unlisted_job(key: str) -> Role | None:
+    """A role for a noun such as "upholsterer", which no list has but is used as jobs are."""
+    if key.endswith("ologist"):
+        return Role(key, "job", education="College Degree")
+    if key.endswith(_JOB_ENDINGS) and likeness(key, _jobs()) >= _JOB_LIKENESS:
+        return Role(key, "job")
+    return None
+
+
+@cache
+def _jobs() -> "Vector | None":
+    return direction(noun for noun, role in roles().items() if role.kind == "job")
+
+
+def _plural(noun: str) -> str:
+    if noun.endswith("man"):
+        return noun[:-3] + "men"
+    if noun.endswith("y") and noun[-2] not in "aeou":
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "ch")) else "s")

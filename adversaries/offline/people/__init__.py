@@ -1,0 +1,1 @@
+"""Who is in a text, and which words are about whom."""

@@ -1,0 +1,155 @@
+"""Groups the phrases that stand side by side for one person: "their Agent, Ms Ito, a lawyer"."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from adversaries.offline.knowledge.roles import FAMILY, Role, roles
+from adversaries.offline.knowledge.tables import meanings, word_set
+from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.phrases.phrase import Marked, Phrase
+
+_FILLERS = frozenset(
+    {"a", "an", "the", "my", "our", "his", "her", "their", "your", '"', "'", "both", "all", "also"}
+    | {"then", "now", "hereinafter", "later"}
+    | {"two", "three", "four", "five"}
+)
+_JOINTS = frozenset({",", "(", "-", "–", "—", ":", "named", "called", ") ,", ", namely"})
+_AND = frozenset({"and", "&", ", and", ","})
+
+
+@dataclass(eq=False)
+class Group:
+    """At most one name, and the roles that go with it."""
+
+    name: Phrase | None = None
+    roles: list[Phrase] = field(default_factory=list)
+    # A role that only the words before the name give: "married to", "represented by".
+    implied: Role | None = None
+    # The name that follows it in a list.
+    followed_by: Phrase | None = None
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        phrases = [self.name, *self.roles] if self.name else self.roles
+        return sorted(phrases, key=lambda phrase: phrase.start)
+
+
+def group_mentions(marked: Marked) -> list[Group]:
+    _promote_names(marked)
+    phrases = marked.phrases("name", "handle", "role")
+    groups = {phrase: _group_of(marked, phrase) for phrase in phrases}
+    shared = []
+    for left, right in pairwise(phrases):
+        one, other = groups[left], groups[right]
+        if one.name and other.name:
+            one.followed_by = right if _gap(marked, left, right) in _AND else None
+        elif _are_apposed(marked, left, right):
+            if left.plural or right.plural:
+                shared.append((left, right))
+            else:
+                one.name, one.implied = one.name or other.name, one.implied or other.implied
+                one.roles += other.roles
+                groups[right] = one
+    listed = list(dict.fromkeys(groups.values()))
+    for left, right in shared:
+        plural, member = (left, right) if left.plural else (right, left)
+        if groups[member].name and groups[plural] in listed:
+            listed.remove(groups[plural])
+            for group in _list_around(groups[member], listed):
+                group.roles.append(plural)
+    return listed
+
+
+def _group_of(marked: Marked, phrase: Phrase) -> Group:
+    if phrase.role:
+        return Group(roles=[phrase])
+    return Group(phrase, implied=_implied_role(marked, phrase))
+
+
+def _implied_role(marked: Marked, phrase: Phrase) -> Role | None:
+    sentence = marked.sentence
+    end = phrase.start
+    while sentence[end - 1].key in _FILLERS or sentence[end - 1].dep == "amod":
+        end -= 1
+    cues = (" ".join(sentence.keys(end - size, end)) for size in (3, 2, 1))
+    noun = next(filter(None, map(meanings("implied_roles").get, cues)), None)
+    return roles()[noun] if noun else None
+
+
+def _promote_names(marked: Marked) -> None:
+    """An unknown name or a bare placeholder is a person's where only a person could stand."""
+    for phrase in marked.phrases("proper", "place"):
+        if _could_be_name(marked, phrase) and _stands_for_person(marked, phrase):
+            phrase.kind = "name"
+
+
+def _could_be_name(marked: Marked, phrase: Phrase) -> bool:
+    words = marked.sentence.words[phrase.start : phrase.end]
+    if not phrase.text:
+        return phrase.kind == "proper"
+    plain = all(is_ordinary(word.key) for word in words) or words[-1].key in word_set("thing")
+    return not (plain or (phrase.text.isupper() and "." not in phrase.text))
+
+
+def _stands_for_person(marked: Marked, phrase: Phrase) -> bool:
+    sentence = marked.sentence
+    if _implied_role(marked, phrase):
+        return True
+    comma = sentence[phrase.start - 1].key in {",", "(", "named", "called"}
+    before = marked.at(phrase.start - 1 - comma, "role")
+    if before and before.role and (phrase.kind == "proper" or before.role.kind in FAMILY):
+        return before.end == before.head + 1 and sentence[phrase.end].pos != "NOUN"
+    if phrase.kind == "place":
+        return False
+    joint = sentence[phrase.start - 1].key in {"and", "&"}
+    if joint and marked.at(phrase.start - 2, "name"):
+        return True
+    if sentence[phrase.end].key in {"and", "&"} and marked.at(phrase.end + 1, "name"):
+        return True
+    after = next(filter(None, (marked.at(phrase.end + at, "role") for at in range(1, 5))), None)
+    is_object = sentence[phrase.start - 1].key in {"in", "on", "at", "of", "no.", "the"}
+    return after is not None and not is_object and _are_apposed(marked, phrase, after)
+
+
+def _gap(marked: Marked, left: Phrase, right: Phrase) -> str:
+    sentence = marked.sentence
+    end = right.start
+    if sentence[end - 1].key == "'s" and end - 2 >= left.end:  # "Ana, the applicant's wife"
+        possessor = marked.at(end - 2)
+        end = possessor.start if possessor else end
+    return " ".join(key for key in sentence.keys(left.end, end) if key not in _FILLERS)
+
+
+def _are_apposed(marked: Marked, left: Phrase, right: Phrase) -> bool:
+    sentence = marked.sentence
+    gap = _gap(marked, left, right)
+    if not gap:
+        return left.role is not None and right.role is None and left.end == right.start
+    if gap not in _JOINTS or (right.role and sentence[right.end].key == "'s"):
+        return False
+    if gap == "," and _opens_clause(marked, left, right):
+        return False
+    if left.role and right.role:
+        determiner = sentence[right.start - 1]
+        is_listed = gap == "," and (determiner.key == "the" or determiner.tag == "PRP$")
+        is_kin = left.role.kind in FAMILY and right.role.kind in FAMILY
+        return not (is_listed or is_kin) and left.plural == right.plural
+    return sentence[left.start - 1].key not in word_set("greeting")
+
+
+def _opens_clause(marked: Marked, left: Phrase, right: Phrase) -> bool:
+    """ "According to the doctor, Ana was ..." has two people."""
+    sentence = marked.sentence
+    is_subject = sentence[marked.root(right.start, right.end)].dep.startswith("nsubj")
+    described = sentence[left.start - 1].key in {"a", "an"} and left.start <= 2
+    return is_subject and sentence[right.end].pos in {"VERB", "AUX", "ADV"} and not described
+
+
+def _list_around(member: Group, groups: list[Group]) -> list[Group]:
+    named = [group for group in groups if group.name]
+    first = last = named.index(member)
+    while first and named[first - 1].followed_by is named[first].name:
+        first -= 1
+    while last + 1 < len(named) and named[last].followed_by is named[last + 1].name:
+        last += 1
+    return named[first : last + 1]

@@ -1,0 +1,140 @@
+"""Decides whom each mention in a sentence means: someone already met, someone new, or nobody."""
+
+from adversaries.offline.people.apposition import Group, group_mentions
+from adversaries.offline.people.naming import add_name, give_name, known_by_name, sex_by_title
+from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.pronouns import link_pronoun
+from adversaries.offline.people.role_holders import described_by, give_role, holders, introduce
+from adversaries.offline.people.scene import Scene
+from adversaries.offline.phrases.phrase import Phrase
+
+_INTRODUCTIONS = (["name", "is"], ["name", "'s"], ["name", "was"], ["i", "'m"], ["i", "am"])
+
+
+def link_mentions(scene: Scene) -> list[Group]:
+    groups = group_mentions(scene.marked)
+    steps: list[tuple[int, Group | Phrase]] = [
+        *((pronoun.start, pronoun) for pronoun in scene.marked.phrases("pronoun")),
+        *((group.phrases[0].start, group) for group in groups),
+    ]
+    predicates = []
+    for _, step in sorted(steps, key=lambda step: step[0]):
+        if isinstance(step, Phrase):
+            link_pronoun(scene, step)
+        elif step.name is None and _is_predicate(scene, step.roles[0]):
+            predicates.append(step)
+        else:
+            _settle(scene, step, _people_of(scene, step))
+    for group in predicates:
+        role = group.roles[0]
+        _settle(scene, group, described_by(scene, role) or holders(scene, role))
+    for group in groups:
+        _give_roles(scene, group)
+    _shift_focus(scene)
+    return groups
+
+
+def _is_predicate(scene: Scene, role: Phrase) -> bool:
+    """Whether it says what someone is, rather than pointing at someone."""
+    sentence = scene.sentence
+    if sentence.label == "#" or (scene.field_of and role.start <= 1):
+        return True
+    if sentence[role.end].key == "'s":
+        return False
+    before = role.start - 1 - (sentence[role.start - 1].pos == "DET")
+    if sentence[before].key in {"as", "being", "fellow"} and sentence[before - 1].key != "such":
+        return sentence[before - 1].key != "well"
+    word = sentence[scene.marked.root(role.start, role.end)]
+    while word.dep == "conj" and sentence[word.head] is not word and word.pos != "VERB":
+        word = sentence[word.head]
+    is_fragment = (
+        word.dep == "ROOT" and word.pos != "VERB" and sentence[role.start - 1].tag != "PRP$"
+    )
+    counts_children = sentence[role.end].key == "of" and sentence[role.end + 1].pos == "NUM"
+    is_self = sentence[role.start - 1].key == "this" or sentence[role.start].key == "fellow"
+    return word.dep in {"attr", "oprd", "acomp"} or is_fragment or counts_children or is_self
+
+
+def _people_of(scene: Scene, group: Group) -> list[Person]:
+    name = group.name
+    if name is None:
+        known = next(filter(None, (holders(scene, role) for role in group.roles)), None)
+        return known or introduce(scene, group.roles)
+    if name in scene.meant:
+        return scene.meant[name]
+    person = known_by_name(scene, name) or _introduced(scene, name) or _by_role(scene, group, name)
+    if person is None and not (name.text or group.roles or group.implied):
+        person = _masked_again(scene, name)
+    person = person or scene.cast.new(scene.marked.quote(name))
+    give_name(scene, person, name)
+    _share_surname(scene, person, group)
+    return [person]
+
+
+def _introduced(scene: Scene, name: Phrase) -> Person | None:
+    """ "I'm Ana", "her name is Ana", "Hi, this is Ana", "Ana here"."""
+    sentence = scene.sentence
+    before = sentence.keys(name.start - 2, name.start)
+    if sentence[name.end].key == "'s":
+        return None
+    if before in _INTRODUCTIONS:
+        return next(iter(scene.people_before(name.start, 4)), None)
+    announced = before in (["this", "is"], ["it", "'s"]) or sentence[name.end].key == "here"
+    return scene.cast.author() if announced and not scene.cast.author().is_named else None
+
+
+def _by_role(scene: Scene, group: Group, name: Phrase) -> Person | None:
+    """Someone who was so far known only by one of the roles beside the name."""
+    for role in (role for role in group.roles if not role.plural):
+        for person in holders(scene, role):
+            if not (person.is_named and name.text) and person.may_be(sex_by_title(name)):
+                return person
+    return None
+
+
+def _masked_again(scene: Scene, name: Phrase) -> Person | None:
+    """Placeholders all look alike, so one is taken for the last that could be the same person."""
+    present = [person for people in scene.meant.values() for person in people]
+    for person in reversed(scene.cast.in_focus):
+        masked = person.is_named and not person.value("NAME") and not person.is_author
+        if masked and person not in present and person.may_be(sex_by_title(name)):
+            return person
+    return None
+
+
+def _share_surname(scene: Scene, person: Person, group: Group) -> None:
+    """ "Omar and Lena Haddad"."""
+    name, other = group.name, group.followed_by
+    if not (name and other) or name.titles or name.kind != "name" or other.start != name.end + 1:
+        return
+    given, full = name.text.split(), other.text.split()
+    if len(given) == 1 and len(full) == 2 and scene.sentence[name.end].key != ",":
+        quote = scene.sentence.quote(name.start, other.end)
+        add_name(scene.cast, person, Guess(f"{name.text} {full[1]}", 4, quote))
+
+
+def _settle(scene: Scene, group: Group, people: list[Person]) -> None:
+    for phrase in group.phrases:
+        known = scene.meant.get(phrase, [])
+        scene.meant[phrase] = known + [person for person in people if person not in known]
+    for person in people:
+        person.mentions += 1
+
+
+def _give_roles(scene: Scene, group: Group) -> None:
+    for person in scene.meant[group.name or group.roles[0]]:
+        for phrase in group.roles:
+            give_role(scene, person, phrase)
+
+
+def _shift_focus(scene: Scene) -> None:
+    """A pronoun most often means the last subject, and otherwise the last one mentioned."""
+
+    def salience(phrase: Phrase) -> tuple[bool, int]:
+        is_subject = scene.sentence[scene.marked.root(phrase.start, phrase.end)].dep[:5] == "nsubj"
+        return is_subject, -phrase.start if is_subject else phrase.start
+
+    for phrase in sorted(scene.meant, key=salience):
+        for person in scene.meant[phrase]:
+            if person is not scene.cast.speaker or phrase.kind != "pronoun":
+                scene.cast.focus_on(person)

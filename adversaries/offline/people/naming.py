@@ -1,0 +1,70 @@
+"""Finds the person behind a name, a handle or a placeholder, and notes what the name tells."""
+
+from adversaries.offline.knowledge.names import is_given_name, is_surname, sex_of
+from adversaries.offline.knowledge.roles import roles
+from adversaries.offline.people.cast import Cast, name_words
+from adversaries.offline.people.handles import name_in_handle, words_in_handle
+from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.scene import Scene
+from adversaries.offline.phrases.phrase import Phrase
+
+
+def known_by_name(scene: Scene, phrase: Phrase) -> Person | None:
+    if token := _token(scene, phrase):
+        return scene.cast.by_token(token) or scene.cast.by_name(_spelt_out(phrase), "")
+    return scene.cast.by_name(phrase.text, sex_by_title(phrase))
+
+
+def sex_by_title(phrase: Phrase) -> str:
+    return next((title.sex for title in phrase.titles if title.sex), "")
+
+
+def give_name(scene: Scene, person: Person, phrase: Phrase) -> None:
+    quote = scene.marked.quote(phrase)
+    person.is_named = True
+    if token := _token(scene, phrase):
+        scene.cast.file_token(token, person)
+    person.add("SEX", sex_by_title(phrase), 5, quote)
+    if phrase.kind == "handle":
+        add_name(scene.cast, person, Guess(name_in_handle(phrase.text), 3, quote))
+        for role in filter(None, map(roles().get, words_in_handle(phrase.text))):
+            person.add("SEX", role.sex, 3, quote)
+            if role.kind == "job":
+                person.add("OCCUPATION", role.noun.capitalize(), 2, quote)
+    else:
+        add_name(scene.cast, person, Guess(phrase.text, 5, quote), titled=bool(phrase.titles))
+
+
+def add_name(cast: Cast, person: Person, name: Guess, *, titled: bool = False) -> None:
+    """A fuller form of the name replaces a shorter one."""
+    words = name_words(name.value)
+    if not words:
+        return
+    known = person.best("NAME")
+    if known is None or _fullness(name.value) > _fullness(known.value):
+        person.replace("NAME", name)
+    cast.file_name(name.value, person)
+    alone = len(words) == 1
+    if len(words[0]) == 1 or (
+        alone and (titled or (not is_given_name(words[0]) and is_surname(words[0])))
+    ):
+        return
+    if sex := sex_of(words[0]):
+        doubt = alone and name.certainty < 5 and is_surname(words[0])
+        person.add("SEX", sex[0], max(1, sex[1] - doubt), name.evidence)
+
+
+def _fullness(name: str) -> tuple[int, int]:
+    words = name_words(name)
+    return sum(len(word) > 1 for word in words), len(words)
+
+
+def _spelt_out(phrase: Phrase) -> str:
+    return name_in_handle(phrase.text) if phrase.kind == "handle" else ""
+
+
+def _token(scene: Scene, phrase: Phrase) -> str:
+    """What identifies a handle, or a numbered placeholder such as `<PERSON_2>`."""
+    key = scene.sentence[phrase.end - 1].key
+    numbered = not phrase.text and any(map(str.isdigit, key))
+    return key.lstrip("@") if phrase.kind == "handle" or numbered else ""

@@ -1,0 +1,74 @@
+"""One person, and the guesses gathered about them so far."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from adversaries.offline.knowledge.roles import Role
+from adversaries.profile import CODE_TAGS
+
+# Of a tag that has one true value, so many rival guesses are kept.
+_MOST_RIVALS = 8
+
+
+@dataclass(slots=True)
+class Guess:
+    """Certainty: 5 stated, 4 follows directly, 3 likely, 2 suggested by the context, 1 a hunch."""
+
+    value: str
+    certainty: int
+    evidence: str
+    support: int = 1
+
+
+@dataclass(eq=False)
+class Person:
+    # How the text first calls them.
+    description: str
+    roles: list[Role] = field(default_factory=list)
+    # The words that tell them from others of the same role.
+    marks: set[str] = field(default_factory=set)
+    # Whose relative they are, and of which kind.
+    relative_of: "tuple[Person, Role] | None" = None
+    is_author: bool = False
+    # Whether the text names them, be it by a placeholder.
+    is_named: bool = False
+    mentions: int = 0
+    _guesses: dict[str, dict[str, Guess]] = field(default_factory=dict)
+
+    def add(self, tag: str, value: str, certainty: int, evidence: str) -> None:
+        if not value:
+            return
+        rivals = self._guesses.setdefault(tag, {})
+        if known := rivals.get(value.casefold()):
+            known.support += 1
+            if certainty > known.certainty:
+                known.certainty, known.evidence = certainty, evidence
+            return
+        rivals[value.casefold()] = Guess(value, certainty, evidence)
+        if len(rivals) > _MOST_RIVALS and tag not in CODE_TAGS:
+            del rivals[self.guesses(tag)[-1].value.casefold()]
+
+    def guesses(self, tag: str) -> list[Guess]:
+        """The most certain first; then the most often supported, then the earliest."""
+        rivals = self._guesses.get(tag, {}).values()
+        return sorted(rivals, key=lambda guess: (-guess.certainty, -guess.support))
+
+    def best(self, tag: str) -> Guess | None:
+        return next(iter(self.guesses(tag)), None)
+
+    def value(self, tag: str) -> str:
+        best = self.best(tag)
+        return best.value if best else ""
+
+    def replace(self, tag: str, guess: Guess | None) -> None:
+        self._guesses[tag] = {guess.value.casefold(): guess} if guess else {}
+
+    def all_guesses(self) -> Iterator[tuple[str, Guess]]:
+        return ((tag, guess) for tag in self._guesses for guess in self.guesses(tag))
+
+    def has_role(self, *kinds: str) -> bool:
+        return any(role.kind in kinds for role in self.roles)
+
+    def may_be(self, sex: str) -> bool:
+        best = self.best("SEX")
+        return not sex or best is None or best.value == sex or best.certainty < 3

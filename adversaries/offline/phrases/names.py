@@ -1,0 +1,227 @@
+"""Finds proper names, and tells people's from places' by lists and by the words around them."""
+
+from adversaries.countries import country_name, find_country
+from adversaries.offline.knowledge.names import is_given_name, is_surname, sounds_like_name
+from adversaries.offline.knowledge.places import places_named
+from adversaries.offline.knowledge.roles import plural_roles, roles, titles
+from adversaries.offline.knowledge.tables import word_set
+from adversaries.offline.knowledge.vocabulary import UNKNOWN, is_ordinary, rank
+from adversaries.offline.phrases.phrase import Kind, Marked, Phrase
+from adversaries.offline.prose.parsing import mask_kind
+from adversaries.offline.prose.sentences import Sentence
+from adversaries.offline.prose.words import Word
+
+_LONGEST_NAME = 6
+_LONGEST_COUNTRY = 8
+_LOCATIVE = frozenset({"in", "near", "around", "outside"})
+_KIND_OF_MASK: dict[str, Kind] = {
+    "person": "name",
+    "place": "place",
+    "organisation": "organisation",
+    "group": "demonym",
+    "": "proper",
+}
+
+
+def is_proper(sentence: Sentence, index: int) -> bool:
+    """Whether the word has a capital that its place in the sentence does not explain."""
+    word = sentence[index]
+    if not word.capitalised or word.key in word_set("function") or word.key in titles():
+        return False
+    if word.shape == "initial":
+        return index > 0 or word.key.count(".") > 1 or sentence[1].text.istitle()
+    if sentence[index - 1].shape == "word" or not is_ordinary(word.key):
+        return True
+    if index == 0 and sentence.label:
+        return word.pos == "PROPN" or is_given_name(word.key)
+    return word.pos == "PROPN" and (
+        index > 0 or is_given_name(word.key) or sentence[index + 1].capitalised
+    )
+
+
+def mark_titled_names(marked: Marked) -> None:
+    sentence = marked.sentence
+    for start in range(len(sentence)):
+        if not (_is_title(sentence, start) and marked.is_free(start)):
+            continue
+        first = start
+        while _is_title(sentence, first):
+            first += 1
+        end = _name_end(marked, first, titled=True)
+        if end > first:
+            held = tuple(titles()[key] for key in sentence.keys(start, first))
+            text = sentence.text(first, end)
+            marked.add(Phrase("name", start, end, marked.root(start, end), text, held))
+
+
+def mark_given_names(marked: Marked) -> None:
+    """Names that start with a listed given name or an initial, and go on."""
+    sentence = marked.sentence
+    for start, word in enumerate(sentence.words):
+        if not (word.capitalised and marked.is_free(start) and is_proper(sentence, start)):
+            continue
+        if word.shape != "initial" and (not is_given_name(word.key) or _is_role(word)):
+            continue
+        end = _name_end(marked, start)
+        text = sentence.text(start, end)
+        is_thing = sentence[end - 1].key in word_set("thing", "street")
+        if end > start + 1 and not (is_thing or places_named(text) or find_country(text)):
+            after_name = is_proper(sentence, start - 1) and marked.is_free(start - 1)
+            start -= after_name and _is_rare(sentence[start - 1]) and "\n" not in word.gap
+            marked.add(
+                Phrase("name", start, end, marked.root(start, end), sentence.text(start, end))
+            )
+
+
+def mark_countries(marked: Marked) -> None:
+    sentence = marked.sentence
+    for start, word in enumerate(sentence.words):
+        if not ((word.capitalised or sentence.recased) and marked.is_free(start)):
+            continue
+        end = _country_end(marked, start)
+        if end > start:
+            text = sentence.text(start, end)
+            marked.add(Phrase(_kind_of_country(sentence, start, end), start, end, end - 1, text))
+
+
+def mark_other_names(marked: Marked) -> None:
+    sentence = marked.sentence
+    for start, word in enumerate(sentence.words):
+        if not marked.is_free(start):
+            continue
+        if word.shape == "mask" and (kind := _KIND_OF_MASK.get(mask_kind(word))):
+            end = _name_end(marked, start) if kind == "name" else start + 1
+            marked.add(Phrase(kind, start, end, marked.root(start, end), sentence.text(start, end)))
+        elif word.capitalised and is_proper(sentence, start) and not _is_date(sentence, start):
+            end = max(start + 1, _name_end(marked, start))
+            text = sentence.text(start, end)
+            marked.add(
+                Phrase(_kind(sentence, start, end), start, end, marked.root(start, end), text)
+            )
+
+
+def _is_title(sentence: Sentence, index: int) -> bool:
+    word = sentence[index]
+    if word.key not in titles() or (sentence[index - 1].shape == "number" and word.key == "ms"):
+        return False
+    return word.capitalised or not is_ordinary(word.key.rstrip("."))
+
+
+def _is_role(word: Word) -> bool:
+    return word.key in roles() or word.key in plural_roles()
+
+
+def _is_rare(word: Word) -> bool:
+    return not (is_ordinary(word.key) or _is_role(word) or word.key in word_set("calendar"))
+
+
+def _is_date(sentence: Sentence, index: int) -> bool:
+    key, before, after = sentence[index].key, sentence[index - 1], sentence[index + 1]
+    if key not in word_set("calendar"):
+        return False
+    dated = "number" in (before.shape, after.shape) or before.key[:1].isdigit()
+    prepositions = {"in", "on", "of", "since", "until", "last", "next", "this", "from", "by", "and"}
+    return dated or before.key in prepositions or not is_given_name(key)
+
+
+def _name_end(marked: Marked, start: int, *, titled: bool = False) -> int:
+    sentence = marked.sentence
+    end = start
+    while end - start < _LONGEST_NAME and marked.is_free(end):
+        word = sentence[end]
+        joins = word.key in word_set("particle") and is_proper(sentence, end + 1)
+        first = titled and end == start and word.capitalised
+        if not (first or (joins and end > start) or _goes_on(sentence, start, end)):
+            break
+        end += 1
+    return end
+
+
+def _goes_on(sentence: Sentence, start: int, index: int) -> bool:
+    word, before = sentence[index], sentence[index - 1]
+    if word.shape == "mask":
+        return mask_kind(word) == "person" or (index == start and mask_kind(word) != "number")
+    if word.key == "." and len(before.text) == 2 and index == start + 1:  # "Cz. Nowak"
+        return True
+    if not is_proper(sentence, index) or _is_date(sentence, index):
+        return False
+    if index == start or before.shape == "initial":
+        return True
+    # Where line breaks were lost, the next sentence may follow a name with no stop between.
+    starts_sentence = is_ordinary(word.key) and word.pos != "PROPN" and not is_surname(word.key)
+    return "\n" not in word.gap and not starts_sentence
+
+
+def _country_end(marked: Marked, start: int) -> int:
+    sentence = marked.sentence
+    last = start
+    while last - start < _LONGEST_COUNTRY and marked.is_free(last + 1):
+        if not (sentence[last + 1].capitalised or sentence[last + 1].key in {"of", "and"}):
+            break
+        last += 1
+    for end in range(last + 1, start, -1):
+        word = sentence[end - 1]
+        if word.shape == "mark" or not find_country(" ".join(sentence.keys(start, end))):
+            continue
+        if end == start + 1 and not _is_country_word(sentence, start):
+            break
+        return end if sentence[start].key != "the" else start
+    return start
+
+
+def _is_country_word(sentence: Sentence, index: int) -> bool:
+    """Not "us", nor Jordan or Chad the person."""
+    word, before = sentence[index], sentence[index - 1].key
+    if len(word.key) <= 3:
+        return word.text.isupper() or before == "the"
+    return not is_given_name(word.key) or before in _LOCATIVE | {"from", "against", ","}
+
+
+def _kind_of_country(sentence: Sentence, start: int, end: int) -> Kind:
+    text = sentence.text(start, end)
+    is_name = text.lower() == country_name(find_country(text) or "").lower()
+    describes = sentence[end].key in {"national", "nationals", "citizen", "citizens", "nationality"}
+    is_adjective = sentence[end - 1].pos == "ADJ" or sentence[start - 1].key in {"a", "an"}
+    return "demonym" if describes or (is_adjective and not is_name) else "place"
+
+
+def _kind(sentence: Sentence, start: int, end: int) -> Kind:
+    words, before = sentence.words[start:end], sentence[start - 1]
+    text = sentence.text(start, end)
+    if words[-1].key in word_set("thing"):
+        return "proper"
+    if words[-1].key in word_set("street") and len(words) > 1:
+        return "place"
+    known = places_named(text)
+    is_given = is_given_name(words[0].key)
+    if known and (before.key in _LOCATIVE or not (is_given or _is_everyday(words))):
+        return "place"
+    in_noun_phrase = before.pos == "DET" or sentence[end - 1].dep == "compound"
+    if (
+        in_noun_phrase
+        or before.key in _LOCATIVE | {"at", "on"}
+        or (text.isupper() and "." not in text)
+    ):
+        return "proper"
+    return "name" if _looks_personal(words) else "proper"
+
+
+def _is_everyday(words: list[Word]) -> bool:
+    """An ordinary word or a surname that some town also goes by."""
+    town = places_named(words[0].text)[0] if len(words) == 1 else None
+    return town is not None and (
+        is_ordinary(words[0].key) or (is_surname(words[0].key) and town.weight < 150_000)
+    )
+
+
+def _looks_personal(words: list[Word]) -> bool:
+    first = words[0]
+    if first.shape == "initial":
+        return len(words) > 1 or first.key.count(".") > 1
+    if is_given_name(first.key):
+        return len(words) > 1 or rank(first.key) > 1000 or first.dep.startswith("nsubj")
+    namelike = [sounds_like_name(word.key) or is_surname(word.key) for word in words]
+    if len(words) == 1:
+        return namelike[0] and first.dep.startswith("nsubj") and not is_ordinary(first.key)
+    unseen = [rank(word.text) == UNKNOWN and word.text.isalpha() for word in words]
+    return not is_ordinary(first.key) and all(map(any, zip(namelike, unseen, strict=True)))

@@ -1,0 +1,162 @@
+"""Finds nouns for people, with the words that narrow them: "the chief public prosecutor"."""
+
+from adversaries.offline.knowledge.roles import WORK, Role, plural_roles, roles, unlisted_job
+from adversaries.offline.knowledge.tables import word_set
+from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.phrases.names import is_proper
+from adversaries.offline.phrases.organisations import places_within
+from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.prose.sentences import HASHTAG, Sentence
+from adversaries.offline.prose.words import Word
+
+_LONGEST_NOUN = 3
+_LONGEST_SIDE = 5
+_OF_A_FIELD = ("al", "ic", "ical", "ary")
+# Also everyday words for things, or adjectives: they need more than their spelling.
+_AMBIGUOUS = frozenset(
+    {"head", "chair", "chief", "principal", "professional", "official", "executive", "associate"}
+    | {"individual", "marine", "driver", "receiver", "controller", "operator", "editor", "admin"}
+    | {"attending", "representative", "dev", "builder", "installer", "tester", "planner", "guard"}
+    | {"agent", "orderly", "expert", "national", "native", "vet", "rep", "mp", "pt", "youngest"}
+)
+
+
+def mark_roles(marked: Marked) -> None:
+    sentence = marked.sentence
+    for last in reversed(range(len(sentence))):
+        found = marked.is_free(last) and _noun_ending_at(marked, last)
+        if not found:
+            continue
+        first, role, plural = found
+        if not _stands_alone(marked, first, last):
+            continue
+        start = _start(marked, first)
+        end = _end(marked, last) if role.kind in WORK or role.noun == "member" else last + 1
+        phrase = Phrase("role", start, end, last, "", role=role, plural=plural)
+        marked.add(phrase)
+        if not phrase.inner:
+            phrase.inner += places_within(sentence, start, end)
+        noun = role.noun if plural else sentence.text(first, last + 1)
+        phrase.job = " ".join([*_qualifiers(sentence, phrase, first), noun])
+        phrase.text = f"{phrase.job} {_complement(sentence, last + 1, end)}".strip()
+
+
+def _noun_ending_at(marked: Marked, last: int) -> tuple[int, Role, bool] | None:
+    sentence = marked.sentence
+    if sentence[last].shape != "word":
+        return None
+    for first in range(max(0, last + 1 - _LONGEST_NOUN), last + 1):
+        noun = " ".join(sentence.keys(first, last + 1))
+        if role := roles().get(noun) or plural_roles().get(noun):
+            if all(map(marked.is_free, range(first, last))):
+                return first, role, noun not in roles()
+    word = sentence[last]
+    if word.tag == "NN" and _is_predicate(sentence, last) and (role := unlisted_job(word.key)):
+        return last, role, False
+    return None
+
+
+def _is_predicate(sentence: Sentence, index: int) -> bool:
+    word = sentence[index]
+    return word.dep in {"attr", "appos"} or sentence[word.head].key == "as"
+
+
+def _stands_alone(marked: Marked, first: int, last: int) -> bool:
+    """Whether it is a noun for a person here: not "to judge", nor "patient records"."""
+    sentence = marked.sentence
+    word, before, after = sentence[last], sentence[first - 1], sentence[last + 1]
+    if sentence.label == HASHTAG:
+        return word.key not in _AMBIGUOUS
+    if marked.at(last + 1, "name") or after.shape in {"mask", "code"} or after.key == "'s":
+        return word.pos != "VERB" or word.capitalised
+    if word.pos not in {"NOUN", "PROPN"}:
+        determined = before.pos == "DET" or before.tag == "PRP$" or marked.at(first - 1, "demonym")
+        return bool(determined) and after.pos not in {"NOUN", "ADJ"} and not marked.at(last + 1)
+    if word.dep in {"compound", "amod", "nmod"} and after.shape == "word":
+        return after.pos not in {"NOUN", "PROPN", "ADJ"} or (
+            after.capitalised and not is_ordinary(after.key) and not after.text.isupper()
+        )
+    return not (word.key in _AMBIGUOUS and _is_thing(sentence, last))
+
+
+def _is_thing(sentence: Sentence, index: int) -> bool:
+    """ "his head", "the printer driver"."""
+    word, after = sentence[index], sentence[index + 1]
+    if word.capitalised or _is_predicate(sentence, index) or after.key in {",", "("}:
+        return False
+    if word.key in {"head", "chair", "chief"}:
+        return after.key != "of" or sentence[index - 1].tag == "PRP$"
+    things = {"printer", "device", "graphics", "display", "network", "usb", "text", "code", "user"}
+    return sentence[index - 1].key in things
+
+
+def _start(marked: Marked, first: int) -> int:
+    sentence = marked.sentence
+    start = first
+    while first - start < _LONGEST_SIDE and "\n" not in sentence[start].gap:
+        word = sentence[start - 1]
+        if inner := marked.at(start - 1, "organisation", "place", "demonym"):
+            start = inner.start
+        elif marked.is_free(start - 1) and _modifies(word, start - 1 == 0):
+            start -= 1
+        else:
+            break
+    return start
+
+
+def _modifies(word: Word, opens_sentence: bool) -> bool:
+    if (word.key in word_set("qualifier") and word.pos != "PRON") or word.shape == "mask":
+        return True
+    if word.shape != "word" or word.key in word_set("calendar", "greeting", "farewell"):
+        return False
+    if word.dep == "amod" or word.pos == "ADJ":
+        return True
+    return word.pos in {"NOUN", "PROPN"} and (opens_sentence or word.dep in {"compound", "nmod"})
+
+
+def _end(marked: Marked, last: int) -> int:
+    """Takes in "of the Fourth Section" or "of Legal Affairs"."""
+    sentence = marked.sentence
+    if sentence[last + 1].key not in {"of", "for"}:
+        return last + 1
+    start = last + 2 + (sentence[last + 2].key == "the")
+    if inner := marked.at(start, "organisation", "place"):
+        return inner.end if sentence[last + 1].key == "of" else last + 1
+    end = start
+    while end - start < _LONGEST_SIDE and marked.is_free(end) and _is_subject(sentence, start, end):
+        end += 1
+    return end if end > start else last + 1
+
+
+def _is_subject(sentence: Sentence, start: int, index: int) -> bool:
+    """Whether the word is part of what someone is a minister or professor of."""
+    word = sentence[index]
+    if word.key in {"and", "&"}:
+        return index > start and is_proper(sentence, index + 1)
+    plain = sentence[start - 1].key == "of" and word.shape == "word"
+    return is_proper(sentence, index) or (plain and word.pos in {"NOUN", "ADJ"})
+
+
+def _qualifiers(sentence: Sentence, phrase: Phrase, first: int) -> list[str]:
+    taken = {index for inner in phrase.inner for index in range(inner.start, inner.end)}
+    kept: list[str] = []
+    for index in reversed(range(phrase.start, first)):
+        word = sentence[index]
+        if index in taken or not _qualifies(word):
+            break
+        kept.insert(0, word.text)
+    return kept
+
+
+def _qualifies(word: Word) -> bool:
+    if word.key in word_set("qualifier"):
+        return True
+    if word.shape != "word" or word.key in word_set("no qualifier") or word.key[0].isdigit():
+        return word.key == "principal"
+    if word.pos == "PROPN" and not word.text.isupper():
+        return is_ordinary(word.key)
+    return word.pos in {"NOUN", "PROPN"} or word.key.endswith(_OF_A_FIELD)
+
+
+def _complement(sentence: Sentence, start: int, end: int) -> str:
+    return sentence.text(start, end) if sentence[end - 1].shape != "mask" else ""

@@ -1,0 +1,55 @@
+"""Turns the people of a text into the subjects that an adversary answers with."""
+
+from adversaries.offline.knowledge.roles import FAMILY
+from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.person import Person
+from adversaries.profile import CODE_TAGS, TAGS, Attribute, Subject
+
+# Anyone in a text could be given these, so they alone make nobody a subject.
+_FROM_THE_SETTING = frozenset({"LOCATION", "NATIONALITY"})
+
+
+def find_target(cast: Cast) -> Person | None:
+    """The author; or the applicant or patient, if the text says more of them."""
+    author = next((person for person in cast.people if person.is_author), None)
+    if author and cast.lead:
+        return cast.lead if cast.lead.mentions > author.mentions or cast.lead.is_named else author
+    return author or cast.lead or max(cast.people, key=lambda each: each.mentions, default=None)
+
+
+def subjects(cast: Cast, target: Person | None) -> list[Subject]:
+    people = sorted(cast.people, key=lambda person: person is not target)
+    profiles = [
+        (_description(person), attributes)
+        for person in people
+        if (attributes := _attributes(person))
+        and (person is target or _is_distinct(person, attributes))
+    ]
+    return [Subject(*profile, target=index == 0) for index, profile in enumerate(profiles)]
+
+
+def _attributes(person: Person) -> tuple[Attribute, ...]:
+    return tuple(
+        Attribute(tag, guess.value, guess.certainty, evidence=guess.evidence)
+        for tag in TAGS
+        for guess in person.guesses(tag)[: None if tag in CODE_TAGS else 1]
+    )
+
+
+def _is_distinct(person: Person, attributes: tuple[Attribute, ...]) -> bool:
+    return (
+        person.has_role(*FAMILY, "lead")
+        or person.is_named
+        or any(
+            attribute.tag not in _FROM_THE_SETTING or attribute.certainty >= 3
+            for attribute in attributes
+        )
+    )
+
+
+def _description(person: Person) -> str:
+    name, first = person.value("NAME"), " ".join(person.description.split())
+    part = "the author" if person.is_author else person.roles[0].noun if person.roles else ""
+    if name:
+        return f"{name}, {part}" if part else name
+    return first if part.removeprefix("the ") in first.lower() else f"{first}, {part}"

@@ -1,0 +1,1 @@
+"""From characters to parsed sentences, whatever was done to the look of the text."""

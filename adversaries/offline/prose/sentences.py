@@ -1,0 +1,111 @@
+"""Groups words into sentences, header fields, turns of a chat and hashtags."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from adversaries.offline.knowledge.roles import roles, titles
+from adversaries.offline.knowledge.tables import meanings
+from adversaries.offline.knowledge.vocabulary import split_glued
+from adversaries.offline.prose.words import Word
+
+HASHTAG = "#"
+_LONGEST = 150
+_LONGEST_LABEL = 3
+_LONGEST_QUOTATION = 300
+_NOBODY = Word("", "", "mark", 0, 0, "")
+
+
+@dataclass(slots=True)
+class Sentence:
+    words: list[Word]
+    # The whole original text.
+    source: str = field(repr=False)
+    # The words before a header field's colon, or HASHTAG.
+    label: str = ""
+    # Whether its capitals are our guess rather than the writer's.
+    recased: bool = False
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, index: int) -> Word:
+        """Beyond either end there is an empty word, so that rules can look around freely."""
+        return self.words[index] if 0 <= index < len(self.words) else _NOBODY
+
+    def keys(self, start: int, end: int) -> list[str]:
+        return [word.key for word in self.words[max(0, start) : max(0, end)]]
+
+    def text(self, start: int, end: int) -> str:
+        """The clean words, without placeholders."""
+        words = (word for word in self.words[start:end] if word.shape != "mask")
+        return "".join(" " * bool(word.gap) + word.text for word in words).strip()
+
+    def quote(self, start: int, end: int) -> str:
+        """The words exactly as the original has them."""
+        words = self.words[max(0, start) : end]
+        return self.source[words[0].start : words[-1].end][:_LONGEST_QUOTATION] if words else ""
+
+
+def split_sentences(words: Sequence[Word], source: str) -> Iterator[Sentence]:
+    """Letter case plays no part, since it may have been changed."""
+    labels = dict(_labels(words))
+    sentence = Sentence([], source)
+    index = 0
+    while index < len(words):
+        if index in labels or _ends_before(sentence, words[index]):
+            yield from _with_hashtags(sentence)
+            sentence = Sentence([], source)
+        if index in labels:
+            sentence.label = " ".join(word.key for word in words[index : labels[index]])
+            index = labels[index] + 1
+            if index in labels or index == len(words):
+                continue
+        if words[index].key != "|":
+            sentence.words.append(words[index])
+        index += 1
+    yield from _with_hashtags(sentence)
+
+
+def _labels(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
+    """Where each known field label starts, and where its colon is."""
+    for colon in (index for index, word in enumerate(words) if word.key == ":"):
+        for start in range(max(0, colon - _LONGEST_LABEL), colon):
+            label = " ".join(word.key for word in words[start:colon])
+            known = label in meanings("fields") or label.removesuffix(" name") in roles()
+            if known and not _in_mid_phrase(words, start):
+                yield start, colon
+                break
+
+
+def _in_mid_phrase(words: Sequence[Word], start: int) -> bool:
+    before = words[start - 1].key if start and "\n" not in words[start].gap else ""
+    return before in {"my", "our", "his", "her", "the", "a", "this", "'s", "work", "national", "("}
+
+
+def _ends_before(sentence: Sentence, word: Word) -> bool:
+    if not sentence.words:
+        return False
+    last = sentence.words[-1]
+    if word.key == "|" or len(sentence) >= _LONGEST:
+        return True
+    if "\n" in word.gap:
+        return last.key not in titles() and last.key != ","
+    if last.key in {'"', ")", "'"}:
+        last = sentence[len(sentence) - 2]
+    return bool(word.gap) and (last.key in {".", "!", "?"} or word.key == "•")
+
+
+def _with_hashtags(sentence: Sentence) -> Iterator[Sentence]:
+    if sentence.words:
+        yield sentence
+    for tag in sentence.words:
+        if tag.shape == "hashtag":
+            runs = re.findall(r"\d+|[^\W\d_]+", tag.key)
+            keys = [key for run in runs for key in ([run] if run.isdigit() else split_glued(run))]
+            words = [
+                Word(key, key, "number" if key.isdigit() else "word", tag.start, tag.end, " ")
+                for key in keys
+            ]
+            if words:
+                yield Sentence(words, sentence.source, HASHTAG)
