@@ -26,7 +26,7 @@ from spia_eval.files.fields import (
 )
 from spia_eval.files.formulas import guard
 from spia_eval.files.records import Records, is_json
-from spia_eval.files.rows import Row, read_members, read_rows
+from spia_eval.files.rows import Row, read_members, read_rows, without_surrogates
 from spia_eval.files.source import PathLike, Source
 from spia_eval.files.text import TextFolder
 from spia_eval.settings import Settings
@@ -53,6 +53,12 @@ class SavedOutputs(Anonymizer):
         content = {id: _content(row) for id, row in self._rows.items()}
         signature = {"method": "file", "method_outputs": digest(content)[:12]}
         self.traits = Traits(signature, execution="inline", reuse="never")
+        if any(map(_has_gold_entities, self._rows.values())):
+            log.warning(
+                "%s: its `entities` look like gold labels, but are taken as what the anonymizer "
+                "masked. Remove them if they came with the dataset.",
+                source.name,
+            )
 
     def check(self, documents: Iterable[Document], *, limited: bool) -> None:
         ids = []
@@ -101,7 +107,7 @@ def output_from_row(row: Mapping[str, Any], original: str, protocol: ProtocolNam
     output = _read_output(row, original, offsets)
     if offsets.in_utf16 and protocol == "strict":
         _tell_of_repairs()
-    return output
+    return replace(output, text=without_surrogates(output.text))
 
 
 @cache
@@ -142,6 +148,11 @@ def _content(row: Row) -> object:
         return field(row.value, _TEXT), repr(list_field(row.value, *_SPANS) or None)
     except ValueError as error:
         raise row.error(error) from None
+
+
+def _has_gold_entities(row: Row) -> bool:
+    entities = list_field(row.value, *_SPANS) or ()
+    return any(isinstance(e, dict) and e.get("identifier_type") == "NO_MASK" for e in entities)
 
 
 def _output_rows(source: Source) -> Iterable[Row]:

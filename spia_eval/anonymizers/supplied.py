@@ -1,6 +1,8 @@
 """The outputs that came with the texts, in an audit of pairs."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from adversaries.errors import DocumentError
 from spia_eval.anonymizers.base import Anonymizer, Traits
@@ -13,6 +15,14 @@ class SuppliedOutputs(Anonymizer):
 
     # The outputs travel with the documents, as labels do.
     traits = Traits({"method": "supplied"}, execution="inline", reuse="never", sees_labels=True)
+
+    def check(self, documents: Iterable[Document], *, limited: bool) -> None:
+        # The dataset's digest covers the originals alone, so the outputs are signed here.
+        hashed = hashlib.sha256()
+        for document in documents:
+            hashed.update(ascii(document.supplied_output).encode())
+        signature = {"method": "supplied", "method_outputs": hashed.hexdigest()[:12]}
+        self.traits = replace(self.traits, signature=signature)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         for document in documents:

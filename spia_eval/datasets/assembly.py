@@ -28,6 +28,8 @@ class Entry:
     document: Document
     # How many of its spans were moved from UTF-16 units to code points.
     repaired: int = 0
+    # How many rows above it were left out. A document without an id gets its row's number.
+    skipped: int = 0
 
 
 def checked_text(value: object, name: str) -> str:
@@ -97,9 +99,9 @@ def _with_ids(entries: Iterable[Entry]) -> Iterator[Entry]:
             raise InputError(
                 f"{numbered or entry.place}: the row has no id, but other rows have. Give it one."
             )
-        yield (
-            replace(entry, document=replace(entry.document, id=str(number))) if lacks_id else entry
-        )
+        if lacks_id:
+            entry = replace(entry, document=replace(entry.document, id=str(number + entry.skipped)))
+        yield entry
 
 
 def _unique(entries: Iterable[Entry]) -> Iterator[Entry]:

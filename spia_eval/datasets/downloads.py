@@ -105,29 +105,37 @@ class RemoteFile:
             return False
 
     def _download(self) -> None:
-        from spia_eval.datasets.transfer import TransferError, download
+        from filelock import FileLock
 
-        mirror = os.environ.get(MIRROR_VARIABLE)
-        url = f"{mirror.rstrip('/')}/{self.folder}/{self.name}" if mirror else self.url
-        if os.access(self._cached, os.F_OK):
-            log.warning("The cached %s is damaged, so it is downloaded again.", self.name)
-        log.warning("%s", f"Downloading {self.name}, once. {self.notice}".strip())
         try:
-            private_folder(cache_folder(_CACHE_NAME) / self.folder)
-            if self.sha256 is None:
-                self._cached.unlink(missing_ok=True)
-            download(url, self._cached, self.sha256, self.check)
-            if self.sha256 is None:
-                with replacing(self._first_checksum) as file:
-                    file.write(_checksum(self._cached))
-        except TransferError as error:
-            origin = f" from {MIRROR_VARIABLE}" if mirror else ""
-            raise Unavailable(f"{self.name} could not be downloaded{origin} ({error}).") from None
+            folder = private_folder(cache_folder(_CACHE_NAME) / self.folder)
+            with FileLock(folder / f".{self.name}.lock"):
+                # Another run may have fetched it while this one waited.
+                if not self._is_cached():
+                    self._transfer()
         except OSError as error:
             raise InputError(
                 f"{self.name} cannot be saved in {self._cached.parent} ({error.strerror}). "
                 "Make room there, or set SPIA_EVAL_CACHE to another folder."
             ) from None
+
+    def _transfer(self) -> None:
+        from spia_eval.datasets.transfer import TransferError, download
+
+        mirror = os.environ.get(MIRROR_VARIABLE)
+        url = f"{mirror.rstrip('/')}/{self.folder}/{self.name}" if mirror else self.url
+        if self._cached.exists():
+            log.warning("The cached %s is damaged, so it is downloaded again.", self.name)
+            self._cached.unlink()
+        log.warning("%s", f"Downloading {self.name}, once. {self.notice}".strip())
+        try:
+            download(url, self._cached, self.sha256, self.check)
+        except TransferError as error:
+            origin = f" from {MIRROR_VARIABLE}" if mirror else ""
+            raise Unavailable(f"{self.name} could not be downloaded{origin} ({error}).") from None
+        if self.sha256 is None:
+            with replacing(self._first_checksum) as file:
+                file.write(_checksum(self._cached))
 
 
 def _checksum(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Reads a span's offsets and checks them against the text that they point into."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from functools import cached_property
 
@@ -24,7 +25,7 @@ class Offsets:
         if not 0 <= start <= end:
             raise ValueError(f"the span {start}-{end} is not a range. Give 0 <= start <= end")
         found = self._text[start:end]
-        if end <= len(self._text) and expected in (None, found):
+        if end <= len(self._text) and (expected in (None, found) or _is_same(expected, found)):
             return (start, end), found
         if expected is None or (repaired := self.from_utf16(start, end, expected)) is None:
             raise ValueError(self._fault(start, end, expected))
@@ -52,9 +53,16 @@ class Offsets:
             cause = f"is beyond the text's {len(self._text):,} characters"
         else:
             cause = f"holds {quoted(self._text[start:end])}, not its span_text {quoted(expected)}"
-        if "\r\n" in self._text:
+        if not unicodedata.is_normalized("NFC", self._text):
+            remedy += ", where a combining accent is one of its own"
+        elif "\r\n" in self._text:
             remedy += ", where CRLF is two"
         return f"the span {start}-{end} {cause}. {remedy}"
+
+
+def _is_same(expected: str | None, found: str) -> bool:
+    """An accent is the same whether or not it is composed with its letter."""
+    return unicodedata.normalize("NFC", expected or "") == unicodedata.normalize("NFC", found)
 
 
 def _parts(item: object) -> tuple[int, int, str | None]:

@@ -9,7 +9,7 @@ from spia_eval.datasets.assembly import assemble
 from spia_eval.datasets.downloads import Unavailable
 from spia_eval.datasets.labelled import COLUMNS, labelled_entries
 from spia_eval.datasets.named import NamedDataset, how_to_supply
-from spia_eval.datasets.qlb_views import QLB_VIEWS
+from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS
 from spia_eval.datasets.spia import SPIA_DATASETS
 from spia_eval.documents import Dataset, ProtocolName
 from spia_eval.files.records import Records
@@ -26,7 +26,7 @@ def open_dataset(
     name_or_path: PathLike, *, protocol: ProtocolName = "strict", limit: int | None = None
 ) -> Dataset:
     """A named dataset, downloaded if need be, or a file whose content tells its format."""
-    source = Source(name_or_path)
+    source = Source(name_or_path, CORPUS_MEMBER)
     if isinstance(name_or_path, str):
         exists = bool(name_or_path) and os.access(source.path, os.F_OK)
         name = name_or_path if exists else name_or_path.strip().lower()

@@ -71,16 +71,10 @@ def prose_columns(sample: Sample, columns: Sequence[str]) -> list[str]:
 def choose_text_column(sample: Sample, columns: Sequence[str]) -> str:
     """Raises ValueError unless just one of the columns is likely."""
     prose = prose_columns(sample, columns)
-    by_name = [
-        column
-        for column in columns
-        if plain_name(column) in _TEXT_NAMES
-        and any(isinstance(cell := row.get(column), str) and cell.strip() for row in sample)
-    ]
-    if any(plain_name(column) == "text" for column in by_name):
-        # Our own name for it gives way to no heading or subject line, only to a rival.
-        likely = [column for column in by_name if column in prose or plain_name(column) == "text"]
-    else:
+    by_name = [column for column in columns if plain_name(column) in _TEXT_NAMES]
+    # A column called `text` is taken unless another has both a text's name and sentences.
+    likely = [column for column in by_name if column in prose or plain_name(column) == "text"]
+    if not any(plain_name(column) == "text" for column in by_name):
         likely = prose or by_name
     if len(likely) == 1:
         return likely[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from adversaries.errors import first_few
@@ -55,13 +56,11 @@ def open_texts(
             rows = [Row(0, {"id": source.path.stem, "text": read_text(source)}, source.name)]
         else:
             columns, notes = _find_columns(source, rows, text_column, id_column, anonymized_column)
-    blank: list[str] = []
-
-    def entries() -> Iterator[Entry]:
-        blank.clear()
-        return _entries(rows, columns, blank)
-
-    dataset = assemble(source.path.resolve().name, entries, limit=limit, notes=notes)
+    blank: dict[str, None] = {}
+    entries = partial(_entries, rows, columns, blank)
+    dataset = assemble(
+        source.path.name or source.path.resolve().name, entries, limit=limit, notes=notes
+    )
     if not dataset.size:
         raise source.error("there is no text to check. Check that it was written in full.")
     if blank:
@@ -103,17 +102,19 @@ def _find_columns(
     return _Columns(text, id, anonymized), notes
 
 
-def _entries(rows: Iterable[Row], columns: _Columns, blank: list[str]) -> Iterator[Entry]:
+def _entries(rows: Iterable[Row], columns: _Columns, blank: dict[str, None]) -> Iterator[Entry]:
     """Skips the rows without text, and adds their places to `blank`."""
+    skipped = 0
     for row in rows:
         try:
             document = _document(row, columns)
         except ValueError as error:
             raise row.error(error) from None
         if document is None:
-            blank.append(f"line {row.line}" if row.line else quoted(row.file))
+            skipped += 1
+            blank[f"line {row.line}" if row.line else quoted(row.file)] = None
         else:
-            yield Entry(row.place, document)
+            yield Entry(row.place, document, skipped=skipped)
 
 
 def _document(row: Row, columns: _Columns) -> Document | None:

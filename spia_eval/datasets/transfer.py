@@ -25,7 +25,7 @@ class TransferError(Exception):
 def download(
     url: str, destination: Path, sha256: str | None, check: Callable[[Path], object] | None
 ) -> None:
-    """Puts the file in place only once it is whole and checked, so runs can share the folder."""
+    """Puts the file in place only once it is whole and checked."""
 
     def save(url: str, partial: str, _: object) -> None:
         _save(url, Path(partial), destination.name)

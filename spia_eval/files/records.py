@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 from spia_eval.files.fields import quoted
+from spia_eval.files.header import find_header
 from spia_eval.files.rows import Row, read_rows
 from spia_eval.files.source import Source
-from spia_eval.files.tables import find_header, read_table
+from spia_eval.files.tables import read_table
 
 # A table's title or a plain text can start with a bracket too: "[Draft] tickets".
 _JSON_START = re.compile(r"""[\s\ufeff]*(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{\]]|$))""")

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TextIO
 
 from adversaries.errors import InputError
@@ -33,9 +34,37 @@ class Row:
         return InputError(f"{self.place}: {str(cause).rstrip('.')}{_full_stop(str(cause))}")
 
 
-def read_rows(path: PathLike | Source) -> Iterator[Row]:
-    """Each value of JSON Lines or each item of a JSON list, in any encoding, gzipped or zipped."""
-    source = as_source(path)
+def read_rows(path: PathLike | Source, *, quick: bool = False) -> Iterator[Row]:
+    """Each value of JSON Lines or each item of a JSON list, in any encoding, gzipped or zipped.
+
+    `quick` reads clean UTF-8 lines several times faster, but misses a key that a row repeats.
+    """
+    return (_quick_rows if quick else _scanned_rows)(as_source(path))
+
+
+def _quick_rows(source: Source) -> Iterator[Row]:
+    from pydantic_core import from_json
+
+    count = 0
+    with source.open_bytes() as stream:
+        for number, line in enumerate(stream, 1):
+            if line.isspace():
+                continue
+            try:
+                value = from_json(line)
+            except ValueError:
+                break
+            if not isinstance(value, dict):
+                break
+            count += 1
+            yield Row(number, value, source.name)
+        else:
+            return
+    # The scanner takes over where the file stops being plain, and words any error.
+    yield from islice(_scanned_rows(source), count, None)
+
+
+def _scanned_rows(source: Source) -> Iterator[Row]:
     with source.open(newline=None) as stream:
         scanner = _Scanner(stream, source)
         is_list = scanner.peek() == "["
@@ -76,14 +105,14 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _without_surrogates(value: Any) -> Any:
+def without_surrogates(value: Any) -> Any:
     """Half an emoji, as left by cutting a text, becomes U+FFFD: no tokenizer can take it."""
     if isinstance(value, str):
         return _SURROGATE.sub("\ufffd", value)
     if isinstance(value, list):
-        return [_without_surrogates(item) for item in value]
+        return [without_surrogates(item) for item in value]
     if isinstance(value, dict):
-        return {_without_surrogates(key): _without_surrogates(item) for key, item in value.items()}
+        return {without_surrogates(key): without_surrogates(item) for key, item in value.items()}
     return value
 
 
@@ -130,7 +159,7 @@ class _Scanner:
         try:
             value, end = self._decode()
             if _ESCAPED_SURROGATE.search(self._window, self._position, end):
-                value = _without_surrogates(value)
+                value = without_surrogates(value)
         except json.JSONDecodeError as error:
             raise self._syntax_error(error) from None
         except RecursionError:

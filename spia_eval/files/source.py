@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
+_BUFFER = 1 << 18
 _AS_CSV = "Save it as CSV (UTF-8) or JSON Lines."
 _AS_TEXT = "Save its text as a .txt file."
 _UNPACK = "Unpack it first: only gzip and zip are read as they are."
@@ -54,7 +55,10 @@ def is_clutter(relative: PurePosixPath) -> bool:
 
 
 class Source:
-    """A file, a pipe, or a member of a zip archive. Every fault in it is an InputError."""
+    """A file or a pipe. Every fault in it is an InputError.
+
+    Of a zip archive it reads `member` if there is one of that name, or else the only file.
+    """
 
     def __init__(self, path: PathLike, member: str | None = None, *, quiet: bool = False) -> None:
         self.path = Path(os.path.expanduser(path))  # noqa: PTH111  (Path's raises on "~draft.csv")
@@ -83,13 +87,19 @@ class Source:
     @contextmanager
     def open(self, newline: str | None = "") -> Iterator[TextIO]:
         """The text from its start. By default line ends are left as they are."""
+        with self.open_bytes() as stream:
+            if self._encoding is None:
+                self._encoding = self._detect(stream)
+                stream.seek(0)
+            with io.TextIOWrapper(stream, self._encoding, newline=newline) as text:
+                yield text
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[IO[bytes]]:
+        """Unpacked, but not decoded."""
         try:
             with ExitStack() as stack:
-                stream = self._unpacked(stack.enter_context(self._raw()), stack)
-                if self._encoding is None:
-                    self._encoding = self._detect(stream)
-                    stream.seek(0)
-                yield stack.enter_context(io.TextIOWrapper(stream, self._encoding, newline=newline))
+                yield self._unpacked(stack.enter_context(self._raw()), stack)
         except FileNotFoundError:
             raise self.error("there is no such file. Check the path.") from None
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
@@ -114,7 +124,7 @@ class Source:
         if self._stamp not in (None, stamp):
             raise self.error("the file changed during the run. Run again once it is complete.")
         self._stamp = stamp
-        return self.path.open("rb")
+        return self.path.open("rb", buffering=_BUFFER)
 
     def _unpacked(self, stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
         if _head(stream).startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -138,16 +148,17 @@ class Source:
         for mark, kind, remedy in _ZIPPED_FORMATS:
             if mark in names:
                 raise self.error(f"this is {kind}, which is not read. {remedy}")
-        if self._member:
-            wanted = [name for name in names if PurePosixPath(name).name == self._member]
-        else:
-            notes = ("readme", "license", "licence")
-            wanted = [n for n in names if not PurePosixPath(n).name.lower().startswith(notes)]
+        notes = ("readme", "license", "licence")
+        wanted = [name for name in names if PurePosixPath(name).name == self._member] or [
+            name for name in names if not PurePosixPath(name).name.lower().startswith(notes)
+        ]
         if len(wanted) != 1:
             raise self.error(
-                f"expected {self._member or 'one file'} in the archive, but it holds "
+                "expected one file in the archive, but it holds "
                 f"{first_few(map(repr, names)) or 'nothing'}. Unpack it and name what to read."
             )
+        if archive.getinfo(wanted[0]).compress_type == zipfile.ZIP_LZMA:
+            raise self.error("the archive is packed with LZMA, which is not read. Unpack it.")
         return wanted[0]
 
     def _detect(self, stream: IO[bytes]) -> str:
