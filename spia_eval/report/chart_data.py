@@ -14,7 +14,12 @@ from spia_eval.runs.schema import Estimate, Result, RunSummary
 # Value, low, high.
 Position = tuple[float, float, float]
 
-_BY_ATTRIBUTE = (("cpr", "tag"), ("groups_broken", "attribute"), ("token_recall", "entity_type"))
+_BY_ATTRIBUTE = (
+    ("cpr", "tag"),
+    ("groups_broken", "attribute"),
+    ("token_recall", "entity_type"),
+    ("identifiers_removed", "kind"),
+)
 _CONTROLS = {"cpr_original": "untouched text", "cpr_chance": "chance"}
 _AXES = {
     "cpr": "Facts not inferred (CPR)",

@@ -35,7 +35,7 @@ class Stretch:
 
 
 def occurrences(text: str, quotations: Iterable[tuple[str, Kind, str]]) -> Iterator[Highlight]:
-    """Where each quotation stands in the text, other than inside a longer word."""
+    """Where each quotation stands, other than inside a longer word. Evidence is shown once."""
     for quotation, kind, note in islice(dict.fromkeys(quotations), _MOST_QUOTATIONS):
         start = text.find(quotation) if quotation.strip() else -1
         for _ in range(_MOST_REPEATS):
@@ -44,6 +44,8 @@ def occurrences(text: str, quotations: Iterable[tuple[str, Kind, str]]) -> Itera
             end = start + len(quotation)
             if not _splits_word(text, start) and not _splits_word(text, end):
                 yield Highlight(start, end, kind, note)
+                if kind == "evidence":
+                    break
             start = text.find(quotation, end)
 
 

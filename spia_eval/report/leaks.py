@@ -95,7 +95,7 @@ class Leaks:
             (self.record.text[h.start : h.end], h.kind, h.note) for h in self._left_of_original()
         ]
         scanned = [
-            Highlight(found["start"], found["end"], "scanned", found["kind"])
+            Highlight(found["start"], found["end"], "scanned", slice_name(found["kind"]))
             for found in self.identifiers
             if found["in_original"]
         ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from spia_eval.evaluators.catalog import METRICS, METRICS_OF
+from spia_eval.report.groups import is_audit
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
 from spia_eval.runs.schema import GateOutcome, Result, RoleUsage, RunSummary
@@ -24,6 +25,7 @@ def alerts(summary: RunSummary, *, include_text: bool = True) -> list[Remarks]:
     """What a reader must see before trusting the figures."""
     missed = not all(gate.passed for gate in summary.gates)
     sections = [
+        Remarks("Notes", _notes(summary, include_text)),
         Remarks("Failures", _failures(summary, include_text), "alarm"),
         Remarks("Warnings", _warnings(summary), "caution"),
         Remarks("Not compared", summary.comparison.not_compared, "caution"),
@@ -37,9 +39,17 @@ def background(summary: RunSummary) -> list[Remarks]:
         Remarks("Privacy-utility frontier", _frontiers(summary)),
         Remarks("Not measured", _nulls(summary)),
         model_usage(summary.usage),
-        Remarks("Notes", list(dict.fromkeys(summary.notes))),
     ]
     return [section for section in sections if section.lines]
+
+
+def _notes(summary: RunSummary, include_text: bool) -> list[str]:
+    if include_text or not summary.notes or not any(map(is_audit, summary.results)):
+        return list(dict.fromkeys(summary.notes))
+    return [
+        "The full report has notes on which documents and columns were checked. "
+        "They are left out here, since they can name them."
+    ]
 
 
 def signatures(summary: RunSummary) -> Remarks:

@@ -56,6 +56,9 @@ _SLICE_NAMES = {
     "others": "Everyone else",
     "IDENTIFICATION_NUMBER": "ID number",
     "DRIVER_LICENSE_NUMBER": "Driving licence",
+    "iban": "IBAN",
+    "ip_address": "IP address",
+    "mac_address": "MAC address",
 }
 
 

@@ -1,0 +1,97 @@
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import matplotlib
+import pytest
+
+from adversaries.errors import InputError
+from spia_eval.report.chart_data import Charts
+from spia_eval.report.charts import inline_svg, write_chart
+from spia_eval.report.escaping import one_line
+from spia_eval.report.html import write_report
+from tests.report.builders import VALUES, WEAK, compared, result, summary
+
+PAIR = summary(result(warnings=[WEAK]), result("mine", values=VALUES | {"cpr": 0.7}))
+
+
+def chart(run_summary, kind=Charts.privacy_against_utility):
+    (only,) = Charts(run_summary).for_each_dataset(kind)
+    return only
+
+
+def texts(svg):
+    return [element.text.strip() for element in ElementTree.fromstring(svg).iter("text")]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "opening"), [("svg", b"<?xml"), ("PNG", b"\x89PNG"), ("pdf", b"%PDF")]
+)
+def test_a_chart_is_the_same_whatever_the_users_matplotlib_settings(tmp_path, suffix, opening):
+    first, second = tmp_path / f"1.{suffix}", tmp_path / f"2.{suffix}"
+    write_chart(PAIR, first)
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
+        write_chart(PAIR, second)
+        assert matplotlib.rcParams["text.usetex"]
+    assert first.read_bytes().startswith(opening)
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_bad_requests_get_clear_errors(tmp_path):
+    with pytest.raises(InputError, match=r"must end in \.svg, \.png or \.pdf"):
+        write_chart(PAIR, tmp_path / "chart.jpg")
+    with pytest.raises(InputError, match="nothing to chart"):
+        write_chart(summary(result(values={"rouge_l": 0.5})), tmp_path / "chart.svg")
+    assert not list(tmp_path.glob("chart*"))
+
+
+def test_points_carry_their_intervals_and_voided_ones_are_told_apart():
+    drawn = chart(PAIR, Charts.recall_against_cpr)
+    weak, sound = (series.points[0] for series in drawn.series)
+    assert sound.x == pytest.approx((0.711, 0.681, 0.751))
+    assert sound.y == pytest.approx((0.7, 0.67, 0.74))
+    assert (weak.voided, sound.voided) == (True, False)
+    assert drawn.levels == [("untouched text", 0.407), ("chance", 0.828)]
+    assert "hollow: voided" in texts(inline_svg(drawn))
+
+
+def test_the_frontier_joins_only_its_methods():
+    both = summary(*PAIR.results, comparison=compared())
+    assert chart(both).frontier == [(0.899, 0.7)]
+
+
+def test_results_that_cannot_be_ranked_together_are_drawn_apart():
+    apart = summary(result(), result("mine", settings={"adversary": "other"}))
+    charts = Charts(apart).for_each_dataset(Charts.privacy_against_utility)
+    assert [[series.name for series in one.series] for one in charts] == [["presidio"], ["mine"]]
+
+
+@pytest.mark.parametrize("name", [r"$\frac{$ 5$", "_hidden", "<b>&\x1b\ud800", "匿名 #url(#a)"])
+def test_labels_stay_text(name, tmp_path):
+    run_summary = summary(result(name, name))
+    assert texts(inline_svg(chart(run_summary))).count(one_line(name)) == 2
+    write_chart(run_summary, tmp_path / "chart.png")
+
+
+def test_other_figures_are_never_given_a_stored_chart():
+    changed = summary(result(values=VALUES | {"cpr": 0.2}))
+    assert inline_svg(chart(summary())) != inline_svg(chart(changed))
+
+
+def test_a_repeat_writes_the_same_report_without_matplotlib(tmp_path):
+    write_report(PAIR, [], tmp_path / "first.html")
+    script = f"""
+import sys
+from spia_eval.report.html import write_report
+from spia_eval.runs.schema import RunSummary
+write_report(RunSummary.model_validate_json({PAIR.model_dump_json()!r}), [], "second.html")
+sys.exit("matplotlib" in sys.modules or "pandas" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert (tmp_path / "second.html").read_bytes() == (tmp_path / "first.html").read_bytes()
+
+
+def test_a_cache_that_cannot_be_written_costs_no_report(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SPIA_EVAL_CACHE", str(tmp_path / "file"))
+    assert "presidio" in texts(inline_svg(chart(summary())))

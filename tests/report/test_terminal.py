@@ -1,0 +1,179 @@
+import io
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+from rich.console import Console
+
+from spia_eval.evaluators.catalog import METRICS
+from spia_eval.report.escaping import for_terminal, one_line
+from spia_eval.report.terminal import print_usage
+from spia_eval.runs.schema import GateOutcome, RoleUsage
+from tests.report.builders import (
+    HOSTILE,
+    VALUES,
+    WEAK,
+    compared,
+    printed,
+    result,
+    summary,
+    summary_saying,
+)
+
+
+def row(output, label):
+    return next(line for line in output.splitlines() if line.startswith(f"  {label}  "))
+
+
+def prose(output):
+    return " ".join(output.split())
+
+
+def test_one_method_has_its_datasets_side_by_side_with_intervals_and_controls():
+    output = printed(summary(result(), result(dataset="panorama")))
+    for name, value in VALUES.items():
+        assert row(output, METRICS[name].label).count(f"{value:.3f}") == 2
+    assert row(output, "CPR").endswith("0.614 (.584-.654)  0.614 (.584-.654)")
+    assert "facts not inferred" in row(output, "CPR")
+
+
+def test_it_opens_with_what_leaked_in_plain_words():
+    opening = prose(printed(summary()).partition("Token recall")[0])
+    assert "an adversary still inferred: 39% (59% from the untouched text)" in opening
+    assert "Identifying words left readable: 29%" in opening
+    assert "A stronger adversary would find more" in opening
+
+
+@pytest.mark.parametrize("methods", [1, 2, 3, 4, 6, 13])
+@pytest.mark.parametrize("name", ["m", "deid-gpt:provider/some-long-model-name-", "匿名化"])
+def test_every_figure_is_whole_within_80_columns(methods, name):
+    every = [
+        {metric: (100 + 30 * i + n) / 1000 for i, metric in enumerate(METRICS)}
+        for n in range(methods)
+    ]
+    results = [result(f"{name}{n}", values=values) for n, values in enumerate(every)]
+    table = printed(summary(*results)).partition("Signatures")[0]
+    assert max(map(cell_len, table.splitlines())) <= 80
+    shown = re.findall(r"\b0\.\d{3}\b", table)
+    assert sorted(shown) == sorted(f"{value:.3f}" for values in every for value in values.values())
+    assert len(re.findall(r"\.\d{2,3}-\.\d{2,3}", table)) == len(shown)
+
+
+@pytest.mark.parametrize("width", [10, 30, 50])
+def test_a_narrow_terminal_cuts_no_number(width):
+    output = printed(summary(result(), result("mine")), width)
+    assert all(output.count(f"{value:.3f}") == 2 for value in VALUES.values())
+
+
+def test_a_name_too_long_for_its_column_is_given_in_a_key():
+    long = "cmd:python anonymize.py --a-very-long-option"
+    output = printed(summary(*(result(name) for name in ("a", long, "b", "c"))))
+    assert f"#2 is {long}" in output
+
+
+def test_a_shortened_interval_is_rounded_outwards():
+    output = printed(summary(*(result(name) for name in "abcd")))
+    assert "0.614 .58-.66" in row(output, "CPR")
+
+
+def test_a_leak_is_never_rounded_away():
+    output = printed(summary(result(values={"token_recall": 0.99996})))
+    assert "0.999" in row(output, "Token recall")
+    assert "left readable: <1%" in output
+
+
+def test_a_warning_is_given_once_and_marks_what_it_voids():
+    output = printed(summary(result(warnings=[WEAK]), result("mine", warnings=[WEAK]), result("c")))
+    assert prose(output).count(WEAK.message) == 1
+    assert f"For presidio, mine: {WEAK.message}" in output
+    assert re.findall(r"0\.614(.)", row(output, "CPR")) == ["!", "!", " "]
+    assert "!" not in row(output, "ROUGE-L")
+    assert "not to be trusted for presidio and mine" in prose(output)
+
+
+def test_it_says_why_a_value_is_null():
+    partial = result("mine", values={"rouge_l": 0.5}, why_null={"cpr": "every document failed"})
+    output = printed(summary(result(), partial))
+    assert row(output, "CPR").endswith("n/a")
+    assert "CPR (every document failed)" in prose(output)
+    assert "Utility (needs --judge)" in prose(output)
+
+
+def test_failures_stand_before_the_figures_and_with_their_reasons():
+    failed = result(failed=3, failures={"anonymizer: timed out": 3})
+    output = printed(summary(failed, incomplete=True))
+    assert output.index("Documents that failed: 3") < output.index("still inferred")
+    assert "3 of 144 documents failed: anonymizer: timed out (3)" in prose(output)
+    assert "This run is incomplete." in output
+
+
+def test_a_run_with_nothing_scored_shows_no_figure():
+    output = printed(summary(result(values={}, failed=144, evaluators=["spans"])))
+    assert "144 of 144 documents failed" in output
+    assert "%" not in output
+
+
+@pytest.mark.parametrize(("p_holm", "mark"), [(0.012, "*"), (0.2, " ")])
+def test_differences_and_the_frontier(p_holm, mark):
+    output = printed(summary(result(), result("mine"), comparison=compared(p_holm=p_holm)))
+    assert f"+0.052{mark} (-0.021, +0.083)  p = {p_holm:.3f}  mine" in output
+    assert "tab: mine (not beaten on both CPR and ROUGE-L)" in output
+
+
+def test_results_under_different_conditions_do_not_share_a_block():
+    output = printed(summary(result(), result("mine", settings={"protocol": "paper"})))
+    assert "tab (protocol strict), 144 documents" in output
+    assert "tab (protocol paper), 144 documents" in output
+    assert row(output, "CPR").count("0.614") == 1
+
+
+def test_gates_come_last():
+    gate = GateOutcome(
+        gate="cpr=0.8", dataset="tab", method="presidio", passed=False, tested=0.6, reason="too low"
+    )
+    assert printed(summary(gates=[gate])).endswith("MISSED cpr=0.8, presidio on tab: too low\n")
+
+
+def test_every_part_of_every_signature_is_printed():
+    results = [result(m, d, settings={"method": m}) for m in ("a", "b") for d in ("tab", "posts")]
+    output = printed(summary(*results))
+    assert all(part in output for one in results for part in one.signature.split("|"))
+    assert output.count("protocol:strict") == 1
+    assert results[0].signature in printed(summary(results[0]))
+
+
+def test_usage_gives_costs_and_never_guesses_one():
+    def used(cost):
+        return RoleUsage(
+            models=["m"], calls=2, cached_calls=1, input_tokens=1200, output_tokens=30, cost=cost
+        )
+
+    stream = io.StringIO()
+    print_usage({"judge": used(0.004), "adversary": used(None)}, Console(file=stream, width=100))
+    assert stream.getvalue().splitlines() == [
+        "- judge (m): 2 calls and 1 cached, 1,200 tokens in, 30 out, $0.0040",
+        "- adversary (m): 2 calls and 1 cached, 1,200 tokens in, 30 out, price unknown",
+    ]
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_markup_and_escape_codes_stay_text(text):
+    output = printed(summary_saying(text), width=200)
+    assert f"Notes\n- {one_line(text)}\n" in output
+    assert not re.search("[\x00-\x09\x0b-\x1f\u202e]", output)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
+def test_an_output_that_is_not_utf8(encoding):
+    output = printed(summary_saying("匿 😀"), encoding=encoding)
+    assert r"\u533f \U0001f600" in output
+    assert "0.614" in row(output, "CPR")
+
+
+@given(st.text(st.characters()))
+def test_for_terminal_leaves_nothing_that_a_terminal_acts_on(text):
+    shown = for_terminal(text)
+    assert not re.search(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]", shown.encode())
+    assert shown == text or not text.isprintable()
