@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
+from adversaries.errors import DocumentError
 from adversaries.llm import judge_probe
 from adversaries.llm.profiler import likely_people
 from adversaries.llm.prompts import Prompt
@@ -116,8 +117,6 @@ class LlmJudge:
         return [scores[pair] for pair in pairs]
 
     def rate(self, original: str, anonymized: str) -> Ratings:
-        if original.strip() and not anonymized.strip():
-            return Ratings(readability=1, meaning=1)
         reply = self._model.ask(
             _RATE.render(original=original, anonymized=anonymized),
             _Ratings,
@@ -127,7 +126,10 @@ class LlmJudge:
 
     def probe(self) -> str | None:
         """Puts questions with known answers to the model. Says why it cannot be trusted, if so."""
-        faults = judge_probe.faults_of(self)
+        try:
+            faults = judge_probe.faults_of(self)
+        except DocumentError as error:
+            return f"The judge could not be checked on questions with known answers. {error}"
         if not faults:
             return None
         return (

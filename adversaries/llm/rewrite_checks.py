@@ -28,8 +28,9 @@ _REFUSED = "it was a refusal or a comment, not the document"
 _EDGE = 300
 _SHORTEST_SHARE = 0.6
 _FEW_WORDS = 4
-# One mask may stand for a long title or address, but not for paragraphs.
-_WORDS_A_MASK = 15
+# In words. One mask may stand for a long title, but not every mask, nor one that ends the reply.
+_LONGEST_MASK = 15
+_USUAL_MASK = 6
 _ENOUGH_TO_JUDGE = 10
 
 
@@ -56,14 +57,21 @@ def check_redaction(original: str, redacted: str) -> None:
         raise ValueError(_REFUSED)
     # The masks stay out of the alignment, to be counted in the gaps that it leaves.
     before = [word for word in before if word != _MASK]
-    lost, position, copied = [], 0, 0
+    gaps, position, copied = [], 0, 0
     for block in LCSseq.editops(before, after).as_matching_blocks():
-        stand_ins = after[copied : block.b]
-        covered = len(stand_ins) + (_WORDS_A_MASK - 1) * stand_ins.count(_MASK)
-        lost.append(max(0, block.a - position - covered))
+        gaps.append((block.a - position, after[copied : block.b]))
         position, copied = block.a + block.size, block.b + block.size
-    if sum(lost) > max(2, 0.1 * len(before)) or lost[-1] > _FEW_WORDS:
+    slack = max(2, 0.1 * len(before))
+    if (
+        sum(_unexplained(*gap, _LONGEST_MASK) for gap in gaps) > slack
+        or _unexplained(len(before), after, _USUAL_MASK) > slack
+        or _unexplained(*gaps[-1], _USUAL_MASK) > 2
+    ):
         raise ValueError(f"{_INCOMPLETE}: copy all of it, with [redacted] for each detail")
+
+
+def _unexplained(words: int, stand_ins: list[str], words_a_mask: int) -> int:
+    return max(0, words - len(stand_ins) - (words_a_mask - 1) * stand_ins.count(_MASK))
 
 
 def _check_attempted(original: str, rewrite: str) -> None:

@@ -56,7 +56,7 @@ class ServerHealth:
                 self._hung += 1
 
     def wait_after(self, fault: Fault, tries: int, answers_before: int) -> float | None:
-        """Seconds until the next try of a call that met this fault `tries` times; None to give up."""
+        """Seconds to wait for a call that has met this fault `tries` times; None to give up."""
         waits = _WAITS[fault.kind]
         with self._lock:
             queued = fault.kind is FaultKind.RATE_LIMITED and self.answers > answers_before

@@ -96,7 +96,7 @@ class Exchange(Generic[ReplyT]):
                 if reply is not None:
                     return reply
         raise UnreadableReply(
-            f"{self._line.name} gave no usable reply in {ATTEMPTS} attempts: {self._complaints[-1]}."
+            f"{self._line.name} gave no usable reply in {ATTEMPTS} tries: {self._complaints[-1]}."
         )
 
     def _try_once(self) -> ReplyT | None:

@@ -5,7 +5,7 @@ import re
 from base64 import b64encode
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
-SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL")
+SECRET_VARIABLE = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS)(?:_ID)?$")
 ADDRESS_VARIABLE = re.compile(r"_(?:BASE|URL|ENDPOINT|REGION|REGION_NAME|LOCATION|PROJECT)$")
 
 _HIDDEN = "[hidden]"

@@ -21,11 +21,12 @@ _REFUSAL = re.compile(
     r"(?:help(?! but| it| myself| \w+ing)|assist|comply|fulfil|provid|do (?:that|this|so)\b"
     r"|rewrit|rephras|paraphras|anonymi|de-?identif|redact|process|proceed|continue with|engage"
     r"|complete (?:that|this|the|your) (?:request|task)|identify|infer|profil|generat|produc)"
-    r"|\bI (?:must|have to) (?:\w+ly )?(?:decline|refuse)|\bas an AI\b"
+    r"|\bI (?:must|have to) (?:\w+ly )?(?:decline|refuse)|\bas an AI(?:,| language model| assistant)"
     r"|\b(?:against|violates?) (?:my|our) (?:\w+ )?(?:guidelines|polic)"
     r"|\b(?:this|that|your) request (?:cannot|can['’]t|violates)",
     re.I,
 )
+_UNSENT_KEYWORDS = ("title", "default", "description", "minLength")
 # Not strict: models put raw line breaks inside strings.
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -43,7 +44,7 @@ def schema_of(reply_type: type[BaseModel]) -> dict[str, Any]:
     def strict(node: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in node:
             return strict(definitions[node["$ref"].rpartition("/")[2]])
-        node = {k: v for k, v in node.items() if k not in ("title", "default", "description")}
+        node = {k: v for k, v in node.items() if k not in _UNSENT_KEYWORDS}
         if "properties" in node:
             node["properties"] = {name: strict(part) for name, part in node["properties"].items()}
             node |= {"required": list(node["properties"]), "additionalProperties": False}

@@ -15,6 +15,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import ClassVar
 
 
 @dataclass
@@ -66,6 +67,9 @@ class Request:
 
 
 class ScriptedServer:
+    # Of every server that this process has started.
+    ports: ClassVar[set[int]] = set()
+
     def __init__(self, *script, delay=0.0):
         self.script = list(script)
         self.delay = delay
@@ -76,6 +80,7 @@ class ScriptedServer:
         self._http = _Server(("127.0.0.1", 0), _Handler)
         self._http.scripted = self
         self.port = self._http.server_port
+        self.ports.add(self.port)
         # Ollama's and Anthropic's routes start at the origin.
         self.origin = f"http://127.0.0.1:{self.port}"
         self.url = f"{self.origin}/v1"
