@@ -63,7 +63,7 @@ def table_rows(dataset: str, labelled: spia_eval.Run, audited: spia_eval.Run) ->
             dataset,
             gold.method,
             *(f"{value:.2f}" for value in (cpr, gain, stand_in)),
-            *(f"{stand_in - value:+.2f}" for value in (cpr, gain)),
+            *(f"{stand_in - value:+z.2f}" for value in (cpr, gain)),
             correlation(*(cpr_by_document(run, gold.method) for run in (labelled, audited))),
             f"{audit.counts['inference']['nobody_found']:.0f} of {audit.documents}",
         )
