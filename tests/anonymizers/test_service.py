@@ -1,0 +1,71 @@
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+import spia_eval
+from tests.helpers import failed_ids, score_spans
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.seen.append((self.path, request))
+        faults = self.server.faults.get(request["id"])
+        status, reply = faults.pop(0) if faults else (200, {**request, "anonymized_text": "gone"})
+        if status is None:
+            self.server.stopping.wait()
+            return
+        self.send_response(status)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+        self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def service():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.faults, server.stopping = [], {}, threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}/mask"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.stopping.set()
+        server.shutdown()
+
+
+def test_each_fault_costs_only_its_own_document(service):
+    service.faults = {
+        "d0": [(503, b"busy")],
+        "d1": [(307, b"")],
+        "d2": [(200, b"<html>")],
+        "d3": [(200, {"id": "d0", "anonymized_text": "another's"})],
+        "d4": [(200, {"id": "d4", "anonymized_text": None})],
+        "d5": [(None, None)],
+    }
+    run = score_spans(service.url, timeout=2)
+    assert failed_ids(run) == ["d1", "d2", "d3", "d4", "d5"]
+    assert next(run.records()).output == "gone"
+    assert {path for path, _ in service.seen} == {"/mask"}
+
+
+def test_it_is_sent_the_policy_and_no_labels(service):
+    spia_eval.run(service.url, ["sample", "qlb-sample"], evaluators="utility", limit=1)
+    assert sorted(sorted(request) for _, request in service.seen) == [
+        ["id", "policy", "text"],
+        ["id", "text"],
+    ]
+
+
+def test_credentials_are_sent_but_never_stored(service, cli):
+    url = service.url.replace("//", "//me:hunter2@") + "?key=hunter2"
+    done = cli("run", "--method", url, "--dataset", "sample", "--evaluators", "spans", "--limit", 2)
+    assert (done.returncode, service.seen[0][0]) == (0, "/mask?key=hunter2")
+    assert "hunter2" not in done.stdout + done.stderr
+    assert Path(os.environ["SPIA_EVAL_CACHE"]).is_relative_to(Path.cwd())
+    assert not [f for f in Path().rglob("*") if f.is_file() and b"hunter2" in f.read_bytes()]

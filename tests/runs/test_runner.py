@@ -1,0 +1,94 @@
+import json
+import stat
+from pathlib import Path
+
+import pytest
+
+import spia_eval
+from tests.helpers import NAMES, calls, read_jsonl, row, score_spans, write_jsonl
+
+
+def test_metrics_do_not_depend_on_the_jobs_or_the_cache():
+    one = spia_eval.run("spacy", "sample", jobs=1)
+    cached = spia_eval.run("spacy", "sample", jobs=1)
+    two = spia_eval.run("spacy", "sample", jobs=2, cache=False)
+    assert one.results == cached.results == two.results
+    assert list(one.records()) == list(cached.records()) == list(two.records())
+    assert one.results[0].metrics["cpr_chance"].value > one.results[0].metrics["cpr_original"].value
+
+
+def test_a_changed_label_or_protocol_is_scored_afresh():
+    def precision(**options):
+        result = score_spans("none", "calls.jsonl", **options).results[0]
+        return result.metrics["er_di"].value, result.signature
+
+    rows = read_jsonl(calls())
+    strict, paper = precision(), precision(protocol="paper")
+    for each in rows:
+        each["entities"][0]["identifier_type"] = "QUASI"
+    write_jsonl("calls.jsonl", rows)
+    relabelled = precision()
+    assert (strict[0], relabelled[0]) == (0, None)
+    assert len({strict[1], paper[1], relabelled[1]}) == 3
+
+
+def test_documents_stream_through_several_rounds():
+    rows = [row(f"d{n}", NAMES[n % 6], after=f" rang {n} times.") for n in range(2100)]
+    run = score_spans(
+        lambda text: text.replace("Ana Ruiz", "<PERSON>"), write_jsonl("many.jsonl", rows)
+    )
+    assert [record.id for record in run.records()] == [f"d{n}" for n in range(2100)]
+    assert run.results[0].metrics["er_di"].value == pytest.approx(1 / 6)
+
+
+def test_the_run_folder_and_the_cache_are_private():
+    Path("out").mkdir(mode=0o755)
+    score_spans("none", out="out")
+    paths = [path for top in ("out", "cache") for path in (Path(top), *Path(top).rglob("*"))]
+    assert len(paths) > 10
+    assert [path for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
+
+
+def test_what_was_not_measured_is_null_with_a_reason():
+    run = score_spans("none")
+    (result,) = json.loads(run.to_json())["results"]
+    assert result["metrics"]["cpr"] == {"value": None, "low": None, "high": None}
+    assert result["why_null"]["cpr"] == "left out by --evaluators"
+    assert result["why_null"]["groups_broken"] == "the dataset has no labelled cues"
+    assert {name for name, each in result["metrics"].items() if each["value"] is None} == set(
+        result["why_null"]
+    )
+
+
+def test_saved_inferences_are_scored_without_the_original_control():
+    rows = read_jsonl(calls())
+    for each in rows[:2]:
+        each["subjects"] = []
+    adversary = "file:" + write_jsonl("inferred.jsonl", rows)
+    (result,) = spia_eval.run("none", calls(), adversary=adversary, evaluators="inference").results
+    assert result.metrics["cpr"].value == pytest.approx(2 / 6)
+    assert result.metrics["cpr_original"].value is None
+    assert result.metrics["cpr_chance"].value == 1
+    with pytest.raises(spia_eval.InputError, match="one method's output"):
+        spia_eval.run(["none", "oracle"], calls(), adversary=adversary)
+    write_jsonl("inferred.jsonl", rows[1:])
+    with pytest.raises(spia_eval.InputError, match=r"no inferences for 1 .*d0"):
+        spia_eval.run("none", calls(), adversary=adversary)
+
+
+@pytest.mark.parametrize(
+    ("spec", "label"),
+    [
+        ("mine=none", "mine"),
+        ("a=b=none", "a=b"),
+        ("=CMD()=none", "=CMD()"),
+        ("<b>x</b>: [bold]=none", "<b>x</b>: [bold]"),
+    ],
+)
+def test_a_label_names_the_row(spec, label):
+    assert score_spans(spec, limit=1).results[0].method == label
+
+
+def test_a_misspelt_argument_is_refused():
+    with pytest.raises(TypeError, match="Did you mean fail_under"):
+        spia_eval.run("none", "sample", fail_undr={"cpr": 1})
