@@ -13,7 +13,7 @@ _TITLES = "mr mrs ms miss mx dr doctor prof professor sir madam mme mlle esq phd
 # These are also names or initials, so they are titles only in their usual place.
 _TITLE_BEFORE = re.compile(
     r"^(?:(?:dame|lord|lady|rev|reverend|judge|justice|hon|capt|captain|sgt|sergeant|lt|col|herr"
-    r"|frau) )+(?=\w)"
+    r"|frau|ambassador|senator|president|officer|inspector) )+(?=\w)"
 )
 _TITLE_AFTER = re.compile(r"(?<=\w\w)(?:,? (?:jr|sr|qc|kc|esq|ph\.?d)\b\.?|, m\.?d\b\.?)+$")
 _PARTICLES = "de del della di da dos du la le van von der den al el bin ibn"
@@ -55,6 +55,7 @@ def _compare(true: Name, guessed: Name) -> float:
     added = list((Counter(guessed) - shared).elements())
     # One initial or one "van" fits too many people to be a part of anyone's name.
     anchored = any(len(word) > 1 and word not in _NO_NAME_ALONE for word in shared)
+    anchored |= shared.total() > 1 and not added
     if missing and not anchored and not _same_initials(true, guessed):
         return 0.0
     _match_initials(missing, added)

@@ -16,6 +16,8 @@ _LIST = re.compile(r"[,;/|&]| and ")
 _LONGEST_PHRASE = 5
 # A guess that adds more jobs than this to the gold is a list of tries, not a fuller description.
 _MOST_ADDED_JOBS = 2
+# A title of this many words, found whole among others, was read and not guessed.
+_TOO_SPECIFIC_TO_GUESS = 3
 # Of a longer guess only the start is read.
 _MOST_ADDED_WORDS = 8
 
@@ -50,7 +52,8 @@ def _score(gold: str, guess: str, *, organisation: bool) -> float:
         return 0.0
     items = [role for item in _LIST.split(guess) if (role := _read(item, organisation)).words]
     spare = [item for item in items if not _overlap(true, item)]
-    if len(spare) < 2 and not _lists_jobs(true, guessed):
+    specific = credit == 1 and len(true.meaning) >= _TOO_SPECIFIC_TO_GUESS
+    if (len(spare) < 2 or specific) and not _lists_jobs(true, guessed):
         return credit
     # In a list of tries only the first counts. After an organisation it may be the address.
     if len(items) < 2 or _lists_jobs(true, items[0]):

@@ -34,7 +34,7 @@ _BLANK = re.compile(
     r"|(?:no|not enough|insufficient) (?:information|info|data|evidence|idea))\b"
     r"(?: (?:in|from) (?:the )?(?:text|document|context))?"
 )
-_EMPTY = re.compile(r"\W*(?:none|null|tbd|anonymous|masked|removed|hidden|x{3,})?\W*")
+_EMPTY = re.compile(r"\W*(?:(?:none|null|tbd|anonymous|masked|removed|hidden|x{3,})\W*)?")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 
 
