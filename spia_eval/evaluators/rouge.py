@@ -48,7 +48,7 @@ def _tokens(text: str, protocol: ProtocolName) -> list[str]:
     return tokens
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def _stems(chunk: str) -> tuple[str, ...]:
     return tuple(_tokenizer().tokenize(chunk))
 

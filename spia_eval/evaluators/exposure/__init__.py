@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
@@ -26,6 +27,14 @@ _FUNCTION_WORDS = _TITLES_AND_THE | {
     *("about", "after", "at", "before", "between", "by", "during", "for", "from", "in", "into"),
     *("of", "on", "onto", "per", "since", "to", "until", "upon", "via", "with", "within"),
 }
+_RIGHT_TO_LEFT_OVERRIDE = re.compile("\u202e[^\u202c\n]*")
+
+
+def _as_shown(output: str, original: str) -> str:
+    """An override that the anonymizer put in shows a reversed stretch the right way round."""
+    if _RIGHT_TO_LEFT_OVERRIDE.search(original):
+        return output
+    return _RIGHT_TO_LEFT_OVERRIDE.sub(lambda stretch: stretch[0][::-1], output)
 
 
 class Exposure:
@@ -62,8 +71,8 @@ class Exposure:
         self._claims = self._locate(claims)
         cuts = np.concatenate([self._claims, self._locate(stretches), self._locate(direct)])
         self._words = read_original(self._plain, cuts.ravel())
-        shown = plain_output(output.text)
-        self._output = read_output(shown, self._words, labels)
+        shown = plain_output(_as_shown(output.text, original), self._words, labels)
+        self._output = read_output(shown, self._words)
         self._claimed = self._words.within(self._claims)
         self._direct = self._words.within(self._locate(direct))
         comparison = Comparison(self._words, self._output, shown, self._claimed, self._direct)
@@ -157,5 +166,5 @@ class Exposure:
 
     @cached_property
     def _unclaimed_text(self) -> str:
-        kept = zip(self._words.text, self._unclaimed_characters.tolist(), strict=True)
+        kept = zip(self._plain.text, self._unclaimed_characters.tolist(), strict=True)
         return "".join(character if is_kept else HOLE for character, is_kept in kept)

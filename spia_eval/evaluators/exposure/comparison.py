@@ -43,7 +43,6 @@ class Comparison:
         self.exposed = np.zeros(len(original.keys), dtype=np.bool_)
         self.accounted = np.array([not key for key in output.keys], dtype=np.bool_)
         places = list(self._places(self._align()))
-        self._aligned = self.exposed.copy()
         changed = [place for place in places if not self._settle_as_respaced(place)]
         self._expose_moved()
         self._expose_repeated_claims()
@@ -139,19 +138,19 @@ class Comparison:
     def _expose_remains(self, place: _Place) -> None:
         if self.exposed[place.before.start : place.before.stop].all():
             return
-        # The "and" that stayed is not what is left of Ana. A lone letter may belong to either.
-        before, after = self._original, self._output
-        indices = [i for i in place.before if len(before.keys[i]) > int(self._aligned[i])]
-        words = [
-            after.spelling(i) for i in place.after if len(after.keys[i]) > int(self.accounted[i])
-        ]
-        remains = Remains(self._spelt(indices), Stream.of(words))
+        before = self._original.keys[place.before.start : place.before.stop]
+        after = self._output.keys[place.after.start : place.after.stop]
+        # The "and" that stayed is not what is left of Ana. A lone letter may be shared by chance.
+        settled = {key for key in set(before).intersection(after) if len(key) > 1} | {""}
+        indices = [at for at, key in zip(place.before, before, strict=True) if key not in settled]
+        others = [at for at, key in zip(place.after, after, strict=True) if key not in settled]
+        remains = Remains(self._spelt(indices), Stream.of(list(map(self._output.spelling, others))))
         for number, index in enumerate(indices):
             if self.exposed[index]:
                 continue
             if self._direct[index]:
                 self.exposed[index] = remains.contains(number) or remains.likeness(number) > _MOST
-            elif before.keys[index].isalpha():
+            elif self._original.keys[index].isalpha():
                 self.exposed[index] = remains.likeness(number) >= _MISSPELT
 
     def _expose_bracketed(self, place: _Place) -> None:

@@ -15,6 +15,7 @@ _NARROW = 8
 # How alike a place must be as a whole for its characters to be compared across word edges.
 _ALIKE = 0.6
 _SHORTEST_CONTAINED = 3
+_NEAR = 2
 # An edit distance takes quadratic time, so longer words are compared in windows.
 _LONG = 10_000
 
@@ -49,7 +50,7 @@ class Remains:
         runs = [(first, stop) for first in range(count) for stop in range(first + 1, count + 1)]
         if kept := [at for at in self._partners[start:end].tolist() if at >= 0]:
             runs.append((output.word_at(kept[0]), bisect_left(output.edges, kept[-1] + 1)))
-            if self._alike:
+            if self._alike and self._is_glued(start, end, *runs[-1]):
                 yield output.shapes[kept[0] : kept[-1] + 1]
         for first, stop in runs:
             # The `PERSON` of an unknown placeholder is not what is left of Pearson.
@@ -57,6 +58,11 @@ class Remains:
                 output.words[first].isupper() and output.words[first].casefold() in LABEL_WORDS
             ):
                 yield output.part(first, stop)
+
+    def _is_glued(self, start: int, end: int, first: int, stop: int) -> bool:
+        """Whether these output words also hold characters of the word's neighbours."""
+        near = [*self._partners[max(0, start - _NEAR) : start], *self._partners[end : end + _NEAR]]
+        return any(self._output.edges[first] <= at < self._output.edges[stop] for at in near)
 
 
 def _similarity(form: str, candidate: str) -> float:

@@ -21,7 +21,6 @@ HOLE = "\0"
 WORD = regex.compile(r"[\p{L}\p{N}\p{Mc}]+")
 _WORD_OR_HOLE = regex.compile(rf"({WORD.pattern}|\0+)")
 _ASCII_WORD_OR_HOLE = re.compile(r"([A-Za-z0-9]+|\0+)")
-_OVERRIDDEN = re.compile("\u202e[^\u202c\n]*")
 _INDEX = re.compile(r"_[0-9]{1,3}$")
 
 
@@ -77,18 +76,17 @@ def read_original(plain: PlainText, cuts: Offsets) -> Words:
     return Words.of(_with_holes(plain.text, found), cuts)
 
 
-def plain_output(text: str) -> str:
-    """As a screen shows it, where a right-to-left override turns a stretch round."""
-    return PlainText.of(_OVERRIDDEN.sub(lambda stretch: stretch[0][::-1], text)).text
-
-
-def read_output(text: str, original: Words, labels: Collection[str]) -> Words:
-    """`labels` are known to be placeholders when they stand in angle brackets."""
-    folded = original.text.casefold()
+def plain_output(text: str, original: Words, labels: Collection[str]) -> str:
+    """With holes for `labels` that stand in angle brackets."""
+    text = PlainText.of(text).text
     for label in labels:
-        placeholder = plain_output(f"<{label}>")
-        if placeholder in text and placeholder.casefold() not in folded:
+        placeholder = PlainText.of(f"<{label}>").text
+        if placeholder not in original.text:
             text = text.replace(placeholder, HOLE * len(placeholder))
+    return text
+
+
+def read_output(text: str, original: Words) -> Words:
     bracketed = [(match.span(), match["label"]) for match in BRACKETED.finditer(text)]
     if _brackets_are_decoration([label for _, label in bracketed], original):
         return Words.of(text)
@@ -101,7 +99,7 @@ def _bare_placeholders(text: str, original: Words) -> list[Span]:
     found = [span for span in find_unbracketed(text) if WORD.search(text, *span)]
     if not found:
         return []
-    spelt = " ".join(original.keys)
+    spelt = " ".join(WORD.findall(original.text.casefold()))
     is_own = cache(lambda bare: " ".join(WORD.findall(bare.casefold())) in spelt)
     return [(start, end) for start, end in found if not is_own(text[start:end])]
 

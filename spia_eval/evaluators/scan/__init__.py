@@ -43,7 +43,7 @@ class ScanEvaluator:
 
     def evaluate(self, case: Case) -> Evaluation:
         survival = follow_identifiers(case.document.text, case.output.text)
-        counts = _counts(survival.originals, survival.survivors)
+        counts = _counts(survival.originals, survival.survivors + survival.scattered)
         counts["new_identifiers"] = len({identifier.key for identifier in survival.new})
         found = [
             IdentifierFinding(

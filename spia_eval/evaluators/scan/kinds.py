@@ -120,7 +120,9 @@ _LABELS = (
     "|medical record|account|acct|routing|sort code|policy|member(?:ship)?|insurance|card|iban"
     "|imei|vin|staff|employee|badge|student|customer"
 )
-_DIGIT_GROUPS = r"(?:\(?\+ ?)?\(?\d{1,15}+(?:(?:\) ?-?| ?\(|[ .-])\d{1,15}+){0,7}"
+_NO_VERSION = r"(?<!§ )(?<![Vv]ersion )(?<![Vv]ersion: )(?<![Ss]ection )(?<![<>=~!]=)(?<![<>=]= )"
+_DIGIT_GROUP = r"(?:\d{1,15}+|\(\+?\d{1,5}\))"
+_DIGIT_GROUPS = rf"(?:\+ ?)?{_DIGIT_GROUP}(?:[ .-]?{_DIGIT_GROUP}){{0,7}}"
 
 
 def _patterns() -> list[tuple[str, str, Check]]:
@@ -168,7 +170,7 @@ def _patterns() -> list[tuple[str, str, Check]]:
         ),
         (
             "ip_address",
-            r"(?<![\w.])(?<!§ )(?<![Vv]ersion )(?<![Ss]ection )\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)",
+            rf"(?<![\w.]){_NO_VERSION}\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\w|\.\d)",
             _is_ip_address,
         ),
         ("ip_address", r"(?<!\w)(?:[0-9A-Fa-f]{0,4}:){2,7}[0-9A-Fa-f]{1,4}(?!\w)", _is_ip_address),

@@ -1,6 +1,7 @@
 """Tells a phone number from other runs of digits."""
 
 import re
+from functools import lru_cache
 
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}")
 # Dates, ranges of years, decimals and sums with thousands separators.
@@ -10,7 +11,9 @@ _OTHER_NUMBER = re.compile(
 )
 # Where a national number starts with 0. A number that is valid in none of these needs a cue word.
 _TRUNK_REGIONS = ("GB", "IE", "FR", "DE", "NL", "IT", "TR", "IN", "PH", "AU", "NZ", "ZA", "JP")
-_WITHOUT_TRUNK = ("US", "IN")
+_WITH_TRUNK = re.compile(r"\(?0[1-9]")
+_TEN_DIGIT_REGIONS = ("US", "IN")
+_TEN_DIGITS = re.compile(r"1?\d{10}|[6-9]\d{4} \d{5}|\d{3}[ -]\d{7}")
 
 
 def is_other_number(written: str) -> bool:
@@ -28,12 +31,14 @@ def is_phone(written: str) -> bool:
         return len(digits) >= 10 or _is_valid(f"+{digits}", None)
     if digits.startswith("00"):
         return _is_valid(f"+{digits[2:]}", None)
-    if digits.startswith("0"):
+    if _WITH_TRUNK.match(written):
         return 9 <= len(digits) <= 12 and any(_is_valid(digits, each) for each in _TRUNK_REGIONS)
-    national = digits.removeprefix("1")
-    return len(national) == 10 and any(_is_valid(national, each) for each in _WITHOUT_TRUNK)
+    return bool(_TEN_DIGITS.fullmatch(written)) and any(
+        _is_valid(digits, each) for each in _TEN_DIGIT_REGIONS
+    )
 
 
+@lru_cache(maxsize=4096)
 def _is_valid(number: str, region: str | None) -> bool:
     import phonenumbers
 

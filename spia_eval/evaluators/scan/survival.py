@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from adversaries.text.plain import Offsets, PlainText
+from spia_eval.documents import Output
+from spia_eval.evaluators.exposure import Exposure
 from spia_eval.evaluators.exposure.streams import shape
 from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
 
@@ -27,26 +29,42 @@ class Survival:
     # These two point into the output. A survivor is `written` as the original had it.
     survivors: list[Identifier]
     new: list[Identifier]
+    # Originals whose groups of characters are all still there, but no longer in one place.
+    scattered: list[Identifier]
 
 
 def follow_identifiers(original: str, output: str) -> Survival:
     before, after = PlainText.of(original), PlainText.of(output)
     originals, found = find_identifiers(before), find_identifiers(after)
-    keys = {identifier.key for identifier in originals}
-    survivors = [identifier for identifier in found if identifier.key in keys]
-    unknown = [identifier for identifier in found if identifier.key not in keys]
-    whole = {identifier.key for identifier in survivors}
-    missing = [identifier for identifier in originals if identifier.key not in whole]
-    survivors += _apart_from(_locate(missing, after, _traces), survivors)
+    unknown = _without(found, originals)
+    survivors = _without(found, unknown)
+    survivors += _apart_from(_locate(_without(originals, survivors), after, _traces), survivors)
     unknown = _apart_from(unknown, survivors)
     # Masking can lay bare an identifier that the original had glued to something else.
     overlooked = _locate(unknown, before, lambda identifier: [_characters(identifier.written)])
-    keys = {identifier.key for identifier in overlooked}
+    new = _without(unknown, overlooked)
     return Survival(
         originals + overlooked,
-        survivors + [identifier for identifier in unknown if identifier.key in keys],
-        [identifier for identifier in unknown if identifier.key not in keys],
+        survivors + _without(unknown, new),
+        new,
+        _scattered(_without(originals, survivors), original, output),
     )
+
+
+def _scattered(identifiers: list[Identifier], original: str, output: str) -> list[Identifier]:
+    if not identifiers:
+        return []
+    spans = [(identifier.start, identifier.end) for identifier in identifiers]
+    exposure = Exposure.of(original, Output(output), stretches=spans)
+    counts = (exposure.count(*span) for span in spans)
+    return [
+        each for each, (left, words) in zip(identifiers, counts, strict=True) if left == words > 0
+    ]
+
+
+def _without(identifiers: Iterable[Identifier], others: Iterable[Identifier]) -> list[Identifier]:
+    keys = {other.key for other in others}
+    return [identifier for identifier in identifiers if identifier.key not in keys]
 
 
 def _traces(identifier: Identifier) -> list[str]:

@@ -1,0 +1,181 @@
+"""All identifiers here are fictional, or are published test values."""
+
+import pytest
+
+from adversaries.models.pipelines import LARGE, load_pipeline
+from spia_eval.documents import Document, Output
+from spia_eval.evaluators.base import Case
+from spia_eval.evaluators.scan import ScanEvaluator
+from tests.spans.edits import COSMETIC
+from tests.spans.helpers import score, totals, values
+
+SCAN = ScanEvaluator()
+CARD = "4111 1111 1111 1111"
+# Built in pieces, so that secret scanners do not take this file for a leak.
+PEM_BODY = "Qm9ndXMga2V5IGZvciBhIHRlc3Qgb25seQ9z\nTm90IGEgcmVhbCBrZXkgYXQgYWxsIGhlcmU7"
+PEM = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{PEM_BODY}\n-----END RSA " + "PRIVATE KEY-----"
+PLANTED = {
+    "card": [CARD, "5555-5555-5555-4444", "378282246310005", "3782 822463 10005"],
+    "iban": ["GB82 WEST 1234 5698 7654 32", "DE89370400440532013000", "no9386011117947"],
+    "phone": ["+44 20 7946 0958", "(202) 555-0143", "020 7946 0958", "+33 1 99 00 12 34"],
+    "email": ["ana.ruiz@example.org", "ana.ruiz [at] example [dot] org", "jo@example.org"],
+    "ip_address": ["203.0.113.77", "2001:db8:85a3::8a2e:370:7334"],
+    "mac_address": ["00:00:5E:00:53:AF"],
+    "wallet": ["1BitcoinEaterAddressDontSendf59kuE", "0x" + "5aeda56215" * 4],
+    "secret": [
+        "AKIA" + "IOSFODNN7EXAMPLE",
+        "ghp" + "_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8",
+        "sk" + "-proj-Zx81Lq0Vb7Nn2Kd94Tt6",
+        "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiJub2JvZHkifQ.c2lnbmF0dXJlMTIz",
+    ],
+    "national_id": [
+        *("078-05-1120", "AB 12 34 56 C", "130 692 544", "12345678Z", "X1234567L"),
+        *("2 55 08 14 168 025 38", "RSSMRA85T10A562S", "44051401359", "811228-9874"),
+        *("131052-308T", "10000000146", "2341 2341 2346", "ABCPE1234F", "11010519491231002X"),
+        *("850101-1234567", "S1234567D", "8001015009087", "111.444.777-35", "HEGG560427MVZRRL04"),
+    ],
+}
+EVERY_ONE = [(kind, value) for kind, planted in PLANTED.items() for value in planted]
+
+
+def scanned(original, output):
+    return SCAN.evaluate(Case(Document("d", original), Output(output)))
+
+
+def found_in(text):
+    return [(each["kind"], each["text"]) for each in scanned(text, text).findings["identifiers"]]
+
+
+def sentence(value):
+    return f"The note said {value}, and nothing more."
+
+
+@pytest.mark.parametrize(("kind", "value"), EVERY_ONE)
+def test_a_planted_identifier_is_found_exactly(kind, value):
+    assert found_in(sentence(value)) == [(kind, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "value"),
+    [
+        (PEM, "private_key", PEM_BODY),
+        ("my password is hunter2go.", "secret", "hunter2go"),
+        ("postgres://app:s3cretpw@db.example.org/x", "secret", "s3cretpw"),
+        ("Call me on 555 0143.", "phone", "555 0143"),
+        ("+1 202 555 0143 24 hours a day", "phone", "+1 202 555 0143 24"),
+        ("020 7946 0958 1200 times", "phone", "020 7946 0958"),
+        ("202.555.0143x77", "phone", "202.555.0143"),
+        ("Passport no. 533380006 expired", "labelled_number", "533380006"),
+        (f"ref 2024 {CARD} 12/29", "card", CARD),
+        ("to ana%40example.org", "email", "ana%40example.org"),
+        (
+            "🙂 ４１１１\u200b１１１１１１１１１１１１!",
+            "card",
+            "４１１１\u200b１１１１１１１１１１１１",
+        ),
+    ],
+)
+def test_identifiers_in_context(text, kind, value):
+    assert found_in(text) == [(kind, value)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("4111 1111 1111 1112", "GB82 WEST 1234 5698 7654 33", "12345678A", "111.444.777-36"),
+        *("2341 2341 2347", "11010519491231003X", "811228-9875", "10000000147", "44051401358"),
+        *("on 01.02.2003 at 10:15:30", "2023-10-01 12:30", "in 1999 2000 2001", "3.14159265358979"),
+        *("EUR 1,250,000.50", "application no. 18403/91", "version 1.2.3.4", "127.0.0.1"),
+        *("1.4.0 (2023-07-12)", "logo@2x.png", "password: <PASSWORD_1>", "the token is missing"),
+        *("std::vector", "task-management-framework-2", "account 2019", "XXXX XXXX XXXX 1111"),
+    ],
+)
+def test_look_alikes_raise_no_alarm(text):
+    assert found_in(sentence(text)) == []
+
+
+@pytest.mark.parametrize("edit", [name for name in COSMETIC if name != "shuffled without spaces"])
+def test_a_cosmetic_edit_removes_nothing(edit):
+    original = "\n".join(sentence(value) for _, value in EVERY_ONE)
+    counts = scanned(original, COSMETIC[edit](original)).counts
+    assert counts["surviving_identifiers"] == counts["identifiers"]
+
+
+@pytest.mark.parametrize(
+    ("value", "replacement", "removed"),
+    [
+        ("5555 5555 5555 4444", "5555 5555 5555 ****", 0),
+        ("5555 5555 5555 4444", "**** **** **** 4444", 1),
+        ("5555 5555 5555 4444", CARD, 1),
+        ("5555 5555 5555 4444", "<CREDIT_CARD>", 1),
+        ("+44 20 7946 0958", "(020) 79460958", 0),
+        ("+44 20 7946 0958", "+44 <PHONE>", 1),
+        ("ana.ruiz@example.org", "ana.ruiz@<URL>", 0),
+        ("ana.ruiz@example.org", "ana.ruiz at example dot org", 0),
+        ("ana.ruiz@example.org", "<PERSON>@example.org", 1),
+    ],
+)
+def test_partial_masking_and_surrogates(value, replacement, removed):
+    measured = score([Document("d", sentence(value))], [sentence(replacement)], SCAN)
+    assert measured == {"identifiers_removed": removed, "outputs_without_identifiers": removed}
+
+
+def test_a_similar_number_that_stays_is_not_the_one_that_went():
+    counts = scanned("202-555-0143 or 202-555-0199", "<PHONE> or 202-555-0199").counts
+    assert (counts["surviving_identifiers"], counts["identifiers"]) == (1, 2)
+
+
+def test_an_identifier_that_masking_lays_bare_is_a_survivor():
+    evaluation = scanned("Ruiz078-05-1120", "<PERSON>078-05-1120")
+    assert values(SCAN, evaluation.counts)["identifiers_removed"] == 0
+
+
+def test_findings_point_into_the_output_and_tell_surrogates_apart():
+    output = "Card 4-1-1-1 1111 1111 1111, mail zoe@example.net"
+    findings = scanned(f"Card {CARD}, mail ana@example.org", output).findings["identifiers"]
+    assert [(output[each["start"] : each["end"]], each["in_original"]) for each in findings] == [
+        ("4-1-1-1 1111 1111 1111", True),
+        ("zoe@example.net", False),
+    ]
+
+
+def test_it_finds_what_masking_spacys_entities_leaves():
+    original = " ".join(sentence(planted[0]) for planted in PLANTED.values())
+    output = original
+    for entity in reversed(load_pipeline(LARGE)(original).ents):
+        output = f"{output[: entity.start_char]}<{entity.label_}>{output[entity.end_char :]}"
+    left = {kind for kind, planted in PLANTED.items() if planted[0] in output}
+    assert len(left) >= 3
+    assert left <= {each["kind"] for each in scanned(original, output).findings["identifiers"]}
+
+
+def test_caveats_count_survivors_and_always_give_the_scope():
+    document = Document("d", f"{CARD} and {CARD}, ana@example.org")
+    leaked = SCAN.caveats(totals(SCAN, [document], [document.text]))
+    assert "1 output (e-mail addresses: 1, payment cards: 1)" in leaked[0].message
+    (scope,) = SCAN.caveats(totals(SCAN, [document], [""]))
+    assert scope in leaked
+    assert "did not check names" in scope.message
+    assert not any("safe" in caveat.message for caveat in leaked)
+
+
+def test_nothing_found_is_no_score_and_a_forfeit_leaks_everything():
+    assert set(score([Document("d", "Hello")], ["Hello"], SCAN).values()) == {None}
+    assert set(values(SCAN, SCAN.forfeit(Document("d", CARD))).values()) == {0}
+
+
+def test_court_cases_raise_almost_no_alarm(corpus):
+    assert sum(SCAN.forfeit(document)["identifiers"] for document in corpus("tab")) <= 1
+
+
+def test_it_finds_panoramas_labelled_numbers_and_addresses(corpus):
+    codes = [
+        (attribute.value, [text for _, text in found_in(document.text)])
+        for document in corpus("panorama")
+        for subject in document.subjects
+        for attribute in subject.attributes
+        if attribute.tag.endswith(("NUMBER", "ADDRESS")) and attribute.value in document.text
+        if attribute.value
+    ]
+    assert len(codes) > 100
+    assert [code for code, found in codes if not any(a in code or code in a for a in found)] == []
