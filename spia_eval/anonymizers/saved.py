@@ -38,6 +38,7 @@ _SPANS = ("entities", "spans")
 _COLUMNS = ("id", _TEXT, *ID_FIELDS, *_SPANS)
 # Placeholders can be longer than what they hide, so an output may outgrow the limit on texts.
 _MAX_OUTPUT_LENGTH = 2 * MAX_TEXT_LENGTH
+_LONGEST_EXCEL_CELL = 32_767
 
 
 class SavedOutputs(Anonymizer):
@@ -122,19 +123,32 @@ def _read_output(row: Mapping[str, Any], original: str, offsets: Offsets) -> Out
             f"there is no `{_TEXT}`, only {list_quoted(row, 8) or 'nothing'}. "
             "Put the output under that name"
         )
-    if not isinstance(text, str) or (isinstance(row, Cells) and is_null_marker(text, original)):
-        found = "null" if text is None else quoted(text)
-        raise ValueError(f'`{_TEXT}` is {found}. Give the output, or "" if it really is empty')
+    if not isinstance(text, str):
+        raise ValueError(_no_output(text))
+    if isinstance(row, Cells):
+        text = _from_cell(text, original)
     if not text.strip() and (error := field(row, "error")):
         raise ValueError(f"the output is empty and `error` is {quoted(error)}. Anonymize it again")
     if len(text) > _MAX_OUTPUT_LENGTH:
-        raise ValueError(
-            f"the output has {len(text):,} characters. Check that it is one document's"
-        )
-    if isinstance(row, Cells) and guard(original) != original and not original.startswith("'"):
-        # The guard that `export` put before "@ana" outlives the handle: '<PERSON>.
-        text = text.removeprefix("'")
+        raise ValueError(f"the output has {len(text):,} characters. Check that it is one text")
     return Output(text, _read_spans(row, offsets))
+
+
+def _no_output(found: object) -> str:
+    shown = "null" if found is None else quoted(found)
+    return f'`{_TEXT}` is {shown}. Give the output, or "" if it really is empty'
+
+
+def _from_cell(text: str, original: str) -> str:
+    """What a spreadsheet lost must not count as masked."""
+    if is_null_marker(text, original):
+        raise ValueError(_no_output(text))
+    if len(text) == _LONGEST_EXCEL_CELL < len(original):
+        raise ValueError("the output ends just where Excel cuts a long cell. Use JSON Lines")
+    if guard(original) != original and not original.startswith("'"):
+        # The guard that `export` put before "@ana" outlives the handle: '<PERSON>.
+        return text.removeprefix("'")
+    return text
 
 
 def _read_spans(row: Mapping[str, Any], offsets: Offsets) -> tuple[Span, ...] | None:

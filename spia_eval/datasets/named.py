@@ -1,12 +1,14 @@
 """A dataset that is known by its name: what it is, and how to get its files and rows."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from adversaries.errors import InputError, unknown_name
 from spia_eval.datasets.downloads import DATA_VARIABLE, MIRROR_VARIABLE, RemoteFile, Unavailable
 from spia_eval.files.rows import Row, read_rows
+from spia_eval.files.source import PathLike, Source
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -37,6 +39,19 @@ class NamedDataset:
             return [file if isinstance(file, Path) else file.fetch() for file in self.files]
         except Unavailable as error:
             raise Unavailable(error.cause, how_to_supply(self.files)) from None
+
+
+def find_name(name_or_path: PathLike, names: Collection[str], kind: str) -> str | None:
+    """Which of the names was meant, or None for a path. A misspelt name is an InputError."""
+    if not isinstance(name_or_path, str):
+        return None
+    exists = bool(name_or_path) and os.access(Source(name_or_path).path, os.F_OK)
+    name = name_or_path if exists else name_or_path.strip().lower()
+    if name in names:
+        return name
+    if not exists and not any(mark in name for mark in "./\\"):
+        raise InputError(f"{unknown_name(kind, name, names)} Or give the path of a file.")
+    return None
 
 
 def how_to_supply(files: Iterable[RemoteFile | Path]) -> str:

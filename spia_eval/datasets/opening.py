@@ -1,14 +1,12 @@
 """Opens a labelled dataset by its name or its path."""
 
 import logging
-import os
 from dataclasses import replace
 
-from adversaries.errors import InputError, unknown_name
 from spia_eval.datasets.assembly import assemble
 from spia_eval.datasets.downloads import Unavailable
 from spia_eval.datasets.labelled import COLUMNS, labelled_entries
-from spia_eval.datasets.named import NamedDataset, how_to_supply
+from spia_eval.datasets.named import NamedDataset, find_name, how_to_supply
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS
 from spia_eval.datasets.spia import SPIA_DATASETS
 from spia_eval.documents import Dataset, ProtocolName
@@ -26,15 +24,9 @@ def open_dataset(
     name_or_path: PathLike, *, protocol: ProtocolName = "strict", limit: int | None = None
 ) -> Dataset:
     """A named dataset, downloaded if need be, or a file whose content tells its format."""
-    source = Source(name_or_path, CORPUS_MEMBER)
-    if isinstance(name_or_path, str):
-        exists = bool(name_or_path) and os.access(source.path, os.F_OK)
-        name = name_or_path if exists else name_or_path.strip().lower()
-        if name in NAMED:
-            return _open_named(name, protocol, limit)
-        if not exists and not any(mark in name for mark in "./\\"):
-            raise InputError(f"{unknown_name('dataset', name, NAMED)} Or give the path of a file.")
-    return _open_file(source, protocol, limit)
+    if name := find_name(name_or_path, NAMED, "dataset"):
+        return _open_named(name, protocol, limit)
+    return _open_file(Source(name_or_path, CORPUS_MEMBER), protocol, limit)
 
 
 def default_datasets(
@@ -55,10 +47,10 @@ def default_datasets(
     if fault is None:
         return datasets
     missing = [name for name in _DEFAULTS if name not in names]
-    outcome = "is left out" if names else f"are replaced by the bundled {_FALLBACK}"
-    note = f"Not at hand and not downloadable, {' and '.join(missing)} {outcome}."
+    outcome = "it is left out" if names else f"the bundled {_FALLBACK} is used instead"
+    note = f"The data for {' and '.join(missing)} could not be had, so {outcome}."
     files = [file for name in missing for file in NAMED[name].files]
-    log.warning("%s %s %s", fault, note, how_to_supply(files))
+    log.warning("%s %s\n%s", fault, note, how_to_supply(files))
     return [replace(dataset, notes=(note, *dataset.notes)) for dataset in datasets]
 
 

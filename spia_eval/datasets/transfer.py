@@ -1,6 +1,7 @@
 """One download, with progress shown, that gives up within seconds if nothing answers."""
 
 import logging
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -110,4 +111,4 @@ def _cause(error: Exception) -> str:
         return f"the server answered {error.response.status_code}"
     if isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol):
         return "the address is not an http(s) URL"
-    return str(error).rstrip(".") or type(error).__name__
+    return re.sub(r"^\[Errno -?\d+\] |\.$", "", str(error)) or type(error).__name__

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -244,3 +245,9 @@ def test_saved_inferences_keep_the_order_of_their_guesses():
 def test_a_failed_inference_is_never_read_as_nobody(row, message):
     with pytest.raises(InputError, match=f"line 2: .*{message}"):
         read_inferences(write("i.jsonl", [{"id": "a", "subjects": []}, row]))
+
+
+def test_the_manuals_example_is_a_dataset():
+    manual = (Path(__file__).parents[2] / "docs/datasets.md").read_text("utf-8")
+    example = manual.partition("```json")[2].partition("```")[0]
+    assert open_dataset(write("own.json", example)).labels == {"entities", "subjects"}

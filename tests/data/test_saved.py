@@ -131,6 +131,13 @@ def test_a_cell_that_has_lost_its_output_is_refused(row):
         saved(write("o.csv", f"id,anonymized_text\n1,a\n{row}\n3,c\n"))
 
 
+def test_an_output_that_a_spreadsheet_cut_is_refused():
+    text = "word " * 8000
+    path = write("o.csv", table([("id", "anonymized_text"), ("a", text[:32_767])]))
+    with pytest.raises(InputError, match="where Excel cuts"):
+        saved(path, [Document("a", text)])
+
+
 def test_an_empty_output_is_an_answer():
     write("out/1.txt", "")
     files = (
