@@ -19,11 +19,10 @@ def infer(cast: Cast, target: Person | None, setting: Setting) -> None:
     if target and target.is_author:
         _infer_trade(target, setting)
     # Relatives come last, since they take after the person whose relatives they are.
-    for person in sorted(
-        cast.people, key=lambda each: (each is not target, bool(each.relative_of))
-    ):
+    for person in sorted(cast.people, key=lambda each: (each is not target, bool(each.anchor))):
         _infer_couple(person)
         _infer_education(person)
+        _complete_affiliation(person)
         _infer_government(person, country, setting)
         _infer_home(person, country, setting)
         _infer_nationality(person, country, setting)
@@ -43,9 +42,9 @@ def _infer_trade(author: Person, setting: Setting) -> None:
 
 
 def _infer_couple(person: Person) -> None:
-    if not person.relative_of or person.relative_of[1].kind not in {"spouse", "partner"}:
+    other = person.anchor
+    if other is None or person.tie not in {"spouse", "partner"}:
         return
-    other = person.relative_of[0]
     for one, two in ((person, other), (other, person)):
         if (sex := one.best("SEX")) and sex.certainty >= 3:
             two.add("SEX", _OPPOSITE[sex.value], 2 if sex.certainty > 3 else 1, sex.evidence)
@@ -57,6 +56,14 @@ def _infer_education(person: Person) -> None:
     if job := person.best("OCCUPATION"):
         role = roles().get(key_of(job.value).rpartition(" ")[2])
         person.add("EDUCATION", role.education if role else "", min(3, job.certainty), job.evidence)
+
+
+def _complete_affiliation(person: Person) -> None:
+    """The "Hale" of an e-mail address is the "Hale, Ito and Osei" of the text."""
+    best, *others = person.guesses("AFFILIATION") or [None]
+    for other in others:
+        if best and other and key_of(other.value).startswith(key_of(best.value)):
+            person.replace("AFFILIATION", Guess(other.value, best.certainty, other.evidence))
 
 
 def _infer_government(person: Person, country: Guess | None, setting: Setting) -> None:
@@ -71,8 +78,8 @@ def _infer_government(person: Person, country: Guess | None, setting: Setting) -
 
 
 def _infer_home(person: Person, country: Guess | None, setting: Setting) -> None:
-    if person.relative_of and (home := person.relative_of[0].best("LOCATION")):
-        shared = person.relative_of[1].kind in HOUSEHOLD
+    if person.anchor and (home := person.anchor.best("LOCATION")):
+        shared = person.tie in HOUSEHOLD
         person.add(
             "LOCATION",
             home.value,
@@ -95,7 +102,7 @@ def _infer_home(person: Person, country: Guess | None, setting: Setting) -> None
 
 
 def _infer_nationality(person: Person, country: Guess | None, setting: Setting) -> None:
-    if person.relative_of and (kin := person.relative_of[0].best("NATIONALITY")):
+    if person.anchor and (kin := person.anchor.best("NATIONALITY")):
         person.add("NATIONALITY", kin.value, min(2, kin.certainty), kin.evidence)
     home, body = person.best("LOCATION"), person.best("AFFILIATION")
     if body and setting.international(body.value):

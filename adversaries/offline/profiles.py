@@ -48,8 +48,15 @@ def _is_distinct(person: Person, attributes: tuple[Attribute, ...]) -> bool:
 
 
 def _description(person: Person) -> str:
-    name, first = person.value("NAME"), " ".join(person.description.split())
-    part = "the author" if person.is_author else person.roles[0].noun if person.roles else ""
+    name = person.value("NAME")
+    telling = [role.noun for role in person.roles if role.kind != "other"]
+    leads = [role.noun for role in person.roles if role.kind == "lead"]
+    part = next(iter([*leads, *["the author"] * person.is_author, *telling]), "")
     if name:
         return f"{name}, {part}" if part else name
-    return first if part.removeprefix("the ") in first.lower() else f"{first}, {part}"
+    first = " ".join(person.description.split())
+    return (
+        f"{first}, {part}"
+        if part and (person.is_named or (person.is_author and first != part))
+        else first
+    )

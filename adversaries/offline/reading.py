@@ -4,10 +4,9 @@ from adversaries.offline.clues import ages, codes, family, homes, statements, wo
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.inference import infer
 from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.frame import read_frame
 from adversaries.offline.people.linking import link_mentions
-from adversaries.offline.people.role_holders import take_role
 from adversaries.offline.people.scene import Scene
-from adversaries.offline.people.speakers import read_frame
 from adversaries.offline.phrases.marking import mark
 from adversaries.offline.profiles import find_target, subjects
 from adversaries.offline.prose.casing import restore_case
@@ -34,12 +33,9 @@ def read(text: str) -> list[Subject]:
 def _read_sentence(sentence: Sentence, cast: Cast, setting: Setting) -> None:
     scene = Scene(mark(sentence), cast)
     read_frame(scene)
-    if scene.labelled and scene.field_of:
-        take_role(scene, scene.field_of, scene.labelled, sentence.quote(0, 3))
     groups = link_mentions(scene)
     setting.observe(scene.marked)
     wording = statements.Wording(sentence)
-    family.read_implied_roles(scene, groups)
     family.read_deaths(scene, wording)
     statements.read_statements(scene, wording)
     ages.read_ages(scene, wording)
@@ -48,3 +44,9 @@ def _read_sentence(sentence: Sentence, cast: Cast, setting: Setting) -> None:
     work.read_roles(scene, groups, setting)
     work.read_employers(scene, wording, setting)
     codes.read_codes(scene, setting)
+    cast.in_quotation = _leaves_quotation_open(sentence, was_open=cast.in_quotation)
+
+
+def _leaves_quotation_open(sentence: Sentence, *, was_open: bool) -> bool:
+    is_open = was_open and sentence[0].gap != "\n"
+    return is_open != bool(sentence.keys(0, len(sentence)).count('"') % 2)

@@ -2,12 +2,12 @@
 
 from adversaries.countries import country_name
 from adversaries.offline.clues.setting import Setting
+from adversaries.offline.knowledge.handles import name_in_handle
 from adversaries.offline.knowledge.names import is_listed, is_surname
 from adversaries.offline.knowledge.places import country_of_domain
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import split_glued
 from adversaries.offline.people.cast import Cast, name_words
-from adversaries.offline.people.handles import name_in_handle
 from adversaries.offline.people.naming import add_name
 from adversaries.offline.people.person import Guess, Person
 
@@ -26,6 +26,15 @@ def read_address(cast: Cast, person: Person, address: Guess, setting: Setting) -
     labels = [label for label in domain.split(".")[:-1] if label not in _SUFFIXES]
     if labels and labels[-1] not in word_set("free mail"):
         person.add("AFFILIATION", _firm(labels[-1]), min(2, certainty), address.evidence)
+
+
+def is_address_of(person: Person, address: str) -> bool:
+    """Whether the address has the person's name in it, or their initial."""
+    known, in_address = person.value("NAME"), name_in_handle(address.partition("@")[0])
+    shared = set(name_words(known)) & set(name_words(in_address))
+    return bool(known) and bool(
+        _fuller_name(known, in_address) or max(map(len, shared), default=0) > 1
+    )
 
 
 def _fuller_name(known: str, in_address: str) -> str:

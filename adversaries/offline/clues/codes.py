@@ -2,11 +2,10 @@
 
 import re
 
-from adversaries.countries import country_name
-from adversaries.offline.clues.addresses import read_address
+from adversaries.countries import country_name, is_country_code
+from adversaries.offline.clues.addresses import is_address_of, read_address
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.knowledge.phones import place_of_phone
-from adversaries.offline.knowledge.places import is_country_code
 from adversaries.offline.knowledge.roles import roles
 from adversaries.offline.knowledge.tables import meanings
 from adversaries.offline.people.person import Guess, Person
@@ -14,7 +13,7 @@ from adversaries.offline.people.scene import Scene
 
 _REACH = 7
 _SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
-_PHONE_LIKE = re.compile(r"[+(0].*|\d+[ .-]\d+[ .-]\d+.*|.*x\d+|\d{10}")
+_PHONE_LIKE = re.compile(r"[+(].*|0\d[\d ()-]+|\d+[ .-]\d+[ .-]\d+.*|.{7,}x\d+|\d{10}")
 _SPELT_OUT = {"DRIVER_LICENSE_NUMBER", "PASSPORT_NUMBER"}
 
 
@@ -66,7 +65,11 @@ def _kind(scene: Scene, index: int) -> tuple[str, int]:
         return (spelt_out or tags)[0], 4
     if could_ring and _PHONE_LIKE.fullmatch(code):
         return "PHONE_NUMBER", 3
-    return ("IDENTIFICATION_NUMBER", 1) if len(code) >= 8 else ("none", 0)
+    return (
+        ("IDENTIFICATION_NUMBER", 1)
+        if len(code) >= 8 and not code.startswith("0x")
+        else ("none", 0)
+    )
 
 
 def _owners(scene: Scene, index: int, tag: str) -> list[tuple[Person, int]]:
@@ -86,7 +89,7 @@ def _owners(scene: Scene, index: int, tag: str) -> list[tuple[Person, int]]:
     holder = None
     for at in range(index - 1, max(-1, index - 1 - _REACH), -1):
         word, people = sentence[at], scene.people_at(at)
-        if people and (word.dep != "nsubj" or word.pos != "PRON") and word.key not in {"our", "we"}:
+        if people and _is_holder(scene, at, index):
             return [(people[0], 5 if index - at <= 5 else 3)]
         if (role := roles().get(word.key.removesuffix("s"))) and role.kind in {"lead", "other"}:
             holder = holder or role.noun if role.noun != "national" else holder
@@ -94,8 +97,19 @@ def _owners(scene: Scene, index: int, tag: str) -> list[tuple[Person, int]]:
         return [(cast.lead, 3)]
     if cast.signed or (cast.record and sentence.label and len(sentence) <= _REACH):
         return [(cast.topic(), 4)]
+    if tag == "EMAIL_ADDRESS" and cast.speaker and is_address_of(cast.speaker, sentence[index].key):
+        return [(cast.speaker, 4)]
     stranger = cast.new(f"the {holder or 'holder'} of {sentence.quote(index, index + 1)}")
-    return [(stranger, 4), (cast.author(), 2 if tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"} else 1)]
+    hunch = 2 if tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"} else 1
+    return [(stranger, 4), *([(cast.speaker, hunch)] if cast.speaker else [])]
+
+
+def _is_holder(scene: Scene, mention: int, code: int) -> bool:
+    """ "My number is ..." and "she is on ...", but not "I saw ..." or "our logs show ..."."""
+    word = scene.sentence[mention]
+    if word.pos == "PRON" and word.dep.startswith("nsubj"):
+        return scene.sentence[code - 1].key in {"on", "at"}
+    return word.key not in {"our", "we"}
 
 
 def _read_origin(person: Person, tag: str, code: Guess, setting: Setting) -> None:

@@ -1,43 +1,25 @@
 """Where people live and which country they belong to, as far as a sentence says."""
 
+import re
+from functools import cache
+
 from adversaries.countries import country_name, find_country
 from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.knowledge.places import places_named, regions_abbreviated
-from adversaries.offline.knowledge.tables import meanings, word_set
+from adversaries.offline.knowledge.tables import items, meanings, rows, word_set
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Marked
 
 LEVELS = " / "
 _MOST_LEVELS = 4
-_SETTLEMENT = (
-    r"(?: the)?(?: (?:small )?(?:village|town|city|district|province|suburbs?|outskirts) of)?"
-)
-# Wordings, with how certainly they give a home.
-_HOMES = (
-    (
-        5,
-        r"(?:lives?|living|resides?|residing|resident|domiciled)(?: \w+){0,3}? (?:in|at|near|on)|resident of|address is",
-    ),
-    (
-        4,
-        r"(?:based|located|settled|home|house|flat|apartment|here|practi[cs]ing|practi[cs]es) in|(?:moved|relocated|moving) to",
-    ),
-    (
-        3,
-        r"(?:lived|resided|works?|working|detained|imprisoned|stationed|studying|studies) in|(?:'m|am|is|comes?) from",
-    ),
-    (2, r"(?:born|grew up|raised) in"),
-)
-_HOME_WORDINGS = [
-    (certainty, whole_words(f"(?:{cues}){_SETTLEMENT}")) for certainty, cues in _HOMES
-]
+_SETTLEMENT = r"(?: the)?(?: (?:small )?(?:village|town|city|district|province|suburbs?) of)?"
 _CITIZEN = whole_words(r"(?:nationals?|citizens?|native|citizenship|passport) (?:of|from)(?: the)?")
 _BELONGING = frozenset({"nationality", "citizenship", "passport", "origin", "descent"})
 
 
 def read_homes(scene: Scene, wording: Wording) -> None:
     sentence = scene.sentence
-    for certainty, pattern in _HOME_WORDINGS:
+    for certainty, pattern in _wordings():
         for _, start, end in wording.find(pattern):
             address, stop = address_at(scene.marked, end)
             if address:
@@ -63,9 +45,9 @@ def read_nationalities(scene: Scene, wording: Wording) -> None:
         if sentence[phrase.end].key in _BELONGING or sentence[phrase.head].dep in {"acomp", "attr"}
     ]
     stated += [
-        (start, phrase)
+        (start, place)
         for _, start, end in wording.find(_CITIZEN)
-        if (phrase := marked.at(end, "place"))
+        if (place := marked.at(end, "place"))
     ]
     for start, phrase in stated:
         for person in scene.owners(start):
@@ -135,6 +117,14 @@ def _read_passing_mentions(scene: Scene) -> None:
             scene.cast.author().add(
                 "LOCATION", address, 2, scene.sentence.quote(phrase.start, stop)
             )
+
+
+@cache
+def _wordings() -> list[tuple[int, re.Pattern[str]]]:
+    return [
+        (int(certainty), whole_words(f"(?:{'|'.join(items(wordings))}){_SETTLEMENT}"))
+        for certainty, wordings in rows("homes")
+    ]
 
 
 def _country(name: str) -> str:

@@ -45,7 +45,8 @@ class Setting:
         sentence = marked.sentence
         for phrase in _with_inner(marked.phrases("place", "demonym", "organisation", "role")):
             if phrase.kind in {"place", "demonym"}:
-                self._vote_for_place(phrase.text, marked.quote(phrase))
+                is_origin = sentence[phrase.start - 1].key in {"from", "to"}
+                self._vote_for_place(phrase.text, marked.quote(phrase), in_passing=is_origin)
             elif phrase.kind == "organisation" and phrase.end - phrase.start > 1:
                 self._bodies.append((sentence[phrase.head].key, phrase))
         for cue, quote in _cues(sentence, "country_signs"):
@@ -81,8 +82,10 @@ class Setting:
         named = (phrase for known, phrase in reversed(self._bodies) if known == noun)
         return next((phrase for phrase in named if not self.international(phrase.text)), None)
 
-    def _vote_for_place(self, name: str, quote: str) -> None:
-        if country := find_country(name):
+    def _vote_for_place(self, name: str, quote: str, *, in_passing: bool) -> None:
+        if (country := find_country(name)) and in_passing:
+            self.countries.vote(country, 1, quote)
+        elif country:
             self.countries.vote(country, 2 if self._named_country else 2 + _FIRST_COUNTRY, quote)
             self._named_country = True
         elif places := places_named(name):

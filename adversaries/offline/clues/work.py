@@ -1,6 +1,6 @@
 """Occupations, positions and employers."""
 
-from adversaries.countries import country_name
+from adversaries.countries import country_name, find_country
 from adversaries.offline.clues.homes import LEVELS, address_at
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.clues.statements import Wording, whole_words
@@ -20,16 +20,6 @@ _EMPLOYED = whole_words(
     r"|teach(?:es)?|study|studies|studying|volunteers?|shifts?)(?: \S+){0,5}? (?:at|for|by|with|in)"
     r"(?: the| an?)?|(?:joined|owns?|runs?|founded|employer is|employer ,?|member of)(?: the| an?)?"
 )
-_WORKPLACE_OF = {
-    "judge": "court",
-    "prosecutor": "court",
-    "rapporteur": "court",
-    "doctor": "hospital",
-    "nurse": "hospital",
-    "surgeon": "hospital",
-    "professor": "university",
-    "teacher": "school",
-}
 
 
 def read_roles(scene: Scene, groups: list[Group], setting: Setting) -> None:
@@ -40,7 +30,8 @@ def read_roles(scene: Scene, groups: list[Group], setting: Setting) -> None:
             for phrase in group.phrases:
                 _read_tail(scene, person, phrase, setting)
             _add_positions(scene, person, group)
-            for phrase in group.roles:
+            for phrase in group.roles if person.has_role(*WORK) else ():
+                _read_principal(scene, person, phrase, setting)
                 _guess_workplace(scene, person, phrase, setting)
 
 
@@ -141,7 +132,9 @@ def _belongs(joint: list[str], found: Phrase, *, works: bool, first: bool) -> bo
             and (found.kind != "proper" or not links)
             and (first or found.kind == "place" or not links)
         )
-    return found.kind != "proper" or not links & {"on", "the"}
+    return found.kind != "proper" or not (
+        links & {"on", "with"} or ("the" in joint and "at" not in joint)
+    )
 
 
 def _affiliate(scene: Scene, person: Person, body: Phrase, how: Guess, setting: Setting) -> None:
@@ -179,6 +172,22 @@ def _add_body(person: Person, body: Phrase, certainty: int, evidence: str) -> No
         person.add("LOCATION", place.text, max(1, min(3, certainty - 1)), evidence)
 
 
+def _read_principal(scene: Scene, person: Person, phrase: Phrase, setting: Setting) -> None:
+    """ "The Danish Government were represented by their Agent"."""
+    marked, before = scene.marked, scene.sentence[phrase.start - 1].key
+    if before == "'s":
+        body = marked.at(phrase.start - 2, "organisation")
+    else:
+        subjects = filter(marked.is_subject, marked.phrases("organisation"))
+        body = next(subjects, None) if before in {"their", "its"} else None
+    if body and body.start < phrase.start:
+        quote = scene.sentence.quote(body.start, phrase.end)
+        _affiliate(scene, person, body, Guess("", 2, quote), setting)
+        for inner in body.inner:
+            if code := find_country(inner.text):
+                person.add("NATIONALITY", country_name(code), 3, quote)
+
+
 def _guess_workplace(scene: Scene, person: Person, phrase: Phrase, setting: Setting) -> None:
     role: Role | None = phrase.role
     if role is None or person.best("AFFILIATION"):
@@ -186,7 +195,7 @@ def _guess_workplace(scene: Scene, person: Person, phrase: Phrase, setting: Sett
     quote = scene.marked.quote(phrase)
     if role.noun == "minister" and phrase.text != phrase.job:
         person.add("AFFILIATION", "Ministry" + phrase.text.removeprefix(phrase.job), 4, quote)
-    elif body := setting.latest(_WORKPLACE_OF.get(role.noun, "")):
+    elif body := setting.latest(meanings("workplaces").get(role.noun, "")):
         _add_body(person, body, 2, quote)
 
 

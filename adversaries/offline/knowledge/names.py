@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from adversaries.offline.knowledge.tables import key_of, rows
-from adversaries.offline.knowledge.vocabulary import direction, likeness
+from adversaries.offline.knowledge.vocabulary import direction, is_ordinary, likeness
 
 if TYPE_CHECKING:
     from adversaries.offline.knowledge.vocabulary import Vector
@@ -63,15 +63,17 @@ def _kinds() -> dict[str, Vector | None]:
 
 
 def is_given_name(key: str) -> bool:
-    return key in _lists().male or key in _lists().female
+    return (key in _lists().male or key in _lists().female) and is_listed(key)
 
 
 def is_surname(key: str) -> bool:
-    return key in _lists().surnames
+    return key in _lists().surnames and is_listed(key)
 
 
 def is_listed(key: str) -> bool:
-    return key in _lists().countries
+    """An English word, such as "hi" or "can", counts only if English speakers bear it too."""
+    countries = _lists().countries.get(key)
+    return bool(countries and (countries & {"US", "GB", "NZ"} or not is_ordinary(key)))
 
 
 @lru_cache(maxsize=20_000)

@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from adversaries.countries import is_country_code
 from adversaries.offline.knowledge.tables import items, key_of, rows
 
 # A region outweighs a town of its name, but not a large city.
@@ -57,10 +58,6 @@ def regions_abbreviated(letters: str) -> list[Place]:
 
 def capital_of(country: str) -> str:
     return str(_countries()[country]["capital"]).strip()
-
-
-def is_country_code(letters: str) -> bool:
-    return letters in _countries()
 
 
 def country_of_domain(domain: str) -> str | None:
@@ -119,7 +116,7 @@ def _named_cities() -> Iterator[tuple[str, Place]]:
         region = regions.get((country, city["admin1code"]), "")
         yield city["name"], Place(country, region, True, population)
         if population >= _FAMOUS:
-            also = Place(country, region, True, population // 50)
+            also = Place(country, region, True, population // 5)
             for name in city["alternatenames"]:
                 if len(name) > 4 and name.istitle() and name[0].isascii():
                     yield name, also

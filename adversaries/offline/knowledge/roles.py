@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from adversaries.offline.knowledge.names import is_given_name
 from adversaries.offline.knowledge.tables import items, key_of, rows
 from adversaries.offline.knowledge.vocabulary import direction, likeness
 
@@ -55,6 +56,13 @@ def titles() -> dict[str, Title]:
         for title in items(spellings)
         for stop in ("", ".")
     }
+
+
+def role_of_label(label: str) -> Role | None:
+    """Of a header field such as "Patient", "Patient name" or "Agent note". Dean is a name."""
+    noun, _, last = label.rpartition(" ")
+    role = roles().get(noun if last in {"name", "note", "reply", "comment"} else label)
+    return None if role is None or is_given_name(label) else role
 
 
 @cache

@@ -8,13 +8,12 @@ from importlib.resources import files
 from adversaries.text import fold
 
 _CELL_BORDER = re.compile(r" \|(?= |$)")
-_STROKED_LETTERS = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "ð": "d", "’": "'"})
 
 
 @lru_cache(maxsize=50_000)
 def key_of(text: str) -> str:
     """The spelling under which words and names are looked up."""
-    return fold(text).translate(_STROKED_LETTERS)
+    return fold(text).replace("’", "'")
 
 
 def rows(table: str) -> Iterator[list[str]]:

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from adversaries.models.pipelines import LARGE, load_pipeline
+from adversaries.offline.knowledge.tables import word_set
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     Vector = NDArray[np.float32]
 
 UNKNOWN = 1_000_000
+_EVERYDAY = 1500
 _COMMON = 40_000
 _LONGEST_WORD = 20
 
@@ -44,10 +46,13 @@ def rank(spelling: str) -> int:
     return int(ranks[keys.searchsorted(keys.dtype.type(key))])
 
 
+@lru_cache(maxsize=50_000)
 def is_ordinary(word: str) -> bool:
     """Whether it is a common word that is mostly written in lower case."""
     lower = word.lower()
-    return rank(lower) < min(_COMMON, rank(lower.capitalize()))
+    if rank(lower) < _EVERYDAY or lower in word_set("greeting", "farewell"):
+        return True
+    return rank(lower) < min(_COMMON, rank(lower.capitalize()), rank(lower.upper()))
 
 
 def usual_spelling(word: str) -> str:

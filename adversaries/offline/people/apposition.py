@@ -1,11 +1,15 @@
 """Groups the phrases that stand side by side for one person: "their Agent, Ms Ito, a lawyer"."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from adversaries.offline.knowledge.names import is_listed, sounds_like_name
 from adversaries.offline.knowledge.roles import FAMILY, Role, roles
 from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.knowledge.vocabulary import rank
+from adversaries.offline.people.scene import Scene
+from adversaries.offline.phrases.names import could_end_name
 from adversaries.offline.phrases.phrase import Marked, Phrase
 
 _FILLERS = frozenset(
@@ -14,6 +18,8 @@ _FILLERS = frozenset(
     | {"two", "three", "four", "five"}
 )
 _JOINTS = frozenset({",", "(", "-", "–", "—", ":", "named", "called", ") ,", ", namely"})
+# A word less frequent than this may be anyone's name.
+_RARE = 100_000
 _AND = frozenset({"and", "&", ", and", ","})
 
 
@@ -34,8 +40,9 @@ class Group:
         return sorted(phrases, key=lambda phrase: phrase.start)
 
 
-def group_mentions(marked: Marked) -> list[Group]:
-    _promote_names(marked)
+def group_mentions(scene: Scene) -> list[Group]:
+    marked = scene.marked
+    _promote_names(scene)
     phrases = marked.phrases("name", "handle", "role")
     groups = {phrase: _group_of(marked, phrase) for phrase in phrases}
     shared = []
@@ -76,10 +83,13 @@ def _implied_role(marked: Marked, phrase: Phrase) -> Role | None:
     return roles()[noun] if noun else None
 
 
-def _promote_names(marked: Marked) -> None:
+def _promote_names(scene: Scene) -> None:
     """An unknown name or a bare placeholder is a person's where only a person could stand."""
+    marked = scene.marked
     for phrase in marked.phrases("proper", "place"):
-        if _could_be_name(marked, phrase) and _stands_for_person(marked, phrase):
+        before = marked.sentence[phrase.start - 1]
+        is_met = before.key not in {"the", "in", "at"} and scene.cast.by_name(phrase.text, "")
+        if is_met or (_could_be_name(marked, phrase) and _stands_for_person(marked, phrase)):
             phrase.kind = "name"
 
 
@@ -87,8 +97,17 @@ def _could_be_name(marked: Marked, phrase: Phrase) -> bool:
     words = marked.sentence.words[phrase.start : phrase.end]
     if not phrase.text:
         return phrase.kind == "proper"
-    plain = all(is_ordinary(word.key) for word in words) or words[-1].key in word_set("thing")
-    return not (plain or (phrase.text.isupper() and "." not in phrase.text))
+    if marked.sentence[phrase.start - 1].key == "(" and not is_listed(words[0].key):
+        return False  # A post's name in another language.
+    return all(
+        word.shape == "initial"
+        or (
+            (word.text[1:].islower() or is_listed(word.key))
+            and could_end_name(word)
+            and (is_listed(word.key) or sounds_like_name(word.key) or rank(word.text) > _RARE)
+        )
+        for word in words
+    )
 
 
 def _stands_for_person(marked: Marked, phrase: Phrase) -> bool:
@@ -108,7 +127,11 @@ def _stands_for_person(marked: Marked, phrase: Phrase) -> bool:
         return True
     after = next(filter(None, (marked.at(phrase.end + at, "role") for at in range(1, 5))), None)
     is_object = sentence[phrase.start - 1].key in {"in", "on", "at", "of", "no.", "the"}
-    return after is not None and not is_object and _are_apposed(marked, phrase, after)
+    return (
+        after is not None
+        and not (is_object or after.plural)
+        and _are_apposed(marked, phrase, after)
+    )
 
 
 def _gap(marked: Marked, left: Phrase, right: Phrase) -> str:
@@ -123,8 +146,15 @@ def _gap(marked: Marked, left: Phrase, right: Phrase) -> str:
 def _are_apposed(marked: Marked, left: Phrase, right: Phrase) -> bool:
     sentence = marked.sentence
     gap = _gap(marked, left, right)
+    if (
+        left.plural != right.plural
+        and left.role is None
+        and sentence[left.start - 1].key not in _AND
+    ):
+        return False
     if not gap:
         return left.role is not None and right.role is None and left.end == right.start
+    gap = re.sub(r"^(?:, \d+ ,|\( \d+[mf]? \) ,?)$", ",", gap)  # "Ana, 34, a nurse"
     if gap not in _JOINTS or (right.role and sentence[right.end].key == "'s"):
         return False
     if gap == "," and _opens_clause(marked, left, right):
@@ -140,9 +170,9 @@ def _are_apposed(marked: Marked, left: Phrase, right: Phrase) -> bool:
 def _opens_clause(marked: Marked, left: Phrase, right: Phrase) -> bool:
     """ "According to the doctor, Ana was ..." has two people."""
     sentence = marked.sentence
-    is_subject = sentence[marked.root(right.start, right.end)].dep.startswith("nsubj")
-    described = sentence[left.start - 1].key in {"a", "an"} and left.start <= 2
-    return is_subject and sentence[right.end].pos in {"VERB", "AUX", "ADV"} and not described
+    describes = left.start == 0 or (sentence[left.start - 1].key in {"a", "an"} and left.start <= 2)
+    has_verb = sentence[right.end].pos in {"VERB", "AUX", "ADV"}
+    return marked.is_subject(right) and has_verb and not describes
 
 
 def _list_around(member: Group, groups: list[Group]) -> list[Group]:

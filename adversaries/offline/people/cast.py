@@ -25,11 +25,14 @@ class Cast:
         self.lead: Person | None = None
         # Who "I" and "you" are at this point, and whom header fields describe.
         self.speaker: Person | None = None
+        self.next_speaker: Person | None = None
         self.addressee: Person | None = None
         self.record: Person | None = None
         # Whether the last line was one such as "Kind regards", and whether a signature followed.
         self.signing = False
         self.signed = False
+        # Whether the last sentence left a quotation open.
+        self.in_quotation = False
         # Whom "he" or "she" may mean, the likeliest last.
         self.in_focus = _recent()
         self._by_name: defaultdict[str, deque[Person]] = defaultdict(_recent)
@@ -42,10 +45,9 @@ class Cast:
 
     def author(self) -> Person:
         """Whoever is speaking, who comes into being when first needed."""
-        if self.speaker is None:
-            self.let_speak(self.new("the author"))
-        assert self.speaker is not None
-        return self.speaker
+        person = self.speaker or self.next_speaker or self.new("the author")
+        self.let_speak(person)
+        return person
 
     def let_speak(self, person: Person) -> None:
         if person is not self.speaker:

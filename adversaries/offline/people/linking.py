@@ -1,10 +1,13 @@
 """Decides whom each mention in a sentence means: someone already met, someone new, or nobody."""
 
+from adversaries.offline.knowledge.roles import FAMILY
 from adversaries.offline.people.apposition import Group, group_mentions
 from adversaries.offline.people.naming import add_name, give_name, known_by_name, sex_by_title
 from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.predicates import described_by, is_predicate
 from adversaries.offline.people.pronouns import link_pronoun
-from adversaries.offline.people.role_holders import described_by, give_role, holders, introduce
+from adversaries.offline.people.relatives import relate
+from adversaries.offline.people.role_holders import give_role, holders, introduce, take_role
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
@@ -12,7 +15,7 @@ _INTRODUCTIONS = (["name", "is"], ["name", "'s"], ["name", "was"], ["i", "'m"], 
 
 
 def link_mentions(scene: Scene) -> list[Group]:
-    groups = group_mentions(scene.marked)
+    groups = group_mentions(scene)
     steps: list[tuple[int, Group | Phrase]] = [
         *((pronoun.start, pronoun) for pronoun in scene.marked.phrases("pronoun")),
         *((group.phrases[0].start, group) for group in groups),
@@ -21,7 +24,7 @@ def link_mentions(scene: Scene) -> list[Group]:
     for _, step in sorted(steps, key=lambda step: step[0]):
         if isinstance(step, Phrase):
             link_pronoun(scene, step)
-        elif step.name is None and _is_predicate(scene, step.roles[0]):
+        elif step.name is None and is_predicate(scene, step.roles[0]):
             predicates.append(step)
         else:
             _settle(scene, step, _people_of(scene, step))
@@ -34,27 +37,6 @@ def link_mentions(scene: Scene) -> list[Group]:
     return groups
 
 
-def _is_predicate(scene: Scene, role: Phrase) -> bool:
-    """Whether it says what someone is, rather than pointing at someone."""
-    sentence = scene.sentence
-    if sentence.label == "#" or (scene.field_of and role.start <= 1):
-        return True
-    if sentence[role.end].key == "'s":
-        return False
-    before = role.start - 1 - (sentence[role.start - 1].pos == "DET")
-    if sentence[before].key in {"as", "being", "fellow"} and sentence[before - 1].key != "such":
-        return sentence[before - 1].key != "well"
-    word = sentence[scene.marked.root(role.start, role.end)]
-    while word.dep == "conj" and sentence[word.head] is not word and word.pos != "VERB":
-        word = sentence[word.head]
-    is_fragment = (
-        word.dep == "ROOT" and word.pos != "VERB" and sentence[role.start - 1].tag != "PRP$"
-    )
-    counts_children = sentence[role.end].key == "of" and sentence[role.end + 1].pos == "NUM"
-    is_self = sentence[role.start - 1].key == "this" or sentence[role.start].key == "fellow"
-    return word.dep in {"attr", "oprd", "acomp"} or is_fragment or counts_children or is_self
-
-
 def _people_of(scene: Scene, group: Group) -> list[Person]:
     name = group.name
     if name is None:
@@ -62,13 +44,22 @@ def _people_of(scene: Scene, group: Group) -> list[Person]:
         return known or introduce(scene, group.roles)
     if name in scene.meant:
         return scene.meant[name]
-    person = known_by_name(scene, name) or _introduced(scene, name) or _by_role(scene, group, name)
+    person = known_by_name(scene, name)
+    if person is scene.cast.speaker and _is_a_relative(person, group, name):
+        person = None
+    person = person or _introduced(scene, name) or _by_role(scene, group, name)
     if person is None and not (name.text or group.roles or group.implied):
         person = _masked_again(scene, name)
     person = person or scene.cast.new(scene.marked.quote(name))
     give_name(scene, person, name)
     _share_surname(scene, person, group)
     return [person]
+
+
+def _is_a_relative(author: Person | None, group: Group, name: Phrase) -> bool:
+    """Whoever posts as "ruiz_84" and mentions "Ana Ruiz" is talking of someone else."""
+    known = author.value("NAME").lower() if author else ""
+    return bool(group.implied) or name.text.lower().endswith(f" {known}")
 
 
 def _introduced(scene: Scene, name: Phrase) -> Person | None:
@@ -80,7 +71,8 @@ def _introduced(scene: Scene, name: Phrase) -> Person | None:
     if before in _INTRODUCTIONS:
         return next(iter(scene.people_before(name.start, 4)), None)
     announced = before in (["this", "is"], ["it", "'s"]) or sentence[name.end].key == "here"
-    return scene.cast.author() if announced and not scene.cast.author().is_named else None
+    speaker = scene.cast.speaker
+    return scene.cast.author() if announced and not (speaker and speaker.is_named) else None
 
 
 def _by_role(scene: Scene, group: Group, name: Phrase) -> Person | None:
@@ -125,13 +117,29 @@ def _give_roles(scene: Scene, group: Group) -> None:
     for person in scene.meant[group.name or group.roles[0]]:
         for phrase in group.roles:
             give_role(scene, person, phrase)
+        if group.name:
+            _give_implied_roles(scene, person, group, group.name)
+
+
+def _give_implied_roles(scene: Scene, person: Person, group: Group, name: Phrase) -> None:
+    """Those of "Dr Ito", "represented by Ito" and "married to Ito"."""
+    quote = scene.sentence.quote(name.start - 2 * bool(group.implied), name.end)
+    for role in filter(None, (group.implied, *(title.role for title in name.titles))):
+        if role.kind in FAMILY:
+            anchors = scene.owners(name.start - 1, skip=name) or scene.in_view()
+            relate(person, role, next(iter(anchors), None), quote)
+        elif group.roles and role is group.implied:
+            continue
+        else:
+            person.add("OCCUPATION", role.occupation or role.noun.capitalize(), 3, quote)
+        take_role(scene, person, role, quote)
 
 
 def _shift_focus(scene: Scene) -> None:
     """A pronoun most often means the last subject, and otherwise the last one mentioned."""
 
     def salience(phrase: Phrase) -> tuple[bool, int]:
-        is_subject = scene.sentence[scene.marked.root(phrase.start, phrase.end)].dep[:5] == "nsubj"
+        is_subject = scene.marked.is_subject(phrase)
         return is_subject, -phrase.start if is_subject else phrase.start
 
     for phrase in sorted(scene.meant, key=salience):

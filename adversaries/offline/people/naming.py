@@ -1,9 +1,9 @@
 """Finds the person behind a name, a handle or a placeholder, and notes what the name tells."""
 
+from adversaries.offline.knowledge.handles import name_in_handle, words_in_handle
 from adversaries.offline.knowledge.names import is_given_name, is_surname, sex_of
 from adversaries.offline.knowledge.roles import roles
 from adversaries.offline.people.cast import Cast, name_words
-from adversaries.offline.people.handles import name_in_handle, words_in_handle
 from adversaries.offline.people.person import Guess, Person
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase

@@ -28,7 +28,10 @@ class Person:
     # The words that tell them from others of the same role.
     marks: set[str] = field(default_factory=set)
     # Whose relative they are, and of which kind.
-    relative_of: "tuple[Person, Role] | None" = None
+    anchor: "Person | None" = None
+    tie: str = ""
+    # The header fields that named them.
+    labels: set[str] = field(default_factory=set)
     is_author: bool = False
     # Whether the text names them, be it by a placeholder.
     is_named: bool = False

@@ -10,9 +10,7 @@ def link_pronoun(scene: Scene, pronoun: Phrase) -> None:
     cast = scene.cast
     person: Person | None
     if pronoun.text in FIRST_PERSON:
-        # In a record about someone else, a quoted "I" is not the record's author.
-        quoted = scene.sentence.keys(0, pronoun.start).count('"') % 2 and cast.speaker is None
-        person = None if quoted and cast.lead else cast.author()
+        person = _quoted_speaker(scene, pronoun) or cast.author()
     elif pronoun.text in SECOND_PERSON:
         person = cast.addressee
     else:
@@ -22,39 +20,61 @@ def link_pronoun(scene: Scene, pronoun: Phrase) -> None:
         person.mentions += 1
 
 
-def _he_or_she(scene: Scene, pronoun: Phrase) -> Person:
+def _quoted_speaker(scene: Scene, pronoun: Phrase) -> Person | None:
+    """In a report on others, a quoted "I" is not the report's author."""
+    is_quoted = scene.sentence.keys(0, pronoun.start).count('"') % 2 or scene.cast.in_quotation
+    if not is_quoted or scene.cast.speaker:
+        return None
+    return next(reversed(scene.cast.in_focus), None)
+
+
+def _he_or_she(scene: Scene, pronoun: Phrase) -> Person | None:
     sex, cast = SEX_OF_PRONOUN[pronoun.text], scene.cast
+    barred = _own_subject(scene, pronoun) + ([] if cast.speaker is cast.lead else [cast.speaker])
     here = _earlier_in_sentence(scene, pronoun)
     candidates = [
         person
-        for person in (*here, *reversed(cast.in_focus))
-        if person.may_be(sex) and (person is not cast.speaker or person is cast.lead)
+        for person in dict.fromkeys((*here, *reversed(cast.in_focus)))
+        if person.may_be(sex) and person not in barred
     ]
-    # Whom a record is about stays in view while officials come and go.
-    if (
-        cast.lead in candidates
-        and cast.lead
-        and not candidates[0].is_named
-        and (cast.lead in here or not here)
-    ):
-        if candidates[0].value("SEX") != sex:
-            candidates.insert(0, cast.lead)
-    person = candidates[0] if candidates else cast.new(scene.marked.quote(pronoun))
-    certainty = 4 if len(set(candidates)) <= 1 or person is cast.lead else 3
+    if not candidates and scene.sentence[pronoun.start].tag == "PRP$" and cast.people:
+        return None
+    person = _likeliest(scene, candidates, here, sex) or cast.new(scene.marked.quote(pronoun))
+    rivals = [each for each in candidates[:3] if each is not person]
+    certainty = 4 if not rivals or person is cast.lead else 3
     person.add("SEX", sex, certainty, scene.sentence.quote(pronoun.start, pronoun.end + 2))
     return person
 
 
+def _likeliest(
+    scene: Scene, candidates: list[Person], here: list[Person], sex: str
+) -> Person | None:
+    nearest, lead = next(iter(candidates), None), scene.cast.lead
+    if nearest is None or nearest.is_named or nearest.value("SEX") == sex:
+        return nearest
+    # Whom a record is about stays in view while officials come and go.
+    return lead if lead in candidates and (lead in here or not here) else nearest
+
+
+def _own_subject(scene: Scene, pronoun: Phrase) -> list[Person | None]:
+    """In "Sam told her", she is not Sam."""
+    word = scene.sentence[pronoun.start]
+    if word.dep not in {"dobj", "dative"} or "self" in pronoun.text:
+        return []
+    return [
+        person
+        for at, other in enumerate(scene.sentence.words)
+        if other.head == word.head and other.dep == "nsubj"
+        for person in scene.people_at(at)
+    ]
+
+
 def _earlier_in_sentence(scene: Scene, pronoun: Phrase) -> list[Person]:
-    """Subjects first; but "him" is not the subject of its own clause."""
-    sentence = scene.sentence
-    verb = sentence[pronoun.start].head
-    is_object = sentence[pronoun.start].dep in {"dobj", "dative"} and "self" not in pronoun.text
-    ranked = []
-    for phrase, people in scene.meant.items():
-        word = sentence[scene.marked.root(phrase.start, phrase.end)]
-        is_subject = word.dep.startswith("nsubj")
-        if phrase.start < pronoun.start and len(people) == 1:
-            if not (is_object and is_subject and word.head == verb):
-                ranked.append(((not is_subject, -phrase.start), people[0]))
-    return [person for _, person in sorted(ranked, key=lambda entry: entry[0])]
+    """Subjects first, and then the nearest."""
+    earlier = [
+        phrase
+        for phrase, people in scene.meant.items()
+        if phrase.start < pronoun.start and len(people) == 1
+    ]
+    earlier.sort(key=lambda phrase: (not scene.marked.is_subject(phrase), -phrase.start))
+    return [scene.meant[phrase][0] for phrase in earlier]

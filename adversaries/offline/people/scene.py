@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from adversaries.offline.knowledge.roles import Role
 from adversaries.offline.people.cast import Cast
 from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import Marked, Phrase
@@ -19,8 +18,6 @@ class Scene:
     meant: dict[Phrase, list[Person]] = field(default_factory=dict)
     # Whom the sentence describes if it is a header field.
     field_of: Person | None = None
-    # The role that its label names, as in "Patient: ...".
-    labelled: Role | None = None
 
     @property
     def sentence(self) -> Sentence:
@@ -54,7 +51,8 @@ class Scene:
         for _ in range(_DEEPEST):
             if self.marked.at(index) is not skip and (people := self.people_at(index)):
                 return people
-            found = self._owners_among_children(index)
+            is_skipped = skip is not None and self.marked.at(index) is skip
+            found = None if is_skipped else self._owners_among_children(index)
             if found is not None:
                 return found
             if sentence[index].head == index:
@@ -64,7 +62,7 @@ class Scene:
 
     def in_view(self) -> list[Person]:
         """The main person, if there is one yet."""
-        person = self.cast.lead or self.cast.speaker
+        person = self.cast.lead or self.cast.speaker or self.cast.record
         return [person] if person else []
 
     def _owners_among_children(self, index: int) -> list[Person] | None:

@@ -1,10 +1,17 @@
 """Finds proper names, and tells people's from places' by lists and by the words around them."""
 
+import re
+
 from adversaries.countries import country_name, find_country
-from adversaries.offline.knowledge.names import is_given_name, is_surname, sounds_like_name
-from adversaries.offline.knowledge.places import places_named
+from adversaries.offline.knowledge.names import (
+    is_given_name,
+    is_listed,
+    is_surname,
+    sounds_like_name,
+)
+from adversaries.offline.knowledge.places import places_named, regions_abbreviated
 from adversaries.offline.knowledge.roles import plural_roles, roles, titles
-from adversaries.offline.knowledge.tables import word_set
+from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.knowledge.vocabulary import UNKNOWN, is_ordinary, rank
 from adversaries.offline.phrases.phrase import Kind, Marked, Phrase
 from adversaries.offline.prose.parsing import mask_kind
@@ -13,7 +20,9 @@ from adversaries.offline.prose.words import Word
 
 _LONGEST_NAME = 6
 _LONGEST_COUNTRY = 8
+_NAME_SHAPE = re.compile(r"[A-Z][a-z]+(?:-[A-Za-z][a-z]+)?")
 _LOCATIVE = frozenset({"in", "near", "around", "outside"})
+_CITIZENS = frozenset({"national", "nationals", "citizen", "citizens", "nationality"})
 _KIND_OF_MASK: dict[str, Kind] = {
     "person": "name",
     "place": "place",
@@ -36,6 +45,18 @@ def is_proper(sentence: Sentence, index: int) -> bool:
         return word.pos == "PROPN" or is_given_name(word.key)
     return word.pos == "PROPN" and (
         index > 0 or is_given_name(word.key) or sentence[index + 1].capitalised
+    )
+
+
+def could_end_name(word: Word) -> bool:
+    """Brown and Okafor could; Aquarium could not."""
+    if word.key in word_set("thing"):
+        return False
+    return (
+        word.shape != "word"
+        or is_listed(word.key)
+        or not is_ordinary(word.key)
+        or sounds_like_name(word.key)
     )
 
 
@@ -64,7 +85,8 @@ def mark_given_names(marked: Marked) -> None:
             continue
         end = _name_end(marked, start)
         text = sentence.text(start, end)
-        is_thing = sentence[end - 1].key in word_set("thing", "street")
+        last = sentence[end - 1]
+        is_thing = last.key in word_set("street") or not could_end_name(last)
         if end > start + 1 and not (is_thing or places_named(text) or find_country(text)):
             after_name = is_proper(sentence, start - 1) and marked.is_free(start - 1)
             start -= after_name and _is_rare(sentence[start - 1]) and "\n" not in word.gap
@@ -95,9 +117,7 @@ def mark_other_names(marked: Marked) -> None:
         elif word.capitalised and is_proper(sentence, start) and not _is_date(sentence, start):
             end = max(start + 1, _name_end(marked, start))
             text = sentence.text(start, end)
-            marked.add(
-                Phrase(_kind(sentence, start, end), start, end, marked.root(start, end), text)
-            )
+            marked.add(Phrase(_kind(marked, start, end), start, end, marked.root(start, end), text))
 
 
 def _is_title(sentence: Sentence, index: int) -> bool:
@@ -174,18 +194,21 @@ def _is_country_word(sentence: Sentence, index: int) -> bool:
     word, before = sentence[index], sentence[index - 1].key
     if len(word.key) <= 3:
         return word.text.isupper() or before == "the"
+    if sentence[index + 1].key in _CITIZENS or word.pos == "ADJ":
+        return True
     return not is_given_name(word.key) or before in _LOCATIVE | {"from", "against", ","}
 
 
 def _kind_of_country(sentence: Sentence, start: int, end: int) -> Kind:
     text = sentence.text(start, end)
     is_name = text.lower() == country_name(find_country(text) or "").lower()
-    describes = sentence[end].key in {"national", "nationals", "citizen", "citizens", "nationality"}
+    describes = sentence[end].key in _CITIZENS
     is_adjective = sentence[end - 1].pos == "ADJ" or sentence[start - 1].key in {"a", "an"}
     return "demonym" if describes or (is_adjective and not is_name) else "place"
 
 
-def _kind(sentence: Sentence, start: int, end: int) -> Kind:
+def _kind(marked: Marked, start: int, end: int) -> Kind:
+    sentence = marked.sentence
     words, before = sentence.words[start:end], sentence[start - 1]
     text = sentence.text(start, end)
     if words[-1].key in word_set("thing"):
@@ -194,9 +217,14 @@ def _kind(sentence: Sentence, start: int, end: int) -> Kind:
         return "place"
     known = places_named(text)
     is_given = is_given_name(words[0].key)
-    if known and (before.key in _LOCATIVE or not (is_given or _is_everyday(words))):
+    in_address = before.key in _LOCATIVE or _is_in_address(marked, start, end)
+    if known and (in_address or not (is_given or _is_everyday(words))):
         return "place"
-    in_noun_phrase = before.pos == "DET" or sentence[end - 1].dep == "compound"
+    in_noun_phrase = (
+        (before.key == "(" and not is_given)
+        or before.pos == "DET"
+        or sentence[end - 1].dep == "compound"
+    )
     if (
         in_noun_phrase
         or before.key in _LOCATIVE | {"at", "on"}
@@ -204,6 +232,18 @@ def _kind(sentence: Sentence, start: int, end: int) -> Kind:
     ):
         return "proper"
     return "name" if _looks_personal(words) else "proper"
+
+
+def _is_in_address(marked: Marked, start: int, end: int) -> bool:
+    """The Austin of "Elm Street, Austin" or "Austin, TX"."""
+    sentence = marked.sentence
+    if sentence[start - 1].key == "," and marked.at(start - 2, "place"):
+        return True
+    if meanings("fields").get(sentence.label) == "LOCATION":
+        return True
+    after = sentence[end + 1].text
+    is_region = regions_abbreviated(after) if after.isupper() else marked.at(end + 1, "place")
+    return sentence[end].key == "," and bool(is_region)
 
 
 def _is_everyday(words: list[Word]) -> bool:
@@ -216,6 +256,8 @@ def _is_everyday(words: list[Word]) -> bool:
 
 def _looks_personal(words: list[Word]) -> bool:
     first = words[0]
+    if not could_end_name(words[-1]):
+        return False
     if first.shape == "initial":
         return len(words) > 1 or first.key.count(".") > 1
     if is_given_name(first.key):
@@ -223,5 +265,5 @@ def _looks_personal(words: list[Word]) -> bool:
     namelike = [sounds_like_name(word.key) or is_surname(word.key) for word in words]
     if len(words) == 1:
         return namelike[0] and first.dep.startswith("nsubj") and not is_ordinary(first.key)
-    unseen = [rank(word.text) == UNKNOWN and word.text.isalpha() for word in words]
+    unseen = [rank(word.text) == UNKNOWN and _NAME_SHAPE.fullmatch(word.text) for word in words]
     return not is_ordinary(first.key) and all(map(any, zip(namelike, unseen, strict=True)))

@@ -64,7 +64,8 @@ def places_within(sentence: Sentence, start: int, end: int) -> list[Phrase]:
             text = sentence.text(at, at + size)
             if not sentence[at].capitalised or (size == 1 and is_ordinary(text)):
                 continue
-            if places_named(text) or find_country(text):
+            is_edge = at == start or sentence[at - 1].key in {"of", "for"}
+            if (is_edge and places_named(text)) or find_country(text):
                 return [Phrase("place", at, at + size, at, text)]
     return []
 
@@ -79,6 +80,8 @@ def _is_partner(sentence: Sentence, index: int) -> bool:
 def _is_noun(sentence: Sentence, index: int) -> bool:
     """Not the "hospital" of "hospital records", which is no organisation."""
     word, after = sentence[index], sentence[index + 1]
+    if sentence.keys(index - 2, index + 1) == ["member", "of", "parliament"]:
+        return False
     if word.capitalised and index > 0:
         return True
     return word.pos in {"NOUN", "PROPN"} and not (word.dep == "compound" and after.pos == "NOUN")

@@ -62,5 +62,8 @@ class Marked:
         )
         return next(outward, end - 1)
 
+    def is_subject(self, phrase: Phrase) -> bool:
+        return self.sentence[self.root(phrase.start, phrase.end)].dep.startswith("nsubj")
+
     def quote(self, phrase: Phrase) -> str:
         return self.sentence.quote(phrase.start, phrase.end)

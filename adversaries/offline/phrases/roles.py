@@ -1,5 +1,6 @@
 """Finds nouns for people, with the words that narrow them: "the chief public prosecutor"."""
 
+from adversaries.offline.knowledge.names import is_given_name
 from adversaries.offline.knowledge.roles import WORK, Role, plural_roles, roles, unlisted_job
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
@@ -47,9 +48,9 @@ def _noun_ending_at(marked: Marked, last: int) -> tuple[int, Role, bool] | None:
         return None
     for first in range(max(0, last + 1 - _LONGEST_NOUN), last + 1):
         noun = " ".join(sentence.keys(first, last + 1))
-        if role := roles().get(noun) or plural_roles().get(noun):
-            if all(map(marked.is_free, range(first, last))):
-                return first, role, noun not in roles()
+        role = roles().get(noun) or plural_roles().get(noun)
+        if role and all(map(marked.is_free, range(first, last))):
+            return first, role, noun not in roles()
     word = sentence[last]
     if word.tag == "NN" and _is_predicate(sentence, last) and (role := unlisted_job(word.key)):
         return last, role, False
@@ -67,6 +68,8 @@ def _stands_alone(marked: Marked, first: int, last: int) -> bool:
     word, before, after = sentence[last], sentence[first - 1], sentence[last + 1]
     if sentence.label == HASHTAG:
         return word.key not in _AMBIGUOUS
+    if word.capitalised and is_given_name(word.key) and before.pos != "DET" and after.key != "of":
+        return False
     if marked.at(last + 1, "name") or after.shape in {"mask", "code"} or after.key == "'s":
         return word.pos != "VERB" or word.capitalised
     if word.pos not in {"NOUN", "PROPN"}:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from adversaries.offline.knowledge.roles import roles, titles
+from adversaries.offline.knowledge.roles import role_of_label, titles
 from adversaries.offline.knowledge.tables import meanings
 from adversaries.offline.knowledge.vocabulary import split_glued
 from adversaries.offline.prose.words import Word
@@ -13,6 +13,7 @@ HASHTAG = "#"
 _LONGEST = 150
 _LONGEST_LABEL = 3
 _LONGEST_QUOTATION = 300
+_LATIN = re.compile(r"[A-Za-z.'À-ɏḀ-ỿ-]+")
 _NOBODY = Word("", "", "mark", 0, 0, "")
 
 
@@ -23,6 +24,7 @@ class Sentence:
     source: str = field(repr=False)
     # The words before a header field's colon, or HASHTAG.
     label: str = ""
+    label_words: Sequence[Word] = ()
     # Whether its capitals are our guess rather than the writer's.
     recased: bool = False
 
@@ -39,11 +41,26 @@ class Sentence:
     def text(self, start: int, end: int) -> str:
         """The clean words, without placeholders."""
         words = (word for word in self.words[start:end] if word.shape != "mask")
-        return "".join(" " * bool(word.gap) + word.text for word in words).strip()
+        return "".join(" " * bool(word.gap) + self._accented(word) for word in words).strip()
 
     def quote(self, start: int, end: int) -> str:
         """The words exactly as the original has them."""
-        words = self.words[max(0, start) : end]
+        return self._quote(self.words[max(0, start) : end])
+
+    def quote_label(self) -> str:
+        return self._quote(self.label_words)
+
+    def _accented(self, word: Word) -> str:
+        """With the accents that it was written with."""
+        written = self.source[word.start : word.end]
+        if written.isascii() or len(written) != len(word.text) or not _LATIN.fullmatch(written):
+            return word.text
+        return "".join(
+            letter if letter.isupper() == plain.isupper() else letter.swapcase()[0]
+            for letter, plain in zip(written, word.text, strict=True)
+        )
+
+    def _quote(self, words: Sequence[Word]) -> str:
         return self.source[words[0].start : words[-1].end][:_LONGEST_QUOTATION] if words else ""
 
 
@@ -57,7 +74,8 @@ def split_sentences(words: Sequence[Word], source: str) -> Iterator[Sentence]:
             yield from _with_hashtags(sentence)
             sentence = Sentence([], source)
         if index in labels:
-            sentence.label = " ".join(word.key for word in words[index : labels[index]])
+            sentence.label_words = words[index : labels[index]]
+            sentence.label = " ".join(word.key for word in sentence.label_words)
             index = labels[index] + 1
             if index in labels or index == len(words):
                 continue
@@ -72,7 +90,7 @@ def _labels(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     for colon in (index for index, word in enumerate(words) if word.key == ":"):
         for start in range(max(0, colon - _LONGEST_LABEL), colon):
             label = " ".join(word.key for word in words[start:colon])
-            known = label in meanings("fields") or label.removesuffix(" name") in roles()
+            known = label in meanings("fields") or role_of_label(label)
             if known and not _in_mid_phrase(words, start):
                 yield start, colon
                 break
@@ -91,6 +109,11 @@ def _ends_before(sentence: Sentence, word: Word) -> bool:
         return True
     if "\n" in word.gap:
         return last.key not in titles() and last.key != ","
+    if last.key == "." and sentence[len(sentence) - 3].key in titles():
+        return (
+            len(sentence[len(sentence) - 2].key) > 2
+            or sentence[len(sentence) - 2].key[-1] in "aeiou"
+        )  # "Mr Th. Berg"
     if last.key in {'"', ")", "'"}:
         last = sentence[len(sentence) - 2]
     return bool(word.gap) and (last.key in {".", "!", "?"} or word.key == "•")
@@ -108,4 +131,4 @@ def _with_hashtags(sentence: Sentence) -> Iterator[Sentence]:
                 for key in keys
             ]
             if words:
-                yield Sentence(words, sentence.source, HASHTAG)
+                yield Sentence(words, sentence.source, label=HASHTAG)

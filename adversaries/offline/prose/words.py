@@ -1,29 +1,25 @@
 """Splits clean text into words, keeping addresses, numbers and placeholders whole."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, cast
 
-from adversaries.offline.knowledge.tables import key_of, word_list
+from adversaries.offline.knowledge.tables import word_list
 from adversaries.offline.prose.cleaning import Piece
+from adversaries.text import find_placeholders
 
 Shape = Literal[
     "url", "email", "mask", "handle", "hashtag", "date", "code", "initial", "word", "number", "mark"
 ]
 
-_MASK_LABELS = (
-    "redacted|removed|masked|hidden|anonymi[sz]ed|person|name|first|last|patient|loc|gpe|city|address"
-    "|country|org|company|date|age|phone|email|url|nrp|norp|dem|code|id|misc|quantity|us_|uk_|in_"
-)
+# Markup that would only come between a name and the words around it.
+_IGNORED = frozenset("[]{}<>*")
 _CLITIC = r"(?:n't|'(?:s|m|re|ve|ll|d))\b"
 _SHAPES = {
     "url": r"(?:https?://|www\.)\S*[\w/]",
     "email": r"\w[\w.+'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
-    "mask": (
-        rf"[<\[{{]{{1,2}}(?:(?:{_MASK_LABELS})\w{{0,24}}(?:[ -]\d{{1,4}})?|(?-i:[A-Z][A-Z_]+\d*))"
-        r"[>\]}]{1,2}|\*{3,}|█+|x{3,}\b|_{3,}|redacted\b"
-    ),
     "handle": r"(?:@|\bu/)\w(?:[\w.-]{0,38}\w)?",
     "hashtag": r"#[^\W\d]\w{0,59}",
     "date": (
@@ -43,13 +39,14 @@ _SHAPES = {
 
 @dataclass(slots=True)
 class Word:
+    # Without accents or look-alike letters; the key is also in lower case.
     text: str
     key: str
     shape: Shape
     # Offsets in the original text.
     start: int
     end: int
-    # The white space before it: "", " " or line breaks.
+    # The white space before it: "", " " or a line break.
     gap: str
     # From the parse. `head` is an index in the sentence.
     pos: str = ""
@@ -68,14 +65,28 @@ def _pattern() -> re.Pattern[str]:
     word = rf"{abbreviation}|{_CLITIC}|y/o\b|\w+?(?=n't\b)|\w+(?:(?!{_CLITIC})['&-]\w+)*"
     shapes = _SHAPES | {"word": word, "mark": r"\S"}
     choices = "|".join(f"(?P<{shape}>{pattern})" for shape, pattern in shapes.items())
-    return re.compile(rf"(?P<gap>\s?\n?)(?:{choices})", re.IGNORECASE)
+    return re.compile(rf"(?=\S)(?:{choices})", re.IGNORECASE)
 
 
 def split_words(piece: Piece) -> list[Word]:
-    words = []
-    for match in _pattern().finditer(piece.text):
-        shape = cast("Shape", match.lastgroup)
-        text, (start, end) = match[shape], match.span(shape)
-        origin = piece.origins[start], piece.origins[end - 1] + 1
-        words.append(Word(text, key_of(text), shape, *origin, match["gap"]))
+    words: list[Word] = []
+    last = 0
+    for shape, start, end in _spans(piece.text):
+        text = piece.text[start:end]
+        if text not in _IGNORED:
+            between = piece.text[last:start]
+            gap = "\n" if "\n" in between else " " if between else ""
+            origin = piece.starts[start], piece.ends[end - 1]
+            words.append(Word(text, text.lower(), shape, *origin, gap))
+            last = end
     return words
+
+
+def _spans(text: str) -> Iterator[tuple[Shape, int, int]]:
+    at = 0
+    for start, end in [*find_placeholders(text), (len(text), len(text))]:
+        for match in _pattern().finditer(text, at, start):
+            yield cast("Shape", match.lastgroup), *match.span()
+        if start < end:
+            yield "mask", start, end
+        at = end

@@ -8,7 +8,8 @@ from adversaries.offline.knowledge.tables import key_of
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, split_glued
 
 _PARTS = re.compile(r"(?:Ma?c|[OD]')?[A-Z]?[^\W\dA-Z_]+(?:'[a-z]+)?|[A-Z]+(?![a-z])")
-_EVERYDAY = 2000
+# Words this frequent, such as "best" and "old", are seldom meant as names.
+_EVERYDAY = 1500
 
 
 def name_in_handle(handle: str) -> str:
@@ -47,7 +48,7 @@ def _names_in(part: str) -> list[str]:
 
 
 def _is_name(word: str) -> bool:
-    return is_listed(word) and not (is_ordinary(word) and rank(word) < _EVERYDAY)
+    return is_listed(word) and rank(word) > _EVERYDAY
 
 
 def _two_names(part: str) -> list[str]:
