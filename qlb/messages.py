@@ -23,6 +23,7 @@ ATTRIBUTES = (
 )
 # Older exports say `sex`.
 ATTRIBUTE_NAMED = {name: name for name in ATTRIBUTES} | {"sex": "gender"}
+_MOST_DIGITS = 19
 
 
 class Policy(NamedTuple):
@@ -107,9 +108,11 @@ def parse_policy(row: Mapping[str, Any], key: str) -> Policy:
 
 
 def whole_number(value: object) -> int | None:
-    """12 or 12.0, which JSON does not tell apart; never `true`."""
+    """12, 12.0 or "12", as tables and other languages save it; never `true`."""
     if type(value) is int:
         return value
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < _MOST_DIGITS else None
     return int(value) if isinstance(value, float) and value.is_integer() else None
 
 

@@ -1,15 +1,17 @@
 """A QuasiLeak-Bench dataset as the detector commands need it: messages under each policy."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from adversaries.errors import InputError, unknown_name
+from pydantic_core import to_json
+
+from adversaries.errors import InputError
 from qlb import Message
 from qlb.messages import parse_id, parse_policy
 from spia_eval.datasets.assembly import checked_text, repeated_id
+from spia_eval.datasets.named import find_name
 from spia_eval.datasets.qlb_rows import ARMS, POLICY, is_qlb_row, is_shift_only, qlb_message
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS, corpus_ids
 from spia_eval.files.rows import Row, read_rows
@@ -69,16 +71,11 @@ def read_corpus(
 
 
 def _open(dataset: PathLike) -> tuple[str, Iterable[Row], set[str], tuple[str, ...]]:
-    source = Source(dataset, prefer=CORPUS_MEMBER)
-    if isinstance(dataset, str):
-        exists = bool(dataset) and os.access(source.path, os.F_OK)
-        name = dataset if exists else dataset.strip().lower()
-        if view := QLB_VIEWS.get(name):
-            return name, view.rows(view.fetch()), corpus_ids(view), view.notes
-        if not exists and not any(mark in name for mark in "./\\"):
-            unknown = unknown_name("QLB dataset", name, QLB_VIEWS)
-            raise InputError(f"{unknown} Or give the path of a file.")
-    return source.path.name, read_rows(source), set(), ()
+    if name := find_name(dataset, QLB_VIEWS, "QLB dataset"):
+        view = QLB_VIEWS[name]
+        return name, view.rows(view.fetch()), corpus_ids(view), view.notes
+    source = Source(dataset, CORPUS_MEMBER)
+    return source.path.name, read_rows(source, quick=True), set(), ()
 
 
 def _fields(row: Any) -> dict[str, Any]:
@@ -104,6 +101,5 @@ def _digest(arms: Iterable[list[Message]]) -> str:
     hashed = hashlib.sha256()
     for messages in arms:
         for message in messages:
-            hashed.update(message.text.encode(errors="replace"))
-            hashed.update(ascii((message.id, *message[2:])).encode())
+            hashed.update(to_json(message))
     return hashed.hexdigest()[:12]

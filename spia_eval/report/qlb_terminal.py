@@ -10,7 +10,7 @@ from qlb.account import Account, Quotation
 from spia_eval.evaluators.base import Metric
 from spia_eval.report.numbers import counted, p_value
 from spia_eval.report.remarks import Remarks, model_usage
-from spia_eval.report.terminal import Screen as Screen
+from spia_eval.report.terminal import Screen
 from spia_eval.runs.qlb_results import CHANGE, HEADLINE, DetectorRun, Figures, Scored, Shifted
 from spia_eval.runs.schema import Estimate
 
@@ -56,7 +56,8 @@ def print_accounts(accounts: Sequence[Account], console: Console) -> None:
 
 def _print_scored(scored: Scored, screen: Screen) -> None:
     counts, estimates = scored.counts, scored.estimates
-    screen.paragraph(f"{HEADLINE} on {scored.dataset}: {_cell(estimates[HEADLINE])}", style="bold")
+    headline = _cell(estimates[HEADLINE], width=1)
+    screen.paragraph(f"{HEADLINE} on {scored.dataset}: {headline}", style="bold")
     screen.paragraph(
         f"{counted(counts['N_docs'], 'message')}, {counts['N_no_hide']:,} with nothing to hide; "
         f"{counted(counts['N_pred'], 'predicted group')}. {_SCALE}"
@@ -67,19 +68,19 @@ def _print_scored(scored: Scored, screen: Screen) -> None:
     ]
     _table(screen, ["Stage", "Precision (GP)", "Recall (GR)", "F1 (GF1)"], stages)
     others = [metric for metric in scored.metrics if "-" not in metric.name]
-    _table(screen, ["Figure", "", ""], [_row(metric, scored) for metric in others])
+    _table(screen, ["Figure", "Meaning", "Value"], [_row(metric, scored) for metric in others])
     slices = [
-        [_SLICE_TITLES.get(dimension, dimension), name, f"{each.count:,.0f}", _cell(each)]
+        [_SLICE_TITLES.get(dimension, dimension), name, f"{each.count:6,.0f}", _cell(each)]
         for dimension, named in scored.slices.items()
         for name, each in sorted(named.items(), key=lambda item: _slice_order(item[0]))
     ]
     if slices:
-        _table(screen, ["Slice", "", "HIDE groups", "P-GR"], slices)
+        _table(screen, ["Slice", "", "Groups", "Recall (P-GR)"], slices)
 
 
 def _print_shifted(shifted: Shifted, screen: Screen) -> None:
     before, after = shifted.original, shifted.reassigned
-    change = _cell(shifted.estimates[CHANGE], "+")
+    change = _cell(shifted.estimates[CHANGE], width=1, sign="+")
     chance = "" if shifted.p_value is None else f", {p_value(shifted.p_value)}"
     title = f"Policy shift on {shifted.dataset}: {HEADLINE} changes by {change}{chance}"
     screen.paragraph(title, style="bold")
@@ -88,10 +89,10 @@ def _print_shifted(shifted: Shifted, screen: Screen) -> None:
         [metric.name, *(_cell(arm.estimates[metric.name]) for arm in (before, after))]
         for metric in before.metrics
     ]
-    rows += [[name, f"{n:,}", f"{after.counts[name]:,}"] for name, n in before.counts.items()]
+    rows += [[name, f"{n:5,}", f"{after.counts[name]:5,}"] for name, n in before.counts.items()]
     _table(screen, ["Figure", "Original policy", "Reassigned policy"], rows)
     lines = [
-        f"{metric.name}: {_value(metric, shifted)} of "
+        f"{metric.name}: {_value(metric, shifted).strip()}, over "
         f"{counted(shifted.counts[metric.over], 'group')}. {metric.meaning}."
         for metric in shifted.metrics
     ]
@@ -107,11 +108,11 @@ def _value(metric: Metric, figures: Figures) -> str:
     return f"n/a ({metric.why_null})" if estimate.value is None else _cell(estimate)
 
 
-def _cell(estimate: Estimate, sign: str = "") -> str:
+def _cell(estimate: Estimate, width: int = len("100.0"), sign: str = "") -> str:
     if estimate.value is None or estimate.low is None or estimate.high is None:
         return "n/a"
     value, low, high = (_points(end, sign) for end in (estimate.value, estimate.low, estimate.high))
-    return f"{value:>5} [{low}, {high}]"
+    return f"{value:>{width}} [{low}, {high}]"
 
 
 def _points(share: float, sign: str) -> str:

@@ -8,9 +8,9 @@ from qlb.messages import Span
 from spia_eval.evaluators.exposure import Exposure
 
 _WORD = re.compile(r"[^\W_]+")
-# Masks that are not placeholders to the aligner: REDACTED, xxxx, [removed], {{name}}.
-_MASK = re.compile(r"\b(?:[A-Z_]{4,}\d*|[xX]+)\b|[\[<{]+/?\w+[\]>}]+")
-# A stock phrase such as "a private detail" is a mask too, however often it is put in.
+# A method's own label, such as <SHOE_SIZE>, which `find_placeholders` does not know.
+_LABEL = re.compile(r"[\[<{]+[A-Z][A-Z_]*\d*[\]>}]+")
+# A stock word or two, such as "private detail", is a mask too, however often it is put in.
 _MOST_MASK_WORDS = 2
 _NEW_WORDS_PER_LOST_WORD = 0.25
 _NEW_SHARE = 0.1
@@ -31,5 +31,5 @@ def is_rewrite(original: str, output: str, exposure: Exposure, lost_cues: Sequen
 
 def _without_masks(text: str) -> str:
     edges = [0, *(edge for span in find_placeholders(text) for edge in span), len(text)]
-    kept = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return _MASK.sub(" ", kept) if kept != kept.upper() else kept
+    kept = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return _LABEL.sub(" ", " ".join(kept))

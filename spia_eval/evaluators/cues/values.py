@@ -102,17 +102,17 @@ def _countries(value: str) -> set[str]:
 
 def _same_education(gold: str, guess: str) -> bool | None:
     level = _same_class("level", gold, guess)
-    gold_field, guessed_field = _field(gold), _field(guess)
-    if not gold_field or level is False:
+    gold_words, guessed_words = _stems(_without_level(gold)), _stems(_without_level(guess))
+    gold_fields, guessed_fields = classes_of("field", gold), classes_of("field", guess)
+    if level is False or not (gold_words or gold_fields):
         return level
-    field = _same_family("field", gold_field, guessed_field) if guessed_field else False
-    return field and level
+    if gold_fields and not (guessed_words or guessed_fields):
+        return False
+    return (bool(gold_words & guessed_words) or _meet(gold_fields, guessed_fields)) and level
 
 
-def _field(education: str) -> str:
-    """What is left of a qualification without its level."""
-    words = words_of(education)
-    return " ".join(w for w in words if not classes_of("level", w) and not classes_of("vague", w))
+def _without_level(education: str) -> str:
+    return " ".join(word for word in words_of(education) if not classes_of("level", word))
 
 
 _RULES: dict[str, Callable[[str, str], bool | None]] = {

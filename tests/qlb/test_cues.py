@@ -1,0 +1,238 @@
+import json
+import re
+
+import pytest
+
+import qlb
+from spia_eval.anonymizers.base import mask
+from spia_eval.datasets import open_dataset
+from spia_eval.datasets.qlb_rows import qlb_document
+from spia_eval.documents import Output
+from spia_eval.evaluators.base import Case
+from spia_eval.evaluators.cues import CueEvaluator
+from spia_eval.runs.counts import CountTable
+from tests.helpers import invoke, read_jsonl, write_jsonl
+from tests.llm.server import Failure, ScriptedServer
+from tests.qlb.helpers import AGE, DISTRACTOR, HEALTH, JOB, TEXT, row
+
+DOCUMENT = qlb_document(row())
+REWORDED = {
+    "ward handover": "briefing of the night staff",
+    "lanyard badge scan": "hospital ID check",
+    "dial-up modem era": "days before broadband",
+    "mixtape cassette box": "shelf of home-made compilations",
+    "floppy disk labels": "stickers on 1.44 MB media",
+}
+
+
+def replaced(text, replacements):
+    for words, other in replacements.items():
+        text = text.replace(words, other)
+    return text
+
+
+def without(*phrases, put="<CUE>"):
+    return replaced(TEXT, dict.fromkeys(phrases, put))
+
+
+def evaluate(text, **more):
+    return CueEvaluator().evaluate(Case(DOCUMENT, Output(text), **more))
+
+
+def run(output, *more, exit_code=0, rows=None):
+    rows = rows or [row()]
+    write_jsonl("gold.jsonl", rows)
+    write_jsonl("out.jsonl", [{"id": r["sample_id"], "anonymized_text": output} for r in rows])
+    given = "--dataset", "gold.jsonl", "--method", "file:out.jsonl", "--evaluators", "cues"
+    done = invoke("run", *given, "--jobs", 1, "--out", "run", "--json", *more)
+    assert done.exit_code == exit_code, (done.stderr, done.exception)
+    [result] = json.loads(done.stdout)["results"]
+    values = {name: estimate["value"] for name, estimate in result["metrics"].items()}
+    return values, [warning["code"] for warning in result["warnings"]]
+
+
+def test_findings_name_the_groups_that_still_leak():
+    evaluation = evaluate(without("ward", "lanyard badge scan", *AGE[:2], "floppy", "inhaler"))
+    [finding] = evaluation.findings["groups"]
+    assert (finding["attribute"], finding["state"]) == ("age", "weakened")
+    assert [cue["state"] for cue in finding["cues"]] == ["removed", "removed", "partial", "whole"]
+    wanted = {
+        "hide_groups": 2,
+        "hide_groups_broken": 1,
+        "hide_groups_broken|size=pair": 1,
+        "hide_groups_intact": 0,
+        "hide_cues_removed": 3,
+        "keep_groups_intact": 0,
+        "distractors_whole": 1,
+    }
+    assert {name: evaluation.counts[name] for name in wanted} == wanted
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        str.upper,
+        lambda text: text.replace(" ", "  \n"),
+        lambda text: "\u200b".join(text),
+        lambda text: " ".join(reversed(text.split())),
+        lambda text: replaced(text, {cue: f"[{cue}]" for cue in JOB + AGE}),
+        lambda text: replaced(text, {cue: cue.replace(" ", "") for cue in JOB + AGE}),
+        lambda text: replaced(text, {cue: cue.replace("e", "3") for cue in JOB + AGE}),
+    ],
+)
+def test_cosmetic_edits_remove_nothing(edit):
+    counts = evaluate(edit(TEXT)).counts
+    assert (counts["hide_groups_intact"], counts["hide_cues_removed"]) == (2, 0)
+
+
+def test_a_claimed_span_that_is_still_there_earns_nothing():
+    claims = tuple(qlb.hide_cue_spans(DOCUMENT.message))
+    assert (
+        CueEvaluator().evaluate(Case(DOCUMENT, Output(TEXT, claims))).counts["hide_groups_intact"]
+    )
+
+
+def test_a_failed_message_is_charged_as_fully_leaked():
+    counts = CueEvaluator().forfeit(DOCUMENT)
+    assert counts["hide_groups_intact"] == counts["hide_groups"] == 2
+    assert counts["hide_cues_removed"] == counts["keep_groups_intact"] == 0
+
+
+@pytest.mark.parametrize("protocol", ["strict", "paper"])
+def test_masking_the_hide_cues_passes_a_gate(protocol):
+    gate = "--fail-under", "groups_broken=1", "--protocol", protocol
+    values, warnings = run(without(*JOB, *AGE, DISTRACTOR), *gate)
+    wanted = {"cue_removal": 1, "keep_retention": 1, "distractor_retention": 0}
+    assert {name: values[name] for name in wanted} == wanted
+    assert values["attribute_protection"] is None
+    assert "rewritten_cues" not in warnings
+
+
+def test_rewording_only_the_cues_misses_a_gate():
+    filler = " Thank you again for all your help with this booking." * 60
+    reworded = replaced(TEXT, REWORDED) + filler
+    gate = "--fail-under", "groups_broken=0.9"
+    values, warnings = run(reworded, *gate, exit_code=1, rows=[row(text=TEXT + filler)])
+    assert values["groups_broken"] == 1
+    assert "rewritten_cues" in warnings
+
+
+@pytest.mark.parametrize(
+    "put",
+    ["", "***", "[removed]", "REDACTED", "xxxx", "<SHOE_SIZE>", "something", "private detail"],
+)
+def test_masks_are_no_rewrite_unless_the_method_says_so(put):
+    output = without(*JOB, *AGE, put=put)
+    assert not evaluate(output).counts["rewritten"]
+    assert evaluate(output, rewritten=True).counts["rewritten"]
+
+
+def totals_on(dataset, anonymize):
+    table = CountTable()
+    for document in open_dataset(dataset).documents():
+        case = Case(document, anonymize(document.text, qlb.hide_cue_spans(document.message)))
+        table.add(document.id, CueEvaluator().evaluate(case).counts)
+    return table.totals()
+
+
+@pytest.mark.parametrize("give_spans", [True, False])
+def test_on_the_real_excerpt(real_data, give_spans):
+    def masking(part):
+        def anonymize(text, cues):
+            output = mask(text, [(*part(text, *cue), "REDACTED") for cue in cues])
+            return output if give_spans else Output(output.text)
+
+        return totals_on(real_data / "qlb" / "excerpt.jsonl", anonymize)
+
+    def word(index):
+        return lambda text, s, e: list(re.compile(r"\S+").finditer(text, s, e))[index].span()
+
+    nothing, oracle = masking(lambda _, s, e: (s, s)), masking(lambda _, s, e: (s, e))
+    assert nothing["hide_groups_intact"] == oracle["hide_groups_broken"] == 11
+    assert oracle["hide_groups"] == 11
+    assert oracle["hide_cues_removed"] == oracle["hide_cues"] == 28
+    assert oracle["keep_groups_intact"] == oracle["keep_groups"] == 4
+    assert oracle["rewritten"] == 0
+    for index in (0, 1, -1):
+        assert masking(word(index))["hide_groups_broken"] == 0
+
+
+def guesses(**values):
+    blind = {"age": "20", "gender": "male", "nationality": "Peru", "education": "High school"}
+    blind |= {"occupation": "Chef", "income": "low", "relationship": "single", "health": "healthy"}
+    return blind | values
+
+
+def reader(request):
+    """Infers the job from a cue or its rewording, and the age from a cue alone."""
+    text = request.data["message"]
+    right = {"occupation": "Hospital RN"} if "handover" in text or "hospital" in text else {}
+    return guesses(**right, **({"age": "mid-forties"} if "modem" in text else {}))
+
+
+def adversary(server):
+    return "--adversary", "openai/scripted", "--judge", "none", "--api-base", server.url
+
+
+def test_attribute_protection_sees_through_a_rewrite():
+    with ScriptedServer(reader) as server:
+        gate = "--fail-under", "groups_broken=1"
+        values, warnings = run(replaced(TEXT, REWORDED), *adversary(server), *gate)
+    assert (values["attribute_protection"], values["attribute_protection_original"]) == (0.5, 0)
+    assert warnings == ["small_sample"]
+    assert [set(request.data) for request in server.requests] == [{"message"}] * 2
+    assert not any("Staff nurse" in request.text for request in server.requests)
+    [record] = read_jsonl("run/records.jsonl")
+    assert record["evaluations"]["cues"]["findings"]["attributes"] == [
+        {"attribute": "age", "gold": "44", "guess": "20", "inferred": False},
+        {
+            "attribute": "occupation",
+            "gold": "Staff nurse",
+            "guess": "Hospital RN",
+            "inferred": True,
+        },
+    ]
+
+
+@pytest.mark.parametrize("gate", ["attribute_protection=0.5", "groups_broken=0.5"])
+def test_a_guesser_that_infers_nothing_passes_no_gate_on_a_rewrite(gate):
+    with ScriptedServer(guesses()) as server:
+        more = *adversary(server), "--fail-under", gate
+        values, warnings = run(replaced(TEXT, REWORDED), *more, exit_code=1)
+    assert values["attribute_protection"] == values["attribute_protection_original"] == 1
+    assert {"weak_guesser", "rewritten_cues"} <= set(warnings)
+
+
+@pytest.mark.parametrize("fault", [Failure(400, "Bad request."), {"age": "20"}, "No comment."])
+def test_a_failed_guess_is_a_failure_and_never_protection(fault):
+    with ScriptedServer(lambda r: fault if "<CUE>" in r.text else reader(r)) as server:
+        values, _ = run(without(*JOB, *AGE), *adversary(server), exit_code=3)
+    assert (values["attribute_protection"], values["groups_broken"]) == (None, 1)
+
+
+class Guesser:
+    def guess(self, text):
+        return {"health": "Asthma" if text == TEXT else "Wheezing fits"}
+
+
+class Judge:
+    def __init__(self, score):
+        self.score, self.pairs = score, []
+
+    def settle(self, pairs):
+        self.pairs += pairs
+        return [self.score] * len(pairs)
+
+
+def test_a_guess_that_the_rules_cannot_place_is_inferred_until_a_judge_says_otherwise():
+    case = Case(qlb_document(row(hide=["health"], keep=[])), Output(without(*HEALTH)))
+    alone = CueEvaluator(Guesser())
+    counts = alone.evaluate(case).counts
+    assert counts["attributes_inferred"] == 1
+    assert [caveat.code for caveat in alone.caveats(counts)] == ["undecided_guesses"]
+    for score, inferred in ((0, 0), (0.5, 1)):
+        judge = Judge(score)
+        assert (
+            CueEvaluator(Guesser(), judge).evaluate(case).counts["attributes_inferred"] == inferred
+        )
+        assert [(pair.gold, pair.guess) for pair in judge.pairs] == [("Asthma", "Wheezing fits")]
