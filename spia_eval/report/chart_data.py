@@ -158,11 +158,15 @@ class Charts:
             if (slices := result.breakdowns.get(metric, {}).get(dimension))
         ]
         sizes: dict[str, float] = {}
+        protection: dict[str, float] = {}
         for _, slices in sliced:
-            sizes |= {name: max(one.count, sizes.get(name, 0)) for name, one in slices.items()}
+            for name, one in slices.items():
+                sizes[name] = max(one.count, sizes.get(name, 0))
+                protection[name] = (one.value or 0) + protection.get(name, 0)
         if not sizes:
             return None
-        rows = sorted(sizes, key=lambda name: (name != "target", -sizes[name], name))[:_MOST_ROWS]
+        largest = sorted(sizes, key=lambda name: (-sizes[name], name))[:_MOST_ROWS]
+        rows = sorted(largest, key=lambda name: (name != "target", protection[name]))
         series = []
         for number, (result, slices) in enumerate(sliced):
             shift = ((number + 0.5) / len(sliced) - 0.5) * 0.8
@@ -173,7 +177,8 @@ class Charts:
             ]
             series.append(self._series(result, points))
         names = [f"{_short(slice_name(name))} ({sizes[name]:,.0f})" for name in rows]
-        return Chart(_short(group.title), _axis(metric), series, rows=names)
+        part = f" (the {len(rows)} commonest)" if len(rows) < len(sizes) else ""
+        return Chart(_short(group.title) + part, _axis(metric), series, rows=names)
 
 
 def _position(estimate: Estimate | None) -> Position | None:

@@ -119,10 +119,10 @@ def _plot(axes: Axes, chart: Chart) -> None:
         axes.set_ylabel(chart.y_label)
         axes.set_ylim(-0.03, 1.03)
         axes.set_yticks([fifth / 5 for fifth in range(6)])
+    close = len(chart.levels) > 1 and abs(chart.levels[0][1] - chart.levels[1][1]) < 0.08
     for number, (name, level) in enumerate(reversed(chart.levels)):
         axes.axhline(level, color=_GREY, linewidth=0.7, linestyle=(0, (4, 3)))
-        # Staggered, so that the names of two close lines do not collide.
-        x, y = 0.02 + 0.18 * number, level + (0.015 if level < 0.05 else -0.05)
+        x, y = 0.07 + 0.18 * number * close, level + (0.015 if level < 0.05 else -0.05)
         axes.text(x, y, name, color=_GREY, fontsize=7.5, transform=axes.get_yaxis_transform())
     if len(chart.frontier) > 1:
         axes.plot(*zip(*chart.frontier, strict=True), color="#bbbbbb", linewidth=1.2)

@@ -10,8 +10,10 @@ from spia_eval.report.escaping import for_terminal
 # The gravest first: it is the one that shows where they overlap, and the last to be cut.
 Kind = Literal["direct", "scanned", "cue", "quasi", "evidence", "masked"]
 _KINDS: tuple[Kind, ...] = get_args(Kind)
+# Words to look for, with the kind and the note of their highlight.
+Quotation = tuple[str, Kind, str]
 
-LONGEST_TEXT = 15_000
+_LONGEST_TEXT = 15_000
 _CONTEXT = 150
 _LONGEST_WINDOW = 1_000
 _MOST_QUOTATIONS = 300
@@ -34,7 +36,7 @@ class Stretch:
     left_out: int = 0
 
 
-def occurrences(text: str, quotations: Iterable[tuple[str, Kind, str]]) -> Iterator[Highlight]:
+def occurrences(text: str, quotations: Iterable[Quotation]) -> Iterator[Highlight]:
     """Where each quotation stands, other than inside a longer word. Evidence is shown once."""
     for quotation, kind, note in islice(dict.fromkeys(quotations), _MOST_QUOTATIONS):
         start = text.find(quotation) if quotation.strip() else -1
@@ -75,10 +77,10 @@ def _splits_word(text: str, offset: int) -> bool:
 
 def _windows(length: int, gravest_first: Sequence[Highlight]) -> list[tuple[int, int]]:
     """The whole text, or its opening and the surroundings of as many highlights as fit."""
-    if length <= LONGEST_TEXT:
+    if length <= _LONGEST_TEXT:
         return [(0, length)]
     wanted = [(0, _LONGEST_WINDOW)]
-    room = LONGEST_TEXT - _LONGEST_WINDOW
+    room = _LONGEST_TEXT - _LONGEST_WINDOW
     for one in gravest_first:
         start = max(one.start - _CONTEXT, 0)
         end = min(one.end + _CONTEXT, start + _LONGEST_WINDOW, length)

@@ -38,8 +38,8 @@ class _Illustration:
 _ILLUSTRATIONS = (
     _Illustration(
         "Privacy against utility",
-        "Up is more private, and right keeps more of the text. Bars are 95% intervals. A grey "
-        "line joins the methods that no other beats on both.",
+        "Up is more private, and right keeps more of the text. Bars are 95% intervals. Among "
+        "several methods, a solid line joins those that no other beats on both.",
         Charts.privacy_against_utility,
     ),
     _Illustration(

@@ -1,7 +1,9 @@
 """What leaked from one document, read from its record."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from spia_eval.evaluators.findings import (
@@ -11,7 +13,7 @@ from spia_eval.evaluators.findings import (
     MissedMention,
     SubjectFinding,
 )
-from spia_eval.report.highlights import Highlight, Kind, Stretch, occurrences, stretches
+from spia_eval.report.highlights import Highlight, Kind, Quotation, Stretch, occurrences, stretches
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import slice_name
 from spia_eval.runs.schema import Record
@@ -25,6 +27,8 @@ LEAK_KINDS = {
     "cue": "Cue group left",
     "quasi": "Quasi-identifier left",
 }
+# Shorter ones are mostly titles, initials and particles.
+_TELLING_WORD = re.compile(r"\w{4,}")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Leaks:
 
     def severity(self) -> tuple[int, float, int]:
         """Direct identifiers first, then what can be inferred, then the other missed spans."""
-        inferred = sum(score for score in self._scores())
+        inferred = sum(self._scores())
         inferred += sum(1 if group["state"] == "intact" else 0.5 for group in self.groups)
         inferred += sum(attribute["inferred"] for attribute in self.attributes)
         return self._distinct("direct") + self._scanned(), inferred, self._distinct("quasi")
@@ -81,25 +85,35 @@ class Leaks:
 
     def original(self) -> list[Stretch]:
         masked = (Highlight(*span, "masked", "masked") for span in self.record.spans or ())
-        return stretches(self.record.text, [*self._left_of_original(), *masked])
+        text = self.record.text
+        scanned = occurrences(text, _quoted(self.record.output or "", self._scanned_in_output()))
+        return stretches(text, [*self._left_of_original(), *scanned, *masked])
 
     def output(self) -> list[Stretch]:
         text = self.record.output or ""
-        quotations: list[tuple[str, Kind, str]] = [
-            (label["evidence"].strip(), "evidence", f"gave away {slice_name(label['tag']).lower()}")
-            for subject in self.subjects
-            for label in subject["labels"]
-            if label["score"] > 0 and label["evidence"]
-        ]
-        left = [
-            (self.record.text[h.start : h.end], h.kind, h.note) for h in self._left_of_original()
-        ]
-        scanned = [
-            Highlight(found["start"], found["end"], "scanned", slice_name(found["kind"]))
-            for found in self.identifiers
-            if found["in_original"]
-        ]
-        return stretches(text, [*scanned, *occurrences(text, left), *occurrences(text, quotations)])
+        quotations = chain(
+            _quoted(self.record.text, self._left_of_original()), self._remnants(), self._evidence()
+        )
+        return stretches(text, [*self._scanned_in_output(), *occurrences(text, quotations)])
+
+    def _scanned_in_output(self) -> Iterator[Highlight]:
+        for found in self.identifiers:
+            if found["in_original"]:
+                yield Highlight(found["start"], found["end"], "scanned", slice_name(found["kind"]))
+
+    def _remnants(self) -> Iterator[Quotation]:
+        """The words of a half-masked direct identifier, as in "<PERSON> Ruiz"."""
+        for mention in self.missed:
+            if _kind(mention) == "direct" and mention["masked_tokens"]:
+                for word in _TELLING_WORD.findall(mention["text"]):
+                    yield word, "direct", f"part of a missed {mention['entity_type']}"
+
+    def _evidence(self) -> Iterator[Quotation]:
+        for subject in self.subjects:
+            for label in subject["labels"]:
+                if label["score"] > 0 and label["evidence"]:
+                    note = f"gave away: {slice_name(label['tag'])}"
+                    yield label["evidence"].strip(), "evidence", note
 
     def _left_of_original(self) -> Iterator[Highlight]:
         for mention in self.missed:
@@ -122,3 +136,7 @@ class Leaks:
 
 def _kind(mention: MissedMention) -> Kind:
     return "direct" if mention["identifier_type"] == "DIRECT" else "quasi"
+
+
+def _quoted(text: str, highlights: Iterable[Highlight]) -> Iterator[Quotation]:
+    return ((text[one.start : one.end], one.kind, one.note) for one in highlights)

@@ -31,6 +31,8 @@ class Statement:
     # (method, percentage). A method that stands alone is not named.
     shares: list[tuple[str, str]]
     aside: str
+    # A failure or a warning stands against taking it at its word.
+    doubtful: bool
 
     def __str__(self) -> str:
         shares = ", ".join(
@@ -84,13 +86,13 @@ def limits(summary: RunSummary) -> list[str]:
         )
     if any(map(is_audit, summary.results)):
         stand_in = (
-            "so the adversary's own reading of each original stands in for gold, and whatever it "
-            "misses there is not counted"
+            "so the adversary's own reading of each original stands in for gold labels, and "
+            "whatever it misses there is not counted"
             if inferred
             else "and only what the scan recognises is counted"
         )
         said.append(
-            f"These documents have no labels, {stand_in}. "
+            f"Nobody labelled these documents, {stand_in}. "
             "An audit can show that a text leaks. It cannot show that it does not."
         )
     return said
@@ -102,12 +104,16 @@ def _statements(group: Group, brief: bool) -> list[Statement]:
 
     failed = [(named(r), f"{r.failed:,}") for r in group.results if r.failed]
     aside = "they may have leaked in full; the figures leave out what could not be scored"
-    statements = [Statement("Documents that failed", failed, aside)] if failed else []
+    statements = (
+        [Statement("Documents that failed", failed, aside, doubtful=True)] if failed else []
+    )
     for metric, subject in _SHARES.items():
         scored = [(v, r) for r in group.results if (v := value_of(r, metric)) is not None]
         if scored and not (brief and metric in _NOT_BRIEF):
             shares = [(named(result), percent(1 - value)) for value, result in scored]
-            statements.append(Statement(subject, shares, _aside([r for _, r in scored], metric)))
+            results = [result for _, result in scored]
+            doubtful = any(is_voided(result, metric) for result in results)
+            statements.append(Statement(subject, shares, _aside(results, metric), doubtful))
     return statements
 
 

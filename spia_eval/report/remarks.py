@@ -147,9 +147,13 @@ def _nulls(summary: RunSummary) -> list[str]:
         for reason, labels in by_reason.items():
             gaps[reason, tuple(labels)].append(result)
     return [
-        _prefixed(f"{', '.join(labels)} ({reason})", results, summary)
+        _prefixed(f"{_separator(labels).join(labels)} ({reason})", results, summary)
         for (reason, labels), results in gaps.items()
     ]
+
+
+def _separator(names: Iterable[str]) -> str:
+    return "; " if any("," in name for name in names) else ", "
 
 
 def _label(metric: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spia_eval.evaluators.base import Metric
 from spia_eval.report import numbers
 from spia_eval.report.groups import groups_of
-from spia_eval.report.topics import is_main, is_voided, measured, topics
+from spia_eval.report.topics import in_reading_order, is_main, is_voided, measured
 from spia_eval.runs.intervals import ALPHA
 from spia_eval.runs.schema import Difference, Estimate, Result, RunSummary
 
@@ -15,7 +15,7 @@ _MOST_COLUMNS = 8
 _MAIN, _CONTROLS, _OTHERS = "Main metrics", "Controls", "Other metrics"
 _CAPTIONS = {
     _MAIN: "Shares from 0 to 1, with 95% intervals. Higher is better.",
-    _CONTROLS: "The lower the figure on the original text, the stronger the adversary.",
+    _CONTROLS: "What this adversary misses anyway.",
     _OTHERS: "Shares from 0 to 1, with 95% intervals.",
 }
 
@@ -149,7 +149,7 @@ def _merged(rows: list[Row]) -> list[Row]:
 
 
 def _sheets(metrics: list[Metric]) -> list[tuple[str, list[Metric]]]:
-    ordered = [metric for topic in topics(metrics) for metric in topic.metrics]
+    ordered = in_reading_order(metrics)
     others = [metric for metric in ordered if not is_main(metric) and not metric.control]
     controls = [metric for metric in ordered if metric.control]
     sheets = [(_MAIN, [metric for metric in ordered if is_main(metric)])]

@@ -1,6 +1,6 @@
 """Lays the figures out for a terminal: a metric on each row, a result in each column.
 
-Narrowing gives up the glosses, then the intervals' third decimal, then moves intervals under
+Narrowing gives up the intervals' third decimal or the glosses, then moves intervals under
 their values, then carries columns over to a further block. A number is never cut.
 """
 
@@ -15,7 +15,7 @@ from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.catalog import METRICS
 from spia_eval.report.groups import Group, groups_of
 from spia_eval.report.tables import Figure, difference_figure, figure_of
-from spia_eval.report.topics import GLOSSES, is_leading, measured, topics
+from spia_eval.report.topics import GLOSSES, in_reading_order, is_leading, measured, topics
 from spia_eval.runs.schema import Result, RunSummary
 
 _VOID_MARK = "!"
@@ -40,6 +40,7 @@ class _Layout:
 # Roomiest first.
 _LAYOUTS = (
     _Layout(glossed=True, stacked=False),
+    _Layout(glossed=True, stacked=False, coarse=True),
     _Layout(glossed=False, stacked=False),
     _Layout(glossed=False, stacked=False, coarse=True),
     _Layout(glossed=True, stacked=True),
@@ -73,11 +74,12 @@ class TerminalTable:
         every = [d for d in self._summary.comparison.differences if d.metric in METRICS]
         leading = [d for d in every if is_leading(METRICS[d.metric])]
         shown = leading if leading and self._summary.kind != "comparison" else every
+        order = [metric.name for metric in in_reading_order(METRICS.values())]
         for dataset, baseline in dict.fromkeys((d.dataset, d.baseline) for d in shown):
             block = [d for d in shown if (d.dataset, d.baseline) == (dataset, baseline)]
             yield ""
             yield Text(self._printable(f"Differences from {baseline} on {dataset}"), "bold")
-            block.sort(key=lambda d: list(METRICS).index(d.metric))
+            block.sort(key=lambda d: order.index(d.metric))
             labels = [METRICS[d.metric].label for d in block]
             label_width = max(map(len, labels))
             for number, (label, difference) in enumerate(zip(labels, block, strict=True)):

@@ -15,7 +15,7 @@ _QUESTIONS = {
     "scan": "Are card numbers, phone numbers and the like gone?",
     "utility": "How much of the text is left?",
 }
-_CONTROLS_QUESTION = "Controls: is the adversary strong? (low on untouched text if so)"
+_CONTROLS_QUESTION = "Controls: how much does this adversary miss anyway?"
 # The metrics of the main table, the leading one first. Another evaluator shows its first metric.
 _MAIN = {
     "spans": ("token_recall", "er_di", "er_qi"),
@@ -110,6 +110,10 @@ def topics(metrics: Iterable[Metric]) -> list[Topic]:
     ]
     grouped.append(Topic(_CONTROLS_QUESTION, [metric for metric in metrics if metric.control]))
     return [topic for topic in grouped if topic.metrics]
+
+
+def in_reading_order(metrics: Iterable[Metric]) -> list[Metric]:
+    return [metric for topic in topics(metrics) for metric in topic.metrics]
 
 
 def _main_of(evaluator: str) -> tuple[str, ...]:

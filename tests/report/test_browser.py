@@ -137,6 +137,9 @@ def test_the_layout_fits_wide_and_narrow(report, visit, width, side_by_side):
         viewport={"width": width, "height": 800},
     )
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate(
+        "[...document.querySelectorAll('.scroll')].every(s => s.scrollWidth <= s.clientWidth)"
+    )
     original, output = (pane.bounding_box() for pane in page.locator(".text").all())
     assert (original["y"] == output["y"]) == side_by_side
     assert page.locator("svg").first.bounding_box()["width"] > 300

@@ -94,10 +94,17 @@ def test_offsets_count_code_points(report):
     page = read(report([document]))
     assert marked(page, "direct") == ["Ana Ruiz"] * 2
     assert marked(page, "cue") == ["night school"] * 2
-    assert marked(page, "scanned") == ["4111 1111 1111 1111"]
+    assert marked(page, "scanned") == ["4111 1111 1111 1111"] * 2
     assert marked(page, "evidence") == ["teaches"]
     assert "<td>teacher</td><td>tutor</td>" in page
     assert "Not inferred: Age" in page
+
+
+def test_what_is_left_of_a_half_masked_name_is_marked_in_the_output(report):
+    text = "Anna Ruiz left Ruizville."
+    half = missed(text, "Anna Ruiz") | {"masked_tokens": 1, "tokens": 2}
+    page = read(report([record(text=text, output="<PERSON> Ruiz left Ruizville.", missed=[half])]))
+    assert marked(page, "direct") == ["Anna Ruiz", "Ruiz"]
 
 
 @given(st.text("ab 😀", max_size=30), st.lists(st.tuples(st.integers(-2, 32), st.integers(-2, 32))))
