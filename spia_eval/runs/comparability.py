@@ -4,6 +4,7 @@ from spia_eval.runs.schema import Result
 
 # Each is a key of Result.settings, and the prefix of the keys that detail it.
 CONDITIONS = ("data", "protocol", "mode", "adversary", "judge")
+_USED_BY = {"adversary": {"inference", "cues"}, "judge": {"inference", "utility", "cues"}}
 
 
 def differing_conditions(one: Result, other: Result) -> list[str]:
@@ -32,17 +33,17 @@ def voided(result: Result, metric: str) -> str | None:
 
 def _matters(condition: str, one: Result, other: Result) -> bool:
     """A run that scored nothing with an adversary or a judge has none to disagree about."""
-    users = {"adversary": {"inference", "cues"}, "judge": {"inference", "utility"}}
-    return condition not in users or bool(
-        users[condition] & set(one.evaluators) & set(other.evaluators)
-    )
+    if condition not in _USED_BY:
+        return True
+    return all(_USED_BY[condition] & set(result.evaluators) for result in (one, other))
 
 
 def _differs(part: str, one: Result, other: Result) -> str | None:
     for key in sorted({*one.settings, *other.settings}):
         if key != part and not key.startswith(f"{part}_"):
             continue
-        ours, theirs = one.settings.get(key, "none"), other.settings.get(key, "none")
+        unset = "run" if key == "mode" else "none"
+        ours, theirs = one.settings.get(key, unset), other.settings.get(key, unset)
         if ours != theirs:
             detail = "" if key == part else f"{key}: "
             return f"{detail}{ours} against {theirs}"

@@ -36,8 +36,11 @@ def compare_results(scored: Sequence[Scored], *, baseline: str | None, seed: int
                 continue
             base = next((pair for pair in group if pair[0].method == baseline), group[0])
             others = [pair for pair in group if pair is not base]
-            comparison.differences += _family(base, others, seed)
-            comparison.not_compared += _left_out(base[0], [result for result, _ in others])
+            family = _family(base, others, seed)
+            comparison.differences += family
+            comparison.not_compared += _voided_figures([result for result, _ in group])
+            for result, _ in others:
+                comparison.not_compared += _unpaired(result, base[0], family)
             if frontier := find_frontier(group, seed):
                 comparison.frontiers.append(frontier)
     return comparison
@@ -130,11 +133,9 @@ def _ranked_metrics(evaluator: str, one: Result, other: Result) -> list[Metric]:
     ]
 
 
-def _left_out(baseline: Result, others: Sequence[Result]) -> list[str]:
-    """Why figures that are in the table have no difference beside them."""
-    where = f"On {baseline.dataset}"
+def _voided_figures(results: Sequence[Result]) -> list[str]:
     methods_by_voided: dict[str, list[str]] = {}
-    for result in (baseline, *others):
+    for result in results:
         names = [
             metric.name
             for metrics in METRICS_OF.values()
@@ -143,19 +144,29 @@ def _left_out(baseline: Result, others: Sequence[Result]) -> list[str]:
         ]
         if names:
             methods_by_voided.setdefault(", ".join(names), []).append(result.method)
-    reasons = [
-        f"{where}, {first_few(methods)} cannot be ranked by {names}: see the warning on the result."
+    return [
+        f"On {results[0].dataset}, {first_few(methods)} cannot be ranked by {names}: "
+        "a warning voids those figures."
         for names, methods in methods_by_voided.items()
     ]
-    for result in others:
-        pair = f"{where}, {result.method} is not compared with {baseline.method}"
-        shared = _shared_evaluators(result, baseline)
-        if not shared:
-            reasons.append(f"{pair}: they have no evaluator in common.")
-        for evaluator in shared:
-            if why := differing_settings(evaluator, result, baseline):
-                reasons.append(f"{pair} where {why}.")
-    return reasons
+
+
+def _unpaired(result: Result, baseline: Result, family: Sequence[Difference]) -> list[str]:
+    """Why a method lacks differences from the baseline, or has them on fewer documents."""
+    where = f"On {result.dataset}, {result.method}"
+    shared = _shared_evaluators(result, baseline)
+    reasons = [why for name in shared if (why := differing_settings(name, result, baseline))]
+    if reasons:
+        return [f"{where} is not compared with {baseline.method} where {why}." for why in reasons]
+    paired = [difference.documents for difference in family if difference.method == result.method]
+    if not paired:
+        return [f"{where} and {baseline.method} have no figure that both can be ranked by."]
+    if failed := result.documents - min(paired):
+        return [
+            f"{where} is compared with {baseline.method} without {failed:,} of "
+            f"{result.documents:,} documents, which one of them could not be scored on."
+        ]
+    return []
 
 
 def _alone(results: Sequence[Result]) -> list[str]:
@@ -173,7 +184,7 @@ def _alone(results: Sequence[Result]) -> list[str]:
 def _notes(runs: Sequence[SavedRun]) -> list[str]:
     notes = list(dict.fromkeys(note for run in runs for note in run.summary.notes))
     notes += [
-        f"The run {name} is incomplete. Differences cover the documents that both methods scored."
+        f"The run {name} is incomplete: some of its documents failed."
         for name, run in zip(run_names(runs), runs, strict=True)
         if run.summary.incomplete
     ]

@@ -1,5 +1,6 @@
 """Pass or fail, for CI. Whatever is in doubt is a miss: null, voided, or not comparable."""
 
+import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +29,9 @@ PRIVACY_METRICS = (
     *("token_recall", "er_di", "er_qi", "documents_clean"),
     *("cpr", "ipr", "one_minus_aac"),
     *("groups_broken", "cue_removal", "attribute_protection"),
+    *("identifiers_removed", "outputs_without_identifiers"),
 )
+_BETTER_WHEN_LOWER = ("groups_intact",)
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,13 @@ def parse_gate(text: str) -> Gate:
             f"The gate {text!r} cannot be read. Write METRIC=VALUE to test the value, "
             "or METRIC.low=VALUE to test the interval's low end, as in cpr.low=0.6."
         )
-    return Gate(metric_named(metric).name, _threshold(text, name, number), low=bool(dot))
+    gate = Gate(metric_named(metric).name, _threshold(text, name, number), low=bool(dot))
+    if METRICS[metric].control or metric in _BETTER_WHEN_LOWER:
+        logging.getLogger(__name__).warning(
+            f"A higher {metric} does not mean more privacy, so the gate {gate} can pass on a leak. "
+            "To demand protection, set a gate on cpr or groups_broken."
+        )
+    return gate
 
 
 def check_gates(gates: Sequence[Gate], scored: Sequence[Scored], seed: int) -> list[GateOutcome]:
@@ -70,7 +79,8 @@ def tested_estimate(result: Result, tally: Tally, metric: str, seed: int) -> Est
     if reported.value is None or not len(tally.forfeits[evaluator]):
         return reported
     charged = estimate_metrics(tally.charged(evaluator), [METRICS[metric]], seed)[metric]
-    return min(reported, charged, key=lambda estimate: estimate.value or 0)
+    figures = charged.model_dump(exclude_none=True).items()
+    return reported.model_copy(update={k: min(v, getattr(reported, k)) for k, v in figures})
 
 
 def _threshold(text: str, name: str, number: str) -> float:
@@ -116,9 +126,11 @@ def _shown(tested: float, threshold: float, passed: bool) -> str:
 
 
 def _charges(tally: Tally, metric: str) -> str:
-    forfeited = tally.forfeits[EVALUATOR_OF[metric]].ids()
-    table = tally.tables[EVALUATOR_OF[metric]]
-    failed = sum(not table.scored(id, METRICS[metric].over) for id in forfeited)
+    evaluator, over = EVALUATOR_OF[metric], METRICS[metric].over
+    table, forfeits = tally.tables[evaluator], tally.forfeits[evaluator]
+    failed = sum(
+        bool(forfeits.counts(id).get(over)) and not table.scored(id, over) for id in forfeits.ids()
+    )
     documents = "document" if failed == 1 else "documents"
     return f", with {failed:,} failed {documents} counted as fully leaked" if failed else ""
 
@@ -197,12 +209,16 @@ def _check_drops(before: Scored, now: Scored, seed: int) -> list[GateOutcome]:
             outcomes.append(_outcome(gate, result, False, None, reason))
             continue
         change, p_holm = changes[name], corrected[name]
-        dropped = change.value < 0 and p_holm < ALPHA
+        # Even if every document got worse, p would be 2 / 2^documents.
+        too_few = len(changes) * 2.0 ** (1 - change.documents) >= ALPHA
+        dropped = change.value < -TOLERANCE and (p_holm < ALPHA or too_few)
         reason = (
             f"{name} changed by {change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}) "
             f"against {old.method} in the earlier run, corrected p = {p_holm:.2g}"
             f"{_charges(tally, name)}"
         )
+        if dropped and too_few:
+            reason += "; the runs share too few documents to put that down to chance"
         tested = tested_estimate(result, tally, name, seed).value
         outcomes.append(_outcome(gate, result, not dropped, tested, reason))
     return outcomes

@@ -27,7 +27,7 @@ def rate_interval(value: float, draws: Values, documents: float) -> Interval:
         ends += [value * (1 - unseen), value * (1 - unseen) + unseen]
     elif 0 < value < 1:
         ends += _wilson(value, float(draws.var()), documents)
-    return _span(ends, value, floor=0 if value >= 0 else -math.inf)
+    return _span(ends, value, floor=0)
 
 
 def difference_interval(value: float, draws: Values, documents: float, p_value: float) -> Interval:
