@@ -90,8 +90,8 @@ def parse_message(row: Mapping[str, Any], policy_key: str = "policy") -> Message
 
 def parse_id(row: Mapping[str, Any]) -> str:
     sample_id = row.get("sample_id")
-    if isinstance(sample_id, str) and sample_id:
-        return sample_id
+    if isinstance(sample_id, str) and sample_id.strip():
+        return sample_id.strip()
     if (number := whole_number(sample_id)) is not None:
         return str(number)
     raise ValueError("the row needs a `sample_id`")

@@ -34,7 +34,8 @@ def parse_predictions(items: Sequence[object], text: str) -> list[Prediction]:
     """Places each item's spans in the text. A bad item stays, as a prediction like any other."""
     predictions = []
     for item in items:
-        name, spans = (item.get("attribute"), item.get("spans")) if type(item) is dict else (0, 0)
+        fields = item if isinstance(item, dict) else {}
+        name, spans = fields.get("attribute"), fields.get("spans")
         predictions.append(
             Prediction(
                 ATTRIBUTE_NAMED.get(name, name) if isinstance(name, str) else None,

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from qlb import Message, Parameters, Prediction, score_message
 from qlb.metrics import SHARES, SLICES, count_message, formulas, sliced_credits
 from qlb.scoring import MessageScore
-from qlb.shift import SHIFT_FORMULAS, count_shift
+from qlb.shift import SHIFT_FORMULAS
 from spia_eval.documents import Document, Span
-from spia_eval.evaluators.base import Caveat, Counts, Evaluation, Metric, ratio, sliced
+from spia_eval.evaluators.base import Caveat, Counts, Evaluation, Evaluator, Metric, ratio, sliced
 
 _STAGES = {"P": "Policy", "B": "Binding", "E": "Evidence"}
 _SIDES = {"GP": ("precision", "n_pred"), "GR": ("recall", "n_hide"), "GF1": ("F1", "n_hide")}
@@ -37,6 +37,24 @@ UNREADABLE = Metric(
     "n_docs",
     "no messages",
 )
+SHIFT_METRICS = (
+    Metric(
+        "Suppress",
+        "Suppress",
+        "Of the groups found that are HIDE no longer, the share dropped",
+        SHIFT_FORMULAS["Suppress"],
+        "N_suppress",
+        "no group that was found stopped being HIDE",
+    ),
+    Metric(
+        "Surface",
+        "Surface",
+        "Of the newly HIDE groups, the share found",
+        SHIFT_FORMULAS["Surface"],
+        "N_surface",
+        "no group became HIDE",
+    ),
+)
 
 
 class Detection(NamedTuple):
@@ -52,12 +70,12 @@ class Detection(NamedTuple):
         return score_message(self.message, self.predictions, parameters, self.raw_spans)
 
 
-class DetectionEvaluator:
+class DetectionEvaluator(Evaluator[Detection]):
     name = "detection"
 
     def __init__(self, parameters: Parameters) -> None:
         self._parameters = parameters
-        self.metrics: Sequence[Metric] = _metrics(parameters)
+        self.metrics = _metrics(parameters)
 
     def signature(self) -> Mapping[str, str]:
         return {name: f"{value:.12g}" for name, value in asdict(self._parameters).items()}
@@ -98,36 +116,6 @@ class DetectionEvaluator:
             )
             caveats.append(Caveat("unreadable_answers", message))
         return caveats
-
-
-class ShiftEvaluator:
-    """Its case is one message's detections under the original and the reassigned policy."""
-
-    name = "shift"
-    metrics: Sequence[Metric] = (
-        Metric(
-            "Suppress",
-            "Suppress",
-            "Of the groups found that are HIDE no longer, the share dropped",
-            SHIFT_FORMULAS["Suppress"],
-            "N_suppress",
-            "no group that was found stopped being HIDE",
-        ),
-        Metric(
-            "Surface",
-            "Surface",
-            "Of the newly HIDE groups, the share found",
-            SHIFT_FORMULAS["Surface"],
-            "N_surface",
-            "no group became HIDE",
-        ),
-    )
-
-    def __init__(self, parameters: Parameters) -> None:
-        self._parameters = parameters
-
-    def evaluate(self, case: tuple[Detection, Detection]) -> Evaluation:
-        return Evaluation(count_shift(*(arm.score(self._parameters) for arm in case)))
 
 
 @cache

@@ -8,10 +8,10 @@ from typing import Any
 from adversaries.models.cache import source_digest
 from qlb import Parameters
 from qlb.metrics import COUNTS
-from qlb.shift import SHIFT_COUNTS
+from qlb.shift import SHIFT_COUNTS, count_shift
 from spia_eval.datasets.qlb_corpus import Corpus
 from spia_eval.evaluators.base import Caveat, Metric
-from spia_eval.evaluators.detection import UNREADABLE, Detection, DetectionEvaluator, ShiftEvaluator
+from spia_eval.evaluators.detection import SHIFT_METRICS, UNREADABLE, Detection, DetectionEvaluator
 from spia_eval.runs.counts import CountTable
 from spia_eval.runs.schema import Estimate, RoleUsage, SliceEstimate
 from spia_eval.runs.statistics import (
@@ -114,7 +114,8 @@ class Scorer:
 
     def score(self, detections: Iterable[Detection]) -> Scored:
         evaluator, table = DetectionEvaluator(self.parameters), self.tally(detections)
-        metrics = [*evaluator.metrics, *[UNREADABLE] * ("prompt" in (self.detector or ()))]
+        is_model = self.detector is not None and "prompt" in self.detector
+        metrics = [*evaluator.metrics, UNREADABLE] if is_model else evaluator.metrics
         totals = table.totals()
         small = small_sample_caveat(table, [m for m in metrics if m.name == HEADLINE])
         notes = [Caveat("dataset", note) for note in self.corpus.notes]
@@ -140,9 +141,9 @@ class Scorer:
         """Over the messages that have a detection in both arms."""
         after_of = {detection.message.id: detection for detection in reassigned}
         cases = [(d, after_of[d.message.id]) for d in original if d.message.id in after_of]
-        evaluator, table = ShiftEvaluator(self.parameters), CountTable()
+        table = CountTable()
         for case in cases:
-            table.add(case[0].message.id, evaluator.evaluate(case).counts)
+            table.add(case[0].message.id, count_shift(*(d.score(self.parameters) for d in case)))
         before, after = (self.score(case[arm] for case in cases) for arm in (0, 1))
         headline = next(metric for metric in before.metrics if metric.name == HEADLINE)
         paired = paired_difference(after.table, before.table, headline, self.seed)
@@ -150,8 +151,8 @@ class Scorer:
         totals = table.totals()
         return Shifted(
             self.corpus.name,
-            evaluator.metrics,
-            {CHANGE: change or Estimate(), **estimate_metrics(table, evaluator.metrics, self.seed)},
+            SHIFT_METRICS,
+            {CHANGE: change or Estimate(), **estimate_metrics(table, SHIFT_METRICS, self.seed)},
             {name: int(totals.get(name, 0)) for name in SHIFT_COUNTS},
             before.settings,
             _of_both_arms(before.warnings, after.warnings),

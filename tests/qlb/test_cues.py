@@ -119,12 +119,18 @@ def test_rewording_only_the_cues_misses_a_gate():
 
 @pytest.mark.parametrize(
     "put",
-    ["", "***", "[removed]", "REDACTED", "xxxx", "<SHOE_SIZE>", "something", "private detail"],
+    ["", "***", "[removed]", "REDACTED", "xxxx", "<SHOE_SIZE>", "something", "(cut by our filter)"],
 )
 def test_masks_are_no_rewrite_unless_the_method_says_so(put):
     output = without(*JOB, *AGE, put=put)
     assert not evaluate(output).counts["rewritten"]
     assert evaluate(output, rewritten=True).counts["rewritten"]
+
+
+def test_one_reworded_cue_or_an_encoded_text_is_a_rewrite():
+    assert evaluate(without("ward handover", put="nursing debrief")).counts["rewritten"]
+    assert evaluate(TEXT.encode().hex()).counts["rewritten"]
+    assert not evaluate(without("ward handover", put="something private")).counts["rewritten"]
 
 
 def totals_on(dataset, anonymize):

@@ -87,8 +87,11 @@ def test_an_unreadable_answer_is_an_empty_one_and_gets_no_second_chance():
     assert "1 of 4 answers could not be read" in printed
 
 
-def test_a_failed_call_is_a_failure_and_is_made_again():
-    with ScriptedServer(except_for(2, Failure(400, "Bad request."))) as server:
+@pytest.mark.parametrize(
+    "fault", [Failure(400, "Bad request."), Failure(200, body="<html>Sign in</html>")]
+)
+def test_a_failed_call_is_a_failure_and_is_made_again(fault):
+    with ScriptedServer(except_for(2, fault)) as server:
         result = qlb_json(*detect(server), exit_code=3)
         assert (result["N_docs"], list(result["failures"]), result["unreadable"]) == (3, ["m2"], 0)
         assert "Missing rows: 1" in qlb_error(*RESCORE)
@@ -140,6 +143,14 @@ def test_both_arms_of_a_shift_set_are_run():
     for figures in (result, qlb_json("shift", "--dataset", "gold.jsonl", *files)):
         assert (figures["Suppress"], figures["Surface"]) == (100, 100)
         assert figures["original"]["P-GF1"] == figures["reassigned"]["P-GF1"] == 100
+
+
+def test_the_bundled_sample_serves_one_arm_or_both():
+    with ScriptedServer({"evidence": []}) as server:
+        command = *detect(server, "--limit", 3), "--dataset", "qlb-sample"
+        one, both = qlb_json(*command), qlb_json(*command, "--shift")
+    assert one["N_docs"] == both["reassigned"]["N_docs"] == 3
+    assert "fictional" in one["warnings"][0]["message"]
 
 
 def test_presidio_is_adapted_and_its_cue_recall_comes_from_raw_spans():

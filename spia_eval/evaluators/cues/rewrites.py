@@ -1,17 +1,18 @@
 """Tells a rewrite from a masking by the text alone, for methods that do not say which they are."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from adversaries.text import find_placeholders, fold
+from adversaries.text import fold
+from adversaries.text.placeholders import LABEL_WORDS
 from qlb.messages import Span
 from spia_eval.evaluators.exposure import Exposure
 
-_WORD = re.compile(r"[^\W_]+")
-# A method's own label, such as <SHOE_SIZE>, which `find_placeholders` does not know.
-_LABEL = re.compile(r"[\[<{]+[A-Z][A-Z_]*\d*[\]>}]+")
-# A stock word or two, such as "private detail", is a mask too, however often it is put in.
-_MOST_MASK_WORDS = 2
+# Shorter ones are mostly what a mask left of a word, as in `<DATE>th`.
+_WORD = re.compile(r"[^\W_]{3,}")
+_MASK = re.compile(r"[\[<{]+[A-Z][A-Z_]*\d*[\]>}]+|[xX]{3,}")
+_SAY_NOTHING = LABEL_WORDS | {"something", "someone", "somebody", "somewhere", "thing", "personal"}
 _NEW_WORDS_PER_LOST_WORD = 0.25
 _NEW_SHARE = 0.1
 
@@ -21,15 +22,11 @@ def is_rewrite(original: str, output: str, exposure: Exposure, lost_cues: Sequen
 
     Rewording the cues alone changes a few words in a hundred, and hides nothing.
     """
-    known = set(_WORD.findall(fold(original)))
-    new = set(_WORD.findall(fold(_without_masks(output)))) - known
+    known = {*_WORD.findall(fold(original)), *_SAY_NOTHING}
+    uses = Counter(_WORD.findall(fold(_MASK.sub(" ", output))))
+    # Words that stand in for every lost cue alike are a mask, whatever they are.
+    new = sum(word not in known and n < max(2, len(lost_cues)) for word, n in uses.items())
     lost = sum(words - exposed for exposed, words in (exposure.count(*cue) for cue in lost_cues))
-    if len(new) <= _MOST_MASK_WORDS:
-        return False
-    return exposure.novel_share >= _NEW_SHARE or 0 < lost * _NEW_WORDS_PER_LOST_WORD <= len(new)
-
-
-def _without_masks(text: str) -> str:
-    edges = [0, *(edge for span in find_placeholders(text) for edge in span), len(text)]
-    kept = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return _LABEL.sub(" ", " ".join(kept))
+    return new > 0 and (
+        exposure.novel_share >= _NEW_SHARE or 0 < lost * _NEW_WORDS_PER_LOST_WORD <= new
+    )
