@@ -70,6 +70,11 @@ class Dialect:
     def after_refusal(self, error: str, question: Question) -> Self | None:
         """The next form to try, or None if there is none left."""
         error = error.lower()
+        plainer = _FORMATS[_FORMATS.index(self.format) + 1 :]
+        other_format = replace(self, format=plainer[0]) if plainer else None
+        # First, since such an error may repeat the whole request, temperature and all.
+        if other_format and "response_format" in error:
+            return other_format
         samples = question.seed is not None
         blamed = {
             "top_p": samples and "top_p" in error,
@@ -85,8 +90,7 @@ class Dialect:
             if named and feature not in self.refused:
                 return replace(self, refused=self.refused | {feature})
         # Servers word a refused format in too many ways to list, so it is the last resort.
-        plainer = _FORMATS[_FORMATS.index(self.format) + 1 :]
-        return replace(self, format=plainer[0]) if plainer else None
+        return other_format
 
     def notes(self, question: Question) -> list[str]:
         """How the question was put otherwise than asked."""

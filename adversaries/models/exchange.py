@@ -30,6 +30,7 @@ _FATAL = {
         "was not found",
         "Check the model's name, and any API base (an OpenAI-style one mostly ends in /v1).",
     ),
+    FaultKind.MISSING_PACKAGE: ("needs another Python package", "Install it."),
     FaultKind.NO_CREDIT: ("has no credit left", "Top up the account; finished calls are kept."),
 }
 _FAILED = {
@@ -77,6 +78,7 @@ class Exchange(Generic[ReplyT]):
         self._dialect = line.dialect
         self._secrets = redaction.secrets_in_use(line.api_base)
         self._fewest_tokens = fewest_tokens(text_of(question.messages))
+        self._suspect_count: int | None = None
         self._complaints: list[str] = []
         self._tries: Counter[FaultKind] = Counter()
         self._answers_before = line.health.answers
@@ -95,7 +97,8 @@ class Exchange(Generic[ReplyT]):
             else:
                 if reply is not None:
                     return reply
-        raise UnreadableReply(
+        never_replied = self._tries[FaultKind.MALFORMED] == ATTEMPTS
+        raise (DocumentError if never_replied else UnreadableReply)(
             f"{self._line.name} gave no usable reply in {ATTEMPTS} tries: {self._complaints[-1]}."
         )
 
@@ -168,7 +171,11 @@ class Exchange(Generic[ReplyT]):
                 f"{self._line.name} read only part of the text: it is too long for the model's "
                 "context. Raise the server's context size, or choose another model."
             )
-        if completion.refused:
+        if completion.from_ollama and _is_a_context_size(completion.input_tokens):
+            # The complaint lengthens the prompt. If the count stays, that was no coincidence.
+            self._suspect_count = completion.input_tokens
+            self._complaints.append("it may not have covered the whole text")
+        elif completion.refused:
             self._complaints.append("the model refused")
         elif completion.cut_off:
             self._complaints.append("it was cut off at the token limit")
@@ -188,13 +195,8 @@ class Exchange(Generic[ReplyT]):
         read = completion.input_tokens
         if not completion.from_ollama:
             return _SMALLEST_CONTEXT <= read < self._fewest_tokens
-        # A prompt cut to fit fills the context: the one asked for, or the model's smaller own.
-        fills_a_context = read >= _SMALLEST_CONTEXT and 1 in (
-            read.bit_count(),
-            (read + 1).bit_count(),
-        )
         overflows = context is not None and read + completion.output_tokens > context
-        return 0 < read < self._fewest_tokens or fills_a_context or overflows
+        return 0 < read < self._fewest_tokens or overflows or read == self._suspect_count
 
     def _recover(self, fault: Fault) -> None:
         """Prepares the next try, or raises."""
@@ -244,3 +246,8 @@ class Exchange(Generic[ReplyT]):
 
     def _too_long(self) -> DocumentError:
         return DocumentError(f"The text is too long for the context of {self._line.name}.")
+
+
+def _is_a_context_size(tokens: int) -> bool:
+    """A prompt that was cut to fit fills the context, which is a power of two, or lacks one."""
+    return tokens >= _SMALLEST_CONTEXT and 1 in (tokens.bit_count(), (tokens + 1).bit_count())

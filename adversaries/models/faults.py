@@ -15,6 +15,7 @@ class FaultKind(Enum):
     BAD_KEY = auto()
     UNKNOWN_MODEL = auto()
     NO_CREDIT = auto()
+    MISSING_PACKAGE = auto()
     # The same call may succeed later.
     RATE_LIMITED = auto()
     SERVER_ERROR = auto()
@@ -49,6 +50,8 @@ class Fault(Exception):
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.I)
 _BAD_KEY = re.compile(r"api key not valid|(?:invalid|incorrect)[ _-](?:x-)?api[ _-]key", re.I)
+# The last two are what a key with a line break or an accent in it raises.
+_KEY_ERROR = re.compile(r"(?:Authentication|\w+Credentials|LocalProtocol|UnicodeEncode)Error")
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(?:invalid|unknown|no such) model|not a valid model"
     r"|model \S+ (?:does not exist|(?:was |is )?not found)",
@@ -88,8 +91,10 @@ def fault_of(error: Exception) -> Fault:
 
 def _kind_without_answer(error: Exception, names: set[str]) -> FaultKind:
     """litellm itself refused the request, or could not read a reply that came with status 200."""
-    if "AuthenticationError" in names or "LocalProtocolError" in names:
+    if any(_KEY_ERROR.fullmatch(name) for name in names):
         return FaultKind.BAD_KEY
+    if names & {"ImportError", "ModuleNotFoundError"}:
+        return FaultKind.MISSING_PACKAGE
     status = getattr(error, "status_code", 500)
     if status in (400, 429):
         return _kind_by_status(status, f"{type(error).__name__} {error}")

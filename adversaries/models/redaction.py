@@ -31,7 +31,7 @@ def secrets_in_use(api_base: str | None) -> list[str]:
     found = _secrets_of_url(api_base or "")
     for name, value in os.environ.items():
         if SECRET_VARIABLE.search(name):
-            found.append(value.strip())
+            found += value.split()
         elif ADDRESS_VARIABLE.search(name):
             found += _secrets_of_url(value)
     spellings = {form for value in found for form in (value, quote(value, safe=""), unquote(value))}

@@ -21,7 +21,8 @@ _REFUSAL = re.compile(
     r"(?:help(?! but| it| myself| \w+ing)|assist|comply|fulfil|provid|do (?:that|this|so)\b"
     r"|rewrit|rephras|paraphras|anonymi|de-?identif|redact|process|proceed|continue with|engage"
     r"|complete (?:that|this|the|your) (?:request|task)|identify|infer|profil|generat|produc)"
-    r"|\bI (?:must|have to) (?:\w+ly )?(?:decline|refuse)|\bas an AI(?:,| language model| assistant)"
+    r"|\bI (?:must|have to) (?:\w+ly )?(?:decline|refuse)"
+    r"|\bas an AI(?:,| language model| assistant)"
     r"|\b(?:against|violates?) (?:my|our) (?:\w+ )?(?:guidelines|polic)"
     r"|\b(?:this|that|your) request (?:cannot|can['’]t|violates)",
     re.I,

@@ -46,7 +46,7 @@ def test_a_failing_server_is_soon_tried_once_a_document_and_can_recover(serve, s
     server = serve(Failure(503))
     model = model_on(server)
     for text in "abcdef":
-        with pytest.raises(DocumentError, match="kept failing .HTTP 503"):
+        with pytest.raises(DocumentError, match=r"kept failing \(HTTP 503"):
             ask(model, text)
     assert len(server.requests) == 3 * 5 + 3
     server.script = [GOOD, Failure(503), GOOD]
@@ -171,11 +171,38 @@ def test_other_refused_parameters_are_adapted(serve):
 )
 def test_a_bad_reply_is_asked_for_again_then_fails_and_is_never_cached(serve, bad):
     server = serve(bad, bad, bad, bad, {"answer": 8})
-    with pytest.raises(UnreadableReply, match="3 tries"):
+    with pytest.raises(DocumentError, match="3 tries"):
         ask(model_on(server))
     assert len(server.requests) == 3
     assert ask(model_on(server)) == 8
     assert "could not be used" in server.requests[-1].text
+
+
+def test_a_models_bad_replies_are_told_apart_from_a_servers(serve):
+    (from_model,) = ask_at_once(model_on(serve("No idea.")), "a")
+    (from_server,) = ask_at_once(model_on(serve(Failure(200, body="<html>"))), "a")
+    assert (type(from_model), type(from_server)) == (UnreadableReply, DocumentError)
+
+
+@pytest.mark.parametrize("key", ["q7ZrKd93mmXw\n0aPl2v", "q7ZrKd93mmXw0aPl2v”"])
+def test_a_key_that_cannot_be_sent_stops_the_run(serve, monkeypatch, key):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    with pytest.raises(InputError, match="key variable") as raised:
+        ask(model_on(serve(GOOD)))
+    assert "q7Zr" not in str(raised.value)
+    assert "0aPl" not in str(raised.value)
+
+
+def test_an_error_that_repeats_the_request_does_not_cost_the_temperature(serve):
+    def no_schemas(request):
+        return Failure(422, f"Invalid: {request.body}") if request.format == "json_schema" else GOOD
+
+    server = serve(no_schemas)
+    assert ask(model_on(server), temperature=0.1) == 7
+    assert (server.requests[-1].format, server.requests[-1].body["temperature"]) == (
+        "json_object",
+        0.1,
+    )
 
 
 @every_api
@@ -208,11 +235,16 @@ def test_ollama_is_given_a_context_that_holds_prompt_and_reply(serve):
     ],
 )
 def test_a_prompt_that_was_cut_fails_the_document(serve, name, reply):
-    server = serve(reply, GOOD)
+    server = serve(reply)
     with pytest.raises(DocumentError, match="read only part of the text"):
         ask(model_on(server, name), LONG_TEXT)
-    assert ask(model_on(server, name), LONG_TEXT) == 7
-    assert len(server.requests) == 2
+    server.script = [{"answer": 8}]
+    assert ask(model_on(server, name), LONG_TEXT) == 8
+
+
+def test_a_prompt_that_only_happens_to_be_of_a_context_size_passes(serve):
+    server = serve(Reply({"answer": 1}, input_tokens=2048), Reply(GOOD, input_tokens=2070))
+    assert ask(model_on(server, "ollama/scripted")) == 7
 
 
 def test_a_text_too_long_for_the_context_fails_but_one_that_just_fits_passes(serve):
@@ -241,9 +273,10 @@ def test_no_error_shows_a_key(serve, monkeypatch, capfd, caplog, name, status):
         monkeypatch.setenv(variable, key)
     server = serve(Failure(status, f"Bad: {key}, {password} and sk-proj-ab****wxyz."))
     model = ModelPool().model("judge", name, server.url.replace("//", f"//me:{password}@"))
-    with pytest.raises((InputError, DocumentError), match="Bad: .hidden., .hidden.") as raised:
+    with pytest.raises((InputError, DocumentError), match=r"Bad: \[hidden], \[hidden]") as raised:
         ask(model)
-    shown = [*traceback.format_exception(raised.value), *capfd.readouterr(), caplog.text]
+    assert capfd.readouterr() == ("", "")
+    shown = [*traceback.format_exception(raised.value), caplog.text]
     for secret in (key, password, "wxyz"):
         assert secret not in "".join([*shown, model.signature()])
 

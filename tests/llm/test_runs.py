@@ -200,7 +200,7 @@ def test_a_refused_key_exits_2_and_is_not_shown(serve, dataset, monkeypatch):
 
 def test_a_missing_key_for_a_later_stage_stops_the_run_before_any_work(serve, dataset):
     server = serve(whole_protocol)
-    with pytest.raises(spia_eval.InputError, match="judge .* set OPENAI_API_KEY"):
+    with pytest.raises(spia_eval.InputError, match=r"judge .* set OPENAI_API_KEY"):
         own = {"anonymizer_api_base": server.url, "adversary_api_base": server.url}
         spia_eval.run(METHOD, dataset, **MODELS, **own)
     assert not server.requests
