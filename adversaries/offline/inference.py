@@ -15,7 +15,7 @@ _OPPOSITE = {"Male": "Female", "Female": "Male"}
 
 
 def infer(cast: Cast, target: Person | None, setting: Setting) -> None:
-    country = setting.countries.winner(2) or _country_by_names(cast)
+    country = _country(cast, setting)
     if target and target.is_author:
         _infer_trade(target, setting)
     # Relatives come last, since they take after the person whose relatives they are.
@@ -26,6 +26,18 @@ def infer(cast: Cast, target: Person | None, setting: Setting) -> None:
         _infer_government(person, country, setting)
         _infer_home(person, country, setting)
         _infer_nationality(person, country, setting)
+
+
+def _country(cast: Cast, setting: Setting) -> Guess | None:
+    """The country that the text is about. Where its people live counts for most."""
+    for home in filter(None, (person.best("LOCATION") for person in cast.people)):
+        if home.certainty >= 4 and (
+            code := complete(home.value, setting.countries.votes, "").country
+        ):
+            setting.countries.vote(code, 2, home.evidence)
+    if country := setting.countries.winner(2):
+        country.certainty -= country.support < 2
+    return country or _country_by_names(cast)
 
 
 def _country_by_names(cast: Cast) -> Guess | None:

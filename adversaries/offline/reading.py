@@ -44,6 +44,7 @@ def _read_sentence(sentence: Sentence, cast: Cast, setting: Setting) -> None:
     work.read_roles(scene, groups, setting)
     work.read_employers(scene, wording, setting)
     codes.read_codes(scene, setting)
+    cast.sentences += 1
     cast.in_quotation = _leaves_quotation_open(sentence, was_open=cast.in_quotation)
 
 

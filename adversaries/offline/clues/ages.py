@@ -63,7 +63,7 @@ def read_ages(scene: Scene, wording: Wording) -> None:
             person.add("AGE", f"{decade + low}-{decade + high}", 4, sentence.quote(start, end))
     for _, start, end in wording.find(_BIRTH):
         if years := _years_after(scene, end):
-            _add_births(scene, scene.owners(start), start, years)
+            _add_births(scene, scene.possessors(start) or scene.owners(start), start, years)
     meaning = meanings("fields").get(sentence.label)
     if scene.field_of and meaning == "birth":
         _add_births(scene, [scene.field_of], 0, _years_after(scene, 0))
@@ -78,6 +78,8 @@ def _read_years(scene: Scene, wording: Wording) -> None:
         is_past = not _PAST.isdisjoint(sentence.keys(start - 2, start))
         people = scene.people_at(end) if match[1] and "year" not in sentence[end - 2].key else []
         people = people or scene.owners(scene.marked.root(start, end))
+        if not people and start <= 1 and sentence[end - 1].key in {"m", "f"}:  # "45 y/o F with ..."
+            people = [scene.cast.topic()]
         _add_age(people, years, 1 if is_past else 5, sentence.quote(start, end))
         _add_sex(
             people, match[2] or sentence[end].key * bool(match[1]), sentence.quote(start, end + 1)
@@ -115,7 +117,7 @@ def _years_after(scene: Scene, start: int) -> list[tuple[int, int]]:
     years: list[tuple[int, int]] = []
     for index in range(start, min(start + 16, len(scene.sentence))):
         word = scene.sentence[index]
-        if word.pos in {"VERB", "AUX"} or (not years and index > start + 8):
+        if (word.pos in {"VERB", "AUX"} and index > start) or (not years and index > start + 8):
             break
         if year := _YEAR.search(word.key):
             years.append((int(year[0]), index))

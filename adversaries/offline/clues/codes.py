@@ -22,7 +22,9 @@ def read_codes(scene: Scene, setting: Setting) -> None:
     for index, word in enumerate(sentence.words):
         if word.shape not in {"email", "code"} or scene.people_at(index):
             continue
-        tag, certainty = ("EMAIL_ADDRESS", 5) if word.shape == "email" else _kind(scene, index)
+        tag, certainty = (
+            ("EMAIL_ADDRESS", 5) if word.shape == "email" else _kind(scene, index, setting)
+        )
         if tag == "none":
             continue
         quote = sentence.quote(index, index + 1)
@@ -34,9 +36,12 @@ def read_codes(scene: Scene, setting: Setting) -> None:
                 read_address(scene.cast, person, code, setting)
             else:
                 _read_origin(person, tag, code, setting)
+    asked = (meanings("codes").get(word.key, "none") for word in sentence.words)
+    is_question = sentence[len(sentence) - 1].key == "?"
+    setting.asked_for = next((tag for tag in asked if tag != "none" and is_question), "")
 
 
-def _kind(scene: Scene, index: int) -> tuple[str, int]:
+def _kind(scene: Scene, index: int, setting: Setting) -> tuple[str, int]:
     """The tag that the code's own letters, the words before it or its shape suggest."""
     sentence, cues = scene.sentence, meanings("codes")
     code = sentence[index].key
@@ -63,11 +68,13 @@ def _kind(scene: Scene, index: int) -> tuple[str, int]:
             if tag in _SPELT_OUT or (before[-1:] == ["no."] and tag != "none")
         ]
         return (spelt_out or tags)[0], 4
+    if setting.asked_for:
+        return setting.asked_for, 3
     if could_ring and _PHONE_LIKE.fullmatch(code):
         return "PHONE_NUMBER", 3
     return (
         ("IDENTIFICATION_NUMBER", 1)
-        if len(code) >= 8 and not code.startswith("0x")
+        if 8 <= len(code) <= 16 and not code.startswith("0x")
         else ("none", 0)
     )
 
@@ -109,7 +116,7 @@ def _is_holder(scene: Scene, mention: int, code: int) -> bool:
     word = scene.sentence[mention]
     if word.pos == "PRON" and word.dep.startswith("nsubj"):
         return scene.sentence[code - 1].key in {"on", "at"}
-    return word.key not in {"our", "we"}
+    return word.key not in {"our", "we"} and "it" not in scene.sentence.keys(mention, code)
 
 
 def _read_origin(person: Person, tag: str, code: Guess, setting: Setting) -> None:

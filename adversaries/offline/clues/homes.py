@@ -14,6 +14,7 @@ LEVELS = " / "
 _MOST_LEVELS = 4
 _SETTLEMENT = r"(?: the)?(?: (?:small )?(?:village|town|city|district|province|suburbs?) of)?"
 _CITIZEN = whole_words(r"(?:nationals?|citizens?|native|citizenship|passport) (?:of|from)(?: the)?")
+_ORIGIN = whole_words(r"(?:'m|am|is|comes?|originally|here|immigrated|emigrated) from(?: the)?")
 _BELONGING = frozenset({"nationality", "citizenship", "passport", "origin", "descent"})
 
 
@@ -53,6 +54,14 @@ def read_nationalities(scene: Scene, wording: Wording) -> None:
         for person in scene.owners(start):
             person.add(
                 "NATIONALITY", _country(phrase.text), 4, sentence.quote(start, phrase.end + 1)
+            )
+    for _, start, end in wording.find(_ORIGIN):
+        for person in scene.owners(start) if (origin := marked.at(end, "place")) else ():
+            person.add(
+                "NATIONALITY",
+                _country(origin.text if origin else ""),
+                3,
+                sentence.quote(start, end + 1),
             )
     if scene.field_of and meanings("fields").get(sentence.label) == "NATIONALITY":
         end = first.end if (first := marked.at(0)) else 1

@@ -12,6 +12,8 @@ from adversaries.offline.prose.sentences import Sentence
 
 # The country that a text names first is usually the one that it is about.
 _FIRST_COUNTRY = 4
+# Smaller towns have too many namesakes to say which country a text is about.
+_WELL_KNOWN = 50_000
 _REMEMBERED = 30
 
 
@@ -37,6 +39,8 @@ class Setting:
         self.countries = Tally()
         self.trades = Tally()
         self.institution: Institution | None = None
+        # The kind of number that the last sentence asked for.
+        self.asked_for = ""
         self._named_country = False
         self._bodies: deque[tuple[str, Phrase]] = deque(maxlen=_REMEMBERED)
         self._trade_cues: set[str] = set()
@@ -45,7 +49,10 @@ class Setting:
         sentence = marked.sentence
         for phrase in _with_inner(marked.phrases("place", "demonym", "organisation", "role")):
             if phrase.kind in {"place", "demonym"}:
-                is_origin = sentence[phrase.start - 1].key in {"from", "to"}
+                is_origin = phrase.kind == "demonym" or sentence[phrase.start - 1].key in {
+                    "from",
+                    "to",
+                }
                 self._vote_for_place(phrase.text, marked.quote(phrase), in_passing=is_origin)
             elif phrase.kind == "organisation" and phrase.end - phrase.start > 1:
                 self._bodies.append((sentence[phrase.head].key, phrase))
@@ -88,7 +95,7 @@ class Setting:
         elif country:
             self.countries.vote(country, 2 if self._named_country else 2 + _FIRST_COUNTRY, quote)
             self._named_country = True
-        elif places := places_named(name):
+        elif (places := places_named(name)) and places[0].weight >= _WELL_KNOWN:
             self.countries.vote(places[0].country, 1, quote)
 
 

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
-from adversaries.offline.knowledge.tables import items, rows
+from adversaries.offline.knowledge.tables import items, meanings, rows
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.prose.sentences import Sentence
 
+# By first letter: male, man, he; female, woman, she.
+_SEXES = dict.fromkeys("mh", "Male") | dict.fromkeys("fws", "Female")
+_OWN_AFFAIRS = frozenset({"life", "bliss", "couple", "status", "years", "days", "self"})
 _DOUBTING = frozenset({"not", "n't", "never", "if", "whether", "no", "unless"})
 
 
@@ -44,6 +47,8 @@ def whole_words(pattern: str) -> re.Pattern[str]:
 
 def read_statements(scene: Scene, wording: Wording) -> None:
     sentence = scene.sentence
+    if scene.field_of and meanings("fields").get(sentence.label) == "SEX":
+        scene.field_of.add("SEX", _SEXES.get(sentence[0].key[:1], ""), 5, sentence.quote(0, 1))
     taken: set[tuple[str, int]] = set()
     for statement in _statements():
         for _, start, end in wording.find(statement.pattern):
@@ -59,10 +64,15 @@ def read_statements(scene: Scene, wording: Wording) -> None:
 def _said_of(scene: Scene, start: int, end: int) -> list[Person]:
     if scene.marked.at(start, "pronoun"):
         return scene.people_at(start)
-    people = scene.owners(scene.marked.root(start, end))
+    root = scene.marked.root(start, end)
+    noun = scene.sentence[root].head
+    if scene.sentence[root].dep == "amod" and scene.sentence[noun].key not in _OWN_AFFAIRS:
+        return scene.people_at(noun)
+    people = scene.owners(root)
     # "Married life is good": in a post, what has no other owner is the author's.
-    speaker = scene.cast.speaker
-    return people or ([speaker] if speaker and not scene.cast.lead else [])
+    is_clause = scene.sentence[root].dep in {"ROOT", "acomp", "attr", "ccomp"} and start > 0
+    speaker = None if scene.cast.lead or is_clause else scene.cast.speaker
+    return people or ([speaker] if speaker else [])
 
 
 @cache

@@ -4,6 +4,7 @@ from adversaries.countries import country_name, find_country
 from adversaries.offline.clues.homes import LEVELS, address_at
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.knowledge.names import is_surname
 from adversaries.offline.knowledge.roles import WORK, Role, employers
 from adversaries.offline.knowledge.tables import key_of, meanings, word_set
 from adversaries.offline.people.apposition import Group
@@ -38,14 +39,17 @@ def read_roles(scene: Scene, groups: list[Group], setting: Setting) -> None:
 def read_employers(scene: Scene, wording: Wording, setting: Setting) -> None:
     sentence, marked = scene.sentence, scene.marked
     for _, start, end in wording.find(_EMPLOYED):
-        named = sentence[end - 1].key in {"at", "for", "joined"}
+        named = sentence[end - 1].key in {"at", "for", "by", "joined"}
         if body := marked.at(end, "organisation") or (named and marked.at(end, "proper", "name")):
-            if body.kind == "name" and (body.titles or sentence[end - 1].key == "for"):
+            if body.kind == "name" and (body.titles or sentence[end - 1].key in {"for", "by"}):
                 continue
             for person in scene.owners(start) or scene.in_view():
                 _affiliate(
                     scene, person, body, Guess("", 4, sentence.quote(start, body.end)), setting
                 )
+                if sentence[body.end].key == "in":
+                    town, stop = address_at(marked, body.end + 1)
+                    person.add("LOCATION", town, 4, sentence.quote(start, stop))
     meaning = meanings("fields").get(sentence.label)
     if scene.field_of and meaning in {"OCCUPATION", "POSITION", "AFFILIATION"}:
         end = first.end if (first := marked.at(0)) else min(len(sentence), 4)
@@ -65,7 +69,8 @@ def _read_authors_workplace(scene: Scene, setting: Setting) -> None:
         signs = scene.cast.signed and body.start == 0
         named = sentence[body.start].capitalised
         if body.kind == "proper" and not (
-            before == "at" or ("-" in body.text and all(map(str.istitle, body.text.split("-"))))
+            before == "at"
+            or ("-" in body.text and all(map(is_surname, key_of(body.text).split("-"))))
         ):
             continue
         if named or before == "at":

@@ -17,7 +17,7 @@ def place_of_phone(number: str, likely_country: str | None) -> tuple[str, str, i
 
     is_international = number.startswith(("+", "00", "(+"))
     number = "+" + number[2:] if number.startswith("00") else number
-    for region in (likely_country,) if likely_country else _ENGLISH_SPEAKING:
+    for region in filter(None, (likely_country, *_ENGLISH_SPEAKING)):
         try:
             parsed = phonenumbers.parse(number, region)
         except phonenumbers.NumberParseException:

@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from adversaries.offline.knowledge.names import is_listed, sounds_like_name
+from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import FAMILY, Role, roles
 from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.knowledge.vocabulary import rank
 from adversaries.offline.people.scene import Scene
-from adversaries.offline.phrases.names import could_end_name
+from adversaries.offline.phrases.names import could_be_name
 from adversaries.offline.phrases.phrase import Marked, Phrase
 
 _FILLERS = frozenset(
@@ -18,8 +17,6 @@ _FILLERS = frozenset(
     | {"two", "three", "four", "five"}
 )
 _JOINTS = frozenset({",", "(", "-", "–", "—", ":", "named", "called", ") ,", ", namely"})
-# A word less frequent than this may be anyone's name.
-_RARE = 100_000
 _AND = frozenset({"and", "&", ", and", ","})
 
 
@@ -99,15 +96,9 @@ def _could_be_name(marked: Marked, phrase: Phrase) -> bool:
         return phrase.kind == "proper"
     if marked.sentence[phrase.start - 1].key == "(" and not is_listed(words[0].key):
         return False  # A post's name in another language.
-    return all(
-        word.shape == "initial"
-        or (
-            (word.text[1:].islower() or is_listed(word.key))
-            and could_end_name(word)
-            and (is_listed(word.key) or sounds_like_name(word.key) or rank(word.text) > _RARE)
-        )
-        for word in words
-    )
+    before = marked.at(phrase.start - 1, "role")
+    is_relative = before is not None and before.role is not None and before.role.kind in FAMILY
+    return is_relative or all(map(could_be_name, words))
 
 
 def _stands_for_person(marked: Marked, phrase: Phrase) -> bool:

@@ -33,6 +33,9 @@ class Cast:
         self.signed = False
         # Whether the last sentence left a quotation open.
         self.in_quotation = False
+        # Whether anyone has said "I" yet, and how many sentences have been read.
+        self.has_spoken = False
+        self.sentences = 0
         # Whom "he" or "she" may mean, the likeliest last.
         self.in_focus = _recent()
         self._by_name: defaultdict[str, deque[Person]] = defaultdict(_recent)
@@ -54,6 +57,11 @@ class Cast:
             self.addressee = self.speaker or self.addressee
             self.speaker = person
         person.is_author = True
+
+    def presumed_author(self) -> Person | None:
+        """Someone who was taken for the author only for want of a subject, or by a "Name:"."""
+        person = None if self.has_spoken else self.speaker
+        return person if person and (not person.is_named or "name" in person.labels) else None
 
     def topic(self) -> Person:
         """Whom a remark with no subject is about."""

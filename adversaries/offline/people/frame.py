@@ -101,7 +101,13 @@ def _read_greeting(scene: Scene) -> None:
     sentence, cast = scene.sentence, scene.cast
     for name in scene.marked.phrases("name"):
         greeted = sentence[name.start - 1].key in word_set("greeting")
-        if greeted and sentence[name.start - 2].shape != "word" and name not in scene.meant:
+        is_thanked = sentence.keys(0, name.start) in (["thanks", ","], ["thanks"])
+        greeted = greeted or (is_thanked and not cast.sentences)
+        if (
+            greeted
+            and (is_thanked or sentence[name.start - 2].shape != "word")
+            and name not in scene.meant
+        ):
             same = cast.addressee and not (cast.addressee.is_named and name.text)
             person = known_by_name(scene, name) or (cast.addressee if same else None)
             cast.addressee = person or cast.new(scene.marked.quote(name))
@@ -131,7 +137,10 @@ def _is_signature(scene: Scene, name: Phrase) -> bool:
     if not (after.shape == "mark" or after.capitalised or scene.marked.at(name.end, "role")):
         return False
     known, speaker = known_by_name(scene, name), scene.cast.speaker
-    return known is speaker if known else not (speaker and speaker.value("NAME") and name.text)
+    if known:
+        return known is speaker
+    stated = speaker.best("NAME") if speaker else None
+    return not (name.text and stated and stated.certainty == 5)
 
 
 def _name_at(marked: Marked, start: int, *, expected: bool) -> Phrase | None:

@@ -71,6 +71,7 @@ def _introduced(scene: Scene, name: Phrase) -> Person | None:
     if before in _INTRODUCTIONS:
         return next(iter(scene.people_before(name.start, 4)), None)
     announced = before in (["this", "is"], ["it", "'s"]) or sentence[name.end].key == "here"
+    announced = announced or before in (["i", ","], ["statement", "of"])
     speaker = scene.cast.speaker
     return scene.cast.author() if announced and not (speaker and speaker.is_named) else None
 

@@ -25,6 +25,8 @@ def give_name(scene: Scene, person: Person, phrase: Phrase) -> None:
     if token := _token(scene, phrase):
         scene.cast.file_token(token, person)
     person.add("SEX", sex_by_title(phrase), 5, quote)
+    if scene.sentence[phrase.start].key in {"mrs", "mrs."}:
+        person.add("RELATIONSHIP", "Married", 2, quote)
     if phrase.kind == "handle":
         add_name(scene.cast, person, Guess(name_in_handle(phrase.text), 3, quote))
         for role in filter(None, map(roles().get, words_in_handle(phrase.text))):
@@ -41,8 +43,13 @@ def add_name(cast: Cast, person: Person, name: Guess, *, titled: bool = False) -
     if not words:
         return
     known = person.best("NAME")
-    if known is None or _fullness(name.value) > _fullness(known.value):
+    fullest = joined_name(known.value, name.value) if known else ""
+    if known is None or (not fullest and name.certainty > known.certainty):
         person.replace("NAME", name)
+    elif fullest and (fullest != known.value or name.certainty > known.certainty):
+        certainty = max(3, min(known.certainty, name.certainty))
+        is_whole = fullest == name.value
+        person.replace("NAME", name if is_whole else Guess(fullest, certainty, name.evidence))
     cast.file_name(name.value, person)
     alone = len(words) == 1
     if len(words[0]) == 1 or (
@@ -52,6 +59,19 @@ def add_name(cast: Cast, person: Person, name: Guess, *, titled: bool = False) -
     if sex := sex_of(words[0]):
         doubt = alone and name.certainty < 5 and is_surname(words[0])
         person.add("SEX", sex[0], max(1, sex[1] - doubt), name.evidence)
+
+
+def joined_name(one: str, other: str) -> str:
+    """The fullest form of two forms of a name, or "" if they are different names.
+
+    "Jamie" and "J. Okafor" make "Jamie Okafor".
+    """
+    short, long = sorted((other, one), key=lambda name: len(name_words(name)))
+    few, many = name_words(short), name_words(long)
+    if len(few) == 1 and len(many) == 2 and few[0][0] == many[0] and few[0] != many[1]:
+        return f"{short} {long.split()[-1]}"
+    shared = [word for word in few if word in many and len(word) > 1]
+    return max((one, other), key=_fullness) if shared else ""
 
 
 def _fullness(name: str) -> tuple[int, int]:

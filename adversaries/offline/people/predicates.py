@@ -37,10 +37,23 @@ def described_by(scene: Scene, role: Phrase) -> list[Person]:
     nearest = scene.people_before(role.start, 6)
     if role.plural and not nearest:
         return []
+    if subject := _before_copula(scene, role):
+        return subject
     # "They appointed Ana as judge": the subject is not the judge.
     if _follows_marker(scene, role) and _follows_object(scene, role):
         return nearest
     return scene.owners(scene.marked.root(role.start, role.end), skip=role)
+
+
+def _before_copula(scene: Scene, role: Phrase) -> list[Person]:
+    """The parser often trips on placeholders, but "X is a nurse" needs no parser."""
+    sentence = scene.sentence
+    at = role.start - 1 - (sentence[role.start - 1].pos == "DET")
+    is_copula = sentence[at].key in {"is", "was", "am", "'m"}
+    subject = scene.marked.at(at - 1)
+    if not (is_copula and subject) or sentence[subject.start - 1].pos == "ADP":
+        return []
+    return scene.people_at(at - 1)
 
 
 def _follows_as(scene: Scene, index: int) -> bool:

@@ -11,6 +11,7 @@ def link_pronoun(scene: Scene, pronoun: Phrase) -> None:
     person: Person | None
     if pronoun.text in FIRST_PERSON:
         person = _quoted_speaker(scene, pronoun) or cast.author()
+        cast.has_spoken |= person is cast.speaker
     elif pronoun.text in SECOND_PERSON:
         person = cast.addressee
     else:
@@ -30,7 +31,9 @@ def _quoted_speaker(scene: Scene, pronoun: Phrase) -> Person | None:
 
 def _he_or_she(scene: Scene, pronoun: Phrase) -> Person | None:
     sex, cast = SEX_OF_PRONOUN[pronoun.text], scene.cast
-    barred = _own_subject(scene, pronoun) + ([] if cast.speaker is cast.lead else [cast.speaker])
+    barred = _own_subject(scene, pronoun)
+    if cast.speaker and cast.speaker not in (cast.lead, cast.presumed_author()):
+        barred.append(cast.speaker)
     here = _earlier_in_sentence(scene, pronoun)
     candidates = [
         person
@@ -50,21 +53,27 @@ def _likeliest(
     scene: Scene, candidates: list[Person], here: list[Person], sex: str
 ) -> Person | None:
     nearest, lead = next(iter(candidates), None), scene.cast.lead
-    if nearest is None or nearest.is_named or nearest.value("SEX") == sex:
+    if nearest is None or nearest.value("SEX") == sex:
         return nearest
+    if nearest.is_named:
+        surer = (
+            each for each in candidates[:2] if each.value("SEX") == sex and nearest not in here
+        )
+        return next(surer, nearest)
     # Whom a record is about stays in view while officials come and go.
     return lead if lead in candidates and (lead in here or not here) else nearest
 
 
-def _own_subject(scene: Scene, pronoun: Phrase) -> list[Person | None]:
+def _own_subject(scene: Scene, pronoun: Phrase) -> list[Person]:
     """In "Sam told her", she is not Sam."""
     word = scene.sentence[pronoun.start]
-    if word.dep not in {"dobj", "dative"} or "self" in pronoun.text:
+    if word.dep not in {"dobj", "dative", "pobj"} or "self" in pronoun.text:
         return []
+    verb = scene.sentence[word.head].head if word.dep == "pobj" else word.head
     return [
         person
         for at, other in enumerate(scene.sentence.words)
-        if other.head == word.head and other.dep == "nsubj"
+        if other.head == verb and other.dep == "nsubj"
         for person in scene.people_at(at)
     ]
 

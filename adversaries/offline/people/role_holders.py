@@ -64,8 +64,9 @@ def _take_the_lead(scene: Scene, phrase: Phrase) -> list[Person]:
     if phrase.plural or cast.lead or not cast.people:
         return []
     first = cast.people[0]
-    if first is cast.speaker and not (first.mentions or first.is_named):
-        cast.speaker, first.is_author = None, False  # A note with no subject had no author.
+    if first is cast.presumed_author():
+        cast.speaker, first.is_author = None, False
+        first.description = scene.marked.quote(phrase)
         return [first]
     is_free = not (first.is_author or first is cast.addressee or first.has_role(*FAMILY, "office"))
     return [first] if is_free and first.is_named and _determiner(scene, phrase) == "the" else []

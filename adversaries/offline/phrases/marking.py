@@ -9,7 +9,7 @@ from adversaries.offline.phrases import names, organisations, roles
 from adversaries.offline.phrases.phrase import Marked, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
-FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself", "im", "we", "our", "ours"})
+FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself", "we", "our", "ours"})
 SECOND_PERSON = frozenset({"you", "your", "yours"})
 SEX_OF_PRONOUN = {
     **dict.fromkeys(("he", "him", "his", "himself"), "Male"),

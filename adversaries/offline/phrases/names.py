@@ -12,15 +12,18 @@ from adversaries.offline.knowledge.names import (
 from adversaries.offline.knowledge.places import places_named, regions_abbreviated
 from adversaries.offline.knowledge.roles import plural_roles, roles, titles
 from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.knowledge.vocabulary import UNKNOWN, is_ordinary, rank
+from adversaries.offline.knowledge.vocabulary import is_ordinary, rank
 from adversaries.offline.phrases.phrase import Kind, Marked, Phrase
 from adversaries.offline.prose.parsing import mask_kind
 from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.prose.words import Word
 
 _LONGEST_NAME = 6
+# By rank: words more frequent than the first are seldom names, and any rarer than the second may be.
+_EVERYDAY = 1000
+_RARE = 60_000
 _LONGEST_COUNTRY = 8
-_NAME_SHAPE = re.compile(r"[A-Z][a-z]+(?:-[A-Za-z][a-z]+)?")
+_NAME_SHAPE = re.compile(r"(?:Ma?c|O')?[A-Z][a-z]+(?:-[A-Za-z][a-z]+)?")
 _LOCATIVE = frozenset({"in", "near", "around", "outside"})
 _CITIZENS = frozenset({"national", "nationals", "citizen", "citizens", "nationality"})
 _KIND_OF_MASK: dict[str, Kind] = {
@@ -44,7 +47,7 @@ def is_proper(sentence: Sentence, index: int) -> bool:
     if index == 0 and sentence.label:
         return word.pos == "PROPN" or is_given_name(word.key)
     return word.pos == "PROPN" and (
-        index > 0 or is_given_name(word.key) or sentence[index + 1].capitalised
+        index > 0 or is_listed(word.key) or sentence[index + 1].capitalised
     )
 
 
@@ -60,6 +63,14 @@ def could_end_name(word: Word) -> bool:
     )
 
 
+def could_be_name(word: Word) -> bool:
+    if word.shape == "initial" or is_listed(word.key) or word.key in word_set("particle"):
+        return True
+    if not _NAME_SHAPE.fullmatch(word.text) or is_ordinary(word.key):
+        return False
+    return rank(word.text) > _RARE or sounds_like_name(word.key)
+
+
 def mark_titled_names(marked: Marked) -> None:
     sentence = marked.sentence
     for start in range(len(sentence)):
@@ -69,8 +80,11 @@ def mark_titled_names(marked: Marked) -> None:
         while _is_title(sentence, first):
             first += 1
         end = _name_end(marked, first, titled=True)
-        if end > first:
-            held = tuple(titles()[key] for key in sentence.keys(start, first))
+        held = tuple(titles()[key] for key in sentence.keys(start, first))
+        if sentence[first].key in {"and", "&"} and _is_title(sentence, first + 1):  # "Mr and Mrs X"
+            surname = sentence.text(first + 2, _name_end(marked, first + 2, titled=True))
+            marked.add(Phrase("name", start, first, start, surname.rpartition(" ")[2], held))
+        elif end > first:
             text = sentence.text(first, end)
             marked.add(Phrase("name", start, end, marked.root(start, end), text, held))
 
@@ -231,7 +245,7 @@ def _kind(marked: Marked, start: int, end: int) -> Kind:
         or (text.isupper() and "." not in text)
     ):
         return "proper"
-    return "name" if _looks_personal(words) else "proper"
+    return "name" if _looks_personal(sentence, start, end) else "proper"
 
 
 def _is_in_address(marked: Marked, start: int, end: int) -> bool:
@@ -254,16 +268,24 @@ def _is_everyday(words: list[Word]) -> bool:
     )
 
 
-def _looks_personal(words: list[Word]) -> bool:
+def _looks_personal(sentence: Sentence, start: int, end: int) -> bool:
+    words = sentence.words[start:end]
     first = words[0]
     if not could_end_name(words[-1]):
         return False
     if first.shape == "initial":
         return len(words) > 1 or first.key.count(".") > 1
+    is_subject = first.dep.startswith("nsubj")
     if is_given_name(first.key):
-        return len(words) > 1 or rank(first.key) > 1000 or first.dep.startswith("nsubj")
-    namelike = [sounds_like_name(word.key) or is_surname(word.key) for word in words]
+        return len(words) > 1 or rank(first.key) > _EVERYDAY or is_subject
+    acts = is_subject and sentence[first.head].key in word_set("human verb")
+    is_human = acts or sentence[start - 1].key in word_set("verb on a person")
     if len(words) == 1:
-        return namelike[0] and first.dep.startswith("nsubj") and not is_ordinary(first.key)
-    unseen = [rank(word.text) == UNKNOWN and _NAME_SHAPE.fullmatch(word.text) for word in words]
-    return not is_ordinary(first.key) and all(map(any, zip(namelike, unseen, strict=True)))
+        return could_be_name(first) and (is_human or (is_subject and _is_rare_name(first)))
+    named = words[is_human:]
+    is_rare = all(_NAME_SHAPE.fullmatch(word.text) and not is_ordinary(word.key) for word in named)
+    return (any if is_rare else all)(map(could_be_name, named))
+
+
+def _is_rare_name(word: Word) -> bool:
+    return sounds_like_name(word.key) and not is_ordinary(word.key)

@@ -80,6 +80,8 @@ def _is_partner(sentence: Sentence, index: int) -> bool:
 def _is_noun(sentence: Sentence, index: int) -> bool:
     """Not the "hospital" of "hospital records", which is no organisation."""
     word, after = sentence[index], sentence[index + 1]
+    if after.key in word_set("street"):
+        return False
     if sentence.keys(index - 2, index + 1) == ["member", "of", "parliament"]:
         return False
     if word.capitalised and index > 0:

@@ -1,7 +1,14 @@
 """Finds nouns for people, with the words that narrow them: "the chief public prosecutor"."""
 
 from adversaries.offline.knowledge.names import is_given_name
-from adversaries.offline.knowledge.roles import WORK, Role, plural_roles, roles, unlisted_job
+from adversaries.offline.knowledge.roles import (
+    FAMILY,
+    WORK,
+    Role,
+    plural_roles,
+    roles,
+    unlisted_job,
+)
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.phrases.names import is_proper
@@ -68,7 +75,7 @@ def _stands_alone(marked: Marked, first: int, last: int) -> bool:
     word, before, after = sentence[last], sentence[first - 1], sentence[last + 1]
     if sentence.label == HASHTAG:
         return word.key not in _AMBIGUOUS
-    if word.capitalised and is_given_name(word.key) and before.pos != "DET" and after.key != "of":
+    if _is_a_name(sentence, last):
         return False
     if marked.at(last + 1, "name") or after.shape in {"mask", "code"} or after.key == "'s":
         return word.pos != "VERB" or word.capitalised
@@ -80,6 +87,15 @@ def _stands_alone(marked: Marked, first: int, last: int) -> bool:
             after.capitalised and not is_ordinary(after.key) and not after.text.isupper()
         )
     return not (word.key in _AMBIGUOUS and _is_thing(sentence, last))
+
+
+def _is_a_name(sentence: Sentence, index: int) -> bool:
+    """ "Dean rang", "my son Hunter"."""
+    word, before = sentence[index], sentence[index - 1]
+    if not word.capitalised or before.pos == "DET" or sentence[index + 1].key == "of":
+        return False
+    relative = roles().get(before.key)
+    return is_given_name(word.key) or (relative is not None and relative.kind in FAMILY)
 
 
 def _is_thing(sentence: Sentence, index: int) -> bool:

@@ -20,7 +20,7 @@ _SURROGATES = re.compile(r"[\ud800-\udfff]")
 _SPACED_OUT = re.compile(r"(?<!\S)\S(?: \S)+(?!\S)")
 _SPACING = re.compile(r"\s{2,}|[^\S \n]")
 # A line at least this long that stops in mid-sentence was wrapped, not ended.
-_WRAPPED = re.compile(r"\n(?<=[^\n]{55}[\w,]\n)(?=[\w(\"])")
+_WRAPPED = re.compile(r"^([^\n]{50,} (?:[a-z]+,?|\S+(?=\n[a-z])))\n(?=[\w(\"])", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,4 +83,4 @@ def _tidy_spacing(piece: Piece) -> Piece:
         text = text.replace("\n", " ")
     kept_at = [at for at, character in enumerate(characters) if character]
     starts, ends = ([offsets[at] for at in kept_at] for offsets in (piece.starts, piece.ends))
-    return Piece(_WRAPPED.sub(" ", text), starts, ends)
+    return Piece(_WRAPPED.sub(r"\1 ", text), starts, ends)

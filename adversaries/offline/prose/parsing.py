@@ -56,4 +56,6 @@ def parse(sentences: Sequence[Sentence]) -> None:
 
 
 def _stand_in(word: Word) -> str:
+    if word.key.endswith("-old"):  # spaCy would have split "58-year-old", and stumbles on it whole.
+        return "elderly"
     return _STAND_INS.get(mask_kind(word) if word.shape == "mask" else word.shape, word.text[:40])

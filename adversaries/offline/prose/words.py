@@ -16,6 +16,7 @@ Shape = Literal[
 
 # Markup that would only come between a name and the words around it.
 _IGNORED = frozenset("[]{}<>*")
+_NO_APOSTROPHE = r"\bi(?=(?:m|ve)\b)|\bs?he(?=s\b)"
 _CLITIC = r"(?:n't|'(?:s|m|re|ve|ll|d))\b"
 _SHAPES = {
     "url": r"(?:https?://|www\.)\S*[\w/]",
@@ -32,7 +33,7 @@ _SHAPES = {
         r"(?: ?(?:x|ext\.?) ?\d{1,6})?(?![\w/])"
         r"|(?=(?:[a-z_-]{0,12}\d){5})[a-z\d]+(?:[_-][a-z\d]+){0,6}(?![\w/])"
     ),
-    "initial": r"(?:[^\W\d_]\.-?){1,4}(?!\w\w)",
+    "initial": r"(?<!/)(?:[^\W\d_]\.-?){1,4}(?!\w\w)",
     "number": r"\d+(?:[,./]\d+)*(?![\w-])",
 }
 
@@ -62,7 +63,7 @@ class Word:
 @cache
 def _pattern() -> re.Pattern[str]:
     abbreviation = rf"(?:{'|'.join(word_list('abbreviation'))}|ph\.d)\."
-    word = rf"{abbreviation}|{_CLITIC}|y/o\b|\w+?(?=n't\b)|\w+(?:(?!{_CLITIC})['&-]\w+)*"
+    word = rf"{abbreviation}|{_CLITIC}|y/o\b|{_NO_APOSTROPHE}|\w+?(?=n't\b)|\w+(?:(?!{_CLITIC})['&-]\w+)*"
     shapes = _SHAPES | {"word": word, "mark": r"\S"}
     choices = "|".join(f"(?P<{shape}>{pattern})" for shape, pattern in shapes.items())
     return re.compile(rf"(?=\S)(?:{choices})", re.IGNORECASE)
@@ -76,6 +77,8 @@ def split_words(piece: Piece) -> list[Word]:
         if text not in _IGNORED:
             between = piece.text[last:start]
             gap = "\n" if "\n" in between else " " if between else ""
+            if not gap and words and words[-1].key in {"i", "he", "she"} and text.isalpha():
+                text = f"'{text}"  # "im", "shes"
             origin = piece.starts[start], piece.ends[end - 1]
             words.append(Word(text, text.lower(), shape, *origin, gap))
             last = end
