@@ -49,7 +49,7 @@ class SavedOutputs(Anonymizer):
         self._spans_only = _is_span_map(source)
         self._rows = rows_by_id(_span_rows(source) if self._spans_only else _output_rows(source))
         if not self._rows:
-            raise source.error("the file has no rows. Check that it was written in full.")
+            raise source.no_rows()
         self._ids = SavedIds(self._rows, source.name, "outputs")
         content = {id: _content(row) for id, row in self._rows.items()}
         signature = {"method": "file", "method_outputs": digest(content)[:12]}

@@ -22,5 +22,5 @@ def read_inferences(path: PathLike) -> dict[str, list[Subject]]:
         except ValueError as error:
             raise row.error(error) from None
     if not inferences:
-        raise source.error("the file has no rows. Check that it was written in full.")
+        raise source.no_rows()
     return inferences

@@ -69,7 +69,7 @@ def _open_file(source: Source, protocol: ProtocolName, limit: int | None) -> Dat
     rows = Records(source, COLUMNS)
     dataset = assemble(source.path.name, lambda: labelled_entries(rows, protocol), limit=limit)
     if not dataset.size:
-        raise source.error("the file has no rows. Check that it was written in full.")
+        raise source.no_rows()
     if not dataset.labels:
         raise source.error(f"no row has `entities` or `subjects` to score against. {audit}")
     return dataset

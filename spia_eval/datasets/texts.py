@@ -62,7 +62,7 @@ def open_texts(
         source.path.name or source.path.resolve().name, entries, limit=limit, notes=notes
     )
     if not dataset.size:
-        raise source.error("there is no text to check. Check that it was written in full.")
+        raise source.error("there is no text to check: every one is blank.")
     if blank:
         skipped = f"Left out for having no text: {first_few(blank, 3)}."
         return replace(dataset, notes=(*dataset.notes, skipped))
@@ -82,7 +82,7 @@ def _find_columns(
 ) -> tuple[_Columns, list[str]]:
     sample = [row.value for row in islice(records, _ROWS_SAMPLED)]
     if not sample:
-        raise source.error("the file has no rows. Check that it was written in full.")
+        raise source.no_rows()
     names = columns_of(sample)
     try:
         id = id and named_column(names, id, "--id-column")

@@ -84,6 +84,9 @@ class Source:
     def error(self, cause: str, line: int = 0) -> InputError:
         return InputError(f"{place(self.name, line)}: {cause}")
 
+    def no_rows(self) -> InputError:
+        return self.error("the file has no rows. Check that it was written in full.")
+
     @contextmanager
     def open(self, newline: str | None = "") -> Iterator[TextIO]:
         """The text from its start. By default line ends are left as they are."""
