@@ -21,6 +21,9 @@ def _load(name: str) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()
 
     def load(offline: bool) -> tuple[Any, Any]:
+        # A bar is for the download; weights on disk load at once.
+        bars = transformers.logging
+        (bars.disable_progress_bar if offline else bars.enable_progress_bar)()
         model, report = transformers.AutoModelForTokenClassification.from_pretrained(
             name, local_files_only=offline, output_loading_info=True
         )

@@ -32,6 +32,7 @@ class Traits:
 
 
 class Anonymizer(Protocol):
+    # A cached property where it needs a download, which a dry run is then spared.
     traits: Traits
 
     def anonymize(self, documents: Sequence[Document]) -> Iterable[Output | DocumentError]:

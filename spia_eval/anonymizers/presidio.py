@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -24,15 +25,19 @@ class PresidioAnonymizer(Anonymizer):
         self._source = config_path or "Presidio's default configuration"
         config = _read_config(Path(config_path).expanduser()) if config_path else {}
         self._config = json.dumps(config, default=str)
+        self._pipelines = _pipelines(config, self._source)
+
+    @cached_property
+    def traits(self) -> Traits:
         signature = {
             "method": "presidio",
             "method_library": version("presidio-analyzer"),
-            "method_spacy": ",".join(map(pipeline_id, _pipelines(config, self._source))),
+            "method_spacy": ",".join(map(pipeline_id, self._pipelines)),
             "method_code": source_digest(__name__, _ENGINE, "spia_eval.anonymizers.pieces"),
         }
-        if config:
+        if self._config != "{}":
             signature["method_config"] = digest(self._config)[:8]
-        self.traits = Traits(signature, "workers", "always")
+        return Traits(signature, "workers", "always")
 
     def find(self, texts: Sequence[str]) -> list[list[LabelledSpan]]:
         return [

@@ -8,6 +8,7 @@ from typing import Any
 from adversaries.errors import InputError, unknown_name
 from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.anonymizers.secrets import without_secrets
+from spia_eval.documents import Document
 from spia_eval.settings import Settings
 
 
@@ -15,6 +16,9 @@ from spia_eval.settings import Settings
 class Method:
     label: str
     anonymizer: Anonymizer
+
+    def view_of(self, document: Document) -> Document:
+        return document if self.anonymizer.traits.sees_labels else document.without_labels()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`spacy`: masks every named entity that spaCy finds."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib.metadata import version
 
 from adversaries.models.cache import source_digest
@@ -11,7 +12,8 @@ from spia_eval.documents import Document, Output
 
 
 class SpacyEntities(Anonymizer):
-    def __init__(self) -> None:
+    @cached_property
+    def traits(self) -> Traits:
         signature = {
             "method": "spacy",
             "method_library": version("spacy"),
@@ -20,7 +22,7 @@ class SpacyEntities(Anonymizer):
                 __name__, "spia_eval.anonymizers.base", "spia_eval.anonymizers.pieces"
             ),
         }
-        self.traits = Traits(signature, "workers", "always")
+        return Traits(signature, "workers", "always")
 
     def anonymize(self, documents: Sequence[Document]) -> list[Output]:
         texts = [document.text for document in documents]

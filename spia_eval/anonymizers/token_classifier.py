@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,13 +23,16 @@ class TokenClassifier(Anonymizer):
                 'hf: needs PyTorch and transformers. In the clone, run: pip install ".[hf]"'
             )
         self._model = str(Path(model).expanduser()) if model.startswith("~") else model
+
+    @cached_property
+    def traits(self) -> Traits:
         signature = {
-            "method": f"hf:{model}",
+            "method": f"hf:{self._model}",
             "method_revision": model_revision(self._model),
             "method_code": source_digest(__name__, "adversaries.models.token_classifiers"),
         }
         # One copy of the model, which PyTorch spreads over the cores.
-        self.traits = Traits(signature, "inline", "always")
+        return Traits(signature, "inline", "always")
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
         for document in documents:

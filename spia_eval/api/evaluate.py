@@ -1,6 +1,5 @@
 """`run`, `audit` and their dry run."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Unpack
@@ -10,15 +9,17 @@ from adversaries.models.private_files import replacing
 from spia_eval.anonymizers.registry import Method
 from spia_eval.anonymizers.supplied import SuppliedOutputs
 from spia_eval.api.options import (
+    Datasets,
     Methods,
     Options,
     demands_from,
     evaluators_from,
     methods_from,
+    open_datasets,
     settings_from,
 )
 from spia_eval.api.run_result import Run
-from spia_eval.datasets import default_datasets, open_dataset, open_texts
+from spia_eval.datasets import open_texts
 from spia_eval.documents import Dataset
 from spia_eval.report.html import write_report
 from spia_eval.runs.folder import (
@@ -35,8 +36,6 @@ from spia_eval.runs.runner import run_plan
 from spia_eval.runs.schema import RoleUsage
 from spia_eval.runs.summary import Demands, Summarizer
 from spia_eval.settings import Settings
-
-Datasets = str | Path | Sequence[str | Path] | None
 
 
 def run(methods: Methods, datasets: Datasets = None, **options: Unpack[Options]) -> Run:
@@ -76,10 +75,7 @@ def plan_run(
 ) -> Plan:
     settings = settings_from(options, dry_run=dry_run)
     chosen = methods_from(methods, settings)
-    protocol, limit = settings.protocol, options.get("limit")
-    names = [datasets] if isinstance(datasets, str | Path) else dict.fromkeys(datasets or ())
-    opened = [open_dataset(name, protocol=protocol, limit=limit) for name in names]
-    opened = opened or default_datasets(protocol=protocol, limit=limit)
+    opened = open_datasets(datasets, protocol=settings.protocol, limit=options.get("limit"))
     return _plan("run", opened, chosen, settings, options)
 
 

@@ -8,13 +8,15 @@ from typing import Any, Literal, TypedDict
 from adversaries.errors import unknown_name
 from spia_eval.anonymizers.registry import Method, method_from
 from spia_eval.api.run_result import Run, saved_run
-from spia_eval.documents import ProtocolName
+from spia_eval.datasets import default_datasets, open_dataset
+from spia_eval.documents import Dataset, ProtocolName
 from spia_eval.runs.gates import parse_gate
 from spia_eval.runs.summary import Demands
 from spia_eval.runs.tally import scored_results
 from spia_eval.runs.workers import default_jobs
 from spia_eval.settings import Settings, require_at_least
 
+Datasets = str | Path | Sequence[str | Path] | None
 MethodSpec = str | Callable[..., Any]
 Methods = MethodSpec | Sequence[MethodSpec] | Mapping[str, MethodSpec]
 
@@ -53,6 +55,14 @@ def settings_from(options: Options, *, dry_run: bool = False) -> Settings:
     names = {field.name for field in fields(Settings)}
     given: dict[str, Any] = {k: v for k, v in options.items() if k in names and v is not None}
     return Settings(**{"jobs": default_jobs(), **given}, dry_run=dry_run)
+
+
+def open_datasets(
+    datasets: Datasets, *, protocol: ProtocolName, limit: int | None
+) -> list[Dataset]:
+    names = [datasets] if isinstance(datasets, str | Path) else dict.fromkeys(datasets or ())
+    opened = [open_dataset(name, protocol=protocol, limit=limit) for name in names]
+    return opened or default_datasets(protocol=protocol, limit=limit)
 
 
 def methods_from(methods: Methods, settings: Settings) -> list[Method]:

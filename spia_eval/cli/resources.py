@@ -98,7 +98,8 @@ def export(
 ) -> None:
     """Write a dataset's ids and texts, for a tool that runs elsewhere."""
     from adversaries.models.private_files import replacing
-    from spia_eval.datasets import default_datasets, export_documents, open_dataset
+    from spia_eval.api.options import open_datasets
+    from spia_eval.datasets import export_documents
     from spia_eval.settings import require_at_least
 
     require_at_least("limit", limit, 1)
@@ -108,8 +109,7 @@ def export(
     chosen: Literal["jsonl", "csv"] = "csv" if is_csv else "jsonl"
     if out and out.exists() and any(Path(n).exists() and out.samefile(n) for n in datasets or ()):
         raise InputError(f"--out {out} is the dataset itself, and would lose its labels.")
-    opened = [open_dataset(name, limit=limit) for name in dict.fromkeys(datasets or ())]
-    opened = opened or default_datasets(protocol="strict", limit=limit)
+    opened = open_datasets(datasets, protocol="strict", limit=limit)
     if out is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

@@ -60,9 +60,7 @@ class Anonymizing:
     def outputs(
         self, documents: Sequence[Document], scheduler: Scheduler
     ) -> list[Output | DocumentError]:
-        if not self._method.anonymizer.traits.sees_labels:
-            documents = [document.without_labels() for document in documents]
-        return scheduler.run(self._stage, documents)
+        return scheduler.run(self._stage, list(map(self._method.view_of, documents)))
 
     def finish(self) -> None:
         """The run is whole, so a user's method starts afresh next time."""

@@ -115,9 +115,7 @@ def make_plan(
     if isinstance(plan.adversary, SavedInferences):
         plan.adversary.check(filter(plan.is_read, plan.documents()), len(methods), limited=limited)
     for method in methods:
-        sees_labels = method.anonymizer.traits.sees_labels
-        documents = (each if sees_labels else each.without_labels() for each in plan.documents())
-        method.anonymizer.check(documents, limited=limited)
+        method.anonymizer.check(map(method.view_of, plan.documents()), limited=limited)
     return plan
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from adversaries.errors import DocumentError
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.catalog import METRICS_OF
 from spia_eval.runs.comparison import compare_results
@@ -78,10 +77,7 @@ class Summarizer:
 def _probe_judge(plan: Plan) -> Caveat | None:
     if plan.judge is None or not plan.judge_settles_values:
         return None
-    try:
-        problem = plan.judge.probe()
-    except DocumentError as error:
-        problem = f"The judge could not be checked on known pairs: {error}"
+    problem = plan.judge.probe()
     judged = (metric.name for name in ("inference", "utility") for metric in METRICS_OF[name])
     voids = (*(name for name in judged if name not in _RULE_BASED), "attribute_protection")
     return Caveat("unreliable_judge", problem, voids) if problem else None

@@ -152,7 +152,9 @@ def test_list_and_fetch():
     assert "Did you mean tab" in invoke("fetch", "tabs").stderr
 
 
-def test_a_dry_run_does_no_work():
+def test_a_dry_run_does_no_work(monkeypatch):
+    # Any look for a pipeline would now be an error.
+    monkeypatch.setenv("SPIA_EVAL_SPACY", "nowhere")
     done = invoke("run", "--method", "presidio", "--dataset", "sample", "--dry-run")
     assert "no model calls" in done.stdout
     assert not Path("spia-eval-runs").exists()
