@@ -44,7 +44,7 @@ def for_markdown(text: str) -> str:
 
 
 def for_latex(text: str) -> str:
-    return one_line(text).translate(_LATEX)
+    return one_line(text).translate(_LATEX).replace("--", "-{}-")
 
 
 def for_csv(text: str) -> str:

@@ -102,7 +102,7 @@ def _latex_table(table: Table, notes: list[str]) -> str:
                 lines.append(_latex_row([*(["", ""] if depth else names), *figures]))
     lines += [r"\bottomrule", r"\end{tabular}}"]
     if notes:
-        said = for_latex(" ".join(notes))
+        said = r"\par ".join(map(for_latex, notes))
         lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {said}}}")
     return "\n".join([*lines, r"\end{table*}"])
 

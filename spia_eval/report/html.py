@@ -61,9 +61,9 @@ _ILLUSTRATIONS = (
     ),
     _Illustration(
         "How strong is the adversary?",
-        "Untouched text is what the adversary does with no anonymizer in its way. Chance is what "
-        "it scores by reading the wrong document. The further apart they lie, the more a "
-        "method's place between them means.",
+        "Chance is what it scores by reading the wrong document. Untouched text, which takes "
+        "labels to measure, is what it scores with no anonymizer in its way. The further apart "
+        "they lie, the more a method's place between them means.",
         Charts.controls,
     ),
 )

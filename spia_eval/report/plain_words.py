@@ -84,6 +84,11 @@ def limits(summary: RunSummary) -> list[str]:
             "to profile the people in it. A stronger adversary would find more, so real "
             "protection may be much lower than shown."
         )
+    if any(result.settings.get("protocol") == "paper" for result in summary.results):
+        said.append(
+            "The paper protocol follows SPIA's published scripts, which count some readable words "
+            "as masked. Use it to compare with published figures, and strict to decide."
+        )
     if any(map(is_audit, summary.results)):
         stand_in = (
             "so the adversary's own reading of each original stands in for gold labels, and "

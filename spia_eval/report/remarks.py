@@ -9,7 +9,7 @@ from spia_eval.evaluators.catalog import METRICS, METRICS_OF
 from spia_eval.report.groups import is_audit
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
-from spia_eval.runs.schema import GateOutcome, Result, RoleUsage, RunSummary
+from spia_eval.runs.schema import GateOutcome, RoleUsage, RunSummary
 
 _SAID_IN_LIMITS = "stand_in_labels"
 
@@ -69,7 +69,7 @@ def short_signatures(summary: RunSummary) -> Remarks:
     for part, indices in holders.items():
         shared[tuple(indices)].append(part)
     lines = [
-        _prefixed("|".join(parts), [summary.results[index] for index in indices], summary)
+        _prefixed("|".join(parts), indices, summary)
         for indices, parts in sorted(shared.items(), key=lambda item: -len(item[0]))
     ]
     return Remarks("Signatures, in parts (--json has each one whole)", lines)
@@ -111,12 +111,12 @@ def _failures(summary: RunSummary, include_text: bool) -> list[str]:
 
 
 def _warnings(summary: RunSummary) -> list[str]:
-    warned: dict[str, list[Result]] = defaultdict(list)
-    for result in summary.results:
+    warned: dict[str, list[int]] = defaultdict(list)
+    for index, result in enumerate(summary.results):
         for warning in result.warnings:
             if warning.code != _SAID_IN_LIMITS:
-                warned[warning.message].append(result)
-    return [_prefixed(message, results, summary) for message, results in warned.items()]
+                warned[warning.message].append(index)
+    return [_prefixed(message, indices, summary) for message, indices in warned.items()]
 
 
 def _gate(gate: GateOutcome) -> str:
@@ -134,21 +134,21 @@ def _frontiers(summary: RunSummary) -> list[str]:
 
 def _nulls(summary: RunSummary) -> list[str]:
     """Explains each gap in the table, and each metric that an evaluator which ran left out."""
-    shown = {metric.name for metric in measured(summary.results)}
-    gaps: dict[tuple[str, tuple[str, ...]], list[Result]] = defaultdict(list)
-    for result in summary.results:
-        by_reason: dict[str, list[str]] = defaultdict(list)
+    shown = measured(summary.results)
+    lacking: dict[tuple[str, str], dict[int, None]] = defaultdict(dict)
+    for index, result in enumerate(summary.results):
         for evaluator, metrics in METRICS_OF.items():
+            ran = evaluator in result.evaluators
             for metric in metrics:
-                expected = metric.name in shown or evaluator in result.evaluators
-                if expected and value_of(result, metric.name) is None:
-                    reason = result.why_null.get(metric.name, metric.why_null)
-                    by_reason[reason].append(metric.label)
-        for reason, labels in by_reason.items():
-            gaps[reason, tuple(labels)].append(result)
+                if (ran or metric in shown) and value_of(result, metric.name) is None:
+                    label = metric.label if ran else f"the {evaluator} metrics"
+                    lacking[result.why_null.get(metric.name, metric.why_null), label][index] = None
+    gaps: dict[tuple[str, tuple[int, ...]], list[str]] = defaultdict(list)
+    for (reason, label), indices in lacking.items():
+        gaps[reason, tuple(indices)].append(label)
     return [
-        _prefixed(f"{_separator(labels).join(labels)} ({reason})", results, summary)
-        for (reason, labels), results in gaps.items()
+        _prefixed(f"{_separator(labels).join(labels)} ({reason})", indices, summary)
+        for (reason, indices), labels in gaps.items()
     ]
 
 
@@ -160,10 +160,10 @@ def _label(metric: str) -> str:
     return METRICS[metric].label if metric in METRICS else metric
 
 
-def _prefixed(message: str, results: Iterable[Result], summary: RunSummary) -> str:
+def _prefixed(message: str, indices: Iterable[int], summary: RunSummary) -> str:
     """The message, after the shortest true account of which results it is about."""
-    about = {(result.dataset, result.method) for result in results}
-    every = list(dict.fromkeys((result.dataset, result.method) for result in summary.results))
+    every = [(result.dataset, result.method) for result in summary.results]
+    about = {every[index] for index in indices}
     if about == set(every):
         return message
     datasets = dict.fromkeys(dataset for dataset, method in every if (dataset, method) in about)

@@ -6,18 +6,13 @@ from dataclasses import dataclass
 from spia_eval.evaluators.base import Metric
 from spia_eval.report import numbers
 from spia_eval.report.groups import groups_of
-from spia_eval.report.topics import in_reading_order, is_main, is_voided, measured
+from spia_eval.report.topics import how_to_read, in_reading_order, is_main, is_voided, measured
 from spia_eval.runs.intervals import ALPHA
 from spia_eval.runs.schema import Difference, Estimate, Result, RunSummary
 
 # As many figures with intervals as fit across a page.
 _MOST_COLUMNS = 8
 _MAIN, _CONTROLS, _OTHERS = "Main metrics", "Controls", "Other metrics"
-_CAPTIONS = {
-    _MAIN: "Shares from 0 to 1, with 95% intervals. Higher is better.",
-    _CONTROLS: "What this adversary misses anyway.",
-    _OTHERS: "Shares from 0 to 1, with 95% intervals.",
-}
 
 
 @dataclass(frozen=True)
@@ -61,18 +56,13 @@ class Table:
         return self.caption + (" † marks a figure that a warning voids." if voided else "")
 
 
-def written(estimate: Estimate, *, voided: bool = False) -> Figure | None:
-    if estimate.value is None:
-        return None
-    if estimate.low is None or estimate.high is None:
-        return Figure(numbers.figure(estimate.value), voided=voided)
-    interval = (numbers.figure(estimate.low), numbers.figure(estimate.high))
-    return Figure(numbers.figure(estimate.value), interval, voided)
-
-
 def figure_of(result: Result, metric: Metric) -> Figure | None:
     estimate = result.metrics.get(metric.name, Estimate())
-    return written(estimate, voided=is_voided(result, metric.name))
+    if estimate.value is None:
+        return None
+    low, high = estimate.low, estimate.high
+    interval = None if low is None or high is None else (numbers.figure(low), numbers.figure(high))
+    return Figure(numbers.figure(estimate.value), interval, is_voided(result, metric.name))
 
 
 def difference_figure(difference: Difference) -> Figure:
@@ -91,6 +81,7 @@ def method_name(result: Result) -> str:
 
 def result_tables(summary: RunSummary) -> list[Table]:
     """The main table first, then the other metrics and the controls."""
+    groups = groups_of(summary)
     tables = []
     for title, metrics in _sheets(measured(summary.results)):
         sections = [
@@ -100,10 +91,15 @@ def result_tables(summary: RunSummary) -> list[Table]:
                 for figures in [tuple(figure_of(result, metric) for metric in metrics)]
                 if any(figures) or title == _MAIN
             ]
-            for group in groups_of(summary)
+            for group in groups
         ]
         sections = [_merged(rows) if title == _CONTROLS else rows for rows in sections if rows]
-        tables.append(Table(title, _CAPTIONS[title], metrics, sections))
+        caption = (
+            "What this adversary misses anyway." if title == _CONTROLS else how_to_read(metrics)
+        )
+        if title == _MAIN:
+            caption += f" Data: {'; '.join(group.title_and_size for group in groups)}."
+        tables.append(Table(title, caption, metrics, sections))
     return tables
 
 

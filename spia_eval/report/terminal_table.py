@@ -15,7 +15,14 @@ from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.catalog import METRICS
 from spia_eval.report.groups import Group, groups_of
 from spia_eval.report.tables import Figure, difference_figure, figure_of
-from spia_eval.report.topics import GLOSSES, in_reading_order, is_leading, measured, topics
+from spia_eval.report.topics import (
+    GLOSSES,
+    how_to_read,
+    in_reading_order,
+    is_leading,
+    measured,
+    topics,
+)
 from spia_eval.runs.schema import Result, RunSummary
 
 _VOID_MARK = "!"
@@ -66,7 +73,7 @@ class TerminalTable:
         figures = [figure_of(result, metric) for result in results for metric in measured(results)]
         if figures:
             voided = any(figure and figure.voided for figure in figures)
-            yield "Shares from 0 to 1 with 95% intervals. Higher is better unless marked." + (
+            yield how_to_read(measured(results)) + (
                 f" {_VOID_MARK} marks a figure that a warning voids." if voided else ""
             )
 

@@ -23,6 +23,7 @@ _MAIN = {
     "cues": ("groups_broken", "attribute_protection", "keep_retention"),
     "utility": ("rouge_l", "utility"),
 }
+_BETTER_WHEN_LOWER = ("groups_intact",)
 # A few words to stand beside a label where a whole `Metric.meaning` does not fit.
 GLOSSES = {
     "token_recall": "identifier words masked",
@@ -88,6 +89,12 @@ def is_voided(result: Result, metric: str) -> bool:
 def slice_name(name: str) -> str:
     """`PHONE_NUMBER` as "Phone number"."""
     return _SLICE_NAMES.get(name) or name.replace("_", " ").capitalize()
+
+
+def how_to_read(metrics: Iterable[Metric]) -> str:
+    lower = [metric.label for metric in metrics if metric.name in _BETTER_WHEN_LOWER]
+    exception = f", except for {', '.join(lower)}" if lower else ""
+    return f"Shares from 0 to 1, with 95% intervals. Higher is better{exception}."
 
 
 def is_main(metric: Metric) -> bool:

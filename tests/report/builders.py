@@ -114,7 +114,12 @@ def summary_saying(text):
 
 def record(id="d1", text="Nothing here.", output=None, *, method="presidio", **findings):
     errors = findings.pop("errors", {})
-    evaluators = {"missed": "spans", "subjects": "inference", "groups": "cues"}
+    evaluators = {
+        "missed": "spans",
+        "subjects": "inference",
+        "groups": "cues",
+        "attributes": "cues",
+    }
     evaluations = {
         evaluators.get(key, "scan"): {"counts": {}, "findings": {key: found}}
         for key, found in findings.items()

@@ -211,6 +211,17 @@ def test_without_text_nothing_of_the_data_is_left(report):
     assert "holds the documents" not in page
 
 
+def test_an_attribute_that_was_inferred_from_cues_is_shown(report):
+    guesses = [
+        {"attribute": "income", "gold": "high", "guess": "well off", "inferred": True},
+        {"attribute": "age", "gold": "61", "guess": None, "inferred": False},
+    ]
+    page = read(report([record(attributes=guesses)]))
+    assert "1 of 2 facts inferred" in page
+    assert "<b>Income</b> was inferred as “well off”" in page
+    assert "<b>Age</b>" not in page
+
+
 def test_a_comparison_has_no_documents_and_claims_none(report):
     page = read(report([], summary(result(), result("mine"), kind="comparison")))
     assert "0.614" in page

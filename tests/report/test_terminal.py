@@ -94,10 +94,16 @@ def test_a_warning_is_given_once_and_marks_what_it_voids():
 
 
 def test_it_says_why_a_value_is_null():
-    partial = result("mine", values={"rouge_l": 0.5}, why_null={"cpr": "every document failed"})
+    partial = result(
+        "mine",
+        values={"rouge_l": 0.5},
+        evaluators=["inference", "utility"],
+        why_null={"cpr": "every document failed"} | dict.fromkeys(list(VALUES)[:3], "left out"),
+    )
     output = printed(summary(result(), partial))
     assert row(output, "CPR").endswith("n/a")
     assert "CPR (every document failed)" in prose(output)
+    assert "For mine: the spans metrics (left out)" in output
     assert "Utility (needs --judge)" in prose(output)
 
 
@@ -127,6 +133,13 @@ def test_results_under_different_conditions_do_not_share_a_block():
     assert "tab (protocol strict), 144 documents" in output
     assert "tab (protocol paper), 144 documents" in output
     assert row(output, "CPR").count("0.614") == 1
+
+
+def test_it_says_where_lower_is_better_and_what_the_paper_protocol_overlooks():
+    said = ["except for Groups intact", "count some readable words as masked"]
+    output = printed(summary(result(values={"groups_intact": 0.4}, settings={"protocol": "paper"})))
+    assert all(words in prose(output) for words in said)
+    assert not any(words in prose(printed(summary())) for words in said)
 
 
 def test_gates_come_last():
