@@ -7,29 +7,29 @@ from functools import lru_cache
 KIND_WORDS = frozenset(
     """
     redacted redaction removed masked mask hidden withheld omitted deleted censored anonymized
-    anonymised anonymous anon confidential private sensitive placeholder filtered scrubbed blank
-    unknown unk pii phi entity cue value other misc miscellaneous info information data detail
-    person per people individual name names firstname lastname middlename fullname givenname
-    surname nickname initials username handle alias pseudonym title prefix suffix
-    location loc place gpe geo address addr streetaddress zip zipcode postcode fac facility
-    coordinate coordinates org organization organisation company companyname employer institution
-    affiliation date dates time datetime timestamp dob birthdate birthday dateofbirth year month
-    day duration period age gender sex dem demographic demographics nrp norp nationality
-    ethnicity race religion language occupation profession job jobtitle position role education
-    relationship status income salary quantity amount money currency percent percentage cardinal
-    ordinal number num numeric code id idnum identifier identification reference ssn sin tin itin
-    nhs nino nif nie nric fin uen pan aadhaar abn acn tfn pesel rrn vat vin mrn passport license
-    licence plate registration account accountnumber iban bic swift card creditcard cvv pin crypto
-    wallet phone phonenumber telephone tel mobile fax contact email mail url uri link website
-    domain hostname ip ipv ipaddress mac imei device password secret key token credential
-    credentials event product condition diagnosis medication record
+    anonymised anonymous anon confidential sensitive placeholder filtered scrubbed unknown unk pii
+    phi entity cue value other misc miscellaneous info information data detail person people
+    individual name names firstname lastname middlename fullname givenname surname nickname initials
+    username handle alias pseudonym title prefix suffix location loc place gpe address addr
+    streetaddress zip zipcode postcode fac facility coordinate coordinates org organization
+    organisation company companyname employer institution affiliation date dates time datetime
+    timestamp dob birthdate birthday dateofbirth year month duration period age gender sex dem
+    demographic demographics nrp norp nationality ethnicity race religion language occupation
+    profession jobtitle position role education relationship status income salary quantity amount
+    money currency percent percentage cardinal ordinal number num numeric code id idnum identifier
+    identification reference ssn itin nhs nif nie nric uen aadhaar abn acn tfn pesel rrn vat mrn
+    passport license licence plate registration account accountnumber iban bic swift card creditcard
+    cvv crypto wallet phone phonenumber telephone tel mobile fax contact email mail url uri website
+    domain hostname ip ipv ipaddress imei device password secret token credential credentials event
+    product condition diagnosis medication record
     """.split()  # noqa: SIM905
 )
-# Words that tools use as labels, but that say something when they are the text's own word.
+# Words that tools use as labels, but that are a name or a fact when they are the text's own word.
 TELLING_WORDS = frozenset(
     """
     patient doctor provider applicant author user customer client employee hospital school
     university court bank city town country state county region district street building law
+    per pan sin tin fin vin pin nino key day mac job geo link blank private
     """.split()  # noqa: SIM905
 )
 # Words that only qualify a label, as in `US_DRIVER_LICENSE` or `date of birth`.

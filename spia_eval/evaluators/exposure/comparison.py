@@ -159,11 +159,12 @@ class Comparison:
             return
         hidden = [index for index in place.before if not self.exposed[index]]
         start, end = self._output.stretch(place.after)
-        told = [
+        label = [
             word
             for match in BRACKETED.finditer(self._unmasked_output, start, end)
             for word in label_words(match["label"])
-            if word not in KIND_WORDS and len(word) > 1
         ]
-        if told == [self._original.keys[index] for index in hidden]:
+        told = [word for word in label if word not in KIND_WORDS and len(word) > 1]
+        words = [self._original.keys[index] for index in hidden]
+        if words in (told, label) and not KIND_WORDS.issuperset(words):
             self.exposed[hidden] = True
