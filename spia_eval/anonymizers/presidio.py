@@ -28,7 +28,7 @@ class PresidioAnonymizer(Anonymizer):
         self._pipelines = _pipelines(config, self._source)
 
     @cached_property
-    def traits(self) -> Traits:
+    def traits(self) -> Traits:  # type: ignore[override]
         signature = {
             "method": "presidio",
             "method_library": version("presidio-analyzer"),

@@ -13,7 +13,7 @@ from spia_eval.documents import Document, Output
 
 class SpacyEntities(Anonymizer):
     @cached_property
-    def traits(self) -> Traits:
+    def traits(self) -> Traits:  # type: ignore[override]
         signature = {
             "method": "spacy",
             "method_library": version("spacy"),

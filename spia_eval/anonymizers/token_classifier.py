@@ -25,7 +25,7 @@ class TokenClassifier(Anonymizer):
         self._model = str(Path(model).expanduser()) if model.startswith("~") else model
 
     @cached_property
-    def traits(self) -> Traits:
+    def traits(self) -> Traits:  # type: ignore[override]
         signature = {
             "method": f"hf:{self._model}",
             "method_revision": model_revision(self._model),
