@@ -15,7 +15,7 @@ from spia_eval.runs.comparability import (
 )
 from spia_eval.runs.folder import SavedRun
 from spia_eval.runs.frontier import find_frontier
-from spia_eval.runs.pooling import pool_runs, run_names
+from spia_eval.runs.pooling import Pool, pool_runs, run_names
 from spia_eval.runs.schema import Comparison, Difference, Result, RunSummary
 from spia_eval.runs.statistics import holm, paired_differences, swaps_for
 from spia_eval.runs.tally import Scored
@@ -53,15 +53,14 @@ def compare_runs(runs: Sequence[SavedRun], *, baseline: str | None, seed: int) -
     if baseline is not None:
         baseline = pool.labels.get(baseline, baseline)
     comparison = compare_results(pool.scored, baseline=baseline, seed=seed)
-    results = [result for result, _ in pool.scored]
-    comparison.not_compared += _alone(results)
+    comparison.not_compared += _unmatched(pool)
     return RunSummary.model_validate(
         {
             "kind": "comparison",
             "version": __version__,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "seed": seed,
-            "results": results,
+            "results": [result for result, _ in pool.scored],
             "comparison": comparison,
             "notes": _notes(runs),
         }
@@ -169,15 +168,15 @@ def _unpaired(result: Result, baseline: Result, family: Sequence[Difference]) ->
     return []
 
 
-def _alone(results: Sequence[Result]) -> list[str]:
-    datasets = [result.dataset for result in results]
-    if len(results) == 1:
-        return ["There is only one result. Give a second run, or a run of several methods."]
+def _unmatched(pool: Pool) -> list[str]:
+    if len(set().union(*pool.runs_with.values())) == 1:
+        nothing = "There is only one method. Give a second run, or a run of several methods."
+        return [nothing] if len(pool.labels) == 1 else []
     return [
-        f"On {result.dataset}, {result.method} is ranked with nothing: "
-        "every other result differs in data."
-        for result in results
-        if datasets.count(result.dataset) == 1
+        f"On {dataset}, {first_few(runs)} cannot be ranked with the other runs: "
+        "they differ in data."
+        for dataset, runs in pool.runs_with.items()
+        if len(runs) == 1
     ]
 
 

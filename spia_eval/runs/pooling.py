@@ -13,6 +13,8 @@ class Pool:
     scored: list[Scored]
     # A method's label in its own run -> its label here, in the first run that has it.
     labels: dict[str, str]
+    # A dataset's name here -> the names of the runs that have it.
+    runs_with: dict[str, set[str]]
 
 
 def pool_runs(runs: Sequence[SavedRun]) -> Pool:
@@ -25,7 +27,7 @@ def pool_runs(runs: Sequence[SavedRun]) -> Pool:
     )
     clashing = {method for (_, method), count in rows.items() if count > 1}
     taken = {method for _, method in rows}
-    pool = Pool([], {})
+    pool = Pool([], {}, {})
     for run, run_name, names in zip(runs, run_names(runs), datasets, strict=True):
         for result, tally in scored_results(run):
             label = result.method
@@ -33,6 +35,7 @@ def pool_runs(runs: Sequence[SavedRun]) -> Pool:
                 label = f"{label} ({run_name})"
             pool.labels.setdefault(result.method, label)
             renamed = result.model_copy(update={"dataset": names[result.dataset], "method": label})
+            pool.runs_with.setdefault(renamed.dataset, set()).add(run_name)
             pool.scored.append((renamed, tally))
     return pool
 

@@ -66,7 +66,12 @@ def test_other_data_is_shown_and_not_ranked(runs, dataset, limit):
     spia_eval.run("none", dataset, evaluators="utility", jobs=1, out="other", limit=limit)
     summary = spia_eval.compare([runs / "old", "other"]).summary
     assert len(summary.results) == 2 and not summary.comparison.differences
-    assert re.search(r"differs? in data", summary.comparison.not_compared[0])
+    assert "differ in data" in summary.comparison.not_compared[0]
+
+
+def test_one_run_of_one_method_has_nothing_to_compare(runs):
+    (reason,) = spia_eval.compare([runs / "old"]).summary.comparison.not_compared
+    assert "only one method" in reason
 
 
 @pytest.mark.parametrize("change", [{"method": "stranger"}, {"id": "sample-posts-01"}])
@@ -96,7 +101,9 @@ def test_the_documented_ci_commands_pass_and_then_catch_a_regression(monkeypatch
     )
 
     def exit_code(arguments):
-        return CliRunner().invoke(app, [*arguments, "--jobs", "1", "--evaluators", "spans"]).exit_code
+        return (
+            CliRunner().invoke(app, [*arguments, "--jobs", "1", "--evaluators", "spans"]).exit_code
+        )
 
     assert exit_code(record) == 0
     assert exit_code(check) == 0
