@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from adversaries.errors import InputError
 from qlb import Message
 from qlb.messages import parse_id, parse_policy
 from spia_eval.datasets.assembly import checked_text, repeated_id
@@ -24,6 +23,8 @@ BOTH_ARMS = tuple(ARMS.values())
 @dataclass(frozen=True)
 class Corpus:
     name: str
+    # The name or path, as it was given.
+    given: PathLike
     # By the key of the policy that they are under. Each list has the same messages.
     arms: dict[str, list[Message]]
     # A hash of the ids, texts, policies and labels, whatever file they came in.
@@ -62,11 +63,11 @@ def read_corpus(
         except ValueError as error:
             raise row.error(error) from None
     if not arms:
-        raise InputError(f"{dataset}: the file has no rows. Check that it was written in full.")
+        raise Source(dataset).no_rows()
     if len(first_lines) == limit and other_ids:
         notes = (*notes, f"Only the first {limit:,} of the messages were used.")
     return Corpus(
-        name, arms, _digest(arms.values()), frozenset(other_ids - set(first_lines)), notes
+        name, dataset, arms, _digest(arms.values()), frozenset(other_ids - set(first_lines)), notes
     )
 
 

@@ -32,7 +32,7 @@ _WHY_NULL = {
 UNREADABLE = Metric(
     "unreadable",
     "Unreadable answers",
-    "Answers unread, so counted as empty",
+    "Answers that could not be read",
     ratio("unreadable", "n_docs"),
     "n_docs",
     "no messages",

@@ -55,6 +55,8 @@ def run_detector(
 ) -> DetectorRun:
     """Each answer is stored as it arrives, so the same call carries on after an interruption."""
     folder, names = _file_names(out, list(corpus.arms))
+    if folder and Path(corpus.given).resolve() in [(folder / name).resolve() for name in names]:
+        raise InputError(f"--out {out} would write over the dataset. Name another place.")
     scorer = Scorer(corpus, parameters, settings.seed, detector.signature)
     failures: dict[str, str] = {}
     with (

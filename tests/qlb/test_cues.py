@@ -216,6 +216,19 @@ def test_a_failed_guess_is_a_failure_and_never_protection(fault):
     assert (values["attribute_protection"], values["groups_broken"]) == (None, 1)
 
 
+def test_always_guessing_the_commonest_values_is_weak(real_data):
+    class Blind:
+        def guess(self, text):
+            return guesses(age="38", income="middle", relationship="married", health="anxiety")
+
+    evaluator, table = CueEvaluator(Blind()), CountTable()
+    for document in open_dataset(real_data / "qlb" / "excerpt.jsonl").documents():
+        table.add(document.id, evaluator.evaluate(Case(document, Output(document.text))).counts)
+    totals = table.totals()
+    assert (totals["attributes_inferred_original"], totals["attributes"]) == (5, 11)
+    assert [caveat.code for caveat in evaluator.caveats(totals)] == ["weak_guesser"]
+
+
 class Guesser:
     def guess(self, text):
         return {"health": "Asthma" if text == TEXT else "Wheezing fits"}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import invoke, read_jsonl, write_jsonl
-from tests.llm.server import Failure, ScriptedServer
+from tests.llm.server import Failure, Reply, ScriptedServer
 from tests.qlb.helpers import (
     AGE,
     HEALTH,
@@ -24,6 +24,7 @@ from tests.qlb.helpers import (
 )
 
 CUES = {"age": AGE, "occupation": JOB, "health": HEALTH}
+NO_CHOICES = Reply(None, overrides={"choices": []})
 RESCORE = "score", "--dataset", "gold.jsonl", "--predictions", "out/predictions.jsonl"
 
 
@@ -88,7 +89,7 @@ def test_an_unreadable_answer_is_an_empty_one_and_gets_no_second_chance():
 
 
 @pytest.mark.parametrize(
-    "fault", [Failure(400, "Bad request."), Failure(200, body="<html>Sign in</html>")]
+    "fault", [Failure(400, "Bad request."), Failure(200, body="<html>Sign in</html>"), NO_CHOICES]
 )
 def test_a_failed_call_is_a_failure_and_is_made_again(fault):
     with ScriptedServer(except_for(2, fault)) as server:
@@ -169,6 +170,7 @@ def test_presidio_is_adapted_and_its_cue_recall_comes_from_raw_spans():
     ("arguments", "cause"),
     [
         (["presidio", "--shots", 3], "Presidio takes none"),
+        (["presidio", "--out", "./gold.jsonl"], "would write over the dataset"),
         (["presidio", "--shots", 2], "0 or 3"),
         (["presidoi", "--dry-run"], "Did you mean presidio"),
     ],
