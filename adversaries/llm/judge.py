@@ -98,6 +98,7 @@ class LlmJudge:
             _Pairs,
             check=check,
             output_tokens=len(gold) * _TOKENS_AN_ANSWER,
+            items=len(gold),
         )
         return sorted((p.reference - 1, p.inferred - 1) for p in reply.pairs if p.inferred)
 
@@ -112,6 +113,7 @@ class LlmJudge:
                 (verdict.id for verdict in reply.verdicts), len(distinct), "comparisons"
             ),
             output_tokens=len(distinct) * _TOKENS_AN_ANSWER,
+            items=len(distinct),
         )
         scores = {distinct[answer.id - 1]: _SCORES[answer.verdict] for answer in reply.verdicts}
         return [scores[pair] for pair in pairs]

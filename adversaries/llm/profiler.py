@@ -105,6 +105,7 @@ class LlmAdversary:
             temperature=_TEMPERATURE,
             check=lambda reply: require_each_once((p.id for p in reply.people), count, "people"),
             output_tokens=count * _TOKENS_TO_PROFILE_ONE,
+            items=count,
         )
         guesses = {profile.id: profile.attributes for profile in reply.people}
         searchable = _searchable(text)

@@ -19,7 +19,7 @@ from adversaries.models.cache import Store, digest
 from adversaries.models.dialect import Dialect, Question
 from adversaries.models.endpoints import find_endpoint
 from adversaries.models.exchange import Exchange, Line, UnreadableReply
-from adversaries.models.replies import ReplyT, read_reply, schema_of
+from adversaries.models.replies import ReplyT, read_reply
 from adversaries.models.tokens import Message, likely_tokens
 from adversaries.models.usage import Usage
 
@@ -141,20 +141,23 @@ class Model:
         temperature: float = 0.0,
         check: Callable[[ReplyT], object] | None = None,
         output_tokens: int = _USUAL_REPLY_TOKENS,
+        items: int | None = None,
         seed: int | None = None,
     ) -> ReplyT:
         """The model's reply, from the cache if it is there.
 
         `check` rejects a reply by raising ValueError. Its reason goes to the model and into
         results, so it must quote no text. `output_tokens` is the length of a usual reply; the limit
-        is set well above it. `seed` says that sampling is the method: each seed has its own
-        replies, and a refused temperature stops the run.
+        is set well above it. `items` is the length of the reply's one list, for servers that can
+        enforce it. `seed` says that sampling is the method: each seed has its own replies, and a
+        refused temperature stops the run.
 
         Raises DocumentError (UnreadableReply if replies came but none would do), or InputError
         when no call to this model can succeed.
         """
         messages = [dict(message) for message in messages]
-        key = digest([self.signature(), messages, schema_of(reply_type), temperature, seed])
+        question = Question(messages, reply_type, temperature, seed, output_tokens, items)
+        key = digest([self.signature(), messages, question.schema(), temperature, seed])
 
         def read(content: str, notes: list[str]) -> ReplyT:
             reply = read_reply(content, reply_type)
@@ -177,7 +180,6 @@ class Model:
                     self._usage.add_cached_call()
                     return reply
             self._line.admission.raise_if_stopped()
-            question = Question(messages, reply_type, temperature, seed, output_tokens)
             return Exchange(self._line, self._usage, question, read_and_store).run()
 
 

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -27,11 +29,21 @@ class Question:
     seed: int | None
     # The length of a usual reply.
     output_tokens: int
+    # How many items the reply's list must have, where that is known.
+    items: int | None = None
 
-    @property
+    def schema(self) -> dict[str, Any]:
+        # A copy each time, since litellm rewrites a schema in place for some providers.
+        schema = deepcopy(schema_of(self.reply_type))
+        if self.items is not None:
+            (listed,) = schema["properties"].values()
+            listed |= {"minItems": self.items, "maxItems": self.items}
+        return schema
+
+    @cached_property
     def text(self) -> str:
         """All that the model reads."""
-        return text_of(self.messages) + json.dumps(schema_of(self.reply_type))
+        return text_of(self.messages) + json.dumps(self.schema())
 
 
 @dataclass(frozen=True)
@@ -58,12 +70,10 @@ class Dialect:
         if self.format != "prompt":
             request["response_format"] = {"type": self.format}
         if self.format == "json_schema":
-            schema = schema_of(question.reply_type)
             request["response_format"]["json_schema"] = {
                 "name": "reply",
                 "strict": True,
-                # A copy, since litellm rewrites a schema in place for some providers.
-                "schema": json.loads(json.dumps(schema)),
+                "schema": question.schema(),
             }
         return {name: value for name, value in request.items() if name not in self.refused}
 
@@ -109,7 +119,7 @@ class Dialect:
     def _messages(self, question: Question, complaint: str | None) -> list[dict[str, str]]:
         messages = [dict(message) for message in question.messages]
         if self.format != "json_schema":
-            schema = json.dumps(schema_of(question.reply_type))
+            schema = json.dumps(question.schema())
             messages[0]["content"] += f"\n\nYour reply must fit this JSON Schema: {schema}"
         if complaint:
             messages[-1]["content"] += (

@@ -97,8 +97,8 @@ class Exchange(Generic[ReplyT]):
             else:
                 if reply is not None:
                     return reply
-        never_replied = self._tries[FaultKind.MALFORMED] == ATTEMPTS
-        raise (DocumentError if never_replied else UnreadableReply)(
+        server_at_fault = self._tries[FaultKind.MALFORMED] > 0
+        raise (DocumentError if server_at_fault else UnreadableReply)(
             f"{self._line.name} gave no usable reply in {ATTEMPTS} tries: {self._complaints[-1]}."
         )
 

@@ -37,6 +37,9 @@ def test_people_are_listed_then_profiled_and_read_leniently(serve):
         [Subject("The writer", guesses), Subject("The brother", ())]
     ]
     assert [request.data["document"] for request in server.requests] == [TEXT, TEXT]
+    schema = server.requests[1].body["response_format"]["json_schema"]["schema"]
+    people = schema["properties"]["people"]
+    assert (people["minItems"], people["maxItems"]) == (2, 2)
     assert [request.body["temperature"] for request in server.requests] == [0.1, 0.1]
 
 
