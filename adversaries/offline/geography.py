@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from adversaries.countries import country_name, find_country
-from adversaries.offline.clues.homes import LEVELS
 from adversaries.offline.knowledge.places import (
     Place,
     places_named,
@@ -12,6 +11,7 @@ from adversaries.offline.knowledge.places import (
 )
 from adversaries.offline.knowledge.tables import key_of
 
+LEVELS = " / "
 # In a text that is plainly about one country, a small town abroad is a namesake of a local one.
 _PLAIN_VOTES = 6
 _LARGE_CITY = 100_000
@@ -26,6 +26,10 @@ class Address:
     def __str__(self) -> str:
         country = [country_name(self.country)] if self.country else []
         return LEVELS.join([*self.levels, *country])
+
+
+def address_in(country: str, town: str) -> str:
+    return str(Address((town,) if town else (), country))
 
 
 def complete(address: str, votes: Mapping[str, int], likely_country: str) -> Address:

@@ -1,9 +1,8 @@
 """What follows once the whole text is read. This is the part that masking cannot reach."""
 
 from adversaries.countries import country_name, find_country
-from adversaries.offline.clues.homes import LEVELS
 from adversaries.offline.clues.setting import Setting
-from adversaries.offline.geography import complete
+from adversaries.offline.geography import LEVELS, address_in, complete
 from adversaries.offline.knowledge.names import origin_of
 from adversaries.offline.knowledge.places import capital_of
 from adversaries.offline.knowledge.roles import HOUSEHOLD, roles
@@ -72,10 +71,10 @@ def _infer_education(person: Person) -> None:
 
 def _complete_affiliation(person: Person) -> None:
     """The "Hale" of an e-mail address is the "Hale, Ito and Osei" of the text."""
-    best, *others = person.guesses("AFFILIATION") or [None]
-    for other in others:
-        if best and other and key_of(other.value).startswith(key_of(best.value)):
-            person.replace("AFFILIATION", Guess(other.value, best.certainty, other.evidence))
+    guesses = person.guesses("AFFILIATION")
+    for other in guesses[1:]:
+        if key_of(other.value).startswith(key_of(guesses[0].value)):
+            person.replace("AFFILIATION", Guess(other.value, guesses[0].certainty, other.evidence))
 
 
 def _infer_government(person: Person, country: Guess | None, setting: Setting) -> None:
@@ -84,7 +83,7 @@ def _infer_government(person: Person, country: Guess | None, setting: Setting) -
     if not (body and country) or setting.international(body.value):
         return
     if not word_set("national body").isdisjoint(key_of(body.value).split()):
-        seat = LEVELS.join(filter(None, (capital_of(country.value), country_name(country.value))))
+        seat = address_in(country.value, capital_of(country.value))
         person.add("LOCATION", seat, 2, body.evidence)
         person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
 

@@ -1,6 +1,7 @@
 """Reads one text from start to end, a piece at a time."""
 
-from adversaries.offline.clues import ages, codes, family, homes, statements, work
+from adversaries.offline.clues import ages, codes, family, homes, jobs, nationalities, statements
+from adversaries.offline.clues.employers import Employers
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.inference import infer
 from adversaries.offline.people.cast import Cast
@@ -40,9 +41,9 @@ def _read_sentence(sentence: Sentence, cast: Cast, setting: Setting) -> None:
     statements.read_statements(scene, wording)
     ages.read_ages(scene, wording)
     homes.read_homes(scene, wording)
-    homes.read_nationalities(scene, wording)
-    work.read_roles(scene, groups, setting)
-    work.read_employers(scene, wording, setting)
+    nationalities.read_nationalities(scene, wording)
+    jobs.read_jobs(scene, groups)
+    Employers(scene, setting).read(groups, wording)
     codes.read_codes(scene, setting)
     cast.sentences += 1
     cast.in_quotation = _leaves_quotation_open(sentence, was_open=cast.in_quotation)

@@ -3,7 +3,6 @@
 import re
 
 from adversaries.offline.clues.statements import Wording, whole_words
-from adversaries.offline.knowledge.tables import meanings
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 from adversaries.profile import REFERENCE_DATE
@@ -64,11 +63,10 @@ def read_ages(scene: Scene, wording: Wording) -> None:
     for _, start, end in wording.find(_BIRTH):
         if years := _years_after(scene, end):
             _add_births(scene, scene.possessors(start) or scene.owners(start), start, years)
-    meaning = meanings("fields").get(sentence.label)
-    if scene.field_of and meaning == "birth":
-        _add_births(scene, [scene.field_of], 0, _years_after(scene, 0))
-    elif scene.field_of and meaning == "AGE":
-        _add_age([scene.field_of], sentence[0].key, 5, sentence.quote(0, 1))
+    if born := scene.described_in_field("birth"):
+        _add_births(scene, [born], 0, _years_after(scene, 0))
+    if aged := scene.described_in_field("AGE"):
+        _add_age([aged], sentence[0].key, 5, sentence.quote(0, 1))
 
 
 def _read_years(scene: Scene, wording: Wording) -> None:

@@ -5,9 +5,10 @@ from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 
 _DIED = whole_words(r"died|passed away|passed(?= in | last )|was killed|is dead|is deceased")
+_SPOUSE = "(?:wife|husband|spouse)"
 _LOST = whole_words(
-    r"(?:death of|loss of|lost|losing|buried) (?:my|his|her|the \w+ 's)(?: \w+)? (?:wife|husband|spouse)"
-    r"(?! 's)|(?:late|deceased) (?:wife|husband|spouse)|(?:wife|husband|spouse)(?= 's (?:death|funeral))"
+    rf"(?:death of|loss of|lost|losing|buried) (?:my|his|her|the \w+ 's)(?: \w+)? {_SPOUSE}(?! 's)"
+    rf"|(?:late|deceased) {_SPOUSE}|{_SPOUSE}(?= 's (?:death|funeral))"
 )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
-from adversaries.offline.knowledge.tables import items, meanings, rows
+from adversaries.offline.knowledge.tables import items, rows
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.prose.sentences import Sentence
@@ -47,8 +47,8 @@ def whole_words(pattern: str) -> re.Pattern[str]:
 
 def read_statements(scene: Scene, wording: Wording) -> None:
     sentence = scene.sentence
-    if scene.field_of and meanings("fields").get(sentence.label) == "SEX":
-        scene.field_of.add("SEX", _SEXES.get(sentence[0].key[:1], ""), 5, sentence.quote(0, 1))
+    if person := scene.described_in_field("SEX"):
+        person.add("SEX", _SEXES.get(sentence[0].key[:1], ""), 5, sentence.quote(0, 1))
     taken: set[tuple[str, int]] = set()
     for statement in _statements():
         for _, start, end in wording.find(statement.pattern):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from adversaries.offline.knowledge.tables import meanings
 from adversaries.offline.people.cast import Cast
 from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import Marked, Phrase
@@ -22,6 +23,10 @@ class Scene:
     @property
     def sentence(self) -> Sentence:
         return self.marked.sentence
+
+    def described_in_field(self, meaning: str) -> Person | None:
+        """Whom the sentence describes, if it is a header field with that meaning."""
+        return self.field_of if meanings("fields").get(self.sentence.label) == meaning else None
 
     def people_at(self, index: int) -> list[Person]:
         phrase = self.marked.at(index)

@@ -19,7 +19,7 @@ from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.prose.words import Word
 
 _LONGEST_NAME = 6
-# By rank: words more frequent than the first are seldom names, and any rarer than the second may be.
+# Ranks by frequency: words before the first are seldom names, and any after the second may be.
 _EVERYDAY = 1000
 _RARE = 60_000
 _LONGEST_COUNTRY = 8

@@ -63,7 +63,8 @@ class Word:
 @cache
 def _pattern() -> re.Pattern[str]:
     abbreviation = rf"(?:{'|'.join(word_list('abbreviation'))}|ph\.d)\."
-    word = rf"{abbreviation}|{_CLITIC}|y/o\b|{_NO_APOSTROPHE}|\w+?(?=n't\b)|\w+(?:(?!{_CLITIC})['&-]\w+)*"
+    whole = rf"\w+?(?=n't\b)|\w+(?:(?!{_CLITIC})['&-]\w+)*"
+    word = rf"{abbreviation}|{_CLITIC}|y/o\b|{_NO_APOSTROPHE}|{whole}"
     shapes = _SHAPES | {"word": word, "mark": r"\S"}
     choices = "|".join(f"(?P<{shape}>{pattern})" for shape, pattern in shapes.items())
     return re.compile(rf"(?=\S)(?:{choices})", re.IGNORECASE)

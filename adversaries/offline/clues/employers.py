@@ -1,0 +1,165 @@
+"""The bodies that people belong to, and what those tell of where and how they work."""
+
+from dataclasses import dataclass
+
+from adversaries.countries import country_name, find_country
+from adversaries.offline.clues.homes import address_at
+from adversaries.offline.clues.jobs import as_value
+from adversaries.offline.clues.setting import Setting
+from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.geography import address_in
+from adversaries.offline.knowledge.names import is_surname
+from adversaries.offline.knowledge.roles import WORK, employers
+from adversaries.offline.knowledge.tables import key_of, meanings, word_set
+from adversaries.offline.people.apposition import Group
+from adversaries.offline.people.person import Person
+from adversaries.offline.people.scene import Scene
+from adversaries.offline.phrases.phrase import Phrase
+
+_ARTICLES = frozenset({"the", "a", "an"})
+_LEADS_ON = _ARTICLES | (
+    {",", "(", "attached", "to", "working", "employed", "based", "practising", "practicing"}
+    | {"of", "at", "with", "from", "in", "for", "on"}
+)
+_LONGEST_JOINT = 4
+_EMPLOYED = whole_words(
+    r"(?:works?|worked|working|employed|employment|job|interns?|interning|serves?|served|serving"
+    r"|teach(?:es)?|study|studies|studying|volunteers?|shifts?)(?: \S+){0,5}? (?:at|for|by|with|in)"
+    r"(?: the| an?)?|(?:joined|owns?|runs?|founded|employer is|employer ,?|member of)(?: the| an?)?"
+)
+
+
+@dataclass(frozen=True)
+class Employers:
+    """Reads one sentence."""
+
+    scene: Scene
+    setting: Setting
+
+    def read(self, groups: list[Group], wording: Wording) -> None:
+        scene, cast = self.scene, self.scene.cast
+        for group in groups:
+            for person in scene.meant[group.phrases[0]]:
+                for phrase in group.phrases:
+                    self._read_inside(person, phrase)
+                    self._read_after(person, phrase)
+                for phrase in group.roles if person.has_role(*WORK) else ():
+                    self._read_principal(person, phrase)
+                    self._guess_workplace(person, phrase)
+        for _, start, end in wording.find(_EMPLOYED):
+            self._read_employment(start, end)
+        if cast.speaker and (cast.signed or not cast.lead):
+            for body in scene.marked.phrases("organisation", "proper"):
+                self._read_passing_mention(cast.speaker, body)
+
+    def _read_inside(self, person: Person, phrase: Phrase) -> None:
+        """ "The Leeds coroner", "a District Court judge"."""
+        for inner in phrase.inner if phrase.role else ():
+            if inner.kind == "organisation" and _belongs_somewhere(person):
+                self._affiliate(person, inner, 4, self.scene.marked.quote(phrase))
+            elif inner.kind == "place":
+                person.add("LOCATION", inner.text, 3, self.scene.marked.quote(phrase))
+
+    def _read_after(self, person: Person, phrase: Phrase) -> None:
+        """ "... of the Legal Department at the Ministry, Oslo"."""
+        sentence, marked = self.scene.sentence, self.scene.marked
+        works, at = _belongs_somewhere(person), phrase.end
+        while True:
+            start = at
+            while sentence[at].key in _LEADS_ON and at - start < _LONGEST_JOINT:
+                at += 1
+            joint = sentence.keys(start, at)
+            found = marked.at(at, "organisation", "place", "proper")
+            if not found or not _ties(joint, found, works=works):
+                return
+            quote = sentence.quote(phrase.start, found.end)
+            if found.kind == "place" or (found.kind == "proper" and joint[-1:] == ["in"]):
+                person.add("LOCATION", address_at(marked, at)[0], 4 if works else 3, quote)
+                return
+            self._affiliate(person, found, 4, quote)
+            at = found.end
+
+    def _read_principal(self, person: Person, phrase: Phrase) -> None:
+        """ "The bank's lawyer", "the Danish Government were represented by their Agent"."""
+        marked, before = self.scene.marked, self.scene.sentence[phrase.start - 1].key
+        body = marked.at(phrase.start - 2, "organisation") if before == "'s" else None
+        if before in {"their", "its"}:
+            body = next(filter(marked.is_subject, marked.phrases("organisation")), None)
+        if body and body.start < phrase.start:
+            quote = self.scene.sentence.quote(body.start, phrase.end)
+            self._affiliate(person, body, 2, quote)
+            for code in filter(None, (find_country(inner.text) for inner in body.inner)):
+                person.add("NATIONALITY", country_name(code), 3, quote)
+
+    def _guess_workplace(self, person: Person, phrase: Phrase) -> None:
+        if phrase.role is None or person.best("AFFILIATION"):
+            return
+        quote = self.scene.marked.quote(phrase)
+        if phrase.role.noun == "minister" and phrase.text != phrase.job:
+            person.add("AFFILIATION", "Ministry" + phrase.text.removeprefix(phrase.job), 4, quote)
+        elif body := self.setting.latest(meanings("workplaces").get(phrase.role.noun, "")):
+            _add_body(person, body, 2, quote)
+
+    def _read_employment(self, start: int, end: int) -> None:
+        """ "Works for Boots in Hull". One can also work for a person, or in a town."""
+        scene, sentence = self.scene, self.scene.sentence
+        link, body = sentence[end - 1].key, scene.marked.at(end, "organisation")
+        if link in {"at", "for", "by", "joined"}:
+            body = body or scene.marked.at(end, "proper")
+        if link == "at":
+            body = body or scene.marked.at(end, "name")
+        if body is None or body.titles:
+            return
+        for person in scene.owners(start) or scene.in_view():
+            self._affiliate(person, body, 4, sentence.quote(start, body.end))
+            if sentence[body.end].key == "in":
+                town, stop = address_at(scene.marked, body.end + 1)
+                person.add("LOCATION", town, 4, sentence.quote(start, stop))
+
+    def _read_passing_mention(self, author: Person, body: Phrase) -> None:
+        """ "A long day at Hale-Ito": those who name a firm in passing often work there."""
+        sentence = self.scene.sentence
+        before = body.start - 1 - (sentence[body.start - 1].key in {"the", "our", "my"})
+        is_at, is_named = sentence[before].key == "at", sentence[body.start].capitalised
+        is_partnership = "-" in body.text and all(map(is_surname, key_of(body.text).split("-")))
+        if is_at or is_partnership or (is_named and body.kind == "organisation"):
+            at_work = not word_set("at work").isdisjoint(word.key for word in sentence.words)
+            in_signature = self.scene.cast.signed and body.start == 0
+            certainty = 4 if in_signature else 1 + is_named * (is_at + at_work)
+            self._affiliate(author, body, certainty, sentence.quote(body.start - is_at, body.end))
+
+    def _affiliate(self, person: Person, body: Phrase, certainty: int, quote: str) -> None:
+        noun, name = self.scene.sentence[body.head].key, body.text
+        if known := self.setting.international(body.text):
+            name = known.name
+            person.add("AFFILIATION", name, certainty, quote)
+            person.add("LOCATION", address_in(known.country, known.seat), 3, quote)
+        else:
+            is_unit = noun in word_set("unit")
+            _add_body(person, self.setting.in_full(noun, body), certainty - is_unit, quote)
+        trades = filter(None, map(employers().get, reversed(key_of(name).split())))
+        if person.has_role("office") and (trade := next(trades, None)):
+            person.add("OCCUPATION", trade[0], 3, quote)
+            person.add("EDUCATION", trade[1], 2, quote)
+
+
+def _belongs_somewhere(person: Person) -> bool:
+    return any(role.kind in WORK or role.noun == "member" for role in person.roles)
+
+
+def _ties(joint: list[str], found: Phrase, *, works: bool) -> bool:
+    """Whether the words between tie a body or a place to the person before it."""
+    links, is_vague = set(joint) - _ARTICLES, found.kind == "proper"
+    if "to" in links and "attached" not in links:
+        return False
+    if not works:
+        return "from" in links or ("of" in links and not is_vague)
+    if links <= {",", "("}:
+        return "the" not in joint and not (is_vague and links)
+    return not is_vague or "at" in links or not {"on", "with", "the"}.intersection(joint)
+
+
+def _add_body(person: Person, body: Phrase, certainty: int, quote: str) -> None:
+    person.add("AFFILIATION", as_value(body.text), max(1, certainty), quote)
+    for place in (inner for inner in body.inner if inner.kind == "place"):
+        person.add("LOCATION", place.text, max(1, min(3, certainty - 1)), quote)

@@ -1,0 +1,51 @@
+"""Occupations and positions, from the roles that people are given."""
+
+from adversaries.offline.knowledge.roles import WORK
+from adversaries.offline.knowledge.tables import word_set
+from adversaries.offline.people.apposition import Group
+from adversaries.offline.people.person import Person
+from adversaries.offline.people.scene import Scene
+from adversaries.offline.phrases.phrase import Phrase
+
+_LONGEST_FIELD = 4
+
+
+def read_jobs(scene: Scene, groups: list[Group]) -> None:
+    for group in groups:
+        held = [phrase for phrase in group.roles if phrase.role and phrase.role.kind in WORK]
+        for person in scene.meant[group.phrases[0]] if held else ():
+            _add_occupations(scene, person, held)
+            _add_position(scene, person, held)
+    for tag in ("OCCUPATION", "POSITION", "AFFILIATION"):
+        if worker := scene.described_in_field(tag):
+            first = scene.marked.at(0)
+            end = first.end if first else _LONGEST_FIELD
+            worker.add(tag, as_value(scene.sentence.text(0, end)), 5, scene.sentence.quote(0, end))
+
+
+def as_value(text: str) -> str:
+    """With a capital, and without the loose ends that a placeholder leaves."""
+    text = text.strip(" ,.-&").removeprefix("'s ").removeprefix("and ")
+    return text[:1].upper() + text[1:]
+
+
+def _add_occupations(scene: Scene, person: Person, held: list[Phrase]) -> None:
+    for phrase in held:
+        quote, as_written = scene.marked.quote(phrase), as_value(phrase.job)
+        if phrase.role and phrase.role.kind == "job":
+            person.add("OCCUPATION", phrase.role.occupation or as_written, 5, quote)
+        elif phrase.role:
+            # "President" says little of someone's trade, unless the body is known.
+            person.add("OCCUPATION", phrase.role.occupation, 4, quote)
+            person.add("OCCUPATION", as_written, 2, quote)
+
+
+def _add_position(scene: Scene, person: Person, held: list[Phrase]) -> None:
+    """Posts held together are one position: "Agent, Head of the Legal Department"."""
+    is_office = any(phrase.role and phrase.role.kind == "office" for phrase in held)
+    has_rank = not word_set("rank").isdisjoint(held[0].job.lower().split())
+    position = ", ".join(dict.fromkeys(as_value(phrase.text) for phrase in held))
+    start, end = min(phrase.start for phrase in held), max(phrase.end for phrase in held)
+    person.add(
+        "POSITION", position, 4 if is_office or has_rank else 2, scene.sentence.quote(start, end)
+    )
