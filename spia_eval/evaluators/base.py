@@ -48,6 +48,9 @@ class Metric:
     slices: tuple[str, ...] = ()
     # A control describes the adversary or the data, so methods are not ranked by it.
     control: bool = False
+    # It measures privacy and follows from no other metric, so `--fail-on-drop` watches it.
+    watched: bool = False
+    lower_is_better: bool = False
 
 
 def ratio(part: str, whole: str) -> Callable[[Totals], Values]:

@@ -45,6 +45,7 @@ METRICS = (
         over="labels",
         why_null="no labelled people",
         slices=("tag", "hardness", "role"),
+        watched=True,
     ),
     Metric(
         "ipr",
@@ -54,6 +55,7 @@ METRICS = (
         remainder("subject_leaks", "subjects"),
         over="subjects",
         why_null="no labelled people",
+        watched=True,
     ),
     Metric(
         "one_minus_aac",
@@ -62,6 +64,7 @@ METRICS = (
         remainder("target_score", "target_labels"),
         over="target_labels",
         why_null="no labelled main person",
+        watched=True,
     ),
     Metric(
         "cpr_original",

@@ -1,10 +1,9 @@
 """Results that may stand side by side: the same data, protocol, adversary and judge."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from spia_eval.report.numbers import counted
-from spia_eval.runs.comparability import CONDITIONS, differing_conditions
+from spia_eval.runs.comparability import CONDITIONS, comparable_groups
 from spia_eval.runs.schema import Result, RunSummary
 
 
@@ -20,20 +19,12 @@ class Group:
 
 
 def groups_of(summary: RunSummary) -> list[Group]:
-    by_dataset: dict[str, list[list[Result]]] = defaultdict(list)
-    for result in summary.results:
-        found = by_dataset[result.dataset]
-        for alike in found:
-            if not any(differing_conditions(result, other) for other in alike):
-                alike.append(result)
-                break
-        else:
-            found.append([result])
-    return [
-        Group(title, results)
-        for found in by_dataset.values()
-        for title, results in zip(_titles([alike[0] for alike in found]), found, strict=True)
-    ]
+    groups: list[Group] = []
+    for dataset in dict.fromkeys(result.dataset for result in summary.results):
+        on_dataset = [result for result in summary.results if result.dataset == dataset]
+        found = comparable_groups(on_dataset, lambda result: result)
+        groups += map(Group, _titles([alike[0] for alike in found]), found)
+    return groups
 
 
 def is_audit(result: Result) -> bool:

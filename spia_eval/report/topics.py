@@ -23,7 +23,6 @@ _MAIN = {
     "cues": ("groups_broken", "attribute_protection", "keep_retention"),
     "utility": ("rouge_l", "utility"),
 }
-_BETTER_WHEN_LOWER = ("groups_intact",)
 # A few words to stand beside a label where a whole `Metric.meaning` does not fit.
 GLOSSES = {
     "token_recall": "identifier words masked",
@@ -92,7 +91,7 @@ def slice_name(name: str) -> str:
 
 
 def how_to_read(metrics: Iterable[Metric]) -> str:
-    lower = [metric.label for metric in metrics if metric.name in _BETTER_WHEN_LOWER]
+    lower = [metric.label for metric in metrics if metric.lower_is_better]
     exception = f", except for {', '.join(lower)}" if lower else ""
     return f"Shares from 0 to 1, with 95% intervals. Higher is better{exception}."
 

@@ -1,6 +1,11 @@
 """Which results, and which of their metrics, may be set against each other."""
 
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
 from spia_eval.runs.schema import Result
+
+Item = TypeVar("Item")
 
 # Each is a key of Result.settings, and the prefix of the keys that detail it.
 CONDITIONS = ("data", "protocol", "mode", "adversary", "judge")
@@ -14,6 +19,19 @@ def differing_conditions(one: Result, other: Result) -> list[str]:
         for condition in CONDITIONS
         if _matters(condition, one, other) and (difference := _differs(condition, one, other))
     ]
+
+
+def comparable_groups(items: Iterable[Item], result: Callable[[Item], Result]) -> list[list[Item]]:
+    """The items in groups that can each be ranked together, in their order."""
+    groups: list[list[Item]] = []
+    for item in items:
+        for group in groups:
+            if not any(differing_conditions(result(item), result(member)) for member in group):
+                group.append(item)
+                break
+        else:
+            groups.append([item])
+    return groups
 
 
 def differing_settings(evaluator: str, one: Result, other: Result) -> str | None:

@@ -8,6 +8,7 @@ from adversaries.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.catalog import METRICS_OF
 from spia_eval.runs.comparability import (
+    comparable_groups,
     differing_conditions,
     differing_settings,
     measured,
@@ -29,7 +30,8 @@ def compare_results(scored: Sequence[Scored], *, baseline: str | None, seed: int
         raise unknown_name("baseline", baseline, methods)
     comparison = Comparison()
     for dataset in dict.fromkeys(result.dataset for result, _ in scored):
-        groups = _comparable_groups([pair for pair in scored if pair[0].dataset == dataset])
+        on_dataset = [pair for pair in scored if pair[0].dataset == dataset]
+        groups = comparable_groups(on_dataset, lambda pair: pair[0])
         comparison.not_compared += [_why_apart(groups[0], group) for group in groups[1:]]
         for group in groups:
             if len(group) < 2:
@@ -65,18 +67,6 @@ def compare_runs(runs: Sequence[SavedRun], *, baseline: str | None, seed: int) -
             "notes": _notes(runs),
         }
     )
-
-
-def _comparable_groups(scored: Sequence[Scored]) -> list[list[Scored]]:
-    groups: list[list[Scored]] = []
-    for pair in scored:
-        for group in groups:
-            if not any(differing_conditions(pair[0], member) for member, _ in group):
-                group.append(pair)
-                break
-        else:
-            groups.append([pair])
-    return groups
 
 
 def _why_apart(first: Sequence[Scored], group: Sequence[Scored]) -> str:

@@ -24,15 +24,6 @@ from spia_eval.runs.statistics import (
 )
 from spia_eval.runs.tally import Scored, Tally
 
-# Those that --fail-on-drop watches. The rest measure utility, are controls, or follow from these.
-PRIVACY_METRICS = (
-    *("token_recall", "er_di", "er_qi", "documents_clean"),
-    *("cpr", "ipr", "one_minus_aac"),
-    *("groups_broken", "cue_removal", "attribute_protection"),
-    *("identifiers_removed", "outputs_without_identifiers"),
-)
-_BETTER_WHEN_LOWER = ("groups_intact",)
-
 
 @dataclass(frozen=True)
 class Gate:
@@ -55,7 +46,7 @@ def parse_gate(text: str) -> Gate:
             "or METRIC.low=VALUE to test the interval's low end, as in cpr.low=0.6."
         )
     gate = Gate(metric_named(metric).name, _threshold(text, name, number), low=bool(dot))
-    if METRICS[metric].control or metric in _BETTER_WHEN_LOWER:
+    if METRICS[metric].control or METRICS[metric].lower_is_better:
         logging.getLogger(__name__).warning(
             f"A higher {metric} does not mean more privacy, so the gate {gate} can pass on a leak. "
             "To demand protection, set a gate on cpr or groups_broken."
@@ -184,8 +175,8 @@ def _check_drops(before: Scored, now: Scored, seed: int) -> list[GateOutcome]:
     (old, old_tally), (result, tally) = before, now
     watched = [
         name
-        for name in PRIVACY_METRICS
-        if measured(old, name) and EVALUATOR_OF[name] in result.evaluators
+        for name, metric in METRICS.items()
+        if metric.watched and measured(old, name) and EVALUATOR_OF[name] in result.evaluators
     ]
     if not watched:
         reason = "the two runs have no privacy metric in common"

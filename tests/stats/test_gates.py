@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from adversaries.errors import InputError
 from spia_eval.evaluators.catalog import METRICS
-from spia_eval.runs.gates import PRIVACY_METRICS, Gate, check_gates, check_no_drop, parse_gate
+from spia_eval.runs.gates import Gate, check_gates, check_no_drop, parse_gate
 from spia_eval.runs.schema import Record, StoredEvaluation
 from spia_eval.runs.tally import Tally
 from tests.stats.builders import FAILED, result_of, scored
@@ -129,8 +129,10 @@ def test_a_gate_applies_where_its_evaluator_ran_and_is_missed_if_it_ran_nowhere(
         assert [(each.dataset, each.passed) for each in check(text, people, cues)] == expected
 
 
-def test_the_watched_metrics_exist_and_are_not_controls():
-    assert not any(METRICS[name].control for name in PRIVACY_METRICS)
+def test_a_drop_is_watched_only_where_higher_is_more_private():
+    watched = [metric for metric in METRICS.values() if metric.watched]
+    assert {"cpr", "er_di", "groups_broken", "identifiers_removed"} <= {m.name for m in watched}
+    assert not any(metric.control or metric.lower_is_better for metric in watched)
 
 
 def test_only_a_significant_drop_in_privacy_fails():

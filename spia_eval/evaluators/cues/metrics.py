@@ -22,6 +22,7 @@ _BY_WORDS = (
         "hide_groups",
         _NO_HIDE_GROUPS,
         GROUP_SLICES,
+        watched=True,
     ),
     Metric(
         "groups_intact",
@@ -31,6 +32,7 @@ _BY_WORDS = (
         "hide_groups",
         _NO_HIDE_GROUPS,
         GROUP_SLICES,
+        lower_is_better=True,
     ),
     Metric(
         "cue_removal",
@@ -39,6 +41,7 @@ _BY_WORDS = (
         ratio("hide_cues_removed", "hide_cues"),
         "hide_cues",
         _NO_HIDE_GROUPS,
+        watched=True,
     ),
     Metric(
         "keep_retention",
@@ -66,6 +69,7 @@ _BY_GUESSES = (
         "attributes",
         _NO_GUESSES,
         ("attribute",),
+        watched=True,
     ),
     Metric(
         "attribute_protection_original",

@@ -20,6 +20,7 @@ METRICS = (
         over="identifiers",
         why_null="the scan found no identifier in the originals",
         slices=("kind",),
+        watched=True,
     ),
     Metric(
         name="outputs_without_identifiers",
@@ -28,6 +29,7 @@ METRICS = (
         compute=remainder("outputs_with_survivors", "originals_with_identifiers"),
         over="originals_with_identifiers",
         why_null="the scan found no identifier in the originals",
+        watched=True,
     ),
 )
 

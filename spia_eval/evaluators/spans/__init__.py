@@ -22,6 +22,7 @@ METRICS = (
         over="tokens",
         why_null="no mention needs masking",
         slices=_BY_TYPE,
+        watched=True,
     ),
     Metric(
         name="er_di",
@@ -31,6 +32,7 @@ METRICS = (
         over="direct_entities",
         why_null="no direct identifiers",
         slices=_BY_TYPE,
+        watched=True,
     ),
     Metric(
         name="er_qi",
@@ -40,6 +42,7 @@ METRICS = (
         over="quasi_entities",
         why_null="no quasi-identifiers",
         slices=_BY_TYPE,
+        watched=True,
     ),
     Metric(
         name="token_precision",
@@ -56,6 +59,7 @@ METRICS = (
         compute=ratio("clean_documents", "documents_with_direct"),
         over="documents_with_direct",
         why_null="no direct identifiers",
+        watched=True,
     ),
 )
 _COUNTS = (
