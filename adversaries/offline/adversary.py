@@ -25,9 +25,9 @@ class OfflineAdversary:
         }
 
     def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
-        from adversaries.offline.reading import read
+        from adversaries.offline.reading import read_all
 
-        return [read(text) for text in texts]
+        return read_all(texts)
 
 
 @cache

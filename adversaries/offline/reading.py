@@ -1,4 +1,8 @@
-"""Reads one text from start to end, a piece at a time."""
+"""Reads each text from start to end, a sentence at a time."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from adversaries.offline.clues import ages, codes, family, homes, jobs, nationalities, statements
 from adversaries.offline.clues.employers import Employers
@@ -10,22 +14,22 @@ from adversaries.offline.people.linking import link_mentions
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.marking import mark
 from adversaries.offline.profiles import find_target, subjects
-from adversaries.offline.prose.casing import restore_case
-from adversaries.offline.prose.cleaning import clean_pieces
-from adversaries.offline.prose.parsing import parse
-from adversaries.offline.prose.sentences import Sentence, split_sentences
-from adversaries.offline.prose.words import split_words
+from adversaries.offline.prose.passages import parsed_sentences
+from adversaries.offline.prose.sentences import Sentence
 from adversaries.profile import Subject
 
 
-def read(text: str) -> list[Subject]:
+def read_all(texts: Sequence[str]) -> list[list[Subject]]:
+    people: list[list[Subject]] = [[] for _ in texts]
+    for index, numbered in groupby(parsed_sentences(texts), key=itemgetter(0)):
+        people[index] = _read(sentence for _, sentence in numbered)
+    return people
+
+
+def _read(sentences: Iterable[Sentence]) -> list[Subject]:
     cast, setting = Cast(), Setting()
-    for piece in clean_pieces(text):
-        sentences = list(split_sentences(split_words(piece), text))
-        restore_case(sentences)
-        parse(sentences)
-        for sentence in sentences:
-            _read_sentence(sentence, cast, setting)
+    for sentence in sentences:
+        _read_sentence(sentence, cast, setting)
     target = find_target(cast)
     infer(cast, target, setting)
     return subjects(cast, target)

@@ -48,6 +48,11 @@ def plural_roles() -> dict[str, Role]:
 
 
 @cache
+def last_words_of_roles() -> frozenset[str]:
+    return frozenset(noun.rpartition(" ")[2] for noun in (*roles(), *plural_roles()))
+
+
+@cache
 def titles() -> dict[str, Title]:
     """With and without a full stop."""
     return {

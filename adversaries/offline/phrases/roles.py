@@ -5,6 +5,7 @@ from adversaries.offline.knowledge.roles import (
     FAMILY,
     WORK,
     Role,
+    last_words_of_roles,
     plural_roles,
     roles,
     unlisted_job,
@@ -53,7 +54,8 @@ def _noun_ending_at(marked: Marked, last: int) -> tuple[int, Role, bool] | None:
     sentence = marked.sentence
     if sentence[last].shape != "word":
         return None
-    for first in range(max(0, last + 1 - _LONGEST_NOUN), last + 1):
+    is_listed = sentence[last].key in last_words_of_roles()
+    for first in range(max(0, last + 1 - _LONGEST_NOUN), last + 1) if is_listed else ():
         noun = " ".join(sentence.keys(first, last + 1))
         role = roles().get(noun) or plural_roles().get(noun)
         if role and all(map(marked.is_free, range(first, last))):

@@ -16,6 +16,10 @@ _EVERYDAY = 1200
 
 def restore_case(sentences: Sequence[Sentence]) -> None:
     everywhere = _is_unnatural([sentence for sentence in sentences if sentence.label != HASHTAG])
+    if _is_scrambled(sentences):  # Capitals no longer show where the parts of "AnaRuiz" meet.
+        everywhere = True
+        for word in (word for sentence in sentences for word in sentence.words):
+            word.text = word.key if word.shape in {"handle", "email"} else word.text
     for sentence in sentences:
         if everywhere or _has_one_case(sentence):
             _recase(sentence)
@@ -25,8 +29,12 @@ def _is_unnatural(sentences: Sequence[Sentence]) -> bool:
     inner = [word for sentence in sentences for word in sentence.words[1:] if _has_case(word)]
     small = [word for word in inner if word.key in word_set("function")]
     raised = sum(not word.text.islower() for word in small)
-    scrambled = sum(word.text[0].islower() and not word.text.islower() for word in inner)
-    return raised * 2 > len(small) + 1 or scrambled * 8 > len(inner)
+    return raised * 2 > len(small) + 1
+
+
+def _is_scrambled(sentences: Sequence[Sentence]) -> bool:
+    texts = [word.text for sentence in sentences for word in sentence.words if _has_case(word)]
+    return 8 * sum(text[0].islower() and not text.islower() for text in texts) > len(texts)
 
 
 def _has_one_case(sentence: Sentence) -> bool:

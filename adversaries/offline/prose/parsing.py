@@ -35,24 +35,28 @@ def mask_kind(word: Word) -> str:
     return next(found, "")
 
 
-def parse(sentences: Sequence[Sentence]) -> None:
-    """Fills in each word's part of speech and its head."""
+def parse(passages: Sequence[Sequence[Sentence]]) -> None:
+    """Fills in each word's part of speech and its head. No passage affects another."""
     from spacy.tokens import Doc
 
-    if not sentences:
-        return
     nlp = load_pipeline(LARGE)
-    words = [word for sentence in sentences for word in sentence.words]
-    starts: list[bool | int | None] = [not at for each in sentences for at in range(len(each))]
-    doc = Doc(nlp.vocab, words=[_stand_in(word) for word in words], sent_starts=starts)
-    for name in COMPONENTS:
-        doc = nlp.get_pipe(name)(doc)
-    tokens = iter(doc)
-    for sentence in sentences:
-        for index, (word, token) in enumerate(zip(sentence.words, tokens, strict=False)):
-            word.pos, word.tag, word.dep = token.pos_, token.tag_, token.dep_
-            head = index + token.head.i - token.i
-            word.head = head if 0 <= head < len(sentence) else index
+    passages = [passage for passage in passages if passage]
+    docs = [
+        Doc(
+            nlp.vocab,
+            words=[_stand_in(word) for sentence in passage for word in sentence.words],
+            sent_starts=[not at for sentence in passage for at in range(len(sentence))],
+        )
+        for passage in passages
+    ]
+    unused = [name for name in nlp.pipe_names if name not in COMPONENTS]
+    for passage, doc in zip(passages, nlp.pipe(docs, disable=unused), strict=True):
+        tokens = iter(doc)
+        for sentence in passage:
+            for index, (word, token) in enumerate(zip(sentence.words, tokens, strict=False)):
+                word.pos, word.tag, word.dep = token.pos_, token.tag_, token.dep_
+                head = index + token.head.i - token.i
+                word.head = head if 0 <= head < len(sentence) else index
 
 
 def _stand_in(word: Word) -> str:
