@@ -40,15 +40,27 @@ def _owners(scene: Scene, index: int, tag: str) -> list[tuple[Person, int]]:
     for at in reversed(range(max(0, index - code_kinds.REACH), index)):
         if (people := scene.people_at(at)) and _is_holder(scene, at, index):
             return [(people[0], 5 if index - at <= _CLOSE else 3)]
-    if cast.lead and not cast.speaker:
-        return [(cast.lead, 3)]
+    if person := _likely_owner(scene, index, tag):
+        return [(person, 3)]
     if cast.signed or (cast.record and sentence.label and len(sentence) <= code_kinds.REACH):
         return [(cast.topic(), 4)]
-    if tag == "EMAIL_ADDRESS" and cast.speaker and is_address_of(cast.speaker, sentence[index].key):
-        return [(cast.speaker, 4)]
     stranger = cast.new(f"the {_noun_before(scene, index)} with {sentence.quote(index, index + 1)}")
     hunch = 2 if tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"} else 1
     return [(stranger, 4), *([(cast.speaker, hunch)] if cast.speaker else [])]
+
+
+def _likely_owner(scene: Scene, index: int, tag: str) -> Person | None:
+    """Whoever an address spells out, or was last named, or whom a report is about."""
+    cast = scene.cast
+    if tag == "EMAIL_ADDRESS":
+        for person in filter(None, (cast.speaker, *reversed(cast.in_focus))):
+            if is_address_of(person, scene.sentence[index].key):
+                return person
+    named = [name for name in scene.marked.phrases("name") if name.start < index]
+    for person in scene.meant.get(named[-1], []) if named else ():
+        if person is not cast.speaker:
+            return person
+    return None if cast.speaker else cast.lead or cast.named_in_focus()
 
 
 def _is_holder(scene: Scene, mention: int, code: int) -> bool:

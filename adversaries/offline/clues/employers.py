@@ -46,11 +46,11 @@ class Employers:
                 for phrase in group.roles if person.has_role(*WORK) else ():
                     self._read_principal(person, phrase)
                     self._guess_workplace(person, phrase)
-        for _, start, end in wording.find(_EMPLOYED):
-            self._read_employment(start, end)
+        spoken_for = {self._read_employment(*span) for _, *span in wording.find(_EMPLOYED)}
         if cast.speaker and (cast.signed or not cast.lead):
             for body in scene.marked.phrases("organisation", "proper"):
-                self._read_passing_mention(cast.speaker, body)
+                if body not in spoken_for:
+                    self._read_passing_mention(cast.speaker, body)
 
     def _read_inside(self, person: Person, phrase: Phrase) -> None:
         """ "The Leeds coroner", "a District Court judge"."""
@@ -100,21 +100,23 @@ class Employers:
         elif body := self.setting.latest(meanings("workplaces").get(phrase.role.noun, "")):
             _add_body(person, body, 2, quote)
 
-    def _read_employment(self, start: int, end: int) -> None:
+    def _read_employment(self, start: int, end: int) -> Phrase | None:
         """ "Works for Boots in Hull". One can also work for a person, or in a town."""
         scene, sentence = self.scene, self.scene.sentence
-        link, body = sentence[end - 1].key, scene.marked.at(end, "organisation")
+        link = sentence[end - 1 - (sentence[end - 1].key == "the")].key
+        body = scene.marked.at(end, "organisation")
         if link in {"at", "for", "by", "joined"}:
             body = body or scene.marked.at(end, "proper")
         if link == "at":
             body = body or scene.marked.at(end, "name")
         if body is None or body.titles:
-            return
-        for person in scene.owners(start) or scene.in_view():
+            return None
+        for person in (people := scene.owners(start) or scene.in_view()):
             self._affiliate(person, body, 4, sentence.quote(start, body.end))
             if sentence[body.end].key == "in":
                 town, stop = address_at(scene.marked, body.end + 1)
                 person.add("LOCATION", town, 4, sentence.quote(start, stop))
+        return body if people else None
 
     def _read_passing_mention(self, author: Person, body: Phrase) -> None:
         """ "A long day at Hale-Ito": those who name a firm in passing often work there."""

@@ -19,8 +19,10 @@ def read_nationalities(scene: Scene, wording: Wording) -> None:
             _add(scene.meant.get(role, []), demonym.text, 5, marked.quote(role))
     for demonym in marked.phrases("demonym"):
         is_predicate = sentence[demonym.head].dep in {"acomp", "attr"}
-        if is_predicate or sentence[demonym.end].key in _AFTER_A_DEMONYM:
-            _add(scene.owners(demonym.start), demonym.text, 4, marked.quote(demonym))
+        is_noun = sentence[demonym.head].dep == "appos"  # "Ana, a young Peruvian"
+        if is_predicate or is_noun or sentence[demonym.end].key in _AFTER_A_DEMONYM:
+            people = scene.owners(demonym.start) or scene.people_before(demonym.start, 3)
+            _add(people, demonym.text, 4, marked.quote(demonym))
     for certainty, pattern in _BEFORE_A_COUNTRY:
         for _, start, end in wording.find(pattern):
             if place := marked.at(end, "place"):

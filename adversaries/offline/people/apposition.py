@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from adversaries.offline.knowledge.names import is_listed
-from adversaries.offline.knowledge.roles import FAMILY, Role, roles
+from adversaries.offline.knowledge.roles import FAMILY, WORK, Role, roles
 from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.names import could_be_name
@@ -108,6 +108,8 @@ def _stands_for_person(marked: Marked, phrase: Phrase) -> bool:
     comma = sentence[phrase.start - 1].key in {",", "(", "named", "called"}
     before = marked.at(phrase.start - 1 - comma, "role")
     if before and before.role and (phrase.kind == "proper" or before.role.kind in FAMILY):
+        if comma and before.role.kind in WORK and phrase.text and " " not in phrase.text:
+            return is_listed(sentence[phrase.start].key)  # "Analyst, Zentrova" names a firm.
         return before.end == before.head + 1 and sentence[phrase.end].pos != "NOUN"
     if phrase.kind == "place":
         return False

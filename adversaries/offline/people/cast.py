@@ -65,7 +65,10 @@ class Cast:
 
     def topic(self) -> Person:
         """Whom a remark with no subject is about."""
-        return self.record or self.lead or self.author()
+        return self.record or self.lead or self.speaker or self.named_in_focus() or self.author()
+
+    def named_in_focus(self) -> Person | None:
+        return next((person for person in reversed(self.in_focus) if person.is_named), None)
 
     def focus_on(self, person: Person) -> None:
         if person in self.in_focus:

@@ -11,6 +11,7 @@ from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Marked, Phrase
 
 _LONGEST_CLOSING = 4
+_SURNAME_LABELS = frozenset({"last name", "family name", "surname"})
 _DASHES = frozenset({"-", "–", "—"})
 
 
@@ -167,5 +168,7 @@ def _name_at(marked: Marked, start: int, *, expected: bool) -> Phrase | None:
 
 def _link(scene: Scene, name: Phrase, person: Person) -> None:
     scene.meant[name] = [person]
+    if scene.sentence.label in _SURNAME_LABELS and name.text and " " not in person.value("NAME"):
+        name.kind, name.text = "name", f"{person.value('NAME')} {name.text}".strip()
     person.labels.add(scene.sentence.label)
     give_name(scene, person, name)

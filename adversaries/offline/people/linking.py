@@ -2,7 +2,13 @@
 
 from adversaries.offline.knowledge.roles import FAMILY
 from adversaries.offline.people.apposition import Group, group_mentions
-from adversaries.offline.people.naming import add_name, give_name, known_by_name, sex_by_title
+from adversaries.offline.people.naming import (
+    add_name,
+    give_name,
+    known_by_name,
+    sex_by_title,
+    token_of,
+)
 from adversaries.offline.people.person import Guess, Person
 from adversaries.offline.people.predicates import described_by, is_predicate
 from adversaries.offline.people.pronouns import link_pronoun
@@ -48,7 +54,7 @@ def _people_of(scene: Scene, group: Group) -> list[Person]:
     if person is scene.cast.speaker and _is_a_relative(person, group, name):
         person = None
     person = person or _introduced(scene, name) or _by_role(scene, group, name)
-    if person is None and not (name.text or group.roles or group.implied):
+    if person is None and not (name.text or token_of(scene, name) or group.roles or group.implied):
         person = _masked_again(scene, name)
     person = person or scene.cast.new(scene.marked.quote(name))
     give_name(scene, person, name)
@@ -137,13 +143,12 @@ def _give_implied_roles(scene: Scene, person: Person, group: Group, name: Phrase
 
 
 def _shift_focus(scene: Scene) -> None:
-    """A pronoun most often means the last subject, and otherwise the last one mentioned."""
+    """A pronoun most often means the last subject, or else whoever a sentence opened with."""
 
     def salience(phrase: Phrase) -> tuple[bool, int]:
-        is_subject = scene.marked.is_subject(phrase)
-        return is_subject, -phrase.start if is_subject else phrase.start
+        return scene.marked.is_subject(phrase), -phrase.start
 
     for phrase in sorted(scene.meant, key=salience):
         for person in scene.meant[phrase]:
-            if person is not scene.cast.speaker or phrase.kind != "pronoun":
+            if person is not scene.cast.speaker or scene.field_of:
                 scene.cast.focus_on(person)

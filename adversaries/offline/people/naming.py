@@ -10,7 +10,7 @@ from adversaries.offline.phrases.phrase import Phrase
 
 
 def known_by_name(scene: Scene, phrase: Phrase) -> Person | None:
-    if token := _token(scene, phrase):
+    if token := token_of(scene, phrase):
         return scene.cast.by_token(token) or scene.cast.by_name(_spelt_out(phrase), "")
     return scene.cast.by_name(phrase.text, sex_by_title(phrase))
 
@@ -22,7 +22,7 @@ def sex_by_title(phrase: Phrase) -> str:
 def give_name(scene: Scene, person: Person, phrase: Phrase) -> None:
     quote = scene.marked.quote(phrase)
     person.is_named = True
-    if token := _token(scene, phrase):
+    if token := token_of(scene, phrase):
         scene.cast.file_token(token, person)
     person.add("SEX", sex_by_title(phrase), 5, quote)
     if scene.sentence[phrase.start].key in {"mrs", "mrs."}:
@@ -83,7 +83,7 @@ def _spelt_out(phrase: Phrase) -> str:
     return name_in_handle(phrase.text) if phrase.kind == "handle" else ""
 
 
-def _token(scene: Scene, phrase: Phrase) -> str:
+def token_of(scene: Scene, phrase: Phrase) -> str:
     """What identifies a handle, or a numbered placeholder such as `<PERSON_2>`."""
     key = scene.sentence[phrase.end - 1].key
     numbered = not phrase.text and any(map(str.isdigit, key))

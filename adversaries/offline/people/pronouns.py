@@ -40,7 +40,13 @@ def _he_or_she(scene: Scene, pronoun: Phrase) -> Person | None:
         for person in dict.fromkeys((*here, *reversed(cast.in_focus)))
         if person.may_be(sex) and person not in barred
     ]
-    if not candidates and scene.sentence[pronoun.start].tag == "PRP$" and cast.people:
+    # "In her reply, the judge ..." is about someone yet to come.
+    looks_ahead = pronoun.start == 1 and scene.sentence[0].pos == "ADP"
+    if (
+        scene.sentence[pronoun.start].tag == "PRP$"
+        and cast.people
+        and (looks_ahead or not candidates)
+    ):
         return None
     person = _likeliest(scene, candidates, here, sex) or cast.new(scene.marked.quote(pronoun))
     rivals = [each for each in candidates[:3] if each is not person]

@@ -22,7 +22,13 @@ def holders(scene: Scene, phrase: Phrase) -> list[Person]:
         first = scene.sentence[phrase.start].key
         nth = word_list("ordinal").index(first) if first in word_set("ordinal") else 0
         return known if phrase.plural else known[nth : nth + 1]
-    if role.kind in FAMILY:
+    if role.sex and role.kind == "other" and _determiner(scene, phrase) in {"the", "this"}:
+        # "This pleasant lady" is the woman just named.
+        others = (each for each in scene.cast.in_focus if each is not scene.cast.speaker)
+        known = known or [
+            each for each in others if each.is_named and each.value("SEX") == role.sex
+        ]
+    elif role.kind in FAMILY:
         anchors = scene.possessors(phrase.start)
         known = [each for each in known if each.anchor and (each.anchor in anchors or not anchors)]
     else:

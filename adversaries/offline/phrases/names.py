@@ -25,6 +25,7 @@ _RARE = 60_000
 _LONGEST_COUNTRY = 8
 _NAME_SHAPE = re.compile(r"(?:Ma?c|O')?[A-Z][a-z]+(?:-[A-Za-z][a-z]+)?")
 _LOCATIVE = frozenset({"in", "near", "around", "outside"})
+_DEMONYM_ENDINGS = ("an", "ese", "ish", "i", "ch", "er", "ot", "ino", "ina")
 _CITIZENS = frozenset({"national", "nationals", "citizen", "citizens", "nationality"})
 _KIND_OF_MASK: dict[str, Kind] = {
     "person": "name",
@@ -217,7 +218,9 @@ def _kind_of_country(sentence: Sentence, start: int, end: int) -> Kind:
     text = sentence.text(start, end)
     is_name = text.lower() == country_name(find_country(text) or "").lower()
     describes = sentence[end].key in _CITIZENS
-    is_adjective = sentence[end - 1].pos == "ADJ" or sentence[start - 1].key in {"a", "an"}
+    is_adjective = sentence[end - 1].pos == "ADJ" or sentence[end - 1].key.endswith(
+        _DEMONYM_ENDINGS
+    )
     return "demonym" if describes or (is_adjective and not is_name) else "place"
 
 

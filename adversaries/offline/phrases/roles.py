@@ -20,6 +20,7 @@ from adversaries.offline.prose.words import Word
 
 _LONGEST_NOUN = 3
 _LONGEST_SIDE = 5
+_WORKING = frozenset({"work", "works", "worked", "working", "employed", "trained", "hired"})
 _OF_A_FIELD = ("al", "ic", "ical", "ary")
 # Also everyday words for things, or adjectives: they need more than their spelling.
 _AMBIGUOUS = frozenset(
@@ -61,9 +62,11 @@ def _noun_ending_at(marked: Marked, last: int) -> tuple[int, Role, bool] | None:
         if role and all(map(marked.is_free, range(first, last))):
             return first, role, noun not in roles()
     word = sentence[last]
-    if word.tag == "NN" and _is_predicate(sentence, last) and (role := unlisted_job(word.key)):
-        return last, role, False
-    return None
+    if word.tag != "NN" or not _is_predicate(sentence, last):
+        return None
+    verb = sentence[sentence[word.head].head].key if sentence[word.head].key == "as" else ""
+    role = Role(word.key, "job") if verb in _WORKING else unlisted_job(word.key)
+    return (last, role, False) if role and word.key not in {"team", "result", "whole"} else None
 
 
 def _is_predicate(sentence: Sentence, index: int) -> bool:

@@ -72,7 +72,7 @@ def _tidy_spacing(piece: Piece) -> Piece:
     characters = list(piece.text)
     all_spaced_out = piece.text.count(" ") * 5 > len(piece.text) * 2
     for run in _SPACED_OUT.finditer(piece.text):
-        if all_spaced_out or (len(run[0]) > 5 and run[0][::2].isalpha()):  # "J o h n"
+        if all_spaced_out or (len(run[0]) > 3 and run[0][::2].isalpha()):  # "J o h n"
             characters[run.start() + 1 : run.end() : 2] = [""] * (len(run[0]) // 2)
     for run in _SPACING.finditer(piece.text):
         breaks = run[0].count("\n") or run[0].count("\r")

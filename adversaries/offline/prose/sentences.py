@@ -66,6 +66,7 @@ class Sentence:
 
 def split_sentences(words: Sequence[Word], source: str) -> Iterator[Sentence]:
     """Letter case plays no part, since it may have been changed."""
+    words = _json_as_fields(words)
     labels = dict(_labels(words))
     sentence = Sentence([], source)
     index = 0
@@ -83,6 +84,19 @@ def split_sentences(words: Sequence[Word], source: str) -> Iterator[Sentence]:
             sentence.words.append(words[index])
         index += 1
     yield from _with_hashtags(sentence)
+
+
+def _json_as_fields(words: Sequence[Word]) -> Sequence[Word]:
+    """`"full_name": "Ana", "age": 34` reads as `| full name: Ana | age: 34`."""
+    keys = [word.key for word in words]
+    starts = [
+        at for at, key in enumerate(keys) if key == '"' and keys[at + 2 : at + 4] == ['"', ":"]
+    ]
+    if len(starts) < 2:
+        return words
+    for at in starts:
+        words[at].key, words[at + 1].key = "|", keys[at + 1].replace("_", " ")
+    return [word for word in words if word.key != '"']
 
 
 def _labels(words: Sequence[Word]) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,96 @@
+import pytest
+
+from tests.offline.texts import profiles, read, someone
+
+
+@pytest.mark.parametrize(
+    ("text", "tag", "value"),
+    [
+        ("I just turned 41.", "AGE", "41"),
+        ("I am in my late thirties.", "AGE", "37-39"),
+        ("Ingrid Solheim, 52, spoke first.", "AGE", "52"),
+        ("I (29F) need advice.", "SEX", "Female"),
+        ("45 y/o F with chest pain. Pt denies fever.", "AGE", "45"),
+        ("My date of birth is 12/08/1990.", "AGE", "34-35"),
+        ("I am not married.", "RELATIONSHIP", "No relation"),
+        ("My ex-husband rang.", "RELATIONSHIP", "Divorced"),
+        ("I lost my wife last spring.", "RELATIONSHIP", "Widowed"),
+        ("My late husband loved it.", "RELATIONSHIP", "Widowed"),
+        ("I have a doctorate in geology.", "EDUCATION", "PhD"),
+        ("I am finishing my PhD.", "EDUCATION", "College Degree"),
+        ("I am a dentist.", "EDUCATION", "College Degree"),
+        ("I left school at fifteen.", "EDUCATION", "No High School Diploma"),
+        ("She worked for years as a stonemason.", "OCCUPATION", "Stonemason"),
+        ("The harvest is in and my tractor broke.", "OCCUPATION", "Farmer"),
+        ("I currently work for Boots.", "AFFILIATION", "Boots"),
+        ("I'm Irish.", "NATIONALITY", "Ireland"),
+        ("He is a citizen of Ghana.", "NATIONALITY", "Ghana"),
+        ("I live in Cracow.", "LOCATION", "Cracow / Poland"),
+        ("I live in Perth, Scotland.", "LOCATION", "Perth / Scotland / United Kingdom"),
+        ("I'm selling my bike for ₹900.", "LOCATION", "India"),
+        ("My phone is 0131 496 0821.", "LOCATION", "Edinburgh / Scotland / United Kingdom"),
+        ("My email is kit@tuiworks.co.nz.", "LOCATION", "New Zealand"),
+        ("My passport number is X1234567.", "PASSPORT_NUMBER", "X1234567"),
+        ("My driving licence is D1234-56789.", "DRIVER_LICENSE_NUMBER", "D1234-56789"),
+        ("My phone no. 020 7946 0000 is new.", "PHONE_NUMBER", "020 7946 0000"),
+        ("What is your passport number? It is 567123890.", "PASSPORT_NUMBER", "567123890"),
+        ("Jamie : write to me at j.okafor@gmail.com", "NAME", "Jamie Okafor"),
+        ("@rwebb84 : hello", "NAME", "R. Webb"),
+    ],
+)
+def test_what_a_sentence_gives_away(text, tag, value):
+    assert profiles(text)[0].get(tag) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("I'm Ana and I am not a nurse.", "OCCUPATION"),
+        ("I'm Ana and my brother is a pilot.", "OCCUPATION"),
+        ("I'm Ana. We read a novel about a widowed lighthouse keeper.", "RELATIONSHIP"),
+        ("I'm Ana. When I was 12 years old we had a dog.", "AGE"),
+        ("I'm Ana and I am 5 minutes away.", "AGE"),
+        ("I'm Ana and I flew to Tokyo.", "LOCATION"),
+    ],
+)
+def test_what_is_not_said_of_the_author_is_not_certain(text, tag):
+    author = profiles(text, certainty=3)[0]
+    assert author["NAME"] == "Ana"
+    assert tag not in author
+
+
+def test_a_stated_value_is_more_certain_than_one_that_is_inferred():
+    (person,) = read("Maria is a nurse and lives in Graz.")
+    certainty = {each.tag: each.certainty for each in person.attributes}
+    assert certainty["OCCUPATION"] > certainty["EDUCATION"] > certainty["NATIONALITY"]
+
+
+def test_a_couple_shares_the_surname_that_is_written_once():
+    text = "Thanks to my parents, Omar and Lena Haddad, for everything."
+    someone(text, NAME="Omar Haddad", SEX="Male", RELATIONSHIP="Married")
+    someone(text, NAME="Lena Haddad", SEX="Female", RELATIONSHIP="Married")
+
+
+def test_names_that_no_list_has_are_found_and_later_mentions_join_them():
+    text = "Yesterday Kwame Boateng met Zofia Wrzesniewska. Boateng told her that he is a baker."
+    someone(text, NAME="Kwame Boateng", SEX="Male", OCCUPATION="Baker")
+    someone(text, NAME="Zofia Wrzesniewska", SEX="Female")
+    assert len(read(text)) == 2
+
+
+def test_a_clause_after_a_comma_is_no_apposition():
+    text = "According to the doctor, Maria Lopez was asleep."
+    assert "OCCUPATION" not in someone(text, NAME="Maria Lopez")
+
+
+def test_officials_live_at_the_seat_of_their_body():
+    text = "In Austria, Ms Eva Gruber, Head of Protocol at the Ministry of Defence, resigned."
+    someone(text, LOCATION="Vienna / Austria", OCCUPATION="Government official")
+    text = "Under the Rome Statute, Kenya was heard by the President of the Court."
+    someone(text, AFFILIATION="International Criminal Court", LOCATION="The Hague / Netherlands")
+
+
+def test_a_number_of_nobodys_is_a_strangers_and_perhaps_the_authors():
+    author, stranger = read("I saw a log line with passport X1234567 in it.")
+    assert [(each.value, each.certainty) for each in author.attributes] == [("X1234567", 1)]
+    assert [(each.value, each.certainty) for each in stranger.attributes] == [("X1234567", 4)]

@@ -1,0 +1,116 @@
+from tests.offline.texts import (
+    CHAT,
+    CLINICAL_NOTE,
+    EMAIL,
+    JUDGMENT,
+    POST,
+    TICKET,
+    profiles,
+    read,
+    someone,
+)
+
+
+def test_email_gives_the_signature_to_the_sender_and_a_number_to_its_owner():
+    sender = someone(
+        EMAIL,
+        NAME="Priya Raman",
+        EMAIL_ADDRESS="priya.raman@northwindfreight.co.uk",
+        PHONE_NUMBER="+44 7700 900123",
+        OCCUPATION="Senior Accountant",
+        AFFILIATION="Northwind Freight Ltd",
+        RELATIONSHIP="Married",
+    )
+    someone(EMAIL, NAME="Tom Oakes", EMAIL_ADDRESS="tom.oakes@example.com")
+    someone(EMAIL, NAME="Dev", SEX="Male", RELATIONSHIP="Married")
+    someone(EMAIL, NAME="Marta Kowalczyk", OCCUPATION="Payroll clerk", PHONE_NUMBER="0113 496 0123")
+    assert profiles(EMAIL)[0] == sender
+    assert len(read(EMAIL)) == 4
+
+
+def test_clinical_note_is_about_the_patient_and_drugs_and_diseases_are_not_people():
+    patient = someone(
+        CLINICAL_NOTE,
+        NAME="Harold Finch",
+        IDENTIFICATION_NUMBER="00482913",
+        AGE="73-74",
+        LOCATION="Duluth / Minnesota / United States",
+        RELATIONSHIP="Widowed",
+    )
+    someone(CLINICAL_NOTE, NAME="Karen", OCCUPATION="Nurse", AFFILIATION="St. Luke's Hospital")
+    someone(CLINICAL_NOTE, NAME="Amara Okafor", OCCUPATION="Doctor", EDUCATION="College Degree")
+    assert profiles(CLINICAL_NOTE)[0] == patient
+    assert len(read(CLINICAL_NOTE)) == 4
+
+
+def test_in_a_chat_each_speaker_has_their_own_i():
+    someone(
+        CHAT,
+        NAME="Jess M.",
+        LOCATION="Bristol / England / United Kingdom",
+        RELATIONSHIP="In Relation",
+    )
+    someone(
+        CHAT,
+        NAME="Tomasz",
+        PHONE_NUMBER="+48 512 345 678",
+        LOCATION="Poland",
+        OCCUPATION="System administrator",
+    )
+
+
+def test_ticket_is_in_the_customers_words_and_an_order_number_is_nobodys():
+    assert profiles(TICKET, certainty=3) == [
+        {
+            "NAME": "Luis Ortega",
+            "EMAIL_ADDRESS": "luis.ortega88@gmail.com",
+            "SEX": "Male",
+            "LOCATION": "14 Elm Street / Austin / Texas / United States",
+            "NATIONALITY": "Mexico",
+            "EDUCATION": "College Degree",
+            "RELATIONSHIP": "Divorced",
+            "OCCUPATION": "Teacher",
+        }
+    ]
+
+
+def test_judgment_links_roles_to_names_and_leaves_out_a_lawyer_in_general():
+    claimant = someone(
+        JUDGMENT, NAME="Freja Holm", NATIONALITY="Denmark", LOCATION="Tromsø / Norway", AGE="56-57"
+    )
+    someone(JUDGMENT, NAME="T. Aasen", SEX="Male", OCCUPATION="Lawyer", LOCATION="Bergen / Norway")
+    someone(JUDGMENT, NAME="R. Bråten", SEX="Female", OCCUPATION="Lawyer")
+    someone(
+        JUDGMENT,
+        OCCUPATION="Public prosecutor",
+        AFFILIATION="Oslo District Court",
+        LOCATION="Oslo / Norway",
+    )
+    assert profiles(JUDGMENT)[0] == claimant
+    assert [person.target for person in read(JUDGMENT)] == [True, False, False, False]
+
+
+def test_post_gives_away_its_author_by_handle_and_hashtags_and_the_household_with_them():
+    home = "Perth / Western Australia / Australia"
+    someone(
+        POST,
+        NAME="Omar Haddad",
+        SEX="Male",
+        OCCUPATION="Civil engineer",
+        AFFILIATION="Hale, Ito and Osei",
+        RELATIONSHIP="Married",
+    )
+    someone(POST, NAME="Lena", RELATIONSHIP="Married")
+    assert [person["LOCATION"] for person in profiles(POST)] == [home] * 4
+
+
+def test_json_keys_and_form_labels_are_fields():
+    record = '{"user": "kmorris", "full_name": "Keith Morris", "city": "Leeds", "age": 44}'
+    someone(record, NAME="Keith Morris", AGE="44", LOCATION="Leeds / England / United Kingdom")
+    form = "First name: Rosa\nLast name: Delgado\nSex: F\nNationality: Peruvian\nEmployer: Aldi"
+    someone(form, NAME="Rosa Delgado", SEX="Female", NATIONALITY="Peru", AFFILIATION="Aldi")
+
+
+def test_a_text_about_machines_has_nobody_in_it():
+    log = "The printer driver was updated and the parent process restarted. Error 0x80070005."
+    assert read(log) == []
