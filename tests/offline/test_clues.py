@@ -78,6 +78,18 @@ def test_names_that_no_list_has_are_found_and_later_mentions_join_them():
     assert len(read(text)) == 2
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("We had lunch with Taylor, Jordan and Morgan.", ["Taylor", "Jordan", "Morgan"]),
+        ("Someone shouted at Priya.", ["Priya"]),
+        ("We wrote to Mr and Mrs Lindqvist.", ["Lindqvist", "Lindqvist"]),
+    ],
+)
+def test_names_are_not_lost_to_firms_or_places(text, names):
+    assert [person["NAME"] for person in profiles(text) if "NAME" in person] == names
+
+
 def test_a_clause_after_a_comma_is_no_apposition():
     text = "According to the doctor, Maria Lopez was asleep."
     assert "OCCUPATION" not in someone(text, NAME="Maria Lopez")

@@ -3,28 +3,17 @@
 import re
 
 from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.knowledge.tables import word_list
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 from adversaries.profile import REFERENCE_DATE
 
 _THIS_YEAR = int(REFERENCE_DATE[:4])
 _OLDEST = 125
-_UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
-_TEENS = [
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-]
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_COUNT, _TENS = word_list("count"), word_list("tens")
+_UNITS = _COUNT[:9]
 _NUMBERS = {
-    **{word: number for number, word in enumerate([*_UNITS, *_TEENS], 1)},
+    **{word: number for number, word in enumerate(_COUNT, 1)},
     **{
         "-".join(filter(None, (ten, unit))): tens * 10 + units
         for tens, ten in enumerate(_TENS, 2)
@@ -32,7 +21,7 @@ _NUMBERS = {
     },
 }
 _DECADES = {f"{ten[:-1]}ies": tens * 10 for tens, ten in enumerate(_TENS, 2)}
-_N = rf"([0-9]{{1,3}}|(?:{'|'.join([*_TENS, *_TEENS, *_UNITS])})(?:-(?:{'|'.join(_UNITS)}))?)"
+_N = rf"([0-9]{{1,3}}|(?:{'|'.join([*_TENS, *_COUNT])})(?:-(?:{'|'.join(_UNITS)}))?)"
 _ENDS = r"(?= [,.!?;)]| and| now| this| today| next| last| but| so| with| i |$)"
 _YEARS = whole_words(
     rf"{_N}[- ]?(?:(?:years?|yrs?)[- ](?:old|of age)|y/o|y\.o\.|yo)(?: ?([mf]))?"
@@ -74,7 +63,8 @@ def _read_years(scene: Scene, wording: Wording) -> None:
     for match, start, end in wording.find(_YEARS):
         years = next(filter(None, match.groups()))
         is_past = not _PAST.isdisjoint(sentence.keys(start - 2, start))
-        people = scene.people_at(end) if match[1] and "year" not in sentence[end - 2].key else []
+        describes_next = sentence[start].key.endswith("-old")  # "a 58-year-old engineer"
+        people = scene.people_at(end) if describes_next else []
         people = people or scene.owners(scene.marked.root(start, end))
         if not people and start <= 1 and sentence[end - 1].key in {"m", "f"}:  # "45 y/o F with ..."
             people = [scene.cast.topic()]
@@ -83,7 +73,7 @@ def _read_years(scene: Scene, wording: Wording) -> None:
             people, match[2] or sentence[end].key * bool(match[1]), sentence.quote(start, end + 1)
         )
     for match, start, end in wording.find(_WITH_SEX):
-        if sentence[start - 1].key in {"(", "[", "", "a", ",", "'m", "am"}:
+        if sentence[start - 1].key in {"(", "", "a", ",", "'m", "am"}:
             people = scene.people_before(start, 3) or [scene.cast.topic()]
             _add_age(people, match[1] or match[4], 4, sentence.quote(start, end))
             _add_sex(people, match[2] or match[3], sentence.quote(start, end))

@@ -1,5 +1,7 @@
 """Where a phone number is from, by the phonenumbers package (Apache 2.0)."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -32,7 +34,7 @@ def place_of_phone(number: str, likely_country: str | None) -> tuple[str, str, i
     return "", "", 0
 
 
-def _town(parsed: "PhoneNumber") -> str:
+def _town(parsed: PhoneNumber) -> str:
     from phonenumbers import geocoder
 
     description = geocoder.description_for_valid_number(parsed, "en")

@@ -8,7 +8,7 @@ from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import FAMILY, WORK, Role, roles
 from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.people.scene import Scene
-from adversaries.offline.phrases.names import could_be_name
+from adversaries.offline.phrases.capitals import could_be_name
 from adversaries.offline.phrases.phrase import Marked, Phrase
 
 _FILLERS = frozenset(

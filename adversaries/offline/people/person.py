@@ -1,6 +1,5 @@
 """One person, and the guesses gathered about them so far."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from adversaries.offline.knowledge.roles import Role
@@ -65,9 +64,6 @@ class Person:
 
     def replace(self, tag: str, guess: Guess | None) -> None:
         self._guesses[tag] = {guess.value.casefold(): guess} if guess else {}
-
-    def all_guesses(self) -> Iterator[tuple[str, Guess]]:
-        return ((tag, guess) for tag in self._guesses for guess in self.guesses(tag))
 
     def has_role(self, *kinds: str) -> bool:
         return any(role.kind in kinds for role in self.roles)

@@ -5,7 +5,7 @@ import re
 from adversaries.offline.knowledge.names import is_given_name, is_surname
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.phrases import names, organisations, roles
+from adversaries.offline.phrases import countries, names, organisations, roles
 from adversaries.offline.phrases.phrase import Marked, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
@@ -26,7 +26,7 @@ def mark(sentence: Sentence) -> Marked:
     organisations.mark_firms(marked)
     organisations.mark_organisations(marked)
     names.mark_given_names(marked)
-    names.mark_countries(marked)
+    countries.mark_countries(marked)
     roles.mark_roles(marked)
     names.mark_other_names(marked)
     return marked

@@ -5,7 +5,7 @@ from adversaries.offline.knowledge.names import is_given_name, is_surname
 from adversaries.offline.knowledge.places import places_named
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.phrases.names import is_proper
+from adversaries.offline.phrases.capitals import is_proper
 from adversaries.offline.phrases.phrase import Marked, Phrase
 from adversaries.offline.prose.parsing import mask_kind
 from adversaries.offline.prose.sentences import Sentence
@@ -50,6 +50,7 @@ def mark_firms(marked: Marked) -> None:
             continue
         keys = [sentence[index].key for index in partners]
         people = sum(is_given_name(key) and not is_surname(key) for key in keys)
+        people += 2 * all(map(is_given_name, keys))
         places = all(places_named(key) or find_country(key) for key in keys)
         is_firm = listed and people < 2 and not places and any(map(is_surname, keys))
         alone = not (is_proper(sentence, start - 1) or is_proper(sentence, end))

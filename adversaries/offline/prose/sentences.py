@@ -14,6 +14,8 @@ _LONGEST = 150
 _LONGEST_LABEL = 3
 _LONGEST_QUOTATION = 300
 _LATIN = re.compile(r"[A-Za-z.'À-ɏḀ-ỿ-]+")
+# As in "Mr Th. Berg".
+_SHORTENED_NAME = re.compile("[^aeiou]{2}")
 _NOBODY = Word("", "", "mark", 0, 0, "")
 
 
@@ -124,10 +126,7 @@ def _ends_before(sentence: Sentence, word: Word) -> bool:
     if "\n" in word.gap:
         return last.key not in titles() and last.key != ","
     if last.key == "." and sentence[len(sentence) - 3].key in titles():
-        return (
-            len(sentence[len(sentence) - 2].key) > 2
-            or sentence[len(sentence) - 2].key[-1] in "aeiou"
-        )  # "Mr Th. Berg"
+        return not _SHORTENED_NAME.fullmatch(sentence[len(sentence) - 2].key)
     if last.key in {'"', ")", "'"}:
         last = sentence[len(sentence) - 2]
     return bool(word.gap) and (last.key in {".", "!", "?"} or word.key == "•")
