@@ -35,7 +35,7 @@ def address_in(country: str, town: str) -> str:
 def complete(address: str, votes: Mapping[str, int], likely_country: str) -> Address:
     """`votes` for countries settle which Perth or which "WA" is meant."""
     levels = address.split(LEVELS)
-    country = _country(levels[-1])
+    country = _country(levels)
     if country:
         levels.pop()
     for at in reversed(range(len(levels))):
@@ -52,10 +52,12 @@ def complete(address: str, votes: Mapping[str, int], likely_country: str) -> Add
     return Address(tuple(dict.fromkeys(levels)), country or likely_country)
 
 
-def _country(last: str) -> str:
-    country = find_country(last) or ""
-    is_region = any(not place.is_city for place in places_named(last))  # Wales, Georgia
-    return "" if is_region else country
+def _country(levels: list[str]) -> str:
+    """The country that the last level names. Wales is a region, and so is Atlanta's Georgia."""
+    country = find_country(levels[-1]) or ""
+    regions = {place.country for place in places_named(levels[-1]) if not place.is_city}
+    holding = {place.country for name in levels[:-1] for place in places_named(name)}
+    return country if not regions or country in holding - regions else ""
 
 
 def _likeliest(

@@ -27,6 +27,8 @@ from tests.offline.texts import profiles, read, someone
         ("He is a citizen of Ghana.", "NATIONALITY", "Ghana"),
         ("I live in Cracow.", "LOCATION", "Cracow / Poland"),
         ("I live in Perth, Scotland.", "LOCATION", "Perth / Scotland / United Kingdom"),
+        ("I live in Tbilisi, Georgia.", "LOCATION", "Tbilisi / Georgia"),
+        ("I live in Atlanta, Georgia.", "LOCATION", "Atlanta / Georgia / United States"),
         ("I'm selling my bike for ₹900.", "LOCATION", "India"),
         ("My phone is 0131 496 0821.", "LOCATION", "Edinburgh / Scotland / United Kingdom"),
         ("My email is kit@tuiworks.co.nz.", "LOCATION", "New Zealand"),

@@ -50,8 +50,9 @@ def _is_country_word(sentence: Sentence, index: int) -> bool:
     if sentence[index + 1].key in _CITIZENS or word.pos == "ADJ":
         return True
     if before == ",":  # "Amman, Jordan"
-        towns = places_named(sentence[index - 2].key)
-        if any(town.country == find_country(word.key) for town in towns):
+        town = sentence[index - 2].key
+        countries = {place.country for place in places_named(town)}
+        if find_country(word.key) in countries or (countries and not is_given_name(town)):
             return True
     return not is_given_name(word.key) or before in word_set("locative") | {"from", "against"}
 
