@@ -1,11 +1,17 @@
 """Decides when a call may be sent: so many at once, within the cost cap, and not after a stop."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from adversaries.errors import DocumentError, InputError
+
+# Calls sent together return together and queue for the interpreter, wave after wave. So a burst is
+# spread out: by this gap between calls, or by less where it would last too long.
+_GAP_SECONDS = 0.02
+_LONGEST_BURST_SECONDS = 0.7
 
 
 @dataclass
@@ -25,6 +31,8 @@ class Admission:
         # The most that each call in flight can cost.
         self._reserved: list[float] = []
         self._spent = 0.0
+        self._gap = min(_GAP_SECONDS, _LONGEST_BURST_SECONDS / concurrency)
+        self._last_start = 0.0
         # Some providers bill hidden reasoning beyond the token limit. Allow for it once seen.
         self._overrun = 0.0
         self.cap_reached = False
@@ -35,16 +43,23 @@ class Admission:
         with self._changed:
             while not self._has_room(reserve := worst_cost + self._overrun):
                 self._changed.wait()
+            now = time.monotonic()
+            start = max(now, self._last_start + self._gap) if self._reserved else now
+            self._last_start = start
             self._reserved.append(reserve)
+            # Each waiter wakes the next, which is far cheaper than waking them all.
+            if len(self._reserved) < self._concurrency:
+                self._changed.notify()
         ticket = Ticket()
         try:
+            self.sleep(start - now)
             yield ticket
         finally:
             with self._changed:
                 self._reserved.remove(reserve)
                 self._spent += ticket.cost
                 self._overrun = max(self._overrun, ticket.cost - worst_cost)
-                self._changed.notify_all()
+                self._changed.notify()
 
     def sleep(self, seconds: float) -> None:
         self._stopped.wait(seconds)
