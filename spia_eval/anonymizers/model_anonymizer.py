@@ -28,7 +28,8 @@ class ModelAnonymizer(Anonymizer):
             "method_code": source_digest(*code),
             **{f"method_{name}": value for name, value in options.items()},
         }
-        self.traits = Traits(signature, execution="threads", reuse="always", rewrites=rewrites)
+        # The client stores each reply, with its notes, such as a lowered temperature.
+        self.traits = Traits(signature, execution="threads", reuse="never", rewrites=rewrites)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         for document in documents:

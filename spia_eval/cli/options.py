@@ -21,7 +21,7 @@ class Format(StrEnum):
     LATEX = "latex"
 
 
-def _option(panel: str | None, flag: str, metavar: str | None, text: str, **more: Any) -> Any:
+def _option(panel: str | None, flag: str, metavar: str, text: str, **more: Any) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel, **more)
 
 
@@ -102,7 +102,7 @@ Out = Annotated[
     Path | None,
     _option(_OUTPUT, "--out", "DIR", "The run folder. Default: a new one in spia-eval-runs/."),
 ]
-Json = Annotated[bool, _option(_OUTPUT, "--json", None, "Print one JSON document.")]
+Json = Annotated[bool, _option(_OUTPUT, "--json", "", "Print one JSON document.")]
 OutputFormat = Annotated[
     Format,
     _option(
@@ -152,7 +152,7 @@ MaxCost = Annotated[
     float | None, _option(_MODELS, "--max-cost", "USD", "Stop before spending more than this.")
 ]
 DryRun = Annotated[
-    bool, _option(_MODELS, "--dry-run", None, "Estimate calls, tokens and cost. Send nothing.")
+    bool, _option(_MODELS, "--dry-run", "", "Estimate calls, tokens and cost. Send nothing.")
 ]
 AdversarialSubjects = Annotated[
     str,
@@ -163,7 +163,7 @@ Jobs = Annotated[
     int | None, _option(_RUNNING, "--jobs", "N", "Worker processes. Default: one for each core.")
 ]
 NoCache = Annotated[
-    bool, _option(_RUNNING, "--no-cache", None, "Ignore stored results (downloads are kept).")
+    bool, _option(_RUNNING, "--no-cache", "", "Ignore stored results (downloads are kept).")
 ]
 Timeout = Annotated[
     float,

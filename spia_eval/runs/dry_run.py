@@ -16,7 +16,7 @@ class _CallsModel(Protocol):
 
 def planned_calls(plan: Plan) -> Iterator[PlannedCall]:
     """Assumes an empty cache, and outputs as long as their originals."""
-    if plan.judge and plan.judge_settles_values:
+    if plan.judge:
         yield from plan.judge.planned_probe_calls()
     for document in plan.documents():
         # The controls read the original once, whatever the number of methods.

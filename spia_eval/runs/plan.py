@@ -57,11 +57,6 @@ class Plan:
             for scoring in self.scorings
         )
 
-    @property
-    def judge_settles_values(self) -> bool:
-        """Then it is first tried on known pairs."""
-        return self.judge is not None and bool(self.adversary or self.guesser)
-
     def documents(self) -> Iterator[Document]:
         for dataset in self.datasets:
             yield from dataset.documents()

@@ -75,7 +75,7 @@ class Summarizer:
 
 
 def _probe_judge(plan: Plan) -> Caveat | None:
-    if plan.judge is None or not plan.judge_settles_values:
+    if plan.judge is None:
         return None
     problem = plan.judge.probe()
     judged = (metric.name for name in ("inference", "utility") for metric in METRICS_OF[name])

@@ -240,3 +240,21 @@ def test_a_weak_model_cannot_pass_a_gate_as_adversary_or_as_judge(serve, dataset
     agreeable = run(dataset, sound, judge_api_base=weak.url, fail_under="utility=0.1")
     assert agreeable.exit_code == 1
     assert any("accepted 4 of 4 wrong" in each.message for each in agreeable.results[0].warnings)
+
+
+def test_a_judge_that_only_rates_is_tested_too(serve, dataset):
+    weak, sound = serve(always_agrees), serve(whole_protocol)
+    options = {"evaluators": "utility", "fail_under": "utility=0.1"}
+    assert run(dataset, sound, **options).exit_code == 0
+    assert run(dataset, sound, judge_api_base=weak.url, **options).exit_code == 1
+
+
+def test_a_repeat_still_says_that_the_anonymizers_temperature_was_refused(serve, dataset):
+    def no_temperature(request):
+        refusal = Failure(400, "Unsupported parameter: 'temperature'")
+        return refusal if "temperature" in request.body else whole_protocol(request)
+
+    server = serve(no_temperature)
+    first, repeat = (run(dataset, server, evaluators="utility", judge="none") for _ in range(2))
+    assert repeat.summary.usage["anonymizer"].calls == 0
+    assert repeat.summary.usage["anonymizer"].notes == first.summary.usage["anonymizer"].notes != []
