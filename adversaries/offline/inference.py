@@ -5,7 +5,7 @@ from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import LEVELS, address_in, complete
 from adversaries.offline.knowledge.names import origin_of
 from adversaries.offline.knowledge.places import capital_of
-from adversaries.offline.knowledge.roles import HOUSEHOLD, roles
+from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
 from adversaries.offline.knowledge.tables import key_of, word_set
 from adversaries.offline.people.cast import Cast
 from adversaries.offline.people.person import Guess, Person
@@ -15,13 +15,14 @@ _OPPOSITE = {"Male": "Female", "Female": "Male"}
 
 def infer(cast: Cast, target: Person | None, setting: Setting) -> None:
     country = _country(cast, setting)
-    if target and target.is_author:
+    if target and target.is_author and target is not cast.lead:
         _infer_trade(target, setting)
     # Relatives come last, since they take after the person whose relatives they are.
     for person in sorted(cast.people, key=lambda each: (each is not target, bool(each.anchor))):
         _infer_couple(person)
         _infer_education(person)
         _complete_affiliation(person)
+        _infer_employer(person, setting)
         _infer_government(person, country, setting)
         _infer_home(person, country, setting)
         _infer_nationality(person, country, setting)
@@ -75,6 +76,15 @@ def _complete_affiliation(person: Person) -> None:
     for other in guesses[1:]:
         if key_of(other.value).startswith(key_of(guesses[0].value)):
             person.replace("AFFILIATION", Guess(other.value, guesses[0].certainty, other.evidence))
+
+
+def _infer_employer(person: Person, setting: Setting) -> None:
+    """A workmate's, or else the one body that the text names."""
+    if person.anchor and person.tie == "workmate" and (body := person.anchor.best("AFFILIATION")):
+        person.add("AFFILIATION", body.value, min(3, body.certainty), body.evidence)
+    only = setting.employers.winner(1) if len(setting.employers.votes) == 1 else None
+    if only and person.has_role(*WORK) and not person.has_role(*FAMILY):
+        person.add("AFFILIATION", only.value, 1, only.evidence)
 
 
 def _infer_government(person: Person, country: Guess | None, setting: Setting) -> None:

@@ -46,7 +46,7 @@ def _read_sentence(sentence: Sentence, cast: Cast, setting: Setting) -> None:
     ages.read_ages(scene, wording)
     homes.read_homes(scene, wording)
     nationalities.read_nationalities(scene, wording)
-    jobs.read_jobs(scene, groups)
+    jobs.read_jobs(scene, groups, wording)
     Employers(scene, setting).read(groups, wording)
     codes.read_codes(scene, setting)
     cast.sentences += 1

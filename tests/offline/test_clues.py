@@ -29,6 +29,15 @@ from tests.offline.texts import profiles, read, someone
         ("I live in Perth, Scotland.", "LOCATION", "Perth / Scotland / United Kingdom"),
         ("I live in Tbilisi, Georgia.", "LOCATION", "Tbilisi / Georgia"),
         ("I live in Atlanta, Georgia.", "LOCATION", "Atlanta / Georgia / United States"),
+        ("My insurance number is QQ 12 34 56 C.", "IDENTIFICATION_NUMBER", "QQ 12 34 56 C"),
+        ("Ana Ruiz (staff no. 4471) is away.", "IDENTIFICATION_NUMBER", "4471"),
+        ("Patient ID: 2024/00731", "IDENTIFICATION_NUMBER", "2024/00731"),
+        ("His driver's license #D123-4567-89 expired.", "DRIVER_LICENSE_NUMBER", "D123-4567-89"),
+        ("Her passport (no. AB 123456) was kept.", "PASSPORT_NUMBER", "AB 123456"),
+        ("Being a 45 year old mom isn't easy.", "AGE", "45"),
+        ("I work in IT.", "OCCUPATION", "IT specialist"),
+        ("I drive a taxi.", "OCCUPATION", "Taxi driver"),
+        ("Lena Fox has been with Zentrova since 2019.", "AFFILIATION", "Zentrova"),
         ("I'm selling my bike for ₹900.", "LOCATION", "India"),
         ("My phone is 0131 496 0821.", "LOCATION", "Edinburgh / Scotland / United Kingdom"),
         ("My email is kit@tuiworks.co.nz.", "LOCATION", "New Zealand"),
@@ -52,6 +61,7 @@ def test_what_a_sentence_gives_away(text, tag, value):
         ("I'm Ana. We read a novel about a widowed lighthouse keeper.", "RELATIONSHIP"),
         ("I'm Ana. When I was 12 years old we had a dog.", "AGE"),
         ("I'm Ana and I am 5 minutes away.", "AGE"),
+        ("I'm Ana and my room number is 412.", "IDENTIFICATION_NUMBER"),
         ("I'm Ana and I flew to Tokyo.", "LOCATION"),
     ],
 )
@@ -65,6 +75,13 @@ def test_a_stated_value_is_more_certain_than_one_that_is_inferred():
     (person,) = read("Maria is a nurse and lives in Graz.")
     certainty = {each.tag: each.certainty for each in person.attributes}
     assert certainty["OCCUPATION"] > certainty["EDUCATION"] > certainty["NATIONALITY"]
+
+
+def test_workmates_share_an_employer():
+    text = "I work at Norvik Foods as a buyer. My colleague Sam and my sister Tina agree."
+    someone(text, OCCUPATION="Buyer", AFFILIATION="Norvik Foods")
+    someone(text, NAME="Sam", AFFILIATION="Norvik Foods")
+    assert "AFFILIATION" not in someone(text, NAME="Tina")
 
 
 def test_a_couple_shares_the_surname_that_is_written_once():

@@ -24,17 +24,17 @@ _DECADES = {f"{ten[:-1]}ies": tens * 10 for tens, ten in enumerate(_TENS, 2)}
 _N = rf"([0-9]{{1,3}}|(?:{'|'.join([*_TENS, *_COUNT])})(?:-(?:{'|'.join(_UNITS)}))?)"
 _ENDS = r"(?= [,.!?;)]| and| now| this| today| next| last| but| so| with| i |$)"
 _YEARS = whole_words(
-    rf"{_N}[- ]?(?:(?:years?|yrs?)[- ](?:old|of age)|y/o|y\.o\.|yo)(?: ?([mf]))?"
-    rf"|(?:aged|age|age :) {_N}"
-    rf"|(?:am|'m|is|turned|turning|turns)(?: now| only| just| already| almost)? {_N}{_ENDS}"
+    rf"{_N}[- ]?(?:(?:years?|yrs?)[- ](?:old|young|of age)|y/o|y\.o\.|yo)(?: ?([mf]))?"
+    rf"|(?:aged|age|age :|age \(|age of|age is) {_N}"
+    rf"|(?:am|'m|is|turned|turning|turns)(?: now| only| just| already| almost| nearly)? {_N}{_ENDS}"
     rf"|(?:^|(?<=even )|(?<=now ))at {_N}(?= ,)"
-    rf"|([1-9][0-9])(?:st|nd|rd|th) birthday"
+    rf"|([1-9][0-9])(?:st|nd|rd|th) birthday|my ([2-9]0)th(?= [.,!]| last| this| next)"
 )
 _WITH_SEX = whole_words(r"([1-9][0-9])([mf])|([mf])([1-9][0-9])(?= \))")
 _DECADE = whole_words(
     rf"in (?:my|his|her|their) (?:(early|mid|late)[ -])?([2-9]0s|{'|'.join(_DECADES)})"
 )
-_BIRTH = whole_words(r"born|dob|d\.o\.b\.|date of birth")
+_BIRTH = whole_words(r"born|(?<=\( )b\.|dob|d\.o\.b\.|date of birth")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)[0-9]{2}(?!\d)")
 _PART_OF_DECADE = {None: (0, 9), "early": (0, 3), "mid": (4, 6), "late": (7, 9)}
 _PAST = frozenset({"when", "was", "at", "since", "until", "from", "under", "over"})
@@ -62,9 +62,13 @@ def _read_years(scene: Scene, wording: Wording) -> None:
     sentence = scene.sentence
     for match, start, end in wording.find(_YEARS):
         years = next(filter(None, match.groups()))
-        is_past = not _PAST.isdisjoint(sentence.keys(start - 2, start))
-        describes_next = sentence[start].key.endswith("-old")  # "a 58-year-old engineer"
-        people = scene.people_at(end) if describes_next else []
+        before = sentence.keys(start - 2, start)
+        is_past = not _PAST.isdisjoint(before) and before != ["at", "my"]
+        is_past = is_past or match[0].startswith("age of")
+        describes_next = (
+            sentence[start].key.endswith("-old") or sentence[end - 1].key == "old"
+        )  # "a 58-year-old engineer"
+        people = scene.people_at(end) if describes_next else scene.people_at(start)
         people = people or scene.owners(scene.marked.root(start, end))
         if not people and start <= 1 and sentence[end - 1].key in {"m", "f"}:  # "45 y/o F with ..."
             people = [scene.cast.topic()]

@@ -11,12 +11,16 @@ SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
 _DIALLABLE = re.compile(r"[\d+() .-]{7,}(?:(?:x|ext\.?) ?\d+)?")
 _PHONE_LIKE = re.compile(r"[+(].*|0\d[\d ()-]+|\d+[ .-]\d+[ .-]\d+.*|.{7,}x\d+|\d{10}")
 _ID_LIKE = re.compile(r"(?!0x).{8,16}")
+_PERSONAL_NUMBER = re.compile(
+    r"\b(?:staff|employee|payroll|student|patient|hospital|customer|prisoner|service|tax|personal)"
+    r" (?:number|no\.?)(?: is| :)?$"
+)
 _DOCUMENTS = frozenset({"DRIVER_LICENSE_NUMBER", "PASSPORT_NUMBER"})
 
 
-def kind_of_code(sentence: Sentence, index: int, asked_for: str) -> tuple[str, int]:
+def kind_of_code(sentence: Sentence, index: int, end: int, asked_for: str) -> tuple[str, int]:
     """Its tag, or IMPERSONAL, and how certain that is."""
-    code = sentence[index].key
+    code = " ".join(sentence.keys(index, end))
     if sentence[index].shape == "email":
         return "EMAIL_ADDRESS", 5
     if code.startswith("+"):
@@ -25,8 +29,10 @@ def kind_of_code(sentence: Sentence, index: int, asked_for: str) -> tuple[str, i
         return tag, 5
     if SOCIAL_SECURITY.fullmatch(code):
         return "IDENTIFICATION_NUMBER", 4
-    if tag := _by_context(sentence, index):
+    if tag := _by_context(sentence, index, code):
         return tag, 4
+    if sentence[index].shape != "code" and end == index + 1:
+        return IMPERSONAL, 1
     if asked_for:
         return asked_for, 3
     if _DIALLABLE.fullmatch(code) and _PHONE_LIKE.fullmatch(code):
@@ -45,11 +51,13 @@ def _first_personal(words: list[str]) -> str:
     return next((tag for tag in tags if tag != IMPERSONAL), "")
 
 
-def _by_context(sentence: Sentence, index: int) -> str:
+def _by_context(sentence: Sentence, index: int, code: str) -> str:
     """The nearest cue before it, or else after it."""
-    code, cues = sentence[index].key, meanings("codes")
+    cues = meanings("codes")
     before = [*sentence.label.split(), *sentence.keys(index - REACH, index)]
     near = [*reversed(before), *sentence.keys(index + 1, index + REACH)]
+    if _PERSONAL_NUMBER.search(" ".join(before)):
+        return "IDENTIFICATION_NUMBER"
     unfit = set() if _DIALLABLE.fullmatch(code) else {"PHONE_NUMBER"}
     # "About my order: 020 7946 0000" is a phone number, and so is "phone no. 020 7946 0000".
     is_loose = _PHONE_LIKE.fullmatch(code) and near and near[0] not in cues

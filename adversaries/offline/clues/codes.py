@@ -2,6 +2,7 @@
 
 from adversaries.countries import is_country_code
 from adversaries.offline.clues import code_kinds
+from adversaries.offline.clues.code_spans import code_spans
 from adversaries.offline.clues.emails import is_address_of, read_address
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import address_in
@@ -15,13 +16,18 @@ _CLOSE = 5
 
 def read_codes(scene: Scene, setting: Setting) -> None:
     sentence = scene.sentence
-    for index, word in enumerate(sentence.words):
-        if word.shape not in {"email", "code"} or scene.people_at(index):
+    for index, end in code_spans(sentence):
+        word = sentence[index]
+        if scene.people_at(index):
             continue
-        tag, certainty = code_kinds.kind_of_code(sentence, index, setting.asked_for)
-        for person, most in _owners(scene, index, tag) if tag != code_kinds.IMPERSONAL else ():
-            code = Guess(word.text, min(certainty, most), sentence.quote(index, index + 1))
-            scene.cast.file_token(word.key, person)
+        tag, certainty = code_kinds.kind_of_code(sentence, index, end, setting.asked_for)
+        if tag == code_kinds.IMPERSONAL:
+            continue
+        value, quote = sentence.text(index, end).rstrip("."), sentence.quote(index, end)
+        known = scene.cast.by_token(value.lower())
+        for person, most in [(known, 2)] if known else _owners(scene, index, tag, quote):
+            code = Guess(value, min(certainty, most), quote)
+            scene.cast.file_token(value.lower(), person)
             person.add(tag, code.value, code.certainty, code.evidence)
             if word.shape == "email":
                 read_address(scene.cast, person, code, setting)
@@ -30,11 +36,9 @@ def read_codes(scene: Scene, setting: Setting) -> None:
     setting.asked_for = code_kinds.kind_asked_for(sentence)
 
 
-def _owners(scene: Scene, index: int, tag: str) -> list[tuple[Person, int]]:
+def _owners(scene: Scene, index: int, tag: str, quote: str) -> list[tuple[Person, int]]:
     """Whose it is, and how certainly. One that the text gives to nobody may be the author's."""
     sentence, cast = scene.sentence, scene.cast
-    if known := cast.by_token(sentence[index].key):
-        return [(known, 2)]
     if scene.field_of:
         return [(next(iter(scene.people_before(index, 3)), scene.field_of), 5)]
     for at in reversed(range(max(0, index - code_kinds.REACH), index)):
@@ -44,7 +48,7 @@ def _owners(scene: Scene, index: int, tag: str) -> list[tuple[Person, int]]:
         return [(person, 3)]
     if cast.signed or (cast.record and sentence.label and len(sentence) <= code_kinds.REACH):
         return [(cast.topic(), 4)]
-    stranger = cast.new(f"the {_noun_before(scene, index)} with {sentence.quote(index, index + 1)}")
+    stranger = cast.new(f"the {_noun_before(scene, index)} with {quote}")
     hunch = 2 if tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"} else 1
     return [(stranger, 4), *([(cast.speaker, hunch)] if cast.speaker else [])]
 

@@ -26,6 +26,7 @@ _EMPLOYED = whole_words(
     r"(?:works?|worked|working|employed|employment|job|interns?|interning|serves?|served|serving"
     r"|teach(?:es)?|study|studies|studying|volunteers?|shifts?)(?: \S+){0,5}? (?:at|for|by|with|in)"
     r"(?: the| an?)?|(?:joined|owns?|runs?|founded|employer is|employer ,?|member of)(?: the| an?)?"
+    r"|been (?:with|at)(?: the)?|now (?:with|at)(?: the)?"
 )
 
 
@@ -82,7 +83,7 @@ class Employers:
     def _read_principal(self, person: Person, phrase: Phrase) -> None:
         """ "The bank's lawyer", "the Danish Government were represented by their Agent"."""
         marked, before = self.scene.marked, self.scene.sentence[phrase.start - 1].key
-        body = marked.at(phrase.start - 2, "organisation") if before == "'s" else None
+        body = marked.at(phrase.start - 2, "organisation", "proper") if before == "'s" else None
         if before in {"their", "its"}:
             body = next(filter(marked.is_subject, marked.phrases("organisation")), None)
         if body and body.start < phrase.start:
@@ -105,7 +106,7 @@ class Employers:
         scene, sentence = self.scene, self.scene.sentence
         link = sentence[end - 1 - (sentence[end - 1].key == "the")].key
         body = scene.marked.at(end, "organisation")
-        if link in {"at", "for", "by", "joined"}:
+        if link in {"at", "for", "by", "joined"} or sentence[start].key in {"been", "now"}:
             body = body or scene.marked.at(end, "proper")
         if link == "at":
             body = body or scene.marked.at(end, "name")
@@ -155,7 +156,11 @@ def _ties(joint: list[str], found: Phrase, *, works: bool) -> bool:
     if "to" in links and "attached" not in links:
         return False
     if not works:
-        return "from" in links or ("of" in links and not is_vague)
+        return (
+            "from" in links
+            or (joint == ["("] and found.kind == "organisation")
+            or ("of" in links and not is_vague)
+        )
     if links <= {",", "("}:
         return "the" not in joint and not (is_vague and links)
     return not is_vague or "at" in links or not {"on", "with", "the"}.intersection(joint)

@@ -1,21 +1,25 @@
 """Occupations and positions, from the roles that people are given."""
 
+from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.knowledge.roles import WORK
-from adversaries.offline.knowledge.tables import word_set
+from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.people.apposition import Group
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
 _LONGEST_FIELD = 4
+_WORKS_IN = whole_words(r"(?:works?|working|job|career|employed) in")
 
 
-def read_jobs(scene: Scene, groups: list[Group]) -> None:
+def read_jobs(scene: Scene, groups: list[Group], wording: Wording) -> None:
     for group in groups:
         held = [phrase for phrase in group.roles if phrase.role and phrase.role.kind in WORK]
         for person in scene.meant[group.phrases[0]] if held else ():
             _add_occupations(scene, person, held)
             _add_position(scene, person, held)
+    for _, start, end in wording.find(_WORKS_IN):
+        _add_industry(scene, start, end)
     for tag in ("OCCUPATION", "POSITION", "AFFILIATION"):
         if worker := scene.described_in_field(tag):
             first = scene.marked.at(0)
@@ -27,6 +31,16 @@ def as_value(text: str) -> str:
     """With a capital, and without the loose ends that a placeholder leaves."""
     text = text.strip(" ,.-&").removeprefix("'s ").removeprefix("and ")
     return text[:1].upper() + text[1:]
+
+
+def _add_industry(scene: Scene, start: int, end: int) -> None:
+    """ "Works in marketing"."""
+    for stop in range(end + 3, end, -1):
+        industry = " ".join(scene.sentence.keys(end, stop))
+        if occupation := meanings("industries").get(industry) or meanings("trades").get(industry):
+            for person in scene.owners(start):
+                person.add("OCCUPATION", occupation, 3, scene.sentence.quote(start, stop))
+            return
 
 
 def _add_occupations(scene: Scene, person: Person, held: list[Phrase]) -> None:

@@ -38,6 +38,7 @@ class Setting:
     def __init__(self) -> None:
         self.countries = Tally()
         self.trades = Tally()
+        self.employers = Tally()
         self.institution: Institution | None = None
         # The kind of number that the last sentence asked for.
         self.asked_for = ""
@@ -56,6 +57,8 @@ class Setting:
                 self._vote_for_place(phrase.text, marked.quote(phrase), in_passing=is_origin)
             elif phrase.kind == "organisation" and phrase.end - phrase.start > 1:
                 self._bodies.append((sentence[phrase.head].key, phrase))
+                if sentence[phrase.start].capitalised and " " in phrase.text:
+                    self.employers.vote(phrase.text, 1, marked.quote(phrase))
         for cue, quote in _cues(sentence, "country_signs"):
             self.countries.vote(meanings("country_signs")[cue], 1, quote)
         for cue, quote in _cues(sentence, "trades"):

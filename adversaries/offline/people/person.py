@@ -26,7 +26,7 @@ class Person:
     roles: list[Role] = field(default_factory=list)
     # The words that tell them from others of the same role.
     marks: set[str] = field(default_factory=set)
-    # Whose relative they are, and of which kind.
+    # Whose relative or workmate they are, and of which kind.
     anchor: "Person | None" = None
     tie: str = ""
     # The header fields that named them.

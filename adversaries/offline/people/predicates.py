@@ -42,7 +42,9 @@ def described_by(scene: Scene, role: Phrase) -> list[Person]:
     # "They appointed Ana as judge": the subject is not the judge.
     if _follows_marker(scene, role) and _follows_object(scene, role):
         return nearest
-    return scene.owners(scene.marked.root(role.start, role.end), skip=role)
+    people = scene.owners(scene.marked.root(role.start, role.end), skip=role)
+    # "Being a mother is hard."
+    return people or ([scene.cast.topic()] if scene.sentence[0].key == "being" else [])
 
 
 def _before_copula(scene: Scene, role: Phrase) -> list[Person]:

@@ -1,9 +1,11 @@
 """People known by a role: who holds it, and when it brings in someone new."""
 
+from dataclasses import replace
+
 from adversaries.offline.knowledge.roles import FAMILY, WORK, Role
 from adversaries.offline.knowledge.tables import word_list, word_set
 from adversaries.offline.people.person import Person
-from adversaries.offline.people.relatives import MOST_COUNTED, number_of, relate_by_phrase
+from adversaries.offline.people.relatives import MOST_COUNTED, number_of, relate, relate_by_phrase
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
@@ -56,6 +58,9 @@ def give_role(scene: Scene, person: Person, phrase: Phrase) -> None:
     take_role(scene, person, phrase.role, scene.marked.quote(phrase))
     if phrase.role.kind in FAMILY:
         relate_by_phrase(scene, person, phrase, phrase.role)
+    elif phrase.role.noun in word_set("workmate"):
+        anchor = next(iter(scene.possessors(phrase.start)), None)
+        relate(person, replace(phrase.role, kind="workmate"), anchor, scene.marked.quote(phrase))
 
 
 def take_role(scene: Scene, person: Person, role: Role, quote: str) -> None:

@@ -20,7 +20,8 @@ from adversaries.offline.prose.words import Word
 
 _LONGEST_NOUN = 3
 _LONGEST_SIDE = 5
-_WORKING = frozenset({"work", "works", "worked", "working", "employed", "trained", "hired"})
+_WORKING = frozenset({"work", "works", "worked", "working", "employed", "trained", "hired", "job"})
+_BY_TRADE = (["by", "trade"], ["by", "profession"])
 _OF_A_FIELD = ("al", "ic", "ical", "ary")
 # Also everyday words for things, or adjectives: they need more than their spelling.
 _AMBIGUOUS = frozenset(
@@ -60,13 +61,19 @@ def _noun_ending_at(marked: Marked, last: int) -> tuple[int, Role, bool] | None:
         noun = " ".join(sentence.keys(first, last + 1))
         role = roles().get(noun) or plural_roles().get(noun)
         if role and all(map(marked.is_free, range(first, last))):
-            return first, role, noun not in roles()
+            is_job = role.kind == "other" and _is_worked_as(sentence, last)  # "as a buyer"
+            return first, Role(noun, "job") if is_job else role, noun not in roles()
     word = sentence[last]
     if word.tag != "NN" or not _is_predicate(sentence, last):
         return None
-    verb = sentence[sentence[word.head].head].key if sentence[word.head].key == "as" else ""
-    role = Role(word.key, "job") if verb in _WORKING else unlisted_job(word.key)
+    is_job = _is_worked_as(sentence, last) or sentence.keys(last + 1, last + 3) in _BY_TRADE
+    role = Role(word.key, "job") if is_job else unlisted_job(word.key)
     return (last, role, False) if role and word.key not in {"team", "result", "whole"} else None
+
+
+def _is_worked_as(sentence: Sentence, index: int) -> bool:
+    marker = sentence[sentence[index].head]
+    return marker.key == "as" and sentence[marker.head].key in _WORKING
 
 
 def _is_predicate(sentence: Sentence, index: int) -> bool:
