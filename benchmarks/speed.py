@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -35,12 +36,10 @@ def measure(*arguments: object) -> Cost:
     started, peak = time.perf_counter(), 0
     process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
-        try:
+        with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        except psutil.Error:
-            continue
-        time.sleep(0.05)
+            process.wait(timeout=0.25)
     if process.returncode:
         sys.exit(f"{arguments} ended with exit code {process.returncode}")
     return Cost(time.perf_counter() - started, peak / 1e9)

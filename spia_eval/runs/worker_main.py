@@ -1,5 +1,6 @@
 """A worker process: it answers pickled calls from the runner until the runner goes away."""
 
+import gc
 import os
 import pickle
 import queue
@@ -35,6 +36,8 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    # Loaded models are millions of objects, which frequent collections would walk for nothing.
+    gc.set_threshold(50_000)
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
