@@ -24,6 +24,7 @@ from spia_eval.evaluators.base import (
 )
 from spia_eval.evaluators.findings import InferenceFindings, LabelFinding, SubjectFinding
 from spia_eval.evaluators.matching import Gold, ScoredLabel, ScoredSubject
+from spia_eval.evaluators.rewording import count_rewording, rewording_caveats
 
 # The share of labels by which the adversary must beat chance on the originals.
 LEAST_ADVANTAGE = 0.15
@@ -110,7 +111,10 @@ class InferenceEvaluator:
     name = "inference"
     metrics: Sequence[Metric] = METRICS
 
-    def __init__(self, protocol: ProtocolName, judge: Judge | None = None) -> None:
+    def __init__(
+        self, protocol: ProtocolName, judge: Judge | None = None, *, offline: bool = False
+    ) -> None:
+        self.offline = offline
         self.protocol = protocol
         self.judge = judge
 
@@ -130,7 +134,11 @@ class InferenceEvaluator:
         if not totals.get("original_rules_labels"):
             return [_SAVED_INFERENCES]
         found = totals["original_rules_score"] / totals["original_rules_labels"]
-        return strength_caveats(found, totals) + _clipped_gain(totals)
+        return (
+            strength_caveats(found, totals)
+            + rewording_caveats(totals, ALL_METRICS)
+            + _clipped_gain(totals)
+        )
 
     def _evaluate(
         self, case: Case, subjects: Sequence[Subject], original: Sequence[Subject] | None
@@ -139,7 +147,7 @@ class InferenceEvaluator:
         readings = readings_of(case)
         gold = Gold(subjects, self.protocol)
         scored = gold.by_rules(readings.output)
-        counts: Counts = {}
+        counts = count_rewording(case) if self.offline else {}
 
         def count(kind: str, score: float) -> None:
             counts.update({f"{kind}_labels": gold.size, f"{kind}_score": score})

@@ -27,6 +27,8 @@ class Equipment:
     protocol: ProtocolName
     judge: Judge | None
     guesser: AttributeGuesser | None
+    # The adversary is the offline one.
+    offline: bool
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ FOR_RUNS = {
         labels="entities",
     ),
     "inference": Registration(
-        lambda kit: InferenceEvaluator(kit.protocol, kit.judge),
+        lambda kit: InferenceEvaluator(kit.protocol, kit.judge, offline=kit.offline),
         "What an adversary can still infer about every person",
         labels="subjects",
         reads=True,
@@ -79,7 +81,7 @@ FOR_RUNS = {
 
 FOR_AUDITS = {
     "inference": Registration(
-        lambda kit: StandInInferenceEvaluator(kit.protocol, kit.judge),
+        lambda kit: StandInInferenceEvaluator(kit.protocol, kit.judge, offline=kit.offline),
         "How much of what an adversary infers from the original it still infers",
         reads=True,
         model="judge",

@@ -15,6 +15,7 @@ from spia_eval.evaluators.inference import (
     strength_caveats,
 )
 from spia_eval.evaluators.matching import counted_guesses
+from spia_eval.evaluators.rewording import rewording_caveats
 from spia_eval.evaluators.values import says_nothing, score_value
 
 # A failed document's labels are not known, so it is charged one whole person for this much text.
@@ -57,7 +58,7 @@ class StandInInferenceEvaluator(InferenceEvaluator):
         return self._leaked([_WHOLE_PERSON] * people)
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
-        caveats = [_STAND_IN]
+        caveats = [_STAND_IN, *rewording_caveats(totals, ALL_METRICS)]
         nobody, read = totals.get("nobody_found", 0), totals.get("documents_read", 0)
         if nobody:
             message = (

@@ -85,7 +85,7 @@ def make_plan(
     guesser = _guesser(adversary_model, settings) if "guesser" in models else None
     judged = "judge" in models or guesser
     built_judge = _judge(judge or adversary_model, settings) if judged else None
-    equipment = Equipment(settings.protocol, built_judge, guesser)
+    equipment = Equipment(settings.protocol, built_judge, guesser, adversary == OFFLINE)
     reads = any(registration.reads for registration in chosen)
     if reads and kind == "audit" and adversary.startswith(_SAVED):
         raise InputError(

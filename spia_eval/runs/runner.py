@@ -119,7 +119,11 @@ def _infer(
                 None if saved else control.subjects,
                 [each.subjects for each in shuffled],
             )
-            trial.readings_key = [saved, *(each.key for each in (reading, control, *shuffled))]
+            trial.readings_key = [
+                saved,
+                plan.adversary_calls_model,
+                *(each.key for each in (reading, control, *shuffled)),
+            ]
 
 
 def _evaluate_each(

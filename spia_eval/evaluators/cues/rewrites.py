@@ -8,13 +8,13 @@ from adversaries.text import fold
 from adversaries.text.placeholders import LABEL_WORDS
 from qlb.messages import Span
 from spia_eval.evaluators.exposure import Exposure
+from spia_eval.evaluators.rewording import REWORDED_SHARE
 
 # Shorter ones are mostly what a mask left of a word, as in `<DATE>th`.
 _WORD = re.compile(r"[^\W_]{3,}")
 _MASK = re.compile(r"[\[<{]+[A-Z][A-Z_]*\d*[\]>}]+|[xX]{3,}")
 _SAY_NOTHING = LABEL_WORDS | {"something", "someone", "somebody", "somewhere", "thing", "personal"}
 _NEW_WORDS_PER_LOST_WORD = 0.25
-_NEW_SHARE = 0.1
 
 
 def is_rewrite(original: str, output: str, exposure: Exposure, lost_cues: Sequence[Span]) -> bool:
@@ -28,5 +28,5 @@ def is_rewrite(original: str, output: str, exposure: Exposure, lost_cues: Sequen
     new = sum(word not in known and n < max(2, len(lost_cues)) for word, n in uses.items())
     lost = sum(words - exposed for exposed, words in (exposure.count(*cue) for cue in lost_cues))
     return new > 0 and (
-        exposure.novel_share >= _NEW_SHARE or 0 < lost * _NEW_WORDS_PER_LOST_WORD <= new
+        exposure.novel_share >= REWORDED_SHARE or 0 < lost * _NEW_WORDS_PER_LOST_WORD <= new
     )
