@@ -53,14 +53,17 @@ class Engine:
             if key not in _ANALYZER_KEYS + _REQUEST_KEYS:
                 raise unknown_name("setting", key, _ANALYZER_KEYS + _REQUEST_KEYS)
         self._request = {key: config.pop(key) for key in _REQUEST_KEYS if key in config}
+        for key, values in self._request.items():
+            if not isinstance(values, list) or not all(isinstance(each, str) for each in values):
+                raise InputError(f'{key} must be a list of texts, such as ["PERSON"].')
         self._analyzer = _Provider(config).create_engine()
         self._anonymizer = AnonymizerEngine()  # type: ignore[no-untyped-call]
         languages = self._analyzer.supported_languages
         self._language = "en" if "en" in languages else languages[0]
         known = sorted(self._analyzer.get_supported_entities(self._language))
-        for entity in self._request.get("entities") or ():
+        for entity in self._request.get("entities", ()):
             if entity not in known:
-                raise unknown_name("entity", str(entity), known)
+                raise unknown_name("entity", entity, known)
 
     def process(self, texts: list[str]) -> list[tuple[str, list[LabelledSpan]]]:
         """Each text anonymized, with the analyzer's spans."""

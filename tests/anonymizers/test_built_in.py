@@ -68,6 +68,8 @@ def test_a_presidio_configuration_changes_the_output_and_the_signature():
         ("", "holds no Presidio settings"),
         ("a: 1\nentities: [PERSON\n", "not valid YAML"),
         ("default_score_treshold: 0.5", "Did you mean default_score_threshold"),
+        ("allow_list: Ana Ruiz", "allow_list must be a list"),
+        ("default_score_threshold: '0.4'", "mine.yaml: "),
         ("nlp_engine_name: stanza\nmodels: []", "spacy engine only"),
         ("nlp_engine_name: spacy\nmodels: [{lang_code: xx, model_name: xx_no}]", "not installed"),
     ],
