@@ -62,7 +62,7 @@ def model_revision(name: str) -> str:
 
 
 def label_tokens(name: str, text: str) -> list[tuple[int, int, str]]:
-    """Each token's offsets and label, from the window in which it has the most context."""
+    """Each token's offsets and label, in order. Where windows disagree, it has both labels."""
     import torch
 
     tokenizer, model = _load(name)
@@ -76,12 +76,11 @@ def label_tokens(name: str, text: str) -> list[tuple[int, int, str]]:
         return_overflowing_tokens=True,
         return_offsets_mapping=True,
     )
-    best: dict[tuple[int, int], tuple[int, str]] = {}
+    tokens = set()
     for ids, offsets in zip(windows["input_ids"], windows["offset_mapping"], strict=True):
         with torch.inference_mode():
             labels = model(input_ids=torch.tensor([ids])).logits[0].argmax(-1).tolist()
-        for place, ((start, end), label) in enumerate(zip(offsets, labels, strict=True)):
-            context = min(place, len(ids) - place)
-            if end > start and context > best.get((start, end), (-1, ""))[0]:
-                best[start, end] = context, model.config.id2label[label]
-    return [(start, end, label) for (start, end), (_, label) in sorted(best.items())]
+        for (start, end), label in zip(offsets, labels, strict=True):
+            if end > start:
+                tokens.add((start, end, model.config.id2label[label]))
+    return sorted(tokens)
