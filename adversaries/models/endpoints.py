@@ -124,7 +124,7 @@ def _describe(name: str, api_base: str | None, addresses: dict[str, str]) -> End
 
 
 def _unknown_model(name: str, litellm: Any) -> InputError:
-    nearest = difflib.get_close_matches(name, ["offline", "none", *litellm.model_cost], n=3)
+    nearest = difflib.get_close_matches(name, ["none", *litellm.model_cost], n=3)
     guess = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
     return InputError(
         f"Unknown model {name!r}.{guess} Write PROVIDER/MODEL, as in openai/gpt-4.1-mini or "

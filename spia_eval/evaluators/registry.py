@@ -41,6 +41,9 @@ class Registration:
     # The model that it calls, if the run has one.
     model: Literal["judge", "guesser"] | None = None
 
+    def calls_model(self, equipment: Equipment) -> bool:
+        return self.model is not None and getattr(equipment, self.model) is not None
+
     def applies_to(self, document: Document) -> bool:
         given = {
             None: document,

@@ -81,28 +81,25 @@ def make_plan(
     _refuse_twins("method", [method.label for method in methods], "Put LABEL= in front of each")
     chosen = _choose_evaluators(kind, evaluators, datasets)
     adversary_model = _model_named_by(adversary)
+    reads = any(registration.reads for registration in chosen)
+    if reads and kind == "audit" and adversary.startswith(_SAVED):
+        raise InputError("An audit's adversary reads the originals too, so it cannot be file:.")
+    reader = _adversary(adversary, settings) if reads else None
     models = {registration.model for registration in chosen}
     guesser = _guesser(adversary_model, settings) if "guesser" in models else None
     judged = "judge" in models or guesser
     built_judge = _judge(judge or adversary_model, settings) if judged else None
     equipment = Equipment(settings.protocol, built_judge, guesser, adversary == OFFLINE)
-    reads = any(registration.reads for registration in chosen)
-    if reads and kind == "audit" and adversary.startswith(_SAVED):
-        raise InputError(
-            "An audit has the adversary read the originals too, so it cannot be file:."
-        )
+    scorings = [
+        Scoring(each.build(equipment), each, each.calls_model(equipment)) for each in chosen
+    ]
     plan = Plan(
         kind,
         settings,
         datasets,
         methods,
-        [
-            Scoring(
-                each.build(equipment), each, bool(each.model and getattr(equipment, each.model))
-            )
-            for each in chosen
-        ],
-        _adversary(adversary, settings) if reads else None,
+        scorings,
+        reader,
         adversary_model is not None,
         built_judge,
         guesser,

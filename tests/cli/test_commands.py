@@ -83,6 +83,8 @@ def test_without_the_data_it_says_so_and_runs_the_sample():
         ("--method none --evaluators span", "Did you mean spans"),
         ("--method none --evaluators cues", "no labels for --evaluators cues"),
         ("--method none --adversary ofline", "Did you mean offline"),
+        ("--method none --adversary openai/gpt-4o", "The adversary openai/gpt-4o needs a key"),
+        ("--method none --judge offline", "Unknown model 'offline'. Write"),
         ("--method none --protocol papers", "Did you mean paper"),
         ("--method none --fail-under crp=0.5", "Unknown metric"),
         ("--method none --baseline nome", "Did you mean none"),
@@ -97,7 +99,8 @@ def test_without_the_data_it_says_so_and_runs_the_sample():
         ("--method http://", "names no host"),
     ],
 )
-def test_bad_usage_gets_exit_2_and_one_message(arguments, message):
+def test_bad_usage_gets_exit_2_and_one_message(arguments, message, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     done = invoke("run", "--dataset", calls(), *arguments.split())
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr

@@ -32,7 +32,7 @@ def test_a_missing_key_is_reported_before_any_call(
 @pytest.mark.parametrize(
     ("name", "api_base", "message"),
     [
-        ("ofline", None, "Did you mean offline"),
+        ("nome", None, "Did you mean none"),
         ("openai/", None, "names no model"),
         ("hosted_vllm/llama", None, "has no address"),
         ("lm_studio/llama", None, "has no address"),
