@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import warnings
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -22,6 +23,8 @@ def _configured() -> Any:
     os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
     # Otherwise it loads a .env file, which could redirect calls after their cache keys are made.
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    # pydantic remarks on litellm's own types, which no user can act on.
+    warnings.filterwarnings("ignore", r"Items? .* on TypedDict class .* `ReadOnly` qualifier")
     import litellm
 
     litellm.telemetry = False
