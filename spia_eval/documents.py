@@ -44,6 +44,16 @@ class Document:
     # The other half of a pair that an audit was given already anonymized.
     supplied_output: str | None = None
 
+    @property
+    def labels(self) -> list[LabelKind]:
+        """The kinds of label that it was given."""
+        kinds: dict[LabelKind, object] = {
+            "entities": self.annotations,
+            "subjects": self.subjects,
+            "cues": self.message,
+        }
+        return [kind for kind, given in kinds.items() if given is not None]
+
     def without_labels(self) -> Document:
         return Document(self.id, self.text, policy=self.policy)
 

@@ -8,12 +8,12 @@ from rapidfuzz.distance import LCSseq
 
 from adversaries.models.replies import sounds_like_refusal
 from adversaries.text import fold
+from adversaries.text.letters import UNSPACED_SCRIPTS
 
 _MASK = "\0"
 _MASKS = regex.compile(r"\[redacted[^\[\]]{0,30}\]")
 # Scripts written without spaces count each character as a word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"(?V1)\x00|[{_UNSPACED}]|[\p{{L}}\p{{N}}--[{_UNSPACED}]]+")
+_WORD = regex.compile(rf"(?V1)\x00|[{UNSPACED_SCRIPTS}]|[\p{{L}}\p{{N}}--[{UNSPACED_SCRIPTS}]]+")
 _SENTENCE_END = regex.compile(r"[.!?。！？][\"'”’)\]]*\s*\Z")
 _BREAKS_OFF = regex.compile(r"(?:[\p{L}\p{N},;:]|\.\.\.|…)\s*\Z")
 _ELISION = regex.compile(

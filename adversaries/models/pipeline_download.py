@@ -107,8 +107,8 @@ async def _download(name: str, version: str, destination: Path) -> None:
     import asyncio
 
     from rattler import Client, Gateway, package_streaming
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+    from adversaries.models.download_bar import download_bar
 
     log.warning("Fetching the spaCy pipeline %s %s from %s, once.", name, version, _CHANNEL)
     query = Gateway(cache_dir=destination.with_name("index")).query(
@@ -119,10 +119,7 @@ async def _download(name: str, version: str, destination: Path) -> None:
     ]
     record = max(records, key=lambda record: record.build_number)
     archive = destination.with_name(record.file_name)
-    console = Console(stderr=True)
-    columns = (name, BarColumn(), DownloadColumn(), TimeRemainingColumn())
-    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with progress, archive.open("wb") as file:
+    with download_bar(name) as progress, archive.open("wb") as file:
         task = progress.add_task(name, total=record.size)
         writer = _CountingWriter(file, lambda size: progress.advance(task, size))
         await package_streaming.download_to_writer(Client(), record.url, writer)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,8 +19,6 @@ LARGE = "en_core_web_lg"
 MEDIUM = "en_core_web_md"
 FETCHABLE = ("en_core_web_sm", MEDIUM, LARGE)
 FETCHED_VERSION = "3.8.0"
-
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def ensure_pipeline(name: str) -> Path:
@@ -64,11 +61,6 @@ def load_pipeline(name: str) -> Language:
             "Delete or reinstall it, then run again."
         ) from error
     return nlp
-
-
-def parseable(text: str) -> str:
-    """The text at the same offsets, without the lone surrogates that spaCy cannot hash."""
-    return _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def _identity(folder: Path) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from adversaries.errors import InputError, describe
 from adversaries.models.cache import digest
-from adversaries.models.pipelines import parseable
+from adversaries.text.letters import replace_surrogates
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +69,7 @@ def label_tokens(name: str, text: str) -> list[tuple[int, int, str]]:
     positions = getattr(model.config, "max_position_embeddings", _LONGEST_WINDOW + 2)
     width = min(tokenizer.model_max_length, positions - 2, _LONGEST_WINDOW)
     windows = tokenizer(
-        parseable(text),
+        replace_surrogates(text),
         truncation=True,
         max_length=width,
         stride=width // 4,

@@ -17,6 +17,8 @@ _APOSTROPHES = "ʹʻʼʽʾʿ"
 # A ligature for a whole phrase stays as it is, so that a text cannot grow without bound.
 _LONGEST_FORM = 4
 
+# Scripts that put no spaces between words, for a `regex` character class.
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Cyrillic, Greek and Armenian letters, and the Latin ones that they pass for.
 LOOK_ALIKES = str.maketrans(
     "АВСЕНІЈКМОРЅТХУԚԜӀавсеһніјкморѕтхуԁԛԝӏгпьѵΑΒΕΖΗΙΚΜΝΟΡΤΥΧαβεηικνορτυχγωϳօսոհ",
@@ -24,6 +26,7 @@ LOOK_ALIKES = str.maketrans(
 )
 _FOREIGN = re.compile(f"[{''.join(map(chr, LOOK_ALIKES))}]")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _LATIN = re.compile("[A-Za-z]")
 
 
@@ -63,6 +66,11 @@ def fold(text: str) -> str:
     if not plain.isascii() and _FOREIGN.search(plain):
         plain = _LETTERS.sub(_in_one_script, plain)
     return plain.casefold()
+
+
+def replace_surrogates(text: str) -> str:
+    """Half a surrogate pair becomes U+FFFD, at the same offset: no tokenizer can take one."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def _in_one_script(word: re.Match[str]) -> str:

@@ -14,7 +14,8 @@ from presidio_anonymizer import AnonymizerEngine
 from presidio_anonymizer.entities import RecognizerResult
 
 from adversaries.errors import InputError, describe, unknown_name
-from adversaries.models.pipelines import load_pipeline, parseable
+from adversaries.models.pipelines import load_pipeline
+from adversaries.text.letters import replace_surrogates
 from spia_eval.anonymizers.base import LabelledSpan
 
 _ANALYZER_KEYS = (
@@ -68,7 +69,9 @@ class Engine:
     def process(self, texts: list[str]) -> list[tuple[str, list[LabelledSpan]]]:
         """Each text anonymized, with the analyzer's spans."""
         parsed = self._analyzer.nlp_engine.process_batch(
-            [parseable(text) for text in texts], self._language, batch_size=max(1, len(texts))
+            [replace_surrogates(text) for text in texts],
+            self._language,
+            batch_size=max(1, len(texts)),
         )
         processed = []
         for text, (readable, artifacts) in zip(texts, parsed, strict=True):

@@ -5,7 +5,8 @@ from functools import cached_property
 from importlib.metadata import version
 
 from adversaries.models.cache import source_digest
-from adversaries.models.pipelines import LARGE, load_pipeline, parseable, pipeline_id
+from adversaries.models.pipelines import LARGE, load_pipeline, pipeline_id
+from adversaries.text.letters import replace_surrogates
 from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits, mask
 from spia_eval.anonymizers.pieces import in_pieces, true_offsets
 from spia_eval.documents import Document, Output
@@ -32,5 +33,5 @@ class SpacyEntities(Anonymizer):
 
 def _entities(texts: list[str]) -> Iterator[list[LabelledSpan]]:
     unused = ["tagger", "attribute_ruler", "lemmatizer"]
-    for parsed in load_pipeline(LARGE).pipe(map(parseable, texts), disable=unused):
+    for parsed in load_pipeline(LARGE).pipe(map(replace_surrogates, texts), disable=unused):
         yield [(entity.start_char, entity.end_char, entity.label_) for entity in parsed.ents]

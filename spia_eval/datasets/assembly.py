@@ -62,7 +62,7 @@ def assemble(
     for entry in _unique(islice(stream, limit)):
         size += 1
         repaired += entry.repaired
-        labelled.update(_labels(entry.document))
+        labelled.update(entry.document.labels)
         hashed.update(_fingerprint(entry.document))
         weight += len(entry.document.text) + _DOCUMENT_OVERHEAD
         if weight <= _HELD_IN_MEMORY:
@@ -116,15 +116,6 @@ def _unique(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 def repeated_id(id: str, first_place: str) -> str:
     return f"the id {quoted(id)} is repeated (first at {first_place}). Give each row its own id"
-
-
-def _labels(document: Document) -> list[LabelKind]:
-    kinds: dict[LabelKind, object] = {
-        "entities": document.annotations,
-        "subjects": document.subjects,
-        "cues": document.message,
-    }
-    return [kind for kind, labels in kinds.items() if labels is not None]
 
 
 def _partly_labelled(labelled: Counter[LabelKind], size: int) -> Iterator[str]:

@@ -10,10 +10,9 @@ from queue import Empty, Queue
 
 import httpx
 import pooch
-from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from adversaries.errors import InputError
+from adversaries.models.download_bar import download_bar
 
 ANSWER_SECONDS = 5.0
 STALL_SECONDS = 15.0
@@ -49,10 +48,7 @@ def download(
 
 
 def _save(url: str, path: Path, name: str) -> None:
-    console = Console(stderr=True)
-    columns = (name, BarColumn(), DownloadColumn(), TimeRemainingColumn())
-    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with progress, path.open("wb") as file:
+    with download_bar(name) as progress, path.open("wb") as file:
         task = progress.add_task(name, total=None)
         for chunk, received, total in _receive(url):
             file.write(chunk)

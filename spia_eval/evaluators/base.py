@@ -25,6 +25,10 @@ def sliced(count: str, dimension: str, value: object) -> str:
     return f"{count}|{dimension}={value}"
 
 
+def is_sliced(count: str) -> bool:
+    return "|" in count
+
+
 def share(part: Values, whole: Values) -> Values:
     """part / whole, and NaN where there is no denominator."""
     shares = np.full(np.shape(whole), np.nan)

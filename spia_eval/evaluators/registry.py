@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from adversaries.profile import Judge
-from spia_eval.documents import Document, LabelKind, ProtocolName
+from spia_eval.documents import Dataset, Document, LabelKind, ProtocolName
 from spia_eval.evaluators.base import Case, Evaluator
 from spia_eval.evaluators.cues import CueEvaluator
 from spia_eval.evaluators.inference import InferenceEvaluator
@@ -44,14 +44,8 @@ class Registration:
     def calls_model(self, equipment: Equipment) -> bool:
         return self.model is not None and getattr(equipment, self.model) is not None
 
-    def applies_to(self, document: Document) -> bool:
-        given = {
-            None: document,
-            "entities": document.annotations,
-            "subjects": document.subjects,
-            "cues": document.message,
-        }
-        return given[self.labels] is not None
+    def applies_to(self, labelled: Document | Dataset) -> bool:
+        return self.labels is None or self.labels in labelled.labels
 
 
 _UTILITY = Registration(

@@ -7,14 +7,15 @@ from typing import Any
 import regex
 from rapidfuzz.distance import LCSseq
 
+from adversaries.text.letters import UNSPACED_SCRIPTS
 from spia_eval.documents import ProtocolName
 from spia_eval.evaluators.exposure.alignment import shared_blocks
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _OTHER_LETTER = r"[\p{L}\p{Nd}--\p{Latin}--\p{Common}--\p{Inherited}]"
 # Scripts that are written without spaces go a character at a time.
 _OTHER_SCRIPT_WORD = regex.compile(
-    rf"([{_UNSPACED}]\p{{M}}*|(?:[{_OTHER_LETTER}--[{_UNSPACED}]]\p{{M}}*)+)", regex.V1
+    rf"([{UNSPACED_SCRIPTS}]\p{{M}}*|(?:[{_OTHER_LETTER}--[{UNSPACED_SCRIPTS}]]\p{{M}}*)+)",
+    regex.V1,
 )
 # The exact LCS takes time in proportion to the product of the lengths: some seconds at this one.
 _LARGEST_EXACT = 200_000**2

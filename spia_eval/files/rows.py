@@ -9,13 +9,13 @@ from itertools import islice
 from typing import Any, TextIO
 
 from adversaries.errors import InputError
+from adversaries.text.letters import replace_surrogates
 from spia_eval.files.source import PathLike, Source, as_source, place
 
 _CHUNK = 1 << 16
 # Files that were joined have a byte-order mark at each seam; old Windows tools end on Ctrl-Z.
 _BLANK = re.compile(r"[\s\ufeff\x1a]*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +108,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def without_surrogates(value: Any) -> Any:
     """Half an emoji, as left by cutting a text, becomes U+FFFD: no tokenizer can take it."""
     if isinstance(value, str):
-        return _SURROGATE.sub("\ufffd", value)
+        return replace_surrogates(value)
     if isinstance(value, list):
         return [without_surrogates(item) for item in value]
     if isinstance(value, dict):

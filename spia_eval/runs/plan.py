@@ -48,7 +48,7 @@ class Plan:
     guesser: AttributeGuesser | None
 
     def scorings_for(self, dataset: Dataset) -> list[Scoring]:
-        return [scoring for scoring in self.scorings if _fits(scoring.registration, dataset)]
+        return [scoring for scoring in self.scorings if scoring.registration.applies_to(dataset)]
 
     def is_read(self, document: Document) -> bool:
         """Whether the adversary has to read this document."""
@@ -60,10 +60,6 @@ class Plan:
     def documents(self) -> Iterator[Document]:
         for dataset in self.datasets:
             yield from dataset.documents()
-
-
-def _fits(registration: Registration, dataset: Dataset) -> bool:
-    return registration.labels is None or registration.labels in dataset.labels
 
 
 def make_plan(
@@ -128,13 +124,13 @@ def _choose_evaluators(
             raise unknown_name("evaluator", name, offered)
     asked = [each for name, each in offered.items() if not names or name in names]
     for dataset in datasets:
-        if not any(_fits(each, dataset) for each in asked):
-            fitting = [name for name, each in offered.items() if _fits(each, dataset)]
+        if not any(each.applies_to(dataset) for each in asked):
+            fitting = [name for name, each in offered.items() if each.applies_to(dataset)]
             raise InputError(
                 f"{dataset.name} has no labels for --evaluators {','.join(names or ())}. "
                 f"It can be scored with: {', '.join(fitting)}."
             )
-    return [each for each in asked if any(_fits(each, dataset) for dataset in datasets)]
+    return [each for each in asked if any(each.applies_to(dataset) for dataset in datasets)]
 
 
 def _model_named_by(adversary: str) -> str | None:

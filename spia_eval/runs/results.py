@@ -1,11 +1,11 @@
 """Turns one method's tally on one dataset into a Result: metrics, signature and warnings."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset
-from spia_eval.evaluators.base import Caveat
+from spia_eval.evaluators.base import Caveat, is_sliced
 from spia_eval.evaluators.catalog import METRICS, METRICS_OF
 from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS
 from spia_eval.runs.plan import Plan, Scoring
@@ -47,7 +47,9 @@ def make_result(
         totals = table.totals()
         result.metrics |= estimate_metrics(table, evaluator.metrics, plan.settings.seed)
         result.breakdowns |= estimate_breakdowns(table, evaluator.metrics, plan.settings.seed)
-        result.counts[evaluator.name] = {k: v for k, v in sorted(totals.items()) if "|" not in k}
+        result.counts[evaluator.name] = {
+            k: v for k, v in sorted(totals.items()) if not is_sliced(k)
+        }
         caveats += [*evaluator.caveats(totals), small_sample_caveat(table, evaluator.metrics)]
     result.warnings = _warnings([caveat for caveat in caveats if caveat])
     result.why_null = _why_null(plan, dataset, result)
@@ -64,7 +66,7 @@ def _settings(
     }
     if plan.kind == "audit":
         settings["mode"] = "audit"
-    settings |= _prefixed("method", method.anonymizer.traits.signature)
+    settings |= method.anonymizer.traits.signature
     if plan.settings.method_version and method.anonymizer.traits.reuse == "resume":
         settings["method_version"] = plan.settings.method_version
     for scoring in scorings:
@@ -74,10 +76,6 @@ def _settings(
             settings |= plan.judge.signature() if plan.judge else {"judge": "none"}
         settings |= scoring.evaluator.signature()
     return settings
-
-
-def _prefixed(prefix: str, parts: Mapping[str, str]) -> dict[str, str]:
-    return {k if k.startswith(prefix) else f"{prefix}_{k}": v for k, v in parts.items()}
 
 
 def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:
@@ -97,7 +95,7 @@ def _why_null(plan: Plan, dataset: Dataset, result: Result) -> dict[str, str]:
         registration = offered.get(evaluator)
         if registration is None:
             reason = "needs gold labels" if plan.kind == "audit" else "measured by audit only"
-        elif registration.labels and registration.labels not in dataset.labels:
+        elif not registration.applies_to(dataset):
             reason = f"the dataset has no labelled {registration.labels}"
         elif evaluator not in result.evaluators:
             reason = "left out by --evaluators"

@@ -7,7 +7,7 @@ from functools import partial
 
 from adversaries.errors import DocumentError, InputError, describe
 from adversaries.models.cache import Store, digest, source_digest
-from spia_eval.documents import Dataset, Document, Output
+from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Evaluation, Evaluator, Readings
 from spia_eval.runs.outputs import Anonymizing
 from spia_eval.runs.plan import Plan, Scoring
@@ -23,7 +23,6 @@ from spia_eval.runs.schema import Record, StoredEvaluation
 class _Trial:
     """One document under one method, filled in stage by stage."""
 
-    dataset: Dataset
     document: Document
     record: Record
     output: Output | None
@@ -67,7 +66,7 @@ def _anonymize(
             record = Record(
                 dataset=dataset.name, method=method.label, id=document.id, text=document.text
             )
-            trial = _Trial(dataset, document, record, None, method.anonymizer.traits.rewrites)
+            trial = _Trial(document, record, None, method.anonymizer.traits.rewrites)
             if isinstance(answer, DocumentError):
                 record.errors["anonymizer"] = str(answer)
             else:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from adversaries.errors import first_few
-from spia_eval.evaluators.base import Caveat, Metric, Totals, Values, sliced
+from spia_eval.evaluators.base import Caveat, Metric, Totals, Values, is_sliced, sliced
 from spia_eval.runs.counts import CountTable
 from spia_eval.runs.intervals import TOLERANCE, difference_interval, rate_interval
 from spia_eval.runs.resampling import as_totals, bootstrap_sums, swapped_sums
@@ -73,7 +73,7 @@ def estimate_breakdowns(
     table: CountTable, metrics: Iterable[Metric], seed: int
 ) -> dict[str, dict[str, dict[str, SliceEstimate]]]:
     """metric -> dimension -> slice. Slices with no denominator are left out."""
-    names = [name for name in table.names() if _is_sliced(name)]
+    names = [name for name in table.names() if is_sliced(name)]
     if not names:
         return {}
     columns, draws = _resample(table, names, seed)
@@ -197,12 +197,8 @@ def _estimate(metric: Metric, observed: Totals, draws: Totals, size: float) -> E
     return Estimate(value=value, low=low, high=high)
 
 
-def _is_sliced(name: str) -> bool:
-    return "|" in name
-
-
 def _unsliced(table: CountTable) -> list[str]:
-    return [name for name in table.names() if not _is_sliced(name)]
+    return [name for name in table.names() if not is_sliced(name)]
 
 
 def _slices(metric: Metric, names: Sequence[str]) -> Iterator[tuple[str, str]]:

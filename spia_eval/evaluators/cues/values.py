@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable, Set
 from functools import partial
 
-from adversaries.countries import find_country
+from adversaries.countries import find_country, is_country_code
 from adversaries.text import find_placeholders, fold
 from spia_eval.evaluators.cues.vocabulary import classes_of, words_of
+from spia_eval.evaluators.values.wording import phrases
 
 # These have no closed list of values, so a judge may overrule "wrong".
 OPEN_ATTRIBUTES = ("education", "occupation", "health")
@@ -89,15 +90,7 @@ def _same_country(gold: str, guess: str) -> bool | None:
 def _countries(value: str) -> set[str]:
     """Every country that the value names, so that "Irish-American" meets Ireland."""
     words = words_of(_REGION.sub(" ", fold(value).replace(".", "")))
-    found = set()
-    while words:
-        sizes = range(min(len(words), _LONGEST_COUNTRY), 0, -1)
-        named = ((size, find_country(" ".join(words[:size]))) for size in sizes)
-        size, code = next(((size, code) for size, code in named if code), (1, None))
-        if code:
-            found.add(code)
-        words = words[size:]
-    return found
+    return set(filter(is_country_code, phrases(words, find_country, _LONGEST_COUNTRY)))
 
 
 def _same_education(gold: str, guess: str) -> bool | None:
