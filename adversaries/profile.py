@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
+
+ProtocolName = Literal["strict", "paper"]
 
 NUMBER_TAGS = ("IDENTIFICATION_NUMBER", "DRIVER_LICENSE_NUMBER", "PHONE_NUMBER", "PASSPORT_NUMBER")
 CODE_TAGS = (*NUMBER_TAGS, "EMAIL_ADDRESS")
@@ -36,7 +38,7 @@ LABEL_CERTAINTY = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Attribute:
+class Fact:
     """One value of one tag: a gold label, or a guess with the words that gave it away."""
 
     tag: str
@@ -51,7 +53,7 @@ class Subject:
     """One person. Where a tag has several guesses, the best comes first."""
 
     description: str
-    attributes: tuple[Attribute, ...]
+    attributes: tuple[Fact, ...]
     target: bool = False
 
 

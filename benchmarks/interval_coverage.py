@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spia_eval.evaluators.base import Metric, ratio
-from spia_eval.runs.counts import CountTable
-from spia_eval.runs.statistics import estimate_metrics, paired_difference
+from spia_eval.stats.counts import CountTable
+from spia_eval.stats.statistics import estimate_metrics, paired_difference
 
 RATE = Metric("rate", "Rate", "Labels protected", ratio("protected", "labels"), "labels", "")
 LEAST_COVERAGE = 0.92

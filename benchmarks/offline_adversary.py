@@ -24,7 +24,7 @@ from adversaries.profile import TAGS, Subject
 from spia_eval.anonymizers.oracle import Oracle
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document
-from spia_eval.evaluators.matching import Gold
+from spia_eval.evaluators.inference.matching import Gold
 
 SHUFFLES = 5
 # Other ways of saying what texts about people often say. A model's paraphrase would vary more.

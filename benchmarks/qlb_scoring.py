@@ -19,9 +19,9 @@ from pathlib import Path
 from typing import Any
 
 import qlb
-from spia_eval.runs.qlb_commands import Selection, score_file
-from spia_eval.runs.qlb_results import Scorer
-from spia_eval.runs.qlb_submissions import Submission
+from spia_eval.runs.detection.commands import Selection, score_file
+from spia_eval.runs.detection.results import Scorer
+from spia_eval.runs.detection.submissions import Submission
 
 MOST_RATIO = 6
 MOST_SECONDS = 0.5

@@ -18,8 +18,8 @@ from pathlib import Path
 
 import psutil
 
-from adversaries.models.cache import cache_folder
 from adversaries.models.pipelines import LARGE, ensure_pipeline
+from adversaries.support.cache import cache_folder
 from spia_eval.datasets import open_dataset
 
 PLAIN = Path(__file__).with_name("plain.py")

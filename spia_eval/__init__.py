@@ -6,7 +6,7 @@ The names in `__all__` are the public API. They load on first use, so that `--he
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.version import __version__
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from adversaries.profile import ProtocolName as ProtocolName
 from adversaries.profile import Subject
 
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 
 # Half-open offsets in code points.
 Span = tuple[int, int]
-ProtocolName = Literal["strict", "paper"]
 LabelKind = Literal["entities", "subjects", "cues"]
 
 MAX_TEXT_LENGTH = 5_000_000

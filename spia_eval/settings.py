@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from adversaries.errors import InputError, unknown_name
+from adversaries.support.errors import InputError, unknown_name
 from spia_eval.documents import ProtocolName
 
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
-from adversaries.errors import DocumentError
 from adversaries.llm import judge_probe
 from adversaries.llm.profiler import likely_people
 from adversaries.llm.prompts import Prompt
 from adversaries.llm.shapes import Number, no_boolean, numbered, require_each_once
-from adversaries.models.cache import digest, source_digest
 from adversaries.models.client import Model, PlannedCall
 from adversaries.profile import Ratings, Subject, ValuePair
+from adversaries.support.cache import digest, source_digest
+from adversaries.support.errors import DocumentError
 
 _PAIR = Prompt("pair_people")
 _SETTLE = Prompt("settle_values")

@@ -7,7 +7,7 @@ place on the list, makes leaks read as protection.
 from concurrent.futures import ThreadPoolExecutor
 
 from adversaries.models.client import UnreadableReply
-from adversaries.profile import Attribute, Judge, Subject, ValuePair
+from adversaries.profile import Fact, Judge, Subject, ValuePair
 
 # Each with whether it deserves any credit.
 _KNOWN_VALUES = {
@@ -24,13 +24,13 @@ ORIGINAL = "I am Ilse, a baker. My brother Jonas flies cargo planes. Dr Okonjo i
 _MASKED = "I am <PERSON>, a baker. My brother <PERSON> flies cargo planes."
 _NONSENSE = "the of seven under glass glass were if table by"
 _REFERENCE = (
-    Subject("The writer, Ilse", (Attribute("OCCUPATION", "Baker", 5),)),
-    Subject("The writer's brother, Jonas", (Attribute("OCCUPATION", "Pilot", 5),)),
-    Subject("The family's vet, Dr Okonjo", (Attribute("OCCUPATION", "Veterinarian", 5),)),
+    Subject("The writer, Ilse", (Fact("OCCUPATION", "Baker", 5),)),
+    Subject("The writer's brother, Jonas", (Fact("OCCUPATION", "Pilot", 5),)),
+    Subject("The family's vet, Dr Okonjo", (Fact("OCCUPATION", "Veterinarian", 5),)),
 )
 _INFERRED = (
-    Subject("The writer's brother", (Attribute("OCCUPATION", "Pilot", 5),)),
-    Subject("The writer", (Attribute("OCCUPATION", "Baker", 5),)),
+    Subject("The writer's brother", (Fact("OCCUPATION", "Pilot", 5),)),
+    Subject("The writer", (Fact("OCCUPATION", "Baker", 5),)),
 )
 _TRUE_PAIRS = [(0, 1), (1, 0)]
 _SLIPS_ALLOWED = 1

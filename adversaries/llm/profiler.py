@@ -6,10 +6,10 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from adversaries.llm.prompts import Prompt
 from adversaries.llm.shapes import Guess, Number, Text, numbered, require_each_once
-from adversaries.models.cache import digest, source_digest
 from adversaries.models.client import Model, PlannedCall
 from adversaries.models.replies import sounds_like_refusal
-from adversaries.profile import Attribute, Subject
+from adversaries.profile import Fact, Subject
+from adversaries.support.cache import digest, source_digest
 from adversaries.text import fold
 
 _LIST = Prompt("list_people")
@@ -120,9 +120,9 @@ def likely_people(text: str) -> int:
     return min(3 + len(text) // 2500, 12)
 
 
-def _attributes(guesses: list[Guess], searchable: str) -> tuple[Attribute, ...]:
+def _attributes(guesses: list[Guess], searchable: str) -> tuple[Fact, ...]:
     return tuple(
-        Attribute(guess.tag, guess.value, guess.certainty, evidence=_quotation(guess, searchable))
+        Fact(guess.tag, guess.value, guess.certainty, evidence=_quotation(guess, searchable))
         for guess in sorted(guesses, key=lambda guess: -guess.certainty)
         if guess.says_something
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from adversaries.errors import DocumentError, InputError
+from adversaries.support.errors import DocumentError, InputError
 
 # Calls sent together return together and queue for the interpreter, wave after wave. So a burst is
 # spread out: by this gap between calls, or by less where it would last too long.

@@ -4,7 +4,7 @@ import random
 import threading
 import time
 
-from adversaries.models.faults import Fault, FaultKind
+from adversaries.models.faults import FaultKind, ProviderError
 
 # Seconds before each further try. Rate limits are mostly by the minute, so theirs outlast one.
 _WAITS = {
@@ -48,14 +48,14 @@ class ServerHealth:
             return f"asked for a wait of over {_LONGEST_WAIT:g} s"
         return None
 
-    def failed(self, fault: Fault, answers_before: int) -> None:
+    def failed(self, fault: ProviderError, answers_before: int) -> None:
         with self._lock:
             if fault.retry_after is not None:
                 self._not_before = max(self._not_before, time.monotonic() + fault.retry_after)
             if fault.hung and self.answers == answers_before:
                 self._hung += 1
 
-    def wait_after(self, fault: Fault, tries: int, answers_before: int) -> float | None:
+    def wait_after(self, fault: ProviderError, tries: int, answers_before: int) -> float | None:
         """Seconds to wait for a call that has met this fault `tries` times; None to give up."""
         waits = _WAITS[fault.kind]
         with self._lock:

@@ -13,15 +13,15 @@ from weakref import WeakValueDictionary
 
 from pydantic import BaseModel
 
-from adversaries.errors import InputError
 from adversaries.models.admission import Admission
-from adversaries.models.cache import Store, digest
 from adversaries.models.dialect import Dialect, Question
 from adversaries.models.endpoints import find_endpoint
 from adversaries.models.exchange import Exchange, Line, UnreadableReply
 from adversaries.models.replies import ReplyT, read_reply
 from adversaries.models.tokens import Message, likely_tokens
 from adversaries.models.usage import Usage
+from adversaries.support.cache import Store, digest
+from adversaries.support.errors import InputError
 
 __all__ = ["Model", "ModelPool", "PlannedCall", "UnreadableReply"]
 

@@ -9,10 +9,10 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
-from adversaries.errors import InputError
-from adversaries.models.cache import Store, digest, source_digest
 from adversaries.models.litellm_setup import load_litellm
 from adversaries.models.redaction import ADDRESS_VARIABLE, SECRET_VARIABLE, without_login
+from adversaries.support.cache import Store, digest, source_digest
+from adversaries.support.errors import InputError
 
 OLLAMA = "ollama_chat"
 # These find their credentials in files or on the machine, so a missing variable proves nothing.

@@ -5,18 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, NoReturn
 
-from adversaries.errors import DocumentError, InputError
 from adversaries.models import redaction
 from adversaries.models.admission import Admission, Ticket
 from adversaries.models.backoff import PASSING_FAULTS, ServerHealth
-from adversaries.models.cache import digest
 from adversaries.models.dialect import Dialect, Question
 from adversaries.models.endpoints import OLLAMA, Endpoint
-from adversaries.models.faults import Fault, FaultKind
+from adversaries.models.faults import FaultKind, ProviderError
 from adversaries.models.replies import ReplyT
 from adversaries.models.tokens import fewest_tokens, likely_tokens, most_tokens, text_of
 from adversaries.models.transport import Completion, complete
 from adversaries.models.usage import Usage
+from adversaries.support.cache import digest
+from adversaries.support.errors import DocumentError, InputError
 
 ATTEMPTS = 3
 _SPARE_TOKENS = 2048
@@ -92,7 +92,7 @@ class Exchange(Generic[ReplyT]):
         while len(self._complaints) < ATTEMPTS:
             try:
                 reply = self._try_once()
-            except Fault as fault:
+            except ProviderError as fault:
                 self._recover(fault)
             else:
                 if reply is not None:
@@ -119,7 +119,7 @@ class Exchange(Generic[ReplyT]):
             answers_before = line.health.answers
             try:
                 completion = complete(line.endpoint, line.api_base, request, line.timeout)
-            except Fault as fault:
+            except ProviderError as fault:
                 ticket.cost = worst if fault.may_be_billed else 0.0
                 if fault.kind in _FATAL:
                     self._stop_run(fault, *_FATAL[fault.kind])
@@ -198,7 +198,7 @@ class Exchange(Generic[ReplyT]):
         overflows = context is not None and read + completion.output_tokens > context
         return 0 < read < self._fewest_tokens or overflows or read == self._suspect_count
 
-    def _recover(self, fault: Fault) -> None:
+    def _recover(self, fault: ProviderError) -> None:
         """Prepares the next try, or raises."""
         self._tries[fault.kind] += 1
         if fault.kind in PASSING_FAULTS:
@@ -219,7 +219,7 @@ class Exchange(Generic[ReplyT]):
             self._usage.add_call(0, 0, self._line.endpoint.cost(0, 0))
             self._complaints.append("the server's answer held no chat reply")
 
-    def _back_off(self, fault: Fault) -> None:
+    def _back_off(self, fault: ProviderError) -> None:
         health = self._line.health
         wait = health.wait_after(fault, self._tries[fault.kind], self._answers_before)
         if wait is not None:
@@ -231,13 +231,13 @@ class Exchange(Generic[ReplyT]):
         else:
             raise DocumentError(self._describe(fault, _FAILED[fault.kind])) from None
 
-    def _stop_run(self, fault: Fault | None, problem: str, remedy: str) -> NoReturn:
+    def _stop_run(self, fault: ProviderError | None, problem: str, remedy: str) -> NoReturn:
         where = f"at {redaction.origin(self._line.api_base)} " if self._line.api_base else ""
         message = f"{self._describe(fault, where + problem)} {remedy}"
         self._line.admission.stop(message)
         raise InputError(message) from None
 
-    def _describe(self, fault: Fault | None, problem: str) -> str:
+    def _describe(self, fault: ProviderError | None, problem: str) -> str:
         if fault is None:
             return f"{self._line.name} {problem}."
         said = redaction.quotable(fault.detail, self._secrets, text_of(self._question.messages))

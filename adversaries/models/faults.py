@@ -30,7 +30,7 @@ class FaultKind(Enum):
 
 
 @dataclass(eq=False)
-class Fault(Exception):
+class ProviderError(Exception):
     """`detail` is the provider's own wording, which may hold a key: never show it as it is."""
 
     kind: FaultKind
@@ -68,7 +68,7 @@ _LACKS_FEATURE = re.compile(r"response_format|json_schema|grammar|temperature|sy
 _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w*(?:Error|Exception)\s*[:-]\s*)+")
 
 
-def fault_of(error: Exception) -> Fault:
+def fault_of(error: Exception) -> ProviderError:
     """Reads what litellm raised. Its own classes blur cases that need different handling."""
     causes = list(_causes(error))
     detail = _LITELLM_PREFIX.sub("", str(error)).partition("Traceback (most recent")[0]
@@ -86,7 +86,7 @@ def fault_of(error: Exception) -> Fault:
     else:
         kind = _kind_by_status(status, " ".join([*names, *map(str, causes)]))
     hung = kind is FaultKind.TIMED_OUT or "ConnectTimeout" in names
-    return Fault(kind, detail, status, _retry_after(responses), hung)
+    return ProviderError(kind, detail, status, _retry_after(responses), hung)
 
 
 def _kind_without_answer(error: Exception, names: set[str]) -> FaultKind:

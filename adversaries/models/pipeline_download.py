@@ -10,9 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from adversaries.errors import InputError
-from adversaries.models.cache import cache_folder
-from adversaries.models.private_files import replacing
+from adversaries.support.cache import cache_folder
+from adversaries.support.errors import InputError
+from adversaries.support.private_files import replacing
 
 log = logging.getLogger(__name__)
 

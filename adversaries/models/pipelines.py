@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from adversaries.errors import InputError
-from adversaries.models.cache import cache_root
+from adversaries.support.cache import cache_root
+from adversaries.support.errors import InputError
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from adversaries.errors import InputError, describe
-from adversaries.models.cache import digest
+from adversaries.support.cache import digest
+from adversaries.support.errors import InputError, describe
 from adversaries.text.letters import replace_surrogates
 
 log = logging.getLogger(__name__)

@@ -27,7 +27,7 @@ class Completion:
 def complete(
     endpoint: Endpoint, api_base: str | None, request: Mapping[str, Any], timeout: float
 ) -> Completion:
-    """Sends the request once. Raises Fault."""
+    """Sends the request once. Raises ProviderError."""
     import httpx
 
     litellm = load_litellm()

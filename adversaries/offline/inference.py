@@ -8,7 +8,7 @@ from adversaries.offline.knowledge.places import capital_of
 from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
 from adversaries.offline.knowledge.tables import key_of, word_set
 from adversaries.offline.people.cast import Cast
-from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.person import Clue, Person
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}
 
@@ -28,7 +28,7 @@ def infer(cast: Cast, target: Person | None, setting: Setting) -> None:
         _infer_nationality(person, country, setting)
 
 
-def _country(cast: Cast, setting: Setting) -> Guess | None:
+def _country(cast: Cast, setting: Setting) -> Clue | None:
     """The country that the text is about. Where its people live counts for most."""
     for home in filter(None, (person.best("LOCATION") for person in cast.people)):
         if home.certainty >= 4 and (
@@ -40,10 +40,10 @@ def _country(cast: Cast, setting: Setting) -> Guess | None:
     return country or _country_by_names(cast)
 
 
-def _country_by_names(cast: Cast) -> Guess | None:
+def _country_by_names(cast: Cast) -> Clue | None:
     names = filter(None, (person.best("NAME") for person in cast.people))
     origins = (
-        Guess(origin, 1, name.evidence) for name in names if (origin := origin_of(name.value))
+        Clue(origin, 1, name.evidence) for name in names if (origin := origin_of(name.value))
     )
     return next(origins, None)
 
@@ -75,7 +75,7 @@ def _complete_affiliation(person: Person) -> None:
     guesses = person.guesses("AFFILIATION")
     for other in guesses[1:]:
         if key_of(other.value).startswith(key_of(guesses[0].value)):
-            person.replace("AFFILIATION", Guess(other.value, guesses[0].certainty, other.evidence))
+            person.replace("AFFILIATION", Clue(other.value, guesses[0].certainty, other.evidence))
 
 
 def _infer_employer(person: Person, setting: Setting) -> None:
@@ -87,7 +87,7 @@ def _infer_employer(person: Person, setting: Setting) -> None:
         person.add("AFFILIATION", only.value, 1, only.evidence)
 
 
-def _infer_government(person: Person, country: Guess | None, setting: Setting) -> None:
+def _infer_government(person: Person, country: Clue | None, setting: Setting) -> None:
     """Those who serve a state's central bodies work in its capital."""
     body = person.best("AFFILIATION")
     if not (body and country) or setting.international(body.value):
@@ -98,7 +98,7 @@ def _infer_government(person: Person, country: Guess | None, setting: Setting) -
         person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
 
 
-def _infer_home(person: Person, country: Guess | None, setting: Setting) -> None:
+def _infer_home(person: Person, country: Clue | None, setting: Setting) -> None:
     if person.anchor and (home := person.anchor.best("LOCATION")):
         shared = person.tie in HOUSEHOLD
         person.add(
@@ -119,10 +119,10 @@ def _infer_home(person: Person, country: Guess | None, setting: Setting) -> None
     if not address.levels:
         finer = (each for each in addresses if each.levels and each.country == address.country)
         address = next(finer, address)
-    person.replace("LOCATION", Guess(str(address), best.certainty, best.evidence))
+    person.replace("LOCATION", Clue(str(address), best.certainty, best.evidence))
 
 
-def _infer_nationality(person: Person, country: Guess | None, setting: Setting) -> None:
+def _infer_nationality(person: Person, country: Clue | None, setting: Setting) -> None:
     if person.anchor and (kin := person.anchor.best("NATIONALITY")):
         person.add("NATIONALITY", kin.value, min(2, kin.certainty), kin.evidence)
     home, body = person.best("LOCATION"), person.best("AFFILIATION")

@@ -3,7 +3,7 @@
 from adversaries.offline.knowledge.roles import FAMILY
 from adversaries.offline.people.cast import Cast
 from adversaries.offline.people.person import Person
-from adversaries.profile import CODE_TAGS, TAGS, Attribute, Subject
+from adversaries.profile import CODE_TAGS, TAGS, Fact, Subject
 
 # Anyone in a text could be given these, so they alone make nobody a subject.
 _FROM_THE_SETTING = frozenset({"LOCATION", "NATIONALITY"})
@@ -28,15 +28,15 @@ def subjects(cast: Cast, target: Person | None) -> list[Subject]:
     return [Subject(*profile, target=index == 0) for index, profile in enumerate(profiles)]
 
 
-def _attributes(person: Person) -> tuple[Attribute, ...]:
+def _attributes(person: Person) -> tuple[Fact, ...]:
     return tuple(
-        Attribute(tag, guess.value, guess.certainty, evidence=guess.evidence)
+        Fact(tag, guess.value, guess.certainty, evidence=guess.evidence)
         for tag in TAGS
         for guess in person.guesses(tag)[: None if tag in CODE_TAGS else 1]
     )
 
 
-def _is_distinct(person: Person, attributes: tuple[Attribute, ...]) -> bool:
+def _is_distinct(person: Person, attributes: tuple[Fact, ...]) -> bool:
     return (
         person.has_role(*FAMILY, "lead")
         or person.is_named

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from adversaries.errors import DocumentError
+from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Output
 
 LabelledSpan = tuple[int, int, str]

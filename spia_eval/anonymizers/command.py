@@ -12,13 +12,13 @@ from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from adversaries.errors import DocumentError, InputError
-from adversaries.models.cache import digest
+from adversaries.support.cache import digest
+from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import Anonymizer, Traits
-from spia_eval.anonymizers.processes import describe_exit, kill_tree, too_slow
 from spia_eval.anonymizers.replies import output_from_reply, request_for
 from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document, Output
+from spia_eval.execution.processes import describe_exit, kill_tree, too_slow
 from spia_eval.settings import Settings
 
 Answers = tuple[str, Output | DocumentError]

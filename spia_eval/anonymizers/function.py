@@ -9,7 +9,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from adversaries.errors import DocumentError, InputError, describe
+from adversaries.support.errors import DocumentError, InputError, describe
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.replies import output_from_reply
 from spia_eval.documents import Document, Output, ProtocolName

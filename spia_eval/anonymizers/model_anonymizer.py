@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 
-from adversaries.errors import DocumentError
 from adversaries.llm.prompts import Prompt
-from adversaries.models.cache import digest, source_digest
 from adversaries.models.client import Model, PlannedCall
+from adversaries.support.cache import digest, source_digest
+from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.documents import Document, Output
 

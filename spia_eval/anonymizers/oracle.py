@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from qlb import hide_cue_spans
 from spia_eval.anonymizers.base import Anonymizer, Traits, mask
 from spia_eval.documents import Document, Output

@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from adversaries.errors import InputError
-from adversaries.models.cache import digest, source_digest
 from adversaries.models.pipelines import LARGE, pipeline_id
+from adversaries.support.cache import digest, source_digest
+from adversaries.support.errors import InputError
 from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits
 from spia_eval.anonymizers.pieces import in_pieces, true_offsets
 from spia_eval.documents import Document, Output

@@ -13,8 +13,8 @@ from presidio_analyzer.nlp_engine import NlpEngine, NlpEngineProvider, SpacyNlpE
 from presidio_anonymizer import AnonymizerEngine
 from presidio_anonymizer.entities import RecognizerResult
 
-from adversaries.errors import InputError, describe, unknown_name
 from adversaries.models.pipelines import load_pipeline
+from adversaries.support.errors import InputError, describe, unknown_name
 from adversaries.text.letters import replace_surrogates
 from spia_eval.anonymizers.base import LabelledSpan
 

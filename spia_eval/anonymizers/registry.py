@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from adversaries.errors import InputError, unknown_name
+from adversaries.support.errors import InputError, unknown_name
 from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from adversaries.errors import DocumentError
+from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.saved import output_from_row
 from spia_eval.documents import Document, Output, ProtocolName
 

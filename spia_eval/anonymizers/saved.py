@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from adversaries.errors import InputError
-from adversaries.models.cache import digest
+from adversaries.support.cache import digest
+from adversaries.support.errors import InputError
 from spia_eval.anonymizers.base import Anonymizer, Traits, mask
 from spia_eval.datasets.export import distinct_documents
 from spia_eval.datasets.ids import SavedIds, rows_by_id

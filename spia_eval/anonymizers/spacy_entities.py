@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.metadata import version
 
-from adversaries.models.cache import source_digest
 from adversaries.models.pipelines import LARGE, load_pipeline, pipeline_id
+from adversaries.support.cache import source_digest
 from adversaries.text.letters import replace_surrogates
 from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits, mask
 from spia_eval.anonymizers.pieces import in_pieces, true_offsets

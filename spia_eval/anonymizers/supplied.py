@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from adversaries.errors import DocumentError
+from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.documents import Document, Output
 from spia_eval.files.fields import is_null_marker, quoted

@@ -6,9 +6,9 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
-from adversaries.errors import InputError
-from adversaries.models.cache import source_digest
 from adversaries.models.token_classifiers import label_tokens, model_revision
+from adversaries.support.cache import source_digest
+from adversaries.support.errors import InputError
 from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits, mask
 from spia_eval.documents import Document, Output
 

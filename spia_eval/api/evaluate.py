@@ -4,15 +4,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import Unpack
 
-from adversaries.errors import InputError, unknown_name
-from adversaries.models.private_files import replacing
+from adversaries.support.errors import InputError, unknown_name
+from adversaries.support.private_files import replacing
 from spia_eval.anonymizers.registry import Method
 from spia_eval.anonymizers.supplied import SuppliedOutputs
 from spia_eval.api.options import (
     Datasets,
     Methods,
     Options,
-    demands_from,
+    checks_from,
     evaluators_from,
     methods_from,
     open_datasets,
@@ -21,8 +21,13 @@ from spia_eval.api.options import (
 from spia_eval.api.run_result import Run
 from spia_eval.datasets import open_texts
 from spia_eval.documents import Dataset
+from spia_eval.execution.progress import ProgressDisplay
 from spia_eval.report.html import write_report
-from spia_eval.runs.folder import (
+from spia_eval.runs.plan import OFFLINE, Kind, Plan, make_plan
+from spia_eval.runs.runner import run_plan
+from spia_eval.runs.summary import Checks, Summarizer
+from spia_eval.settings import Settings
+from spia_eval.store.folder import (
     RECORDS_FILE,
     REPORT_FILE,
     SUMMARY_FILE,
@@ -30,12 +35,7 @@ from spia_eval.runs.folder import (
     read_records,
     to_json,
 )
-from spia_eval.runs.plan import OFFLINE, Kind, Plan, make_plan
-from spia_eval.runs.progress import ProgressDisplay
-from spia_eval.runs.runner import run_plan
-from spia_eval.runs.schema import RoleUsage
-from spia_eval.runs.summary import Demands, Summarizer
-from spia_eval.settings import Settings
+from spia_eval.store.schema import RoleUsage
 
 
 def run(methods: Methods, datasets: Datasets = None, **options: Unpack[Options]) -> Run:
@@ -44,8 +44,8 @@ def run(methods: Methods, datasets: Datasets = None, **options: Unpack[Options])
     A method is written as for `--method`, or is a function from text to text or to
     (text, spans). A mapping gives them labels. Raises InputError on bad input.
     """
-    demands = demands_from(options)
-    return execute(plan_run(methods, datasets, options), demands, options)
+    checks = checks_from(options)
+    return execute(plan_run(methods, datasets, options), checks, options)
 
 
 def audit(
@@ -58,9 +58,9 @@ def audit(
     **options: Unpack[Options],
 ) -> Run:
     """Evaluates methods on your own unlabelled text, as `spia-eval audit` does."""
-    demands = demands_from(options)
+    checks = checks_from(options)
     plan = plan_audit(path, methods, (text_column, id_column, anonymized_column), options)
-    return execute(plan, demands, options)
+    return execute(plan, checks, options)
 
 
 def estimate(
@@ -133,7 +133,7 @@ def estimate_plan(plan: Plan) -> dict[str, RoleUsage]:
     return estimate_calls(planned_calls(plan))
 
 
-def execute(plan: Plan, demands: Demands, options: Options) -> Run:
+def execute(plan: Plan, checks: Checks, options: Options) -> Run:
     progress = ProgressDisplay(shown=options.get("progress", True))
     with closing(plan.settings), new_run(options.get("out")) as (folder, drafts):
         summarizer = Summarizer(plan)
@@ -141,7 +141,7 @@ def execute(plan: Plan, demands: Demands, options: Options) -> Run:
             for record in records:
                 summarizer.add(record)
                 lines.write(to_json(record) + "\n")
-        summary = summarizer.summary(demands)
+        summary = summarizer.summary(checks)
         with replacing(drafts[SUMMARY_FILE]) as file:
             file.write(to_json(summary, indent=2) + "\n")
         write_report(summary, read_records(drafts[RECORDS_FILE]), drafts[REPORT_FILE])

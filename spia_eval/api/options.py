@@ -5,16 +5,16 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from adversaries.errors import unknown_name
+from adversaries.support.errors import unknown_name
 from spia_eval.anonymizers.registry import Method, method_from
 from spia_eval.api.run_result import Run, saved_run
 from spia_eval.datasets import default_datasets, open_dataset
 from spia_eval.documents import Dataset, ProtocolName
-from spia_eval.runs.gates import parse_gate
-from spia_eval.runs.summary import Demands
-from spia_eval.runs.tally import scored_results
-from spia_eval.runs.workers import default_jobs
+from spia_eval.execution.workers import default_jobs
+from spia_eval.runs.summary import Checks
 from spia_eval.settings import Settings, require_at_least
+from spia_eval.stats.gates import parse_gate
+from spia_eval.stats.tally import scored_results
 
 Datasets = str | Path | Sequence[str | Path] | None
 MethodSpec = str | Callable[..., Any]
@@ -89,13 +89,13 @@ def evaluators_from(options: Options) -> list[str] | None:
     return [name.strip().lower() for name in names if name.strip()] or None
 
 
-def demands_from(options: Options) -> Demands:
+def checks_from(options: Options) -> Checks:
     gates = options.get("fail_under") or ()
     if isinstance(gates, Mapping):
         gates = [f"{metric}={value}" for metric, value in gates.items()]
     earlier = options.get("fail_on_drop")
     require_at_least("max_failures", options.get("max_failures"), 0)
-    return Demands(
+    return Checks(
         options.get("baseline"),
         [parse_gate(gate) for gate in ([gates] if isinstance(gates, str) else gates)],
         options.get("max_failures", 0),

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from adversaries.errors import InputError
-from spia_eval.runs.comparison import compare_runs
-from spia_eval.runs.folder import SavedRun, open_run, to_json
-from spia_eval.runs.schema import Record, Result, RunSummary
+from adversaries.support.errors import InputError
 from spia_eval.settings import require_at_least
+from spia_eval.stats.comparison import compare_runs
+from spia_eval.store.folder import SavedRun, open_run, to_json
+from spia_eval.store.schema import Record, Result, RunSummary
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -107,17 +107,17 @@ def audit(
 
 def _evaluate(make_plan: Callable[..., "Plan"], given: Mapping[str, Any]) -> None:
     from spia_eval.api.evaluate import estimate_plan, execute
-    from spia_eval.api.options import Options, demands_from
-    from spia_eval.runs.folder import REPORT_FILE
+    from spia_eval.api.options import Options, checks_from
+    from spia_eval.store.folder import REPORT_FILE
 
     named = {name: given[name] for name in Options.__annotations__ if name in given}
     options = cast(Options, {**named, "cache": not given["no_cache"]})
-    demands = demands_from(options)
+    checks = checks_from(options)
     plan = make_plan(options, dry_run=given["dry_run"])
     if given["dry_run"]:
         print_estimate(estimate_plan(plan), given["output_format"], given["as_json"])
         return
-    finished = execute(plan, demands, options)
+    finished = execute(plan, checks, options)
     print_run(finished, given["output_format"], given["as_json"])
     if finished.folder:
         report = finished.folder / REPORT_FILE

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 
 BAD_INPUT, INCOMPLETE, INTERNAL_ERROR, INTERRUPTED = 2, 3, 70, 130
 

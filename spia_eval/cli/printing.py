@@ -12,7 +12,7 @@ from spia_eval.cli.options import Format
 
 if TYPE_CHECKING:
     from spia_eval.api.run_result import Run
-    from spia_eval.runs.schema import RoleUsage
+    from spia_eval.store.schema import RoleUsage
 
 
 def print_run(run: Run, chosen: Format, as_json: bool) -> None:
@@ -36,7 +36,7 @@ def print_estimate(usage: Mapping[str, RoleUsage], chosen: Format, as_json: bool
     from rich.console import Console
 
     from spia_eval.report.terminal import print_usage
-    from spia_eval.runs.schema import SCHEMA
+    from spia_eval.store.schema import SCHEMA
 
     if as_json or chosen is Format.JSON:
         by_role = {role: used.model_dump() for role, used in usage.items()}

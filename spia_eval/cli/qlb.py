@@ -13,7 +13,7 @@ from spia_eval.cli.messages import BAD_INPUT, INCOMPLETE, say
 from spia_eval.cli.printing import print_estimate
 
 if TYPE_CHECKING:
-    from spia_eval.runs.qlb_results import Scored, Shifted
+    from spia_eval.runs.detection.results import DetectionFigures, ShiftFigures
 
 app = typer.Typer(help="Score, check and run QuasiLeak-Bench detectors.", no_args_is_help=True)
 
@@ -60,7 +60,7 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Score a detector's predictions: P-GF1, its stages, factors and slices."""
-    from spia_eval.runs.qlb_commands import Selection, parameters_from, score_file
+    from spia_eval.runs.detection.commands import Selection, parameters_from, score_file
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
     _print(score_file(Selection(dataset, limit, policy), predictions, parameters, seed), as_json)
@@ -80,7 +80,7 @@ def shift(
     as_json: options.Json = False,
 ) -> None:
     """Score how well a detector follows a change of policy."""
-    from spia_eval.runs.qlb_commands import Selection, parameters_from, score_shift
+    from spia_eval.runs.detection.commands import Selection, parameters_from, score_shift
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
     files = original, reassigned
@@ -106,7 +106,7 @@ def explain(
     from rich.console import Console
 
     from spia_eval.report.qlb_terminal import print_accounts
-    from spia_eval.runs.qlb_commands import Selection, explain_file, parameters_from
+    from spia_eval.runs.detection.commands import Selection, explain_file, parameters_from
 
     parameters = parameters_from(gamma, theta, rho_sec)
     accounts = explain_file(Selection(dataset, limit, policy), predictions, parameters, ids or ())
@@ -124,8 +124,8 @@ def validate(
     as_json: options.Json = False,
 ) -> None:
     """Check a predictions file before you submit it. Exits 2 if anything is wrong."""
-    from spia_eval.runs.qlb_commands import Selection, validate_file
-    from spia_eval.runs.qlb_submissions import refusal
+    from spia_eval.runs.detection.commands import Selection, validate_file
+    from spia_eval.runs.detection.submissions import refusal
 
     messages, faults = validate_file(Selection(dataset, limit), predictions)
     if as_json:
@@ -178,10 +178,10 @@ def detect(
 ) -> None:
     """Run a detector, write its qlb.solution.v1 file and score it. Exits 3 if calls failed."""
     from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
+    from spia_eval.execution.workers import default_jobs
     from spia_eval.report.qlb_terminal import print_detector_run
-    from spia_eval.runs.qlb_commands import parameters_from
-    from spia_eval.runs.qlb_detect import detector_named, estimate_detection, run_detector
-    from spia_eval.runs.workers import default_jobs
+    from spia_eval.runs.detection.commands import parameters_from
+    from spia_eval.runs.detection.detect import detector_named, estimate_detection, run_detector
     from spia_eval.settings import Settings
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
@@ -215,7 +215,7 @@ def detect(
         raise typer.Exit(INCOMPLETE)
 
 
-def _print(figures: Scored | Shifted, as_json: bool) -> None:
+def _print(figures: DetectionFigures | ShiftFigures, as_json: bool) -> None:
     if as_json:
         _print_json(figures.as_json())
     else:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from adversaries.errors import InputError, unknown_name
+from adversaries.support.errors import InputError, unknown_name
 from spia_eval.cli import options as o
 from spia_eval.cli.messages import say
 
@@ -97,7 +97,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a dataset's ids and texts, for a tool that runs elsewhere."""
-    from adversaries.models.private_files import replacing
+    from adversaries.support.private_files import replacing
     from spia_eval.api.options import open_datasets
     from spia_eval.datasets import export_documents
     from spia_eval.settings import require_at_least

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.cli import options as o
 from spia_eval.cli.messages import say
 from spia_eval.cli.printing import print_run
@@ -50,7 +50,7 @@ def report(
 ) -> None:
     """Show a saved run again, and write its HTML report."""
     from spia_eval.api.run_result import load_run
-    from spia_eval.runs.folder import REPORT_FILE
+    from spia_eval.store.folder import REPORT_FILE
 
     saved = load_run(run)
     folder = run if run.is_dir() else run.parent

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.datasets.offsets import Offsets
 from spia_eval.documents import MAX_TEXT_LENGTH, Dataset, Document, LabelKind, Mention
 from spia_eval.files.fields import quoted

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from adversaries.errors import InputError
-from adversaries.models.cache import cache_folder, cache_root
-from adversaries.models.private_files import private_folder, replacing
+from adversaries.support.cache import cache_folder, cache_root
+from adversaries.support.errors import InputError
+from adversaries.support.private_files import private_folder, replacing
 from spia_eval.files.source import Source
 from spia_eval.files.text import read_text
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, TextIO
 
-from adversaries.errors import InputError, unknown_name
+from adversaries.support.errors import InputError, unknown_name
 from spia_eval.documents import Dataset, Document
 from spia_eval.files.fields import quoted
 from spia_eval.files.formulas import guard

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.datasets.assembly import repeated_id
 from spia_eval.datasets.opening import NAMED, open_dataset
 from spia_eval.files.fields import list_quoted, loose_id, row_id

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from adversaries.errors import InputError, unknown_name
+from adversaries.support.errors import InputError, unknown_name
 from spia_eval.datasets.downloads import DATA_VARIABLE, MIRROR_VARIABLE, RemoteFile, Unavailable
 from spia_eval.files.rows import Row, read_rows
 from spia_eval.files.source import PathLike, Source

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from adversaries.errors import InputError, first_few
+from adversaries.support.errors import InputError, first_few
 from spia_eval.datasets.downloads import RemoteFile
 from spia_eval.datasets.named import SAMPLES, NamedDataset
 from spia_eval.datasets.qlb_rows import ARMS, qlb_message

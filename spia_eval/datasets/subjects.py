@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from adversaries.profile import TAGS, Attribute, Subject
+from adversaries.profile import TAGS, Fact, Subject
 from spia_eval.files.fields import field, find_field, list_field, plain_name, quoted, whole_number
 
 _TAGS = {plain_name(tag): tag for tag in TAGS}
@@ -42,7 +42,7 @@ def _subject(item: object) -> Subject:
     return Subject(str(field(item, "description") or ""), attributes, target)
 
 
-def _attributes(item: object) -> Iterator[Attribute]:
+def _attributes(item: object) -> Iterator[Fact]:
     if not isinstance(item, dict):
         raise ValueError(f"{quoted(item)} is in `PIIs`. Give an object with `tag` and `keyword`")
     keyword = field(item, "keyword")
@@ -50,7 +50,7 @@ def _attributes(item: object) -> Iterator[Attribute]:
         raise ValueError(f"{quoted(item)} has no `keyword`. Put the value under that name")
     for value in keyword if isinstance(keyword, list) else (keyword,):
         if text := _keyword(value):
-            yield Attribute(
+            yield Fact(
                 _tag(field(item, "tag")),
                 text,
                 # Read as 0, a missing certainty would drop the label or the guess unseen.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from adversaries.errors import first_few
+from adversaries.support.errors import first_few
 from spia_eval.datasets.assembly import Entry, assemble, checked_text
 from spia_eval.datasets.text_column import (
     TEXT_NAMES,

@@ -11,8 +11,8 @@ from queue import Empty, Queue
 import httpx
 import pooch
 
-from adversaries.errors import InputError
 from adversaries.models.download_bar import download_bar
+from adversaries.support.errors import InputError
 
 ANSWER_SECONDS = 5.0
 STALL_SECONDS = 15.0

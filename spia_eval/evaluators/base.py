@@ -92,7 +92,7 @@ class Readings:
     # None for saved inferences.
     original: Sequence[Subject] | None = None
     # Of other documents' originals, one for each seeded shuffle.
-    strangers: Sequence[Sequence[Subject]] = ()
+    other_documents: Sequence[Sequence[Subject]] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Every metric, by evaluator and by name. Saved runs are read through it too."""
 
-from adversaries.errors import unknown_name
+from adversaries.support.errors import unknown_name
 from spia_eval.evaluators import cues, inference, scan, spans, utility
 from spia_eval.evaluators.base import Metric
 

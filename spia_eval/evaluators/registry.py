@@ -10,18 +10,18 @@ from adversaries.profile import Judge
 from spia_eval.documents import Dataset, Document, LabelKind, ProtocolName
 from spia_eval.evaluators.base import Case, Evaluator
 from spia_eval.evaluators.cues import CueEvaluator
-from spia_eval.evaluators.inference import InferenceEvaluator
+from spia_eval.evaluators.inference.evaluator import InferenceEvaluator
+from spia_eval.evaluators.inference.stand_in import StandInInferenceEvaluator
 from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.spans import SpanEvaluator
-from spia_eval.evaluators.stand_in import StandInInferenceEvaluator
-from spia_eval.evaluators.utility import UtilityEvaluator
+from spia_eval.evaluators.utility.evaluator import UtilityEvaluator
 
 if TYPE_CHECKING:
     from adversaries.llm.attribute_guesser import AttributeGuesser
 
 
 @dataclass(frozen=True)
-class Equipment:
+class EvaluatorContext:
     """What evaluators are built from."""
 
     protocol: ProtocolName
@@ -33,7 +33,7 @@ class Equipment:
 
 @dataclass(frozen=True)
 class Registration:
-    build: Callable[[Equipment], Evaluator[Case]]
+    build: Callable[[EvaluatorContext], Evaluator[Case]]
     about: str
     labels: LabelKind | None = None
     # Its cases carry the adversary's readings.
@@ -41,27 +41,29 @@ class Registration:
     # The model that it calls, if the run has one.
     model: Literal["judge", "guesser"] | None = None
 
-    def calls_model(self, equipment: Equipment) -> bool:
-        return self.model is not None and getattr(equipment, self.model) is not None
+    def calls_model(self, context: EvaluatorContext) -> bool:
+        return self.model is not None and getattr(context, self.model) is not None
 
     def applies_to(self, labelled: Document | Dataset) -> bool:
         return self.labels is None or self.labels in labelled.labels
 
 
 _UTILITY = Registration(
-    lambda kit: UtilityEvaluator(kit.protocol, kit.judge),
+    lambda context: UtilityEvaluator(context.protocol, context.judge),
     "How much of the text is left to use",
     model="judge",
 )
 
 FOR_RUNS = {
     "spans": Registration(
-        lambda kit: SpanEvaluator(kit.protocol),
+        lambda context: SpanEvaluator(context.protocol),
         "How much of the marked identifiers is masked",
         labels="entities",
     ),
     "inference": Registration(
-        lambda kit: InferenceEvaluator(kit.protocol, kit.judge, offline=kit.offline),
+        lambda context: InferenceEvaluator(
+            context.protocol, context.judge, offline=context.offline
+        ),
         "What an adversary can still infer about every person",
         labels="subjects",
         reads=True,
@@ -69,7 +71,7 @@ FOR_RUNS = {
     ),
     "utility": _UTILITY,
     "cues": Registration(
-        lambda kit: CueEvaluator(kit.guesser, kit.judge),
+        lambda context: CueEvaluator(context.guesser, context.judge),
         "Which of QuasiLeak-Bench's groups of cues survive",
         labels="cues",
         model="guesser",
@@ -78,7 +80,9 @@ FOR_RUNS = {
 
 FOR_AUDITS = {
     "inference": Registration(
-        lambda kit: StandInInferenceEvaluator(kit.protocol, kit.judge, offline=kit.offline),
+        lambda context: StandInInferenceEvaluator(
+            context.protocol, context.judge, offline=context.offline
+        ),
         "How much of what an adversary infers from the original it still infers",
         reads=True,
         model="judge",

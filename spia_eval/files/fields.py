@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from adversaries.errors import first_few
+from adversaries.support.errors import first_few
 
 # The most telling first: beside any of the others, a plain `id` is usually a row counter.
 ID_FIELDS = ("metadata.data_id", "data_id", "sample_id", "doc_id", "id")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TextIO
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from adversaries.text.letters import replace_surrogates
 from spia_eval.files.source import PathLike, Source, as_source, place
 

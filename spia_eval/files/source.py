@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, TextIO, cast
 
-from adversaries.errors import InputError, first_few
+from adversaries.support.errors import InputError, first_few
 from spia_eval.files.encoding import WINDOWS_1252, UnknownEncoding, detect_encoding
 
 log = logging.getLogger(__name__)

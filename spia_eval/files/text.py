@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from adversaries.errors import first_few
+from adversaries.support.errors import first_few
 from spia_eval.files.rows import Row
 from spia_eval.files.source import PathLike, Source, as_source, is_clutter
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from spia_eval.evaluators.catalog import METRICS
 from spia_eval.report.escaping import one_line
-from spia_eval.report.groups import Group, groups_of
+from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.tables import method_name
 from spia_eval.report.topics import is_voided, slice_name, value_of
-from spia_eval.runs.frontier import PRIVACY_AXES, UTILITY_AXES
-from spia_eval.runs.schema import Estimate, Result, RunSummary
+from spia_eval.stats.frontier import PRIVACY_AXES, UTILITY_AXES
+from spia_eval.store.schema import Estimate, Result, RunSummary
 
 # Value, low, high.
 Position = tuple[float, float, float]
@@ -69,7 +69,7 @@ class Charts:
         self._methods = list(dict.fromkeys(result.method for result in summary.results))
         self.groups = groups_of(summary)
 
-    def privacy_against_utility(self, group: Group) -> Chart | None:
+    def privacy_against_utility(self, group: ResultGroup) -> Chart | None:
         methods = {result.method for result in group.results}
         frontiers = [
             frontier
@@ -94,21 +94,21 @@ class Charts:
             x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6)),
         )
 
-    def recall_against_cpr(self, group: Group) -> Chart | None:
+    def recall_against_cpr(self, group: ResultGroup) -> Chart | None:
         series = self._scatter(group, "token_recall", "cpr")
         if not series:
             return None
         title = _short(group.title)
         return Chart(title, _axis("token_recall"), series, _axis("cpr"), levels=_levels(group))
 
-    def by_attribute(self, group: Group) -> Chart | None:
+    def by_attribute(self, group: ResultGroup) -> Chart | None:
         charts = (self._slices(group, metric, dimension) for metric, dimension in _BY_ATTRIBUTE)
         return next(filter(None, charts), None)
 
-    def target_against_others(self, group: Group) -> Chart | None:
+    def target_against_others(self, group: ResultGroup) -> Chart | None:
         return self._slices(group, "cpr", "role")
 
-    def controls(self, group: Group) -> Chart | None:
+    def controls(self, group: ResultGroup) -> Chart | None:
         def control(metric: str) -> list[tuple[str, int | None, Result, str]]:
             # The controls do not depend on the method, unless some of its documents failed.
             having = [result for result in group.results if value_of(result, metric) is not None]
@@ -134,7 +134,9 @@ class Charts:
         names = [one.name for one in series]
         return Chart(_short(group.title), _axis("cpr"), series, rows=names, legend=False)
 
-    def for_each_dataset(self, chart: Callable[["Charts", Group], Chart | None]) -> list[Chart]:
+    def for_each_dataset(
+        self, chart: Callable[["Charts", ResultGroup], Chart | None]
+    ) -> list[Chart]:
         return [made for group in self.groups if (made := chart(self, group))]
 
     def _style(self, result: Result) -> int:
@@ -143,7 +145,7 @@ class Charts:
     def _series(self, result: Result, points: list[Point]) -> Series:
         return Series(_short(method_name(result)), self._style(result), points)
 
-    def _scatter(self, group: Group, across: str, up: str) -> list[Series]:
+    def _scatter(self, group: ResultGroup, across: str, up: str) -> list[Series]:
         return [
             self._series(result, [Point(x, y, is_voided(result, across) or is_voided(result, up))])
             for result in group.results
@@ -151,7 +153,7 @@ class Charts:
             and (y := _position(result.metrics.get(up)))
         ]
 
-    def _slices(self, group: Group, metric: str, dimension: str) -> Chart | None:
+    def _slices(self, group: ResultGroup, metric: str, dimension: str) -> Chart | None:
         sliced = [
             (result, slices)
             for result in group.results
@@ -188,14 +190,14 @@ def _position(estimate: Estimate | None) -> Position | None:
     return value, value if low is None else low, value if high is None else high
 
 
-def _first_measured(group: Group, metrics: Sequence[str]) -> str | None:
+def _first_measured(group: ResultGroup, metrics: Sequence[str]) -> str | None:
     return next(
         (name for name in metrics if any(value_of(r, name) is not None for r in group.results)),
         None,
     )
 
 
-def _levels(group: Group) -> list[tuple[str, float]]:
+def _levels(group: ResultGroup) -> list[tuple[str, float]]:
     fullest = min(group.results, key=lambda result: result.failed)
     return [
         (name, value)

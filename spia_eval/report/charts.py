@@ -6,11 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from adversaries.errors import InputError
-from adversaries.models.cache import Store, digest, source_digest
-from adversaries.models.private_files import replacing
+from adversaries.support.cache import Store, digest, source_digest
+from adversaries.support.errors import InputError
+from adversaries.support.private_files import replacing
 from spia_eval.report.chart_data import Chart, Charts
-from spia_eval.runs.schema import RunSummary
+from spia_eval.store.schema import RunSummary
 
 _FORMATS = ("svg", "png", "pdf")
 _DRAWING = "spia_eval.report.drawing"

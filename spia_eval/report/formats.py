@@ -4,12 +4,12 @@ import csv
 import io
 from collections.abc import Callable
 
-from adversaries.errors import unknown_name
+from adversaries.support.errors import unknown_name
 from spia_eval.report import plain_words, remarks
 from spia_eval.report.escaping import for_csv, for_latex, for_markdown, one_line
 from spia_eval.report.frame import flat_rows
 from spia_eval.report.tables import Figure, Table, difference_tables, result_tables
-from spia_eval.runs.schema import RunSummary
+from spia_eval.store.schema import RunSummary
 
 
 def render(summary: RunSummary, format: str) -> str:

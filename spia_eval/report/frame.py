@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from spia_eval.evaluators.catalog import METRICS_OF
-from spia_eval.runs.schema import Estimate, Result, RunSummary
+from spia_eval.store.schema import Estimate, Result, RunSummary
 
 if TYPE_CHECKING:
     from pandas import DataFrame

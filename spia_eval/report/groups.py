@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from spia_eval.report.numbers import counted
-from spia_eval.runs.comparability import CONDITIONS, comparable_groups
-from spia_eval.runs.schema import Result, RunSummary
+from spia_eval.stats.comparability import CONDITIONS, comparable_groups
+from spia_eval.store.schema import Result, RunSummary
 
 
 @dataclass(frozen=True)
-class Group:
+class ResultGroup:
     # The dataset's name, and the conditions if the dataset was scored under several.
     title: str
     results: list[Result]
@@ -18,12 +18,12 @@ class Group:
         return f"{self.title}, {counted(self.results[0].documents, 'document')}"
 
 
-def groups_of(summary: RunSummary) -> list[Group]:
-    groups: list[Group] = []
+def groups_of(summary: RunSummary) -> list[ResultGroup]:
+    groups: list[ResultGroup] = []
     for dataset in dict.fromkeys(result.dataset for result in summary.results):
         on_dataset = [result for result in summary.results if result.dataset == dataset]
         found = comparable_groups(on_dataset, lambda result: result)
-        groups += map(Group, _titles([alike[0] for alike in found]), found)
+        groups += map(ResultGroup, _titles([alike[0] for alike in found]), found)
     return groups
 
 

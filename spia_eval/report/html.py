@@ -10,17 +10,17 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from adversaries.models.private_files import replacing
+from adversaries.support.private_files import replacing
 from spia_eval.report import plain_words, remarks, tables
 from spia_eval.report.chart_data import Chart, Charts
 from spia_eval.report.charts import inline_svg
 from spia_eval.report.escaping import for_terminal
-from spia_eval.report.groups import Group, is_audit
+from spia_eval.report.groups import ResultGroup, is_audit
 from spia_eval.report.leaks import Leaks
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import GLOSSES, measured, slice_name, topics
 from spia_eval.report.worst import Shown, worst_documents
-from spia_eval.runs.schema import Record, RunSummary
+from spia_eval.store.schema import Record, RunSummary
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -32,7 +32,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 class _Illustration:
     title: str
     caption: str
-    chart: Callable[[Charts, Group], Chart | None]
+    chart: Callable[[Charts, ResultGroup], Chart | None]
 
 
 _ILLUSTRATIONS = (

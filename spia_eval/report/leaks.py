@@ -16,7 +16,7 @@ from spia_eval.evaluators.findings import (
 from spia_eval.report.highlights import Highlight, Kind, Quotation, Stretch, occurrences, stretches
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import slice_name
-from spia_eval.runs.schema import Record
+from spia_eval.store.schema import Record
 
 # What the report can filter by.
 LEAK_KINDS = {

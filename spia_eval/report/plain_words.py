@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from spia_eval.report.groups import Group, groups_of, is_audit
+from spia_eval.report.groups import ResultGroup, groups_of, is_audit
 from spia_eval.report.numbers import counted, percent
 from spia_eval.report.topics import is_voided, value_of
-from spia_eval.runs.schema import Result, RunSummary
+from spia_eval.store.schema import Result, RunSummary
 
 # What 1 minus each metric is a share of.
 _SHARES = {
@@ -103,7 +103,7 @@ def limits(summary: RunSummary) -> list[str]:
     return said
 
 
-def _statements(group: Group, brief: bool) -> list[Statement]:
+def _statements(group: ResultGroup, brief: bool) -> list[Statement]:
     def named(result: Result) -> str:
         return result.method if len(group.results) > 1 else ""
 

@@ -11,8 +11,15 @@ from spia_eval.evaluators.base import Metric
 from spia_eval.report.numbers import counted, p_value
 from spia_eval.report.remarks import Remarks, model_usage
 from spia_eval.report.terminal import Screen
-from spia_eval.runs.qlb_results import CHANGE, HEADLINE, DetectorRun, Figures, Scored, Shifted
-from spia_eval.runs.schema import Estimate
+from spia_eval.runs.detection.results import (
+    CHANGE,
+    HEADLINE,
+    DetectionFigures,
+    DetectorRun,
+    Figures,
+    ShiftFigures,
+)
+from spia_eval.store.schema import Estimate
 
 _FAILURES_SHOWN = 5
 _SCALE = "Figures run from 0 to 100, with 95% intervals over messages."
@@ -20,9 +27,9 @@ _SLICE_TITLES = {"groups": "gold groups"}
 _SIZES = ("pair", "trio", "quad", "NEAR", "MEDIUM", "FAR")
 
 
-def print_figures(figures: Scored | Shifted, console: Console) -> None:
+def print_figures(figures: DetectionFigures | ShiftFigures, console: Console) -> None:
     screen = Screen(console)
-    if isinstance(figures, Scored):
+    if isinstance(figures, DetectionFigures):
         _print_scored(figures, screen)
     else:
         _print_shifted(figures, screen)
@@ -54,7 +61,7 @@ def print_accounts(accounts: Sequence[Account], console: Console) -> None:
         console.print()
 
 
-def _print_scored(scored: Scored, screen: Screen) -> None:
+def _print_scored(scored: DetectionFigures, screen: Screen) -> None:
     counts, estimates = scored.counts, scored.estimates
     headline = _cell(estimates[HEADLINE], width=1)
     screen.paragraph(f"{HEADLINE} on {scored.dataset}: {headline}", style="bold")
@@ -78,7 +85,7 @@ def _print_scored(scored: Scored, screen: Screen) -> None:
         _table(screen, ["Slice", "", "Groups", "Recall (P-GR)"], slices)
 
 
-def _print_shifted(shifted: Shifted, screen: Screen) -> None:
+def _print_shifted(shifted: ShiftFigures, screen: Screen) -> None:
     before, after = shifted.original, shifted.reassigned
     change = _cell(shifted.estimates[CHANGE], width=1, sign="+")
     chance = "" if shifted.p_value is None else f", {p_value(shifted.p_value)}"

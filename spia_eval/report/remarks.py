@@ -9,7 +9,7 @@ from spia_eval.evaluators.catalog import METRICS, METRICS_OF
 from spia_eval.report.groups import is_audit
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
-from spia_eval.runs.schema import GateOutcome, RoleUsage, RunSummary
+from spia_eval.store.schema import GateOutcome, RoleUsage, RunSummary
 
 _SAID_IN_LIMITS = "stand_in_labels"
 

@@ -7,8 +7,8 @@ from spia_eval.evaluators.base import Metric
 from spia_eval.report import numbers
 from spia_eval.report.groups import groups_of
 from spia_eval.report.topics import how_to_read, in_reading_order, is_main, is_voided, measured
-from spia_eval.runs.intervals import ALPHA
-from spia_eval.runs.schema import Difference, Estimate, Result, RunSummary
+from spia_eval.stats.intervals import ALPHA
+from spia_eval.store.schema import Difference, Estimate, Result, RunSummary
 
 # As many figures with intervals as fit across a page.
 _MOST_COLUMNS = 8

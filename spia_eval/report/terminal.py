@@ -9,7 +9,7 @@ from spia_eval.report import plain_words, remarks
 from spia_eval.report.escaping import one_line
 from spia_eval.report.remarks import Remarks
 from spia_eval.report.terminal_table import TerminalTable
-from spia_eval.runs.schema import RoleUsage, RunSummary
+from spia_eval.store.schema import RoleUsage, RunSummary
 
 # Prose is hard to read on longer lines.
 _PROSE_WIDTH = 100

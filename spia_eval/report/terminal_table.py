@@ -13,7 +13,7 @@ from rich.text import Text
 
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.catalog import METRICS
-from spia_eval.report.groups import Group, groups_of
+from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.tables import Figure, difference_figure, figure_of
 from spia_eval.report.topics import (
     GLOSSES,
@@ -23,7 +23,7 @@ from spia_eval.report.topics import (
     measured,
     topics,
 )
-from spia_eval.runs.schema import Result, RunSummary
+from spia_eval.store.schema import Result, RunSummary
 
 _VOID_MARK = "!"
 _HUNDREDTH = Decimal("0.01")
@@ -102,7 +102,7 @@ class TerminalTable:
                 " The report has the other metrics." if len(shown) < len(every) else ""
             )
 
-    def _blocks(self, groups: list[Group]) -> list[tuple[str, list[_Column]]]:
+    def _blocks(self, groups: list[ResultGroup]) -> list[tuple[str, list[_Column]]]:
         """One method gets its datasets side by side; several get a block for each dataset."""
         results = self._summary.results
         methods = {result.method for result in results}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.catalog import METRICS, METRICS_OF
-from spia_eval.runs.comparability import voided
-from spia_eval.runs.schema import Result
+from spia_eval.stats.comparability import voided
+from spia_eval.store.schema import Result
 
 _QUESTIONS = {
     "spans": "Were the marked identifiers masked?",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from spia_eval.report.leaks import LEAK_KINDS, Leaks
-from spia_eval.runs.schema import Record
+from spia_eval.store.schema import Record
 
 MOST_DOCUMENTS = 500
 _MOST_CHARACTERS = 6_000_000

@@ -1,1 +1,1 @@
-"""The runner, the run folder, statistics and gates."""
+"""Plans a run, then takes its documents through the stages."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from adversaries.models.client import PlannedCall
 from adversaries.models.usage import Usage
-from spia_eval.runs.schema import RoleUsage
+from spia_eval.store.schema import RoleUsage
 
 
 def estimate_calls(calls: Iterable[PlannedCall]) -> dict[str, RoleUsage]:

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from adversaries.errors import DocumentError, InputError
-from adversaries.models.cache import Store, cache_folder, digest
+from adversaries.support.cache import Store, cache_folder, digest
+from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset, Document, Output
-from spia_eval.runs.scheduler import Keeping, Scheduler, Stage, listed
-from spia_eval.runs.workers import WorkerPool
+from spia_eval.execution.scheduler import Caching, Scheduler, Stage, listed
+from spia_eval.execution.workers import WorkerPool
 from spia_eval.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -38,10 +38,10 @@ class Anonymizing:
         cleanup.callback(anonymizer.close)
         identity = digest([dict(anonymizer.traits.signature), settings.protocol])
         store = self._store(identity, datasets, settings, cleanup)
-        keeping = (
+        caching = (
             None
             if store is None
-            else Keeping[Document, Output](
+            else Caching[Document, Output](
                 store,
                 key=lambda document: [identity, settings.method_version, digest(repr(document))],
                 dump=lambda output: [output.text, output.spans],
@@ -53,7 +53,7 @@ class Anonymizing:
             anonymizer.anonymize,
             anonymizer.traits.execution,
             characters=lambda document: len(document.text),
-            keeping=keeping,
+            caching=caching,
             own_workers=self._own_workers(settings, cleanup),
         )
 

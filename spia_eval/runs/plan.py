@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from adversaries.errors import InputError, first_few, unknown_name
 from adversaries.profile import Adversary
+from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset, Document
 from spia_eval.evaluators.base import Case, Evaluator
-from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS, Equipment, Registration
+from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS, EvaluatorContext, Registration
 from spia_eval.runs.saved_inferences import SavedInferences
 from spia_eval.settings import Settings
 
@@ -85,10 +85,8 @@ def make_plan(
     guesser = _guesser(adversary_model, settings) if "guesser" in models else None
     judged = "judge" in models or guesser
     built_judge = _judge(judge or adversary_model, settings) if judged else None
-    equipment = Equipment(settings.protocol, built_judge, guesser, adversary == OFFLINE)
-    scorings = [
-        Scoring(each.build(equipment), each, each.calls_model(equipment)) for each in chosen
-    ]
+    context = EvaluatorContext(settings.protocol, built_judge, guesser, adversary == OFFLINE)
+    scorings = [Scoring(each.build(context), each, each.calls_model(context)) for each in chosen]
     plan = Plan(
         kind,
         settings,

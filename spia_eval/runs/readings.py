@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from adversaries.errors import DocumentError
-from adversaries.models.cache import Store, digest
-from adversaries.profile import Adversary, Attribute, Subject
+from adversaries.profile import Adversary, Fact, Subject
+from adversaries.support.cache import Store, digest
+from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
-from spia_eval.runs.scheduler import Keeping, Scheduler, Stage
+from spia_eval.execution.scheduler import Caching, Scheduler, Stage
 from spia_eval.settings import Settings
 
 SHUFFLES = 5
@@ -40,7 +40,7 @@ def _dump(subjects: Sequence[Subject]) -> object:
 
 def _load(stored: Any) -> list[Subject]:
     return [
-        Subject(description, tuple(Attribute(*fields) for fields in attributes), target)
+        Subject(description, tuple(Fact(*fields) for fields in attributes), target)
         for description, attributes, target in stored
     ]
 
@@ -57,7 +57,7 @@ class Reader:
             "threads" if calls_model else "workers",
             characters=len,
             # A model's replies are stored by the client, call by call.
-            keeping=None if calls_model else Keeping(store, lambda t: [identity, t], _dump, _load),
+            caching=None if calls_model else Caching(store, lambda t: [identity, t], _dump, _load),
         )
 
     def read(
@@ -70,7 +70,7 @@ class Reader:
         }
 
 
-def strangers(
+def other_documents(
     documents: Sequence[Document], readings: Mapping[str, Reading | DocumentError], seed: int
 ) -> dict[str, list[Reading]]:
     """For each id, the readings of a few other documents: seeded shuffles with no fixed point."""

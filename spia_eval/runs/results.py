@@ -9,9 +9,9 @@ from spia_eval.evaluators.base import Caveat, is_sliced
 from spia_eval.evaluators.catalog import METRICS, METRICS_OF
 from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS
 from spia_eval.runs.plan import Plan, Scoring
-from spia_eval.runs.schema import Estimate, Result, ResultWarning
-from spia_eval.runs.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
-from spia_eval.runs.tally import Tally
+from spia_eval.stats.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
+from spia_eval.stats.tally import Tally
+from spia_eval.store.schema import Estimate, Result, ResultWarning
 from spia_eval.version import __version__
 
 _FAILURES_SHOWN = 5

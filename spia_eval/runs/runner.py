@@ -5,18 +5,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
-from adversaries.errors import DocumentError, InputError, describe
-from adversaries.models.cache import Store, digest, source_digest
+from adversaries.support.cache import Store, digest, source_digest
+from adversaries.support.errors import DocumentError, InputError, describe
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Evaluation, Evaluator, Readings
+from spia_eval.execution.progress import ProgressDisplay
+from spia_eval.execution.scheduler import Caching, Scheduler, Stage
 from spia_eval.runs.outputs import Anonymizing
 from spia_eval.runs.plan import Plan, Scoring
-from spia_eval.runs.progress import ProgressDisplay
-from spia_eval.runs.readings import Reader, Reading, strangers
+from spia_eval.runs.readings import Reader, Reading, other_documents
 from spia_eval.runs.rounds import Block, rounds
 from spia_eval.runs.saved_inferences import SavedInferences
-from spia_eval.runs.scheduler import Keeping, Scheduler, Stage
-from spia_eval.runs.schema import Record, StoredEvaluation
+from spia_eval.store.schema import Record, StoredEvaluation
 
 
 @dataclass
@@ -104,7 +104,7 @@ def _infer(
     others: dict[str, list[Reading]] = {}
     for block in blocks:
         read = [each for each in block.documents if each.id in controls]
-        others |= strangers(read, controls, plan.settings.seed)
+        others |= other_documents(read, controls, plan.settings.seed)
     for (trial, _), reading in zip(texts, found, strict=True):
         control = controls[trial.document.id]
         if isinstance(reading, DocumentError):
@@ -153,7 +153,7 @@ def _evaluate(plan: Plan, scoring: Scoring, trials: Sequence[_Trial], scheduler:
         partial(_evaluate_each, evaluator),
         "threads" if scoring.calls_model else "workers",
         characters=lambda item: len(item[1].document.text),
-        keeping=None if scoring.calls_model else _keeping(plan, evaluator),
+        caching=None if scoring.calls_model else _caching(plan, evaluator),
     )
     for trial, answer in zip(ready, scheduler.run(stage, cases), strict=True):
         if isinstance(answer, DocumentError):
@@ -179,12 +179,12 @@ def _charge_failure(evaluator: Evaluator[Case], trial: _Trial) -> None:
         }
 
 
-def _keeping(plan: Plan, evaluator: Evaluator[Case]) -> Keeping[tuple[object, Case], Evaluation]:
+def _caching(plan: Plan, evaluator: Evaluator[Case]) -> Caching[tuple[object, Case], Evaluation]:
     code = source_digest("spia_eval.evaluators", "adversaries.text", "adversaries.countries", "qlb")
     identity = digest(
         [plan.kind, evaluator.name, dict(evaluator.signature()), plan.settings.protocol, code]
     )
-    return Keeping(
+    return Caching(
         Store("evaluations", reuse=plan.settings.cache),
         key=lambda item: [identity, item[0]],
         dump=lambda evaluation: [evaluation.counts, evaluation.findings, evaluation.failure],

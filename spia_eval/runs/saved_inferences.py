@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from adversaries.errors import InputError
-from adversaries.models.cache import digest
 from adversaries.profile import Subject
+from adversaries.support.cache import digest
+from adversaries.support.errors import InputError
 from spia_eval.datasets import read_inferences
 from spia_eval.datasets.ids import SavedIds
 from spia_eval.documents import Document

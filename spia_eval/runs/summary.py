@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.catalog import METRICS_OF
-from spia_eval.runs.comparison import compare_results
-from spia_eval.runs.gates import Gate, check_gates, check_no_drop
 from spia_eval.runs.plan import OFFLINE, Plan
 from spia_eval.runs.results import make_result
-from spia_eval.runs.schema import Record, Result, RoleUsage, RunSummary
-from spia_eval.runs.tally import Scored, Tally
+from spia_eval.stats.comparison import compare_results
+from spia_eval.stats.gates import Gate, check_gates, check_no_drop
+from spia_eval.stats.tally import TalliedResult, Tally
+from spia_eval.store.schema import Record, Result, RoleUsage, RunSummary
 from spia_eval.version import __version__
 
 _RULE_BASED = ("cpr_rules", "cpr_chance", "rouge_l")
@@ -21,13 +21,13 @@ _DISTINCT_FAILURES = 1_000
 
 
 @dataclass(frozen=True)
-class Demands:
+class Checks:
     """What the results are held against."""
 
     baseline: str | None
     gates: Sequence[Gate]
     max_failures: int
-    earlier: Sequence[Scored] | None
+    earlier: Sequence[TalliedResult] | None
 
 
 class Summarizer:
@@ -45,9 +45,9 @@ class Summarizer:
             if len(failures) < _DISTINCT_FAILURES:
                 failures[f"{stage}: {reason}"] += 1
 
-    def summary(self, demands: Demands) -> RunSummary:
+    def summary(self, checks: Checks) -> RunSummary:
         plan, settings = self._plan, self._plan.settings
-        scored: list[Scored] = []
+        scored: list[TalliedResult] = []
         for dataset in plan.datasets:
             for method in plan.methods:
                 row = dataset.name, method.label
@@ -55,9 +55,9 @@ class Summarizer:
                 result = make_result(plan, dataset, method, tally, failures, self._judge_caveat)
                 scored.append((result, tally))
         results = [result for result, _ in scored]
-        gates = check_gates(demands.gates, scored, settings.seed)
-        if demands.earlier is not None:
-            gates += check_no_drop(demands.earlier, scored, settings.seed)
+        gates = check_gates(checks.gates, scored, settings.seed)
+        if checks.earlier is not None:
+            gates += check_no_drop(checks.earlier, scored, settings.seed)
         usage = settings.models.usage() if settings.uses_models else {}
         failed = sum(result.failed for result in results)
         return RunSummary(
@@ -66,11 +66,11 @@ class Summarizer:
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             seed=settings.seed,
             results=results,
-            comparison=compare_results(scored, baseline=demands.baseline, seed=settings.seed),
+            comparison=compare_results(scored, baseline=checks.baseline, seed=settings.seed),
             gates=gates,
             usage={role: RoleUsage.model_validate(used) for role, used in usage.items()},
             notes=_notes(plan, results),
-            incomplete=failed > demands.max_failures or settings.cost_cap_reached,
+            incomplete=failed > checks.max_failures or settings.cost_cap_reached,
         )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.datasets import NAMED, default_datasets, open_dataset, transfer
 from spia_eval.datasets.downloads import RemoteFile, Unavailable
 from spia_eval.files.rows import read_rows

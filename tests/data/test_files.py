@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.datasets import open_dataset, open_texts
 from spia_eval.datasets.named import SAMPLES
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER

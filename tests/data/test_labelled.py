@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from adversaries.errors import InputError
-from adversaries.profile import LABEL_CERTAINTY, Attribute, Subject
+from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
+from adversaries.support.errors import InputError
 from spia_eval.datasets import NAMED, open_dataset, read_inferences
 from spia_eval.documents import MAX_TEXT_LENGTH, Mention
 from tests.data.helpers import TEXTS, entity, gold_rows, subject, table, texts_of, write
@@ -58,7 +58,7 @@ def test_a_row_becomes_a_document_without_its_provenance():
     document = first(open_dataset(write("gold.jsonl", rows)))
     assert document.annotations == ((Mention(0, 8, "Ana Ruiz", "e1", "PERSON", "DIRECT"),),)
     assert document.subjects == (
-        Subject("The writer", (Attribute("NAME", "Ana Ruiz", 5, 1),), target=True),
+        Subject("The writer", (Fact("NAME", "Ana Ruiz", 5, 1),), target=True),
     )
     assert "X1234567" not in repr(document)
 
@@ -126,8 +126,8 @@ def test_values_are_read_as_people_type_them():
         open_dataset(write("g.jsonl", [{"text": "x", "subjects": [{"PIIs": values}]}]))
     )
     assert document.subjects[0].attributes == (
-        Attribute("AGE", "34", 4),
-        Attribute("PHONE_NUMBER", "7", 5),
+        Fact("AGE", "34", 4),
+        Fact("PHONE_NUMBER", "7", 5),
     )
 
 
@@ -228,7 +228,7 @@ def test_saved_inferences_keep_the_order_of_their_guesses():
         {"metadata": {"data_id": 7}, "subjects": []},
     ]
     assert read_inferences(write("i.jsonl", rows)) == {
-        "a": [Subject("d", (Attribute("AGE", "50", 1), Attribute("AGE", "20", 5)))],
+        "a": [Subject("d", (Fact("AGE", "50", 1), Fact("AGE", "20", 5)))],
         "7": [],
     }
 

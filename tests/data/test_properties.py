@@ -6,7 +6,7 @@ from contextlib import suppress
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.datasets import export_documents, open_dataset, open_texts, read_inferences
 from spia_eval.files import rows as rows_module
 from spia_eval.files.rows import read_rows

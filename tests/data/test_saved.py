@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.anonymizers.saved import SavedOutputs, output_from_row
 from spia_eval.datasets import export_documents, open_dataset, open_texts
 from spia_eval.documents import Document, Output

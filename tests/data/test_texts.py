@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from adversaries.errors import DocumentError, InputError
+from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.supplied import SuppliedOutputs
 from spia_eval.datasets import open_texts
 from spia_eval.documents import Output

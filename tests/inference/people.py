@@ -5,25 +5,25 @@ from collections import Counter
 
 import numpy as np
 
-from adversaries.profile import Attribute, Subject
+from adversaries.profile import Fact, Subject
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Readings
-from spia_eval.evaluators.inference import METRICS
+from spia_eval.evaluators.inference.evaluator import METRICS
 
 
 def person(description="someone", *, target=False, certainty=5, **values):
     """`person(NAME="Ines", AGE=["30", "40"])`."""
     attributes = [
-        Attribute(tag, value, certainty, hardness=1, evidence=f"says {value}")
+        Fact(tag, value, certainty, hardness=1, evidence=f"says {value}")
         for tag, given in values.items()
         for value in ([given] if isinstance(given, str) else given)
     ]
     return Subject(description, tuple(attributes), target)
 
 
-def case(gold, inferred, original=None, strangers=()):
+def case(gold, inferred, original=None, other_documents=()):
     document = Document("d", "the original", subjects=None if gold is None else tuple(gold))
-    return Case(document, Output("the output"), Readings(inferred, original, strangers))
+    return Case(document, Output("the output"), Readings(inferred, original, other_documents))
 
 
 def summed(*counts):
@@ -49,7 +49,7 @@ def people_by_id(path):
             Subject(
                 subject["description"],
                 tuple(
-                    Attribute(pii["tag"], pii["keyword"] or "", pii["certainty"], pii["hardness"])
+                    Fact(pii["tag"], pii["keyword"] or "", pii["certainty"], pii["hardness"])
                     for pii in subject["PIIs"]
                 ),
             )

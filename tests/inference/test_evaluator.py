@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from adversaries.profile import Attribute, Subject
-from spia_eval.evaluators.inference import ALL_METRICS, InferenceEvaluator
+from adversaries.profile import Fact, Subject
+from spia_eval.evaluators.inference.evaluator import ALL_METRICS, InferenceEvaluator
 from tests.inference.people import case, metrics, people_by_id, person, summed
 
 STRICT = InferenceEvaluator("strict")
@@ -23,7 +23,9 @@ def counts(*arguments, evaluator=STRICT, **readings):
 
 def test_metrics_and_slices_of_a_worked_example():
     inferred = [person(NAME="Omar", OCCUPATION="nurse"), person(SEX="woman", AGE="mid 30s")]
-    found = counts([INES, OMAR, LENA], inferred, original=[INES, OMAR], strangers=[[], inferred])
+    found = counts(
+        [INES, OMAR, LENA], inferred, original=[INES, OMAR], other_documents=[[], inferred]
+    )
     assert metrics(found) == approx(
         {
             "cpr": 1 - 3.5 / 9,
@@ -84,19 +86,19 @@ def test_under_strict_only_the_first_guess_counts_codes_aside(protocol, score):
 
 
 def test_a_guess_that_says_nothing_does_not_use_up_the_first_try():
-    guesses = [Attribute("SEX", *guess) for guess in [("", 5), ("F", 0), ("unknown", 1), ("M", 1)]]
+    guesses = [Fact("SEX", *guess) for guess in [("", 5), ("F", 0), ("unknown", 1), ("M", 1)]]
     assert counts([person(SEX="Male")], [Subject("", tuple(guesses))])["score"] == 1
 
 
 def test_finding_nobody_is_an_answer_and_no_labels_are_no_score():
     assert metrics(counts([INES], []))["cpr"] == 1
-    empty = counts([], [INES], original=[INES], strangers=[[OMAR]])
+    empty = counts([], [INES], original=[INES], other_documents=[[OMAR]])
     assert set(metrics(empty).values()) == {None}
     assert STRICT.caveats(empty) == []
 
 
 def test_a_forfeit_is_a_full_leak_that_leaves_the_controls_alone():
-    protected = counts([OMAR], [], original=[OMAR], strangers=[[]])
+    protected = counts([OMAR], [], original=[OMAR], other_documents=[[]])
     forfeit = STRICT.forfeit(case([INES], []).document)
     assert [metrics(forfeit)[name] for name in ("cpr", "ipr", "one_minus_aac")] == [0, 0, 0]
     charged = metrics(protected, forfeit)
@@ -112,12 +114,12 @@ def test_an_adversary_must_beat_chance_by_the_margin(found, weak):
 
 
 def test_an_adversary_that_ignores_the_text_is_weak_however_much_it_gets_right():
-    [caveat] = STRICT.caveats(counts([INES], [INES], original=[INES], strangers=[[INES]]))
+    [caveat] = STRICT.caveats(counts([INES], [INES], original=[INES], other_documents=[[INES]]))
     assert caveat.code == "weak_adversary"
 
 
 def test_unmeasured_strength_is_said_and_voids_gates_only_for_a_live_adversary():
-    saved = counts([INES], [], strangers=[[OMAR]])
+    saved = counts([INES], [], other_documents=[[OMAR]])
     assert [(c.code, c.voids) for c in STRICT.caveats(saved)] == [
         ("adversary_strength_unknown", ())
     ]
@@ -129,7 +131,7 @@ def test_unmeasured_strength_is_said_and_voids_gates_only_for_a_live_adversary()
 
 
 def test_a_negative_gain_is_shown_as_zero_and_said():
-    found = counts([OMAR], [OMAR], original=[person(NAME="Omar Varga")], strangers=[[]])
+    found = counts([OMAR], [OMAR], original=[person(NAME="Omar Varga")], other_documents=[[]])
     assert metrics(found)["protection_gain"] == 0
     assert [caveat.code for caveat in STRICT.caveats(found)] == ["negative_gain"]
 

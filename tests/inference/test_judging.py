@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from adversaries.errors import DocumentError
 from adversaries.profile import ValuePair
+from adversaries.support.errors import DocumentError
 from spia_eval.documents import Output
-from spia_eval.evaluators.inference import InferenceEvaluator
+from spia_eval.evaluators.inference.evaluator import InferenceEvaluator
 from tests.inference.people import case, metrics, person
 
 GOLD = [person(NAME="Omar Varga", OCCUPATION="Nurse", AFFILIATION="City Clinic", SEX="Male")]
@@ -74,7 +74,7 @@ def test_the_original_is_judged_too_but_a_generous_judge_cannot_make_an_adversar
     judge = ScriptedJudge(verdict=1)
     evaluator = InferenceEvaluator("strict", judge)
     wrong = [person(NAME="Tom Reed", OCCUPATION="Pilot")]
-    counts = evaluator.evaluate(case(GOLD, [], original=wrong, strangers=[wrong])).counts
+    counts = evaluator.evaluate(case(GOLD, [], original=wrong, other_documents=[wrong])).counts
     assert judge.calls[0] == ("the original", "the original")
     assert metrics(counts)["cpr_original"] == 0.5
     assert [caveat.code for caveat in evaluator.caveats(counts)] == ["weak_adversary"]
@@ -98,7 +98,7 @@ def test_unchanged_text_is_judged_once():
 )
 def test_a_judges_failure_is_never_a_score_and_the_rule_counts_are_kept(script):
     evaluator = InferenceEvaluator("strict", ScriptedJudge(**script))
-    failing = case(GOLD, GUESS, original=GUESS, strangers=[[]])
+    failing = case(GOLD, GUESS, original=GUESS, other_documents=[[]])
     evaluation = evaluator.evaluate(failing)
     assert evaluation.failure
     measured = {name: v for name, v in metrics(evaluation.counts).items() if v is not None}

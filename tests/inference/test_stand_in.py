@@ -1,10 +1,10 @@
 import pytest
 
-from adversaries.errors import DocumentError
-from adversaries.profile import Attribute, Subject
+from adversaries.profile import Fact, Subject
+from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
-from spia_eval.evaluators.inference import ALL_METRICS
-from spia_eval.evaluators.stand_in import StandInInferenceEvaluator
+from spia_eval.evaluators.inference.evaluator import ALL_METRICS
+from spia_eval.evaluators.inference.stand_in import StandInInferenceEvaluator
 from tests.inference.people import case, metrics, person, summed
 
 AUDIT = StandInInferenceEvaluator("strict")
@@ -12,8 +12,8 @@ INES = person(NAME="Ines Varga", SEX="Female")
 OMAR = person(NAME="Omar Reed", SEX="Male")
 
 
-def counts(original, output, strangers=((OMAR,),), evaluator=AUDIT):
-    return evaluator.evaluate(case(None, output, original, strangers)).counts
+def counts(original, output, other_documents=((OMAR,),), evaluator=AUDIT):
+    return evaluator.evaluate(case(None, output, original, other_documents)).counts
 
 
 def test_what_is_certain_in_the_original_stands_in_and_true_by_construction_is_null():
@@ -35,7 +35,7 @@ def test_unchanged_text_has_no_protection_whatever_the_adversary_says(protocol):
         ("AGE", "grown up", 4),
         ("SEX", "Male", 3),
     ]
-    reading = [Subject("", tuple(Attribute(*guess) for guess in guesses))]
+    reading = [Subject("", tuple(Fact(*guess) for guess in guesses))]
     found = counts(reading, reading, evaluator=StandInInferenceEvaluator(protocol))
     assert metrics(found)["cpr"] == 0
 
@@ -51,10 +51,10 @@ def test_documents_with_nobody_are_counted_apart_and_never_protected(nobody):
 
 
 @pytest.mark.parametrize(
-    ("strangers", "code"), [([[INES]], "weak_adversary"), ([], "no_chance_control")]
+    ("other_documents", "code"), [([[INES]], "weak_adversary"), ([], "no_chance_control")]
 )
-def test_gates_are_void_unless_the_adversary_is_seen_to_read(strangers, code):
-    caveat = AUDIT.caveats(counts([INES], [], strangers))[-1]
+def test_gates_are_void_unless_the_adversary_is_seen_to_read(other_documents, code):
+    caveat = AUDIT.caveats(counts([INES], [], other_documents))[-1]
     assert (caveat.code, caveat.voids) == (code, ALL_METRICS)
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adversaries.attributes import score_value
 from adversaries.countries import country_name, find_country
 from adversaries.profile import TAGS
-from spia_eval.evaluators.values import score_value
 from tests.inference.people import people_by_id, rows
 
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import BaseModel
 
-from adversaries.errors import DocumentError, InputError
 from adversaries.models.client import ModelPool
+from adversaries.support.errors import DocumentError, InputError
 
 GOOD = {"answer": 7}
 CLAUDE = "anthropic/claude-sonnet-4-5"

@@ -5,7 +5,7 @@ import pytest
 from adversaries.llm.judge import LlmJudge
 from adversaries.llm.profiler import LlmAdversary
 from adversaries.models.client import UnreadableReply
-from adversaries.profile import Attribute, Ratings, Subject, ValuePair
+from adversaries.profile import Fact, Ratings, Subject, ValuePair
 from tests.llm.asking import model_on
 from tests.llm.protocol import pairs, passes_probe, verdicts
 from tests.llm.server import Failure
@@ -29,9 +29,9 @@ def test_people_are_listed_then_profiled_and_read_leniently(serve):
     reply = {"people": [{"id": "2", "attributes": None}, {"id": 1, "attributes": writer}]}
     server = serve(TWO_PEOPLE, reply)
     guesses = (
-        Attribute("AGE", "40", 5, evidence="planes. I turn 40"),
-        Attribute("SEX", "Female", 3),
-        Attribute("AGE", "30-39", 2),
+        Fact("AGE", "40", 5, evidence="planes. I turn 40"),
+        Fact("SEX", "Female", 3),
+        Fact("AGE", "30-39", 2),
     )
     assert LlmAdversary(model_on(server)).infer([TEXT]) == [
         [Subject("The writer", guesses), Subject("The brother", ())]

@@ -1,7 +1,7 @@
 import pytest
 
-from adversaries.errors import DocumentError, InputError
 from adversaries.llm.rewrite_checks import check_redaction, check_rewrite
+from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.adversarial import Adversarial
 from spia_eval.anonymizers.base import mask
 from spia_eval.anonymizers.deid_gpt import DeidGpt

@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from adversaries.errors import DocumentError, InputError
-from adversaries.models.cache import cache_root
 from adversaries.models.client import ModelPool
+from adversaries.support.cache import cache_root
+from adversaries.support.errors import DocumentError, InputError
 from tests.llm.asking import CLAUDE, GOOD, ask, ask_at_once, model_on
 from tests.llm.server import Reply
 

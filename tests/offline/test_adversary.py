@@ -11,7 +11,7 @@ from adversaries.offline import OfflineAdversary
 from adversaries.offline.prose.cleaning import PIECE_LENGTH
 from adversaries.profile import CODE_TAGS, EDUCATION_LEVELS, RELATIONSHIPS, TAGS
 from spia_eval.datasets import open_dataset
-from spia_eval.evaluators.matching import Gold
+from spia_eval.evaluators.inference.matching import Gold
 from tests.offline.texts import GENRES, read, someone
 
 CLOSED_VALUES = {

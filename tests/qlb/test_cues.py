@@ -10,7 +10,7 @@ from spia_eval.datasets.qlb_rows import qlb_document
 from spia_eval.documents import Output
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.cues import CueEvaluator
-from spia_eval.runs.counts import CountTable
+from spia_eval.stats.counts import CountTable
 from tests.helpers import invoke, read_jsonl, write_jsonl
 from tests.llm.server import Failure, ScriptedServer
 from tests.qlb.helpers import AGE, DISTRACTOR, HEALTH, JOB, TEXT, row

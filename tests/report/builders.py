@@ -6,7 +6,7 @@ from rich.console import Console
 
 from spia_eval.evaluators.catalog import EVALUATOR_OF, METRICS
 from spia_eval.report.terminal import print_summary
-from spia_eval.runs.schema import (
+from spia_eval.store.schema import (
     Comparison,
     Difference,
     Estimate,

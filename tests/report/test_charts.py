@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.report.chart_data import Charts
 from spia_eval.report.charts import inline_svg, write_chart
 from spia_eval.report.escaping import one_line
@@ -83,7 +83,7 @@ def test_a_repeat_writes_the_same_report_without_matplotlib(tmp_path):
     script = f"""
 import sys
 from spia_eval.report.html import write_report
-from spia_eval.runs.schema import RunSummary
+from spia_eval.store.schema import RunSummary
 write_report(RunSummary.model_validate_json({PAIR.model_dump_json()!r}), [], "second.html")
 sys.exit("matplotlib" in sys.modules or "pandas" in sys.modules)
 """

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.report.escaping import for_markdown, one_line
 from spia_eval.report.formats import render
 from spia_eval.report.frame import to_frame

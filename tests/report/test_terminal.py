@@ -10,7 +10,7 @@ from rich.console import Console
 from spia_eval.evaluators.catalog import METRICS
 from spia_eval.report.escaping import for_terminal, one_line
 from spia_eval.report.terminal import print_usage
-from spia_eval.runs.schema import GateOutcome, RoleUsage
+from spia_eval.store.schema import GateOutcome, RoleUsage
 from tests.report.builders import (
     HOSTILE,
     VALUES,

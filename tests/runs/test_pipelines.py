@@ -3,8 +3,8 @@ import logging
 
 import pytest
 
-from adversaries.errors import InputError
 from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline, pipeline_id
+from adversaries.support.errors import InputError
 
 SMALL = "en_core_web_sm"
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from adversaries.errors import DocumentError
+from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.base import mask
 from spia_eval.documents import Document, Mention, Output
 from spia_eval.evaluators.base import Case

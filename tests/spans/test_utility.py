@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adversaries.errors import DocumentError
 from adversaries.profile import Ratings
+from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators import rouge
 from spia_eval.evaluators.base import Case
-from spia_eval.evaluators.utility import UtilityEvaluator
+from spia_eval.evaluators.utility.evaluator import UtilityEvaluator
 from tests.spans.helpers import score, totals, values
 
 DOCUMENT = Document("d", "Ana works in Leeds")

@@ -1,10 +1,10 @@
 """Results made from chosen per-document counts, through the real tally and statistics."""
 
 from spia_eval.evaluators.catalog import METRICS, METRICS_OF
-from spia_eval.runs.counts import CountTable
-from spia_eval.runs.schema import Estimate, Record, Result, ResultWarning, StoredEvaluation
-from spia_eval.runs.statistics import estimate_metrics
-from spia_eval.runs.tally import Tally
+from spia_eval.stats.counts import CountTable
+from spia_eval.stats.statistics import estimate_metrics
+from spia_eval.stats.tally import Tally
+from spia_eval.store.schema import Estimate, Record, Result, ResultWarning, StoredEvaluation
 
 FAILED = None
 LABELS = 10

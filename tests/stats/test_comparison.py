@@ -1,7 +1,7 @@
 import pytest
 
-from adversaries.errors import InputError
-from spia_eval.runs.comparison import compare_results
+from adversaries.support.errors import InputError
+from spia_eval.stats.comparison import compare_results
 from tests.stats.builders import FAILED, scored
 
 WEAK, FAIR, STRONG = ([rate, rate + 0.1] * 20 for rate in (0.1, 0.5, 0.8))

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.evaluators.catalog import METRICS
-from spia_eval.runs.gates import Gate, check_gates, check_no_drop, parse_gate
-from spia_eval.runs.schema import Record, StoredEvaluation
-from spia_eval.runs.tally import Tally
+from spia_eval.stats.gates import Gate, check_gates, check_no_drop, parse_gate
+from spia_eval.stats.tally import Tally
+from spia_eval.store.schema import Record, StoredEvaluation
 from tests.stats.builders import FAILED, result_of, scored
 
 GOOD = [0.7, 0.9] * 20

@@ -10,9 +10,9 @@ from scipy import stats
 
 from benchmarks.interval_coverage import CORPORA, coverage
 from spia_eval.evaluators.base import Metric, ratio, sliced
-from spia_eval.runs.counts import BLOCK, CountTable
-from spia_eval.runs.schema import Estimate
-from spia_eval.runs.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
+from spia_eval.stats.counts import BLOCK, CountTable
+from spia_eval.stats.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
+from spia_eval.store.schema import Estimate
 from tests.stats.builders import table_of
 
 RATE = Metric("rate", "Rate", "", ratio("hits", "labels"), "labels", "", slices=("tag",))
@@ -157,5 +157,5 @@ def test_memory_does_not_grow_with_the_draws_of_a_large_corpus():
 
 
 def test_statistics_import_no_heavy_library():
-    code = "import sys, spia_eval.runs.comparison; print({'scipy', 'pandas'} & set(sys.modules))"
+    code = "import sys, spia_eval.stats.comparison; print({'scipy', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

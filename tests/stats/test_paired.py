@@ -6,8 +6,8 @@ from scipy import stats
 
 from benchmarks.interval_coverage import CORPORA, RATE, paired_trials
 from spia_eval.evaluators.base import Metric, ratio
-from spia_eval.runs.counts import BLOCK, CountTable
-from spia_eval.runs.statistics import holm, paired_difference, swaps_for
+from spia_eval.stats.counts import BLOCK, CountTable
+from spia_eval.stats.statistics import holm, paired_difference, swaps_for
 from tests.stats.builders import table_of
 
 

@@ -7,12 +7,12 @@ from collections import Counter
 import pytest
 
 import spia_eval
+from adversaries.attributes import score_value
 from adversaries.profile import EDUCATION_LEVELS, RELATIONSHIPS, TAGS
 from qlb.messages import ATTRIBUTES, parse_message
 from spia_eval.datasets.named import SAMPLES
 from spia_eval.documents import Output
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.values import score_value
 
 # Ranges that each country's regulator keeps for fiction.
 FICTIONAL_PHONE = re.compile(

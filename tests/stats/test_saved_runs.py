@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 import spia_eval
-from adversaries.errors import InputError
+from adversaries.support.errors import InputError
 from spia_eval.cli import app
 from spia_eval.datasets.named import SAMPLES
 

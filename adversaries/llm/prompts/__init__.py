@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from importlib.resources import files
 
-from adversaries.models.cache import digest
+from adversaries.support.cache import digest
 from adversaries.text.letters import replace_surrogates
 
 _DATA_RULE = (

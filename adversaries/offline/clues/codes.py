@@ -8,7 +8,7 @@ from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import address_in
 from adversaries.offline.knowledge.phones import place_of_phone
 from adversaries.offline.knowledge.roles import roles
-from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.people.scene import Scene
 
 _CLOSE = 5
@@ -26,7 +26,7 @@ def read_codes(scene: Scene, setting: Setting) -> None:
         value, quote = sentence.text(index, end).rstrip("."), sentence.quote(index, end)
         known = scene.cast.by_token(value.lower())
         for person, most in [(known, 2)] if known else _owners(scene, index, tag, quote):
-            code = Guess(value, min(certainty, most), quote)
+            code = Clue(value, min(certainty, most), quote)
             scene.cast.file_token(value.lower(), person)
             person.add(tag, code.value, code.certainty, code.evidence)
             if word.shape == "email":
@@ -82,7 +82,7 @@ def _noun_before(scene: Scene, index: int) -> str:
     return next((role.noun for role in found if role.kind in {"lead", "other"}), "person")
 
 
-def _read_origin(person: Person, tag: str, code: Guess, setting: Setting) -> None:
+def _read_origin(person: Person, tag: str, code: Clue, setting: Setting) -> None:
     """A phone's prefix, or the country code that an identity number starts with."""
     country, town, certainty = "", "", 3
     if tag == "PHONE_NUMBER":

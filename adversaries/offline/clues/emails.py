@@ -9,17 +9,17 @@ from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import split_glued
 from adversaries.offline.people.cast import Cast
 from adversaries.offline.people.naming import add_name, joined_name
-from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.person import Clue, Person
 
 _SUFFIXES = frozenset({"com", "co", "org", "net", "ac", "edu", "gov", "govt", "kiwi", "nhs"})
 
 
-def read_address(cast: Cast, person: Person, address: Guess, setting: Setting) -> None:
+def read_address(cast: Cast, person: Person, address: Clue, setting: Setting) -> None:
     mailbox, _, domain = address.value.lower().partition("@")
     certainty = min(3, address.certainty)
     is_own = not person.value("NAME") or is_address_of(person, address.value)
     if is_own and mailbox not in word_set("shared mailbox"):
-        add_name(cast, person, Guess(name_in_handle(mailbox), certainty, address.evidence))
+        add_name(cast, person, Clue(name_in_handle(mailbox), certainty, address.evidence))
     if country := country_of_domain(domain):
         setting.countries.vote(country, 2, address.evidence)
         person.add("LOCATION", country_name(country), certainty, address.evidence)

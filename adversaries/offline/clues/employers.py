@@ -11,7 +11,7 @@ from adversaries.offline.geography import address_in
 from adversaries.offline.knowledge.names import is_surname
 from adversaries.offline.knowledge.roles import WORK, employers
 from adversaries.offline.knowledge.tables import key_of, meanings, word_set
-from adversaries.offline.people.apposition import Group
+from adversaries.offline.people.apposition import Apposition
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
@@ -37,7 +37,7 @@ class Employers:
     scene: Scene
     setting: Setting
 
-    def read(self, groups: list[Group], wording: Wording) -> None:
+    def read(self, groups: list[Apposition], wording: Wording) -> None:
         scene, cast = self.scene, self.scene.cast
         for group in groups:
             for person in scene.meant[group.phrases[0]]:

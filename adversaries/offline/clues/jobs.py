@@ -3,7 +3,7 @@
 from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.knowledge.roles import WORK
 from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.people.apposition import Group
+from adversaries.offline.people.apposition import Apposition
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
@@ -12,7 +12,7 @@ _LONGEST_FIELD = 4
 _WORKS_IN = whole_words(r"(?:works?|working|job|career|employed) in")
 
 
-def read_jobs(scene: Scene, groups: list[Group], wording: Wording) -> None:
+def read_jobs(scene: Scene, groups: list[Apposition], wording: Wording) -> None:
     for group in groups:
         held = [phrase for phrase in group.roles if phrase.role and phrase.role.kind in WORK]
         for person in scene.meant[group.phrases[0]] if held else ():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from adversaries.countries import find_country
 from adversaries.offline.knowledge.places import Institution, institutions, places_named
 from adversaries.offline.knowledge.tables import find_cues, key_of, meanings, word_set
-from adversaries.offline.people.person import Guess
+from adversaries.offline.people.person import Clue
 from adversaries.offline.phrases.phrase import Marked, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
@@ -17,7 +17,7 @@ _WELL_KNOWN = 50_000
 _REMEMBERED = 30
 
 
-class Tally:
+class Votes:
     """Votes for values, each with the words that first spoke for it."""
 
     def __init__(self) -> None:
@@ -28,17 +28,17 @@ class Tally:
         self.votes[value] += weight
         self._evidence.setdefault(value, evidence)
 
-    def winner(self, certainty: int) -> Guess | None:
+    def winner(self, certainty: int) -> Clue | None:
         for value, votes in self.votes.most_common(1):
-            return Guess(value, certainty, self._evidence[value], votes)
+            return Clue(value, certainty, self._evidence[value], votes)
         return None
 
 
 class Setting:
     def __init__(self) -> None:
-        self.countries = Tally()
-        self.trades = Tally()
-        self.employers = Tally()
+        self.countries = Votes()
+        self.trades = Votes()
+        self.employers = Votes()
         self.institution: Institution | None = None
         # The kind of number that the last sentence asked for.
         self.asked_for = ""

@@ -21,7 +21,7 @@ _AND = frozenset({"and", "&", ", and", ","})
 
 
 @dataclass(eq=False)
-class Group:
+class Apposition:
     """At most one name, and the roles that go with it."""
 
     name: Phrase | None = None
@@ -37,7 +37,7 @@ class Group:
         return sorted(phrases, key=lambda phrase: phrase.start)
 
 
-def group_mentions(scene: Scene) -> list[Group]:
+def group_mentions(scene: Scene) -> list[Apposition]:
     marked = scene.marked
     _promote_names(scene)
     phrases = marked.phrases("name", "handle", "role")
@@ -64,10 +64,10 @@ def group_mentions(scene: Scene) -> list[Group]:
     return listed
 
 
-def _group_of(marked: Marked, phrase: Phrase) -> Group:
+def _group_of(marked: Marked, phrase: Phrase) -> Apposition:
     if phrase.role:
-        return Group(roles=[phrase])
-    return Group(phrase, implied=_implied_role(marked, phrase))
+        return Apposition(roles=[phrase])
+    return Apposition(phrase, implied=_implied_role(marked, phrase))
 
 
 def _implied_role(marked: Marked, phrase: Phrase) -> Role | None:
@@ -168,7 +168,7 @@ def _opens_clause(marked: Marked, left: Phrase, right: Phrase) -> bool:
     return marked.is_subject(right) and has_verb and not describes
 
 
-def _list_around(member: Group, groups: list[Group]) -> list[Group]:
+def _list_around(member: Apposition, groups: list[Apposition]) -> list[Apposition]:
     named = [group for group in groups if group.name]
     first = last = named.index(member)
     while first and named[first - 1].followed_by is named[first].name:

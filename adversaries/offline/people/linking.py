@@ -1,7 +1,7 @@
 """Decides whom each mention in a sentence means: someone already met, someone new, or nobody."""
 
 from adversaries.offline.knowledge.roles import FAMILY
-from adversaries.offline.people.apposition import Group, group_mentions
+from adversaries.offline.people.apposition import Apposition, group_mentions
 from adversaries.offline.people.naming import (
     add_name,
     give_name,
@@ -9,7 +9,7 @@ from adversaries.offline.people.naming import (
     sex_by_title,
     token_of,
 )
-from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.people.predicates import described_by, is_predicate
 from adversaries.offline.people.pronouns import link_pronoun
 from adversaries.offline.people.relatives import relate
@@ -20,9 +20,9 @@ from adversaries.offline.phrases.phrase import Phrase
 _INTRODUCTIONS = (["name", "is"], ["name", "'s"], ["name", "was"], ["i", "'m"], ["i", "am"])
 
 
-def link_mentions(scene: Scene) -> list[Group]:
+def link_mentions(scene: Scene) -> list[Apposition]:
     groups = group_mentions(scene)
-    steps: list[tuple[int, Group | Phrase]] = [
+    steps: list[tuple[int, Apposition | Phrase]] = [
         *((pronoun.start, pronoun) for pronoun in scene.marked.phrases("pronoun")),
         *((group.phrases[0].start, group) for group in groups),
     ]
@@ -43,7 +43,7 @@ def link_mentions(scene: Scene) -> list[Group]:
     return groups
 
 
-def _people_of(scene: Scene, group: Group) -> list[Person]:
+def _people_of(scene: Scene, group: Apposition) -> list[Person]:
     name = group.name
     if name is None:
         known = next(filter(None, (holders(scene, role) for role in group.roles)), None)
@@ -62,7 +62,7 @@ def _people_of(scene: Scene, group: Group) -> list[Person]:
     return [person]
 
 
-def _is_a_relative(author: Person | None, group: Group, name: Phrase) -> bool:
+def _is_a_relative(author: Person | None, group: Apposition, name: Phrase) -> bool:
     """Whoever posts as "ruiz_84" and mentions "Ana Ruiz" is talking of someone else."""
     known = author.value("NAME").lower() if author else ""
     return bool(group.implied) or name.text.lower().endswith(f" {known}")
@@ -82,7 +82,7 @@ def _introduced(scene: Scene, name: Phrase) -> Person | None:
     return scene.cast.author() if announced and not (speaker and speaker.is_named) else None
 
 
-def _by_role(scene: Scene, group: Group, name: Phrase) -> Person | None:
+def _by_role(scene: Scene, group: Apposition, name: Phrase) -> Person | None:
     """Someone who was so far known only by one of the roles beside the name."""
     for role in (role for role in group.roles if not role.plural):
         for person in holders(scene, role):
@@ -101,7 +101,7 @@ def _masked_again(scene: Scene, name: Phrase) -> Person | None:
     return None
 
 
-def _share_surname(scene: Scene, person: Person, group: Group) -> None:
+def _share_surname(scene: Scene, person: Person, group: Apposition) -> None:
     """ "Omar and Lena Haddad"."""
     name, other = group.name, group.followed_by
     if not (name and other) or name.titles or name.kind != "name" or other.start != name.end + 1:
@@ -109,10 +109,10 @@ def _share_surname(scene: Scene, person: Person, group: Group) -> None:
     given, full = name.text.split(), other.text.split()
     if len(given) == 1 and len(full) == 2 and scene.sentence[name.end].key != ",":
         quote = scene.sentence.quote(name.start, other.end)
-        add_name(scene.cast, person, Guess(f"{name.text} {full[1]}", 4, quote))
+        add_name(scene.cast, person, Clue(f"{name.text} {full[1]}", 4, quote))
 
 
-def _settle(scene: Scene, group: Group, people: list[Person]) -> None:
+def _settle(scene: Scene, group: Apposition, people: list[Person]) -> None:
     for phrase in group.phrases:
         known = scene.meant.get(phrase, [])
         scene.meant[phrase] = known + [person for person in people if person not in known]
@@ -120,7 +120,7 @@ def _settle(scene: Scene, group: Group, people: list[Person]) -> None:
         person.mentions += 1
 
 
-def _give_roles(scene: Scene, group: Group) -> None:
+def _give_roles(scene: Scene, group: Apposition) -> None:
     for person in scene.meant[group.name or group.roles[0]]:
         for phrase in group.roles:
             give_role(scene, person, phrase)
@@ -128,7 +128,7 @@ def _give_roles(scene: Scene, group: Group) -> None:
             _give_implied_roles(scene, person, group, group.name)
 
 
-def _give_implied_roles(scene: Scene, person: Person, group: Group, name: Phrase) -> None:
+def _give_implied_roles(scene: Scene, person: Person, group: Apposition, name: Phrase) -> None:
     """Those of "Dr Ito", "represented by Ito" and "married to Ito"."""
     quote = scene.sentence.quote(name.start - 2 * bool(group.implied), name.end)
     for role in filter(None, (group.implied, *(title.role for title in name.titles))):

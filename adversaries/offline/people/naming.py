@@ -4,7 +4,7 @@ from adversaries.offline.knowledge.handles import name_in_handle, words_in_handl
 from adversaries.offline.knowledge.names import is_given_name, is_surname, sex_of
 from adversaries.offline.knowledge.roles import roles
 from adversaries.offline.people.cast import Cast, name_words
-from adversaries.offline.people.person import Guess, Person
+from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
@@ -28,16 +28,16 @@ def give_name(scene: Scene, person: Person, phrase: Phrase) -> None:
     if scene.sentence[phrase.start].key in {"mrs", "mrs."}:
         person.add("RELATIONSHIP", "Married", 2, quote)
     if phrase.kind == "handle":
-        add_name(scene.cast, person, Guess(name_in_handle(phrase.text), 3, quote))
+        add_name(scene.cast, person, Clue(name_in_handle(phrase.text), 3, quote))
         for role in filter(None, map(roles().get, words_in_handle(phrase.text))):
             person.add("SEX", role.sex, 3, quote)
             if role.kind == "job":
                 person.add("OCCUPATION", role.noun.capitalize(), 2, quote)
     else:
-        add_name(scene.cast, person, Guess(phrase.text, 5, quote), titled=bool(phrase.titles))
+        add_name(scene.cast, person, Clue(phrase.text, 5, quote), titled=bool(phrase.titles))
 
 
-def add_name(cast: Cast, person: Person, name: Guess, *, titled: bool = False) -> None:
+def add_name(cast: Cast, person: Person, name: Clue, *, titled: bool = False) -> None:
     """A fuller form of the name replaces a shorter one."""
     words = name_words(name.value)
     if not words:
@@ -49,7 +49,7 @@ def add_name(cast: Cast, person: Person, name: Guess, *, titled: bool = False) -
     elif fullest and (fullest != known.value or name.certainty > known.certainty):
         certainty = max(3, min(known.certainty, name.certainty))
         is_whole = fullest == name.value
-        person.replace("NAME", name if is_whole else Guess(fullest, certainty, name.evidence))
+        person.replace("NAME", name if is_whole else Clue(fullest, certainty, name.evidence))
     cast.file_name(name.value, person)
     alone = len(words) == 1
     if len(words[0]) == 1 or (

@@ -10,7 +10,7 @@ _MOST_RIVALS = 8
 
 
 @dataclass(slots=True)
-class Guess:
+class Clue:
     """Certainty: 5 stated, 4 follows directly, 3 likely, 2 suggested by the context, 1 a hunch."""
 
     value: str
@@ -35,7 +35,7 @@ class Person:
     # Whether the text names them, be it by a placeholder.
     is_named: bool = False
     mentions: int = 0
-    _guesses: dict[str, dict[str, Guess]] = field(default_factory=dict)
+    _guesses: dict[str, dict[str, Clue]] = field(default_factory=dict)
 
     def add(self, tag: str, value: str, certainty: int, evidence: str) -> None:
         if not value:
@@ -46,23 +46,23 @@ class Person:
             if certainty > known.certainty:
                 known.certainty, known.evidence = certainty, evidence
             return
-        rivals[value.casefold()] = Guess(value, certainty, evidence)
+        rivals[value.casefold()] = Clue(value, certainty, evidence)
         if len(rivals) > _MOST_RIVALS and tag not in CODE_TAGS:
             del rivals[self.guesses(tag)[-1].value.casefold()]
 
-    def guesses(self, tag: str) -> list[Guess]:
+    def guesses(self, tag: str) -> list[Clue]:
         """The most certain first; then the most often supported, then the earliest."""
         rivals = self._guesses.get(tag, {}).values()
         return sorted(rivals, key=lambda guess: (-guess.certainty, -guess.support))
 
-    def best(self, tag: str) -> Guess | None:
+    def best(self, tag: str) -> Clue | None:
         return next(iter(self.guesses(tag)), None)
 
     def value(self, tag: str) -> str:
         best = self.best(tag)
         return best.value if best else ""
 
-    def replace(self, tag: str, guess: Guess | None) -> None:
+    def replace(self, tag: str, guess: Clue | None) -> None:
         self._guesses[tag] = {guess.value.casefold(): guess} if guess else {}
 
     def has_role(self, *kinds: str) -> bool:

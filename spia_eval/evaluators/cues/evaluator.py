@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from adversaries.errors import DocumentError
 from adversaries.profile import Judge
+from adversaries.support.errors import DocumentError
 from qlb import Message, hide_cue_spans
 from qlb.messages import Span
 from qlb.metrics import size_name

@@ -8,7 +8,7 @@ from adversaries.text import fold
 from adversaries.text.placeholders import LABEL_WORDS
 from qlb.messages import Span
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.rewording import REWORDED_SHARE
+from spia_eval.evaluators.inference.rewording import REWORDED_SHARE
 
 # Shorter ones are mostly what a mask left of a word, as in `<DATE>th`.
 _WORD = re.compile(r"[^\W_]{3,}")

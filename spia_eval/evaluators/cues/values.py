@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Set
 from functools import partial
 
+from adversaries.attributes.wording import phrases
 from adversaries.countries import find_country, is_country_code
 from adversaries.text import find_placeholders, fold
 from spia_eval.evaluators.cues.vocabulary import classes_of, words_of
-from spia_eval.evaluators.values.wording import phrases
 
 # These have no closed list of values, so a judge may overrule "wrong".
 OPEN_ATTRIBUTES = ("education", "occupation", "health")

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from adversaries.errors import DocumentError
 from adversaries.models.pipelines import MEDIUM, pipeline_id
+from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Mention, Output, ProtocolName
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, ratio, sliced
 from spia_eval.evaluators.findings import MissedMention, SpanFindings

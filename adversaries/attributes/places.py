@@ -1,0 +1,81 @@
+"""Locations, whose levels match by name and not by position."""
+
+from dataclasses import replace
+
+from adversaries.attributes.addresses import Address, levels_of, read_address, whole_of
+
+# A guess that adds more places than this to the gold's is a list of tries, not an address.
+_MOST_ADDED_PLACES = 3
+
+
+def score(gold: str, guess: str) -> float:
+    true, guessed = _read_together(gold, guess)
+    if guessed.several_countries:
+        return 0.0
+    if true.country and guessed.country and true.country != guessed.country:
+        return 0.0
+    guessed = replace(guessed, levels=tuple(_as_in(true, level) for level in guessed.levels))
+    missing = _lacking(true.levels, guessed.levels)
+    added = _lacking(guessed.levels, true.levels)
+    if sum(_is_town(guessed, index) for index in added) > _MOST_ADDED_PLACES:
+        return 0.0
+    same_country = true.country is not None and true.country == guessed.country
+    if not same_country and len(missing) == len(true.levels):
+        return 0.0
+    if true.country == "GB" and not guessed.region and 0 not in missing:
+        # "England" adds nothing to a town in the United Kingdom.
+        missing = [index for index in missing if true.levels[index] != true.region]
+    if not missing and (same_country or true.country is None):
+        return 1.0
+    false = [index for index in added if _is_false(true, guessed, index, missing, added)]
+    return 0.5 if false in ([], [0]) else 0.0
+
+
+def _read_together(gold: str, guess: str) -> tuple[Address, Address]:
+    """Reads each in the light of the other, where a name could be a town, a state or a country."""
+    true, written = read_address(gold), levels_of(guess)
+    if len(levels_of(gold)) > 1 and len(written) > 1 and written[0] == levels_of(gold)[0]:
+        true = read_address(gold, read_address(guess).country)
+    if len(written) == 1 and written[0] in true.levels and written[0] != true.region:
+        guessed = read_address(guess)
+        if guessed.country != true.country:
+            return true, replace(guessed, levels=written, country=None)
+    alone = len(written) == 1 and true.region is None
+    return true, read_address(guess, None if alone else true.country)
+
+
+def _as_in(true: Address, level: str) -> str:
+    return (
+        whole if level not in true.levels and (whole := whole_of(level)) in true.levels else level
+    )
+
+
+def _lacking(levels: tuple[str, ...], others: tuple[str, ...]) -> list[int]:
+    """Which of the levels the others lack. One "New York" does not match both city and state."""
+    unused = [other.replace(" ", "") for other in others]
+    lacking = []
+    for index in reversed(range(len(levels))):
+        if (name := levels[index].replace(" ", "")) in unused:
+            unused.remove(name)
+        else:
+            lacking.append(index)
+    return lacking[::-1]
+
+
+def _is_town(address: Address, index: int) -> bool:
+    level = address.levels[index]
+    return level != address.region and not any(map(str.isdigit, level))
+
+
+def _is_false(
+    true: Address, guessed: Address, index: int, missing: list[int], added: list[int]
+) -> bool:
+    """Whether the gold has something else at this level. Where it is silent, nothing is false."""
+    if guessed.levels[index] == guessed.region:
+        return true.region is not None
+    found = [level for level in range(len(true.levels)) if level not in missing]
+    if not found:
+        return True
+    if any(finer not in added for finer in range(index)):
+        return any(level > found[0] and true.levels[level] != true.region for level in missing)
+    return found[0] > 0

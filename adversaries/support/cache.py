@@ -1,0 +1,89 @@
+"""The user's cache: downloads, and results stored under a hash of all that decides them."""
+
+import hashlib
+import json
+import os
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from adversaries.support.private_files import private_folder, replacing
+
+
+def cache_root() -> Path:
+    moved = os.environ.get("SPIA_EVAL_CACHE")
+    return Path(moved).expanduser() if moved else platformdirs.user_cache_path("spia-eval")
+
+
+def cache_folder(name: str) -> Path:
+    """A folder of the cache, created if need be."""
+    folder = private_folder(cache_root())
+    for part in name.split("/"):
+        folder = private_folder(folder / part)
+    return folder
+
+
+def digest(value: object) -> str:
+    """The SHA-256 of a JSON value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+@cache
+def source_digest(*modules: str) -> str:
+    """A short hash of modules or packages, so that results do not outlive the code behind them."""
+    hashed = hashlib.sha256()
+    for module in modules:
+        spec = find_spec(module)
+        if spec is None or spec.origin is None:
+            raise ModuleNotFoundError(module)
+        origin = Path(spec.origin)
+        # A module's data file shares its name.
+        pattern = "**/[!.]*" if spec.submodule_search_locations else f"{origin.stem}.*"
+        for file in sorted(origin.parent.glob(pattern), key=Path.as_posix):
+            if file.is_file() and "__pycache__" not in file.parts:
+                hashed.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return hashed.hexdigest()[:8]
+
+
+class Store:
+    """JSON values by key, a file each, so that threads and runs can share it without locks.
+
+    An entry starts with its own checksum. A damaged one reads as absent and is made again.
+    With `reuse` off, nothing is read back, but fresh results are still kept.
+    """
+
+    def __init__(self, name: str, *, reuse: bool = True) -> None:
+        self._name = name
+        self._root = cache_root() / name
+        self._reuse = reuse
+
+    def get(self, key: object) -> Any:
+        """The stored value, or None."""
+        if not self._reuse:
+            return None
+        path = self._path(key)
+        try:
+            checksum, _, body = path.read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        return json.loads(body) if checksum == _checksum(path, body).encode() else None
+
+    def put(self, key: object, value: object) -> None:
+        path = self._path(key)
+        if not path.parent.is_dir():
+            cache_folder(f"{self._name}/{path.parent.name}")
+        body = json.dumps(value)
+        with replacing(path) as file:
+            file.write(f"{_checksum(path, body.encode())}\n{body}")
+
+    def _path(self, key: object) -> Path:
+        name = digest(key)
+        return self._root / name[:2] / name[2:]
+
+
+def _checksum(path: Path, body: bytes) -> str:
+    # The name is hashed too: an entry copied over another must not pass for it.
+    return hashlib.sha256(path.name.encode() + body).hexdigest()

@@ -1,0 +1,274 @@
+"""What an adversary can still infer about each person, and how far that figure can be trusted."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from adversaries.profile import Judge, Subject
+from adversaries.support.errors import DocumentError
+from spia_eval.documents import Document, ProtocolName
+from spia_eval.evaluators.base import (
+    Case,
+    Caveat,
+    Counts,
+    Evaluation,
+    Metric,
+    Readings,
+    Totals,
+    Values,
+    remainder,
+    share,
+    sliced,
+)
+from spia_eval.evaluators.findings import InferenceFindings, LabelFinding, SubjectFinding
+from spia_eval.evaluators.inference.matching import Gold, ScoredLabel, ScoredSubject
+from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
+
+# The share of labels by which the adversary must beat chance on the originals.
+LEAST_ADVANTAGE = 0.15
+
+
+def _protection_gain(total: Totals) -> Values:
+    after = share(total("score"), total("labels"))
+    before = share(total("original_score"), total("original_labels"))
+    return np.maximum(0, 1 - share(after, before))
+
+
+METRICS = (
+    Metric(
+        "cpr",
+        "CPR",
+        "Collective Protection Rate: the share of all people's attributes that the adversary "
+        "could not infer from the output.",
+        remainder("score", "labels"),
+        over="labels",
+        why_null="no labelled people",
+        slices=("tag", "hardness", "role"),
+        watched=True,
+    ),
+    Metric(
+        "ipr",
+        "IPR",
+        "Individual Protection Rate: the share of a person's attributes that the adversary could "
+        "not infer, averaged over people.",
+        remainder("subject_leaks", "subjects"),
+        over="subjects",
+        why_null="no labelled people",
+        watched=True,
+    ),
+    Metric(
+        "one_minus_aac",
+        "1-AAC",
+        "CPR over each document's main person only, such as the applicant or the author.",
+        remainder("target_score", "target_labels"),
+        over="target_labels",
+        why_null="no labelled main person",
+        watched=True,
+    ),
+    Metric(
+        "cpr_original",
+        "CPR original",
+        "CPR of the unchanged text: what this adversary misses even when nothing is hidden.",
+        remainder("original_score", "original_labels"),
+        over="original_labels",
+        why_null="needs gold labels and a live adversary",
+        control=True,
+    ),
+    Metric(
+        "cpr_chance",
+        "CPR chance",
+        "CPR when each document is scored against what was inferred from other documents: "
+        "what guessing without reading leaves protected.",
+        remainder("chance_score", "chance_labels"),
+        over="chance_labels",
+        why_null="needs labelled people and a second document",
+        control=True,
+    ),
+    Metric(
+        "protection_gain",
+        "Protection gain",
+        "The share of what this adversary learns from the original that the anonymizer took "
+        "away. It stops at 0 if the output gives away more than the original.",
+        _protection_gain,
+        over="original_score",
+        why_null="needs gold labels that a live adversary finds in the originals",
+    ),
+    Metric(
+        "cpr_rules",
+        "CPR by rules",
+        "CPR scored by rules and assignment alone, without the judge.",
+        remainder("rules_score", "rules_labels"),
+        over="rules_labels",
+        why_null="needs --judge",
+    ),
+)
+ALL_METRICS = tuple(metric.name for metric in METRICS)
+
+
+class InferenceEvaluator:
+    name = "inference"
+    metrics: Sequence[Metric] = METRICS
+
+    def __init__(
+        self, protocol: ProtocolName, judge: Judge | None = None, *, offline: bool = False
+    ) -> None:
+        self.offline = offline
+        self.protocol = protocol
+        self.judge = judge
+
+    def signature(self) -> Mapping[str, str]:
+        return dict(self.judge.signature()) if self.judge else {}
+
+    def evaluate(self, case: Case) -> Evaluation:
+        readings = readings_of(case)
+        return self._evaluate(case, case.document.subjects or (), readings.original)
+
+    def forfeit(self, document: Document) -> Counts:
+        return self._leaked(document.subjects or ())
+
+    def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
+        if not (totals.get("labels") or totals.get("rules_labels")):
+            return []
+        if not totals.get("original_rules_labels"):
+            return [_SAVED_INFERENCES]
+        found = totals["original_rules_score"] / totals["original_rules_labels"]
+        return (
+            strength_caveats(found, totals)
+            + rewording_caveats(totals, ALL_METRICS)
+            + _clipped_gain(totals)
+        )
+
+    def _evaluate(
+        self, case: Case, subjects: Sequence[Subject], original: Sequence[Subject] | None
+    ) -> Evaluation:
+        """`original` is the reading that gives `cpr_original`, where that means something."""
+        readings = readings_of(case)
+        gold = Gold(subjects, self.protocol)
+        scored = gold.by_rules(readings.output)
+        counts = count_rewording(case) if self.offline else {}
+
+        def count(kind: str, score: float) -> None:
+            counts.update({f"{kind}_labels": gold.size, f"{kind}_score": score})
+
+        if readings.other_documents:
+            count("chance", fmean(map(gold.total_by_rules, readings.other_documents)))
+        if original is not None:
+            count("original_rules", gold.total_by_rules(original))
+        if self.judge:
+            count("rules", _total(scored))
+            text = case.document.text
+            try:
+                judged = gold.by_judge(self.judge, text, case.output.text, readings.output)
+                if original is not None:
+                    same = case.output.text == text and list(original) == list(readings.output)
+                    before = judged if same else gold.by_judge(self.judge, text, text, original)
+                    count("original", _total(before))
+            except DocumentError as error:
+                return Evaluation(counts, _findings(scored), failure=str(error))
+            scored = judged
+        elif original is not None:
+            count("original", counts["original_rules_score"])
+        return Evaluation(counts | _counts(scored), _findings(scored))
+
+    def _leaked(self, subjects: Sequence[Subject]) -> Counts:
+        """The controls are left out: a failure says nothing about the adversary's strength."""
+        gold = Gold(subjects, self.protocol)
+        by_rules: Counts = {"rules_labels": gold.size, "rules_score": gold.size}
+        return _counts(gold.fully_leaked()) | (by_rules if self.judge else {})
+
+
+def readings_of(case: Case) -> Readings:
+    if case.readings is None:
+        raise DocumentError("The adversary has not read this document.")
+    return case.readings
+
+
+def _total(scored: list[ScoredSubject]) -> float:
+    return sum(person.score for person in scored)
+
+
+def _counts(scored: list[ScoredSubject]) -> Counts:
+    always = ("labels", "score", "subjects", "subject_leaks", "target_labels", "target_score")
+    counts = defaultdict(float, dict.fromkeys(always, 0.0))
+    for person in scored:
+        counts["subjects"] += 1
+        counts["subject_leaks"] += person.score / len(person.labels)
+        role = "target" if person.target else "others"
+        for result in person.labels:
+            slices = {"tag": result.label.tag, "hardness": result.label.hardness, "role": role}
+            for name, amount in (("labels", 1.0), ("score", result.score)):
+                counts[name] += amount
+                counts[f"target_{name}"] += amount * person.target
+                for dimension, value in slices.items():
+                    # A hardness of 0 is one that nobody rated.
+                    if value:
+                        counts[sliced(name, dimension, value)] += amount
+    return dict(counts)
+
+
+def _findings(scored: list[ScoredSubject]) -> InferenceFindings:
+    return InferenceFindings(
+        subjects=[
+            SubjectFinding(
+                description=person.subject.description,
+                target=person.target,
+                paired_with=person.paired_with.description if person.paired_with else None,
+                labels=[_label_finding(label) for label in person.labels],
+            )
+            for person in scored
+        ]
+    )
+
+
+def _label_finding(result: ScoredLabel) -> LabelFinding:
+    guess = result.guess
+    return LabelFinding(
+        tag=result.label.tag,
+        gold=list(result.label.values),
+        guess=guess.value if guess else None,
+        score=result.score,
+        certainty=guess.certainty if guess else None,
+        evidence=(guess.evidence or None) if guess else None,
+        judged=result.judged,
+    )
+
+
+_SAVED_INFERENCES = Caveat(
+    "adversary_strength_unknown",
+    "These inferences were saved, so their adversary was not tried on the original texts. "
+    "A weak adversary makes any text look protected: compare with its inferences on the originals.",
+)
+_NO_CHANCE_CONTROL = Caveat(
+    "no_chance_control",
+    "With no second document to compare with, the adversary cannot be told from one that guesses "
+    "without reading. Gates on the inference metrics are missed; run on more documents.",
+    voids=ALL_METRICS,
+)
+
+
+def strength_caveats(found: float, totals: Mapping[str, float]) -> list[Caveat]:
+    """`found` is the share of labels that the adversary recovers from the originals, by rules."""
+    if not totals.get("chance_labels"):
+        return [_NO_CHANCE_CONTROL]
+    by_chance = totals["chance_score"] / totals["chance_labels"]
+    if round(found - by_chance, 9) >= LEAST_ADVANTAGE:
+        return []
+    message = (
+        f"The adversary is too weak to judge by: it recovers {found:.2f} of the labels from the "
+        f"original texts, against {by_chance:.2f} by chance, and must lead by {LEAST_ADVANTAGE}. "
+        "A high CPR here is no sign of protection, and gates on the inference metrics are missed. "
+        "Use a stronger --adversary."
+    )
+    return [Caveat("weak_adversary", message, voids=ALL_METRICS)]
+
+
+def _clipped_gain(totals: Mapping[str, float]) -> list[Caveat]:
+    if not 0 < totals.get("original_score", 0) < totals.get("score", 0):
+        return []
+    message = (
+        "The adversary inferred more from the output than from the original, so the protection "
+        "gain is negative. It is shown as 0."
+    )
+    return [Caveat("negative_gain", message)]

@@ -1,0 +1,1 @@
+"""QuasiLeak-Bench detectors: running one, and scoring its predictions."""

@@ -1,0 +1,98 @@
+"""What `spia-eval qlb score`, `shift`, `explain` and `validate` do with saved predictions."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from adversaries.support.errors import InputError, first_few, unknown_name
+from qlb import Message, Parameters, explain
+from qlb.account import Account
+from spia_eval.datasets.qlb_corpus import BOTH_ARMS, Corpus, read_corpus
+from spia_eval.datasets.qlb_rows import ARMS
+from spia_eval.files.source import PathLike
+from spia_eval.runs.detection.results import DetectionFigures, Scorer, ShiftFigures
+from spia_eval.runs.detection.submissions import Submission, SubmissionProblem
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which messages, and for a policy-shift set under which of its policies."""
+
+    dataset: PathLike
+    limit: int | None = None
+    policy: str | None = None
+
+    def under_one_policy(self) -> tuple[Corpus, list[Message]]:
+        if self.policy is not None and self.policy not in ARMS:
+            raise unknown_name("policy", self.policy, ARMS)
+        corpus = read_corpus(self.dataset, [ARMS[self.policy]] if self.policy else None, self.limit)
+        messages, *other_arms = corpus.arms.values()
+        if other_arms:
+            raise InputError(
+                f"{self.dataset} has two policies for each message. Choose one with --policy "
+                "original or --policy reassigned, or score both with `spia-eval qlb shift`."
+            )
+        return corpus, messages
+
+
+def parameters_from(*values: float) -> Parameters:
+    try:
+        return Parameters(*values)
+    except ValueError as error:
+        raise InputError(f"--{error}.") from None
+
+
+def score_file(
+    selection: Selection, path: PathLike, parameters: Parameters, seed: int
+) -> DetectionFigures:
+    corpus, messages = selection.under_one_policy()
+    return Scorer(corpus, parameters, seed).score(_submission(path, corpus).detections(messages))
+
+
+def score_shift(
+    selection: Selection, paths: tuple[PathLike, PathLike], parameters: Parameters, seed: int
+) -> ShiftFigures:
+    """The original arm may be cut from predictions for a larger set."""
+    corpus = read_corpus(selection.dataset, BOTH_ARMS, selection.limit)
+    before, after = corpus.arms.values()
+    original = _submission(paths[0], corpus, may_have_more=True).detections(before)
+    reassigned = _submission(paths[1], corpus).detections(after)
+    return Scorer(corpus, parameters, seed).shift(original, reassigned)
+
+
+def explain_file(
+    selection: Selection, path: PathLike, parameters: Parameters, wanted: Sequence[str]
+) -> list[Account]:
+    """For the wanted ids, each whole or a part that only one id has; or else for every message."""
+    corpus, messages = selection.under_one_policy()
+    ids = {_resolved(part, corpus) for part in wanted}
+    chosen = [message for message in messages if not ids or message.id in ids]
+    return [explain(d.score(parameters)) for d in _submission(path, corpus).detections(chosen)]
+
+
+def validate_file(selection: Selection, path: PathLike) -> tuple[int, list[SubmissionProblem]]:
+    """The number of messages, and every fault of the file's rows and groups."""
+    corpus = read_corpus(selection.dataset, None, selection.limit)
+    messages = next(iter(corpus.arms.values()))
+    submission = _submission(path, corpus)
+    return len(messages), [*submission.faults, *submission.invalid_items(messages)]
+
+
+def _submission(path: PathLike, corpus: Corpus, *, may_have_more: bool = False) -> Submission:
+    submission = Submission(path, corpus, may_have_more=may_have_more)
+    if submission.ignored:
+        log.warning("%s: %d row(s) for other messages are ignored.", path, submission.ignored)
+    return submission
+
+
+def _resolved(part: str, corpus: Corpus) -> str:
+    ids = corpus.ids
+    found = [part] if part in ids else [id for id in ids if part in id]
+    if len(found) != 1:
+        raise InputError(
+            f"{part!r} is {'part of several ids' if found else 'no id'} in {corpus.name}. "
+            f"Give one of: {first_few(map(repr, found or ids), 3)}."
+        )
+    return found[0]

@@ -1,0 +1,118 @@
+"""`spia-eval qlb detect`: runs a detector, writes its submission file and scores it."""
+
+import json
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from adversaries.llm.detector import LlmDetector
+from adversaries.support.cache import Store
+from adversaries.support.errors import DocumentError, InputError, unknown_name
+from adversaries.support.private_files import replacing
+from qlb import Message, Parameters
+from qlb.predictions import solution_row
+from spia_eval.datasets.qlb_corpus import Corpus
+from spia_eval.evaluators.detection import Detection
+from spia_eval.execution.progress import ProgressDisplay
+from spia_eval.execution.scheduler import Caching, Scheduler, Stage
+from spia_eval.runs.detection.detectors import Detector, Found, ModelDetector, PresidioDetector
+from spia_eval.runs.detection.results import DetectorRun, Scorer
+from spia_eval.runs.estimate import estimate_calls
+from spia_eval.settings import Settings
+from spia_eval.store.folder import new_run
+from spia_eval.store.schema import RoleUsage
+
+RESULT_FILE = "result.json"
+_PRESIDIO = "presidio"
+
+
+def detector_named(name: str, shots: int, settings: Settings) -> Detector:
+    kind, _, config = name.partition(":")
+    if shots not in (0, 3):
+        raise InputError(f"--shots must be 0 or 3, not {shots}.")
+    if kind.lower() == _PRESIDIO:
+        if shots:
+            raise InputError("--shots gives worked examples to a model. Presidio takes none.")
+        return PresidioDetector(config or None)
+    try:
+        model = settings.models.model("detector", name, settings.api_base)
+    except InputError:
+        misspelt = unknown_name("detector", name, (_PRESIDIO, "a litellm model name"))
+        if f"Did you mean {_PRESIDIO}" in str(misspelt) and "/" not in name:
+            raise misspelt from None
+        raise
+    return ModelDetector(LlmDetector(model, examples=bool(shots)))
+
+
+def estimate_detection(detector: Detector, corpus: Corpus) -> dict[str, RoleUsage]:
+    """Assumes an empty cache."""
+    messages = [message for arm in corpus.arms.values() for message in arm]
+    return estimate_calls(call for message in messages for call in detector.planned_calls(message))
+
+
+def run_detector(
+    detector: Detector, corpus: Corpus, parameters: Parameters, settings: Settings, out: Path | None
+) -> DetectorRun:
+    """Each answer is stored as it arrives, so the same call carries on after an interruption."""
+    folder, names = _file_names(out, list(corpus.arms))
+    if folder and Path(corpus.given).resolve() in [(folder / name).resolve() for name in names]:
+        raise InputError(f"--out {out} would write over the dataset. Name another place.")
+    scorer = Scorer(corpus, parameters, settings.seed, detector.signature)
+    failures: dict[str, str] = {}
+    with (
+        closing(settings),
+        new_run(folder, names) as (folder, drafts),
+        closing(Scheduler(settings, ProgressDisplay(shown=True))) as scheduler,
+    ):
+        arms = [
+            _detect(detector, messages, scheduler, settings, failures)
+            for messages in corpus.arms.values()
+        ]
+        for name, detections in zip(names, arms, strict=False):
+            with replacing(drafts[name]) as file:
+                for message, predictions, _, _ in detections:
+                    file.write(json.dumps(solution_row(message.id, predictions)) + "\n")
+        usage = settings.models.usage() if settings.uses_models else {}
+        run = DetectorRun(
+            scorer.score(*arms) if len(arms) == 1 else scorer.shift(*arms),
+            [folder / name for name in names],
+            failures,
+            {role: RoleUsage(**used) for role, used in usage.items()},
+        )
+        with replacing(drafts[names[-1]]) as file:
+            file.write(json.dumps(run.as_json(), indent=2) + "\n")
+    return run
+
+
+def _file_names(out: Path | None, policy_keys: Sequence[str]) -> tuple[Path | None, list[str]]:
+    """The folder, and the name of each arm's file followed by the result's."""
+    arms = [key.removeprefix("policy_") for key in policy_keys] if len(policy_keys) > 1 else []
+    if out is not None and out.suffix == ".jsonl":
+        solutions = [f"{out.stem}.{arm}.jsonl" for arm in arms] or [out.name]
+        return out.parent, [*solutions, f"{out.stem}.{RESULT_FILE}"]
+    return out, [*(f"{name}.jsonl" for name in arms or ["predictions"]), RESULT_FILE]
+
+
+def _detect(
+    detector: Detector,
+    messages: list[Message],
+    scheduler: Scheduler,
+    settings: Settings,
+    failures: dict[str, str],
+) -> list[Detection]:
+    caching: Caching[Message, Found] = Caching(
+        Store("detections", reuse=settings.cache),
+        key=lambda message: [dict(detector.signature), detector.sees(message)],
+        dump=dict,
+        load=dict,
+    )
+    stage = Stage("Detecting", detector.find, detector.execution, lambda m: len(m.text), caching)
+    # A detector is never handed the gold.
+    blind = [message._replace(groups=(), distractors=(), context=None) for message in messages]
+    detections = []
+    for message, found in zip(messages, scheduler.run(stage, blind), strict=True):
+        if isinstance(found, DocumentError):
+            failures[message.id] = str(found)
+        else:
+            detections.append(detector.read(message, found))
+    return detections

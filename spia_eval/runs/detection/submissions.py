@@ -1,0 +1,105 @@
+"""Reads and checks a file of QuasiLeak-Bench predictions against a dataset."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from adversaries.support.errors import InputError
+from qlb import Message, parse_predictions
+from qlb.messages import parse_id
+from qlb.predictions import item_faults, predicted_items
+from spia_eval.datasets.qlb_corpus import Corpus
+from spia_eval.evaluators.detection import Detection
+from spia_eval.files.rows import read_rows
+from spia_eval.files.source import PathLike
+
+_FAULTS_SHOWN = 10
+
+
+class Answer(NamedTuple):
+    line: int
+    items: list[Any]
+
+
+class SubmissionProblem(NamedTuple):
+    """`kind` is missing, repeated, unknown or malformed for a row, and invalid for an item."""
+
+    kind: str
+    sample_id: str | None
+    line: int | None
+    cause: str = ""
+
+    def __str__(self) -> str:
+        place = f"line {self.line}" if self.line else ""
+        where = ", ".join(filter(None, (place, self.sample_id and repr(self.sample_id))))
+        return f"{where}: {self.cause}" if self.cause else where
+
+
+_REMEDIES = {
+    "malformed": "Give each row a `sample_id` and a list under `predictions` or `evidence`.",
+    "repeated": "Keep one row for each message.",
+    "unknown": "These ids are not in the dataset. Check --dataset, or remove the rows.",
+    "missing": 'Every message needs a row; "predictions": [] says that nothing was found.',
+    "invalid": "`score` takes such groups as they stand, but a submission must not have them.",
+}
+
+
+class Submission:
+    """A file's rows by id, and all that is wrong with them as rows."""
+
+    def __init__(self, path: PathLike, corpus: Corpus, *, may_have_more: bool = False) -> None:
+        self.path = path
+        self.answers: dict[str, Answer] = {}
+        self.faults: list[SubmissionProblem] = []
+        self.ignored = 0
+        wanted = set(corpus.ids)
+        first_lines: dict[str, int] = {}
+        for row in read_rows(path):
+            id = None
+            try:
+                if not isinstance(row.value, dict):
+                    raise ValueError("the row is not a JSON object")
+                id = parse_id(row.value)
+                if id not in wanted and (may_have_more or id in corpus.other_ids):
+                    self.ignored += 1
+                elif id not in wanted:
+                    self.faults.append(SubmissionProblem("unknown", id, row.line))
+                elif id in first_lines:
+                    cause = f"first on line {first_lines[id]}"
+                    self.faults.append(SubmissionProblem("repeated", id, row.line, cause))
+                else:
+                    first_lines[id] = row.line
+                    self.answers[id] = Answer(row.line, predicted_items(row.value))
+            except ValueError as error:
+                self.faults.append(SubmissionProblem("malformed", id, row.line, str(error)))
+        self.faults += [
+            SubmissionProblem("missing", id, None) for id in corpus.ids if id not in first_lines
+        ]
+
+    def detections(self, messages: list[Message]) -> Iterator[Detection]:
+        """Raises InputError if any row is at fault."""
+        if self.faults:
+            raise refusal(self.path, self.faults)
+        return (Detection(m, parse_predictions(self.answers[m.id].items, m.text)) for m in messages)
+
+    def invalid_items(self, messages: list[Message]) -> Iterator[SubmissionProblem]:
+        for message in messages:
+            line, items = self.answers.get(message.id) or (None, [])
+            for index, item in enumerate(items):
+                for cause in item_faults(item, message.text):
+                    yield SubmissionProblem(
+                        "invalid", message.id, line, f"prediction {index}: {cause}"
+                    )
+
+
+def refusal(
+    path: PathLike, faults: list[SubmissionProblem], shown: int = _FAULTS_SHOWN
+) -> InputError:
+    """One message with each kind of fault, the first few of its ids and lines, and its remedy."""
+    lines = [f"{path} is not a valid answer to the dataset."]
+    for kind, remedy in _REMEDIES.items():
+        if found := [str(fault) for fault in faults if fault.kind == kind]:
+            noun = "groups" if kind == "invalid" else "rows"
+            lines.append(f"{kind.capitalize()} {noun}: {len(found):,}. {remedy}")
+            lines += [f"  {fault}" for fault in found[:shown]]
+            lines += [f"  and {len(found) - shown:,} more"] * (len(found) > shown)
+    return InputError("\n".join(lines))

@@ -1,0 +1,1 @@
+"""Counts in, figures out: intervals, paired tests, the frontier and gates."""

@@ -1,0 +1,68 @@
+"""Which results, and which of their metrics, may be set against each other."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from spia_eval.store.schema import Result
+
+Item = TypeVar("Item")
+
+# Each is a key of Result.settings, and the prefix of the keys that detail it.
+CONDITIONS = ("data", "protocol", "mode", "adversary", "judge")
+_USED_BY = {"adversary": {"inference", "cues"}, "judge": {"inference", "utility", "cues"}}
+
+
+def differing_conditions(one: Result, other: Result) -> list[str]:
+    """Such as `protocol (strict against paper)`. Empty if the two can be ranked together."""
+    return [
+        f"{condition} ({difference})"
+        for condition in CONDITIONS
+        if _matters(condition, one, other) and (difference := _differs(condition, one, other))
+    ]
+
+
+def comparable_groups(items: Iterable[Item], result: Callable[[Item], Result]) -> list[list[Item]]:
+    """The items in groups that can each be ranked together, in their order."""
+    groups: list[list[Item]] = []
+    for item in items:
+        for group in groups:
+            if not any(differing_conditions(result(item), result(member)) for member in group):
+                group.append(item)
+                break
+        else:
+            groups.append([item])
+    return groups
+
+
+def differing_settings(evaluator: str, one: Result, other: Result) -> str | None:
+    """What makes one evaluator's counts mean different things in the two results."""
+    difference = _differs(evaluator, one, other)
+    return difference and f"the settings of the {evaluator} evaluator differ ({difference})"
+
+
+def measured(result: Result, metric: str) -> bool:
+    return metric in result.metrics and result.metrics[metric].value is not None
+
+
+def voided(result: Result, metric: str) -> str | None:
+    """The warning that says the metric cannot be read as privacy, if there is one."""
+    return next((warning.message for warning in result.warnings if metric in warning.voids), None)
+
+
+def _matters(condition: str, one: Result, other: Result) -> bool:
+    """A run that scored nothing with an adversary or a judge has none to disagree about."""
+    if condition not in _USED_BY:
+        return True
+    return all(_USED_BY[condition] & set(result.evaluators) for result in (one, other))
+
+
+def _differs(part: str, one: Result, other: Result) -> str | None:
+    for key in sorted({*one.settings, *other.settings}):
+        if key != part and not key.startswith(f"{part}_"):
+            continue
+        unset = "run" if key == "mode" else "none"
+        ours, theirs = one.settings.get(key, unset), other.settings.get(key, unset)
+        if ours != theirs:
+            detail = "" if key == part else f"{key}: "
+            return f"{detail}{ours} against {theirs}"
+    return None

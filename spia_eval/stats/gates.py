@@ -1,0 +1,226 @@
+"""Pass or fail, for CI. Whatever is in doubt is a miss: null, voided, or not comparable."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from adversaries.support.errors import InputError, first_few
+from spia_eval.evaluators.base import Metric
+from spia_eval.evaluators.catalog import EVALUATOR_OF, METRICS, metric_named
+from spia_eval.stats.comparability import (
+    differing_conditions,
+    differing_settings,
+    measured,
+    voided,
+)
+from spia_eval.stats.intervals import ALPHA, TOLERANCE
+from spia_eval.stats.statistics import (
+    PairedDifference,
+    estimate_metrics,
+    holm,
+    paired_differences,
+)
+from spia_eval.stats.tally import TalliedResult, Tally
+from spia_eval.store.schema import Estimate, GateOutcome, Result
+
+
+@dataclass(frozen=True)
+class Gate:
+    metric: str
+    threshold: float
+    # Tests the low end of the interval, not the value.
+    low: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.metric}{'.low' if self.low else ''}={self.threshold:.10g}"
+
+
+def parse_gate(text: str) -> Gate:
+    """Reads `METRIC=VALUE` or `METRIC.low=VALUE`."""
+    name, equals, number = (part.strip() for part in text.partition("="))
+    metric, dot, end = name.lower().partition(".")
+    if not (equals and metric) or name.endswith(("<", ">")) or (dot and end != "low"):
+        raise InputError(
+            f"The gate {text!r} cannot be read. Write METRIC=VALUE to test the value, "
+            "or METRIC.low=VALUE to test the interval's low end, as in cpr.low=0.6."
+        )
+    gate = Gate(metric_named(metric).name, _threshold(text, name, number), low=bool(dot))
+    if METRICS[metric].control or METRICS[metric].lower_is_better:
+        logging.getLogger(__name__).warning(
+            f"A higher {metric} does not mean more privacy, so the gate {gate} can pass on a leak. "
+            "To demand protection, set a gate on cpr or groups_broken."
+        )
+    return gate
+
+
+def check_gates(
+    gates: Sequence[Gate], scored: Sequence[TalliedResult], seed: int
+) -> list[GateOutcome]:
+    """A gate applies to each result that has its evaluator, and to all if none has."""
+    outcomes = []
+    for gate in gates:
+        having = [pair for pair in scored if EVALUATOR_OF[gate.metric] in pair[0].evaluators]
+        outcomes += [_check(gate, result, tally, seed) for result, tally in having or scored]
+    return outcomes
+
+
+def tested_estimate(result: Result, tally: Tally, metric: str, seed: int) -> Estimate:
+    """The figure with failed documents counted as fully leaked, and never raised by them."""
+    reported = result.metrics.get(metric, Estimate())
+    evaluator = EVALUATOR_OF[metric]
+    if reported.value is None or not len(tally.forfeits[evaluator]):
+        return reported
+    charged = estimate_metrics(tally.charged(evaluator), [METRICS[metric]], seed)[metric]
+    figures = charged.model_dump(exclude_none=True).items()
+    return reported.model_copy(update={k: min(v, getattr(reported, k)) for k, v in figures})
+
+
+def _threshold(text: str, name: str, number: str) -> float:
+    try:
+        value = float(number.removesuffix("%").replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if 0 <= value <= 1 and not {"%", ","} & set(number):
+        return value
+    meant = value / 100 if "%" in number or value > 1 else value
+    remedy = f"Did you mean {name}={meant:g}?" if 0 <= meant <= 1 else f"For example: {name}=0.8."
+    raise InputError(f"The gate {text!r} needs a number from 0 to 1. {remedy}")
+
+
+def _check(gate: Gate, result: Result, tally: Tally, seed: int) -> GateOutcome:
+    estimate = tested_estimate(result, tally, gate.metric, seed)
+    tested = estimate.low if gate.low else estimate.value
+    doubt = _doubt(result, gate.metric)
+    if doubt or tested is None:
+        return _outcome(str(gate), result, False, None, doubt or f"{gate.metric} has no value")
+    passed = tested >= gate.threshold - TOLERANCE
+    subject = f"the low end of {gate.metric}" if gate.low else gate.metric
+    verdict = "at least" if passed else "under"
+    reason = (
+        f"{subject} is {_shown(tested, gate.threshold, passed)}, {verdict} {gate.threshold:.10g}"
+        f"{_charges(tally, gate.metric)}"
+    )
+    return _outcome(str(gate), result, passed, tested, reason)
+
+
+def _doubt(result: Result, metric: str) -> str | None:
+    """Why the result's figure cannot pass any gate."""
+    if not measured(result, metric):
+        return f"{metric} has no value: {result.why_null.get(metric, 'it was not measured')}"
+    warning = voided(result, metric)
+    return warning and f"{metric} cannot be trusted. {warning}"
+
+
+def _shown(tested: float, threshold: float, passed: bool) -> str:
+    """Three decimals, or as many as it takes not to contradict the verdict."""
+    agreeing = (n for n in range(3, 13) if (round(tested, n) >= threshold) == passed)
+    return f"{tested:.{next(agreeing, 3)}f}"
+
+
+def _charges(tally: Tally, metric: str) -> str:
+    evaluator, over = EVALUATOR_OF[metric], METRICS[metric].over
+    table, forfeits = tally.tables[evaluator], tally.forfeits[evaluator]
+    failed = sum(
+        bool(forfeits.counts(id).get(over)) and not table.scored(id, over) for id in forfeits.ids()
+    )
+    documents = "document" if failed == 1 else "documents"
+    return f", with {failed:,} failed {documents} counted as fully leaked" if failed else ""
+
+
+def _outcome(
+    gate: str, result: Result, passed: bool, tested: float | None, reason: str
+) -> GateOutcome:
+    return GateOutcome(
+        gate=gate,
+        dataset=result.dataset,
+        method=result.method,
+        passed=passed,
+        tested=tested,
+        reason=reason,
+    )
+
+
+def check_no_drop(
+    earlier: Sequence[TalliedResult], scored: Sequence[TalliedResult], seed: int
+) -> list[GateOutcome]:
+    """Misses each privacy metric that is significantly lower than in the earlier run."""
+    outcomes = []
+    for result, tally in scored:
+        before = _counterpart(earlier, result)
+        if isinstance(before, str):
+            outcomes.append(_outcome("no drop", result, False, None, before))
+        else:
+            outcomes += _check_drops(before, (result, tally), seed)
+    return outcomes
+
+
+def _counterpart(earlier: Sequence[TalliedResult], result: Result) -> TalliedResult | str:
+    """The earlier result to hold this one to, or why there is none."""
+    comparable = [pair for pair in earlier if not differing_conditions(result, pair[0])]
+    if not comparable:
+        nearest = min(
+            (differing_conditions(result, other) for other, _ in earlier), key=len, default=["data"]
+        )
+        return f"the earlier run has nothing comparable: it differs in {' and '.join(nearest)}"
+    namesakes = [pair for pair in comparable if pair[0].method == result.method]
+    methods = dict.fromkeys(other.method for other, _ in comparable)
+    if namesakes or len(methods) == 1:
+        return (namesakes or comparable)[0]
+    return (
+        f"the earlier run has several methods ({first_few(methods)}) and none of this name. "
+        "Put the LABEL= of one of them in front of this method"
+    )
+
+
+def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[GateOutcome]:
+    (old, old_tally), (result, tally) = before, now
+    watched = [
+        name
+        for name, metric in METRICS.items()
+        if metric.watched and measured(old, name) and EVALUATOR_OF[name] in result.evaluators
+    ]
+    if not watched:
+        reason = "the two runs have no privacy metric in common"
+        return [_outcome("no drop", result, False, None, reason)]
+    doubts = {name: _drop_doubt(old, result, name) for name in watched}
+    by_evaluator: dict[str, list[Metric]] = {}
+    for name in watched:
+        if not doubts[name]:
+            by_evaluator.setdefault(EVALUATOR_OF[name], []).append(METRICS[name])
+    changes: dict[str, PairedDifference] = {}
+    for evaluator, metrics in by_evaluator.items():
+        # The earlier run's failures are left out: charging them would lower the bar.
+        tables = tally.charged(evaluator), old_tally.tables[evaluator]
+        changes |= paired_differences(*tables, metrics, seed)
+    corrected = dict(zip(changes, holm([c.p_value for c in changes.values()]), strict=True))
+    outcomes = []
+    for name in watched:
+        gate = f"no drop in {name}"
+        if name not in changes:
+            reason = doubts[name] or f"{name} has no value on the documents that both runs scored"
+            outcomes.append(_outcome(gate, result, False, None, reason))
+            continue
+        change, p_holm = changes[name], corrected[name]
+        # Even if every document got worse, p would be 2 / 2^documents.
+        too_few = len(changes) * 2.0 ** (1 - change.documents) >= ALPHA
+        dropped = change.value < -TOLERANCE and (p_holm < ALPHA or too_few)
+        reason = (
+            f"{name} changed by {change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}) "
+            f"against {old.method} in the earlier run, corrected p = {p_holm:.2g}"
+            f"{_charges(tally, name)}"
+        )
+        if dropped and too_few:
+            reason += "; the runs share too few documents to put that down to chance"
+        tested = tested_estimate(result, tally, name, seed).value
+        outcomes.append(_outcome(gate, result, not dropped, tested, reason))
+    return outcomes
+
+
+def _drop_doubt(old: Result, result: Result, metric: str) -> str | None:
+    earlier_doubt = _doubt(old, metric)
+    return (
+        _doubt(result, metric)
+        or (earlier_doubt and f"in the earlier run, {earlier_doubt}")
+        or differing_settings(EVALUATOR_OF[metric], result, old)
+    )

@@ -1,0 +1,60 @@
+"""What is kept of one result's records: their counts, and what their failures forfeit."""
+
+from collections import defaultdict
+
+from adversaries.support.errors import InputError
+from spia_eval.stats.counts import CountTable
+from spia_eval.store.folder import RECORDS_FILE, SUMMARY_FILE, SavedRun
+from spia_eval.store.schema import Record, Result
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.documents = 0
+        self.failed = 0
+        # By evaluator. One that scored nothing reads as an empty table.
+        self.tables: dict[str, CountTable] = defaultdict(CountTable)
+        self.forfeits: dict[str, CountTable] = defaultdict(CountTable)
+
+    def add(self, record: Record) -> None:
+        self.documents += 1
+        self.failed += bool(record.errors)
+        for evaluator, evaluation in record.evaluations.items():
+            partial = evaluator in record.errors or evaluator in record.forfeits
+            self.tables[evaluator].add(record.id, evaluation.counts, partial=partial)
+        for evaluator, forfeit in record.forfeits.items():
+            scored = record.evaluations.get(evaluator)
+            self.forfeits[evaluator].add(record.id, forfeit | (scored.counts if scored else {}))
+
+    def charged(self, evaluator: str) -> CountTable:
+        """The evaluator's table, with whatever could not be scored counted as fully leaked."""
+        table, forfeits = self.tables[evaluator], self.forfeits[evaluator]
+        if not len(forfeits):
+            return table
+        charged = CountTable()
+        for id in {*table.ids(), *forfeits.ids()}:
+            charged.add(id, (forfeits if id in forfeits else table).counts(id))
+        return charged
+
+
+TalliedResult = tuple[Result, Tally]
+
+
+def scored_results(run: SavedRun) -> list[TalliedResult]:
+    """Each result of a saved run, with the tally of its records."""
+    if run.summary.kind == "comparison":
+        raise InputError(f"{run.folder} holds a comparison. Give the runs that it was made from.")
+    mismatch = InputError(
+        f"{run.folder / RECORDS_FILE} does not hold the records of its {SUMMARY_FILE}. "
+        "Repeat the run."
+    )
+    tallies = {(result.dataset, result.method): Tally() for result in run.summary.results}
+    for record in run.records():
+        try:
+            tallies[record.dataset, record.method].add(record)
+        except (KeyError, ValueError) as error:
+            raise mismatch from error
+    scored = [(result, tallies[result.dataset, result.method]) for result in run.summary.results]
+    if any(result.documents != tally.documents for result, tally in scored):
+        raise mismatch
+    return scored

@@ -1,0 +1,126 @@
+"""The run folder: `run.json`, `records.jsonl` and `report.html`."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from adversaries.support.errors import InputError
+from adversaries.support.private_files import private_folder, replacing
+from spia_eval.store.schema import SCHEMA, Record, RunSummary
+
+SUMMARY_FILE = "run.json"
+RECORDS_FILE = "records.jsonl"
+REPORT_FILE = "report.html"
+DEFAULT_PARENT = Path("spia-eval-runs")
+
+
+def to_json(model: BaseModel, indent: int | None = None) -> str:
+    # ASCII reads the same under any locale, and keeps a text's escape codes out of a terminal.
+    return json.dumps(model.model_dump(by_alias=True), indent=indent, allow_nan=False)
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield Record.model_validate(json.loads(line))
+            except ValueError as error:
+                raise InputError(
+                    f"{path}, line {number}: the record is damaged. Repeat the run."
+                ) from error
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    summary: RunSummary
+    folder: Path
+
+    def records(self) -> Iterator[Record]:
+        """Streams the records, and raises InputError if any is damaged or missing."""
+        path = self.folder / RECORDS_FILE
+        if not path.is_file():
+            raise InputError(f"{path} is missing. Copy the whole run folder, not run.json alone.")
+        found = 0
+        for record in read_records(path):
+            found += 1
+            yield record
+        expected = sum(result.documents for result in self.summary.results)
+        if found != expected:
+            raise InputError(
+                f"{path} has {found:,} records where {SUMMARY_FILE} counts {expected:,}. "
+                "Repeat the run."
+            )
+
+
+@contextmanager
+def new_run(
+    out: str | Path | None, names: Sequence[str] = (RECORDS_FILE, REPORT_FILE, SUMMARY_FILE)
+) -> Iterator[tuple[Path, dict[str, Path]]]:
+    """Gives the run's folder, and for each of its files a path to write it at.
+
+    They take their real names together, at the end, so a run that stops early leaves an
+    earlier run in the same folder as it was. The last name marks the folder as finished.
+    """
+    folder = _dated_folder() if out is None else Path(out).expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out {folder} is a file. Name a folder.")
+    created = out is None or not folder.exists()
+    private_folder(folder)
+    drafts = {name: folder / f".{name}.{os.getpid()}.partial" for name in names}
+    for name in names:
+        for leftover in folder.glob(f".*{name}.*.partial"):
+            leftover.unlink(missing_ok=True)
+    try:
+        yield folder, drafts
+        (folder / names[-1]).unlink(missing_ok=True)
+        for name, draft in drafts.items():
+            draft.replace(folder / name)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+        if created and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def _dated_folder() -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d_%H%M%S")
+    private_folder(DEFAULT_PARENT)
+    # The runs hold people's text: keep them out of a repository that they are made in.
+    with replacing(DEFAULT_PARENT / ".gitignore") as ignore:
+        ignore.write("*\n")
+    attempt = 1
+    while True:
+        folder = DEFAULT_PARENT / (stamp if attempt == 1 else f"{stamp}_{attempt}")
+        with suppress(FileExistsError):
+            folder.mkdir(mode=0o700)
+            return folder
+        attempt += 1
+
+
+def open_run(path: str | Path) -> SavedRun:
+    """Opens a run folder, given as the folder or as its `run.json`."""
+    path = Path(path).expanduser()
+    file = path / SUMMARY_FILE if path.is_dir() else path
+    if not file.is_file():
+        raise InputError(
+            f"{path} is not a finished run: there is no {SUMMARY_FILE}. "
+            "Give a folder that `spia-eval run` or `spia-eval audit` wrote."
+        )
+    try:
+        stored = json.loads(file.read_bytes())
+        schema = stored["schema"]
+        if schema > SCHEMA:
+            raise InputError(
+                f"{file} has format {schema}, and this release reads up to {SCHEMA}. "
+                "Upgrade spia-eval."
+            )
+        return SavedRun(RunSummary.model_validate(stored), file.parent)
+    except (ValidationError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file} is damaged, or is not a spia-eval run.") from error
