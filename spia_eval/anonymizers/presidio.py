@@ -33,7 +33,7 @@ class PresidioAnonymizer(Anonymizer):
             "method": "presidio",
             "method_library": version("presidio-analyzer"),
             "method_spacy": ",".join(map(pipeline_id, self._pipelines)),
-            "method_code": source_digest(__name__, _ENGINE, "spia_eval.anonymizers.pieces"),
+            "method_code": source_digest(__name__, _ENGINE, "adversaries.text.pieces"),
         }
         if self._config != "{}":
             signature["method_config"] = digest(self._config)[:8]

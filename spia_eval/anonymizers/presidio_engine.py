@@ -10,6 +10,7 @@ import tldextract
 from presidio_analyzer import AnalyzerEngineProvider
 from presidio_analyzer.input_validation import ConfigurationValidator
 from presidio_analyzer.nlp_engine import NlpEngine, NlpEngineProvider, SpacyNlpEngine
+from presidio_analyzer.predefined_recognizers import EmailRecognizer
 from presidio_anonymizer import AnonymizerEngine
 from presidio_anonymizer.entities import RecognizerResult
 
@@ -37,6 +38,15 @@ class _SharedPipelines(SpacyNlpEngine):
         self.nlp = pipelines  # type: ignore[assignment]
 
 
+class _OfflineEmailRecognizer(EmailRecognizer):
+    """Presidio's own would fetch the public suffix list to check a domain."""
+
+    _extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
+
+    def validate_result(self, pattern_text: str) -> bool:
+        return bool(self._extract(pattern_text).fqdn)
+
+
 class _Provider(AnalyzerEngineProvider):
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()
@@ -58,6 +68,9 @@ class Engine:
             if not isinstance(values, list) or not all(isinstance(each, str) for each in values):
                 raise InputError(f'{key} must be a list of texts, such as ["PERSON"].')
         self._analyzer = _Provider(config).create_engine()
+        for recognizer in self._analyzer.registry.recognizers:
+            if type(recognizer) is EmailRecognizer:
+                recognizer.__class__ = _OfflineEmailRecognizer
         self._anonymizer = AnonymizerEngine()  # type: ignore[no-untyped-call]
         languages = self._analyzer.supported_languages
         self._language = "en" if "en" in languages else languages[0]
@@ -88,9 +101,6 @@ class Engine:
 def engine_for(config_json: str, source: str) -> Engine:
     logging.getLogger("presidio-analyzer").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "NLP recognizer .* is not in the list")
-    # Presidio checks e-mail domains with this function, which would fetch the public suffix list.
-    offline = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
-    tldextract.extract = offline  # type: ignore[assignment]
     try:
         return Engine(json.loads(config_json))
     except Exception as error:

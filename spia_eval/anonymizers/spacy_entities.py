@@ -20,7 +20,7 @@ class SpacyEntities(Anonymizer):
             "method_library": version("spacy"),
             "method_spacy": pipeline_id(LARGE),
             "method_code": source_digest(
-                __name__, "spia_eval.anonymizers.base", "spia_eval.anonymizers.pieces"
+                __name__, "spia_eval.anonymizers.base", "adversaries.text.pieces"
             ),
         }
         return Traits(signature, "workers", "always")

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from spia_eval.evaluators.findings import (
-    AttributeFinding,
-    GroupFinding,
-    IdentifierFinding,
-    MissedMention,
-    SubjectFinding,
-)
+from spia_eval.evaluators.cues.findings import AttributeFinding, GroupFinding
+from spia_eval.evaluators.inference.findings import SubjectFinding
+from spia_eval.evaluators.scan.findings import IdentifierFinding
+from spia_eval.evaluators.spans.findings import MissedMention
 from spia_eval.report.highlights import Highlight, Kind, Quotation, Stretch, occurrences, stretches
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import slice_name

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spia_eval
+from adversaries.text.pieces import PIECE_LENGTH
 from spia_eval.anonymizers.base import mask
-from spia_eval.anonymizers.pieces import PIECE_LENGTH, in_pieces
+from spia_eval.anonymizers.pieces import in_pieces
 from tests.helpers import calls, read_jsonl, row, score_spans, write_jsonl
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from adversaries.text.letters import LOOK_ALIKES
+from adversaries.text.pieces import pieces
 from adversaries.text.plain import PlainText
 
 PIECE_LENGTH = 10_000
-_CUTS = ("\n\n", ".\n", ". ", "\n", " ")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’`´", "'")
     | dict.fromkeys("“”„", '"')
@@ -34,21 +34,8 @@ class Piece:
 
 
 def clean_pieces(text: str) -> Iterator[Piece]:
-    start = 0
-    while start < len(text):
-        end = _cut(text, start)
-        yield _tidy_spacing(_plain(text[start:end], start))
-        start = end
-
-
-def _cut(text: str, start: int) -> int:
-    limit = start + PIECE_LENGTH
-    if limit >= len(text):
-        return len(text)
-    for mark in _CUTS:
-        if (found := text.rfind(mark, start + PIECE_LENGTH // 2, limit)) >= 0:
-            return found + len(mark)
-    return limit
+    for start, piece in pieces(text, PIECE_LENGTH) if text else ():
+        yield _tidy_spacing(_plain(piece, start))
 
 
 def _plain(source: str, offset: int) -> Piece:

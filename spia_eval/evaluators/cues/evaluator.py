@@ -13,11 +13,11 @@ from qlb.metrics import size_name
 from qlb.survival import CueState, cue_state, group_state
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, sliced
+from spia_eval.evaluators.cues.findings import CueFindings, GroupFinding
 from spia_eval.evaluators.cues.guesses import count_guesses, forfeit_guesses, hidden_values
 from spia_eval.evaluators.cues.metrics import GROUP_SLICES, METRICS, caveats
 from spia_eval.evaluators.cues.rewrites import is_rewrite
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.findings import CueFindings, GroupFinding
 
 if TYPE_CHECKING:
     from adversaries.llm.attribute_guesser import AttributeGuesser

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from adversaries.profile import Judge, ValuePair
 from qlb import Message
 from spia_eval.evaluators.base import Counts, sliced
+from spia_eval.evaluators.cues.findings import AttributeFinding
 from spia_eval.evaluators.cues.values import OPEN_ATTRIBUTES, is_guess, is_right
-from spia_eval.evaluators.findings import AttributeFinding
 
 if TYPE_CHECKING:
     from adversaries.llm.attribute_guesser import AttributeGuesser

@@ -22,7 +22,7 @@ from spia_eval.evaluators.base import (
     share,
     sliced,
 )
-from spia_eval.evaluators.findings import InferenceFindings, LabelFinding, SubjectFinding
+from spia_eval.evaluators.inference.findings import InferenceFindings, LabelFinding, SubjectFinding
 from spia_eval.evaluators.inference.matching import Gold, ScoredLabel, ScoredSubject
 from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from adversaries.text.plain import PlainText
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, remainder, sliced
-from spia_eval.evaluators.findings import IdentifierFinding, ScanFindings
 from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
+from spia_eval.evaluators.scan.findings import IdentifierFinding, ScanFindings
 from spia_eval.evaluators.scan.kinds import CHECKED, KINDS, NOT_CHECKED
 from spia_eval.evaluators.scan.survival import follow_identifiers
 

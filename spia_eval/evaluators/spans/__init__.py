@@ -7,7 +7,7 @@ from adversaries.models.pipelines import MEDIUM, pipeline_id
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Mention, Output, ProtocolName
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, ratio, sliced
-from spia_eval.evaluators.findings import MissedMention, SpanFindings
+from spia_eval.evaluators.spans.findings import MissedMention, SpanFindings
 from spia_eval.evaluators.spans.gold import direct_mentions, entities, to_mask
 from spia_eval.evaluators.spans.masking import Masking, StrictMasking, Verdict
 from spia_eval.evaluators.spans.paper import PaperMasking, count_tokens

@@ -1,13 +1,14 @@
 """Masking as SPIA's published script judges it, faults included."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adversaries.models.pipelines import MEDIUM, load_pipeline
+from adversaries.text.pieces import pieces
 from spia_eval.documents import Mention, Output, Span
 from spia_eval.evaluators.spans.gold import to_mask
 from spia_eval.evaluators.spans.masking import Verdict
@@ -18,8 +19,6 @@ _FORGIVEN_TAGS = frozenset({"ADP", "PART", "CCONJ", "DET"})
 _FORGIVEN_WORDS = frozenset({"mr", "mrs", "ms", "no", "nr", "about"})
 # The parser stays: the rules that turn fine tags into parts of speech read its labels.
 _NOT_NEEDED_FOR_TAGS = ("ner", "lemmatizer")
-# spaCy needs about a gigabyte for each 100,000 characters that it parses at once.
-_PIECE = 50_000
 
 
 class PaperMasking:
@@ -63,20 +62,9 @@ def _forgiven(text: str) -> NDArray[np.bool_]:
     forgiven = np.zeros(len(text), dtype=np.bool_)
     forgiven[[match.start() for match in _FORGIVEN_CHARACTER.finditer(text)]] = True
     nlp = load_pipeline(MEDIUM)
-    for offset, piece in _pieces(text):
+    for offset, piece in pieces(text):
         # spaCy cannot hash a lone surrogate.
         for token in nlp(piece.encode(errors="replace").decode(), disable=_NOT_NEEDED_FOR_TAGS):
             if token.pos_ in _FORGIVEN_TAGS or token.lower_ in _FORGIVEN_WORDS:
                 forgiven[offset + token.idx : offset + token.idx + len(token)] = True
     return forgiven
-
-
-def _pieces(text: str) -> Iterator[tuple[int, str]]:
-    start = 0
-    while start < len(text):
-        end = start + _PIECE
-        if end < len(text):
-            breaks = (text.rfind(mark, start + _PIECE // 2, end) + 1 for mark in ("\n", " "))
-            end = next(filter(None, breaks), end)
-        yield start, text[start:end]
-        start = end

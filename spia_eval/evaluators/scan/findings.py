@@ -1,0 +1,18 @@
+"""What is stored beside the counts. These shapes are part of the run folder format."""
+
+from typing import TypedDict
+
+
+class IdentifierFinding(TypedDict):
+    """Found by pattern or checksum. Offsets point into the output."""
+
+    start: int
+    end: int
+    text: str
+    kind: str
+    # False for one that the original lacks, such as a surrogate.
+    in_original: bool
+
+
+class ScanFindings(TypedDict):
+    identifiers: list[IdentifierFinding]
