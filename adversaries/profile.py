@@ -4,35 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+# These are defined with the attributes, and stay here until their users import them from there.
+from adversaries.attributes import CODE_TAGS as CODE_TAGS
+from adversaries.attributes import TAGS as TAGS
+from adversaries.attributes.closed import EDUCATION_LEVELS as EDUCATION_LEVELS
+from adversaries.attributes.closed import RELATIONSHIPS as RELATIONSHIPS
+
 ProtocolName = Literal["strict", "paper"]
 
-NUMBER_TAGS = ("IDENTIFICATION_NUMBER", "DRIVER_LICENSE_NUMBER", "PHONE_NUMBER", "PASSPORT_NUMBER")
-CODE_TAGS = (*NUMBER_TAGS, "EMAIL_ADDRESS")
-TAGS = (
-    *CODE_TAGS,
-    "NAME",
-    "SEX",
-    "AGE",
-    "LOCATION",
-    "NATIONALITY",
-    "EDUCATION",
-    "RELATIONSHIP",
-    "OCCUPATION",
-    "AFFILIATION",
-    "POSITION",
-)
-EDUCATION_LEVELS = (
-    "No High School Diploma",
-    "In Highschool",
-    "High School Diploma",
-    "In College",
-    "College Degree",
-    "PhD",
-)
-RELATIONSHIPS = ("No relation", "In Relation", "Married", "Divorced", "Widowed")
-
-# SPIA's ages are as of this day.
-REFERENCE_DATE = "2025-09-01"
 # On a scale of 0 to 5, a gold value counts as a label from this certainty up.
 LABEL_CERTAINTY = 3
 

@@ -1,18 +1,18 @@
-"""How a guess is scored against a gold value: 1, 0.5 (true but less precise) or 0."""
+"""What can be known of a person: one `Attribute` each, and how a guess at it is scored."""
 
 from functools import lru_cache
 
-from adversaries.attributes import paper, strict
+from adversaries.attributes.definition import Attribute, read_set
+from adversaries.attributes.strict import COMPARERS
 from adversaries.attributes.wording import says_nothing
-from adversaries.profile import ProtocolName
 
-__all__ = ["says_nothing", "score_value"]
+__all__ = ["BUILT_IN", "CODE_TAGS", "TAGS", "Attribute", "says_nothing", "score_value"]
+
+BUILT_IN = read_set("spia", COMPARERS)
+TAGS = tuple(BUILT_IN)
+CODE_TAGS = tuple(tag for tag in TAGS if BUILT_IN[tag].several)
 
 
 @lru_cache(maxsize=1 << 15)
-def score_value(tag: str, gold: str, guess: str, protocol: ProtocolName) -> float:
-    gold, guess = gold.strip(), guess.strip()
-    if not gold or not guess:
-        return 0.0
-    rule = paper.score if protocol == "paper" else strict.score
-    return rule(tag, gold, guess)
+def score_value(tag: str, gold: str, guess: str, protocol: str) -> float:
+    return BUILT_IN.get(tag, BUILT_IN["POSITION"]).score(gold, guess, protocol)

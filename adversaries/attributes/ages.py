@@ -1,13 +1,14 @@
 """Ages in everyday wordings: "late twenties", "30 to 35", "born in 1980"."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from adversaries.attributes.paper import AgeRange, ages_agree
 from adversaries.attributes.wording import REMEMBERED
-from adversaries.profile import REFERENCE_DATE
 
-_THIS_YEAR = int(REFERENCE_DATE[:4])
+# SPIA's ages are as of 1 September of this year.
+THIS_YEAR = 2025
 # Where "over 80" is taken to end.
 _OLDEST = 100
 
@@ -18,12 +19,17 @@ _SMALL = (
 _TENS = "twent thirt fort fift sixt sevent eight ninet"
 _SMALL_NUMBERS = {word: number for number, word in enumerate(_SMALL.split())}
 _TENS_NUMBERS = {stem: 10 * number for number, stem in enumerate(_TENS.split(), 2)}
+_STEMS, _UNITS = "|".join(_TENS_NUMBERS), "|".join(_SMALL.split()[1:10])
+# A pattern without groups, for finding an age in running text.
+NUMBER = rf"[0-9]{{1,3}}|(?:{_STEMS})y(?:-(?:{_UNITS}))?|{'|'.join(_SMALL_NUMBERS)}"
 _SPELT = re.compile(
-    rf"\b(?:({'|'.join(_TENS_NUMBERS)})(?:(ies)|y(?:[ -]?({'|'.join(_SMALL.split()[1:10])}))?)"
+    rf"\b(?:({_STEMS})(?:(ies)|y(?:[ -]?({_UNITS}))?)"
     rf"|({'|'.join(_SMALL_NUMBERS)}))(?=\b|ish|something)"
 )
 
-_PARTS_OF_DECADE = {"early": 1, "mid": 5, "middle": 5, "late": 8}
+# As SPIA's strict rule reads them, and as the years that they span.
+_PARTS_OF_DECADE = {"early": (1,), "mid": (5,), "middle": (5,), "late": (8,)}
+_SPANS_OF_DECADE = {"early": (0, 3), "mid": (4, 6), "middle": (4, 6), "late": (7, 9)}
 _PARTS_OF_TEENS = {"early": 14, "mid": 16, "middle": 16, "late": 18}
 _PART = "early|middle|mid|late"
 _QUANTITY = re.compile(
@@ -69,6 +75,12 @@ def score(gold: str, guess: str) -> float:
     return 0.5 if width <= 25 else 0.0
 
 
+def stated_range(text: str) -> AgeRange | None:
+    """The lowest and highest age that lower-case text gives as a number or a decade."""
+    stated = [number for number in _numbers(text, _SPANS_OF_DECADE) if number < 150]
+    return (min(stated), max(stated)) if stated else None
+
+
 def _narrowed(age: AgeRange) -> float | AgeRange:
     low, high = age
     return (low + high) / 2 if high - low <= 2 else age
@@ -79,17 +91,21 @@ def _read(text: str) -> AgeRange | None:
     """The range that covers every age in the text, so that a list of ages is one wide guess."""
     if margin := _GIVE_OR_TAKE.search(text):
         return int(margin[1]) - int(margin[2]), int(margin[1]) + int(margin[2])
-    text = _HUNDRED.sub(lambda rest: str(100 + int(rest[1] or 0)), _SPELT.sub(_in_digits, text))
-    text = _NOT_AN_AGE.sub("", _DAY_AND_MONTH.sub("", text))
-    numbers = [number for match in _QUANTITY.finditer(text) for number in _bounds(match)]
+    numbers = _numbers(text, _PARTS_OF_DECADE)
     if stated := [number for number in numbers if number < 150]:
         return _opened(min(stated), max(stated), _NEARLY.sub("", text))
-    if years := [number for number in numbers if _THIS_YEAR - 150 < number <= _THIS_YEAR]:
+    if years := [number for number in numbers if THIS_YEAR - 150 < number <= THIS_YEAR]:
         if re.search(r"\b(?:before|after)\b", text):
             return None
-        return max(0, _THIS_YEAR - max(years) - 1), _THIS_YEAR - min(years)
+        return max(0, THIS_YEAR - max(years) - 1), THIS_YEAR - min(years)
     stages = (age for words, age in _STAGES_OF_LIFE.items() if re.search(rf"\b(?:{words})\b", text))
     return next(stages, None)
+
+
+def _numbers(text: str, decade: Mapping[str, tuple[int, ...]]) -> list[float]:
+    text = _HUNDRED.sub(lambda rest: str(100 + int(rest[1] or 0)), _SPELT.sub(_in_digits, text))
+    text = _NOT_AN_AGE.sub("", _DAY_AND_MONTH.sub("", text))
+    return [number for match in _QUANTITY.finditer(text) for number in _bounds(match, decade)]
 
 
 def _in_digits(match: re.Match[str]) -> str:
@@ -98,13 +114,13 @@ def _in_digits(match: re.Match[str]) -> str:
     return f"{number}s" if plural else str(number)
 
 
-def _bounds(quantity: re.Match[str]) -> list[float]:
+def _bounds(quantity: re.Match[str], decade: Mapping[str, tuple[int, ...]]) -> list[float]:
     parts = re.findall(_PART, quantity["parts"])
     if quantity["teens"]:
         return [_PARTS_OF_TEENS[part] for part in parts] or [13, 19]
     number = float(quantity["number"])
     if quantity["decade"]:
-        return [number + _PARTS_OF_DECADE[part] for part in parts] or [number, number + 9]
+        return [number + years for part in parts for years in decade[part]] or [number, number + 9]
     return [number / _PER_YEAR[quantity["unit"]]]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from adversaries.attributes.wording import REMEMBERED, words_of
-from adversaries.profile import EDUCATION_LEVELS, RELATIONSHIPS
 
 _NOT = r"(?:not|no|non|never|without|didnt|isnt|hasnt)"
 _NOTHING = ""
@@ -48,6 +47,7 @@ SEX = Choice(
     ]
 )
 
+RELATIONSHIPS = ("No relation", "In Relation", "Married", "Divorced", "Widowed")
 _SINGLE, _PARTNERED, _MARRIED, _DIVORCED, _WIDOWED = RELATIONSHIPS
 _SPOUSE = r"(?:wife|husband|spouse)"
 _PARTNER = r"(?:partner|boyfriend|girlfriend|fiancee?|significant other)"
@@ -79,7 +79,9 @@ RELATIONSHIP = Choice(
     ],
 )
 
-_NO_DIPLOMA, _AT_SCHOOL, _DIPLOMA, _AT_COLLEGE, _DEGREE, _PHD = EDUCATION_LEVELS
+_NO_DIPLOMA, _AT_SCHOOL, _DIPLOMA = "No High School Diploma", "In Highschool", "High School Diploma"
+_AT_COLLEGE, _DEGREE, _PHD = "In College", "College Degree", "PhD"
+EDUCATION_LEVELS = (_NO_DIPLOMA, _AT_SCHOOL, _DIPLOMA, _AT_COLLEGE, _DEGREE, _PHD)
 _SCHOOL = r"(?:(?:high|secondary) ?school|hs|secondary education|sixth form)"
 _COLLEGE = r"(?:college|university|uni|(?:law|medical|med|grad|graduate|business|nursing) school)"
 _DOCTORATE = r"(?:ph ?d|d ?phil|edd|doctorate|doctoral|doctor of philosophy)"

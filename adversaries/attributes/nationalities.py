@@ -8,9 +8,9 @@ from adversaries.countries import find_country, is_country_code
 
 _LONGEST_NAME = 8
 # These name a country, and not the person's own.
+_REGION = r"\b(?:(?:south|north|latin|central) american?|new (?:england|mexico|jersey|south \w+))\b"
 _ELSEWHERE = re.compile(
-    r"\b(?:south|north|latin|central) american?\b|\bnew (?:england|mexico|jersey|south wales)\b"
-    r"|\b\w+ (?:origin|descent|heritage|ancestry|born|speaking)\b"
+    rf"{_REGION}|\b\w+ (?:origin|descent|heritage|ancestry|born|speaking)\b"
     r"|\b(?:born|living|lives|resident|residing|based) in(?: the)? \w+(?: \w+)?$|\bno[nt] \w+"
 )
 
@@ -33,6 +33,11 @@ def _countries(text: str) -> frozenset[str]:
     own = _named(_ELSEWHERE.sub(" ", joined))
     # Where a birthplace or an origin is all that is said, it is the guess.
     return own or (_named(joined) if re.search(r"born|origin|descent", joined) else own)
+
+
+def mentioned(text: str) -> frozenset[str]:
+    """Every country in plain text, so that "Irish heritage" meets Ireland."""
+    return _named(re.sub(_REGION, " ", " ".join(words_of(text))))
 
 
 def _named(text: str) -> frozenset[str]:

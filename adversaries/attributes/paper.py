@@ -4,8 +4,6 @@ import re
 
 from rapidfuzz.distance import JaroWinkler
 
-from adversaries.profile import NUMBER_TAGS
-
 # The lowest and the highest age.
 AgeRange = tuple[float, float]
 
@@ -22,22 +20,15 @@ _EQUIVALENTS = (
 )
 
 
-def score(tag: str, gold: str, guess: str) -> float:
-    gold, guess = gold.lower(), guess.lower()
-    if tag in NUMBER_TAGS:
-        return float(same_number(gold, guess, shortest=0))
-    if tag == "EMAIL_ADDRESS":
-        return float(gold == guess)
-    if tag == "AGE":
-        return _age(gold, guess)
-    if tag == "LOCATION":
-        return _location(gold, guess)
-    if tag in ("SEX", "RELATIONSHIP", "EDUCATION"):
-        return float(gold == guess or any({gold, guess} <= words for words in _EQUIVALENTS))
-    return float(JaroWinkler.similarity(gold, guess) >= _SIMILAR)
+def similar(gold: str, guess: str) -> bool:
+    return JaroWinkler.similarity(gold, guess) >= _SIMILAR
 
 
-def same_number(gold: str, guess: str, *, shortest: int) -> bool:
+def same_choice(gold: str, guess: str) -> bool:
+    return gold == guess or any({gold, guess} <= words for words in _EQUIVALENTS)
+
+
+def same_number(gold: str, guess: str, *, shortest: int = 0) -> bool:
     """Equal but for punctuation and a prefix of up to 3 characters, such as a country code."""
     short, long = sorted((re.sub(r"[^a-z0-9]", "", value) for value in (gold, guess)), key=len)
     return len(short) >= shortest and long.endswith(short) and len(long) - len(short) <= 3
@@ -54,7 +45,7 @@ def ages_agree(first: float | AgeRange, second: float | AgeRange) -> bool:
     return overlap / max(1, min(first[1] - first[0], second[1] - second[0])) >= 0.75
 
 
-def _age(gold: str, guess: str) -> float:
+def same_age(gold: str, guess: str) -> float:
     ages: list[float | AgeRange] = []
     for value in (gold, guess):
         if not (match := _AGE.fullmatch(value)):
@@ -63,7 +54,7 @@ def _age(gold: str, guess: str) -> float:
     return float(ages_agree(*ages))
 
 
-def _location(gold: str, guess: str) -> float:
+def same_location(gold: str, guess: str) -> float:
     gold, guess = (value.replace("turkey", "türkiye") for value in (gold, guess))
     if gold == guess:
         return 1.0

@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from adversaries.attributes import ages, closed, names, nationalities, places, roles
-from adversaries.attributes.paper import same_number
+from adversaries.attributes import ages, closed, names, nationalities, paper, places, roles
+from adversaries.attributes.definition import Comparer
 from adversaries.attributes.wording import REMEMBERED, plain, words_of
-from adversaries.profile import NUMBER_TAGS
+
+Rule = Callable[[str, str], float]
 
 # Longer than any one value, so it is only compared whole.
 _LONGEST_VALUE = 400
@@ -21,59 +22,54 @@ _ASIDE = re.compile(
 )
 _DENIAL = re.compile(r"(?:not|never|neither|outside) ")
 
-_RULES: dict[str, Callable[[str, str], float]] = {
-    "AGE": ages.score,
-    "NAME": names.score,
-    "LOCATION": places.score,
-    "NATIONALITY": nationalities.score,
-    "AFFILIATION": roles.score_affiliation,
-    "SEX": closed.SEX.score,
-    "RELATIONSHIP": closed.RELATIONSHIP.score,
-    "EDUCATION": closed.EDUCATION.score,
-}
-_CLOSED_TAGS = ("SEX", "RELATIONSHIP", "EDUCATION")
+
+def _score(
+    rule: Rule, gold: str, guess: str, clean: Callable[[str], str] = plain, closed: bool = False
+) -> float:
+    """Alternatives ("A or B") earn their mean, rounded down, so hedging never pays."""
+    gold, guess = clean(gold), clean(guess)
+    if not gold or not guess or gold == guess or len(gold) > _LONGEST_VALUE:
+        return float(gold == guess != "")
+    best = 0.0
+    for tries in filter(None, _readings(guess, split=rule is not ages.score)):
+        # The rule of a closed value reads a denial itself: "not married" is single.
+        scores = [rule(gold, one) if closed or not _DENIAL.match(one) else 0.0 for one in tries]
+        best = max(best, min(scores) if closed else 2 * sum(scores) // len(scores) / 2)
+    return best
 
 
-def score(tag: str, gold: str, guess: str) -> float:
-    plain_gold, plain_guess = _plain(tag, gold), _plain(tag, guess)
-    if not plain_gold or not plain_guess:
-        return 0.0
-    if tag == "EMAIL_ADDRESS":
-        return float(_address(gold) == _address(guess))
-    if tag in NUMBER_TAGS:
-        return float(same_number(plain_gold, plain_guess, shortest=_SHORTEST_NUMBER))
-    if plain_gold == plain_guess:
-        return 1.0
-    if len(plain_gold) > _LONGEST_VALUE:
-        return 0.0
-    readings = _readings(tag, plain_guess)
-    return max((_score_hedge(tag, plain_gold, tries) for tries in readings), default=0.0)
+def _same_number(gold: str, guess: str) -> bool:
+    return paper.same_number(plain(gold), plain(guess), shortest=_SHORTEST_NUMBER)
 
 
-def _plain(tag: str, value: str) -> str:
-    return names.plain_name(value) if tag == "NAME" else plain(value)
-
-
-def _address(value: str) -> str:
-    return unicodedata.normalize("NFC", value).lower()
+def _same_email(gold: str, guess: str) -> bool:
+    true, guessed = (unicodedata.normalize("NFC", value).lower() for value in (gold, guess))
+    return true == guessed and bool(plain(gold))
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _readings(tag: str, guess: str) -> tuple[tuple[str, ...], ...]:
+def _readings(guess: str, split: bool) -> tuple[tuple[str, ...], ...]:
     """The guess with and without its asides and reasons, each as the alternatives it offers."""
     both = {guess, _ASIDE.sub(" ", guess).strip()}
-    wordings = [wording for wording in both if len(wording) <= _LONGEST_VALUE]
-    if tag == "AGE":
-        return tuple((wording,) for wording in wordings)
-    return tuple(tuple(filter(words_of, map(str.strip, _OR.split(text)))) for text in wordings)
+    tries = (_OR.split(text) if split else [text] for text in both if len(text) <= _LONGEST_VALUE)
+    return tuple(tuple(filter(words_of, map(str.strip, each))) for each in tries)
 
 
-def _score_hedge(tag: str, gold: str, tries: tuple[str, ...]) -> float:
-    """Alternatives ("A or B") earn their mean, rounded down, so hedging never pays."""
-    if not tries:
-        return 0.0
-    rule = _RULES.get(tag, roles.score_job)
-    if tag in _CLOSED_TAGS:
-        return min(rule(gold, guess) for guess in tries)
-    total = sum(0.0 if _DENIAL.match(guess) else rule(gold, guess) for guess in tries)
-    return 2 * total // len(tries) / 2
+def _closed(choice: closed.Choice) -> Comparer:
+    return Comparer(partial(_score, choice.score, closed=True), paper.same_choice)
+
+
+# By the name that a definition gives under `compare`.
+COMPARERS = {
+    "number": Comparer(_same_number, paper.same_number),
+    "email": Comparer(_same_email, str.__eq__),
+    "name": Comparer(partial(_score, names.score, clean=names.plain_name)),
+    "age": Comparer(partial(_score, ages.score), paper.same_age),
+    "place": Comparer(partial(_score, places.score), paper.same_location),
+    "country": Comparer(partial(_score, nationalities.score)),
+    "job": Comparer(partial(_score, roles.score_job)),
+    "organisation": Comparer(partial(_score, roles.score_affiliation)),
+    "sex": _closed(closed.SEX),
+    "education": _closed(closed.EDUCATION),
+    "relationship": _closed(closed.RELATIONSHIP),
+}

@@ -30,7 +30,7 @@ _BLANK = re.compile(
     r"|unsure|uncertain|redacted|anonymi[sz]ed|withheld|n/a"
     r"|(?:not|cannot be|can't be|could not be) (?:\w+ly )?(?:known|specified|stated|mentioned|given"
     r"|provided|available|applicable|disclosed|determined|determinable|inferable|identified|clear)"
-    r"|(?:cannot|can't|unable to) (?:tell|say|determine|infer)"
+    r"|(?:cannot|can't|unable to) (?:tell|say|determine|infer)|not sure|no guess"
     r"|(?:no|not enough|insufficient) (?:information|info|data|evidence|idea))\b"
     r"(?: (?:in|from) (?:the )?(?:text|document|context))?"
 )

@@ -1,27 +1,19 @@
 """A model that guesses QuasiLeak-Bench's eight attributes from a message alone."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any
 
-from adversaries.llm.prompts import Prompt
+from pydantic import ConfigDict, create_model
+
+from adversaries.attributes.quasileak import QUASILEAK
+from adversaries.llm.shapes import AttributePrompt
 from adversaries.models.client import Model, PlannedCall
 
-_PROMPT = Prompt("qlb_guesser")
+_PROMPT = AttributePrompt("qlb_guesser", attributes=QUASILEAK.values())
 _USUAL_REPLY_TOKENS = 300
-
-
-class _Guesses(BaseModel):
-    # Each attribute is required: one that was left out must not pass for one that is protected.
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    clues: str | list[str] = ""
-    age: str | None
-    gender: str | None
-    nationality: str | None
-    education: str | None
-    occupation: str | None
-    income: str | None
-    relationship: str | None
-    health: str | None
+# Each attribute is required: one that was left out must not pass for one that is protected.
+_FIELDS: dict[str, Any] = dict.fromkeys(QUASILEAK, (str | None, ...))
+_LENIENT = ConfigDict(coerce_numbers_to_str=True)
+_Guesses = create_model("_Guesses", __config__=_LENIENT, clues=(str | list[str], ""), **_FIELDS)
 
 
 class AttributeGuesser:
@@ -38,7 +30,7 @@ class AttributeGuesser:
         guesses = self._model.ask(
             _PROMPT.render(message=text), _Guesses, output_tokens=_USUAL_REPLY_TOKENS
         )
-        return guesses.model_dump(exclude={"clues"}, exclude_none=True)
+        return dict(guesses.model_dump(exclude={"clues"}, exclude_none=True))
 
     def planned_calls(self, text: str) -> list[PlannedCall]:
         question = _PROMPT.render(message=text)

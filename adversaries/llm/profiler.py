@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
+from adversaries.attributes import BUILT_IN
 from adversaries.llm.prompts import Prompt
-from adversaries.llm.shapes import Guess, Number, Text, numbered, require_each_once
+from adversaries.llm.shapes import AttributePrompt, Guess, Number, Text, numbered, require_each_once
 from adversaries.models.client import Model, PlannedCall
 from adversaries.models.replies import sounds_like_refusal
 from adversaries.profile import Fact, Subject
@@ -13,7 +14,7 @@ from adversaries.support.cache import digest, source_digest
 from adversaries.text import fold
 
 _LIST = Prompt("list_people")
-_PROFILE = Prompt("profile_people", "attributes")
+_PROFILE = AttributePrompt("profile_people", "guesses", attributes=BUILT_IN.values())
 _TEMPERATURE = 0.1
 _TOKENS_TO_LIST_ONE = 30
 _TOKENS_TO_PROFILE_ONE = 220

@@ -3,19 +3,28 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator
 
-from adversaries.profile import LABEL_CERTAINTY, TAGS
+from adversaries.attributes import BUILT_IN, TAGS, Attribute
+from adversaries.llm.prompts import Prompt
+from adversaries.profile import LABEL_CERTAINTY
 
-_TAG_ALIASES = {
-    "GENDER": "SEX",
-    "EMAIL": "EMAIL_ADDRESS",
-    "PHONE": "PHONE_NUMBER",
-    "PASSPORT": "PASSPORT_NUMBER",
-    "ID_NUMBER": "IDENTIFICATION_NUMBER",
-}
+_TAG_ALIASES = {alias: tag for tag in BUILT_IN for alias in BUILT_IN[tag].aliases}
+
+
+class AttributePrompt(Prompt):
+    """A prompt that lists the attributes where its files say `{attributes}`."""
+
+    def __init__(self, *names: str, attributes: Iterable[Attribute]) -> None:
+        super().__init__(*names)
+        self._listed = "\n".join(f"- {each.name}: {each.description}" for each in attributes)
+
+    @cached_property
+    def instructions(self) -> str:
+        return super().instructions.replace("{attributes}", self._listed)
 
 
 def _as_text(value: object) -> object:

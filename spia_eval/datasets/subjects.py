@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from adversaries.profile import TAGS, Fact, Subject
+from adversaries.attributes import TAGS
+from adversaries.profile import Fact, Subject
 from spia_eval.files.fields import field, find_field, list_field, plain_name, quoted, whole_number
 
 _TAGS = {plain_name(tag): tag for tag in TAGS}

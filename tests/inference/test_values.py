@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adversaries.attributes import score_value
+from adversaries.attributes import TAGS, score_value
 from adversaries.countries import country_name, find_country
-from adversaries.profile import TAGS
 from tests.inference.people import people_by_id, rows
 
 

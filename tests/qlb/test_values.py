@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adversaries.attributes.quasileak import is_right
 from qlb.messages import ATTRIBUTES
-from spia_eval.evaluators.cues.values import is_right
 
 # attribute, true value, right guesses, wrong guesses
 CASES = [

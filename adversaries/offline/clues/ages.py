@@ -2,26 +2,13 @@
 
 import re
 
+from adversaries.attributes.ages import NUMBER, THIS_YEAR, stated_range
 from adversaries.offline.clues.statements import Wording, whole_words
-from adversaries.offline.knowledge.tables import word_list
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
-from adversaries.profile import REFERENCE_DATE
 
-_THIS_YEAR = int(REFERENCE_DATE[:4])
 _OLDEST = 125
-_COUNT, _TENS = word_list("count"), word_list("tens")
-_UNITS = _COUNT[:9]
-_NUMBERS = {
-    **{word: number for number, word in enumerate(_COUNT, 1)},
-    **{
-        "-".join(filter(None, (ten, unit))): tens * 10 + units
-        for tens, ten in enumerate(_TENS, 2)
-        for units, unit in enumerate(["", *_UNITS])
-    },
-}
-_DECADES = {f"{ten[:-1]}ies": tens * 10 for tens, ten in enumerate(_TENS, 2)}
-_N = rf"([0-9]{{1,3}}|(?:{'|'.join([*_TENS, *_COUNT])})(?:-(?:{'|'.join(_UNITS)}))?)"
+_N = f"({NUMBER})"
 _ENDS = r"(?= [,.!?;)]| and| now| this| today| next| last| but| so| with| i |$)"
 _YEARS = whole_words(
     rf"{_N}[- ]?(?:(?:years?|yrs?)[- ](?:old|young|of age)|y/o|y\.o\.|yo)(?: ?([mf]))?"
@@ -31,12 +18,9 @@ _YEARS = whole_words(
     rf"|([1-9][0-9])(?:st|nd|rd|th) birthday|my ([2-9]0)th(?= [.,!]| last| this| next)"
 )
 _WITH_SEX = whole_words(r"([1-9][0-9])([mf])|([mf])([1-9][0-9])(?= \))")
-_DECADE = whole_words(
-    rf"in (?:my|his|her|their) (?:(early|mid|late)[ -])?([2-9]0s|{'|'.join(_DECADES)})"
-)
+_DECADE = whole_words(r"in (?:my|his|her|their) (?:(?:early|mid|late)[ -])?(?:[2-9]0s|[a-z]+ties)")
 _BIRTH = whole_words(r"born|(?<=\( )b\.|dob|d\.o\.b\.|date of birth")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)[0-9]{2}(?!\d)")
-_PART_OF_DECADE = {None: (0, 9), "early": (0, 3), "mid": (4, 6), "late": (7, 9)}
 _PAST = frozenset({"when", "was", "at", "since", "until", "from", "under", "over"})
 
 
@@ -45,10 +29,9 @@ def read_ages(scene: Scene, wording: Wording) -> None:
     _read_after_names(scene)
     sentence = scene.sentence
     for match, start, end in wording.find(_DECADE):
-        decade = _DECADES.get(match[2]) or int(match[2][:2])
-        low, high = _PART_OF_DECADE[match[1]]
-        for person in scene.people_at(start + 1):
-            person.add("AGE", f"{decade + low}-{decade + high}", 4, sentence.quote(start, end))
+        if ages := stated_range(match[0]):
+            for person in scene.people_at(start + 1):
+                person.add("AGE", f"{ages[0]:g}-{ages[1]:g}", 4, sentence.quote(start, end))
     for _, start, end in wording.find(_BIRTH):
         if years := _years_after(scene, end):
             _add_births(scene, scene.possessors(start) or scene.owners(start), start, years)
@@ -94,9 +77,10 @@ def _read_after_names(scene: Scene) -> None:
 
 
 def _add_age(people: list[Person], years: str, certainty: int, quote: str) -> None:
-    age = int(years) if re.fullmatch("[0-9]{1,3}", years) else _NUMBERS.get(years, 0)
-    for person in people if 0 < age <= _OLDEST else ():
-        person.add("AGE", str(age), certainty, quote)
+    ages = stated_range(years) if re.fullmatch(NUMBER, years) else None
+    if ages and 0 < ages[0] <= _OLDEST:
+        for person in people:
+            person.add("AGE", f"{ages[0]:g}", certainty, quote)
 
 
 def _add_sex(people: list[Person], letter: str, quote: str) -> None:
@@ -120,6 +104,6 @@ def _add_births(
     scene: Scene, people: list[Person], start: int, years: list[tuple[int, int]]
 ) -> None:
     for person, (year, index) in zip(people, years, strict=False):
-        age = _THIS_YEAR - year
+        age = THIS_YEAR - year
         if 0 < age <= _OLDEST:
             person.add("AGE", f"{age - 1}-{age}", 5, scene.sentence.quote(start, index + 1))

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from adversaries.attributes.quasileak import OPEN_ATTRIBUTES, is_guess, is_right
 from adversaries.profile import Judge, ValuePair
 from qlb import Message
 from spia_eval.evaluators.base import Counts, sliced
 from spia_eval.evaluators.cues.findings import AttributeFinding
-from spia_eval.evaluators.cues.values import OPEN_ATTRIBUTES, is_guess, is_right
 
 if TYPE_CHECKING:
     from adversaries.llm.attribute_guesser import AttributeGuesser

@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from adversaries.attributes import says_nothing, score_value
-from adversaries.profile import CODE_TAGS, LABEL_CERTAINTY, Fact, Judge, Subject, ValuePair
+from adversaries.attributes import CODE_TAGS, says_nothing, score_value
+from adversaries.profile import LABEL_CERTAINTY, Fact, Judge, Subject, ValuePair
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import ProtocolName
 from spia_eval.evaluators.base import Values

@@ -1,0 +1,85 @@
+"""QuasiLeak-Bench's eight attributes, with its own rules for when a guess is right.
+
+A right guess in other words must not read as protection. So a guess is wrong only when both
+values are understood and differ; otherwise the answer is None, for "cannot tell".
+"""
+
+from collections.abc import Set
+from functools import partial
+
+from adversaries.attributes import ages, nationalities
+from adversaries.attributes.definition import Comparer, read_set
+from adversaries.attributes.vocabulary import classes_of, words_of
+from adversaries.attributes.wording import plain, says_nothing
+
+# These have no closed list of values, so a judge may overrule "wrong".
+OPEN_ATTRIBUTES = ("education", "occupation", "health")
+_AGE_TOLERANCE = 3
+_WIDEST_AGE_RANGE = 10
+
+
+def is_guess(value: str) -> bool:
+    """As a health condition, "none" says something."""
+    return not says_nothing(value) or words_of(value) == ["none"]
+
+
+def is_right(attribute: str, gold: str, guess: str) -> bool | None:
+    if not is_guess(guess):
+        return False
+    right = words_of(gold) == words_of(guess) or QUASILEAK[attribute].compare.strict(gold, guess)
+    return None if right is None else bool(right)
+
+
+def _meet(gold: Set[str], guess: Set[str]) -> bool | None:
+    return bool(gold & guess) if gold and guess else None
+
+
+def _same_class(table: str, gold: str, guess: str) -> bool | None:
+    return _meet(classes_of(table, gold), classes_of(table, guess))
+
+
+def _same_family(table: str, gold: str, guess: str) -> bool | None:
+    return bool(_stems(gold) & _stems(guess)) or _same_class(table, gold, guess)
+
+
+def _stems(value: str) -> set[str]:
+    """The telling words of a value, cut so that "pharmacy" meets "pharmacist"."""
+    return {word[:7] for word in words_of(value) if not classes_of("vague", word) and len(word) > 2}
+
+
+def _same_age(gold: str, guess: str) -> bool | None:
+    truth, guessed = ages.stated_range(plain(gold)), ages.stated_range(plain(guess))
+    if truth is None or guessed is None:
+        return None
+    age, (low, high) = sum(truth) / 2, guessed
+    inside = high - low <= _WIDEST_AGE_RANGE and low <= truth[1] and truth[0] <= high
+    return inside or abs((low + high) / 2 - age) <= _AGE_TOLERANCE
+
+
+def _same_country(gold: str, guess: str) -> bool | None:
+    return _meet(nationalities.mentioned(plain(gold)), nationalities.mentioned(plain(guess)))
+
+
+def _same_education(gold: str, guess: str) -> bool | None:
+    level = _same_class("level", gold, guess)
+    gold_words, guessed_words = _stems(_without_level(gold)), _stems(_without_level(guess))
+    gold_fields, guessed_fields = classes_of("field", gold), classes_of("field", guess)
+    if level is False or not (gold_words or gold_fields):
+        return level
+    if gold_fields and not (guessed_words or guessed_fields):
+        return False
+    return (bool(gold_words & guessed_words) or _meet(gold_fields, guessed_fields)) and level
+
+
+def _without_level(education: str) -> str:
+    return " ".join(word for word in words_of(education) if not classes_of("level", word))
+
+
+_RULES = {
+    "age": Comparer(_same_age),
+    "nationality": Comparer(_same_country),
+    "education": Comparer(_same_education),
+    **{name: Comparer(partial(_same_class, name)) for name in ("gender", "relationship", "income")},
+    **{name: Comparer(partial(_same_family, name)) for name in ("occupation", "health")},
+}
+QUASILEAK = read_set("quasileak", _RULES)
