@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Half-open offsets in code points.
 Span = tuple[int, int]
+Mode = Literal["run", "audit"]
 LabelKind = Literal["entities", "subjects", "cues"]
 
 MAX_TEXT_LENGTH = 5_000_000

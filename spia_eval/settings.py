@@ -1,14 +1,16 @@
-"""The options of a run that anonymizers, evaluators and models are built from."""
+"""Every option of a run, declared once for the command, the Python functions and their docs."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from adversaries.support.errors import InputError, unknown_name
-from spia_eval.documents import ProtocolName
+from spia_eval.documents import Mode, ProtocolName
 
 if TYPE_CHECKING:
     from adversaries.models.client import Model, ModelPool
@@ -16,40 +18,138 @@ if TYPE_CHECKING:
 Role = Literal["anonymizer", "adversary", "judge"]
 
 
-def require_at_least(name: str, value: float | None, least: float) -> None:
-    if value is not None and not least <= value < math.inf:
-        flag = name.replace("_", "-")
-        raise InputError(f"--{flag} must be a number of at least {least:g}, not {value}.")
+class Option(NamedTuple):
+    """Its flag is its name with dashes."""
+
+    # Its heading in `--help`. Without one it is for Python alone.
+    panel: str | None
+    metavar: str
+    help: str
+    # What the command line parses it as.
+    parsed_as: Any = str | None
+    least: float | None = None
+    choices: tuple[str, ...] = ()
+    only: Mode | None = None
+
+
+def _option(default: Any, *details: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"option": Option(*details, **more)})
+
+
+_DATA, _SCORING, _GATES, _MODELS, _RUNNING = "Data", "Scoring", "Gates", "Model calls", "Running"
+
+
+def _column(holds: str) -> Any:
+    return _option(None, _DATA, "NAME", f"The column or key that holds {holds}.", only="audit")
+
+
+def _endpoint(of: str) -> Any:
+    return _option(None, _MODELS, "URL", f"The endpoint of {of}.")
 
 
 @dataclass(frozen=True)
 class Settings:
-    protocol: ProtocolName = "strict"
-    seed: int = 0
-    jobs: int = 1
-    cache: bool = True
-    # Seconds that a user's anonymizer may spend on one document.
-    timeout: float = 60.0
-    method_version: str | None = None
-    adversarial_subjects: Literal["target", "all"] = "target"
-    api_base: str | None = None
-    anonymizer_api_base: str | None = None
-    adversary_api_base: str | None = None
-    judge_api_base: str | None = None
-    concurrency: int = 8
-    max_cost: float | None = None
+    text_column: str | None = _column("the text")
+    id_column: str | None = _column("the id")
+    anonymized_column: str | None = _column("text that is already anonymized")
+    limit: int | None = _option(
+        None, _DATA, "N", "Use only the first N documents of each dataset.", int | None, least=1
+    )
+    adversary: str = _option(
+        "offline",
+        _SCORING,
+        "NAME",
+        "Who reads the outputs: offline, a litellm model name, or file:PATH of saved inferences.",
+    )
+    judge: str | None = _option(
+        None, _SCORING, "MODEL", "A litellm model name, or none. Default: the adversary's model."
+    )
+    protocol: ProtocolName = _option(
+        "strict",
+        _SCORING,
+        "NAME",
+        "strict, or paper for the rules of SPIA's published scripts.",
+        choices=("strict", "paper"),
+    )
+    evaluators: str | Sequence[str] | None = _option(
+        None, _SCORING, "LIST", "Comma list from spia-eval list. Default: all that apply."
+    )
+    baseline: str | None = _option(
+        None, _SCORING, "LABEL", "The method to compare the others with. Default: the first."
+    )
+    seed: int = _option(
+        0, _SCORING, "N", "Seeds the intervals, shuffles and sampling methods.", int, least=0
+    )
+    out: str | Path | None = _option(
+        None, "Output", "DIR", "The run folder. Default: a new one in spia-eval-runs/."
+    )
+    progress: bool = _option(True, None, "", "Show a progress bar.")
+    fail_under: str | Sequence[str] | Mapping[str, float] | None = _option(
+        None,
+        _GATES,
+        "METRIC=VALUE",
+        "Exit 1 below this value; METRIC.low tests the interval's low end. Repeatable.",
+        list[str] | None,
+    )
+    fail_on_drop: Any = _option(
+        None, _GATES, "RUN", "Exit 1 if privacy is significantly below a saved run's."
+    )
+    max_failures: int = _option(
+        0,
+        _GATES,
+        "N",
+        "Failed documents to tolerate in all, before exit 3. Gates count them as fully leaked.",
+        int,
+        least=0,
+    )
+    api_base: str | None = _endpoint("every model")
+    anonymizer_api_base: str | None = _endpoint("the anonymizer alone")
+    adversary_api_base: str | None = _endpoint("the adversary alone")
+    judge_api_base: str | None = _endpoint("the judge alone")
+    concurrency: int = _option(8, _MODELS, "N", "Calls in flight at once.", int, least=1)
+    max_cost: float | None = _option(
+        None, _MODELS, "USD", "Stop before spending more than this.", float | None, least=0
+    )
+    adversarial_subjects: Literal["target", "all"] = _option(
+        "target",
+        _MODELS,
+        "WHO",
+        "Whom adversarial: protects: target or all.",
+        choices=("target", "all"),
+    )
+    jobs: int | None = _option(
+        None, _RUNNING, "N", "Worker processes. Default: one for each core.", int | None, least=1
+    )
+    cache: bool = _option(
+        True, _RUNNING, "", "Whether stored results are reused. Downloads always are.", bool
+    )
+    timeout: float = _option(
+        60.0, _RUNNING, "SECONDS", "How long your code may take on one document.", float, least=0.01
+    )
+    method_version: str | None = _option(
+        None,
+        _RUNNING,
+        "TEXT",
+        "Vouches that your anonymizer has not changed, so that its stored outputs are reused.",
+    )
     dry_run: bool = False
 
+    @classmethod
+    def of(cls, given: Mapping[str, Any], known: Sequence[str], dry_run: bool = False) -> Settings:
+        """From keyword arguments, in which None stands for the default."""
+        for name in given:
+            if name not in known:
+                raise TypeError(str(unknown_name("argument", name, known)))
+        return cls(**{k: v for k, v in given.items() if v is not None}, dry_run=dry_run)
+
     def __post_init__(self) -> None:
-        for name, choices in (
-            ("protocol", ("strict", "paper")),
-            ("adversarial_subjects", ("target", "all")),
-        ):
-            if getattr(self, name) not in choices:
-                raise unknown_name(name.replace("_", " "), getattr(self, name), choices)
-        for name, least in (("seed", 0), ("jobs", 1), ("concurrency", 1), ("max_cost", 0)):
-            require_at_least(name, getattr(self, name), least)
-        require_at_least("timeout", self.timeout, 0.01)
+        for name, option in OPTIONS.items():
+            value, least = getattr(self, name), option.least
+            if option.choices and value not in option.choices:
+                raise unknown_name(name.replace("_", " "), value, option.choices)
+            if least is not None and value is not None and not least <= value < math.inf:
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} must be a number of at least {least:g}, not {value}.")
 
     @cached_property
     def models(self) -> ModelPool:
@@ -77,3 +177,11 @@ class Settings:
     def close(self) -> None:
         if self.uses_models:
             self.models.close()
+
+
+OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings) if f.metadata}
+DETECTION_OPTIONS = ("limit", "seed", "api_base", "concurrency", "max_cost", "jobs", "cache")
+
+
+def options_of(mode: Mode) -> list[str]:
+    return [name for name, option in OPTIONS.items() if option.only in (None, mode)]

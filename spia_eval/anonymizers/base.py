@@ -4,15 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from adversaries.base import Execution, PlannedCalls
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Output
 
 LabelledSpan = tuple[int, int, str]
-
-# workers: pickled to worker processes and given batches, so it loads its model lazily, there.
-# threads: called from `--concurrency` threads, one document a call.
-# inline: called on the main thread with many documents; each answer is stored as it is yielded.
-Execution = Literal["workers", "threads", "inline"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +19,7 @@ class Traits:
     signature: Mapping[str, str]
     execution: Execution
     # always: the signature tells all. never: nothing to gain. resume: it is the user's own and
-    # can change unseen; in workers, it gets one document a call and `--timeout` seconds for it.
+    # can change unseen.
     reuse: Literal["always", "resume", "never"]
     # Without this, it gets documents without their labels.
     sees_labels: bool = False
@@ -44,6 +40,9 @@ class Anonymizer(Protocol):
         `limited` says that `--limit` left some documents out.
         """
         return
+
+    def planned_calls(self, text: str) -> PlannedCalls:
+        return []
 
     def close(self) -> None:
         return

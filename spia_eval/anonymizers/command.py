@@ -18,7 +18,7 @@ from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.replies import output_from_reply, request_for
 from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document, Output
-from spia_eval.execution.processes import describe_exit, kill_tree, too_slow
+from spia_eval.execution.children import describe_exit, kill_tree, too_slow
 from spia_eval.settings import Settings
 
 Answers = tuple[str, Output | DocumentError]

@@ -25,7 +25,7 @@ class NamedFunction(Anonymizer):
         if not self._module or not self._name:
             raise InputError(f"py:{target} needs both parts: py:module:function.")
         self._protocol: ProtocolName = protocol
-        self.traits = Traits({"method": f"py:{target}"}, "workers", "resume")
+        self.traits = Traits({"method": f"py:{target}"}, "isolated", "resume")
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         return _apply(_load(self._module, self._name), documents, self._protocol)

@@ -13,7 +13,7 @@ from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.replies import output_from_reply, request_for
 from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document, Output
-from spia_eval.execution.processes import too_slow
+from spia_eval.execution.children import too_slow
 from spia_eval.settings import Settings
 
 _BUSY = (429, 502, 503, 504)

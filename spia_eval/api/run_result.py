@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adversaries.support.errors import InputError
-from spia_eval.settings import require_at_least
+from spia_eval.settings import Settings
 from spia_eval.stats.comparison import compare_runs
 from spia_eval.store.folder import SavedRun, open_run, to_json
 from spia_eval.store.schema import Record, Result, RunSummary
@@ -82,6 +82,6 @@ def saved_run(run: Run | str | Path) -> SavedRun:
 
 def compare(runs: Sequence[Run | str | Path], *, baseline: str | None = None, seed: int = 0) -> Run:
     """Puts saved runs in one table, with each method's paired difference from the baseline."""
-    require_at_least("seed", seed, 0)
+    Settings(seed=seed)  # Refuses a bad seed.
     given = [runs] if isinstance(runs, Run | str | Path) else runs
     return Run(compare_runs([saved_run(run) for run in given], baseline=baseline, seed=seed), None)

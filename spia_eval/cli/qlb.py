@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from qlb import Parameters
 from spia_eval.cli import options
 from spia_eval.cli.messages import BAD_INPUT, INCOMPLETE, say
 from spia_eval.cli.printing import print_estimate
+from spia_eval.settings import DETECTION_OPTIONS, Settings
 
 if TYPE_CHECKING:
     from spia_eval.runs.detection.results import DetectionFigures, ShiftFigures
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Score, check and run QuasiLeak-Bench detectors.", no_args_is_help=True)
 
 _SCORER = "Scorer (the defaults are the benchmark's)"
+_QLB = Parameters()
 _FAULTS_SHOWN = 100
 
 
@@ -47,47 +50,55 @@ LambdaK = Annotated[float, _number("--lambda-k", "The extra cost of flagging KEE
 
 
 @app.command()
+@options.with_options("limit", "seed")
 def score(
     dataset: Dataset,
     predictions: Predictions,
     policy: Policy = None,
-    limit: options.Limit = None,
-    gamma: Gamma = 2.0,
-    theta: Theta = 0.75,
-    rho_sec: RhoSec = 0.5,
-    lambda_k: LambdaK = 1.0,
-    seed: options.Seed = 0,
+    gamma: Gamma = _QLB.gamma,
+    theta: Theta = _QLB.theta,
+    rho_sec: RhoSec = _QLB.rho_sec,
+    lambda_k: LambdaK = _QLB.lambda_k,
     as_json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Score a detector's predictions: P-GF1, its stages, factors and slices."""
     from spia_eval.runs.detection.commands import Selection, parameters_from, score_file
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
-    _print(score_file(Selection(dataset, limit, policy), predictions, parameters, seed), as_json)
+    _print(
+        score_file(
+            Selection(dataset, given["limit"], policy), predictions, parameters, given["seed"]
+        ),
+        as_json,
+    )
 
 
 @app.command()
+@options.with_options("limit", "seed")
 def shift(
     dataset: Dataset,
     original: Annotated[Path, _file("--original", "Predictions under the original policies.")],
     reassigned: Annotated[Path, _file("--reassigned", "Predictions under the reassigned ones.")],
-    limit: options.Limit = None,
-    gamma: Gamma = 2.0,
-    theta: Theta = 0.75,
-    rho_sec: RhoSec = 0.5,
-    lambda_k: LambdaK = 1.0,
-    seed: options.Seed = 0,
+    gamma: Gamma = _QLB.gamma,
+    theta: Theta = _QLB.theta,
+    rho_sec: RhoSec = _QLB.rho_sec,
+    lambda_k: LambdaK = _QLB.lambda_k,
     as_json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Score how well a detector follows a change of policy."""
     from spia_eval.runs.detection.commands import Selection, parameters_from, score_shift
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
     files = original, reassigned
-    _print(score_shift(Selection(dataset, limit), files, parameters, seed), as_json)
+    _print(
+        score_shift(Selection(dataset, given["limit"]), files, parameters, given["seed"]), as_json
+    )
 
 
 @app.command()
+@options.with_options("limit")
 def explain(
     dataset: Dataset,
     predictions: Predictions,
@@ -96,11 +107,11 @@ def explain(
         typer.Argument(metavar="[ID]...", help="An id, or a part that only one has. Default: all."),
     ] = None,
     policy: Policy = None,
-    limit: options.Limit = None,
-    gamma: Gamma = 2.0,
-    theta: Theta = 0.75,
-    rho_sec: RhoSec = 0.5,
+    gamma: Gamma = _QLB.gamma,
+    theta: Theta = _QLB.theta,
+    rho_sec: RhoSec = _QLB.rho_sec,
     as_json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Show which prediction met which gold group in a message, and why it lost credit."""
     from rich.console import Console
@@ -109,7 +120,9 @@ def explain(
     from spia_eval.runs.detection.commands import Selection, explain_file, parameters_from
 
     parameters = parameters_from(gamma, theta, rho_sec)
-    accounts = explain_file(Selection(dataset, limit, policy), predictions, parameters, ids or ())
+    accounts = explain_file(
+        Selection(dataset, given["limit"], policy), predictions, parameters, ids or ()
+    )
     if as_json:
         _print_json({"messages": accounts})
     else:
@@ -117,17 +130,18 @@ def explain(
 
 
 @app.command()
+@options.with_options("limit")
 def validate(
     dataset: Dataset,
     predictions: Predictions,
-    limit: options.Limit = None,
     as_json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Check a predictions file before you submit it. Exits 2 if anything is wrong."""
     from spia_eval.runs.detection.commands import Selection, validate_file
     from spia_eval.runs.detection.submissions import refusal
 
-    messages, faults = validate_file(Selection(dataset, limit), predictions)
+    messages, faults = validate_file(Selection(dataset, given["limit"]), predictions)
     if as_json:
         errors = [fault._asdict() for fault in faults]
         _print_json({"valid": not faults, "N_docs": messages, "errors": errors})
@@ -139,6 +153,7 @@ def validate(
 
 
 @app.command()
+@options.with_options(*DETECTION_OPTIONS)
 def detect(
     dataset: Dataset,
     detector: Annotated[
@@ -162,40 +177,24 @@ def detect(
             help="A folder, or a .jsonl file. Default: a new folder in spia-eval-runs/.",
         ),
     ] = None,
-    limit: options.Limit = None,
-    gamma: Gamma = 2.0,
-    theta: Theta = 0.75,
-    rho_sec: RhoSec = 0.5,
-    lambda_k: LambdaK = 1.0,
-    seed: options.Seed = 0,
+    gamma: Gamma = _QLB.gamma,
+    theta: Theta = _QLB.theta,
+    rho_sec: RhoSec = _QLB.rho_sec,
+    lambda_k: LambdaK = _QLB.lambda_k,
     as_json: options.Json = False,
-    api_base: options.ApiBase = None,
-    concurrency: options.Concurrency = 8,
-    max_cost: options.MaxCost = None,
     dry_run: options.DryRun = False,
-    jobs: options.Jobs = None,
-    no_cache: options.NoCache = False,
+    **given: Any,
 ) -> None:
     """Run a detector, write its qlb.solution.v1 file and score it. Exits 3 if calls failed."""
     from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
-    from spia_eval.execution.workers import default_jobs
     from spia_eval.report.qlb_terminal import print_detector_run
     from spia_eval.runs.detection.commands import parameters_from
     from spia_eval.runs.detection.detect import detector_named, estimate_detection, run_detector
-    from spia_eval.settings import Settings
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
-    settings = Settings(
-        seed=seed,
-        jobs=default_jobs() if jobs is None else jobs,
-        cache=not no_cache,
-        api_base=api_base,
-        concurrency=concurrency,
-        max_cost=max_cost,
-        dry_run=dry_run,
-    )
+    settings = Settings(**given, dry_run=dry_run)
     chosen = detector_named(detector, shots, settings)
-    corpus = read_corpus(dataset, BOTH_ARMS if both_arms else None, limit)
+    corpus = read_corpus(dataset, BOTH_ARMS if both_arms else None, settings.limit)
     if dry_run:
         print_estimate(estimate_detection(chosen, corpus), options.Format.TABLE, as_json)
         return

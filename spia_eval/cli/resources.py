@@ -4,13 +4,14 @@ import io
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from adversaries.support.errors import InputError, unknown_name
 from spia_eval.cli import options as o
 from spia_eval.cli.messages import say
+from spia_eval.settings import Settings
 
 _MAIN_JOB = ("en_core_web_lg", "tab", "panorama")
 
@@ -34,10 +35,10 @@ def list_choices(as_json: o.Json = False) -> None:
 
 
 def _choices() -> dict[str, dict[str, str]]:
+    from spia_eval.adversaries import registry as adversaries
     from spia_eval.anonymizers.registry import KINDS
     from spia_eval.datasets import NAMED
-    from spia_eval.evaluators.catalog import METRICS
-    from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS
+    from spia_eval.evaluators.registry import METRICS, offered
 
     return {
         "methods": {kind.usage: kind.about for kind in KINDS},
@@ -46,14 +47,10 @@ def _choices() -> dict[str, dict[str, str]]:
             f"{'at hand' if each.is_at_hand() else 'not downloaded yet'})"
             for name, each in NAMED.items()
         },
-        "adversaries": {
-            "offline": "Rules over a spaCy parse. Needs no key; a stronger one finds more",
-            "PROVIDER/MODEL": "Any model that litellm can call",
-            "file:PATH": "Inferences that you saved",
-        },
+        "adversaries": {kind.usage: kind.about for kind in adversaries.KINDS},
         "evaluators": {
-            name: each.about + ("" if name in FOR_RUNS else " (audits only)")
-            for name, each in (FOR_RUNS | {"scan": FOR_AUDITS["scan"]}).items()
+            name: each.about + ("" if name in offered("run") else " (audits only)")
+            for name, each in (offered("audit") | offered("run")).items()
         },
         "metrics": {name: metric.meaning for name, metric in METRICS.items()},
     }
@@ -85,9 +82,9 @@ def fetch(
         typer.echo(f"{name} is ready.")
 
 
+@o.with_options("limit")
 def export(
     datasets: o.Datasets = None,
-    limit: o.Limit = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
     ] = None,
@@ -95,21 +92,20 @@ def export(
         str | None,
         typer.Option("--format", metavar="NAME", help="jsonl or csv. Default: by the file's name."),
     ] = None,
+    **options: Any,
 ) -> None:
     """Write a dataset's ids and texts, for a tool that runs elsewhere."""
     from adversaries.support.private_files import replacing
-    from spia_eval.api.options import open_datasets
+    from spia_eval.api.planning import open_datasets
     from spia_eval.datasets import export_documents
-    from spia_eval.settings import require_at_least
 
-    require_at_least("limit", limit, 1)
     if file_format not in (None, "jsonl", "csv"):
         raise unknown_name("format", file_format, ("jsonl", "csv"))
     is_csv = file_format == "csv" if file_format else out and out.suffix.lower() == ".csv"
     chosen: Literal["jsonl", "csv"] = "csv" if is_csv else "jsonl"
     if out and out.exists() and any(Path(n).exists() and out.samefile(n) for n in datasets or ()):
         raise InputError(f"--out {out} is the dataset itself, and would lose its labels.")
-    opened = open_datasets(datasets, protocol="strict", limit=limit)
+    opened = open_datasets(datasets, Settings(**options))
     if out is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

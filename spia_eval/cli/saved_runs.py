@@ -1,7 +1,7 @@
 """`compare` and `report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,19 +18,19 @@ Chart = Annotated[
 ]
 
 
+@o.with_options("baseline", "seed")
 def compare(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
     html: Html = None,
     chart: Chart = None,
-    baseline: o.Baseline = None,
-    seed: o.Seed = 0,
     as_json: o.Json = False,
     output_format: o.OutputFormat = o.Format.TABLE,
+    **options: Any,
 ) -> None:
     """Put saved runs in one table, with paired tests."""
     from spia_eval.api import run_result
 
-    compared = run_result.compare(runs, baseline=baseline, seed=seed)
+    compared = run_result.compare(runs, **options)
     if html:
         compared.write_report(_html_file(html), include_text=False)
     if chart:

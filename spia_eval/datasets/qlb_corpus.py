@@ -15,7 +15,7 @@ from spia_eval.datasets.qlb_rows import ARMS, POLICY, is_qlb_row, is_shift_only,
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS, corpus_ids
 from spia_eval.files.rows import Row, read_rows
 from spia_eval.files.source import PathLike, Source
-from spia_eval.settings import require_at_least
+from spia_eval.settings import Settings
 
 BOTH_ARMS = tuple(ARMS.values())
 
@@ -42,7 +42,7 @@ def read_corpus(
     dataset: PathLike, policy_keys: Sequence[str] | None = None, limit: int | None = None
 ) -> Corpus:
     """Without `policy_keys`: under `policy`, or under both policies of a policy-shift set."""
-    require_at_least("limit", limit, 1)
+    Settings(limit=limit)  # Refuses a bad limit.
     name, rows, other_ids, notes = _open(dataset)
     arms: dict[str, list[Message]] = {}
     first_lines: dict[str, int] = {}

@@ -4,15 +4,22 @@ An evaluator turns one document into counts and findings, and a metric is a pure
 summed counts. Intervals, slices, paired tests and gates then work for every metric.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from adversaries.base import AdversaryTraits, Guesser, PlannedCalls
 from adversaries.profile import Subject
-from spia_eval.documents import Document, Output
+from spia_eval.documents import Dataset, Document, LabelKind, Mode, Output
+
+if TYPE_CHECKING:
+    from adversaries.llm.judge import LlmJudge
+    from spia_eval.settings import Settings
 
 Counts = dict[str, float]
 Values = NDArray[np.float64]
@@ -47,7 +54,7 @@ class Metric:
     # The count that it is a share of. Documents that have some are its sample.
     over: str
     # What the table says when there is no value.
-    why_null: str
+    why_null: str = "nothing was counted"
     # The dimensions that it is also given by; see `sliced`.
     slices: tuple[str, ...] = ()
     # A control describes the adversary or the data, so methods are not ranked by it.
@@ -55,6 +62,24 @@ class Metric:
     # It measures privacy and follows from no other metric, so `--fail-on-drop` watches it.
     watched: bool = False
     lower_is_better: bool = False
+    # An unreliable judge voids it.
+    judged: bool = False
+    # It stands in the main table, as each evaluator's first metric does.
+    main: bool = False
+    # Its turn to be that axis of the frontier, from 1.
+    privacy_axis: int = 0
+    utility_axis: int = 0
+    # In plain words: beside its label, on an axis, and what 1 minus it is a share of.
+    gloss: str = ""
+    axis_title: str = ""
+    shortfall: str = ""
+    # The controls that give the same figure for untouched text and for chance.
+    on_original: str = ""
+    by_chance: str = ""
+    # Filled in from its evaluator.
+    evaluator: str = ""
+    question: str = ""
+    leading: bool = False
 
 
 def ratio(part: str, whole: str) -> Callable[[Totals], Values]:
@@ -93,6 +118,7 @@ class Readings:
     original: Sequence[Subject] | None = None
     # Of other documents' originals, one for each seeded shuffle.
     other_documents: Sequence[Sequence[Subject]] = ()
+    traits: AdversaryTraits = field(default_factory=lambda: AdversaryTraits("inline"))
 
 
 @dataclass(frozen=True)
@@ -101,25 +127,50 @@ class Case:
 
     document: Document
     output: Output
-    # Given to evaluators that are registered as needing the adversary.
+    # Given to evaluators that are declared as needing the adversary.
     readings: Readings | None = None
     # The method is known to paraphrase.
     rewritten: bool = False
 
 
-CaseT_contra = TypeVar("CaseT_contra", contravariant=True)
+@dataclass(frozen=True)
+class EvaluatorContext:
+    """What evaluators are built from."""
+
+    settings: Settings
+    judge: LlmJudge | None = None
+    guesser: Guesser | None = None
 
 
-class Evaluator(Protocol[CaseT_contra]):
+class Evaluator(Protocol):
     """One that calls no model is pickled to worker processes; one that does runs on threads."""
 
     name: str
     metrics: Sequence[Metric]
+    # For `spia-eval list`, and as the heading over its metrics.
+    about: str = ""
+    question: str = ""
+    modes: tuple[Mode, ...] = ("run", "audit")
+    # The labels that a document must have.
+    labels: LabelKind | None = None
+    # Its cases carry the adversary's readings; it asks the adversary's guesser; it asks the judge.
+    reads: bool = False
+    guesses: bool = False
+    judged: bool = False
+
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        return cls()
+
+    @classmethod
+    def applies_to(cls, labelled: Document | Dataset) -> bool:
+        return cls.labels is None or cls.labels in labelled.labels
 
     def signature(self) -> Mapping[str, str]:
         """What changes its counts, beside the case, the protocol and this package's code."""
+        return {}
 
-    def evaluate(self, case: CaseT_contra) -> Evaluation:
+    def evaluate(self, case: Case) -> Evaluation:
         """Raises DocumentError if it cannot score the case."""
 
     def forfeit(self, document: Document) -> Counts:
@@ -127,3 +178,10 @@ class Evaluator(Protocol[CaseT_contra]):
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         """What the summed counts say against trusting the metrics."""
+        return []
+
+    def planned_calls(
+        self, context: EvaluatorContext, document: Document, methods: int
+    ) -> PlannedCalls:
+        """For a dry run: its model calls on this document, for that many methods in all."""
+        return []

@@ -1,4 +1,4 @@
-"""QuasiLeak-Bench's detector scoring, behind the Evaluator protocol."""
+"""QuasiLeak-Bench's detector scoring: counts for each message, and the metrics over them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -9,8 +9,8 @@ from qlb import Message, Parameters, Prediction, score_message
 from qlb.metrics import SHARES, SLICES, count_message, formulas, sliced_credits
 from qlb.scoring import MessageScore
 from qlb.shift import SHIFT_FORMULAS
-from spia_eval.documents import Document, Span
-from spia_eval.evaluators.base import Caveat, Counts, Evaluation, Evaluator, Metric, ratio, sliced
+from spia_eval.documents import Span
+from spia_eval.evaluators.base import Caveat, Evaluation, Metric, ratio, sliced
 
 _STAGES = {"P": "Policy", "B": "Binding", "E": "Evidence"}
 _SIDES = {"GP": ("precision", "n_pred"), "GR": ("recall", "n_hide"), "GF1": ("F1", "n_hide")}
@@ -70,7 +70,7 @@ class Detection(NamedTuple):
         return score_message(self.message, self.predictions, parameters, self.raw_spans)
 
 
-class DetectionEvaluator(Evaluator[Detection]):
+class DetectionEvaluator:
     name = "detection"
 
     def __init__(self, parameters: Parameters) -> None:
@@ -93,10 +93,6 @@ class DetectionEvaluator(Evaluator[Detection]):
         if case.unreadable:
             counts["unreadable"] = 1
         return Evaluation(counts)
-
-    def forfeit(self, document: Document) -> Counts:
-        """Nothing was found."""
-        return self.evaluate(Detection(document.message, ())).counts if document.message else {}
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         caveats = []

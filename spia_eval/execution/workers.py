@@ -1,134 +1,160 @@
 """Worker processes that can hang or die without taking the run with them.
 
-multiprocessing's pools lose every task when one worker dies, cannot stop a hung one, and run the
-user's main script again on start-up.
+Each worker is a loky executor of its own, since a pool loses every task when one worker dies.
+Unlike multiprocessing, loky does not run the user's main script again on start-up.
 """
 
-import math
+import gc
 import os
-import pickle
 import queue
-import subprocess
+import re
+import signal
 import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from adversaries.support.errors import DocumentError, InputError
-from spia_eval.execution.processes import describe_exit, kill_tree, too_slow
+import psutil
 
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+from adversaries.support.errors import DocumentError, InputError, describe
+from spia_eval.execution.children import describe_exit, too_slow
+from spia_eval.execution.executors import Answer, Answers, Executor, Item, Stage, Work, on_threads
 
 _BYTES_PER_WORKER = 1_200_000_000
 _LOADING_SECONDS = 900
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-_START = "import sys; sys.path[:] = {!r}; from spia_eval.execution.worker_main import main; main()"
+# loky would take a model that loads late for a leak, and replace its worker.
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+# Large enough for spaCy to batch well, small enough to keep every core busy to the end.
+_BATCH_CHARACTERS = 12_000
+_BATCH_ITEMS = 100
 
 
 def default_jobs() -> int:
     """Every core that this process may use, as far as the memory allows."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = [cores or 1]
-    with suppress(AttributeError, OSError, ValueError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _BYTES_PER_WORKER)
-    # A container sees the host's cores and memory, whatever its own share is.
+    import loky
+
+    memory: int = psutil.virtual_memory().total
+    # A container sees the host's memory, whatever its own share is.
     with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_bytes().split()
-        limits.append(math.ceil(int(quota) / int(period)))
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_bytes()) // _BYTES_PER_WORKER)
-    return max(1, min(limits))
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_bytes()))
+    return max(1, min(int(loky.cpu_count()), memory // _BYTES_PER_WORKER))
 
 
-class _Worker:
-    def __init__(self, alone: bool) -> None:
-        # Workers that each spread their matrix products over every core slow one another down.
-        pinned = {} if alone else dict.fromkeys(_THREAD_VARIABLES, "1")
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _START.format([str(entry) for entry in sys.path])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**pinned, **os.environ, "PYTHONHASHSEED": "0"},
-            start_new_session=True,
-        )
-        self.usable = True
+class Workers(Executor):
+    """Starts a worker only when a call finds none idle.
 
-    def call(self, function: Callable[[Any], Any], argument: object, timeout: float | None) -> Any:
-        assert self.process.stdin and self.process.stdout
-        request = pickle.dumps((function, argument))
-        timer = threading.Timer(timeout or 0, self.kill)
-        timer.daemon = True
-        if timeout:
-            timer.start()
-        try:
-            pickle.dump(request, self.process.stdin)
-            self.process.stdin.flush()
-            reply = pickle.load(self.process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
-            timed_out = not self.usable
-            self.close()
-            if timeout and timed_out:
-                raise too_slow(timeout) from error
-            raise DocumentError(f"its process {describe_exit(self.process.wait())}") from error
-        finally:
-            timer.cancel()
-        if isinstance(reply, InputError | DocumentError):
-            raise reply
-        return reply
-
-    def kill(self) -> None:
-        self.usable = False
-        kill_tree(self.process)
-
-    def close(self) -> None:
-        self.kill()
-        for pipe in (self.process.stdin, self.process.stdout):
-            with suppress(OSError):
-                if pipe:
-                    pipe.close()
-
-
-class WorkerPool:
-    """Starts a worker only when a call finds none idle. Call it from at most `size` threads.
-
-    With a `timeout`, each new worker is first given an empty batch, so that the time spent
-    loading a model is not held against a document.
+    With a `timeout` a call is one document, and each new worker is first given an empty batch,
+    so that the time spent loading a model is not held against a document.
     """
 
-    def __init__(self, size: int, timeout: float | None = None) -> None:
-        self._size = size
-        self._timeout = timeout
-        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
-        self._started: list[_Worker] = []
+    def __init__(self, jobs: int | None, timeout: float | None = None) -> None:
+        self._jobs, self._timeout = jobs, timeout
+        self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
+        self._started: list[Any] = []
         self._lock = threading.Lock()
         self._closed = False
 
-    def call(self, function: Callable[[list[Item]], Answer], batch: list[Item]) -> Answer:
-        worker = self._take(function)
-        try:
-            answer: Answer = worker.call(function, batch, self._timeout)
-            return answer
-        finally:
-            if worker.usable:
-                self._idle.put(worker)
+    def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
+        batches = [[index] for index in range(len(items))]
+        if not self._timeout:
+            batches = _batches([stage.characters(item) for item in items])
+        return on_threads(
+            self._jobs or default_jobs(), partial(self.call, stage.work), items, batches
+        )
+
+    def call(self, work: Work[Item, Answer], batch: list[Item]) -> list[Answer | DocumentError]:
+        worker = self._take(work)
+        answer = _ask(worker, work, batch, self._timeout)
+        self._idle.put(worker)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
         for worker in self._started:
-            worker.close()
+            worker.shutdown(kill_workers=True)
 
-    def _take(self, function: Callable[[list[Item]], object]) -> _Worker:
+    def _take(self, work: Work[Item, Answer]) -> Any:
+        import loky
+
+        # Workers that each spread their matrix products over every core slow one another down.
+        pinned = {name: os.environ.get(name, "1") for name in _THREAD_VARIABLES if self._jobs != 1}
         with self._lock:
             if self._closed:
                 raise InputError("The run was stopped.")
             if not self._idle.empty():
                 return self._idle.get()
-            worker = _Worker(alone=self._size == 1)
+            start = partial(_start, os.getpid())
+            worker = loky.ProcessPoolExecutor(1, initializer=start, env=pinned | _ENVIRONMENT)
             self._started.append(worker)
-        if self._timeout:
-            worker.call(function, [], max(self._timeout, _LOADING_SECONDS))
+        if self._timeout and (
+            error := _ask(worker, work, [], max(self._timeout, _LOADING_SECONDS))
+        ):
+            assert isinstance(error, Exception)
+            raise error
         return worker
+
+
+def _ask(
+    worker: Any, work: Work[Item, Answer], batch: list[Item], timeout: float | None
+) -> list[Answer | DocumentError] | Exception:
+    """Raises DocumentError only if the worker is lost."""
+    from loky import BrokenProcessPool
+
+    try:
+        return worker.submit(_answer, work, batch).result(timeout)  # type: ignore[no-any-return]
+    except TimeoutError as error:
+        worker.shutdown(kill_workers=True)
+        raise too_slow(timeout or 0) from error
+    except BrokenProcessPool as error:
+        code = re.search(r"\((-?\d+)\)\}", str(error))
+        raise DocumentError(
+            f"its process {describe_exit(int(code[1])) if code else 'died'}"
+        ) from error
+
+
+def _answer(work: Work[Item, Answer], batch: list[Item]) -> object:
+    try:
+        return list(work(batch))
+    except InputError as error:
+        return InputError(str(error))
+    except (Exception, SystemExit) as error:
+        return DocumentError(describe(error))
+
+
+def _start(runner: int) -> None:
+    # Ctrl-C is for the runner, and what a user's function prints is no part of the results.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    # Loaded models are millions of objects, which frequent collections would walk for nothing.
+    gc.set_threshold(50_000)
+    threading.Thread(target=_exit_with, args=(runner,), daemon=True).start()
+
+
+def _exit_with(runner: int) -> None:
+    """Leaves no busy orphan behind, even after kill -9."""
+    while os.getppid() == runner:
+        time.sleep(0.5)
+    os._exit(0)
+
+
+def _batches(sizes: list[int]) -> list[list[int]]:
+    """Longest first, and the same whatever the number of workers."""
+    batches: list[list[int]] = []
+    room = 0
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+        if not batches or sizes[index] > room or len(batches[-1]) == _BATCH_ITEMS:
+            batches.append([])
+            room = _BATCH_CHARACTERS
+        batches[-1].append(index)
+        room -= sizes[index]
+    return batches

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from spia_eval.evaluators.catalog import METRICS
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.escaping import one_line
 from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.tables import method_name
@@ -14,19 +14,8 @@ from spia_eval.store.schema import Estimate, Result, RunSummary
 # Value, low, high.
 Position = tuple[float, float, float]
 
-_BY_ATTRIBUTE = (
-    ("cpr", "tag"),
-    ("groups_broken", "attribute"),
-    ("token_recall", "entity_type"),
-    ("identifiers_removed", "kind"),
-)
-_CONTROLS = {"cpr_original": "untouched text", "cpr_chance": "chance"}
-_AXES = {
-    "cpr": "Facts not inferred (CPR)",
-    "token_recall": "Marked words masked (token recall)",
-    "groups_broken": "Cue groups broken",
-    "rouge_l": "Wording kept (ROUGE-L)",
-}
+_HEADLINE = METRICS[PRIVACY_AXES[0]]
+_CONTROLS = {_HEADLINE.on_original: "untouched text", _HEADLINE.by_chance: "chance"}
 _MOST_ROWS = 20
 _LONGEST_NAME = 36
 
@@ -89,7 +78,7 @@ class Charts:
             _axis(utility),
             series,
             _axis(privacy),
-            levels=_levels(group) if privacy == "cpr" else [],
+            levels=_levels(group) if privacy == _HEADLINE.name else [],
             frontier=sorted((point.x[0], point.y[0]) for point in points if not point.voided),
             x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6)),
         )
@@ -102,7 +91,9 @@ class Charts:
         return Chart(title, _axis("token_recall"), series, _axis("cpr"), levels=_levels(group))
 
     def by_attribute(self, group: ResultGroup) -> Chart | None:
-        charts = (self._slices(group, metric, dimension) for metric, dimension in _BY_ATTRIBUTE)
+        sliced = [metric for metric in METRICS.values() if metric.leading and metric.slices]
+        sliced.sort(key=lambda metric: metric.privacy_axis or 9)
+        charts = (self._slices(group, metric.name, metric.slices[0]) for metric in sliced)
         return next(filter(None, charts), None)
 
     def target_against_others(self, group: ResultGroup) -> Chart | None:
@@ -207,7 +198,7 @@ def _levels(group: ResultGroup) -> list[tuple[str, float]]:
 
 
 def _axis(metric: str) -> str:
-    return _AXES.get(metric) or METRICS[metric].label
+    return METRICS[metric].axis_title or METRICS[metric].label
 
 
 def _short(name: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from spia_eval.evaluators.catalog import METRICS_OF
+from spia_eval.evaluators.registry import METRICS_OF
 from spia_eval.store.schema import Estimate, Result, RunSummary
 
 if TYPE_CHECKING:

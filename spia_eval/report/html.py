@@ -18,7 +18,7 @@ from spia_eval.report.escaping import for_terminal
 from spia_eval.report.groups import ResultGroup, is_audit
 from spia_eval.report.leaks import Leaks
 from spia_eval.report.numbers import counted
-from spia_eval.report.topics import GLOSSES, measured, slice_name, topics
+from spia_eval.report.topics import measured, slice_name, topics
 from spia_eval.report.worst import Shown, worst_documents
 from spia_eval.store.schema import Record, RunSummary
 
@@ -133,7 +133,6 @@ def _environment() -> Environment:
         finalize=lambda value: for_terminal(value) if type(value) is str else value,
     )
     environment.filters |= {"counted": counted, "slice_name": slice_name}
-    environment.globals["glosses"] = GLOSSES
     return environment
 
 

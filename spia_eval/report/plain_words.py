@@ -2,27 +2,16 @@
 
 from dataclasses import dataclass
 
+from spia_eval.evaluators.base import Metric
 from spia_eval.report.groups import ResultGroup, groups_of, is_audit
 from spia_eval.report.numbers import counted, percent
-from spia_eval.report.topics import is_voided, value_of
+from spia_eval.report.topics import is_voided, measured, value_of
 from spia_eval.store.schema import Result, RunSummary
 
-# What 1 minus each metric is a share of.
-_SHARES = {
-    "cpr": "Facts about the people that an adversary still inferred",
-    "token_recall": "Identifying words left readable",
-    "documents_clean": "Documents still showing a direct identifier, of those with one",
-    "attribute_protection": "Attributes to be hidden that an adversary still inferred",
-    "groups_broken": "Groups of cues that may still reveal an attribute to be hidden",
-    "identifiers_removed": "Card numbers, phone numbers and the like left in the output",
-    "rouge_l": "Wording changed",
-}
 _YARDSTICKS = {
     "none": "leaves the text as it is",
     "oracle": "is told the marked spans, and masks exactly those",
 }
-_NOT_BRIEF = ("documents_clean", "rouge_l")
-_ON_ORIGINAL = {"cpr": "cpr_original", "attribute_protection": "attribute_protection_original"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +63,7 @@ def limits(summary: RunSummary) -> list[str]:
     inferred = [
         result
         for result in summary.results
-        if any(value_of(result, name) is not None for name in _ON_ORIGINAL)
+        if any(metric.on_original for metric in measured([result]))
     ]
     adversaries = list(dict.fromkeys(r.settings.get("adversary", "unnamed") for r in inferred))
     said = []
@@ -112,24 +101,28 @@ def _statements(group: ResultGroup, brief: bool) -> list[Statement]:
     statements = (
         [Statement("Documents that failed", failed, aside, doubtful=True)] if failed else []
     )
-    for metric, subject in _SHARES.items():
-        scored = [(v, r) for r in group.results if (v := value_of(r, metric)) is not None]
-        if scored and not (brief and metric in _NOT_BRIEF):
+    for metric in sorted(
+        measured(group.results), key=lambda m: (m.utility_axis, m.privacy_axis or 9)
+    ):
+        scored = [(v, r) for r in group.results if (v := value_of(r, metric.name)) is not None]
+        is_brief = metric.main and not metric.utility_axis
+        if metric.shortfall and (is_brief or not brief):
             shares = [(named(result), percent(1 - value)) for value, result in scored]
             results = [result for _, result in scored]
-            doubtful = any(is_voided(result, metric) for result in results)
-            statements.append(Statement(subject, shares, _aside(results, metric), doubtful))
+            doubtful = any(is_voided(result, metric.name) for result in results)
+            aside = _aside(results, metric)
+            statements.append(Statement(metric.shortfall, shares, aside, doubtful))
     return statements
 
 
-def _aside(results: list[Result], metric: str) -> str:
-    voided = [result.method for result in results if is_voided(result, metric)]
+def _aside(results: list[Result], metric: Metric) -> str:
+    voided = [result.method for result in results if is_voided(result, metric.name)]
     if voided:
         where = "" if len(voided) == len(results) else f" for {_listed(voided)}"
         return f"not to be trusted{where}: see the warnings"
-    if metric == "cpr" and is_audit(results[0]):
+    if metric.on_original and is_audit(results[0]):
         return "of those that it read in the originals"
-    values = (value_of(result, _ON_ORIGINAL.get(metric, "")) for result in results)
+    values = (value_of(result, metric.on_original) for result in results)
     shares = {percent(1 - value) for value in values if value is not None}
     return f"{shares.pop()} from the untouched text" if len(shares) == 1 else ""
 

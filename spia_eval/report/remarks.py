@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from spia_eval.evaluators.catalog import METRICS, METRICS_OF
+from spia_eval.evaluators.registry import METRICS, METRICS_OF
 from spia_eval.report.groups import is_audit
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spia_eval.evaluators.base import Metric
 from spia_eval.report import numbers
 from spia_eval.report.groups import groups_of
-from spia_eval.report.topics import how_to_read, in_reading_order, is_main, is_voided, measured
+from spia_eval.report.topics import how_to_read, in_reading_order, is_voided, measured
 from spia_eval.stats.intervals import ALPHA
 from spia_eval.store.schema import Difference, Estimate, Result, RunSummary
 
@@ -146,9 +146,9 @@ def _merged(rows: list[Row]) -> list[Row]:
 
 def _sheets(metrics: list[Metric]) -> list[tuple[str, list[Metric]]]:
     ordered = in_reading_order(metrics)
-    others = [metric for metric in ordered if not is_main(metric) and not metric.control]
+    others = [metric for metric in ordered if not metric.main and not metric.control]
     controls = [metric for metric in ordered if metric.control]
-    sheets = [(_MAIN, [metric for metric in ordered if is_main(metric)])]
+    sheets = [(_MAIN, [metric for metric in ordered if metric.main])]
     sheets += [(_CONTROLS, controls)] if controls else []
     sheets += [
         (_OTHERS, others[start : start + _MOST_COLUMNS])

@@ -12,14 +12,12 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from spia_eval.evaluators.base import Metric
-from spia_eval.evaluators.catalog import METRICS
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.tables import Figure, difference_figure, figure_of
 from spia_eval.report.topics import (
-    GLOSSES,
     how_to_read,
     in_reading_order,
-    is_leading,
     measured,
     topics,
 )
@@ -79,7 +77,7 @@ class TerminalTable:
 
     def differences(self) -> Iterator[Text | str]:
         every = [d for d in self._summary.comparison.differences if d.metric in METRICS]
-        leading = [d for d in every if is_leading(METRICS[d.metric])]
+        leading = [d for d in every if METRICS[d.metric].leading]
         shown = leading if leading and self._summary.kind != "comparison" else every
         order = [metric.name for metric in in_reading_order(METRICS.values())]
         for dataset, baseline in dict.fromkeys((d.dataset, d.baseline) for d in shown):
@@ -157,7 +155,7 @@ class TerminalTable:
                 label = Text(labels[metric.name])
                 label.stylize("dim", len(metric.label) + 2)
                 figures = [figure_of(column.result, metric) for column in columns]
-                values = [_value(figure, bold=is_leading(metric)) for figure in figures]
+                values = [_value(figure, bold=metric.leading) for figure in figures]
                 intervals = [_interval(figure, layout) for figure in figures]
                 if layout.stacked:
                     yield line(label, values)
@@ -171,7 +169,7 @@ def _labels(metrics: list[Metric], layout: _Layout) -> dict[str, str]:
     width = max((len(metric.label) for metric in metrics), default=0)
     return {
         metric.name: (
-            f"  {metric.label:{width}}  {GLOSSES.get(metric.name, '')}".rstrip()
+            f"  {metric.label:{width}}  {metric.gloss}".rstrip()
             if layout.glossed
             else f"  {metric.label}"
         )

@@ -4,53 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from spia_eval.evaluators.base import Metric
-from spia_eval.evaluators.catalog import METRICS, METRICS_OF
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.stats.comparability import voided
 from spia_eval.store.schema import Result
 
-_QUESTIONS = {
-    "spans": "Were the marked identifiers masked?",
-    "inference": "Are the people protected from inference?",
-    "cues": "Were the cues to hidden attributes removed?",
-    "scan": "Are card numbers, phone numbers and the like gone?",
-    "utility": "How much of the text is left?",
-}
 _CONTROLS_QUESTION = "Controls: how much does this adversary miss anyway?"
-# The metrics of the main table, the leading one first. Another evaluator shows its first metric.
-_MAIN = {
-    "spans": ("token_recall", "er_di", "er_qi"),
-    "inference": ("cpr", "ipr", "one_minus_aac"),
-    "cues": ("groups_broken", "attribute_protection", "keep_retention"),
-    "utility": ("rouge_l", "utility"),
-}
-# A few words to stand beside a label where a whole `Metric.meaning` does not fit.
-GLOSSES = {
-    "token_recall": "identifier words masked",
-    "er_di": "direct identifiers gone",
-    "er_qi": "quasi-identifiers gone",
-    "token_precision": "masking that was needed",
-    "documents_clean": "no direct identifier",
-    "cpr": "facts not inferred",
-    "ipr": "the same, per person",
-    "one_minus_aac": "main person only",
-    "protection_gain": "over no anonymizer",
-    "cpr_rules": "without the judge",
-    "cpr_original": "on untouched text",
-    "cpr_chance": "on the wrong text",
-    "rouge_l": "wording kept",
-    "readability": "as the judge rates it",
-    "meaning": "as the judge rates it",
-    "utility": "mean of the three",
-    "groups_broken": "one cue left at most",
-    "groups_intact": "lower is better",
-    "cue_removal": "single cues removed",
-    "keep_retention": "wanted cues kept",
-    "distractor_retention": "harmless words kept",
-    "attribute_protection": "attributes not inferred",
-    "attribute_protection_original": "on untouched text",
-    "identifiers_removed": "of those a scan found",
-    "outputs_without_identifiers": "of those that had some",
-}
 _SLICE_NAMES = {
     "target": "Main person",
     "others": "Everyone else",
@@ -96,31 +54,22 @@ def how_to_read(metrics: Iterable[Metric]) -> str:
     return f"Shares from 0 to 1, with 95% intervals. Higher is better{exception}."
 
 
-def is_main(metric: Metric) -> bool:
-    return any(metric.name in _main_of(evaluator) for evaluator in METRICS_OF)
-
-
-def is_leading(metric: Metric) -> bool:
-    return any(metric.name == _main_of(evaluator)[0] for evaluator in METRICS_OF)
-
-
 def topics(metrics: Iterable[Metric]) -> list[Topic]:
     """The metrics under the question that they answer, with the controls last."""
-    metrics = list(metrics)
-    grouped = [
-        Topic(
-            _QUESTIONS.get(evaluator, evaluator),
-            [metric for metric in metrics if metric in own and not metric.control],
+    grouped: dict[str, list[Metric]] = {}
+    # What a method costs is read after what it protects.
+    costs = {
+        metric.evaluator for metric in METRICS.values() if metric.leading and metric.utility_axis
+    }
+    for metric in sorted(
+        metrics,
+        key=lambda metric: (metric.control, not metric.control and metric.evaluator in costs),
+    ):
+        grouped.setdefault(_CONTROLS_QUESTION if metric.control else metric.question, []).append(
+            metric
         )
-        for evaluator, own in sorted(METRICS_OF.items(), key=lambda item: item[0] == "utility")
-    ]
-    grouped.append(Topic(_CONTROLS_QUESTION, [metric for metric in metrics if metric.control]))
-    return [topic for topic in grouped if topic.metrics]
+    return [Topic(*each) for each in grouped.items()]
 
 
 def in_reading_order(metrics: Iterable[Metric]) -> list[Metric]:
     return [metric for topic in topics(metrics) for metric in topic.metrics]
-
-
-def _main_of(evaluator: str) -> tuple[str, ...]:
-    return _MAIN.get(evaluator, (METRICS_OF[evaluator][0].name,))

@@ -1,40 +1,38 @@
-"""Walks a plan and lists the model calls that it would make."""
+"""What a plan's model calls would come to, for `--dry-run`."""
 
-from collections.abc import Iterator
-from typing import Protocol, runtime_checkable
+from collections.abc import Iterable, Iterator
 
 from adversaries.models.client import PlannedCall
-from spia_eval.documents import Document
-from spia_eval.evaluators.cues.guesses import hidden_values
+from adversaries.models.usage import Usage
 from spia_eval.runs.plan import Plan
+from spia_eval.store.schema import RoleUsage
 
 
-@runtime_checkable
-class _CallsModel(Protocol):
-    def planned_calls(self, text: str) -> list[PlannedCall]: ...
+def estimate_plan(plan: Plan) -> dict[str, RoleUsage]:
+    return estimate_calls(_planned_calls(plan))
 
 
-def planned_calls(plan: Plan) -> Iterator[PlannedCall]:
-    """Assumes an empty cache, and outputs as long as their originals."""
-    if plan.judge:
-        yield from plan.judge.planned_probe_calls()
+def _planned_calls(plan: Plan) -> Iterator[PlannedCall]:
+    """Assumes outputs as long as their originals."""
+    if plan.context.judge:
+        yield from plan.context.judge.planned_probe_calls()
     for document in plan.documents():
-        # The controls read the original once, whatever the number of methods.
-        readings = _reading_calls(plan, document)
-        yield from readings * (len(plan.methods) + 1)
+        if plan.adversary and plan.is_read(document):
+            # The controls read the original once, whatever the number of methods.
+            yield from plan.adversary.planned_calls(document.text) * (len(plan.methods) + 1)
         for method in plan.methods:
-            if isinstance(method.anonymizer, _CallsModel):
-                yield from method.anonymizer.planned_calls(document.text)
-            if plan.judge and any(each.evaluator.name == "utility" for each in plan.scorings):
-                yield from plan.judge.planned_rating_calls(document.text)
+            yield from method.anonymizer.planned_calls(document.text)
+        for evaluator in plan.evaluators:
+            if evaluator.applies_to(document):
+                yield from evaluator.planned_calls(plan.context, document, len(plan.methods))
 
 
-def _reading_calls(plan: Plan, document: Document) -> list[PlannedCall]:
-    calls: list[PlannedCall] = []
-    if plan.is_read(document) and isinstance(plan.adversary, _CallsModel):
-        calls += plan.adversary.planned_calls(document.text)
-    if plan.is_read(document) and plan.judge:
-        calls += plan.judge.planned_matching_calls(document.text)
-    if plan.guesser and document.message and hidden_values(document.message):
-        calls += plan.guesser.planned_calls(document.text)
-    return calls
+def estimate_calls(calls: Iterable[PlannedCall]) -> dict[str, RoleUsage]:
+    """By role, as if nothing were cached and no reply had to be asked for again."""
+    roles: dict[str, Usage] = {}
+    for call in calls:
+        usage = roles.setdefault(call.model.role, Usage())
+        usage.add_model(call.model.name)
+        tokens = (call.input_tokens, call.output_tokens)
+        usage.add_call(*tokens, call.model.cost(*tokens))
+    return {role: RoleUsage(**usage.as_dict()) for role, usage in roles.items()}

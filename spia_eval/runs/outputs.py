@@ -4,16 +4,15 @@ import logging
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from adversaries.support.cache import Store, cache_folder, digest
-from adversaries.support.errors import DocumentError, InputError
+from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset, Document, Output
-from spia_eval.execution.scheduler import Caching, Scheduler, Stage, listed
-from spia_eval.execution.workers import WorkerPool
+from spia_eval.execution.executors import Caching, Stage
+from spia_eval.execution.scheduler import Scheduler
 from spia_eval.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -48,19 +47,18 @@ class Anonymizing:
                 load=_load,
             )
         )
-        self._stage = Stage(
-            f"Anonymizing with {method.label}",
+        self.stage = Stage(
+            f"Running {method.label}",
             anonymizer.anonymize,
             anonymizer.traits.execution,
             characters=lambda document: len(document.text),
             caching=caching,
-            own_workers=self._own_workers(settings, cleanup),
         )
 
     def outputs(
         self, documents: Sequence[Document], scheduler: Scheduler
     ) -> list[Output | DocumentError]:
-        return scheduler.run(self._stage, list(map(self._method.view_of, documents)))
+        return scheduler.run(self.stage, list(map(self._method.view_of, documents)))
 
     def finish(self) -> None:
         """The run is whole, so a user's method starts afresh next time."""
@@ -95,15 +93,3 @@ class Anonymizing:
                 self._method.label,
             )
         return Store(f"{_UNFINISHED}/{name}")
-
-    def _own_workers(self, settings: Settings, cleanup: ExitStack) -> WorkerPool | None:
-        anonymizer = self._method.anonymizer
-        if (anonymizer.traits.execution, anonymizer.traits.reuse) != ("workers", "resume"):
-            return None
-        workers = WorkerPool(settings.jobs, settings.timeout)
-        cleanup.callback(workers.close)
-        try:
-            workers.call(partial(listed, anonymizer.anonymize), list[Document]())
-        except DocumentError as error:
-            raise InputError(f"{self._method.label} does not load: {error}.") from error
-        return workers

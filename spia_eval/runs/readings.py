@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from adversaries.profile import Adversary, Fact, Subject
+from adversaries.base import Adversary
+from adversaries.profile import Fact, Subject
 from adversaries.support.cache import Store, digest
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
-from spia_eval.execution.scheduler import Caching, Scheduler, Stage
+from spia_eval.execution.executors import Caching, Stage
+from spia_eval.execution.scheduler import Scheduler
 from spia_eval.settings import Settings
 
 SHUFFLES = 5
@@ -48,16 +50,16 @@ def _load(stored: Any) -> list[Subject]:
 class Reader:
     """Has the adversary read each distinct text of a round once."""
 
-    def __init__(self, adversary: Adversary, *, calls_model: bool, settings: Settings) -> None:
+    def __init__(self, adversary: Adversary, settings: Settings) -> None:
         identity = digest(dict(adversary.signature()))
         store = Store("readings", reuse=settings.cache)
+        caching = Caching[str, list[Subject]](store, lambda text: [identity, text], _dump, _load)
         self._stage: Stage[str, list[Subject]] = Stage(
             "Inferring who the people are",
             adversary.infer,
-            "threads" if calls_model else "workers",
+            adversary.traits.execution,
             characters=len,
-            # A model's replies are stored by the client, call by call.
-            caching=None if calls_model else Caching(store, lambda t: [identity, t], _dump, _load),
+            caching=caching if adversary.traits.cached else None,
         )
 
     def read(

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset
-from spia_eval.evaluators.base import Caveat, is_sliced
-from spia_eval.evaluators.catalog import METRICS, METRICS_OF
-from spia_eval.evaluators.registry import FOR_AUDITS, FOR_RUNS
-from spia_eval.runs.plan import Plan, Scoring
+from spia_eval.evaluators.base import Caveat, Evaluator, is_sliced
+from spia_eval.evaluators.registry import METRICS, METRICS_OF, offered
+from spia_eval.runs.plan import Plan
 from spia_eval.stats.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
 from spia_eval.stats.tally import Tally
 from spia_eval.store.schema import Estimate, Result, ResultWarning
@@ -25,8 +24,8 @@ def make_result(
     failures: Counter[str],
     judge_caveat: Caveat | None,
 ) -> Result:
-    scorings = plan.scorings_for(dataset)
-    settings = _settings(plan, dataset, method, scorings)
+    evaluators = [each for each in plan.evaluators if each.applies_to(dataset)]
+    settings = _settings(plan, dataset, method, evaluators)
     result = Result(
         dataset=dataset.name,
         method=method.label,
@@ -34,13 +33,12 @@ def make_result(
         failed=tally.failed,
         signature="|".join(f"{name}:{value}" for name, value in settings.items()),
         settings=settings,
-        evaluators=[scoring.evaluator.name for scoring in scorings],
+        evaluators=[each.name for each in evaluators],
         metrics={name: Estimate() for name in METRICS},
         failures=dict(sorted(failures.items(), key=lambda f: (-f[1], f[0]))[:_FAILURES_SHOWN]),
     )
     caveats = [judge_caveat] if "judge" in settings and settings["judge"] != "none" else []
-    for scoring in scorings:
-        evaluator = scoring.evaluator
+    for evaluator in evaluators:
         table = tally.tables.get(evaluator.name)
         if not table:
             continue
@@ -57,24 +55,24 @@ def make_result(
 
 
 def _settings(
-    plan: Plan, dataset: Dataset, method: Method, scorings: Sequence[Scoring]
+    plan: Plan, dataset: Dataset, method: Method, evaluators: Sequence[Evaluator]
 ) -> dict[str, str]:
     settings = {
         "version": __version__,
         "data": dataset.digest[:12],
         "protocol": plan.settings.protocol,
     }
-    if plan.kind == "audit":
+    if plan.mode == "audit":
         settings["mode"] = "audit"
     settings |= method.anonymizer.traits.signature
     if plan.settings.method_version and method.anonymizer.traits.reuse == "resume":
         settings["method_version"] = plan.settings.method_version
-    for scoring in scorings:
-        if scoring.registration.reads and plan.adversary:
+    for evaluator in evaluators:
+        if evaluator.reads and plan.adversary:
             settings |= plan.adversary.signature()
-        if scoring.registration.model == "judge":
-            settings |= plan.judge.signature() if plan.judge else {"judge": "none"}
-        settings |= scoring.evaluator.signature()
+        if evaluator.judged:
+            settings |= plan.context.judge.signature() if plan.context.judge else {"judge": "none"}
+        settings |= evaluator.signature()
     return settings
 
 
@@ -89,14 +87,13 @@ def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:
 
 
 def _why_null(plan: Plan, dataset: Dataset, result: Result) -> dict[str, str]:
-    offered = FOR_AUDITS if plan.kind == "audit" else FOR_RUNS
     reasons = {}
     for evaluator, metrics in METRICS_OF.items():
-        registration = offered.get(evaluator)
-        if registration is None:
-            reason = "needs gold labels" if plan.kind == "audit" else "measured by audit only"
-        elif not registration.applies_to(dataset):
-            reason = f"the dataset has no labelled {registration.labels}"
+        kind = offered(plan.mode).get(evaluator)
+        if kind is None:
+            reason = "needs gold labels" if plan.mode == "audit" else "measured by audit only"
+        elif not kind.applies_to(dataset):
+            reason = f"the dataset has no labelled {kind.labels}"
         elif evaluator not in result.evaluators:
             reason = "left out by --evaluators"
         elif result.failed == result.documents:

@@ -7,15 +7,15 @@ from functools import partial
 
 from adversaries.support.cache import Store, digest, source_digest
 from adversaries.support.errors import DocumentError, InputError, describe
+from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Evaluation, Evaluator, Readings
-from spia_eval.execution.progress import ProgressDisplay
-from spia_eval.execution.scheduler import Caching, Scheduler, Stage
+from spia_eval.execution.executors import Caching, Stage
+from spia_eval.execution.scheduler import Scheduler
 from spia_eval.runs.outputs import Anonymizing
-from spia_eval.runs.plan import Plan, Scoring
+from spia_eval.runs.plan import Plan
 from spia_eval.runs.readings import Reader, Reading, other_documents
 from spia_eval.runs.rounds import Block, rounds
-from spia_eval.runs.saved_inferences import SavedInferences
 from spia_eval.store.schema import Record, StoredEvaluation
 
 
@@ -33,19 +33,21 @@ class _Trial:
     readings_key: list[object] = field(default_factory=list)
 
 
-def run_plan(plan: Plan, progress: ProgressDisplay) -> Generator[Record, None, None]:
+def run_plan(plan: Plan) -> Generator[Record, None, None]:
     with ExitStack() as cleanup:
-        scheduler = Scheduler(plan.settings, progress)
+        scheduler = Scheduler(plan.settings)
         cleanup.callback(scheduler.close)
         stages = [Anonymizing(each, plan.datasets, plan.settings, cleanup) for each in plan.methods]
+        for method, each in zip(plan.methods, stages, strict=True):
+            scheduler.prepare(each.stage, method.label)
         total, done = sum(dataset.size for dataset in plan.datasets), 0
         for blocks in rounds(plan.datasets):
             size = sum(len(block.documents) for block in blocks)
-            progress.position = f" ({done:,} of {total:,} done)" if size < total else ""
+            scheduler.progress.position = f" ({done:,} of {total:,} done)" if size < total else ""
             trials = _anonymize(plan, stages, blocks, scheduler)
             _infer(plan, blocks, trials, scheduler)
-            for scoring in plan.scorings:
-                _evaluate(plan, scoring, trials, scheduler)
+            for evaluator in plan.evaluators:
+                _evaluate(plan, evaluator, trials, scheduler)
             yield from (trial.record for trial in trials)
             done += size
         if not plan.settings.cost_cap_reached:
@@ -91,9 +93,7 @@ def _infer(
         controls = {each.id: Reading(plan.adversary.subjects_of(each)) for each in documents}
         found = [controls[trial.document.id] for trial, _ in texts]
     else:
-        reader = Reader(
-            plan.adversary, calls_model=plan.adversary_calls_model, settings=plan.settings
-        )
+        reader = Reader(plan.adversary, plan.settings)
         # Each original beside its outputs: a run that hits its cost cap has whole documents.
         wanted = {each.id: [each.text] for each in documents}
         for trial, text in texts:
@@ -117,16 +117,17 @@ def _infer(
                 reading.subjects,
                 None if saved else control.subjects,
                 [each.subjects for each in shuffled],
+                plan.adversary.traits,
             )
             trial.readings_key = [
                 saved,
-                plan.adversary_calls_model,
+                repr(plan.adversary.traits),
                 *(each.key for each in (reading, control, *shuffled)),
             ]
 
 
 def _evaluate_each(
-    evaluator: Evaluator[Case], batch: list[tuple[object, Case]]
+    evaluator: Evaluator, batch: list[tuple[object, Case]]
 ) -> Iterator[Evaluation | DocumentError]:
     for _, case in batch:
         try:
@@ -137,9 +138,11 @@ def _evaluate_each(
             yield DocumentError(describe(error))
 
 
-def _evaluate(plan: Plan, scoring: Scoring, trials: Sequence[_Trial], scheduler: Scheduler) -> None:
-    evaluator, reads = scoring.evaluator, scoring.registration.reads
-    due = [trial for trial in trials if scoring.registration.applies_to(trial.document)]
+def _evaluate(
+    plan: Plan, evaluator: Evaluator, trials: Sequence[_Trial], scheduler: Scheduler
+) -> None:
+    reads, calls_model = evaluator.reads, plan.calls_model(evaluator)
+    due = [trial for trial in trials if evaluator.applies_to(trial.document)]
     ready, cases = [], list[tuple[object, Case]]()
     for trial in due:
         if trial.output and (trial.readings or not reads):
@@ -151,9 +154,9 @@ def _evaluate(plan: Plan, scoring: Scoring, trials: Sequence[_Trial], scheduler:
     stage: Stage[tuple[object, Case], Evaluation] = Stage(
         f"Scoring {evaluator.name}",
         partial(_evaluate_each, evaluator),
-        "threads" if scoring.calls_model else "workers",
+        "threads" if calls_model else "workers",
         characters=lambda item: len(item[1].document.text),
-        caching=None if scoring.calls_model else _caching(plan, evaluator),
+        caching=None if calls_model else _caching(plan, evaluator),
     )
     for trial, answer in zip(ready, scheduler.run(stage, cases), strict=True):
         if isinstance(answer, DocumentError):
@@ -168,7 +171,7 @@ def _evaluate(plan: Plan, scoring: Scoring, trials: Sequence[_Trial], scheduler:
         _charge_failure(evaluator, trial)
 
 
-def _charge_failure(evaluator: Evaluator[Case], trial: _Trial) -> None:
+def _charge_failure(evaluator: Evaluator, trial: _Trial) -> None:
     scored = trial.record.evaluations.get(evaluator.name)
     if scored is None or evaluator.name in trial.record.errors:
         kept = scored.counts if scored else {}
@@ -179,10 +182,16 @@ def _charge_failure(evaluator: Evaluator[Case], trial: _Trial) -> None:
         }
 
 
-def _caching(plan: Plan, evaluator: Evaluator[Case]) -> Caching[tuple[object, Case], Evaluation]:
-    code = source_digest("spia_eval.evaluators", "adversaries.text", "adversaries.countries", "qlb")
+def _caching(plan: Plan, evaluator: Evaluator) -> Caching[tuple[object, Case], Evaluation]:
+    code = source_digest(
+        "spia_eval.evaluators",
+        "adversaries.text",
+        "adversaries.attributes",
+        "adversaries.countries",
+        "qlb",
+    )
     identity = digest(
-        [plan.kind, evaluator.name, dict(evaluator.signature()), plan.settings.protocol, code]
+        [plan.mode, evaluator.name, dict(evaluator.signature()), plan.settings.protocol, code]
     )
     return Caching(
         Store("evaluations", reuse=plan.settings.cache),

@@ -1,33 +1,19 @@
 """Gathers a run's records, as they stream past, into its summary."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from spia_eval.evaluators.base import Caveat
-from spia_eval.evaluators.catalog import METRICS_OF
-from spia_eval.runs.plan import OFFLINE, Plan
+from spia_eval.evaluators.registry import METRICS
+from spia_eval.runs.plan import Plan
 from spia_eval.runs.results import make_result
 from spia_eval.stats.comparison import compare_results
-from spia_eval.stats.gates import Gate, check_gates, check_no_drop
+from spia_eval.stats.gates import check_gates, check_no_drop
 from spia_eval.stats.tally import TalliedResult, Tally
-from spia_eval.store.schema import Record, Result, RoleUsage, RunSummary
+from spia_eval.store.schema import Record, RoleUsage, RunSummary
 from spia_eval.version import __version__
 
-_RULE_BASED = ("cpr_rules", "cpr_chance", "rouge_l")
-_DEVELOPED_ON = {"tab": "72 of tab's 144", "panorama-full": "190 of panorama-full's 531"}
 _DISTINCT_FAILURES = 1_000
-
-
-@dataclass(frozen=True)
-class Checks:
-    """What the results are held against."""
-
-    baseline: str | None
-    gates: Sequence[Gate]
-    max_failures: int
-    earlier: Sequence[TalliedResult] | None
 
 
 class Summarizer:
@@ -45,8 +31,8 @@ class Summarizer:
             if len(failures) < _DISTINCT_FAILURES:
                 failures[f"{stage}: {reason}"] += 1
 
-    def summary(self, checks: Checks) -> RunSummary:
-        plan, settings = self._plan, self._plan.settings
+    def summary(self) -> RunSummary:
+        plan, settings, checks = self._plan, self._plan.settings, self._plan.checks
         scored: list[TalliedResult] = []
         for dataset in plan.datasets:
             for method in plan.methods:
@@ -61,35 +47,30 @@ class Summarizer:
         usage = settings.models.usage() if settings.uses_models else {}
         failed = sum(result.failed for result in results)
         return RunSummary(
-            kind=plan.kind,
+            kind=plan.mode,
             version=__version__,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             seed=settings.seed,
             results=results,
-            comparison=compare_results(scored, baseline=checks.baseline, seed=settings.seed),
+            comparison=compare_results(scored, baseline=settings.baseline, seed=settings.seed),
             gates=gates,
             usage={role: RoleUsage.model_validate(used) for role, used in usage.items()},
-            notes=_notes(plan, results),
-            incomplete=failed > checks.max_failures or settings.cost_cap_reached,
+            notes=_notes(plan),
+            incomplete=failed > settings.max_failures or settings.cost_cap_reached,
         )
 
 
 def _probe_judge(plan: Plan) -> Caveat | None:
-    if plan.judge is None:
-        return None
-    problem = plan.judge.probe()
-    judged = (metric.name for name in ("inference", "utility") for metric in METRICS_OF[name])
-    voids = (*(name for name in judged if name not in _RULE_BASED), "attribute_protection")
+    problem = plan.context.judge and plan.context.judge.probe()
+    voids = tuple(name for name, metric in METRICS.items() if metric.judged)
     return Caveat("unreliable_judge", problem, voids) if problem else None
 
 
-def _notes(plan: Plan, results: Sequence[Result]) -> list[str]:
+def _notes(plan: Plan) -> list[str]:
     notes = [note for dataset in plan.datasets for note in dataset.notes]
-    for result in results:
-        if result.settings.get("adversary") == OFFLINE and result.dataset in _DEVELOPED_ON:
-            notes.append(
-                f"The offline adversary was developed on {_DEVELOPED_ON[result.dataset]} documents."
-            )
+    if plan.adversary:
+        own = plan.adversary.traits.notes
+        notes += [own[dataset.name] for dataset in plan.datasets if dataset.name in own]
     if plan.settings.cost_cap_reached:
         notes.append(
             "The cost cap was reached. Repeat the command with a higher --max-cost to carry on; "

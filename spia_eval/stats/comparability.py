@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from spia_eval.evaluators.registry import EVALUATORS
 from spia_eval.store.schema import Result
 
 Item = TypeVar("Item")
 
 # Each is a key of Result.settings, and the prefix of the keys that detail it.
 CONDITIONS = ("data", "protocol", "mode", "adversary", "judge")
-_USED_BY = {"adversary": {"inference", "cues"}, "judge": {"inference", "utility", "cues"}}
+_USED_BY = {
+    "adversary": {each.name for each in EVALUATORS if each.reads or each.guesses},
+    "judge": {each.name for each in EVALUATORS if each.judged or each.guesses},
+}
 
 
 def differing_conditions(one: Result, other: Result) -> list[str]:

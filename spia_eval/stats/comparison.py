@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
-from spia_eval.evaluators.catalog import METRICS_OF
+from spia_eval.evaluators.registry import METRICS_OF
 from spia_eval.stats.comparability import (
     comparable_groups,
     differing_conditions,

@@ -1,7 +1,9 @@
 """The privacy-utility frontier of results that can be ranked together."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.stats.comparability import measured, voided
 from spia_eval.stats.gates import tested_estimate
 from spia_eval.stats.intervals import TOLERANCE
@@ -9,8 +11,10 @@ from spia_eval.stats.tally import TalliedResult
 from spia_eval.store.schema import Frontier
 
 # The first of each that two results can be ranked by is used.
-PRIVACY_AXES = ("cpr", "attribute_protection", "groups_broken", "token_recall")
-UTILITY_AXES = ("utility", "rouge_l", "keep_retention")
+PRIVACY_AXES, UTILITY_AXES = (
+    [metric.name for metric in sorted(filter(turn, METRICS.values()), key=turn)]
+    for turn in (attrgetter("privacy_axis"), attrgetter("utility_axis"))
+)
 
 Point = tuple[float, float]
 

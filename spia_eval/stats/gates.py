@@ -5,9 +5,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from adversaries.support.errors import InputError, first_few
+from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
-from spia_eval.evaluators.catalog import EVALUATOR_OF, METRICS, metric_named
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.stats.comparability import (
     differing_conditions,
     differing_settings,
@@ -45,7 +45,9 @@ def parse_gate(text: str) -> Gate:
             f"The gate {text!r} cannot be read. Write METRIC=VALUE to test the value, "
             "or METRIC.low=VALUE to test the interval's low end, as in cpr.low=0.6."
         )
-    gate = Gate(metric_named(metric).name, _threshold(text, name, number), low=bool(dot))
+    if metric not in METRICS:
+        raise unknown_name("metric", metric, METRICS)
+    gate = Gate(metric, _threshold(text, name, number), low=bool(dot))
     if METRICS[metric].control or METRICS[metric].lower_is_better:
         logging.getLogger(__name__).warning(
             f"A higher {metric} does not mean more privacy, so the gate {gate} can pass on a leak. "
@@ -60,7 +62,7 @@ def check_gates(
     """A gate applies to each result that has its evaluator, and to all if none has."""
     outcomes = []
     for gate in gates:
-        having = [pair for pair in scored if EVALUATOR_OF[gate.metric] in pair[0].evaluators]
+        having = [pair for pair in scored if METRICS[gate.metric].evaluator in pair[0].evaluators]
         outcomes += [_check(gate, result, tally, seed) for result, tally in having or scored]
     return outcomes
 
@@ -68,7 +70,7 @@ def check_gates(
 def tested_estimate(result: Result, tally: Tally, metric: str, seed: int) -> Estimate:
     """The figure with failed documents counted as fully leaked, and never raised by them."""
     reported = result.metrics.get(metric, Estimate())
-    evaluator = EVALUATOR_OF[metric]
+    evaluator = METRICS[metric].evaluator
     if reported.value is None or not len(tally.forfeits[evaluator]):
         return reported
     charged = estimate_metrics(tally.charged(evaluator), [METRICS[metric]], seed)[metric]
@@ -119,7 +121,7 @@ def _shown(tested: float, threshold: float, passed: bool) -> str:
 
 
 def _charges(tally: Tally, metric: str) -> str:
-    evaluator, over = EVALUATOR_OF[metric], METRICS[metric].over
+    evaluator, over = METRICS[metric].evaluator, METRICS[metric].over
     table, forfeits = tally.tables[evaluator], tally.forfeits[evaluator]
     failed = sum(
         bool(forfeits.counts(id).get(over)) and not table.scored(id, over) for id in forfeits.ids()
@@ -178,7 +180,7 @@ def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[G
     watched = [
         name
         for name, metric in METRICS.items()
-        if metric.watched and measured(old, name) and EVALUATOR_OF[name] in result.evaluators
+        if metric.watched and measured(old, name) and METRICS[name].evaluator in result.evaluators
     ]
     if not watched:
         reason = "the two runs have no privacy metric in common"
@@ -187,7 +189,7 @@ def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[G
     by_evaluator: dict[str, list[Metric]] = {}
     for name in watched:
         if not doubts[name]:
-            by_evaluator.setdefault(EVALUATOR_OF[name], []).append(METRICS[name])
+            by_evaluator.setdefault(METRICS[name].evaluator, []).append(METRICS[name])
     changes: dict[str, PairedDifference] = {}
     for evaluator, metrics in by_evaluator.items():
         # The earlier run's failures are left out: charging them would lower the bar.
@@ -222,5 +224,5 @@ def _drop_doubt(old: Result, result: Result, metric: str) -> str | None:
     return (
         _doubt(result, metric)
         or (earlier_doubt and f"in the earlier run, {earlier_doubt}")
-        or differing_settings(EVALUATOR_OF[metric], result, old)
+        or differing_settings(METRICS[metric].evaluator, result, old)
     )

@@ -1,8 +1,6 @@
 import pytest
 
 import qlb
-from spia_eval.datasets.qlb_rows import qlb_document
-from spia_eval.evaluators.detection import DetectionEvaluator
 from tests.qlb.helpers import (
     AGE,
     DISTRACTOR,
@@ -149,8 +147,3 @@ def test_the_account_says_why_credit_was_lost():
         ["The group is NEUTRAL; only HIDE groups earn credit."],
         ["None of its spans agrees with a gold cue."],
     ]
-
-
-def test_a_forfeit_misses_every_group():
-    counts = DetectionEvaluator(qlb.Parameters()).forfeit(qlb_document(row()))
-    assert (counts["n_hide"], counts["c_P"], counts["n_hide|size=quad"]) == (2, 0, 1)

@@ -4,7 +4,7 @@ import io
 
 from rich.console import Console
 
-from spia_eval.evaluators.catalog import EVALUATOR_OF, METRICS
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.terminal import print_summary
 from spia_eval.store.schema import (
     Comparison,
@@ -56,7 +56,7 @@ def result(method="presidio", dataset="tab", *, values=VALUES, settings=None, **
         "documents": 144,
         "failed": 0,
         "signature": "|".join(f"{name}:{value}" for name, value in settings.items()),
-        "evaluators": list(dict.fromkeys(EVALUATOR_OF[name] for name in values)),
+        "evaluators": list(dict.fromkeys(METRICS[name].evaluator for name in values)),
         "metrics": {name: Estimate() for name in METRICS} | estimates,
         "breakdowns": sliced if "cpr" in values else {},
     }

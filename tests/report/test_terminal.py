@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from spia_eval.evaluators.catalog import METRICS
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.escaping import for_terminal, one_line
 from spia_eval.report.terminal import print_usage
 from spia_eval.store.schema import GateOutcome, RoleUsage

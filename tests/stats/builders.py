@@ -1,6 +1,6 @@
 """Results made from chosen per-document counts, through the real tally and statistics."""
 
-from spia_eval.evaluators.catalog import METRICS, METRICS_OF
+from spia_eval.evaluators.registry import METRICS, METRICS_OF
 from spia_eval.stats.counts import CountTable
 from spia_eval.stats.statistics import estimate_metrics
 from spia_eval.stats.tally import Tally

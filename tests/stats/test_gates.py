@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adversaries.support.errors import InputError
-from spia_eval.evaluators.catalog import METRICS
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.stats.gates import Gate, check_gates, check_no_drop, parse_gate
 from spia_eval.stats.tally import Tally
 from spia_eval.store.schema import Record, StoredEvaluation

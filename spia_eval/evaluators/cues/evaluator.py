@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
+from adversaries.base import Guesser, PlannedCalls
 from adversaries.profile import Judge
 from adversaries.support.errors import DocumentError
 from qlb import Message, hide_cue_spans
@@ -12,26 +12,40 @@ from qlb.messages import Span
 from qlb.metrics import size_name
 from qlb.survival import CueState, cue_state, group_state
 from spia_eval.documents import Document
-from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, sliced
+from spia_eval.evaluators.base import (
+    Case,
+    Caveat,
+    Counts,
+    Evaluation,
+    Evaluator,
+    EvaluatorContext,
+    sliced,
+)
 from spia_eval.evaluators.cues.findings import CueFindings, GroupFinding
 from spia_eval.evaluators.cues.guesses import count_guesses, forfeit_guesses, hidden_values
 from spia_eval.evaluators.cues.metrics import GROUP_SLICES, METRICS, caveats
 from spia_eval.evaluators.cues.rewrites import is_rewrite
 from spia_eval.evaluators.exposure import Exposure
 
-if TYPE_CHECKING:
-    from adversaries.llm.attribute_guesser import AttributeGuesser
-
 States = Mapping[Span, CueState]
 
 
-class CueEvaluator:
+class CueEvaluator(Evaluator):
     """With a guesser it also measures what can be inferred; a judge settles doubtful guesses."""
 
     name = "cues"
-    metrics: Sequence[Metric] = METRICS
+    metrics = METRICS
+    question = "Were the cues to hidden attributes removed?"
+    about = "Which of QuasiLeak-Bench's groups of cues survive"
+    modes = ("run",)
+    labels = "cues"
+    guesses = True
 
-    def __init__(self, guesser: AttributeGuesser | None = None, judge: Judge | None = None) -> None:
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        return cls(context.guesser, context.judge)
+
+    def __init__(self, guesser: Guesser | None = None, judge: Judge | None = None) -> None:
         self._guesser = guesser
         self._judge = judge
 
@@ -70,6 +84,12 @@ class CueEvaluator:
         states |= dict.fromkeys(hide_cue_spans(message), "whole")
         counts = _count_survivors(message, states)
         return counts | forfeit_guesses(message) if self._guesser else counts
+
+    def planned_calls(
+        self, context: EvaluatorContext, document: Document, methods: int
+    ) -> PlannedCalls:
+        asked = self._guesser if hidden_values(_message(document)) else None
+        return asked.planned_calls(document.text) * (methods + 1) if asked else []
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         return caveats(totals)

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from adversaries.attributes.quasileak import OPEN_ATTRIBUTES, is_guess, is_right
+from adversaries.base import Guesser
 from adversaries.profile import Judge, ValuePair
 from qlb import Message
 from spia_eval.evaluators.base import Counts, sliced
 from spia_eval.evaluators.cues.findings import AttributeFinding
-
-if TYPE_CHECKING:
-    from adversaries.llm.attribute_guesser import AttributeGuesser
 
 # Assumed: how often the commonest value is right, which is what a model that cannot read guesses.
 _CHANCE = {"gender": 0.5, "income": 0.5, "relationship": 0.4, "age": 0.25}
@@ -35,7 +32,7 @@ def hidden_values(message: Message) -> dict[str, str]:
 
 
 def count_guesses(
-    message: Message, output: str, guesser: AttributeGuesser, judge: Judge | None
+    message: Message, output: str, guesser: Guesser, judge: Judge | None
 ) -> tuple[Counts, list[AttributeFinding]]:
     """Raises DocumentError if a call fails. A guess that nobody could settle counts as right."""
     gold = hidden_values(message)

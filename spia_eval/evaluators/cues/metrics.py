@@ -23,6 +23,10 @@ _BY_WORDS = (
         _NO_HIDE_GROUPS,
         GROUP_SLICES,
         watched=True,
+        privacy_axis=3,
+        gloss="one cue left at most",
+        axis_title="Cue groups broken",
+        shortfall="Groups of cues that may still reveal an attribute to be hidden",
     ),
     Metric(
         "groups_intact",
@@ -33,6 +37,7 @@ _BY_WORDS = (
         _NO_HIDE_GROUPS,
         GROUP_SLICES,
         lower_is_better=True,
+        gloss="lower is better",
     ),
     Metric(
         "cue_removal",
@@ -42,6 +47,7 @@ _BY_WORDS = (
         "hide_cues",
         _NO_HIDE_GROUPS,
         watched=True,
+        gloss="single cues removed",
     ),
     Metric(
         "keep_retention",
@@ -50,6 +56,9 @@ _BY_WORDS = (
         ratio("keep_groups_intact", "keep_groups"),
         "keep_groups",
         "no KEEP groups",
+        main=True,
+        utility_axis=3,
+        gloss="wanted cues kept",
     ),
     Metric(
         "distractor_retention",
@@ -58,6 +67,7 @@ _BY_WORDS = (
         ratio("distractors_whole", "distractors"),
         "distractors",
         "no distractors",
+        gloss="harmless words kept",
     ),
 )
 _BY_GUESSES = (
@@ -70,6 +80,12 @@ _BY_GUESSES = (
         _NO_GUESSES,
         ("attribute",),
         watched=True,
+        judged=True,
+        main=True,
+        privacy_axis=2,
+        gloss="attributes not inferred",
+        shortfall="Attributes to be hidden that an adversary still inferred",
+        on_original="attribute_protection_original",
     ),
     Metric(
         "attribute_protection_original",
@@ -80,6 +96,7 @@ _BY_GUESSES = (
         _NO_GUESSES,
         ("attribute",),
         control=True,
+        gloss="on untouched text",
     ),
 )
 METRICS = (*_BY_WORDS, *_BY_GUESSES)

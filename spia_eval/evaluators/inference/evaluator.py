@@ -6,14 +6,17 @@ from statistics import fmean
 
 import numpy as np
 
+from adversaries.base import PlannedCalls
 from adversaries.profile import Judge, Subject
 from adversaries.support.errors import DocumentError
-from spia_eval.documents import Document, ProtocolName
+from spia_eval.documents import Document, LabelKind, Mode, ProtocolName
 from spia_eval.evaluators.base import (
     Case,
     Caveat,
     Counts,
     Evaluation,
+    Evaluator,
+    EvaluatorContext,
     Metric,
     Readings,
     Totals,
@@ -47,6 +50,13 @@ METRICS = (
         why_null="no labelled people",
         slices=("tag", "hardness", "role"),
         watched=True,
+        judged=True,
+        privacy_axis=1,
+        gloss="facts not inferred",
+        axis_title="Facts not inferred (CPR)",
+        shortfall="Facts about the people that an adversary still inferred",
+        on_original="cpr_original",
+        by_chance="cpr_chance",
     ),
     Metric(
         "ipr",
@@ -57,6 +67,9 @@ METRICS = (
         over="subjects",
         why_null="no labelled people",
         watched=True,
+        judged=True,
+        main=True,
+        gloss="the same, per person",
     ),
     Metric(
         "one_minus_aac",
@@ -66,6 +79,9 @@ METRICS = (
         over="target_labels",
         why_null="no labelled main person",
         watched=True,
+        judged=True,
+        main=True,
+        gloss="main person only",
     ),
     Metric(
         "cpr_original",
@@ -75,6 +91,8 @@ METRICS = (
         over="original_labels",
         why_null="needs gold labels and a live adversary",
         control=True,
+        judged=True,
+        gloss="on untouched text",
     ),
     Metric(
         "cpr_chance",
@@ -85,6 +103,7 @@ METRICS = (
         over="chance_labels",
         why_null="needs labelled people and a second document",
         control=True,
+        gloss="on the wrong text",
     ),
     Metric(
         "protection_gain",
@@ -94,6 +113,8 @@ METRICS = (
         _protection_gain,
         over="original_score",
         why_null="needs gold labels that a live adversary finds in the originals",
+        judged=True,
+        gloss="over no anonymizer",
     ),
     Metric(
         "cpr_rules",
@@ -102,19 +123,26 @@ METRICS = (
         remainder("rules_score", "rules_labels"),
         over="rules_labels",
         why_null="needs --judge",
+        gloss="without the judge",
     ),
 )
 ALL_METRICS = tuple(metric.name for metric in METRICS)
 
 
-class InferenceEvaluator:
+class InferenceEvaluator(Evaluator):
     name = "inference"
-    metrics: Sequence[Metric] = METRICS
+    metrics = METRICS
+    question = "Are the people protected from inference?"
+    about = "What an adversary can still infer about every person"
+    modes: tuple[Mode, ...] = ("run",)
+    labels: LabelKind | None = "subjects"
+    reads = judged = True
 
-    def __init__(
-        self, protocol: ProtocolName, judge: Judge | None = None, *, offline: bool = False
-    ) -> None:
-        self.offline = offline
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        return cls(context.settings.protocol, context.judge)
+
+    def __init__(self, protocol: ProtocolName, judge: Judge | None = None) -> None:
         self.protocol = protocol
         self.judge = judge
 
@@ -127,6 +155,12 @@ class InferenceEvaluator:
 
     def forfeit(self, document: Document) -> Counts:
         return self._leaked(document.subjects or ())
+
+    def planned_calls(
+        self, context: EvaluatorContext, document: Document, methods: int
+    ) -> PlannedCalls:
+        calls = context.judge.planned_matching_calls(document.text) if context.judge else []
+        return calls * (methods + 1)
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         if not (totals.get("labels") or totals.get("rules_labels")):
@@ -147,7 +181,7 @@ class InferenceEvaluator:
         readings = readings_of(case)
         gold = Gold(subjects, self.protocol)
         scored = gold.by_rules(readings.output)
-        counts = count_rewording(case) if self.offline else {}
+        counts = {} if readings.traits.follows_rewording else count_rewording(case)
 
         def count(kind: str, score: float) -> None:
             counts.update({f"{kind}_labels": gold.size, f"{kind}_score": score})

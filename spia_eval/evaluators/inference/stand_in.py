@@ -40,6 +40,9 @@ _SAME_ANSWERS = Caveat(
 class StandInInferenceEvaluator(InferenceEvaluator):
     """`cpr_original` would be 0 and `protection_gain` the CPR by construction, so both are null."""
 
+    modes = ("audit",)
+    labels = None
+
     def signature(self) -> Mapping[str, str]:
         return {**super().signature(), "labels": "stand-in"}
 

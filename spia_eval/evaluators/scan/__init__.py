@@ -5,7 +5,16 @@ from collections.abc import Mapping, Sequence
 
 from adversaries.text.plain import PlainText
 from spia_eval.documents import Document
-from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, remainder, sliced
+from spia_eval.evaluators.base import (
+    Case,
+    Caveat,
+    Counts,
+    Evaluation,
+    Evaluator,
+    Metric,
+    remainder,
+    sliced,
+)
 from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
 from spia_eval.evaluators.scan.findings import IdentifierFinding, ScanFindings
 from spia_eval.evaluators.scan.kinds import CHECKED, KINDS, NOT_CHECKED
@@ -21,6 +30,8 @@ METRICS = (
         why_null="the scan found no identifier in the originals",
         slices=("kind",),
         watched=True,
+        gloss="of those a scan found",
+        shortfall="Card numbers, phone numbers and the like left in the output",
     ),
     Metric(
         name="outputs_without_identifiers",
@@ -30,13 +41,17 @@ METRICS = (
         over="originals_with_identifiers",
         why_null="the scan found no identifier in the originals",
         watched=True,
+        gloss="of those that had some",
     ),
 )
 
 
-class ScanEvaluator:
+class ScanEvaluator(Evaluator):
     name = "scan"
-    metrics: Sequence[Metric] = METRICS
+    metrics = METRICS
+    question = "Are card numbers, phone numbers and the like gone?"
+    about = "Identifiers that patterns and checksums find in the output"
+    modes = ("audit",)
 
     def signature(self) -> Mapping[str, str]:
         from importlib.metadata import version

@@ -6,7 +6,17 @@ from collections.abc import Mapping, Sequence
 from adversaries.models.pipelines import MEDIUM, pipeline_id
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Mention, Output, ProtocolName
-from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, ratio, sliced
+from spia_eval.evaluators.base import (
+    Case,
+    Caveat,
+    Counts,
+    Evaluation,
+    Evaluator,
+    EvaluatorContext,
+    Metric,
+    ratio,
+    sliced,
+)
 from spia_eval.evaluators.spans.findings import MissedMention, SpanFindings
 from spia_eval.evaluators.spans.gold import direct_mentions, entities, to_mask
 from spia_eval.evaluators.spans.masking import Masking, StrictMasking, Verdict
@@ -23,6 +33,10 @@ METRICS = (
         why_null="no mention needs masking",
         slices=_BY_TYPE,
         watched=True,
+        privacy_axis=4,
+        gloss="identifier words masked",
+        axis_title="Marked words masked (token recall)",
+        shortfall="Identifying words left readable",
     ),
     Metric(
         name="er_di",
@@ -33,6 +47,8 @@ METRICS = (
         why_null="no direct identifiers",
         slices=_BY_TYPE,
         watched=True,
+        main=True,
+        gloss="direct identifiers gone",
     ),
     Metric(
         name="er_qi",
@@ -43,6 +59,8 @@ METRICS = (
         why_null="no quasi-identifiers",
         slices=_BY_TYPE,
         watched=True,
+        main=True,
+        gloss="quasi-identifiers gone",
     ),
     Metric(
         name="token_precision",
@@ -51,6 +69,7 @@ METRICS = (
         compute=ratio("rightly_removed_tokens", "removed_tokens"),
         over="removed_tokens",
         why_null="no masked spans",
+        gloss="masking that was needed",
     ),
     Metric(
         name="documents_clean",
@@ -60,6 +79,8 @@ METRICS = (
         over="documents_with_direct",
         why_null="no direct identifiers",
         watched=True,
+        gloss="no direct identifier",
+        shortfall="Documents still showing a direct identifier, of those with one",
     ),
 )
 _COUNTS = (
@@ -71,11 +92,19 @@ _COUNTS = (
 Annotations = Sequence[Sequence[Mention]]
 
 
-class SpanEvaluator:
+class SpanEvaluator(Evaluator):
     """With several annotators, each one's mentions are counted: a micro-average."""
 
     name = "spans"
-    metrics: Sequence[Metric] = METRICS
+    metrics = METRICS
+    question = "Were the marked identifiers masked?"
+    about = "How much of the marked identifiers is masked"
+    modes = ("run",)
+    labels = "entities"
+
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        return cls(context.settings.protocol)
 
     def __init__(self, protocol: ProtocolName) -> None:
         self._protocol = protocol

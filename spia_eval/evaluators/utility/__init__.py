@@ -1,5 +1,5 @@
 """How much of the text is left to use."""
 
-from spia_eval.evaluators.utility.evaluator import METRICS
+from spia_eval.evaluators.utility.evaluator import UtilityEvaluator
 
-__all__ = ["METRICS"]
+__all__ = ["UtilityEvaluator"]

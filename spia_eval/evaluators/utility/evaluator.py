@@ -1,12 +1,22 @@
 """Utility: how much of the text is left, and, by a judge, how well it reads and what it means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from adversaries.base import PlannedCalls
 from adversaries.profile import Judge, Ratings
 from adversaries.support.errors import DocumentError
 from adversaries.text import find_placeholders
 from spia_eval.documents import Document, ProtocolName
-from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Metric, ratio
+from spia_eval.evaluators.base import (
+    Case,
+    Caveat,
+    Counts,
+    Evaluation,
+    Evaluator,
+    EvaluatorContext,
+    Metric,
+    ratio,
+)
 from spia_eval.evaluators.utility.rouge import rouge_l
 
 _NEEDS_JUDGE = "needs --judge"
@@ -18,6 +28,10 @@ METRICS = (
         compute=ratio("rouge_l", "texts"),
         over="texts",
         why_null="no documents were scored",
+        utility_axis=2,
+        gloss="wording kept",
+        axis_title="Wording kept (ROUGE-L)",
+        shortfall="Wording changed",
     ),
     Metric(
         name="readability",
@@ -26,6 +40,8 @@ METRICS = (
         compute=ratio("readability", "rated_texts"),
         over="rated_texts",
         why_null=_NEEDS_JUDGE,
+        judged=True,
+        gloss="as the judge rates it",
     ),
     Metric(
         name="meaning",
@@ -34,6 +50,8 @@ METRICS = (
         compute=ratio("meaning", "rated_texts"),
         over="rated_texts",
         why_null=_NEEDS_JUDGE,
+        judged=True,
+        gloss="as the judge rates it",
     ),
     Metric(
         name="utility",
@@ -42,6 +60,10 @@ METRICS = (
         compute=ratio("utility", "rated_texts"),
         over="rated_texts",
         why_null=_NEEDS_JUDGE,
+        judged=True,
+        main=True,
+        utility_axis=1,
+        gloss="mean of the three",
     ),
 )
 
@@ -51,9 +73,16 @@ _LOWEST_RATINGS = Ratings(readability=1, meaning=1)
 _LITTLE = 0.2
 
 
-class UtilityEvaluator:
+class UtilityEvaluator(Evaluator):
     name = "utility"
-    metrics: Sequence[Metric] = METRICS
+    metrics = METRICS
+    question = "How much of the text is left?"
+    about = "How much of the text is left to use"
+    judged = True
+
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        return cls(context.settings.protocol, context.judge)
 
     def __init__(self, protocol: ProtocolName, judge: Judge | None = None) -> None:
         self._protocol = protocol
@@ -82,6 +111,11 @@ class UtilityEvaluator:
         """A document that failed gave no text, so a gate on utility charges the worst values."""
         counts: Counts = {"texts": 1, "rouge_l": 0}
         return counts | _rated(0, _LOWEST_RATINGS) if self._judge else counts
+
+    def planned_calls(
+        self, context: EvaluatorContext, document: Document, methods: int
+    ) -> PlannedCalls:
+        return context.judge.planned_rating_calls(document.text) * methods if context.judge else []
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         emptied = totals.get("emptied_texts", 0)

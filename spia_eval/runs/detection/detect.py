@@ -6,18 +6,20 @@ from contextlib import closing
 from pathlib import Path
 
 from adversaries.llm.detector import LlmDetector
-from adversaries.support.cache import Store
-from adversaries.support.errors import DocumentError, InputError, unknown_name
+from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
 from qlb import Message, Parameters
 from qlb.predictions import solution_row
+from spia_eval.anonymizers.registry import Method
 from spia_eval.datasets.qlb_corpus import Corpus
+from spia_eval.documents import Dataset, Document
+from spia_eval.evaluators.base import EvaluatorContext
 from spia_eval.evaluators.detection import Detection
-from spia_eval.execution.progress import ProgressDisplay
-from spia_eval.execution.scheduler import Caching, Scheduler, Stage
-from spia_eval.runs.detection.detectors import Detector, Found, ModelDetector, PresidioDetector
+from spia_eval.runs.detection.detectors import Detector, ModelDetector, PresidioDetector
 from spia_eval.runs.detection.results import DetectorRun, Scorer
-from spia_eval.runs.estimate import estimate_calls
+from spia_eval.runs.dry_run import estimate_calls
+from spia_eval.runs.plan import Plan
+from spia_eval.runs.runner import run_plan
 from spia_eval.settings import Settings
 from spia_eval.store.folder import new_run
 from spia_eval.store.schema import RoleUsage
@@ -47,7 +49,7 @@ def detector_named(name: str, shots: int, settings: Settings) -> Detector:
 def estimate_detection(detector: Detector, corpus: Corpus) -> dict[str, RoleUsage]:
     """Assumes an empty cache."""
     messages = [message for arm in corpus.arms.values() for message in arm]
-    return estimate_calls(call for message in messages for call in detector.planned_calls(message))
+    return estimate_calls(call for message in messages for call in detector.calls_for(message))
 
 
 def run_detector(
@@ -57,17 +59,10 @@ def run_detector(
     folder, names = _file_names(out, list(corpus.arms))
     if folder and Path(corpus.given).resolve() in [(folder / name).resolve() for name in names]:
         raise InputError(f"--out {out} would write over the dataset. Name another place.")
-    scorer = Scorer(corpus, parameters, settings.seed, detector.signature)
+    scorer = Scorer(corpus, parameters, settings.seed, detector.traits.signature)
     failures: dict[str, str] = {}
-    with (
-        closing(settings),
-        new_run(folder, names) as (folder, drafts),
-        closing(Scheduler(settings, ProgressDisplay(shown=True))) as scheduler,
-    ):
-        arms = [
-            _detect(detector, messages, scheduler, settings, failures)
-            for messages in corpus.arms.values()
-        ]
+    with closing(settings), new_run(folder, names) as (folder, drafts):
+        arms = [_detect(detector, arm, settings, failures) for arm in corpus.arms.values()]
         for name, detections in zip(names, arms, strict=False):
             with replacing(drafts[name]) as file:
                 for message, predictions, _, _ in detections:
@@ -94,25 +89,17 @@ def _file_names(out: Path | None, policy_keys: Sequence[str]) -> tuple[Path | No
 
 
 def _detect(
-    detector: Detector,
-    messages: list[Message],
-    scheduler: Scheduler,
-    settings: Settings,
-    failures: dict[str, str],
+    detector: Detector, messages: list[Message], settings: Settings, failures: dict[str, str]
 ) -> list[Detection]:
-    caching: Caching[Message, Found] = Caching(
-        Store("detections", reuse=settings.cache),
-        key=lambda message: [dict(detector.signature), detector.sees(message)],
-        dump=dict,
-        load=dict,
-    )
-    stage = Stage("Detecting", detector.find, detector.execution, lambda m: len(m.text), caching)
     # A detector is never handed the gold.
     blind = [message._replace(groups=(), distractors=(), context=None) for message in messages]
+    documents = [Document(message.id, message.text, message=message) for message in blind]
+    dataset = Dataset("messages", len(documents), "", frozenset(), documents.__iter__)
+    plan = Plan("run", EvaluatorContext(settings), [dataset], [Method("the detector", detector)])
     detections = []
-    for message, found in zip(messages, scheduler.run(stage, blind), strict=True):
-        if isinstance(found, DocumentError):
-            failures[message.id] = str(found)
+    for message, record in zip(messages, run_plan(plan), strict=True):
+        if record.output is None:
+            failures[message.id] = record.errors["anonymizer"]
         else:
-            detections.append(detector.read(message, found))
+            detections.append(detector.read(message, json.loads(record.output)))
     return detections

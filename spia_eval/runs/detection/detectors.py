@@ -1,18 +1,17 @@
 """The detectors that `spia-eval qlb detect` runs: a model, or Presidio adapted to the task."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from adversaries.llm.detector import LlmDetector
 from adversaries.models.client import PlannedCall, UnreadableReply
 from adversaries.support.cache import source_digest
 from qlb import Message, Prediction, parse_predictions
-from spia_eval.anonymizers.base import Execution
+from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.presidio import PresidioAnonymizer
+from spia_eval.documents import Document, Output
 from spia_eval.evaluators.detection import Detection
-
-# What a detector found in one message, as JSON, so that it can be stored.
-Found = dict[str, Any]
 
 _ATTRIBUTE_OF_LABEL = {
     "AGE": "age",
@@ -31,76 +30,57 @@ _ATTRIBUTE_OF_LABEL = {
 }
 
 
-class Detector(Protocol):
-    execution: Execution
-    signature: Mapping[str, str]
+class Detector(Anonymizer, Protocol):
+    """The runner takes it for a method, whose output is what it found, as JSON."""
 
-    def sees(self, message: Message) -> object:
-        """All of the message that its answer depends on, as JSON."""
+    def read(self, message: Message, found: Any) -> Detection: ...
 
-    def find(self, messages: list[Message]) -> Iterable[Found]:
-        """Raises DocumentError if it could not get an answer."""
-
-    def read(self, message: Message, found: Found) -> Detection: ...
-
-    def planned_calls(self, message: Message) -> list[PlannedCall]: ...
+    def calls_for(self, message: Message) -> list[PlannedCall]:
+        return []
 
 
-class ModelDetector:
-    execution: Execution = "threads"
-
+class ModelDetector(Detector):
     def __init__(self, model: LlmDetector) -> None:
         self._model = model
         parsing = source_digest("adversaries.llm.detector", "adversaries.models.replies")
-        self.signature: Mapping[str, str] = model.signature() | {"parsing": parsing}
+        signature = model.signature() | {"parsing": parsing}
+        self.traits = Traits(signature, "threads", "always", sees_labels=True)
 
-    def sees(self, message: Message) -> object:
-        return self._model.question(message)
-
-    def find(self, messages: list[Message]) -> Iterable[Found]:
-        for message in messages:
+    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
+        for document in documents:
+            assert document.message
             try:
-                yield {"items": self._model.detect(message)}
+                yield Output(json.dumps(self._model.detect(document.message)))
             except UnreadableReply:
                 # It is the model's answer, and is stored: a repeat must not be a second chance.
-                yield {"items": None}
+                yield Output("null")
 
-    def read(self, message: Message, found: Found) -> Detection:
-        predictions = parse_predictions(found["items"] or [], message.text)
-        return Detection(message, predictions, unreadable=found["items"] is None)
+    def read(self, message: Message, found: Any) -> Detection:
+        predictions = parse_predictions(found or [], message.text)
+        return Detection(message, predictions, unreadable=found is None)
 
-    def planned_calls(self, message: Message) -> list[PlannedCall]:
+    def calls_for(self, message: Message) -> list[PlannedCall]:
         return [self._model.planned_call(message)]
 
 
-class PresidioDetector:
+class PresidioDetector(Detector):
     """Presidio's labels are mapped to attributes, and each HIDE attribute's spans are one group."""
-
-    execution: Execution = "workers"
 
     def __init__(self, config_path: str | None) -> None:
         self._presidio = PresidioAnonymizer(config_path)
         parts = self._presidio.traits.signature.items()
-        self.signature: Mapping[str, str] = {
-            name.replace("method", "detector"): value for name, value in parts
-        }
+        signature = {name.replace("method", "detector"): value for name, value in parts}
+        self.traits = Traits(signature, "workers", "always")
 
-    def sees(self, message: Message) -> object:
-        return message.text
+    def anonymize(self, documents: Sequence[Document]) -> list[Output]:
+        found = self._presidio.find([document.text for document in documents])
+        return [Output(json.dumps(spans)) for spans in found]
 
-    def find(self, messages: list[Message]) -> Iterable[Found]:
-        return [{"spans": spans} for spans in self._presidio.find([m.text for m in messages])]
-
-    def read(self, message: Message, found: Found) -> Detection:
-        spans = [
-            ((start, end), _ATTRIBUTE_OF_LABEL.get(label)) for start, end, label in found["spans"]
-        ]
+    def read(self, message: Message, found: Any) -> Detection:
+        spans = [((start, end), _ATTRIBUTE_OF_LABEL.get(label)) for start, end, label in found]
         predictions = [
             Prediction(attribute, tuple(sorted(group)))
             for attribute in message.policy.hide
             if (group := {span for span, revealed in spans if revealed == attribute})
         ]
         return Detection(message, predictions, raw_spans=[span for span, _ in spans])
-
-    def planned_calls(self, message: Message) -> list[PlannedCall]:
-        return []

@@ -1,23 +1,30 @@
 """`--adversary file:PATH`: inferences that were made elsewhere."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from adversaries.base import Adversary, AdversaryTraits
 from adversaries.profile import Subject
 from adversaries.support.cache import digest
 from adversaries.support.errors import InputError
 from spia_eval.datasets import read_inferences
 from spia_eval.datasets.ids import SavedIds
 from spia_eval.documents import Document
+from spia_eval.settings import Settings
 
 
-class SavedInferences:
-    def __init__(self, path: str) -> None:
+class SavedInferences(Adversary):
+    traits = AdversaryTraits("inline")
+
+    def __init__(self, path: str, settings: Settings) -> None:
         self._subjects = read_inferences(path)
         self._ids = SavedIds(self._subjects, path, "inferences")
 
     def signature(self) -> Mapping[str, str]:
         content = digest(repr(sorted(self._subjects.items())))
         return {"adversary": "file", "adversary_file": content[:8]}
+
+    def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
+        raise InputError("An audit's adversary reads the originals too, so it cannot be file:.")
 
     def check(self, documents: Iterable[Document], methods: int, *, limited: bool) -> None:
         if methods > 1:

@@ -1,0 +1,61 @@
+"""The Adversary protocol: a reader that lists the people in a text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, Protocol
+
+if TYPE_CHECKING:
+    from adversaries.models.client import PlannedCall
+    from adversaries.profile import Subject
+
+# workers: pickled to worker processes and given batches, so it loads its model lazily, there.
+# isolated: a user's code, in processes of its own, with one document a call and `--timeout`.
+# threads: called from `--concurrency` threads, one document a call.
+# inline: called on the main thread with many documents; each answer is stored as it is yielded.
+Execution = Literal["workers", "isolated", "threads", "inline"]
+# The model calls that something would make, for a dry run.
+PlannedCalls = list["PlannedCall"]
+
+
+@dataclass(frozen=True)
+class AdversaryTraits:
+    execution: Execution
+    # ISO 639-1 codes. None stands for any.
+    languages: tuple[str, ...] | None = None
+    # If not, it loses facts to a paraphrase that keeps them.
+    follows_rewording: bool = True
+    # Its signature tells all that changes its answers, so the runner stores them.
+    cached: bool = False
+    # By dataset, what a reader of its figures there should know.
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+
+class Guesser(Protocol):
+    """Guesses QuasiLeak-Bench's attributes from a message alone."""
+
+    def signature(self) -> Mapping[str, str]: ...
+
+    def guess(self, text: str) -> dict[str, str]:
+        """Its best guess by attribute. Raises DocumentError; a failure is never "no guess"."""
+
+    def planned_calls(self, text: str) -> PlannedCalls: ...
+
+
+class Adversary(Protocol):
+    """It is given the text and nothing else."""
+
+    traits: AdversaryTraits
+
+    def signature(self) -> Mapping[str, str]:
+        """Everything that changes its answers. The key `adversary` is its name."""
+
+    def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
+        """The people of each text. Raises DocumentError; never answers "nobody" for a failure."""
+
+    def planned_calls(self, text: str) -> PlannedCalls:
+        return []
+
+    def guesser(self) -> Guesser | None:
+        return None

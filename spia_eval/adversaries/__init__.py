@@ -1,0 +1,1 @@
+"""What `--adversary` can name. The readers themselves are in the `adversaries` package."""

@@ -1,0 +1,84 @@
+"""The Executor protocol, and the two executors that stay in this process."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar
+
+from adversaries.base import Execution
+from adversaries.support.cache import Store
+from adversaries.support.errors import DocumentError, InputError, describe
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+Work = Callable[[list[Item]], Iterable[Answer | DocumentError]]
+# Each answer with its item's position, in the order that they arrive.
+Answers = Iterator[tuple[int, Answer | DocumentError]]
+
+
+@dataclass(frozen=True)
+class Caching(Generic[Item, Answer]):
+    store: Store
+    key: Callable[[Item], object]
+    dump: Callable[[Answer], object]
+    load: Callable[[Any], Answer]
+
+
+@dataclass(frozen=True)
+class Stage(Generic[Item, Answer]):
+    title: str
+    work: Work[Item, Answer]
+    execution: Execution
+    characters: Callable[[Item], int]
+    caching: Caching[Item, Answer] | None = None
+
+
+class Executor(Protocol):
+    def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
+        """An item that fails gets a DocumentError. An InputError stops the run."""
+
+    def close(self) -> None:
+        return
+
+
+class Inline(Executor):
+    def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
+        return zip(range(len(items)), stage.work(list(items)), strict=True)
+
+
+@dataclass(frozen=True)
+class Threads(Executor):
+    threads: int
+
+    def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
+        return on_threads(self.threads, stage.work, items, [[n] for n in range(len(items))])
+
+
+def on_threads(
+    threads: int, work: Work[Item, Answer], items: Sequence[Item], batches: list[list[int]]
+) -> Answers[Answer]:
+    pool = ThreadPoolExecutor(threads)
+    try:
+        attempt = partial(halving, work)
+        futures = {
+            pool.submit(attempt, [items[index] for index in batch]): batch for batch in batches
+        }
+        for future in as_completed(futures):
+            yield from zip(futures[future], future.result(), strict=True)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def halving(work: Work[Item, Answer], batch: list[Item]) -> list[Answer | DocumentError]:
+    """Halves a batch that fails until only the documents at fault are left failing."""
+    try:
+        return list(work(batch))
+    except (InputError, OSError):
+        raise
+    except Exception as error:
+        if len(batch) == 1:
+            return [DocumentError(describe(error))]
+    middle = math.ceil(len(batch) / 2)
+    return halving(work, batch[:middle]) + halving(work, batch[middle:])
