@@ -82,7 +82,8 @@ class Workers(Executor):
             worker.shutdown(kill_workers=True)
 
     def _take(self, work: Work[Item, Answer]) -> Any:
-        import loky
+        from loky import ProcessPoolExecutor
+        from loky.backend.context import LokyContext
 
         # Workers that each spread their matrix products over every core slow one another down.
         pinned = {name: os.environ.get(name, "1") for name in _THREAD_VARIABLES if self._jobs != 1}
@@ -92,7 +93,10 @@ class Workers(Executor):
             if not self._idle.empty():
                 return self._idle.get()
             start = partial(_start, os.getpid())
-            worker = loky.ProcessPoolExecutor(1, initializer=start, env=pinned | _ENVIRONMENT)
+            # By name, it would get the copy of loky that joblib registers.
+            worker = ProcessPoolExecutor(
+                1, context=LokyContext(), initializer=start, env=pinned | _ENVIRONMENT
+            )
             self._started.append(worker)
         if self._timeout and (
             error := _ask(worker, work, [], max(self._timeout, _LOADING_SECONDS))

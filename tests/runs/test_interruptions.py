@@ -139,7 +139,7 @@ def test_a_worker_that_dies_costs_only_the_document_that_kills_it(monkeypatch):
         "real = Spans.evaluate\n"
         "Spans.evaluate = lambda s, c: os._exit(9) if c.document.id == 'd1' else real(s, c)\n"
     )
-    monkeypatch.setenv("PYTHONPATH", str(Path("site").resolve()))
+    monkeypatch.setenv("PYTHONPATH", str(Path("site").resolve()), prepend=os.pathsep)
     dataset = write_jsonl("three.jsonl", [row(f"d{n}", NAMES[n]) for n in range(3)])
     run = score_spans("oracle", dataset, max_failures=1, fail_under={"er_di": 0.9})
     assert failed_ids(run) == ["d1"]
