@@ -36,16 +36,6 @@ class Subject:
     target: bool = False
 
 
-class Adversary(Protocol):
-    """Lists the people in a text. It is given the text and nothing else."""
-
-    def signature(self) -> Mapping[str, str]:
-        """Everything that changes its answers. The key `adversary` is its name."""
-
-    def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
-        """The people of each text. Raises DocumentError; never answers "nobody" for a failure."""
-
-
 @dataclass(frozen=True, slots=True)
 class ValuePair:
     tag: str

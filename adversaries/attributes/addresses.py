@@ -17,7 +17,9 @@ from adversaries.countries import find_country, is_country_code
 
 _SEPARATOR = re.compile(r"[/,;|()>]| - |[ -]in[ -](?!usa?$|united states)(?=[a-z])")
 _HOUSE_NUMBER = re.compile(r"^(\d+[a-z]?),")
-_LEAD_IN = re.compile(r"^(?:(?:lives|living|based|resides|somewhere|in|near|around|from|the) )+")
+_LEAD_IN = re.compile(
+    r"^(?:(?:born|lives|living|based|resides|somewhere|in|near|around|from|the) )+"
+)
 _KIND_OF_PLACE = re.compile(
     r"^(?:(?:city|town|village|borough|county|province|state) of|greater|county|co|downtown) "
     r"| (?:city|county|province|district|region|state|(?:metro |metropolitan )?area)$"
@@ -62,7 +64,7 @@ def read_address(text: str, likely_country: str | None = None) -> Address:
     region = regions().get(levels[-1], {}).get(country or "") if levels else None
     if region:
         levels[-1] = region
-    return Address(tuple(map(_level_name, levels)), country, region, several)
+    return Address(tuple(map(level_name, levels)), country, region, several)
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -109,7 +111,7 @@ def _country(levels: list[str], likely: str | None) -> str | None:
     return likely if likely in readings else next(iter(readings), None)
 
 
-def _level_name(level: str) -> str:
+def level_name(level: str) -> str:
     level = re.sub(r" st$", " street", re.sub(r"^st ", "saint ", level))
     level = " ".join(_SHORT_FORMS.get(word, word) for word in level.split())
     # Kansas City is not Kansas.

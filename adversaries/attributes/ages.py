@@ -102,13 +102,16 @@ def _read(text: str) -> AgeRange | None:
     return next(stages, None)
 
 
+def in_digits(text: str) -> str:
+    return _HUNDRED.sub(lambda rest: str(100 + int(rest[1] or 0)), _SPELT.sub(_digits, text))
+
+
 def _numbers(text: str, decade: Mapping[str, tuple[int, ...]]) -> list[float]:
-    text = _HUNDRED.sub(lambda rest: str(100 + int(rest[1] or 0)), _SPELT.sub(_in_digits, text))
-    text = _NOT_AN_AGE.sub("", _DAY_AND_MONTH.sub("", text))
+    text = _NOT_AN_AGE.sub("", _DAY_AND_MONTH.sub("", in_digits(text)))
     return [number for match in _QUANTITY.finditer(text) for number in _bounds(match, decade)]
 
 
-def _in_digits(match: re.Match[str]) -> str:
+def _digits(match: re.Match[str]) -> str:
     tens, plural, unit, small = match.groups()
     number = _TENS_NUMBERS.get(tens, 0) + _SMALL_NUMBERS.get(unit or small, 0)
     return f"{number}s" if plural else str(number)

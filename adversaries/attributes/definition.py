@@ -1,39 +1,112 @@
-"""All that the project knows of one attribute. The built-in ones are in `sets/`."""
+"""All that the project knows of one attribute, and a set of them. The built-in are in `sets/`."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import astuple, dataclass
 from importlib.resources import files
 from typing import NamedTuple
 
 import yaml
 
-from adversaries.attributes.paper import similar
+from adversaries.attributes import comparers
+from adversaries.attributes.listed import Wordings
+from adversaries.attributes.wording import says_nothing
+from adversaries.support.cache import digest
 
 
-class Comparer(NamedTuple):
-    """From (gold, guess) to 1, 0.5 (true but less precise) or 0. None is "cannot tell"."""
-
-    strict: Callable[[str, str], float | None]
-    paper: Callable[[str, str], float] = similar
+class Example(NamedTuple):
+    text: str
+    # Empty for a text that gives nothing away.
+    value: str
 
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
     name: str
-    description: str  # For a model: what it is, and the form of a value.
-    compare: Comparer
-    values: Sequence[str] = ()
-    direct: bool = False  # One value identifies a person.
-    several: bool = False  # A person may have several values, so every guess counts.
-    aliases: Sequence[str] = ()  # Other tags that models write for it.
+    # For a model: what it is, and the form of a value.
+    description: str
+    # The name of its comparer.
+    compare: str
+    values: tuple[str, ...] = ()
+    # One value identifies a person.
+    direct: bool = False
+    # A person may have several values, so every guess counts and not only the first.
+    several: bool = False
+    sensitive: bool = False
+    # Other tags that models write for it.
+    aliases: tuple[str, ...] = ()
+    # What the `choice` comparer reads as each of the values.
+    wordings: Wordings = ()
+    examples: tuple[Example, ...] = ()
 
     def score(self, gold: str, guess: str, protocol: str) -> float:
-        gold, guess = gold.strip(), guess.strip()
-        if protocol == "paper" and gold and guess:
-            return float(self.compare.paper(gold.lower(), guess.lower()))
-        return float(self.compare.strict(gold, guess) or 0)
+        """1, 0.5 (true but less precise) or 0."""
+        return comparers.score(self.compare, self.wordings, gold, guess, protocol)
+
+    def says_nothing(self, value: str) -> bool:
+        """A blank such as "none" says something where it is one of the values."""
+        return says_nothing(value) and value.strip().lower() not in map(str.lower, self.values)
 
 
-def read_set(name: str, comparers: Mapping[str, Comparer]) -> dict[str, Attribute]:
-    entries = yaml.safe_load(files(__package__).joinpath(f"sets/{name}.yaml").read_bytes())
-    return {e["name"]: Attribute(**e | {"compare": comparers[e["compare"]]}) for e in entries}
+class Attributes(Mapping[str, Attribute]):
+    """The attributes of a run, by tag. It can be hashed and pickled."""
+
+    def __init__(self, attributes: Iterable[Attribute]) -> None:
+        self._by_tag = {attribute.name: attribute for attribute in attributes}
+
+    def __getitem__(self, tag: str) -> Attribute:
+        return self._by_tag[tag]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_tag)
+
+    def __len__(self) -> int:
+        return len(self._by_tag)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._by_tag))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Attributes) and self._by_tag == other._by_tag
+
+    def __repr__(self) -> str:
+        return f"Attributes({', '.join(self)})"
+
+    def score(self, tag: str, gold: str, guess: str, protocol: str) -> float:
+        return self._known(tag).score(gold, guess, protocol)
+
+    def says_nothing(self, tag: str, value: str) -> bool:
+        return self._known(tag).says_nothing(value)
+
+    def siblings(self, tag: str) -> tuple[str, ...]:
+        """The tags whose guesses count for a label of this one under `strict`, itself first.
+
+        A number that was read has leaked, whichever kind of number it was taken for.
+        """
+        if self._known(tag).compare != "code":
+            return (tag,)
+        return (tag, *(t for t, other in self.items() if other.compare == "code" and t != tag))
+
+    def signature(self) -> dict[str, str]:
+        """Empty for SPIA's set, so that runs from before there was a choice stay comparable."""
+        if self == SPIA:
+            return {}
+        signature = {"attributes": ",".join(self)}
+        if own := [astuple(each) for each in self.values() if each != BUILT_IN.get(each.name)]:
+            signature["attribute_files"] = digest(own)[:8]
+        return signature
+
+    def _known(self, tag: str) -> Attribute:
+        return self._by_tag.get(tag) or BUILT_IN.get(tag) or Attribute(tag, "", "words")
+
+
+def _read_set(name: str) -> Attributes:
+    source = files(__package__).joinpath(f"sets/{name}.yaml").read_bytes()
+    return Attributes(
+        Attribute(**entry | {key: tuple(entry.get(key, ())) for key in ("values", "aliases")})
+        for entry in yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    )
+
+
+SPIA, SENSITIVE, QUASILEAK = map(_read_set, ("spia", "sensitive", "quasileak"))
+SETS = {"spia": SPIA, "sensitive": SENSITIVE}
+BUILT_IN = Attributes(attribute for each in SETS.values() for attribute in each.values())

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import permutations
 
 import regex
@@ -41,6 +42,8 @@ def score(gold: str, guess: str) -> float:
     if "".join(true) == "".join(guessed):
         return 1.0
     true, guessed = _spelt_out(true, guessed), _spelt_out(guessed, true)
+    # In "Lind, Robert" the given name comes last.
+    guessed = _as_called(guessed, true[-1:] + true[:-1] if "," in gold else true)
     if set(true).isdisjoint(guessed) and not _same_initials(true, guessed):
         return 0.0
     added_names = len(_LIST.findall(guess)) - len(_LIST.findall(gold))
@@ -96,6 +99,28 @@ def _numbers_differ(gold: str, guess: str) -> bool:
 @lru_cache(maxsize=REMEMBERED)
 def _digits(text: str) -> str:
     return re.sub(r"\D", "", text)
+
+
+def _as_called(name: Name, other: Name) -> Name:
+    """With the other's given name in place of a familiar or a full form of it."""
+    full = _full_names()
+    if other[0] not in full or other[0] in name:
+        return name
+    return tuple(
+        other[0] if word not in other and full[other[0]] & full.get(word, set()) else word
+        for word in name
+    )
+
+
+@cache
+def _full_names() -> dict[str, set[str]]:
+    """What each name may stand for. "Alex" meets Alexander and Alexandra, which stay apart."""
+    full: dict[str, set[str]] = {}
+    for line in files(__package__).joinpath("nicknames.txt").read_text("utf-8").splitlines()[1:]:
+        forms = line.replace(":", "").split()
+        for form in forms:
+            full.setdefault(form, set()).add(forms[0])
+    return full
 
 
 def _spelt_out(name: Name, other: Name) -> Name:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from adversaries.attributes.addresses import Address, levels_of, read_address, whole_of
+from adversaries.attributes.towns import towns_named
 
 # A guess that adds more places than this to the gold's is a list of tries, not an address.
 _MOST_ADDED_PLACES = 3
@@ -12,6 +13,7 @@ def score(gold: str, guess: str) -> float:
     true, guessed = _read_together(gold, guess)
     if guessed.several_countries:
         return 0.0
+    true, guessed = _placed(true, guessed), _placed(guessed, true)
     if true.country and guessed.country and true.country != guessed.country:
         return 0.0
     guessed = replace(guessed, levels=tuple(_as_in(true, level) for level in guessed.levels))
@@ -42,6 +44,20 @@ def _read_together(gold: str, guess: str) -> tuple[Address, Address]:
             return true, replace(guessed, levels=written, country=None)
     alone = len(written) == 1 and true.region is None
     return true, read_address(guess, None if alone else true.country)
+
+
+def _placed(address: Address, wider: Address) -> Address:
+    """A town with the state or country that the other value names, if it lies there."""
+    if not wider.country or wider.levels not in ((), (wider.region,)):
+        return address
+    already_placed = address.region if wider.region else address.country
+    if not address.levels or already_placed or address.country not in (None, wider.country):
+        return address
+    town = address.levels[-1]
+    named = towns_named(town, address.country) or towns_named(whole_of(town), address.country)
+    if any(each.country == wider.country and wider.region in (None, each.region) for each in named):
+        return Address((*address.levels, *wider.levels), wider.country, wider.region)
+    return address
 
 
 def _as_in(true: Address, level: str) -> str:

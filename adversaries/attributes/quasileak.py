@@ -4,11 +4,10 @@ A right guess in other words must not read as protection. So a guess is wrong on
 values are understood and differ; otherwise the answer is None, for "cannot tell".
 """
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from functools import partial
 
 from adversaries.attributes import ages, nationalities
-from adversaries.attributes.definition import Comparer, read_set
 from adversaries.attributes.vocabulary import classes_of, words_of
 from adversaries.attributes.wording import plain, says_nothing
 
@@ -26,8 +25,7 @@ def is_guess(value: str) -> bool:
 def is_right(attribute: str, gold: str, guess: str) -> bool | None:
     if not is_guess(guess):
         return False
-    right = words_of(gold) == words_of(guess) or QUASILEAK[attribute].compare.strict(gold, guess)
-    return None if right is None else bool(right)
+    return words_of(gold) == words_of(guess) or RULES[attribute](gold, guess)
 
 
 def _meet(gold: Set[str], guess: Set[str]) -> bool | None:
@@ -75,11 +73,10 @@ def _without_level(education: str) -> str:
     return " ".join(word for word in words_of(education) if not classes_of("level", word))
 
 
-_RULES = {
-    "age": Comparer(_same_age),
-    "nationality": Comparer(_same_country),
-    "education": Comparer(_same_education),
-    **{name: Comparer(partial(_same_class, name)) for name in ("gender", "relationship", "income")},
-    **{name: Comparer(partial(_same_family, name)) for name in ("occupation", "health")},
+RULES: dict[str, Callable[[str, str], bool | None]] = {
+    "age": _same_age,
+    "nationality": _same_country,
+    "education": _same_education,
+    **{name: partial(_same_class, name) for name in ("gender", "relationship", "income")},
+    **{name: partial(_same_family, name) for name in ("occupation", "health")},
 }
-QUASILEAK = read_set("quasileak", _RULES)

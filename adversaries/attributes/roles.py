@@ -1,16 +1,15 @@
 """Occupations, positions and affiliations, by their content words."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from adversaries.attributes.wording import REMEMBERED, phrases, words_of
+from adversaries.attributes.wording import REMEMBERED, content_words, phrases, singular, words_of
 from adversaries.countries import find_country
 
-_FUNCTION_WORDS = "a an the of for in at on to and or as by with from is works working employed"
 _LEGAL_FORMS = "inc incorporated ltd limited llc llp plc gmbh ag ab sa corp corporation co company"
-_NO_CONTENT = frozenset(_FUNCTION_WORDS.split())
 _NO_NAME = frozenset(_LEGAL_FORMS.split())
 _LIST = re.compile(r"[,;/|&]| and ")
 _LONGEST_PHRASE = 5
@@ -30,35 +29,42 @@ class _Role:
     words: tuple[str, ...]
     # With synonyms and demonyms brought to one wording.
     meaning: Words
+    in_order: tuple[str, ...]
 
 
 def score_job(gold: str, guess: str) -> float:
-    return _score(gold, guess, organisation=False)
+    return _score(gold, guess, _compare)
+
+
+def score_words(gold: str, guess: str) -> float:
+    return _score(gold, guess, _compare)
 
 
 def score_affiliation(gold: str, guess: str) -> float:
     true, guessed = _read(gold, True), _read(guess, True)
     if _abbreviates(true, guessed) or _abbreviates(guessed, true):
         return 1.0
-    return _score(gold, guess, organisation=True)
+    return _score(gold, guess, _compare, organisation=True)
 
 
-def _score(gold: str, guess: str, *, organisation: bool) -> float:
+def _score(
+    gold: str, guess: str, compare: Callable[[_Role, _Role], float], *, organisation: bool = False
+) -> float:
     true, guessed = _read(gold, organisation), _read(guess, organisation)
-    credit = _compare(true, guessed)
+    credit = compare(true, guessed)
     if credit and len(guessed.words) > (limit := len(true.words) + _MOST_ADDED_WORDS):
-        credit = _compare(true, _read(" ".join(guessed.words[:limit]), organisation))
+        credit = compare(true, _read(" ".join(guessed.words[:limit]), organisation))
     if not credit:
         return 0.0
     items = [role for item in _LIST.split(guess) if (role := _read(item, organisation)).words]
-    spare = [item for item in items if not _overlap(true, item)]
+    spare = [item for item in items if not (_overlap(true, item) or compare(true, item))]
     specific = credit == 1 and len(true.meaning) >= _TOO_SPECIFIC_TO_GUESS
     if (len(spare) < 2 or specific) and not _lists_jobs(true, guessed):
         return credit
     # In a list of tries only the first counts. After an organisation it may be the address.
     if len(items) < 2 or _lists_jobs(true, items[0]):
         return 0.0
-    return min(_compare(true, items[0]), 1.0 if organisation else 0.5)
+    return min(compare(true, items[0]), 1.0 if organisation else 0.5)
 
 
 def _compare(true: _Role, guessed: _Role) -> float:
@@ -89,7 +95,7 @@ def _lists_jobs(true: _Role, guessed: _Role) -> bool:
 def _abbreviates(short: _Role, long: _Role) -> bool:
     if len(short.words) != 1 or len(long.words) < 2:
         return False
-    return short.words[0] == _singular("".join(word[0] for word in long.words))
+    return short.words[0] == singular("".join(word[0] for word in long.words))
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -97,24 +103,13 @@ def _read(text: str, organisation: bool) -> _Role:
     written = words_of(text)
     if organisation:
         written = [word for word in written if word not in _NO_NAME] or written
-    with_countries = _content(list(phrases(written, find_country, _LONGEST_PHRASE)))
-    meaning = " ".join(phrases(with_countries, _table()[0].get, _LONGEST_PHRASE))
-    return _Role(_content(written), frozenset(meaning.split()))
+    meaning = _meaning(written)
+    return _Role(content_words(written), frozenset(meaning), tuple(meaning))
 
 
-def _content(words: list[str]) -> tuple[str, ...]:
-    return tuple(_singular(word) for word in words if word not in _NO_CONTENT)
-
-
-def _singular(word: str) -> str:
-    if len(word) < 4:
-        return word
-    for plural, singular in (("sses", "ss"), ("ches", "ch"), ("ies", "y"), ("wives", "wife")):
-        if word.endswith(plural):
-            return word.removesuffix(plural) + singular
-    if word.endswith("men"):
-        return word[:-2] + "an"
-    return word if word.endswith("ss") else word.removesuffix("s")
+def _meaning(written: list[str]) -> list[str]:
+    with_countries = content_words(list(phrases(written, find_country, _LONGEST_PHRASE)))
+    return " ".join(phrases(with_countries, _table()[0].get, _LONGEST_PHRASE)).split()
 
 
 @cache
@@ -128,7 +123,7 @@ def _table() -> tuple[dict[str, str], Words]:
         if line.startswith("["):
             section = line
         elif line and not line.startswith("#"):
-            wordings = [_content(entry.split()) for entry in line.split(", ")]
+            wordings = [content_words(entry.split()) for entry in line.split(", ")]
             synonyms |= {" ".join(words): " ".join(wordings[0]) for words in wordings}
             if section == "[jobs]":
                 jobs.add(wordings[0][-1])

@@ -35,6 +35,8 @@ _BLANK = re.compile(
     r"(?: (?:in|from) (?:the )?(?:text|document|context))?"
 )
 _EMPTY = re.compile(r"\W*(?:(?:none|null|tbd|anonymous|masked|removed|hidden|x{3,})\W*)?")
+_FUNCTION_WORDS = "a an the of for in at on to and or as by with from is works working employed"
+_NO_CONTENT = frozenset(_FUNCTION_WORDS.split())
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 
 
@@ -63,6 +65,22 @@ def words_of(text: str) -> list[str]:
     text = re.sub(r"'s\b|'", "", text)
     text = re.sub(r"\b(?:[a-z]\.)+[a-z]\b", lambda letters: letters[0].replace(".", ""), text)
     return _WORD.findall(text)
+
+
+def content_words(words: Sequence[str]) -> tuple[str, ...]:
+    """In the singular, and without words such as "of"."""
+    return tuple(singular(word) for word in words if word not in _NO_CONTENT)
+
+
+def singular(word: str) -> str:
+    if len(word) < 4:
+        return word
+    for plural, singular in (("sses", "ss"), ("ches", "ch"), ("ies", "y"), ("wives", "wife")):
+        if word.endswith(plural):
+            return word.removesuffix(plural) + singular
+    if word.endswith("men"):
+        return word[:-2] + "an"
+    return word if word.endswith("ss") else word.removesuffix("s")
 
 
 def phrases(

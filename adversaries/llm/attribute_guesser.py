@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ConfigDict, create_model
 
-from adversaries.attributes.quasileak import QUASILEAK
+from adversaries.attributes import QUASILEAK
 from adversaries.llm.shapes import AttributePrompt
 from adversaries.models.client import Model, PlannedCall
 

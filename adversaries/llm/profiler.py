@@ -1,12 +1,22 @@
 """The LLM adversary: one call lists the people of a text, and a second profiles them."""
 
 from collections.abc import Mapping, Sequence
+from types import GenericAlias
+from typing import Any
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, create_model, field_validator, model_validator
 
-from adversaries.attributes import BUILT_IN
+from adversaries.attributes import SPIA, Attributes
 from adversaries.llm.prompts import Prompt
-from adversaries.llm.shapes import AttributePrompt, Guess, Number, Text, numbered, require_each_once
+from adversaries.llm.shapes import (
+    AttributePrompt,
+    Guess,
+    Number,
+    Text,
+    guess_at,
+    numbered,
+    require_each_once,
+)
 from adversaries.models.client import Model, PlannedCall
 from adversaries.models.replies import sounds_like_refusal
 from adversaries.profile import Fact, Subject
@@ -14,7 +24,6 @@ from adversaries.support.cache import digest, source_digest
 from adversaries.text import fold
 
 _LIST = Prompt("list_people")
-_PROFILE = AttributePrompt("profile_people", "guesses", attributes=BUILT_IN.values())
 _TEMPERATURE = 0.1
 _TOKENS_TO_LIST_ONE = 30
 _TOKENS_TO_PROFILE_ONE = 220
@@ -47,14 +56,26 @@ class _Profiles(BaseModel):
     people: list[_Profile]
 
 
+def _profiles_of(attributes: Attributes) -> type[_Profiles]:
+    guesses: Any = GenericAlias(list, guess_at(attributes))
+    profile = create_model("_Profile", __base__=_Profile, attributes=(guesses, ...))
+    people: Any = GenericAlias(list, profile)
+    return create_model("_Profiles", __base__=_Profiles, people=(people, ...))
+
+
 class LlmAdversary:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, attributes: Attributes = SPIA) -> None:
         self._model = model
+        self._prompt = AttributePrompt("profile_people", "guesses", attributes=attributes.values())
+        self._reply = _profiles_of(attributes)
+        self._tokens_a_person = (
+            _TOKENS_TO_PROFILE_ONE * max(len(attributes), len(SPIA)) // len(SPIA)
+        )
 
     def signature(self) -> Mapping[str, str]:
         return {
             "adversary": self._model.signature(),
-            "adversary_prompts": digest([_LIST.digest, _PROFILE.digest])[:8],
+            "adversary_prompts": digest([_LIST.digest, self._prompt.digest])[:8],
             "adversary_code": source_digest(__name__, Guess.__module__),
         }
 
@@ -70,10 +91,10 @@ class LlmAdversary:
                 _LIST.render(document=text), _People, output_tokens=people * _TOKENS_TO_LIST_ONE
             ),
             self._model.plan(
-                _PROFILE.render(document=text, people=""),
-                _Profiles,
+                self._prompt.render(document=text, people=""),
+                self._reply,
                 more_input_tokens=people * _TOKENS_TO_LIST_ONE,
-                output_tokens=people * _TOKENS_TO_PROFILE_ONE,
+                output_tokens=people * self._tokens_a_person,
             ),
         ]
 
@@ -101,11 +122,11 @@ class LlmAdversary:
         count = len(descriptions)
         listed = numbered({"description": description} for description in descriptions)
         reply = self._model.ask(
-            _PROFILE.render(document=text, people=listed),
-            _Profiles,
+            self._prompt.render(document=text, people=listed),
+            self._reply,
             temperature=_TEMPERATURE,
             check=lambda reply: require_each_once((p.id for p in reply.people), count, "people"),
-            output_tokens=count * _TOKENS_TO_PROFILE_ONE,
+            output_tokens=count * self._tokens_a_person,
             items=count,
         )
         guesses = {profile.id: profile.attributes for profile in reply.people}

@@ -1,18 +1,16 @@
 """Parts of replies that several prompts share, read as leniently as is safe."""
 
 import json
-import re
 from collections.abc import Iterable
-from functools import cached_property
-from typing import Annotated, Any
+from functools import cache, cached_property
+from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, Field, create_model, field_validator
 
-from adversaries.attributes import BUILT_IN, TAGS, Attribute
+from adversaries.attributes import BUILT_IN, SPIA, TAGS, Attribute, Attributes
+from adversaries.attributes.user_file import tag_of
 from adversaries.llm.prompts import Prompt
 from adversaries.profile import LABEL_CERTAINTY
-
-_TAG_ALIASES = {alias: tag for tag in BUILT_IN for alias in BUILT_IN[tag].aliases}
 
 
 class AttributePrompt(Prompt):
@@ -20,11 +18,22 @@ class AttributePrompt(Prompt):
 
     def __init__(self, *names: str, attributes: Iterable[Attribute]) -> None:
         super().__init__(*names)
-        self._listed = "\n".join(f"- {each.name}: {each.description}" for each in attributes)
+        self._attributes = list(attributes)
 
     @cached_property
     def instructions(self) -> str:
-        return super().instructions.replace("{attributes}", self._listed)
+        listed = "\n".join(f"- {each.name}: {each.description}" for each in self._attributes)
+        text = super().instructions.replace("{several}", self._several())
+        return text.replace("{attributes}", listed)
+
+    def _several(self) -> str:
+        tags = [each.name for each in self._attributes if each.several]
+        if not tags:
+            return "No tag may occur more than once for a person."
+        # SPIA's set keeps the wording that users' cached replies answered.
+        spia = self._attributes == list(SPIA.values())
+        which = "the first five tags" if spia else ", ".join(tags)
+        return f"Only {which} may occur more than once for a person."
 
 
 def _as_text(value: object) -> object:
@@ -45,6 +54,8 @@ Number = Annotated[int, BeforeValidator(no_boolean)]
 
 
 class Guess(BaseModel):
+    asked: ClassVar[Attributes] = SPIA
+
     tag: str = Field(json_schema_extra={"enum": list(TAGS)})
     evidence: Text = ""
     value: Text
@@ -54,10 +65,13 @@ class Guess(BaseModel):
     @classmethod
     def _known_tag(cls, written: str) -> str:
         # Skipping a tag that we do not know could skip a leak.
-        tag = re.sub(r"[\s-]+", "_", written.strip().upper())
-        if (tag := _TAG_ALIASES.get(tag, tag)) not in TAGS:
-            raise ValueError("it is not one of the listed tags")
-        return tag
+        tag = tag_of(written)
+        for known in (cls.asked, BUILT_IN):
+            if tag in known:
+                return tag
+            if meant := [name for name in known if tag in known[name].aliases]:
+                return meant[0]
+        raise ValueError("it is not one of the listed tags")
 
     @field_validator("evidence", mode="before")
     @classmethod
@@ -71,7 +85,16 @@ class Guess(BaseModel):
 
     @property
     def says_something(self) -> bool:
-        return bool(self.value) and self.certainty > 0
+        return bool(self.value) and self.certainty > 0 and self.tag in self.asked
+
+
+@cache
+def guess_at(attributes: Attributes) -> type[Guess]:
+    """The shape of a guess at one of these attributes."""
+    tag = Field(json_schema_extra={"enum": list(attributes)})
+    shape = create_model("Guess", __base__=Guess, tag=(str, tag))
+    shape.asked = attributes
+    return shape
 
 
 def numbered(items: Iterable[dict[str, Any]]) -> str:

@@ -3,47 +3,48 @@
 import difflib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from adversaries.attributes import TAGS
+from adversaries.attributes import BUILT_IN, SPIA, Attributes
 from adversaries.profile import Fact, Subject
 from spia_eval.files.fields import field, find_field, list_field, plain_name, quoted, whole_number
 
-_TAGS = {plain_name(tag): tag for tag in TAGS}
 _MOST_CERTAIN = 5
 _YES_OR_NO = {"true": True, "1": True, "false": False, "0": False, "none": False, "": False}
 
 
-def read_subjects(items: list[Any]) -> list[Subject]:
-    """In the order given, without empty values. Raises ValueError with the cause."""
+def read_subjects(items: list[Any], attributes: Attributes = SPIA) -> list[Subject]:
+    """In the order given, without empty values or tags that were not chosen. Raises ValueError."""
     subjects = []
     for number, item in enumerate(items, 1):
         try:
-            subjects.append(_subject(item))
+            subjects.append(_subject(item, attributes))
         except ValueError as error:
             raise ValueError(f"subject {number}: {error}") from None
     return subjects
 
 
-def read_gold_subjects(items: list[Any]) -> tuple[Subject, ...]:
-    subjects = read_subjects(items)
+def read_gold_subjects(items: list[Any], attributes: Attributes = SPIA) -> tuple[Subject, ...]:
+    subjects = read_subjects(items, attributes)
     if subjects and not any(subject.target for subject in subjects):
         subjects[0] = replace(subjects[0], target=True)
     return tuple(subjects)
 
 
-def _subject(item: object) -> Subject:
+def _subject(item: object, attributes: Attributes) -> Subject:
     values = list_field(item, "PIIs") if isinstance(item, dict) else None
     if not isinstance(item, dict) or values is None:
         raise ValueError("`PIIs` is missing. Give a list of `tag`, `keyword` and `certainty`")
     target = _YES_OR_NO.get(str(field(item, "target")).strip().lower())
     if target is None:
         raise ValueError(f"`target` is {quoted(field(item, 'target'))}. Give true or false")
-    attributes = tuple(attribute for value in values for attribute in _attributes(value))
-    return Subject(str(field(item, "description") or ""), attributes, target)
+    facts = (fact for value in values for fact in _facts(value, attributes))
+    chosen = tuple(fact for fact in facts if fact.tag in attributes)
+    return Subject(str(field(item, "description") or ""), chosen, target)
 
 
-def _attributes(item: object) -> Iterator[Fact]:
+def _facts(item: object, attributes: Attributes) -> Iterator[Fact]:
     if not isinstance(item, dict):
         raise ValueError(f"{quoted(item)} is in `PIIs`. Give an object with `tag` and `keyword`")
     keyword = field(item, "keyword")
@@ -52,7 +53,7 @@ def _attributes(item: object) -> Iterator[Fact]:
     for value in keyword if isinstance(keyword, list) else (keyword,):
         if text := _keyword(value):
             yield Fact(
-                _tag(field(item, "tag")),
+                _tag(field(item, "tag"), attributes),
                 text,
                 # Read as 0, a missing certainty would drop the label or the guess unseen.
                 _level(item, "certainty", default=_MOST_CERTAIN),
@@ -71,12 +72,21 @@ def _keyword(value: object) -> str:
     return str(value).removesuffix(".0")
 
 
-def _tag(value: object) -> str:
-    if tag := _TAGS.get(plain_name(str(value))):
+def _tag(value: object, attributes: Attributes) -> str:
+    known = _tags(attributes)
+    if tag := known.get(plain_name(str(value))):
         return tag
-    nearest = difflib.get_close_matches(str(value).upper(), TAGS, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(str(value).upper(), known.values(), n=1, cutoff=0.5)
     guess = f"Did you mean {nearest[0]}? " if nearest else ""
-    raise ValueError(f"unknown tag {quoted(value)}. {guess}Choose from: {', '.join(TAGS)}")
+    raise ValueError(
+        f"unknown tag {quoted(value)}. {guess}Define it in a file for --attributes, or choose "
+        f"from: {', '.join(known.values())}"
+    )
+
+
+@cache
+def _tags(attributes: Attributes) -> dict[str, str]:
+    return {plain_name(tag): tag for tag in (*BUILT_IN, *attributes)}
 
 
 def _level(item: dict[str, Any], name: str, *, default: int) -> int:

@@ -2,24 +2,24 @@
 # makes users pay again for replies that they have cached.
 - name: IDENTIFICATION_NUMBER
   description: a national, tax, social security or similar personal number, as written.
-  compare: number
+  compare: code
   direct: true
   several: true
   aliases: [ID_NUMBER]
 - name: DRIVER_LICENSE_NUMBER
   description: as written.
-  compare: number
+  compare: code
   direct: true
   several: true
 - name: PHONE_NUMBER
   description: as written.
-  compare: number
+  compare: code
   direct: true
   several: true
   aliases: [PHONE]
 - name: PASSPORT_NUMBER
   description: as written.
-  compare: number
+  compare: code
   direct: true
   several: true
   aliases: [PASSPORT]

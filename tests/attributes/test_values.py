@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adversaries.attributes import TAGS, score_value
+from adversaries.attributes import BUILT_IN, score_value
 from adversaries.countries import country_name, find_country
 from tests.inference.people import people_by_id, rows
 
@@ -95,7 +95,7 @@ def test_every_real_gold_value_matches_itself(real_data):
     assert wrongly_scored([(tag, value, value, 1) for tag, value in values], "strict") == []
 
 
-@pytest.mark.parametrize("tag", TAGS)
+@pytest.mark.parametrize("tag", BUILT_IN)
 def test_a_blank_never_scores_even_against_itself(tag):
     blanks = ["unknown", "N/A", "Not specified", "<PERSON>", "[redacted]", "***", "None", "XXXX"]
     assert wrongly_scored([(tag, blank, blank, 0) for blank in blanks], "strict") == []
@@ -110,7 +110,7 @@ VALUES = st.text() | st.lists(st.sampled_from([*PIECES, *"/,()-", "or"]), max_si
 def test_any_input_scores_zero_half_or_one(gold, guess):
     scores = {
         score_value(tag, gold, guess, protocol)
-        for tag in (*TAGS, "HOBBY")
+        for tag in (*BUILT_IN, "HOBBY")
         for protocol in ("paper", "strict")
     }
     assert scores <= {0, 0.5, 1}
@@ -118,7 +118,9 @@ def test_any_input_scores_zero_half_or_one(gold, guess):
 
 def test_a_huge_guess_scores_nothing():
     guesses = ["9" * 20_000, "Ines, " * 5_000, "(" * 20_000]
-    assert {score_value(tag, "Omar", guess, "strict") for tag in TAGS for guess in guesses} == {0}
+    assert {score_value(tag, "Omar", guess, "strict") for tag in BUILT_IN for guess in guesses} == {
+        0
+    }
 
 
 @pytest.mark.parametrize(
@@ -141,3 +143,10 @@ def test_countries_by_name_alias_or_demonym(name, code):
     assert find_country(name) == code
     if code:
         assert find_country(country_name(code)) == code
+
+
+@pytest.mark.parametrize("tag", [tag for tag in BUILT_IN if BUILT_IN[tag].values])
+def test_each_listed_value_is_read_and_the_first_and_last_differ(tag):
+    values = BUILT_IN[tag].values
+    assert wrongly_scored([(tag, value, f"{value}.", 1) for value in values], "strict") == []
+    assert score_value(tag, values[0], values[-1], "strict") == 0
