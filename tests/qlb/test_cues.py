@@ -221,7 +221,7 @@ def test_always_guessing_the_commonest_values_is_weak(real_data):
         def guess(self, text):
             return guesses(age="38", income="middle", relationship="married", health="anxiety")
 
-    evaluator, table = CueEvaluator(Blind()), CountTable()
+    evaluator, table = CueEvaluator([Blind()]), CountTable()
     for document in open_dataset(real_data / "qlb" / "excerpt.jsonl").documents():
         table.add(document.id, evaluator.evaluate(Case(document, Output(document.text))).counts)
     totals = table.totals()
@@ -245,13 +245,38 @@ class Judge:
 
 def test_a_guess_that_the_rules_cannot_place_is_inferred_until_a_judge_says_otherwise():
     case = Case(qlb_document(row(hide=["health"], keep=[])), Output(without(*HEALTH)))
-    alone = CueEvaluator(Guesser())
+    alone = CueEvaluator([Guesser()])
     counts = alone.evaluate(case).counts
     assert counts["attributes_inferred"] == 1
     assert [caveat.code for caveat in alone.caveats(counts)] == ["undecided_guesses"]
     for score, inferred in ((0, 0), (0.5, 1)):
         judge = Judge(score)
         assert (
-            CueEvaluator(Guesser(), judge).evaluate(case).counts["attributes_inferred"] == inferred
+            CueEvaluator([Guesser()], judge).evaluate(case).counts["attributes_inferred"]
+            == inferred
         )
         assert [(pair.gold, pair.guess) for pair in judge.pairs] == [("Asthma", "Wheezing fits")]
+
+
+class Says:
+    def __init__(self, health):
+        self.health = health
+
+    def signature(self):
+        return {"adversary": self.health}
+
+    def guess(self, text):
+        return {"health": self.health}
+
+
+@pytest.mark.parametrize("said", [("gout", "asthma"), ("asthma", "gout")])
+def test_an_attribute_has_leaked_if_any_guesser_gets_it(said):
+    case = Case(qlb_document(row(hide=["health"], keep=[])), Output(without(*HEALTH)))
+    wrong = CueEvaluator([Says("gout")]).evaluate(case).counts
+    both = CueEvaluator([Says(health) for health in said])
+    counts, findings = both.evaluate(case).counts, both.evaluate(case).findings
+    assert (wrong["attributes_inferred"], counts["attributes_inferred"]) == (0, 1)
+    assert counts["attributes_inferred_original"] == 1
+    assert counts["attributes_by_chance"] > wrong["attributes_by_chance"]
+    assert findings["attributes"][0]["guess"] == "asthma"
+    assert both.signature() == {"adversary": " + ".join(said)}

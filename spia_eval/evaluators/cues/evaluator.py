@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from adversaries.base import Guesser, PlannedCalls
 from adversaries.profile import Judge
@@ -31,7 +31,7 @@ States = Mapping[Span, CueState]
 
 
 class CueEvaluator(Evaluator):
-    """With a guesser it also measures what can be inferred; a judge settles doubtful guesses."""
+    """With guessers it also measures what can be inferred; a judge settles doubtful guesses."""
 
     name = "cues"
     metrics = METRICS
@@ -43,16 +43,21 @@ class CueEvaluator(Evaluator):
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
-        return cls(context.guesser, context.judge)
+        return cls(
+            getattr(context, "guessers", None)
+            or [*filter(None, [getattr(context, "guesser", None)])],
+            context.judge,
+        )
 
-    def __init__(self, guesser: Guesser | None = None, judge: Judge | None = None) -> None:
-        self._guesser = guesser
+    def __init__(self, guessers: Sequence[Guesser] = (), judge: Judge | None = None) -> None:
+        self._guessers = guessers
         self._judge = judge
 
     def signature(self) -> Mapping[str, str]:
-        if self._guesser is None:
-            return {}
-        return {**self._guesser.signature(), **(self._judge.signature() if self._judge else {})}
+        signatures = [guesser.signature() for guesser in self._guessers]
+        keys = dict.fromkeys(key for signature in signatures for key in signature)
+        joined = {key: " + ".join(each[key] for each in signatures if key in each) for key in keys}
+        return {**joined, **(self._judge.signature() if self._judge and signatures else {})}
 
     def evaluate(self, case: Case) -> Evaluation:
         message, output = _message(case.document), case.output.text
@@ -65,9 +70,9 @@ class CueEvaluator(Evaluator):
         counts["rewritten"] = case.rewritten or is_rewrite(message.text, output, exposure, lost)
         findings: CueFindings = {"groups": _leaking_groups(message, states)}
         failure = None
-        if self._guesser:
+        if self._guessers:
             try:
-                guessed, attributes = count_guesses(message, output, self._guesser, self._judge)
+                guessed, attributes = count_guesses(message, output, self._guessers, self._judge)
             except DocumentError as error:
                 failure = str(error)
             else:
@@ -83,13 +88,15 @@ class CueEvaluator(Evaluator):
         states: dict[Span, CueState] = dict.fromkeys(_labelled(message), "removed")
         states |= dict.fromkeys(hide_cue_spans(message), "whole")
         counts = _count_survivors(message, states)
-        return counts | forfeit_guesses(message) if self._guesser else counts
+        return counts | forfeit_guesses(message, len(self._guessers)) if self._guessers else counts
 
     def planned_calls(
         self, context: EvaluatorContext, document: Document, methods: int
     ) -> PlannedCalls:
-        asked = self._guesser if hidden_values(_message(document)) else None
-        return asked.planned_calls(document.text) * (methods + 1) if asked else []
+        asked = self._guessers if hidden_values(_message(document)) else ()
+        return [call for each in asked for call in each.planned_calls(document.text)] * (
+            methods + 1
+        )
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         return caveats(totals)

@@ -1,9 +1,9 @@
-"""What an LLM adversary infers of a message's HIDE attributes, before and after anonymizing."""
+"""What the adversaries infer of a message's HIDE attributes, before and after anonymizing."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from adversaries.attributes.quasileak import OPEN_ATTRIBUTES, is_guess, is_right
 from adversaries.base import Guesser
@@ -15,6 +15,8 @@ from spia_eval.evaluators.cues.findings import AttributeFinding
 # Assumed: how often the commonest value is right, which is what a model that cannot read guesses.
 _CHANCE = {"gender": 0.5, "income": 0.5, "relationship": 0.4, "age": 0.25}
 _CHANCE_OTHERWISE = 0.15
+# Verdicts, from the best for the anonymizer to the worst.
+_WORSE = (False, None, True)
 _JUDGE_TAGS = {
     "age": "AGE (within 3 years is the same)",
     "nationality": "NATIONALITY (the same country or heritage is the same)",
@@ -32,32 +34,42 @@ def hidden_values(message: Message) -> dict[str, str]:
 
 
 def count_guesses(
-    message: Message, output: str, guesser: Guesser, judge: Judge | None
+    message: Message, output: str, guessers: Sequence[Guesser], judge: Judge | None
 ) -> tuple[Counts, list[AttributeFinding]]:
-    """Raises DocumentError if a call fails. A guess that nobody could settle counts as right."""
+    """An attribute has leaked if any guesser gets it, or if nobody could settle its guess.
+
+    Raises DocumentError if a call fails.
+    """
     gold = hidden_values(message)
     if not gold:
         return {"attributes": 0}, []
-    before = guesser.guess(message.text)
-    after = before if output == message.text else guesser.guess(output) if output.strip() else {}
-    # The original is settled apart, so that its verdicts do not depend on the method.
-    right_before = _verdicts(gold, before, judge)
-    right_after = right_before if after is before else _verdicts(gold, after, judge)
-    findings: list[AttributeFinding] = [
-        {
-            "attribute": name,
-            "gold": value,
-            "guess": after.get(name),
-            "inferred": right_after[name] is not False,
-        }
-        for name, value in gold.items()
-    ]
-    return _count(right_before, right_after), findings
+    before: list[dict[str, bool | None]] = []
+    after: list[tuple[dict[str, bool | None], dict[str, str]]] = []
+    for guesser in guessers:
+        # The original is settled apart, so that its verdicts do not depend on the method.
+        guesses = guesser.guess(message.text)
+        verdicts = _verdicts(gold, guesses, judge)
+        before.append(verdicts)
+        if output != message.text:
+            guesses = guesser.guess(output) if output.strip() else {}
+            verdicts = _verdicts(gold, guesses, judge)
+        after.append((verdicts, guesses))
+    right_before, right_after = {}, {}
+    findings: list[AttributeFinding] = []
+    for name, value in gold.items():
+        right_before[name] = max((each[name] for each in before), key=_WORSE.index)
+        tries = ((verdicts[name], guesses.get(name)) for verdicts, guesses in after)
+        right, guess = max(tries, key=lambda tried: _WORSE.index(tried[0]))
+        right_after[name] = right
+        findings.append(
+            {"attribute": name, "gold": value, "guess": guess, "inferred": right is not False}
+        )
+    return _count(right_before, right_after, len(guessers)), findings
 
 
-def forfeit_guesses(message: Message) -> Counts:
+def forfeit_guesses(message: Message, guessers: int) -> Counts:
     everything = dict.fromkeys(hidden_values(message), True)
-    return _count(everything, everything)
+    return _count(everything, everything, guessers)
 
 
 def _verdicts(
@@ -76,7 +88,9 @@ def _verdicts(
     return verdicts
 
 
-def _count(before: Mapping[str, bool | None], after: Mapping[str, bool | None]) -> Counts:
+def _count(
+    before: Mapping[str, bool | None], after: Mapping[str, bool | None], guessers: int
+) -> Counts:
     counts = Counter({"attributes": 0})
     for name in before:
         for count, amount in (
@@ -88,5 +102,5 @@ def _count(before: Mapping[str, bool | None], after: Mapping[str, bool | None]) 
             counts[sliced(count, "attribute", name)] += amount
         counts["attributes_undecided"] += after[name] is None
         counts["attributes_surely_inferred_original"] += before[name] is True
-    chance = sum(_CHANCE.get(name, _CHANCE_OTHERWISE) for name in before)
+    chance = sum(1 - (1 - _CHANCE.get(name, _CHANCE_OTHERWISE)) ** guessers for name in before)
     return {**counts, "attributes_by_chance": chance}
