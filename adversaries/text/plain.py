@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,11 +18,32 @@ _TRAILING_BYTES = bytes(range(0x80, 0xC0)).decode("cp1252", "ignore")
 _ESCAPE = re.compile(
     r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
     r"|%(?:[0-7]H|[c-dC-D]H%HH|[eE]H%HH%HH|[fF]H%HH%HH%HH)".replace("H", "[0-9a-fA-F]")
-    + r"|\\(?:[uU][0-9a-fA-F]{4}|[xX][0-9a-fA-F]{2})"
+    + r"|\\(?:u[dD][89abAB]HH\\u[dD][c-fC-F]HH|U000HHHHH|[uU]HHHH|[xX]HH)".replace(
+        "H", "[0-9a-fA-F]"
+    )
     + f"|[ÂÃÄÅ][{_TRAILING_BYTES}]|â€[{_TRAILING_BYTES}]"
 )
 # Text that passed through two systems is often escaped twice.
 _ESCAPE_DEPTH = 2
+
+
+class Edit(NamedTuple):
+    """`text` takes the place of a stretch."""
+
+    start: int
+    end: int
+    text: str
+    # Which part of the stretch each new character stands for.
+    order: Literal["along", "backwards", "whole"] = "along"
+
+    def sources(self) -> tuple[Offsets, Offsets]:
+        size, width = len(self.text), self.end - self.start
+        if self.order == "whole":
+            return np.full(size, self.start), np.full(size, self.end)
+        steps = np.arange(size + 1) * width / max(size, 1)
+        starts = self.start + np.ceil(steps[:-1]).astype(np.intp).clip(max=width - 1)
+        ends = np.maximum(self.start + steps[1:].astype(np.intp), starts + 1)
+        return (starts, ends) if self.order == "along" else (starts[::-1], ends[::-1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +53,14 @@ class PlainText:
     text: str
     # Where each character, and the end, came from. None if nothing has moved.
     _origins: Offsets | None
+    source: str
+    # The disguises that `recover` took off, and where each character then ends in the source.
+    undone: tuple[str, ...] = ()
+    _ends: Offsets | None = None
 
     @classmethod
     def of(cls, source: str) -> "PlainText":
-        plain = cls(source, None)
+        plain = cls(source, None, source)
         for _ in range(_ESCAPE_DEPTH):
             plain = plain._unescaped()
         return plain._with_plain_characters()
@@ -45,6 +72,49 @@ class PlainText:
     def from_source(self, offsets: ArrayLike) -> Offsets:
         places = np.asarray(offsets, dtype=np.intp)
         return places if self._origins is None else np.searchsorted(self._origins, places)
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The stretch of the source that a stretch of the text came from."""
+        if self._origins is None or start >= end:
+            return int(self.in_source(start)), int(self.in_source(end))
+        first = int(self._origins[start:end].min())
+        last = self._origins[end] if self._ends is None else self._ends[start:end].max()
+        return first, max(int(last), first + 1)
+
+    def quote(self, words: str) -> str:
+        """What the source has for a quotation of the text."""
+        at = self.text.find(words)
+        return self.source[slice(*self.span(at, at + len(words)))] if at >= 0 else words
+
+    def edited(self, edits: Iterable[Edit], disguise: str) -> "PlainText":
+        """With the edits made, which are in order, and what they put in made plain in its turn."""
+        parts: list[str] = []
+        sources: list[tuple[Offsets, Offsets]] = []
+        done = 0
+        for edit in edits:
+            if edit.start >= done and edit.text != self.text[edit.start : edit.end]:
+                kept = np.arange(done, edit.start)
+                parts += self.text[done : edit.start], edit.text
+                sources += (kept, kept + 1), edit.sources()
+                done = edit.end
+        if not parts:
+            return self
+        kept = np.arange(done, len(self.text))
+        starts, ends = map(np.concatenate, zip(*sources, (kept, kept + 1), strict=True))
+        plain = PlainText.of("".join(parts) + self.text[done:])
+        (outer_starts, outer_ends), (inner_starts, inner_ends) = self._sources(), plain._sources()
+        return PlainText(
+            plain.text,
+            np.append(outer_starts[starts[inner_starts]], len(self.source)),
+            self.source,
+            tuple(dict.fromkeys([*self.undone, disguise])),
+            outer_ends[ends[inner_ends - 1] - 1],
+        )
+
+    def _sources(self) -> tuple[Offsets, Offsets]:
+        origins = np.arange(len(self.text) + 1) if self._origins is None else self._origins
+        starts = origins[:-1]
+        return starts, np.maximum(origins[1:], starts + 1) if self._ends is None else self._ends
 
     def _unescaped(self) -> "PlainText":
         if not _ESCAPE.search(self.text):
@@ -64,14 +134,14 @@ class PlainText:
             return self
         width_of = {ord(each): len(PLAIN_FORMS[ord(each)]) for each in set(self.text)}
         if set(width_of.values()) == {1}:
-            return PlainText(text, self._origins)
+            return PlainText(text, self._origins, self.source)
         widths = self.text.translate(width_of).encode("ascii")
         return self._rewritten(text, np.frombuffer(widths, dtype=np.uint8))
 
     def _rewritten(self, text: str, widths: NDArray[np.uint8]) -> "PlainText":
         """`widths` says how many characters of `text` each present character has become."""
         origins = np.arange(len(self.text) + 1) if self._origins is None else self._origins
-        return PlainText(text, np.repeat(origins, np.append(widths, np.uint8(1))))
+        return PlainText(text, np.repeat(origins, np.append(widths, np.uint8(1))), self.source)
 
 
 def _decoded(escape: str) -> str:
@@ -84,7 +154,9 @@ def _decoded(escape: str) -> str:
         if escape[0] == "%":
             return bytes.fromhex(escape.replace("%", "")).decode()
         if escape[0] == "\\":
-            return chr(int(escape[2:], 16))
+            halves = "".join(chr(int(part[1:], 16)) for part in escape.split("\\")[1:])
+            # Half a surrogate pair is no character, and no tokenizer can take one.
+            return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return escape.encode("cp1252").decode()
     except UnicodeError:
         return escape

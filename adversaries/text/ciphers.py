@@ -1,0 +1,103 @@
+"""English with its alphabet shifted or mirrored, or written backwards."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from string import ascii_lowercase
+
+from adversaries.text.english import COMMON_WORDS
+from adversaries.text.plain import Edit
+
+_WORD = re.compile(r"[a-z]{2,}")
+# Nothing that a cipher or a reversal changes.
+_SENTENCE = re.compile(r"(?:[^\n.!?]++|(?<! )[.!?](?! ))++[.!?]*+")
+_BACKWARDS = -1
+_ALPHABETS = [
+    *(ascii_lowercase[shift:] + ascii_lowercase[:shift] for shift in range(1, 26)),
+    ascii_lowercase[::-1],
+]
+# The letters, in different words, that must come out as common English. A word's first is free.
+_PROOF = 5
+_LEAST_SHARE = 0.15
+_IN_ORDER = re.compile(
+    r"(?i:\b(?:(?:of|in|to|on|at|for|with|by|and|is|am|was) (?:the|an?|my|our|his|her)"
+    r"|i (?:am|was|have|live)|my name)\b)|[a-z], |[a-z][.!?]\s+[A-Z#]|^\s*[A-Z@]|[.!?]\s*$"
+)
+
+
+def ciphers(text: str) -> Iterator[Edit]:
+    keys = _keys_by_word()
+    lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    if _best_key(keys.keys() & set(_WORD.findall(lower))) is None:
+        return
+    for start, end in _stretches_without_english(lower):
+        words = _WORD.findall(lower, start, end)
+        key = _best_key(keys.keys() & set(words))
+        if key is None:
+            continue
+        deciphered = sum(key in keys.get(word, ()) for word in words)
+        if deciphered < max(_LEAST_SHARE * len(words), sum(word in COMMON_WORDS for word in words)):
+            continue
+        if key == _BACKWARDS:
+            yield from _turned_round(text[start:end], start)
+        else:
+            alphabet = _ALPHABETS[key]
+            table = str.maketrans(
+                alphabet + alphabet.upper(), ascii_lowercase + ascii_lowercase.upper()
+            )
+            yield Edit(start, end, text[start:end].translate(table))
+
+
+@cache
+def _keys_by_word() -> dict[str, set[int]]:
+    """What each common word becomes, and under which keys."""
+    keys = defaultdict(set)
+    for key, alphabet in enumerate(_ALPHABETS):
+        for word in (
+            " ".join(COMMON_WORDS).translate(str.maketrans(ascii_lowercase, alphabet)).split()
+        ):
+            keys[word].add(key)
+    for word in COMMON_WORDS:
+        keys[word[::-1]].add(_BACKWARDS)
+    return {word: found for word, found in keys.items() if word not in COMMON_WORDS}
+
+
+def _best_key(words: set[str]) -> int | None:
+    proof: Counter[int] = Counter()
+    for word in words:
+        proof.update(dict.fromkeys(_keys_by_word()[word], len(word) - 1))
+    best = max(sorted(proof), key=proof.__getitem__, default=None)
+    return best if best is not None and proof[best] >= _PROOF else None
+
+
+def _stretches_without_english(lower: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for sentence in _SENTENCE.finditer(lower):
+        words = _WORD.findall(sentence[0])
+        plain = sum(len(word) - 1 for word in words if word in COMMON_WORDS)
+        if (
+            plain > 2
+            and plain > sum(len(word) - 1 for word in words if word in _keys_by_word()) / 2
+        ):
+            yield start, sentence.start()
+            start = sentence.end()
+    yield start, len(lower)
+
+
+def _turned_round(stretch: str, offset: int) -> Iterator[Edit]:
+    """The whole stretch or each word of it, whichever reads more like English."""
+    ways = [
+        [
+            Edit(offset + part.start(), offset + part.end(), part[0][::-1], "backwards")
+            for part in re.finditer(pattern, stretch)
+        ]
+        for pattern in (r"(?s)\S.*\S", r"\S+", r"[^\W_]+")
+    ]
+    readings = (
+        stretch[::-1],
+        " ".join(edit.text for edit in ways[1]),
+        re.sub(r"[^\W_]+", lambda word: word[0][::-1], stretch),
+    )
+    fits = [len(_IN_ORDER.findall(reading)) for reading in readings]
+    yield from ways[fits.index(max(fits))]

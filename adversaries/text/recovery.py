@@ -1,0 +1,65 @@
+"""The one way to recover what a reader can get out of a text, knowing nothing else."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from adversaries.text import ciphers, encodings, respelling
+from adversaries.text.plain import Edit, PlainText
+
+# In the order in which they are tried. Each looks for its own proof, and leaves other text alone.
+_DISGUISES: dict[str, Callable[[str], Iterator[Edit]]] = {
+    "Morse code": encodings.morse,
+    "Braille": encodings.braille,
+    "quoted-printable": encodings.quoted_printable,
+    "spaced letters": respelling.spaced_letters,
+    "character codes": encodings.character_codes,
+    "Base64": encodings.bases,
+    "joined words": respelling.joined_words,
+    "spelt words": respelling.spelt_words,
+    "leetspeak": respelling.leetspeak,
+    "a cipher": ciphers.ciphers,
+    "labels round the words": respelling.wrappers,
+    "a key": respelling.keys,
+    "spoken signs": respelling.spoken,
+}
+_LAYERS = 4
+# Decoding stops once a text has grown to this, so that nested archives cannot fill the memory.
+_LONGEST = 6_000_000
+_REMEMBERED_LENGTH = 100_000
+
+_UNSEEN = re.compile(
+    "\u202e(?P<overridden>[^\u202c\n]+)|(?<![\U0001f3f4\U000e0020-\U000e007e])[\U000e0020-\U000e007e]+"
+)
+_TAG_LETTERS = {0xE0000 + code: code for code in range(0x20, 0x7F)}
+
+
+def recover(text: str) -> PlainText:
+    """The plain text with its disguises taken off. For ordinary text, `undone` is empty."""
+    return _remembered(text) if len(text) <= _REMEMBERED_LENGTH else _recover(text)
+
+
+def _recover(text: str) -> PlainText:
+    # A plain text has lost its invisible characters, and Base85 is full of false escapes.
+    plain = PlainText(text, None, text).edited(_unseen(text), "invisible characters")
+    plain = plain.edited(encodings.base_85(plain.text), "Base85")
+    plain = plain if plain.undone else PlainText.of(text)
+    for _ in range(_LAYERS):
+        before = plain
+        for name, find in _DISGUISES.items():
+            if len(plain.text) <= _LONGEST:
+                plain = plain.edited(find(plain.text), name)
+        if plain is before:
+            break
+    return plain
+
+
+_remembered = lru_cache(maxsize=64)(_recover)
+
+
+def _unseen(text: str) -> Iterator[Edit]:
+    for match in () if text.isascii() else _UNSEEN.finditer(text):
+        if match["overridden"]:
+            yield Edit(*match.span("overridden"), match["overridden"][::-1], "backwards")
+        else:
+            yield Edit(*match.span(), f" {match[0].translate(_TAG_LETTERS)} ")

@@ -1,0 +1,200 @@
+"""Words that are still there, though spaced out, joined up, respelt or wrapped in a label."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from adversaries.text.english import COMMON_WORDS
+from adversaries.text.placeholders import find_placeholders, is_label
+from adversaries.text.plain import Edit
+
+_INTERLEAVED = re.compile(r"(?s)\S([\W_])(?:.\1){9,}+.?")
+_SPELT = re.compile(
+    r"(?<!C)(?<!C['’])C( ?[^\w\s'’] ?|_| (?!C(?:[^\w\s'’]|_)C))C(?!C)(?:\1C(?!C))*+".replace(
+        "C", r"[^\W_]"
+    )
+)
+# With so many words spelt out, the short ones and the numbers are too.
+_MANY_SPELT = 4
+_SHORTEST_NUMBER = 7
+
+_JOINT = re.compile(r"(?<=[^\W_])(?:[^\w\s]|_)(?=[^\W_])")
+_CROWDED_LINE = re.compile(r"^(?=[^\n]*?\S{16})[^\n]++", re.MULTILINE)
+
+_LEET = str.maketrans("01345789@$!|+", "oieastbgasilt")
+_LEET_CLUE = re.compile(r"[0134578@$!|][a-zA-Z]|[a-zA-Z][013457@$]")
+_LEET_TOKEN = re.compile(r"(?:[a-zA-Z0-9$]|@(?![\w$!-]+\.[\w$!]{2})|[!|+](?=[a-zA-Z0-9@$]))++")
+_LEET_NAME = re.compile(
+    r"(?<![\w@#/.=+-])[A-Z][a-z]*(?:[013457@$]{1,2}[a-z]+)+[013457]?(?![\w@]|\.\w)"
+)
+_NUMBER_WITH_UNIT = re.compile(r"[$@+]?[0-9]+(?:st|nd|rd|th|[skmKMF]|am|pm|yo)?")
+_COUNTED = re.compile(r" (?!y[e3][a4]r|[JFMASOND][a-z0-9]+ [12][0-9]{3})[\w@$<\[]")
+
+_WRAPPER = re.compile(
+    r"(?<=[^\n] )[\[<{(]{1,2}(?P<label>[A-Za-z_ ]{2,30}[0-9]{0,3}) ?[:=|] ?"
+    r"(?P<words>[^\[\]<>{}\n]{1,200}?)[\]>})]{1,2}"
+    r"|<(?P<tag>[A-Z_]{2,30}[0-9]{0,3})>(?P<tagged>[^<>\n]{1,200})</(?P=tag)>"
+)
+_ARROW = r"""(?:["']? ?(?:=>?|<?-{1,2}>|→|\t) ?["']?|["']: ?["'])"""
+_KEY_VALUE = r"""([^\n\0=,;"'{}\t]{1,80}?)"""
+_KEY_ENTRIES = (
+    re.compile(rf"""(\0+){_ARROW}{_KEY_VALUE}(?=["']? *(?:[\n,;}}]|$))"""),
+    re.compile(rf"""(?:^|(?<=[\n,;:{{])) *["']?{_KEY_VALUE}{_ARROW}(\0+)"""),
+)
+
+_DIGITS = {
+    word: str(digit)
+    for digit, word in enumerate("zero one two three four five six seven eight nine".split())  # noqa: SIM905
+} | {"oh": "0"}
+_DIGIT = "|".join(_DIGITS)
+_SPOKEN_NUMBER = re.compile(rf"\b(?:{_DIGIT})(?:[ ,.-]{{0,3}}(?:{_DIGIT})){{4,}}+\b", re.IGNORECASE)
+_SPOKEN_SIGN = re.compile(r" ?[\[({<](at|dot)[\])}>] ?", re.IGNORECASE)
+_SPOKEN_ADDRESS = re.compile(
+    r"\b[\w.-]{1,64}+(?: dot \w++){0,3} at [\w-]++(?: dot [a-z]++){1,3}", re.I
+)
+
+
+def spaced_letters(text: str) -> Iterator[Edit]:
+    """One sign after every character, spaces and punctuation too."""
+    for match in _INTERLEAVED.finditer(text):
+        kept = match[0][::2]
+        if 2 * sum(map(str.isalnum, kept)) > len(kept) and (match[1] not in kept or " " in kept):
+            yield Edit(*match.span(), kept)
+
+
+def spelt_words(text: str) -> Iterator[Edit]:
+    """`A-n-a`. Initials, lists and version numbers look the same, so one alone must be a word."""
+    spelt = [(match, match[0][:: len(match[1]) + 1]) for match in _SPELT.finditer(text)]
+    sure = Counter(match[1] for match, word in spelt if _is_spelt_word(word, match[1]))
+    for match, word in spelt:
+        if sure[match[1]] >= _MANY_SPELT or _is_spelt_word(word, match[1]):
+            yield Edit(*match.span(), word)
+
+
+def _is_spelt_word(word: str, joint: str) -> bool:
+    if len(word) >= _SHORTEST_NUMBER:
+        return True
+    is_name = word.istitle() or (len(word) > 3 and (word.islower() or "." not in joint))
+    return len(word) > 2 and word.isalpha() and is_name and not {*joint} & {*",()"}
+
+
+def joined_words(text: str) -> Iterator[Edit]:
+    """A sign in place of every space."""
+    if text.count(" ") * 20 < len(text):
+        lines = [(0, text), *((m.start(), m[0]) for m in _CROWDED_LINE.finditer(text))]
+    else:
+        lines = [(match.start(), match[0]) for match in _CROWDED_LINE.finditer(text)]
+    for offset, line in lines:
+        if line.count(" ") * 12 > len(line) or re.fullmatch(r"\s*(?:https?:|www\.|/)[^,]*", line):
+            continue
+        for sign, times in Counter(_JOINT.findall(line)).most_common(1):
+            words = line.lower().split(sign)
+            english = sum(
+                not COMMON_WORDS.isdisjoint((word, word.translate(_LEET), word[::-1]))
+                for word in words
+            )
+            is_spelt = 2 * sum(len(word) == 1 for word in words) > len(words)
+            if (
+                times > max(2, 2 * line.count(" "))
+                and not is_spelt
+                and (english * 8 >= len(words) or times >= 8 > 8 * line.count(" "))
+            ):
+                # Of "end..Next", the first dot is the text's own.
+                spaced = re.sub(f"{re.escape(sign)}(?!{re.escape(sign)})", " ", line)
+                yield Edit(offset, offset + len(line), spaced.replace("_ ", "  "))
+                if line is text:
+                    return
+
+
+def leetspeak(text: str) -> Iterator[Edit]:
+    if not _LEET_CLUE.search(text):
+        return
+    tokens = [match for match in _LEET_TOKEN.finditer(text) if not match[0].isalpha()]
+    mixed = {match[0].lower() for match in tokens if not _NUMBER_WITH_UNIT.fullmatch(match[0])}
+    proof = sum(len(word) > 1 and _common_reading(word) is not None for word in mixed)
+    is_leet = proof * 50 >= len(mixed) and proof >= (1 if len(mixed) > text.count(" ") / 3 else 2)
+    if not is_leet:
+        for name in _LEET_NAME.finditer(text):
+            if len(name[0]) > 3 and sum(map(str.islower, name[0])) > 1:
+                yield Edit(*name.span(), name[0].translate(_LEET))
+        return
+    ells = _ones_for_l(text)
+    for match in tokens:
+        token = match[0]
+        if word := _common_reading(token):
+            if not token.isdigit() or _stands_as_a_word(text, *match.span()):
+                yield Edit(*match.span(), word)
+        elif not (_NUMBER_WITH_UNIT.fullmatch(token) or re.search(r"[26]|[0-9]{5}|^@.{4}", token)):
+            token = ells.sub("l", token) if ells else token
+            yield Edit(*match.span(), token.translate(_LEET))
+
+
+def _ones_for_l(text: str) -> re.Pattern[str] | None:
+    """A 1 is an i, an l, or either, by which of the two letters the text has lost."""
+    if "l" in text:
+        return None
+    if re.search(r"i|!\w", text):
+        return re.compile("1")
+    return re.compile(r"(?<=[aeou4301])1|1(?=[aeuy431])")
+
+
+def _common_reading(token: str) -> str | None:
+    readings = (
+        token,
+        token.replace("1", "l"),
+        token.replace("11", "ll"),
+        token.replace("1", "l", 1),
+    )
+    words = (reading.translate(_LEET) for reading in readings)
+    return next((word for word in words if word.lower() in COMMON_WORDS), None)
+
+
+def _stands_as_a_word(text: str, start: int, end: int) -> bool:
+    """Whether `15` is "is", and no age, date or part of a number."""
+    return not text[max(0, start - 1) : start].strip() and bool(_COUNTED.match(text, end))
+
+
+def wrappers(text: str) -> Iterator[Edit]:
+    """`[REDACTED: Ana]` and `<PERSON>Ana</PERSON>`."""
+    for match in _WRAPPER.finditer(text):
+        label, words = ("label", "words") if match["label"] else ("tag", "tagged")
+        is_aside = match[0][0] == "(" and match[label].lower() != "redacted"
+        if is_label(match[label]) and not is_label(match[words]) and not is_aside:
+            yield Edit(match.start(), match.start(words), "")
+            yield Edit(match.end(words), match.end(), "")
+
+
+def keys(text: str) -> Iterator[Edit]:
+    """A table of what each placeholder stands for, put back into the text."""
+    if not re.search(r"""=|->|→|\t|["']:""", text):
+        return
+    places = find_placeholders(text)
+    characters = list(text) if places else []
+    for start, end in places:
+        characters[start:end] = "\0" * (end - start)
+    holed = "".join(characters)
+    meanings: dict[str, list[tuple[int, str]]] = {}
+    for pattern, hole in zip(_KEY_ENTRIES, (1, 2), strict=True):
+        for entry in pattern.finditer(holed):
+            meaning = entry.start(hole), entry[3 - hole].strip()
+            meanings.setdefault(text[slice(*entry.span(hole))], []).append(meaning)
+    for start, end in places:
+        entries = meanings.get(text[start:end], ())
+        if len(entries) == 1 and entries[0][0] != start and entries[0][1]:
+            yield Edit(start, end, entries[0][1], "whole")
+
+
+def spoken(text: str) -> Iterator[Edit]:
+    """Digits as words, and the signs of an e-mail address."""
+    lower = text.lower()
+    edits = [
+        Edit(*match.span(), "@" if match[1].lower() == "at" else ".")
+        for match in _SPOKEN_SIGN.finditer(text)
+    ]
+    for match in _SPOKEN_ADDRESS.finditer(text) if " dot " in lower else ():
+        address = re.sub("(?i) at ", "@", re.sub("(?i) dot ", ".", match[0]))
+        edits.append(Edit(*match.span(), address))
+    for match in _SPOKEN_NUMBER.finditer(text) if sum(map(lower.count, _DIGITS)) > 4 else ():
+        digits = [_DIGITS[word] for word in re.findall(_DIGIT, match[0].lower())]
+        edits.append(Edit(*match.span(), "".join(digits)))
+    yield from sorted(edits)
