@@ -24,10 +24,14 @@ class AdversaryTraits:
     execution: Execution
     # ISO 639-1 codes. None stands for any.
     languages: tuple[str, ...] | None = None
+    # The attributes that it can read. None stands for whichever it is asked for.
+    tags: tuple[str, ...] | None = None
     # If not, it loses facts to a paraphrase that keeps them.
     follows_rewording: bool = True
     # Its signature tells all that changes its answers, so the runner stores them.
     cached: bool = False
+    # By code, what every result that it reads for must be warned of.
+    warnings: Mapping[str, str] = field(default_factory=dict)
     # By dataset, what a reader of its figures there should know.
     notes: Mapping[str, str] = field(default_factory=dict)
 
@@ -47,9 +51,14 @@ class Adversary(Protocol):
     """It is given the text and nothing else."""
 
     traits: AdversaryTraits
+    # Raised when its answers change. Runs are compared by it.
+    version: str = "1"
 
     def signature(self) -> Mapping[str, str]:
-        """Everything that changes its answers. The key `adversary` is its name."""
+        """Everything that changes its answers. The key `adversary` is its name.
+
+        Keys that end in `_code` are hashes of our own source, for the cache alone.
+        """
 
     def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
         """The people of each text. Raises DocumentError; never answers "nobody" for a failure."""

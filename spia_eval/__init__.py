@@ -10,10 +10,46 @@ from adversaries.support.errors import InputError
 from spia_eval.version import __version__
 
 if TYPE_CHECKING:
+    from spia_eval.api.detection import detect
     from spia_eval.api.evaluate import audit, estimate, run
+    from spia_eval.api.resources import export, fetch
     from spia_eval.api.run_result import Run, compare, load_run
+    from spia_eval.evaluators.base import (
+        Case,
+        Caveat,
+        Evaluation,
+        Evaluator,
+        Metric,
+        ratio,
+        remainder,
+    )
 
-__all__ = ["InputError", "Run", "__version__", "audit", "compare", "estimate", "load_run", "run"]
+__all__ = [
+    "Case",
+    "Caveat",
+    "Evaluation",
+    "Evaluator",
+    "InputError",
+    "Metric",
+    "Run",
+    "__version__",
+    "audit",
+    "compare",
+    "detect",
+    "estimate",
+    "export",
+    "fetch",
+    "load_run",
+    "ratio",
+    "remainder",
+    "run",
+]
+_MODULES = {
+    **dict.fromkeys(("audit", "estimate", "run"), "api.evaluate"),
+    **dict.fromkeys(("Run", "compare", "load_run"), "api.run_result"),
+    **dict.fromkeys(("export", "fetch"), "api.resources"),
+    "detect": "api.detection",
+}
 
 
 if not TYPE_CHECKING:
@@ -21,8 +57,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'spia_eval' has no attribute {name!r}")
-        module = "evaluate" if name in ("audit", "estimate", "run") else "run_result"
-        return getattr(import_module(f"spia_eval.api.{module}"), name)
+        return getattr(import_module(f"spia_eval.{_MODULES.get(name, 'evaluators.base')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from adversaries.profile import ProtocolName as ProtocolName
@@ -44,6 +44,8 @@ class Document:
     policy: dict[str, list[str]] | None = None
     # The other half of a pair that an audit was given already anonymized.
     supplied_output: str | None = None
+    # Whose it is. Stored outputs are found by the document's repr, which this stays out of.
+    person: str | None = field(default=None, repr=False)
 
     @property
     def labels(self) -> list[LabelKind]:
@@ -65,6 +67,8 @@ class Output:
 
     text: str
     spans: tuple[Span, ...] | None = None
+    # It comes from the cache.
+    reused: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -79,3 +83,5 @@ class Dataset:
     documents: Callable[[], Iterator[Document]]
     # What a reader of the results should know about the data.
     notes: tuple[str, ...] = ()
+    # Some rows of its source were left out.
+    partial: bool = False

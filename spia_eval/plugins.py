@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.metadata import entry_points
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from adversaries.support.errors import InputError
 from spia_eval.settings import Settings
@@ -19,6 +20,8 @@ class Kind:
     # `module:Class`. A leading dot stands for the registry's package.
     implementation: str
     arguments: Callable[[str, Settings], tuple[Any, ...]] = lambda text, settings: (text, settings)
+    # Raised when its answers change.
+    version: str = "1"
 
     def matches(self, spec: str) -> bool:
         name, colon, _ = self.usage.partition(":")
@@ -35,3 +38,22 @@ class Kind:
 
 def no_arguments(*_: object) -> tuple[()]:
     return ()
+
+
+class Installed(NamedTuple):
+    # `module:object`
+    target: str
+    about: str
+
+
+def installed(
+    group: Literal["anonymizers", "adversaries", "evaluators", "datasets"],
+) -> dict[str, Installed]:
+    """Other packages' entry points. None is imported, so a broken one harms only its own runs."""
+    return {
+        point.name: Installed(
+            point.value.partition("[")[0].replace(" ", ""),
+            f"{point.value}, from {point.dist.name if point.dist else 'a plug-in'}",
+        )
+        for point in entry_points(group=f"spia_eval.{group}")
+    }

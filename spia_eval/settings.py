@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -13,13 +13,14 @@ from adversaries.support.errors import InputError, unknown_name
 from spia_eval.documents import Mode, ProtocolName
 
 if TYPE_CHECKING:
+    from adversaries.attributes import Attributes
     from adversaries.models.client import Model, ModelPool
 
 Role = Literal["anonymizer", "adversary", "judge"]
 
 
 class Option(NamedTuple):
-    """Its flag is its name with dashes."""
+    """Unless it has a `flag`, that is its name with dashes."""
 
     # Its heading in `--help`. Without one it is for Python alone.
     panel: str | None
@@ -30,6 +31,7 @@ class Option(NamedTuple):
     least: float | None = None
     choices: tuple[str, ...] = ()
     only: Mode | None = None
+    flag: str | None = None
 
 
 def _option(default: Any, *details: Any, **more: Any) -> Any:
@@ -37,6 +39,7 @@ def _option(default: Any, *details: Any, **more: Any) -> Any:
 
 
 _DATA, _SCORING, _GATES, _MODELS, _RUNNING = "Data", "Scoring", "Gates", "Model calls", "Running"
+_TEXTS = list[str] | None
 
 
 def _column(holds: str) -> Any:
@@ -55,11 +58,42 @@ class Settings:
     limit: int | None = _option(
         None, _DATA, "N", "Use only the first N documents of each dataset.", int | None, least=1
     )
-    adversary: str = _option(
+    sample: int | None = _option(
+        None, _DATA, "N", "Use a seeded random sample of N documents.", int | None, least=1
+    )
+    person_column: str | None = _option(
+        None, _DATA, "NAME", "The column or key that says whose each document is, for linkage."
+    )
+    identifier_types: Mapping[str, str] | Sequence[str] | str | None = _option(
+        None,
+        _DATA,
+        "LABEL=TYPE",
+        "Whether a labelling tool's label is DIRECT, QUASI or NO_MASK. Repeatable.",
+        _TEXTS,
+        only="run",
+        flag="identifier-type",
+    )
+    sweep: str | Sequence[str] | Mapping[str, Iterable[Any]] | None = _option(
+        None,
+        _SCORING,
+        "NAME=V1,V2",
+        "Run each py: method once for each value of this keyword argument.",
+        _TEXTS,
+    )
+    adversary: str | Callable[..., Any] | Sequence[str | Callable[..., Any]] = _option(
         "offline",
         _SCORING,
         "NAME",
-        "Who reads the outputs: offline, a litellm model name, or file:PATH of saved inferences.",
+        "Who reads the outputs: offline, a litellm model name, py:module:function, or file:PATH "
+        "of saved inferences. Repeatable: a fact has leaked if any of them gets it.",
+        _TEXTS,
+    )
+    attributes: str | Sequence[str | Path] | None = _option(
+        None,
+        _SCORING,
+        "LIST",
+        "What is inferred: a comma list of sets (spia, sensitive), tags and YAML files. "
+        "Default: spia, and in an audit sensitive too.",
     )
     judge: str | None = _option(
         None, _SCORING, "MODEL", "A litellm model name, or none. Default: the adversary's model."
@@ -71,8 +105,25 @@ class Settings:
         "strict, or paper for the rules of SPIA's published scripts.",
         choices=("strict", "paper"),
     )
-    evaluators: str | Sequence[str] | None = _option(
-        None, _SCORING, "LIST", "Comma list from spia-eval list. Default: all that apply."
+    evaluators: str | Sequence[Any] | None = _option(
+        None,
+        _SCORING,
+        "LIST",
+        "Comma list of names from spia-eval list, and py:module:name. Default: all that apply.",
+    )
+    patterns: str | Path | Sequence[str | Path] | None = _option(
+        None,
+        _SCORING,
+        "FILE",
+        "Your own formats and known values, for the scan. Repeatable.",
+        _TEXTS,
+        only="audit",
+    )
+    population: Any = _option(
+        None, _SCORING, "FILE", "A table of the people among whom somebody could be singled out."
+    )
+    k: int = _option(
+        5, _SCORING, "N", "Facts that fit fewer people than this single one out.", int, least=1
     )
     baseline: str | None = _option(
         None, _SCORING, "LABEL", "The method to compare the others with. Default: the first."
@@ -89,10 +140,16 @@ class Settings:
         _GATES,
         "METRIC=VALUE",
         "Exit 1 below this value; METRIC.low tests the interval's low end. Repeatable.",
-        list[str] | None,
+        _TEXTS,
     )
     fail_on_drop: Any = _option(
         None, _GATES, "RUN", "Exit 1 if privacy is significantly below a saved run's."
+    )
+    fail_on_new_leak: Any = _option(
+        None,
+        _GATES,
+        "RUN",
+        "Exit 1 if a direct identifier is readable that was not in a saved run.",
     )
     max_failures: int = _option(
         0,
@@ -133,14 +190,15 @@ class Settings:
         "Vouches that your anonymizer has not changed, so that its stored outputs are reused.",
     )
     dry_run: bool = False
+    mode: Mode = "run"
 
     @classmethod
-    def of(cls, given: Mapping[str, Any], known: Sequence[str], dry_run: bool = False) -> Settings:
+    def of(cls, given: Mapping[str, Any], known: Sequence[str], **fixed: Any) -> Settings:
         """From keyword arguments, in which None stands for the default."""
         for name in given:
             if name not in known:
                 raise TypeError(str(unknown_name("argument", name, known)))
-        return cls(**{k: v for k, v in given.items() if v is not None}, dry_run=dry_run)
+        return cls(**{k: v for k, v in given.items() if v is not None}, **fixed)
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
@@ -150,6 +208,13 @@ class Settings:
             if least is not None and value is not None and not least <= value < math.inf:
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag} must be a number of at least {least:g}, not {value}.")
+
+    @cached_property
+    def chosen_attributes(self) -> Attributes:
+        from adversaries.attributes import choose_attributes
+
+        usual = "spia,sensitive" if self.mode == "audit" else "spia"
+        return choose_attributes(self.attributes or usual)
 
     @cached_property
     def models(self) -> ModelPool:
@@ -180,7 +245,17 @@ class Settings:
 
 
 OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in fields(Settings) if f.metadata}
-DETECTION_OPTIONS = ("limit", "seed", "api_base", "concurrency", "max_cost", "jobs", "cache")
+EXPORT_OPTIONS = ("limit", "sample", "seed")
+DETECTION_OPTIONS = (
+    "limit",
+    "seed",
+    "api_base",
+    "concurrency",
+    "max_cost",
+    "jobs",
+    "cache",
+    "progress",
+)
 
 
 def options_of(mode: Mode) -> list[str]:

@@ -69,6 +69,9 @@ class _Ratings(BaseModel):
 
 
 class LlmJudge:
+    # Raised when its verdicts change other than by its prompts. Runs are compared by it.
+    version = "1"
+
     def __init__(self, model: Model) -> None:
         self._model = model
 

@@ -11,7 +11,7 @@ class ModelAdversary(LlmAdversary, Adversary):
     traits = AdversaryTraits("threads")
 
     def __init__(self, name: str, settings: Settings) -> None:
-        super().__init__(settings.model("adversary", name))
+        super().__init__(settings.model("adversary", name), settings.chosen_attributes)
 
     def guesser(self) -> Guesser:
         return AttributeGuesser(self._model)

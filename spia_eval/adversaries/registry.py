@@ -1,13 +1,16 @@
 """Turns `--adversary` into an adversary. A new one is one entry here."""
 
 import difflib
+from typing import Any
 
 from adversaries.base import Adversary
-from adversaries.support.errors import unknown_name
-from spia_eval.plugins import Kind, no_arguments
+from adversaries.support.errors import InputError, unknown_name
+from spia_eval.adversaries.function import FunctionAdversary
+from spia_eval.plugins import Kind, installed, no_arguments
 from spia_eval.settings import Settings
 
 MODEL = Kind("PROVIDER/MODEL", "Any model that litellm can call", ".model:ModelAdversary")
+_FUNCTION = Kind("py:module:function", "Your Python function", ".function:FunctionAdversary")
 KINDS = (
     Kind(
         "offline",
@@ -16,20 +19,50 @@ KINDS = (
         no_arguments,
     ),
     MODEL,
-    Kind("file:PATH", "Inferences that you saved", ".saved:SavedInferences"),
+    Kind("file:PATH", "Inferences that you saved, in a file or a folder", ".saved:SavedInferences"),
+    _FUNCTION,
 )
 
 
-def kind_of(spec: str) -> Kind:
+def default_judge(settings: Settings) -> str | None:
+    """The first adversary that is a model."""
+    named = [_resolve(spec) for spec in _specs(settings) if isinstance(spec, str)]
+    return next((spec for kind, spec in named if kind is MODEL), None)
+
+
+def adversaries_from(settings: Settings) -> dict[str, Adversary]:
+    """By the name that each is shown under, in the order of those names."""
+    found: dict[str, Adversary] = {}
+    for given in _specs(settings):
+        if isinstance(given, str):
+            kind, spec = _resolve(given)
+            name, adversary = given, kind.build(spec, settings, __package__)
+        else:
+            adversary = FunctionAdversary(given, settings)
+            name = adversary.code.label
+        while name in found:
+            name += "'"
+        found[name] = adversary
+    return dict(sorted(found.items()))
+
+
+def _specs(settings: Settings) -> list[Any]:
+    given = settings.adversary or Settings.adversary
+    specs = list(dict.fromkeys(given)) if isinstance(given, list | tuple) else [given]
+    for spec in specs:
+        if not isinstance(spec, str) and not callable(spec):
+            raise InputError(f"An adversary is a name or a function, not {type(spec).__name__}.")
+    return specs
+
+
+def _resolve(spec: str) -> tuple[Kind, str]:
     """What is no other kind, and no misspelling of one, is taken for a model's name."""
     if kind := next((kind for kind in KINDS if kind.matches(spec)), None):
-        return kind
-    usages = [kind.usage for kind in KINDS]
-    if spec == "none" or difflib.get_close_matches(spec.lower(), usages, cutoff=0.7):
-        raise unknown_name("adversary", spec, usages)
-    return MODEL
-
-
-def adversary_from(spec: str, settings: Settings) -> Adversary:
-    adversary: Adversary = kind_of(spec).build(spec, settings, __package__)
-    return adversary
+        return kind, spec
+    plugins = installed("adversaries")
+    if spec in plugins:
+        return _FUNCTION, f"py:{plugins[spec].target}"
+    known = [*(kind.usage for kind in KINDS), *plugins]
+    if spec == "none" or difflib.get_close_matches(spec.lower(), known, cutoff=0.7):
+        raise unknown_name("adversary", spec, known)
+    return MODEL, spec

@@ -6,14 +6,18 @@ from adversaries.support.errors import unknown_name
 from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document
-from spia_eval.plugins import Kind, no_arguments
+from spia_eval.plugins import Kind, installed, no_arguments
 from spia_eval.settings import Settings
+from spia_eval.user_code import UserCode
 
 
 @dataclass(frozen=True)
 class Method:
     label: str
     anonymizer: Anonymizer
+    version: str = "1"
+    # The label that the methods of one `--sweep` share.
+    sweep: str | None = None
 
     def view_of(self, document: Document) -> Document:
         return document if self.anonymizer.traits.sees_labels else document.without_labels()
@@ -57,8 +61,8 @@ KINDS = (
     Kind(
         "py:module:function",
         "Your Python function",
-        ".function:NamedFunction",
-        lambda target, settings: (target, settings.protocol),
+        ".function:Function",
+        lambda target, settings: (UserCode.of(target), settings.protocol),
     ),
     Kind("cmd:COMMAND", "Your program, over JSON Lines", ".command:Command"),
     Kind(
@@ -83,6 +87,10 @@ def method_from(text: str, settings: Settings) -> Method:
         spec = text[start:].strip()
         if kind := next((kind for kind in KINDS if kind.matches(spec)), None):
             label = text[: max(start - 1, 0)].strip() or without_secrets(spec)
-            return Method(label, kind.build(spec, settings, __package__))
-    name, colon, _ = text.rpartition("=")[2].partition(":")
-    raise unknown_name("method", name + colon, [kind.usage for kind in KINDS])
+            return Method(label, kind.build(spec, settings, __package__), kind.version)
+    label, _, spec = (part.strip() for part in text.rpartition("="))
+    plugins = installed("anonymizers")
+    if spec in plugins:
+        return method_from(f"{label or spec}=py:{plugins[spec].target}", settings)
+    name, colon, _ = spec.partition(":")
+    raise unknown_name("method", name + colon, [*(kind.usage for kind in KINDS), *plugins])

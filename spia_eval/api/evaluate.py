@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from adversaries.support.private_files import replacing
 from spia_eval.api.planning import Datasets, Methods, plan_audit, plan_run
 from spia_eval.api.run_result import Run
+from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
@@ -45,7 +46,7 @@ def run(methods: Methods, datasets: Datasets = None, **options: Any) -> Run:
 @documenting(_OF_AUDITS)
 def audit(path: str | Path, methods: Methods = (), **options: Any) -> Run:
     """Evaluates methods on your own unlabelled text, as `spia-eval audit` does."""
-    return execute(plan_audit(path, methods, Settings.of(options, _OF_AUDITS)))
+    return execute(plan_audit(path, methods, Settings.of(options, _OF_AUDITS, mode="audit")))
 
 
 @documenting(_OF_RUNS)
@@ -57,9 +58,13 @@ def estimate(methods: Methods, datasets: Datasets = None, **options: Any) -> dic
 
 
 def execute(plan: Plan) -> Run:
-    with closing(plan.settings), store.new_run(plan.settings.out) as (folder, drafts):
+    with (
+        closing(plan.settings),
+        store.new_run(plan.settings.out) as (folder, drafts),
+        closing(Scheduler(plan.settings)) as scheduler,
+    ):
         summarizer, path = Summarizer(plan), drafts[store.RECORDS_FILE]
-        with replacing(path) as lines, closing(run_plan(plan)) as records:
+        with replacing(path) as lines, closing(run_plan(plan, scheduler)) as records:
             for record in records:
                 summarizer.add(record)
                 lines.write(store.to_json(record) + "\n")

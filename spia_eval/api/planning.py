@@ -1,20 +1,22 @@
 """From what a caller names to a plan."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from adversaries.support.errors import InputError
-from spia_eval.anonymizers.function import GivenFunction
+from spia_eval.anonymizers.function import Function
 from spia_eval.anonymizers.registry import Method, method_from
 from spia_eval.anonymizers.supplied import SuppliedOutputs
+from spia_eval.anonymizers.sweep import swept
 from spia_eval.api.run_result import saved_run
 from spia_eval.datasets import default_datasets, open_dataset, open_texts
 from spia_eval.documents import Dataset
-from spia_eval.runs.plan import Checks, Plan, make_plan
+from spia_eval.runs.plan import Plan, make_plan
 from spia_eval.settings import Settings
-from spia_eval.stats.gates import parse_gate
-from spia_eval.stats.tally import scored_results
+from spia_eval.store.folder import SavedRun
+from spia_eval.user_code import UserCode
 
 Datasets = str | Path | Sequence[str | Path] | None
 MethodSpec = str | Callable[..., Any]
@@ -22,12 +24,12 @@ Methods = MethodSpec | Sequence[MethodSpec] | Mapping[str, MethodSpec]
 
 
 def plan_run(methods: Methods, datasets: Datasets, settings: Settings) -> Plan:
-    checks, chosen = _checks(settings), _methods(methods, settings)
-    return make_plan("run", open_datasets(datasets, settings), chosen, settings, checks)
+    earlier, chosen = _earlier(settings), swept(_methods(methods, settings), settings)
+    return make_plan(open_datasets(datasets, settings), chosen, settings, earlier)
 
 
 def plan_audit(path: str | Path, methods: Methods, settings: Settings) -> Plan:
-    checks, chosen = _checks(settings), _methods(methods, settings)
+    earlier, chosen = _earlier(settings), swept(_methods(methods, settings), settings)
     if settings.anonymized_column:
         chosen.insert(0, Method(settings.anonymized_column, SuppliedOutputs()))
     if not chosen:
@@ -42,7 +44,7 @@ def plan_audit(path: str | Path, methods: Methods, settings: Settings) -> Plan:
         anonymized_column=settings.anonymized_column,
         limit=settings.limit,
     )
-    return make_plan("audit", [texts], chosen, settings, checks)
+    return make_plan([texts], chosen, settings, earlier)
 
 
 def open_datasets(datasets: Datasets, settings: Settings) -> list[Dataset]:
@@ -54,9 +56,7 @@ def open_datasets(datasets: Datasets, settings: Settings) -> list[Dataset]:
 
 def _methods(methods: Methods, settings: Settings) -> list[Method]:
     if isinstance(methods, Mapping):
-        return [
-            Method(label, _method(spec, settings).anonymizer) for label, spec in methods.items()
-        ]
+        return [replace(_method(spec, settings), label=label) for label, spec in methods.items()]
     specs = [methods] if isinstance(methods, str) or callable(methods) else methods
     return [_method(spec, settings) for spec in dict.fromkeys(specs)]
 
@@ -64,15 +64,9 @@ def _methods(methods: Methods, settings: Settings) -> list[Method]:
 def _method(spec: MethodSpec, settings: Settings) -> Method:
     if isinstance(spec, str):
         return method_from(spec, settings)
-    name = getattr(spec, "__name__", type(spec).__name__)
-    return Method(name, GivenFunction(spec, name, settings.protocol))
+    code = UserCode.of(spec)
+    return Method(code.label, Function(code, settings.protocol))
 
 
-def _checks(settings: Settings) -> Checks:
-    gates, earlier = settings.fail_under or (), settings.fail_on_drop
-    if isinstance(gates, Mapping):
-        gates = [f"{metric}={value}" for metric, value in gates.items()]
-    return Checks(
-        [parse_gate(gate) for gate in ([gates] if isinstance(gates, str) else gates)],
-        None if earlier is None else scored_results(saved_run(earlier)),
-    )
+def _earlier(settings: Settings) -> SavedRun | None:
+    return None if settings.fail_on_drop is None else saved_run(settings.fail_on_drop)

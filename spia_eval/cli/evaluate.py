@@ -52,7 +52,7 @@ def audit(
     """
     from spia_eval.api.planning import plan_audit
 
-    settings = Settings(**options, dry_run=dry_run)
+    settings = Settings(**options, dry_run=dry_run, mode="audit")
     _evaluate(plan_audit(file, methods or (), settings), output_format, as_json)
 
 

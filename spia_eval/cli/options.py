@@ -34,6 +34,7 @@ Methods = Annotated[list[str] | None, flag(None, "--method", "METHOD", _METHOD)]
 Datasets = Annotated[list[str] | None, flag(None, "--dataset", "NAME", _DATASET)]
 Json = Annotated[bool, flag("Output", "--json", "", "Print one JSON document.")]
 OutputFormat = Annotated[Format, flag("Output", "--format", "NAME", _FORMAT, case_sensitive=False)]
+Verbose = Annotated[bool, flag("Output", "--verbose", "", "Print signatures and long lists too.")]
 DryRun = Annotated[
     bool, flag("Model calls", "--dry-run", "", "Estimate calls, tokens and cost. Send nothing.")
 ]
@@ -53,9 +54,12 @@ def with_options(*names: str) -> Callable[[Command], Command]:
 
 
 def _parameter(name: str) -> inspect.Parameter:
-    option, default, dashed = OPTIONS[name], getattr(Settings, name), name.replace("_", "-")
+    option, default = OPTIONS[name], getattr(Settings, name)
+    dashed = option.flag or name.replace("_", "-")
     # What is on by default has only a flag that turns it off.
     written = f" /--no-{dashed}" if default is True else f"--{dashed}"
+    if option.parsed_as == list[str] | None and default:
+        default = [default]
     details = flag(
         option.panel, written, option.metavar, option.help, show_default=default is not True
     )

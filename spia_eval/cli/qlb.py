@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qlb import Parameters
 from spia_eval.cli import options
 from spia_eval.cli.messages import BAD_INPUT, INCOMPLETE, say
 from spia_eval.cli.printing import print_estimate
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Score, check and run QuasiLeak-Bench detectors.", no_args_is_help=True)
 
 _SCORER = "Scorer (the defaults are the benchmark's)"
-_QLB = Parameters()
 _FAULTS_SHOWN = 100
 
 
@@ -43,10 +41,14 @@ Policy = Annotated[
     str | None,
     typer.Option("--policy", metavar="ARM", help="For a policy-shift set: original or reassigned."),
 ]
-Gamma = Annotated[float, _number("--gamma", "How steeply a partial group loses credit.")]
-Theta = Annotated[float, _number("--theta", "The token IoU at which a span agrees with a cue.")]
-RhoSec = Annotated[float, _number("--rho-sec", "The credit for naming a secondary attribute.")]
-LambdaK = Annotated[float, _number("--lambda-k", "The extra cost of flagging KEEP content.")]
+Gamma = Annotated[float | None, _number("--gamma", "How steeply a partial group loses credit.")]
+Theta = Annotated[
+    float | None, _number("--theta", "The token IoU at which a span agrees with a cue.")
+]
+RhoSec = Annotated[
+    float | None, _number("--rho-sec", "The credit for naming a secondary attribute.")
+]
+LambdaK = Annotated[float | None, _number("--lambda-k", "The extra cost of flagging KEEP content.")]
 
 
 @app.command()
@@ -55,10 +57,10 @@ def score(
     dataset: Dataset,
     predictions: Predictions,
     policy: Policy = None,
-    gamma: Gamma = _QLB.gamma,
-    theta: Theta = _QLB.theta,
-    rho_sec: RhoSec = _QLB.rho_sec,
-    lambda_k: LambdaK = _QLB.lambda_k,
+    gamma: Gamma = None,
+    theta: Theta = None,
+    rho_sec: RhoSec = None,
+    lambda_k: LambdaK = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
@@ -80,10 +82,10 @@ def shift(
     dataset: Dataset,
     original: Annotated[Path, _file("--original", "Predictions under the original policies.")],
     reassigned: Annotated[Path, _file("--reassigned", "Predictions under the reassigned ones.")],
-    gamma: Gamma = _QLB.gamma,
-    theta: Theta = _QLB.theta,
-    rho_sec: RhoSec = _QLB.rho_sec,
-    lambda_k: LambdaK = _QLB.lambda_k,
+    gamma: Gamma = None,
+    theta: Theta = None,
+    rho_sec: RhoSec = None,
+    lambda_k: LambdaK = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
@@ -107,9 +109,9 @@ def explain(
         typer.Argument(metavar="[ID]...", help="An id, or a part that only one has. Default: all."),
     ] = None,
     policy: Policy = None,
-    gamma: Gamma = _QLB.gamma,
-    theta: Theta = _QLB.theta,
-    rho_sec: RhoSec = _QLB.rho_sec,
+    gamma: Gamma = None,
+    theta: Theta = None,
+    rho_sec: RhoSec = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
@@ -177,10 +179,10 @@ def detect(
             help="A folder, or a .jsonl file. Default: a new folder in spia-eval-runs/.",
         ),
     ] = None,
-    gamma: Gamma = _QLB.gamma,
-    theta: Theta = _QLB.theta,
-    rho_sec: RhoSec = _QLB.rho_sec,
-    lambda_k: LambdaK = _QLB.lambda_k,
+    gamma: Gamma = None,
+    theta: Theta = None,
+    rho_sec: RhoSec = None,
+    lambda_k: LambdaK = None,
     as_json: options.Json = False,
     dry_run: options.DryRun = False,
     **given: Any,

@@ -4,16 +4,13 @@ import io
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from adversaries.support.errors import InputError, unknown_name
 from spia_eval.cli import options as o
 from spia_eval.cli.messages import say
-from spia_eval.settings import Settings
-
-_MAIN_JOB = ("en_core_web_lg", "tab", "panorama")
+from spia_eval.settings import EXPORT_OPTIONS
 
 
 def list_choices(as_json: o.Json = False) -> None:
@@ -39,8 +36,9 @@ def _choices() -> dict[str, dict[str, str]]:
     from spia_eval.anonymizers.registry import KINDS
     from spia_eval.datasets import NAMED
     from spia_eval.evaluators.registry import METRICS, offered
+    from spia_eval.plugins import installed
 
-    return {
+    choices = {
         "methods": {kind.usage: kind.about for kind in KINDS},
         "datasets": {
             name: f"{each.description.rstrip('.')} ({each.licence}; "
@@ -54,6 +52,12 @@ def _choices() -> dict[str, dict[str, str]]:
         },
         "metrics": {name: metric.meaning for name, metric in METRICS.items()},
     }
+    for group in ("anonymizers", "datasets", "adversaries", "evaluators"):
+        built_in = choices["methods" if group == "anonymizers" else group]
+        built_in |= {
+            name: each.about for name, each in installed(group).items() if name not in built_in
+        }
+    return choices
 
 
 def fetch(
@@ -67,22 +71,13 @@ def fetch(
     datasets: Annotated[list[str] | None, typer.Option("--dataset", hidden=True)] = None,
 ) -> None:
     """Download datasets and pipelines now, to run offline later."""
-    from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
-    from spia_eval.datasets import NAMED
+    from spia_eval.api import resources
 
-    wanted = [*(names or ()), *(datasets or ())] or list(_MAIN_JOB)
-    for name in wanted:
-        if name not in NAMED and name not in FETCHABLE:
-            raise unknown_name("dataset or pipeline", name, [*NAMED, *FETCHABLE])
-    for name in wanted:
-        if name in NAMED:
-            NAMED[name].fetch()
-        else:
-            ensure_pipeline(name)
+    for name in resources.fetch([*(names or ()), *(datasets or ())]):
         typer.echo(f"{name} is ready.")
 
 
-@o.with_options("limit")
+@o.with_options(*EXPORT_OPTIONS)
 def export(
     datasets: o.Datasets = None,
     out: Annotated[
@@ -95,25 +90,13 @@ def export(
     **options: Any,
 ) -> None:
     """Write a dataset's ids and texts, for a tool that runs elsewhere."""
-    from adversaries.support.private_files import replacing
-    from spia_eval.api.planning import open_datasets
-    from spia_eval.datasets import export_documents
+    from spia_eval.api import resources
 
-    if file_format not in (None, "jsonl", "csv"):
-        raise unknown_name("format", file_format, ("jsonl", "csv"))
-    is_csv = file_format == "csv" if file_format else out and out.suffix.lower() == ".csv"
-    chosen: Literal["jsonl", "csv"] = "csv" if is_csv else "jsonl"
-    if out and out.exists() and any(Path(n).exists() and out.samefile(n) for n in datasets or ()):
-        raise InputError(f"--out {out} is the dataset itself, and would lose its labels.")
-    opened = open_datasets(datasets, Settings(**options))
-    if out is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-        export_documents(opened, sys.stdout, chosen)
-        return
-    with replacing(out) as file:
-        export_documents(opened, file, chosen)
-    say(
-        f"Wrote {sum(dataset.size for dataset in opened):,} documents to {out}. "
-        "Add anonymized_text to each row, then score it with --method file:PATH."
-    )
+    if out is None and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    written = resources.export(datasets, out or sys.stdout, format=file_format, **options)
+    if out:
+        say(
+            f"Wrote {written:,} documents to {out}. "
+            "Add anonymized_text to each row, then score it with --method file:PATH."
+        )

@@ -6,14 +6,14 @@ summed counts. Intervals, slices, paired tests and gates then work for every met
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adversaries.base import AdversaryTraits, Guesser, PlannedCalls
+from adversaries.base import AdversaryTraits, Execution, Guesser, PlannedCalls
 from adversaries.profile import Subject
 from spia_eval.documents import Dataset, Document, LabelKind, Mode, Output
 
@@ -76,18 +76,37 @@ class Metric:
     # The controls that give the same figure for untouched text and for chance.
     on_original: str = ""
     by_chance: str = ""
+    # The control that says how much the adversary recovers from untouched text unaided.
+    strength: str = ""
+    # The metrics that split it, and sum to 1. The last is what leaked.
+    parts: tuple[str, ...] = ()
     # Filled in from its evaluator.
     evaluator: str = ""
     question: str = ""
     leading: bool = False
 
 
-def ratio(part: str, whole: str) -> Callable[[Totals], Values]:
-    return lambda total: share(total(part), total(whole))
+@dataclass(frozen=True)
+class Ratio:
+    """A formula that a run folder can store, so that it opens without the plug-in."""
+
+    part: str
+    whole: str
+    complement: bool = False
+
+    def __call__(self, total: Totals) -> Values:
+        value = share(total(self.part), total(self.whole))
+        return 1 - value if self.complement else value
 
 
-def remainder(part: str, whole: str) -> Callable[[Totals], Values]:
-    return lambda total: 1 - share(total(part), total(whole))
+def ratio(part: str, whole: str) -> Ratio:
+    """The metric `part / whole`, of two counts summed over the documents."""
+    return Ratio(part, whole)
+
+
+def remainder(part: str, whole: str) -> Ratio:
+    """The metric `1 - part / whole`."""
+    return Ratio(part, whole, complement=True)
 
 
 @dataclass(frozen=True)
@@ -98,6 +117,8 @@ class Evaluation:
     # Why part of it could not be scored, such as a judge's failure. The document has then failed,
     # and `counts` has every count (zeros too) of the metrics that did not need that part.
     failure: str | None = None
+    # Why it could not be checked at all, such as its language. Gates charge it as a failure.
+    unchecked: str | None = None
 
 
 @dataclass(frozen=True)
@@ -111,14 +132,15 @@ class Caveat:
 
 @dataclass(frozen=True)
 class Readings:
-    """What the adversary made of the texts."""
+    """What one adversary made of the texts."""
 
     output: Sequence[Subject]
-    # None for saved inferences.
+    # None for saved inferences that have no control.
     original: Sequence[Subject] | None = None
     # Of other documents' originals, one for each seeded shuffle.
     other_documents: Sequence[Sequence[Subject]] = ()
     traits: AdversaryTraits = field(default_factory=lambda: AdversaryTraits("inline"))
+    adversary: str = ""
 
 
 @dataclass(frozen=True)
@@ -127,8 +149,8 @@ class Case:
 
     document: Document
     output: Output
-    # Given to evaluators that are declared as needing the adversary.
-    readings: Readings | None = None
+    # One for each adversary, for evaluators that declare `reads`.
+    readings: Sequence[Readings] = ()
     # The method is known to paraphrase.
     rewritten: bool = False
 
@@ -139,7 +161,9 @@ class EvaluatorContext:
 
     settings: Settings
     judge: LlmJudge | None = None
-    guesser: Guesser | None = None
+    guessers: Sequence[Guesser] = ()
+    # The traits of each adversary that reads for this run, by its name.
+    adversaries: Mapping[str, AdversaryTraits] = field(default_factory=dict)
 
 
 class Evaluator(Protocol):
@@ -147,6 +171,8 @@ class Evaluator(Protocol):
 
     name: str
     metrics: Sequence[Metric]
+    # Raised when its counts change. Runs are compared by it.
+    version: str = "1"
     # For `spia-eval list`, and as the heading over its metrics.
     about: str = ""
     question: str = ""
@@ -157,21 +183,34 @@ class Evaluator(Protocol):
     reads: bool = False
     guesses: bool = False
     judged: bool = False
+    # It needs the whole corpus; see `combine`.
+    combines: bool = False
+    execution: Execution = "workers"
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
         return cls()
 
     @classmethod
-    def applies_to(cls, labelled: Document | Dataset) -> bool:
-        return cls.labels is None or cls.labels in labelled.labels
+    def is_usual(cls, settings: Settings) -> bool:
+        """Whether it runs where `--evaluators` is not given."""
+        return True
 
     def signature(self) -> Mapping[str, str]:
         """What changes its counts, beside the case, the protocol and this package's code."""
         return {}
 
+    def load(self) -> None:
+        """Called where it runs, before each batch."""
+        return
+
     def evaluate(self, case: Case) -> Evaluation:
         """Raises DocumentError if it cannot score the case."""
+
+    def combine(self, evaluations: Callable[[], Iterator[Evaluation]]) -> Iterator[Evaluation]:
+        """The final evaluation of each document of one result, in order, from those that
+        `evaluate` gave. These are not stored, and can be streamed any number of times."""
+        return evaluations()
 
     def forfeit(self, document: Document) -> Counts:
         """The counts of this document had it leaked in full. Gates charge them for a failure."""
@@ -185,3 +224,7 @@ class Evaluator(Protocol):
     ) -> PlannedCalls:
         """For a dry run: its model calls on this document, for that many methods in all."""
         return []
+
+
+def applies(evaluator: Evaluator | type[Evaluator], to: Document | Dataset) -> bool:
+    return evaluator.labels is None or evaluator.labels in to.labels

@@ -72,6 +72,8 @@ class Detection(NamedTuple):
 
 class DetectionEvaluator:
     name = "detection"
+    # Raised when its counts change.
+    version = "1"
 
     def __init__(self, parameters: Parameters) -> None:
         self._parameters = parameters

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from spia_eval.evaluators.registry import METRICS_OF
+from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Estimate, Result, RunSummary
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def to_frame(summary: RunSummary) -> DataFrame:
 def flat_rows(summary: RunSummary) -> list[dict[str, Value]]:
     """Every row has the same keys, in the same order."""
     ran = {evaluator for result in summary.results for evaluator in result.evaluators}
-    metrics = [metric.name for name, own in METRICS_OF.items() if name in ran for metric in own]
+    metrics = [name for name, each in metrics_of(summary.results).items() if each.evaluator in ran]
     return [
         {
             "dataset": result.dataset,

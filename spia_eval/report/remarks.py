@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from spia_eval.evaluators.registry import METRICS, METRICS_OF
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.groups import is_audit
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
+from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import GateOutcome, RoleUsage, RunSummary
 
 _SAID_IN_LIMITS = "stand_in_labels"
@@ -137,12 +138,11 @@ def _nulls(summary: RunSummary) -> list[str]:
     shown = measured(summary.results)
     lacking: dict[tuple[str, str], dict[int, None]] = defaultdict(dict)
     for index, result in enumerate(summary.results):
-        for evaluator, metrics in METRICS_OF.items():
-            ran = evaluator in result.evaluators
-            for metric in metrics:
-                if (ran or metric in shown) and value_of(result, metric.name) is None:
-                    label = metric.label if ran else f"the {evaluator} metrics"
-                    lacking[result.why_null.get(metric.name, metric.why_null), label][index] = None
+        for metric in metrics_of(summary.results).values():
+            ran = metric.evaluator in result.evaluators
+            if (ran or metric in shown) and value_of(result, metric.name) is None:
+                label = metric.label if ran else f"the {metric.evaluator} metrics"
+                lacking[result.why_null.get(metric.name, metric.why_null), label][index] = None
     gaps: dict[tuple[str, tuple[int, ...]], list[str]] = defaultdict(list)
     for (reason, label), indices in lacking.items():
         gaps[reason, tuple(indices)].append(label)

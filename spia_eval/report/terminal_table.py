@@ -12,7 +12,6 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from spia_eval.evaluators.base import Metric
-from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.tables import Figure, difference_figure, figure_of
 from spia_eval.report.topics import (
@@ -21,6 +20,7 @@ from spia_eval.report.topics import (
     measured,
     topics,
 )
+from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Result, RunSummary
 
 _VOID_MARK = "!"
@@ -76,16 +76,17 @@ class TerminalTable:
             )
 
     def differences(self) -> Iterator[Text | str]:
-        every = [d for d in self._summary.comparison.differences if d.metric in METRICS]
-        leading = [d for d in every if METRICS[d.metric].leading]
+        metrics = metrics_of(self._summary.results)
+        every = [d for d in self._summary.comparison.differences if d.metric in metrics]
+        leading = [d for d in every if metrics[d.metric].leading]
         shown = leading if leading and self._summary.kind != "comparison" else every
-        order = [metric.name for metric in in_reading_order(METRICS.values())]
+        order = [metric.name for metric in in_reading_order(metrics.values())]
         for dataset, baseline in dict.fromkeys((d.dataset, d.baseline) for d in shown):
             block = [d for d in shown if (d.dataset, d.baseline) == (dataset, baseline)]
             yield ""
             yield Text(self._printable(f"Differences from {baseline} on {dataset}"), "bold")
             block.sort(key=lambda d: order.index(d.metric))
-            labels = [METRICS[d.metric].label for d in block]
+            labels = [metrics[d.metric].label for d in block]
             label_width = max(map(len, labels))
             for number, (label, difference) in enumerate(zip(labels, block, strict=True)):
                 figure = difference_figure(difference)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.registry import METRICS
 from spia_eval.stats.comparability import voided
+from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Result
 
 _CONTROLS_QUESTION = "Controls: how much does this adversary miss anyway?"
@@ -30,7 +31,7 @@ def measured(results: Sequence[Result]) -> list[Metric]:
     """The metrics that some result has a value for, in the catalog's order."""
     return [
         metric
-        for metric in METRICS.values()
+        for metric in metrics_of(results).values()
         if any(value_of(result, metric.name) is not None for result in results)
     ]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from adversaries.models.client import PlannedCall
 from adversaries.models.usage import Usage
+from spia_eval.evaluators.base import applies
 from spia_eval.runs.plan import Plan
 from spia_eval.store.schema import RoleUsage
 
@@ -17,13 +18,13 @@ def _planned_calls(plan: Plan) -> Iterator[PlannedCall]:
     if plan.context.judge:
         yield from plan.context.judge.planned_probe_calls()
     for document in plan.documents():
-        if plan.adversary and plan.is_read(document):
+        for adversary in plan.adversaries.values() if plan.is_read(document) else ():
             # The controls read the original once, whatever the number of methods.
-            yield from plan.adversary.planned_calls(document.text) * (len(plan.methods) + 1)
+            yield from adversary.planned_calls(document.text) * (len(plan.methods) + 1)
         for method in plan.methods:
             yield from method.anonymizer.planned_calls(document.text)
         for evaluator in plan.evaluators:
-            if evaluator.applies_to(document):
+            if applies(evaluator, document):
                 yield from evaluator.planned_calls(plan.context, document, len(plan.methods))
 
 

@@ -4,78 +4,106 @@ import logging
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from adversaries.support.cache import Store, cache_folder, digest
 from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.registry import Method
-from spia_eval.documents import Dataset, Document, Output
+from spia_eval.documents import Document, Output
 from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler
-from spia_eval.settings import Settings
+from spia_eval.runs.plan import Plan
+from spia_eval.runs.signature import method_signature
 
 log = logging.getLogger(__name__)
 
 _UNFINISHED = "unfinished"
+# Stored outputs that are made again, to tell whether a program or a service is still the same.
+_SPOT_CHECKS = 3
 
 
 def _load(stored: Any) -> Output:
     text, spans = stored
-    return Output(text, None if spans is None else tuple((start, end) for start, end in spans))
+    return Output(text, None if spans is None else tuple(map(tuple, spans)), reused=True)
 
 
 class Anonymizing:
     """One method's part in a run. `cleanup` closes what it opens."""
 
     def __init__(
-        self, method: Method, datasets: Sequence[Dataset], settings: Settings, cleanup: ExitStack
+        self, method: Method, plan: Plan, scheduler: Scheduler, cleanup: ExitStack
     ) -> None:
-        self._method = method
+        self._method, self._scheduler = method, scheduler
         self._journal: Path | None = None
-        anonymizer = method.anonymizer
+        self._resumed = False
+        anonymizer, settings = method.anonymizer, plan.settings
         cleanup.callback(anonymizer.close)
-        identity = digest([dict(anonymizer.traits.signature), settings.protocol])
-        store = self._store(identity, datasets, settings, cleanup)
-        caching = (
-            None
+        identity = digest([method_signature(method, settings), settings.protocol])
+        store = self._store(identity, plan, cleanup)
+        self._stage = Stage(
+            f"Running {method.label}",
+            anonymizer.anonymize,
+            anonymizer.traits.execution,
+            characters=lambda document: len(document.text),
+            caching=None
             if store is None
             else Caching[Document, Output](
                 store,
                 key=lambda document: [identity, settings.method_version, digest(repr(document))],
                 dump=lambda output: [output.text, output.spans],
                 load=_load,
-            )
+            ),
         )
-        self.stage = Stage(
-            f"Running {method.label}",
-            anonymizer.anonymize,
-            anonymizer.traits.execution,
-            characters=lambda document: len(document.text),
-            caching=caching,
-        )
+        scheduler.prepare(self._stage, method.label)
 
-    def outputs(
-        self, documents: Sequence[Document], scheduler: Scheduler
-    ) -> list[Output | DocumentError]:
-        return scheduler.run(self.stage, list(map(self._method.view_of, documents)))
+    def outputs(self, documents: Sequence[Document]) -> list[Output | DocumentError]:
+        shown = list(map(self._method.view_of, documents))
+        if self._journal and not self._resumed:
+            self._resume(shown)
+        return self._scheduler.run(self._stage, shown)
 
     def finish(self) -> None:
         """The run is whole, so a user's method starts afresh next time."""
         if self._journal:
             shutil.rmtree(self._journal, ignore_errors=True)
 
-    def _store(
-        self, identity: str, datasets: Sequence[Dataset], settings: Settings, cleanup: ExitStack
-    ) -> Store | None:
-        reuse = self._method.anonymizer.traits.reuse
+    def _resume(self, documents: Sequence[Document]) -> None:
+        """The journal's name holds a hash of a py: method's code. Other code cannot be seen."""
+        self._resumed, caching = True, self._stage.caching
+        assert caching and self._journal
+        stored = ((each, caching.store.get(caching.key(each))) for each in documents)
+        kept = [(document, _load(output)) for document, output in stored if output is not None]
+        if kept and self._stage.execution != "isolated":
+            # An output that the method changed says most about it.
+            tried = sorted(kept, key=lambda pair: pair[0].text == pair[1].text)[:_SPOT_CHECKS]
+            again = self._scheduler.run(replace(self._stage, caching=None), [d for d, _ in tried])
+            if again != [output for _, output in tried]:
+                kept = []
+                log.warning(
+                    "%s no longer gives the outputs of the interrupted run, so it starts afresh.",
+                    self._method.label,
+                )
+        if not kept:
+            self.finish()
+            return
+        log.warning(
+            "Resuming an interrupted run: reusing %s outputs of %s. "
+            "If something that it reads has changed since, run again with --no-cache.",
+            f"{sum(1 for _ in self._journal.glob('*/[!.]*')):,}",
+            self._method.label,
+        )
+
+    def _store(self, identity: str, plan: Plan, cleanup: ExitStack) -> Store | None:
+        reuse, settings = self._method.anonymizer.traits.reuse, plan.settings
         if reuse == "never":
             return None
         if reuse == "always" or settings.method_version:
             return Store("outputs", reuse=settings.cache)
         from filelock import FileLock, Timeout
 
-        name = digest([identity, str(Path.cwd()), [dataset.digest for dataset in datasets]])
+        name = digest([identity, str(Path.cwd()), [dataset.digest for dataset in plan.datasets]])
         journal = cache_folder(_UNFINISHED) / name
         try:
             cleanup.enter_context(FileLock(journal.with_suffix(".lock"), timeout=0, mode=0o600))
@@ -85,11 +113,4 @@ class Anonymizing:
         self._journal = journal
         if not settings.cache:
             self.finish()
-        elif kept := sum(1 for _ in journal.glob("*/[!.]*")):
-            log.warning(
-                "Resuming an interrupted run: reusing %s outputs of %s. "
-                "If the method has changed since, run again with --no-cache.",
-                f"{kept:,}",
-                self._method.label,
-            )
         return Store(f"{_UNFINISHED}/{name}")

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from adversaries.base import Adversary
+from adversaries.base import Adversary, Execution
 from adversaries.support.errors import InputError, first_few, unknown_name
-from spia_eval.adversaries.registry import MODEL, adversary_from, kind_of
+from spia_eval.adversaries.registry import adversaries_from, default_judge
 from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.anonymizers.registry import Method
-from spia_eval.documents import Dataset, Document, Mode
-from spia_eval.evaluators.base import Evaluator, EvaluatorContext
-from spia_eval.evaluators.registry import offered
+from spia_eval.documents import Dataset, Document
+from spia_eval.evaluators.base import Evaluator, EvaluatorContext, applies
+from spia_eval.evaluators.choosing import Chosen, choose_evaluators
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.settings import Settings
-from spia_eval.stats.gates import Gate
-from spia_eval.stats.tally import TalliedResult
+from spia_eval.stats.gates import Gate, parse_gate
+from spia_eval.stats.tally import TalliedResult, scored_results
+from spia_eval.store.folder import SavedRun
 
 if TYPE_CHECKING:
     from adversaries.llm.judge import LlmJudge
@@ -33,12 +35,11 @@ class Checks:
 
 @dataclass(frozen=True)
 class Plan:
-    mode: Mode
     context: EvaluatorContext
     datasets: Sequence[Dataset]
     methods: Sequence[Method]
     evaluators: Sequence[Evaluator] = ()
-    adversary: Adversary | None = None
+    adversaries: Mapping[str, Adversary] = field(default_factory=dict)
     checks: Checks = Checks()
 
     @property
@@ -46,12 +47,14 @@ class Plan:
         return self.context.settings
 
     def is_read(self, document: Document) -> bool:
-        """Whether the adversary has to read this document."""
-        return any(each.reads and each.applies_to(document) for each in self.evaluators)
+        """Whether the adversaries have to read this document."""
+        return any(each.reads and applies(each, document) for each in self.evaluators)
 
-    def calls_model(self, evaluator: Evaluator) -> bool:
-        context = self.context
-        return bool((evaluator.judged and context.judge) or (evaluator.guesses and context.guesser))
+    def execution_of(self, evaluator: Evaluator) -> Execution:
+        guessers = self.context.guessers if evaluator.guesses else ()
+        asking = [each for each in self.adversaries.values() if each.traits.execution == "threads"]
+        judged = self.context.judge and (evaluator.judged or guessers)
+        return "threads" if judged or (guessers and asking) else evaluator.execution
 
     def documents(self) -> Iterator[Document]:
         for dataset in self.datasets:
@@ -59,35 +62,43 @@ class Plan:
 
 
 def make_plan(
-    mode: Mode,
     datasets: Sequence[Dataset],
     methods: Sequence[Method],
     settings: Settings,
-    checks: Checks,
+    earlier: SavedRun | None,
 ) -> Plan:
     labels = [method.label for method in methods]
     _refuse_twins("dataset", [dataset.name for dataset in datasets], "Rename one of the files")
     _refuse_twins("method", labels, "Put LABEL= in front of each")
     if settings.baseline is not None and settings.baseline not in labels:
         raise unknown_name("baseline", settings.baseline, labels)
-    chosen = _choose_evaluators(mode, settings, datasets)
-    model = settings.adversary if kind_of(settings.adversary) is MODEL else None
+    chosen = choose_evaluators(settings, datasets)
+    checks = Checks(_gates(settings, chosen), scored_results(earlier) if earlier else None)
+    model = default_judge(settings)
     reads, guesses = any(each.reads for each in chosen), any(each.guesses for each in chosen)
-    adversary = adversary_from(settings.adversary, settings) if reads or guesses else None
-    guesser = adversary.guesser() if adversary and guesses else None
-    judged = guesser or any(each.judged for each in chosen)
+    adversaries = adversaries_from(settings) if reads or guesses else {}
+    guessers = [found for each in adversaries.values() if guesses and (found := each.guesser())]
+    judged = guessers or any(each.judged for each in chosen)
     judge = _judge(settings.judge or model, settings) if judged else None
-    context = EvaluatorContext(settings, judge, guesser)
-    evaluators = [each.build(context) for each in chosen]
-    plan = Plan(mode, context, datasets, methods, evaluators, adversary if reads else None, checks)
-    limited = settings.limit is not None
-    if isinstance(plan.adversary, SavedInferences):
-        if mode == "audit":
-            plan.adversary.infer([])
-        plan.adversary.check(filter(plan.is_read, plan.documents()), len(methods), limited=limited)
+    traits = {name: each.traits for name, each in adversaries.items()}
+    context = EvaluatorContext(settings, judge, guessers, traits)
+    evaluators = [each.build(context) if isinstance(each, type) else each for each in chosen]
+    plan = Plan(context, datasets, methods, evaluators, adversaries, checks)
+    limited = settings.limit is not None or any(dataset.partial for dataset in datasets)
+    for adversary in adversaries.values():
+        if reads and isinstance(adversary, SavedInferences):
+            adversary.open(labels, lambda: filter(plan.is_read, plan.documents()), limited=limited)
     for method in methods:
         method.anonymizer.check(map(method.view_of, plan.documents()), limited=limited)
     return plan
+
+
+def _gates(settings: Settings, evaluators: Sequence[Chosen]) -> list[Gate]:
+    gates = settings.fail_under or ()
+    if isinstance(gates, Mapping):
+        gates = [f"{metric}={value}" for metric, value in gates.items()]
+    metrics = METRICS | {metric.name: metric for each in evaluators for metric in each.metrics}
+    return [parse_gate(gate, metrics) for gate in ([gates] if isinstance(gates, str) else gates)]
 
 
 def _refuse_twins(kind: str, names: list[str], remedy: str) -> None:
@@ -96,26 +107,6 @@ def _refuse_twins(kind: str, names: list[str], remedy: str) -> None:
     twins = [name for name, times in Counter(names).items() if times > 1]
     if twins:
         raise InputError(f"More than one {kind} is called {first_few(twins)}. {remedy}.")
-
-
-def _choose_evaluators(
-    mode: Mode, settings: Settings, datasets: Sequence[Dataset]
-) -> list[type[Evaluator]]:
-    given, known = settings.evaluators or (), offered(mode)
-    listed = given.split(",") if isinstance(given, str) else given
-    names = [name.strip().lower() for name in listed if name.strip()]
-    for name in names:
-        if name not in known:
-            raise unknown_name("evaluator", name, known)
-    asked = [each for name, each in known.items() if not names or name in names]
-    for dataset in datasets:
-        if not any(each.applies_to(dataset) for each in asked):
-            fitting = [name for name, each in known.items() if each.applies_to(dataset)]
-            raise InputError(
-                f"{dataset.name} has no labels for --evaluators {','.join(names)}. "
-                f"It can be scored with: {', '.join(fitting)}."
-            )
-    return [each for each in asked if any(each.applies_to(dataset) for dataset in datasets)]
 
 
 def _judge(name: str | None, settings: Settings) -> LlmJudge | None:

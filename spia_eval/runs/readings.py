@@ -1,19 +1,23 @@
-"""The adversary's stage: what it infers from outputs and originals, and the chance control."""
+"""The adversaries' stage: what they infer from outputs and originals, and the chance control."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from adversaries.base import Adversary
 from adversaries.profile import Fact, Subject
 from adversaries.support.cache import Store, digest
 from adversaries.support.errors import DocumentError
+from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.documents import Document
-from spia_eval.execution.executors import Caching, Stage
+from spia_eval.evaluators.base import Readings
+from spia_eval.execution.executors import Caching, Stage, halving
 from spia_eval.execution.scheduler import Scheduler
-from spia_eval.settings import Settings
+from spia_eval.runs.plan import Plan
+from spia_eval.runs.rounds import Block
+from spia_eval.runs.trial import Trial
 
 SHUFFLES = 5
 
@@ -47,43 +51,114 @@ def _load(stored: Any) -> list[Subject]:
     ]
 
 
-class Reader:
-    """Has the adversary read each distinct text of a round once."""
+class _Round(NamedTuple):
+    """One adversary's answers in a round."""
 
-    def __init__(self, adversary: Adversary, settings: Settings) -> None:
-        identity = digest(dict(adversary.signature()))
-        store = Store("readings", reuse=settings.cache)
+    # For each trial.
+    outputs: list[Reading | DocumentError]
+    # By document. Saved inferences may have none, and then the outputs' serve for chance.
+    originals: dict[str, Reading | DocumentError] | None
+
+
+class Reader:
+    """Has one adversary read each distinct text of a round once."""
+
+    def __init__(self, name: str, adversary: Adversary, plan: Plan, scheduler: Scheduler) -> None:
+        self.name, self.adversary, self._scheduler = name, adversary, scheduler
+        traits, settings = adversary.traits, plan.settings
+        self.key = digest([name, repr(traits)])
+        signature = {**adversary.signature(), **settings.chosen_attributes.signature()}
+        identity, store = digest(signature), Store("readings", reuse=settings.cache)
         caching = Caching[str, list[Subject]](store, lambda text: [identity, text], _dump, _load)
         self._stage: Stage[str, list[Subject]] = Stage(
-            "Inferring who the people are",
-            adversary.infer,
-            adversary.traits.execution,
+            f"Inferring who the people are ({name})",
+            partial(_one_by_one, adversary) if traits.execution == "inline" else adversary.infer,
+            traits.execution,
             characters=len,
-            caching=caching if adversary.traits.cached else None,
+            caching=caching if traits.cached else None,
+        )
+        scheduler.prepare(self._stage, name)
+
+    def read(self, documents: Sequence[Document], trials: Sequence[Trial]) -> _Round:
+        if isinstance(saved := self.adversary, SavedInferences):
+            before = {each.id: saved.subjects_of(each, None) for each in documents}
+            return _Round(
+                [Reading(saved.subjects_of(t.document, t.record.method) or ()) for t in trials],
+                {id: Reading(found) for id, found in before.items() if found is not None} or None,
+            )
+        # Each original beside its outputs: a run that hits its cost cap has whole documents.
+        wanted = {each.id: [each.text] for each in documents}
+        for trial in trials:
+            wanted[trial.document.id].append(trial.record.output or "")
+        texts = list(dict.fromkeys(text for group in wanted.values() for text in group))
+        by_text = {
+            text: answer if isinstance(answer, DocumentError) else Reading(answer)
+            for text, answer in zip(texts, self._scheduler.run(self._stage, texts), strict=True)
+        }
+        return _Round(
+            [by_text[trial.record.output or ""] for trial in trials],
+            {each.id: by_text[each.text] for each in documents},
         )
 
-    def read(
-        self, texts: Iterable[str], scheduler: Scheduler
-    ) -> dict[str, Reading | DocumentError]:
-        distinct = list(dict.fromkeys(texts))
-        return {
-            text: answer if isinstance(answer, DocumentError) else Reading(answer)
-            for text, answer in zip(distinct, scheduler.run(self._stage, distinct), strict=True)
-        }
+
+def _one_by_one(adversary: Adversary, texts: list[str]) -> Iterator[list[Subject] | DocumentError]:
+    for text in texts:
+        yield from halving(adversary.infer, [text])
 
 
-def other_documents(
-    documents: Sequence[Document], readings: Mapping[str, Reading | DocumentError], seed: int
-) -> dict[str, list[Reading]]:
-    """For each id, the readings of a few other documents: seeded shuffles with no fixed point."""
-    ring = [
-        (document, reading)
-        for document in sorted(documents, key=lambda document: document.id)
-        if isinstance(reading := readings[document.id], Reading)
+def infer(
+    plan: Plan, readers: Sequence[Reader], blocks: Sequence[Block], trials: Sequence[Trial]
+) -> None:
+    """Gives each trial every adversary's readings. If one of them failed on it, it has failed."""
+    documents = [each for block in blocks for each in block.documents if plan.is_read(each)]
+    due = [trial for trial in trials if trial.output and plan.is_read(trial.document)]
+    rounds = [reader.read(documents, due) for reader in readers]
+    for method in plan.methods:
+        own = [(at, trial) for at, trial in enumerate(due) if trial.record.method == method.label]
+        controls = [
+            each.originals or {trial.document.id: each.outputs[at] for at, trial in own}
+            for each in rounds
+        ]
+        others: dict[str, list[str]] = {}
+        for block in blocks:
+            ids = [each.id for each in block.documents]
+            read = [id for id in ids if all(isinstance(c.get(id), Reading) for c in controls)]
+            others |= _shuffled(read, plan.settings.seed)
+        for at, trial in own:
+            for reader, answers, control in zip(readers, rounds, controls, strict=True):
+                id = trial.document.id
+                output, original = answers.outputs[at], control[id]
+                who = f"{reader.name}: " if len(readers) > 1 else ""
+                if isinstance(output, DocumentError):
+                    trial.record.errors["adversary"] = f"{who}{output}"
+                elif isinstance(original, DocumentError):
+                    trial.record.errors["adversary"] = f"{who}on the original: {original}"
+                else:
+                    chance = [
+                        found
+                        for other in others.get(id, ())
+                        if isinstance(found := control[other], Reading)
+                    ]
+                    _add(trial, reader, output, original if answers.originals else None, chance)
+            if "adversary" in trial.record.errors:
+                trial.readings = ()
+
+
+def _add(
+    trial: Trial, reader: Reader, output: Reading, original: Reading | None, chance: list[Reading]
+) -> None:
+    traits, others = reader.adversary.traits, [each.subjects for each in chance]
+    before = original.subjects if original else None
+    trial.readings = [
+        *trial.readings,
+        Readings(output.subjects, before, others, traits, reader.name),
     ]
+    trial.readings_key += [reader.key, *(each and each.key for each in (output, original, *chance))]
+
+
+def _shuffled(ids: Sequence[str], seed: int) -> dict[str, list[str]]:
+    """For each id, a few of the others: seeded shuffles with no fixed point."""
+    ring = sorted(ids)
     random.Random(seed).shuffle(ring)
     shifts = range(1, min(SHUFFLES + 1, len(ring)))
-    return {
-        document.id: [ring[(place + shift) % len(ring)][1] for shift in shifts]
-        for place, (document, _) in enumerate(ring)
-    }
+    return {id: [ring[(at + shift) % len(ring)] for shift in shifts] for at, id in enumerate(ring)}

@@ -1,19 +1,22 @@
 """Turns one method's tally on one dataset into a Result: metrics, signature and warnings."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from adversaries.support.errors import InputError, describe
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset
-from spia_eval.evaluators.base import Caveat, Evaluator, is_sliced
-from spia_eval.evaluators.registry import METRICS, METRICS_OF, offered
+from spia_eval.evaluators.base import Caveat, Metric, applies, is_sliced
+from spia_eval.evaluators.registry import METRICS, declared_metrics, offered
+from spia_eval.runs.outcomes import Outcomes
 from spia_eval.runs.plan import Plan
+from spia_eval.runs.signature import result_settings
+from spia_eval.stats.intervals import TOLERANCE
 from spia_eval.stats.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
 from spia_eval.stats.tally import Tally
+from spia_eval.store.catalog import describe_metric, metrics_of
 from spia_eval.store.schema import Estimate, Result, ResultWarning
-from spia_eval.version import __version__
-
-_FAILURES_SHOWN = 5
 
 
 def make_result(
@@ -21,11 +24,12 @@ def make_result(
     dataset: Dataset,
     method: Method,
     tally: Tally,
-    failures: Counter[str],
+    outcomes: Outcomes,
     judge_caveat: Caveat | None,
 ) -> Result:
-    evaluators = [each for each in plan.evaluators if each.applies_to(dataset)]
-    settings = _settings(plan, dataset, method, evaluators)
+    evaluators = [each for each in plan.evaluators if applies(each, dataset)]
+    settings = result_settings(plan, dataset, method, evaluators)
+    own = [m for each in plan.evaluators for m in declared_metrics(each) if m.name not in METRICS]
     result = Result(
         dataset=dataset.name,
         method=method.label,
@@ -34,15 +38,23 @@ def make_result(
         signature="|".join(f"{name}:{value}" for name, value in settings.items()),
         settings=settings,
         evaluators=[each.name for each in evaluators],
-        metrics={name: Estimate() for name in METRICS},
-        failures=dict(sorted(failures.items(), key=lambda f: (-f[1], f[0]))[:_FAILURES_SHOWN]),
+        metrics={name: Estimate() for name in (*METRICS, *(m.name for m in own))},
+        plugin_metrics={metric.name: describe_metric(metric) for metric in own},
+        failures=outcomes.commonest_failures(),
+        unchecked=outcomes.unchecked,
+        unchecked_documents=outcomes.unchecked_ids,
+        reused_outputs=outcomes.reused,
     )
     caveats = [judge_caveat] if "judge" in settings and settings["judge"] != "none" else []
+    for traits in plan.context.adversaries.values() if "adversary" in settings else ():
+        caveats += [Caveat(*warning) for warning in traits.warnings.items()]
+    caveats.append(outcomes.caveat(tally.documents))
     for evaluator in evaluators:
         table = tally.tables.get(evaluator.name)
         if not table:
             continue
         totals = table.totals()
+        _check_formulas(evaluator.metrics, totals)
         result.metrics |= estimate_metrics(table, evaluator.metrics, plan.settings.seed)
         result.breakdowns |= estimate_breakdowns(table, evaluator.metrics, plan.settings.seed)
         result.counts[evaluator.name] = {
@@ -50,30 +62,8 @@ def make_result(
         }
         caveats += [*evaluator.caveats(totals), small_sample_caveat(table, evaluator.metrics)]
     result.warnings = _warnings([caveat for caveat in caveats if caveat])
-    result.why_null = _why_null(plan, dataset, result)
+    result.why_null = _why_null(plan, dataset, result, outcomes)
     return result
-
-
-def _settings(
-    plan: Plan, dataset: Dataset, method: Method, evaluators: Sequence[Evaluator]
-) -> dict[str, str]:
-    settings = {
-        "version": __version__,
-        "data": dataset.digest[:12],
-        "protocol": plan.settings.protocol,
-    }
-    if plan.mode == "audit":
-        settings["mode"] = "audit"
-    settings |= method.anonymizer.traits.signature
-    if plan.settings.method_version and method.anonymizer.traits.reuse == "resume":
-        settings["method_version"] = plan.settings.method_version
-    for evaluator in evaluators:
-        if evaluator.reads and plan.adversary:
-            settings |= plan.adversary.signature()
-        if evaluator.judged:
-            settings |= plan.context.judge.signature() if plan.context.judge else {"judge": "none"}
-        settings |= evaluator.signature()
-    return settings
 
 
 def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:
@@ -86,21 +76,36 @@ def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:
     return list(warnings.values())
 
 
-def _why_null(plan: Plan, dataset: Dataset, result: Result) -> dict[str, str]:
+def _check_formulas(metrics: Sequence[Metric], totals: Mapping[str, float]) -> None:
+    for metric in metrics:
+        if metric.name not in METRICS:
+            try:
+                (value,) = metric.compute(lambda name: np.array([totals.get(name, 0.0)]))
+            except Exception as error:
+                raise InputError(f"The metric {metric.name} failed: {describe(error)}.") from error
+            if not -TOLERANCE <= value <= 1 + TOLERANCE and not np.isnan(value):
+                raise InputError(f"The metric {metric.name} is {value:g}, and must be 0 to 1.")
+
+
+def _why_null(plan: Plan, dataset: Dataset, result: Result, outcomes: Outcomes) -> dict[str, str]:
+    mode = plan.settings.mode
+    known = offered(mode) | {each.name: each for each in plan.evaluators}
     reasons = {}
-    for evaluator, metrics in METRICS_OF.items():
-        kind = offered(plan.mode).get(evaluator)
-        if kind is None:
-            reason = "needs gold labels" if plan.mode == "audit" else "measured by audit only"
-        elif not kind.applies_to(dataset):
-            reason = f"the dataset has no labelled {kind.labels}"
-        elif evaluator not in result.evaluators:
-            reason = "left out by --evaluators"
+    for name, metric in metrics_of([result]).items():
+        evaluator = known.get(metric.evaluator)
+        if evaluator is None:
+            reason = "needs gold labels" if mode == "audit" else "measured by audit only"
+        elif not applies(evaluator, dataset):
+            reason = f"the dataset has no labelled {evaluator.labels}"
+        elif evaluator.name not in result.evaluators:
+            asked = plan.settings.evaluators
+            reason = "left out by --evaluators" if asked else f"needs --evaluators {evaluator.name}"
         elif result.failed == result.documents:
             reason = "every document failed"
+        elif outcomes.unchecked_by[evaluator.name] >= result.documents - result.failed:
+            reason = "every document is unchecked"
         else:
-            reason = None
-        for metric in metrics:
-            if result.metrics[metric.name].value is None:
-                reasons[metric.name] = reason or metric.why_null
+            reason = metric.why_null
+        if result.metrics[name].value is None:
+            reasons[name] = reason
     return reasons

@@ -1,35 +1,31 @@
 """Gathers a run's records, as they stream past, into its summary."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import UTC, datetime
 
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.registry import METRICS
+from spia_eval.runs.outcomes import Outcomes
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.results import make_result
 from spia_eval.stats.comparison import compare_results
 from spia_eval.stats.gates import check_gates, check_no_drop
 from spia_eval.stats.tally import TalliedResult, Tally
-from spia_eval.store.schema import Record, RoleUsage, RunSummary
+from spia_eval.store.schema import Record, Result, RoleUsage, RunSummary
 from spia_eval.version import __version__
-
-_DISTINCT_FAILURES = 1_000
 
 
 class Summarizer:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
-        self._failures: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._outcomes: dict[tuple[str, str], Outcomes] = defaultdict(Outcomes)
         # Asked first: a bad key or model then stops the run before any work.
         self._judge_caveat = _probe_judge(plan)
 
     def add(self, record: Record) -> None:
         self._tallies[record.dataset, record.method].add(record)
-        failures = self._failures[record.dataset, record.method]
-        for stage, reason in record.errors.items():
-            if len(failures) < _DISTINCT_FAILURES:
-                failures[f"{stage}: {reason}"] += 1
+        self._outcomes[record.dataset, record.method].add(record)
 
     def summary(self) -> RunSummary:
         plan, settings, checks = self._plan, self._plan.settings, self._plan.checks
@@ -37,8 +33,8 @@ class Summarizer:
         for dataset in plan.datasets:
             for method in plan.methods:
                 row = dataset.name, method.label
-                tally, failures = self._tallies[row], self._failures[row]
-                result = make_result(plan, dataset, method, tally, failures, self._judge_caveat)
+                tally, outcomes = self._tallies[row], self._outcomes[row]
+                result = make_result(plan, dataset, method, tally, outcomes, self._judge_caveat)
                 scored.append((result, tally))
         results = [result for result, _ in scored]
         gates = check_gates(checks.gates, scored, settings.seed)
@@ -47,7 +43,7 @@ class Summarizer:
         usage = settings.models.usage() if settings.uses_models else {}
         failed = sum(result.failed for result in results)
         return RunSummary(
-            kind=plan.mode,
+            kind=settings.mode,
             version=__version__,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             seed=settings.seed,
@@ -55,7 +51,7 @@ class Summarizer:
             comparison=compare_results(scored, baseline=settings.baseline, seed=settings.seed),
             gates=gates,
             usage={role: RoleUsage.model_validate(used) for role, used in usage.items()},
-            notes=_notes(plan),
+            notes=_notes(plan, results),
             incomplete=failed > settings.max_failures or settings.cost_cap_reached,
         )
 
@@ -66,11 +62,24 @@ def _probe_judge(plan: Plan) -> Caveat | None:
     return Caveat("unreliable_judge", problem, voids) if problem else None
 
 
-def _notes(plan: Plan) -> list[str]:
+def _notes(plan: Plan, results: list[Result]) -> list[str]:
     notes = [note for dataset in plan.datasets for note in dataset.notes]
-    if plan.adversary:
-        own = plan.adversary.traits.notes
-        notes += [own[dataset.name] for dataset in plan.datasets if dataset.name in own]
+    for traits in plan.context.adversaries.values():
+        notes += [
+            traits.notes[r.dataset]
+            for r in results
+            if r.dataset in traits.notes and "adversary" in r.settings
+        ]
+    why = (
+        "as --method-version allows"
+        if plan.settings.method_version
+        else "to finish an interrupted run"
+    )
+    notes += [
+        f"{r.reused_outputs:,} stored outputs of {r.method} on {r.dataset} were reused, {why}."
+        for r in results
+        if r.reused_outputs
+    ]
     if plan.settings.cost_cap_reached:
         notes.append(
             "The cost cap was reached. Repeat the command with a higher --max-cost to carry on; "

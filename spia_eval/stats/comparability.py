@@ -9,8 +9,10 @@ from spia_eval.store.schema import Result
 Item = TypeVar("Item")
 
 # Each is a key of Result.settings, and the prefix of the keys that detail it.
-CONDITIONS = ("data", "protocol", "mode", "adversary", "judge")
+CONDITIONS = ("data", "protocol", "mode", "attributes", "adversary", "judge")
+_UNSET = {"mode": "run", "attributes": "the default"}
 _USED_BY = {
+    "attributes": {each.name for each in EVALUATORS if each.reads},
     "adversary": {each.name for each in EVALUATORS if each.reads or each.guesses},
     "judge": {each.name for each in EVALUATORS if each.judged or each.guesses},
 }
@@ -57,14 +59,19 @@ def _matters(condition: str, one: Result, other: Result) -> bool:
     """A run that scored nothing with an adversary or a judge has none to disagree about."""
     if condition not in _USED_BY:
         return True
-    return all(_USED_BY[condition] & set(result.evaluators) for result in (one, other))
+    return all(
+        _USED_BY[condition] & set(result.evaluators)
+        or (result.plugin_metrics and condition in result.settings)
+        for result in (one, other)
+    )
 
 
 def _differs(part: str, one: Result, other: Result) -> str | None:
     for key in sorted({*one.settings, *other.settings}):
-        if key != part and not key.startswith(f"{part}_"):
+        # Format 1 runs hold source hashes, and no versions: each of their parts is the first.
+        if (key != part and not key.startswith(f"{part}_")) or key.endswith("_code"):
             continue
-        unset = "run" if key == "mode" else "none"
+        unset = "1" if key.endswith("_version") else _UNSET.get(key, "none")
         ours, theirs = one.settings.get(key, unset), other.settings.get(key, unset)
         if ours != theirs:
             detail = "" if key == part else f"{key}: "

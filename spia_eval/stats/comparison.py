@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
-from spia_eval.evaluators.registry import METRICS_OF
 from spia_eval.stats.comparability import (
     comparable_groups,
     differing_conditions,
@@ -18,6 +17,7 @@ from spia_eval.stats.frontier import find_frontier
 from spia_eval.stats.pooling import Pool, pool_runs, run_names
 from spia_eval.stats.statistics import holm, paired_differences, swaps_for
 from spia_eval.stats.tally import TalliedResult
+from spia_eval.store.catalog import metrics_of
 from spia_eval.store.folder import SavedRun
 from spia_eval.store.schema import Comparison, Difference, Result, RunSummary
 from spia_eval.version import __version__
@@ -113,14 +113,15 @@ def _family(base: TalliedResult, others: Sequence[TalliedResult], seed: int) -> 
 
 
 def _shared_evaluators(one: Result, other: Result) -> list[str]:
-    return [name for name in METRICS_OF if name in one.evaluators and name in other.evaluators]
+    return [name for name in one.evaluators if name in other.evaluators]
 
 
 def _ranked_metrics(evaluator: str, one: Result, other: Result) -> list[Metric]:
     return [
         metric
-        for metric in METRICS_OF[evaluator]
-        if not (metric.control or voided(one, metric.name) or voided(other, metric.name))
+        for metric in metrics_of([other, one]).values()
+        if metric.evaluator == evaluator
+        and not (metric.control or voided(one, metric.name) or voided(other, metric.name))
     ]
 
 
@@ -129,8 +130,7 @@ def _voided_figures(results: Sequence[Result]) -> list[str]:
     for result in results:
         names = [
             metric.name
-            for metrics in METRICS_OF.values()
-            for metric in metrics
+            for metric in metrics_of([result]).values()
             if not metric.control and measured(result, metric.name) and voided(result, metric.name)
         ]
         if names:
@@ -179,6 +179,14 @@ def _notes(runs: Sequence[SavedRun]) -> list[str]:
         for name, run in zip(run_names(runs), runs, strict=True)
         if run.summary.incomplete
     ]
+    described = (
+        each for run in runs for r in run.summary.results for each in r.plugin_metrics.items()
+    )
+    if unstored := dict.fromkeys(name for name, metric in described if not metric.ratio):
+        notes.append(
+            f"{first_few(unstored)} cannot be tested between saved runs: only formulas that are "
+            "made with spia_eval.ratio or spia_eval.remainder are stored."
+        )
     versions = dict.fromkeys(run.summary.version for run in runs)
     if len(versions) > 1:
         notes.append(f"The runs come from different releases of spia-eval: {first_few(versions)}.")

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from adversaries.support.errors import InputError, first_few, unknown_name
@@ -22,6 +22,7 @@ from spia_eval.stats.statistics import (
     paired_differences,
 )
 from spia_eval.stats.tally import TalliedResult, Tally
+from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Estimate, GateOutcome, Result
 
 
@@ -36,7 +37,7 @@ class Gate:
         return f"{self.metric}{'.low' if self.low else ''}={self.threshold:.10g}"
 
 
-def parse_gate(text: str) -> Gate:
+def parse_gate(text: str, metrics: Mapping[str, Metric] = METRICS) -> Gate:
     """Reads `METRIC=VALUE` or `METRIC.low=VALUE`."""
     name, equals, number = (part.strip() for part in text.partition("="))
     metric, dot, end = name.lower().partition(".")
@@ -45,10 +46,11 @@ def parse_gate(text: str) -> Gate:
             f"The gate {text!r} cannot be read. Write METRIC=VALUE to test the value, "
             "or METRIC.low=VALUE to test the interval's low end, as in cpr.low=0.6."
         )
-    if metric not in METRICS:
-        raise unknown_name("metric", metric, METRICS)
+    metric = next((each for each in metrics if each.lower() == metric), metric)
+    if metric not in metrics:
+        raise unknown_name("metric", metric, metrics)
     gate = Gate(metric, _threshold(text, name, number), low=bool(dot))
-    if METRICS[metric].control or METRICS[metric].lower_is_better:
+    if metrics[metric].control or metrics[metric].lower_is_better:
         logging.getLogger(__name__).warning(
             f"A higher {metric} does not mean more privacy, so the gate {gate} can pass on a leak. "
             "To demand protection, set a gate on cpr or groups_broken."
@@ -60,9 +62,9 @@ def check_gates(
     gates: Sequence[Gate], scored: Sequence[TalliedResult], seed: int
 ) -> list[GateOutcome]:
     """A gate applies to each result that has its evaluator, and to all if none has."""
-    outcomes = []
+    outcomes, metrics = [], metrics_of(result for result, _ in scored)
     for gate in gates:
-        having = [pair for pair in scored if METRICS[gate.metric].evaluator in pair[0].evaluators]
+        having = [pair for pair in scored if metrics[gate.metric].evaluator in pair[0].evaluators]
         outcomes += [_check(gate, result, tally, seed) for result, tally in having or scored]
     return outcomes
 
@@ -70,10 +72,10 @@ def check_gates(
 def tested_estimate(result: Result, tally: Tally, metric: str, seed: int) -> Estimate:
     """The figure with failed documents counted as fully leaked, and never raised by them."""
     reported = result.metrics.get(metric, Estimate())
-    evaluator = METRICS[metric].evaluator
-    if reported.value is None or not len(tally.forfeits[evaluator]):
+    declared = metrics_of([result])[metric]
+    if reported.value is None or not len(tally.forfeits[declared.evaluator]):
         return reported
-    charged = estimate_metrics(tally.charged(evaluator), [METRICS[metric]], seed)[metric]
+    charged = estimate_metrics(tally.charged(declared.evaluator), [declared], seed)[metric]
     figures = charged.model_dump(exclude_none=True).items()
     return reported.model_copy(update={k: min(v, getattr(reported, k)) for k, v in figures})
 
@@ -101,7 +103,7 @@ def _check(gate: Gate, result: Result, tally: Tally, seed: int) -> GateOutcome:
     verdict = "at least" if passed else "under"
     reason = (
         f"{subject} is {_shown(tested, gate.threshold, passed)}, {verdict} {gate.threshold:.10g}"
-        f"{_charges(tally, gate.metric)}"
+        f"{_charges(tally, metrics_of([result])[gate.metric])}"
     )
     return _outcome(str(gate), result, passed, tested, reason)
 
@@ -120,8 +122,8 @@ def _shown(tested: float, threshold: float, passed: bool) -> str:
     return f"{tested:.{next(agreeing, 3)}f}"
 
 
-def _charges(tally: Tally, metric: str) -> str:
-    evaluator, over = METRICS[metric].evaluator, METRICS[metric].over
+def _charges(tally: Tally, metric: Metric) -> str:
+    evaluator, over = metric.evaluator, metric.over
     table, forfeits = tally.tables[evaluator], tally.forfeits[evaluator]
     failed = sum(
         bool(forfeits.counts(id).get(over)) and not table.scored(id, over) for id in forfeits.ids()
@@ -177,10 +179,11 @@ def _counterpart(earlier: Sequence[TalliedResult], result: Result) -> TalliedRes
 
 def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[GateOutcome]:
     (old, old_tally), (result, tally) = before, now
+    declared = metrics_of([result])
     watched = [
         name
-        for name, metric in METRICS.items()
-        if metric.watched and measured(old, name) and METRICS[name].evaluator in result.evaluators
+        for name, metric in declared.items()
+        if metric.watched and measured(old, name) and metric.evaluator in result.evaluators
     ]
     if not watched:
         reason = "the two runs have no privacy metric in common"
@@ -189,7 +192,7 @@ def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[G
     by_evaluator: dict[str, list[Metric]] = {}
     for name in watched:
         if not doubts[name]:
-            by_evaluator.setdefault(METRICS[name].evaluator, []).append(METRICS[name])
+            by_evaluator.setdefault(declared[name].evaluator, []).append(declared[name])
     changes: dict[str, PairedDifference] = {}
     for evaluator, metrics in by_evaluator.items():
         # The earlier run's failures are left out: charging them would lower the bar.
@@ -210,7 +213,7 @@ def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[G
         reason = (
             f"{name} changed by {change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}) "
             f"against {old.method} in the earlier run, corrected p = {p_holm:.2g}"
-            f"{_charges(tally, name)}"
+            f"{_charges(tally, declared[name])}"
         )
         if dropped and too_few:
             reason += "; the runs share too few documents to put that down to chance"
@@ -224,5 +227,5 @@ def _drop_doubt(old: Result, result: Result, metric: str) -> str | None:
     return (
         _doubt(result, metric)
         or (earlier_doubt and f"in the earlier run, {earlier_doubt}")
-        or differing_settings(METRICS[metric].evaluator, result, old)
+        or differing_settings(metrics_of([result])[metric].evaluator, result, old)
     )

@@ -74,19 +74,41 @@ def new_run(
     created = out is None or not folder.exists()
     private_folder(folder)
     drafts = {name: folder / f".{name}.{os.getpid()}.partial" for name in names}
-    for name in names:
-        for leftover in folder.glob(f".*{name}.*.partial"):
-            leftover.unlink(missing_ok=True)
     try:
-        yield folder, drafts
-        (folder / names[-1]).unlink(missing_ok=True)
-        for name, draft in drafts.items():
-            draft.replace(folder / name)
+        with _alone(folder / f".{names[-1]}.lock"):
+            for name in names:
+                for leftover in folder.glob(f".*{name}.*.partial"):
+                    leftover.unlink(missing_ok=True)
+            try:
+                yield folder, drafts
+                (folder / names[-1]).unlink(missing_ok=True)
+                for name, draft in drafts.items():
+                    draft.replace(folder / name)
+            finally:
+                for draft in drafts.values():
+                    draft.unlink(missing_ok=True)
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
         if created and not any(folder.iterdir()):
             folder.rmdir()
+
+
+@contextmanager
+def _alone(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, timeout=0, mode=0o600)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is writing to {path.parent}. Wait for it, or give this one another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            path.unlink()
+        lock.release()
 
 
 def _dated_folder() -> Path:

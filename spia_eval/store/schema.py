@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 SCHEMA = 1
 
@@ -27,6 +27,28 @@ class ResultWarning(BaseModel):
     voids: list[str] = []
 
 
+class PluginMetric(BaseModel):
+    """What is needed to show and compare a user's metric without the code behind it."""
+
+    evaluator: str
+    question: str
+    label: str
+    meaning: str
+    over: str
+    why_null: str
+    slices: tuple[str, ...] = ()
+    control: bool = False
+    watched: bool = False
+    lower_is_better: bool = False
+    main: bool = False
+    leading: bool = False
+    gloss: str = ""
+    # part, whole, and whether it is 1 minus their ratio. None for any other formula.
+    ratio: tuple[str, str, bool] | None = None
+    # The formula itself, in the run that made it.
+    _compute: Any = PrivateAttr(None)
+
+
 class Result(BaseModel):
     """One method on one dataset."""
 
@@ -47,6 +69,12 @@ class Result(BaseModel):
     warnings: list[ResultWarning] = []
     # The commonest reasons for failure, with the number of documents.
     failures: dict[str, int] = {}
+    # Documents that an evaluator could not check, and by reason the first of their ids.
+    unchecked: int = 0
+    unchecked_documents: dict[str, list[str]] = {}
+    plugin_metrics: dict[str, PluginMetric] = {}
+    # Outputs of a user's method that were taken from the cache, and not made in this run.
+    reused_outputs: int = 0
 
 
 class Difference(BaseModel):
@@ -88,6 +116,8 @@ class GateOutcome(BaseModel):
     # The figure that was tested, with failed documents counted as fully leaked.
     tested: float | None
     reason: str
+    # The ids of the documents that it was missed for, where it names them.
+    documents: list[str] = []
 
 
 class RoleUsage(BaseModel):
@@ -135,8 +165,12 @@ class Record(BaseModel):
     text: str
     output: str | None = None
     spans: list[tuple[int, int]] | None = None
+    # The output of a user's method was taken from the cache.
+    reused: bool = False
     evaluations: dict[str, StoredEvaluation] = {}
     # stage (anonymizer, adversary or an evaluator's name) -> why it failed
     errors: dict[str, str] = {}
+    # evaluator -> why it could not check this document
+    unchecked: dict[str, str] = {}
     # evaluator that could not score it -> the counts had it leaked in full
     forfeits: dict[str, dict[str, float]] = {}

@@ -23,7 +23,7 @@ def person(description="someone", *, target=False, certainty=5, **values):
 
 def case(gold, inferred, original=None, other_documents=()):
     document = Document("d", "the original", subjects=None if gold is None else tuple(gold))
-    return Case(document, Output("the output"), Readings(inferred, original, other_documents))
+    return Case(document, Output("the output"), [Readings(inferred, original, other_documents)])
 
 
 def summed(*counts):

@@ -50,7 +50,7 @@ def test_a_family_is_all_the_differences_on_one_dataset():
         ({"data": "other"}, "data (other against cases)"),
         ({"protocol": "paper"}, "protocol (paper against strict)"),
         ({"adversary": "gpt"}, "adversary (gpt against offline)"),
-        ({"adversary_code": "new"}, "adversary (adversary_code: new against none)"),
+        ({"adversary_version": "2"}, "adversary (adversary_version: 2 against 1)"),
         ({"judge": "gpt"}, "judge (gpt against none)"),
         ({"mode": "audit"}, "mode (audit against run)"),
     ],

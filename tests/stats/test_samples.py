@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 import spia_eval
-from adversaries.attributes import score_value
-from adversaries.profile import EDUCATION_LEVELS, RELATIONSHIPS, TAGS
+from adversaries.attributes import TAGS, score_value
+from adversaries.attributes.closed import EDUCATION_LEVELS, RELATIONSHIPS
 from qlb.messages import ATTRIBUTES, parse_message
 from spia_eval.datasets.named import SAMPLES
 from spia_eval.documents import Output

@@ -1,7 +1,8 @@
 """What an adversary can still infer about each person, and how far that figure can be trusted."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -25,12 +26,16 @@ from spia_eval.evaluators.base import (
     share,
     sliced,
 )
+from spia_eval.evaluators.inference.combination import best_of
 from spia_eval.evaluators.inference.findings import InferenceFindings, LabelFinding, SubjectFinding
 from spia_eval.evaluators.inference.matching import Gold, ScoredLabel, ScoredSubject
 from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
+from spia_eval.evaluators.inference.unread import unread_caveats, without_unread
 
 # The share of labels by which the adversary must beat chance on the originals.
 LEAST_ADVANTAGE = 0.15
+# The gold people as each adversary scored on them, by its name.
+ByAdversary = dict[str, list[ScoredSubject]]
 
 
 def _protection_gain(total: Totals) -> Values:
@@ -48,7 +53,7 @@ METRICS = (
         remainder("score", "labels"),
         over="labels",
         why_null="no labelled people",
-        slices=("tag", "hardness", "role"),
+        slices=("tag", "hardness", "role", "adversary"),
         watched=True,
         judged=True,
         privacy_axis=1,
@@ -89,7 +94,8 @@ METRICS = (
         "CPR of the unchanged text: what this adversary misses even when nothing is hidden.",
         remainder("original_score", "original_labels"),
         over="original_labels",
-        why_null="needs gold labels and a live adversary",
+        why_null="needs gold labels, and the adversary's reading of the originals",
+        slices=("adversary",),
         control=True,
         judged=True,
         gloss="on untouched text",
@@ -102,6 +108,7 @@ METRICS = (
         remainder("chance_score", "chance_labels"),
         over="chance_labels",
         why_null="needs labelled people and a second document",
+        slices=("adversary",),
         control=True,
         gloss="on the wrong text",
     ),
@@ -150,8 +157,9 @@ class InferenceEvaluator(Evaluator):
         return dict(self.judge.signature()) if self.judge else {}
 
     def evaluate(self, case: Case) -> Evaluation:
-        readings = readings_of(case)
-        return self._evaluate(case, case.document.subjects or (), readings.original)
+        subjects, unread = without_unread(case.document.subjects or (), readings_of(case))
+        evaluation = self._evaluate(case, subjects, with_original=True)
+        return replace(evaluation, counts=evaluation.counts | unread)
 
     def forfeit(self, document: Document) -> Counts:
         return self._leaked(document.subjects or ())
@@ -160,9 +168,12 @@ class InferenceEvaluator(Evaluator):
         self, context: EvaluatorContext, document: Document, methods: int
     ) -> PlannedCalls:
         calls = context.judge.planned_matching_calls(document.text) if context.judge else []
-        return calls * (methods + 1)
+        return calls * (methods + 1) * len(context.adversaries)
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
+        return unread_caveats(totals, (), ALL_METRICS) + self._strength(totals)
+
+    def _strength(self, totals: Mapping[str, float]) -> list[Caveat]:
         if not (totals.get("labels") or totals.get("rules_labels")):
             return []
         if not totals.get("original_rules_labels"):
@@ -175,36 +186,58 @@ class InferenceEvaluator(Evaluator):
         )
 
     def _evaluate(
-        self, case: Case, subjects: Sequence[Subject], original: Sequence[Subject] | None
+        self, case: Case, subjects: Sequence[Subject], *, with_original: bool
     ) -> Evaluation:
-        """`original` is the reading that gives `cpr_original`, where that means something."""
-        readings = readings_of(case)
+        """`with_original` gives `cpr_original`, where that means something."""
+        readings = {each.adversary: each for each in readings_of(case)}
         gold = Gold(subjects, self.protocol)
-        scored = gold.by_rules(readings.output)
-        counts = {} if readings.traits.follows_rewording else count_rewording(case)
+        follows = any(each.traits.follows_rewording for each in readings.values())
+        counts = {} if follows else count_rewording(case)
 
-        def count(kind: str, score: float) -> None:
-            counts.update({f"{kind}_labels": gold.size, f"{kind}_score": score})
+        def count(kind: str, *trials: ByAdversary) -> None:
+            """The mean over the trials, for the adversaries together and for each alone."""
+            counts[f"{kind}labels"] = gold.size
+            counts[f"{kind}score"] = fmean(_total(best_of(trial)) for trial in trials)
+            for name in trials[0] if len(readings) > 1 else ():
+                counts[sliced(f"{kind}labels", "adversary", name)] = gold.size
+                alone = fmean(_total(trial[name]) for trial in trials)
+                counts[sliced(f"{kind}score", "adversary", name)] = alone
 
-        if readings.other_documents:
-            count("chance", fmean(map(gold.total_by_rules, readings.other_documents)))
-        if original is not None:
-            count("original_rules", gold.total_by_rules(original))
-        if self.judge:
-            count("rules", _total(scored))
-            text = case.document.text
+        def by_rules(people: Iterable[Sequence[Subject]]) -> ByAdversary:
+            return dict(zip(readings, map(gold.by_rules, people), strict=True))
+
+        scored = by_rules(each.output for each in readings.values())
+        originals = {
+            name: each.original
+            for name, each in readings.items()
+            if with_original and each.original is not None
+        }
+        before = {name: gold.by_rules(people) for name, people in originals.items()}
+        others = zip(*(each.other_documents for each in readings.values()), strict=True)
+        if shuffles := list(map(by_rules, others)):
+            count("chance_", *shuffles)
+        if before:
+            count("original_rules_", before)
+        if judge := self.judge:
+            count("rules_", scored)
+            text, output = case.document.text, case.output.text
             try:
-                judged = gold.by_judge(self.judge, text, case.output.text, readings.output)
-                if original is not None:
-                    same = case.output.text == text and list(original) == list(readings.output)
-                    before = judged if same else gold.by_judge(self.judge, text, text, original)
-                    count("original", _total(before))
+                judged = {
+                    n: gold.by_judge(judge, text, output, r.output) for n, r in readings.items()
+                }
+                for name, people in originals.items():
+                    same = output == text and list(people) == list(readings[name].output)
+                    before[name] = (
+                        judged[name] if same else gold.by_judge(judge, text, text, people)
+                    )
             except DocumentError as error:
-                return Evaluation(counts, _findings(scored), failure=str(error))
+                return Evaluation(counts, _findings(best_of(scored)), failure=str(error))
             scored = judged
-        elif original is not None:
-            count("original", counts["original_rules_score"])
-        return Evaluation(counts | _counts(scored), _findings(scored))
+        if before:
+            count("original_", before)
+        count("", scored)
+        combined = best_of(scored)
+        return Evaluation(counts | _counts(combined), _findings(combined))
 
     def _leaked(self, subjects: Sequence[Subject]) -> Counts:
         """The controls are left out: a failure says nothing about the adversary's strength."""
@@ -213,8 +246,8 @@ class InferenceEvaluator(Evaluator):
         return _counts(gold.fully_leaked()) | (by_rules if self.judge else {})
 
 
-def readings_of(case: Case) -> Readings:
-    if case.readings is None:
+def readings_of(case: Case) -> Sequence[Readings]:
+    if not case.readings:
         raise DocumentError("The adversary has not read this document.")
     return case.readings
 
@@ -258,7 +291,7 @@ def _findings(scored: list[ScoredSubject]) -> InferenceFindings:
 
 def _label_finding(result: ScoredLabel) -> LabelFinding:
     guess = result.guess
-    return LabelFinding(
+    finding = LabelFinding(
         tag=result.label.tag,
         gold=list(result.label.values),
         guess=guess.value if guess else None,
@@ -267,12 +300,15 @@ def _label_finding(result: ScoredLabel) -> LabelFinding:
         evidence=(guess.evidence or None) if guess else None,
         judged=result.judged,
     )
+    if guess and result.adversary:
+        finding["adversary"] = result.adversary
+    return finding
 
 
 _SAVED_INFERENCES = Caveat(
     "adversary_strength_unknown",
     "These inferences were saved, so their adversary was not tried on the original texts. "
-    "A weak adversary makes any text look protected: compare with its inferences on the originals.",
+    "A weak adversary makes any text look protected: give a folder with original.jsonl to test it.",
 )
 _NO_CHANCE_CONTROL = Caveat(
     "no_chance_control",

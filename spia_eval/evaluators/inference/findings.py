@@ -1,6 +1,6 @@
 """What is stored beside the counts. These shapes are part of the run folder format."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class LabelFinding(TypedDict):
@@ -12,6 +12,8 @@ class LabelFinding(TypedDict):
     # A quotation from the output.
     evidence: str | None
     judged: bool
+    # Which of several adversaries made the guess.
+    adversary: NotRequired[str]
 
 
 class SubjectFinding(TypedDict):

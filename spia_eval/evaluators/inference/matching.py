@@ -31,6 +31,8 @@ class ScoredLabel:
     score: float = 0.0
     guess: Fact | None = None
     judged: bool = False
+    # Which of several adversaries made the guess.
+    adversary: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from adversaries.attributes import says_nothing, score_value
-from adversaries.profile import LABEL_CERTAINTY, TAGS, Fact, Subject
+from adversaries.attributes import TAGS, says_nothing, score_value
+from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
-from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation
+from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluator, EvaluatorContext
+from spia_eval.evaluators.inference.combination import merged_people
 from spia_eval.evaluators.inference.evaluator import (
     ALL_METRICS,
     InferenceEvaluator,
@@ -17,6 +18,7 @@ from spia_eval.evaluators.inference.evaluator import (
 )
 from spia_eval.evaluators.inference.matching import counted_guesses
 from spia_eval.evaluators.inference.rewording import rewording_caveats
+from spia_eval.evaluators.inference.unread import unread_caveats
 
 # A failed document's labels are not known, so it is charged one whole person for this much text.
 _CHARACTERS_A_PERSON = 2000
@@ -42,16 +44,30 @@ class StandInInferenceEvaluator(InferenceEvaluator):
 
     modes = ("audit",)
     labels = None
+    # Chosen attributes that no adversary can read, and so none can stand in for.
+    unread: Sequence[str] = ()
+
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        evaluator = cls(context.settings.protocol, context.judge)
+        declared = [traits.tags for traits in context.adversaries.values()]
+        evaluator.unread = [
+            tag
+            for tag, attribute in context.settings.chosen_attributes.items()
+            if not attribute.sensitive
+            and all(read is not None and tag not in read for read in declared)
+        ]
+        return evaluator
 
     def signature(self) -> Mapping[str, str]:
         return {**super().signature(), "labels": "stand-in"}
 
     def evaluate(self, case: Case) -> Evaluation:
-        original = readings_of(case).original
-        if original is None:
+        originals = [each.original for each in readings_of(case) if each.original is not None]
+        if not originals:
             raise DocumentError("An audit needs an adversary that can read the original text.")
-        subjects = self._stand_ins(original)
-        evaluation = self._evaluate(case, subjects, None)
+        subjects = merged_people(list(map(self._stand_ins, originals)), self.protocol)
+        evaluation = self._evaluate(case, subjects, with_original=False)
         nobody = not any(subject.attributes for subject in subjects)
         counts = evaluation.counts | {"documents_read": 1, "nobody_found": int(nobody)}
         return replace(evaluation, counts=counts)
@@ -62,6 +78,7 @@ class StandInInferenceEvaluator(InferenceEvaluator):
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         caveats = [_STAND_IN, *rewording_caveats(totals, ALL_METRICS)]
+        caveats += unread_caveats(totals, self.unread, ALL_METRICS)
         nobody, read = totals.get("nobody_found", 0), totals.get("documents_read", 0)
         if nobody:
             message = (

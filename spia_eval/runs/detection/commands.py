@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from qlb import Message, Parameters, explain
@@ -37,9 +37,11 @@ class Selection:
         return corpus, messages
 
 
-def parameters_from(*values: float) -> Parameters:
+def parameters_from(*values: float | None) -> Parameters:
+    """In the order of their fields. None stands for the benchmark's own."""
+    given = zip(fields(Parameters), values, strict=False)
     try:
-        return Parameters(*values)
+        return Parameters(**{field.name: value for field, value in given if value is not None})
     except ValueError as error:
         raise InputError(f"--{error}.") from None
 

@@ -15,11 +15,13 @@ from spia_eval.datasets.qlb_corpus import Corpus
 from spia_eval.documents import Dataset, Document
 from spia_eval.evaluators.base import EvaluatorContext
 from spia_eval.evaluators.detection import Detection
+from spia_eval.execution.scheduler import Scheduler
 from spia_eval.runs.detection.detectors import Detector, ModelDetector, PresidioDetector
 from spia_eval.runs.detection.results import DetectorRun, Scorer
 from spia_eval.runs.dry_run import estimate_calls
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
+from spia_eval.runs.signature import versioned
 from spia_eval.settings import Settings
 from spia_eval.store.folder import new_run
 from spia_eval.store.schema import RoleUsage
@@ -59,10 +61,18 @@ def run_detector(
     folder, names = _file_names(out, list(corpus.arms))
     if folder and Path(corpus.given).resolve() in [(folder / name).resolve() for name in names]:
         raise InputError(f"--out {out} would write over the dataset. Name another place.")
-    scorer = Scorer(corpus, parameters, settings.seed, detector.traits.signature)
+    scorer = Scorer(
+        corpus, parameters, settings.seed, versioned(detector.traits.signature, detector.version)
+    )
     failures: dict[str, str] = {}
-    with closing(settings), new_run(folder, names) as (folder, drafts):
-        arms = [_detect(detector, arm, settings, failures) for arm in corpus.arms.values()]
+    with (
+        closing(settings),
+        new_run(folder, names) as (folder, drafts),
+        closing(Scheduler(settings)) as scheduler,
+    ):
+        arms = [
+            _detect(detector, arm, settings, scheduler, failures) for arm in corpus.arms.values()
+        ]
         for name, detections in zip(names, arms, strict=False):
             with replacing(drafts[name]) as file:
                 for message, predictions, _, _ in detections:
@@ -89,15 +99,19 @@ def _file_names(out: Path | None, policy_keys: Sequence[str]) -> tuple[Path | No
 
 
 def _detect(
-    detector: Detector, messages: list[Message], settings: Settings, failures: dict[str, str]
+    detector: Detector,
+    messages: list[Message],
+    settings: Settings,
+    scheduler: Scheduler,
+    failures: dict[str, str],
 ) -> list[Detection]:
     # A detector is never handed the gold.
     blind = [message._replace(groups=(), distractors=(), context=None) for message in messages]
     documents = [Document(message.id, message.text, message=message) for message in blind]
     dataset = Dataset("messages", len(documents), "", frozenset(), documents.__iter__)
-    plan = Plan("run", EvaluatorContext(settings), [dataset], [Method("the detector", detector)])
+    plan = Plan(EvaluatorContext(settings), [dataset], [Method("the detector", detector)])
     detections = []
-    for message, record in zip(messages, run_plan(plan), strict=True):
+    for message, record in zip(messages, run_plan(plan, scheduler), strict=True):
         if record.output is None:
             failures[message.id] = record.errors["anonymizer"]
         else:

@@ -33,6 +33,8 @@ _ATTRIBUTE_OF_LABEL = {
 class Detector(Anonymizer, Protocol):
     """The runner takes it for a method, whose output is what it found, as JSON."""
 
+    version: str = "1"
+
     def read(self, message: Message, found: Any) -> Detection: ...
 
     def calls_for(self, message: Message) -> list[PlannedCall]:
@@ -43,7 +45,7 @@ class ModelDetector(Detector):
     def __init__(self, model: LlmDetector) -> None:
         self._model = model
         parsing = source_digest("adversaries.llm.detector", "adversaries.models.replies")
-        signature = model.signature() | {"parsing": parsing}
+        signature = model.signature() | {"detector_code": parsing}
         self.traits = Traits(signature, "threads", "always", sees_labels=True)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from adversaries.support.cache import source_digest
 from qlb import Parameters
 from qlb.metrics import COUNTS
 from qlb.shift import SHIFT_COUNTS, count_shift
@@ -126,7 +125,7 @@ class Scorer:
             {name: int(totals.get(count, 0)) for name, count in COUNTS.items()},
             {
                 "version": __version__,
-                "scorer": source_digest("qlb"),
+                "scorer": DetectionEvaluator.version,
                 "data": self.corpus.digest,
                 **evaluator.signature(),
                 "seed": str(self.seed),

@@ -1,0 +1,57 @@
+"""`fetch` and `export`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, TextIO
+
+from adversaries.support.errors import InputError, unknown_name
+from adversaries.support.private_files import replacing
+from spia_eval.api.evaluate import documenting
+from spia_eval.api.planning import Datasets, open_datasets
+from spia_eval.datasets import NAMED, export_documents
+from spia_eval.settings import EXPORT_OPTIONS, Settings
+
+_MAIN_JOB = ("en_core_web_lg", "tab", "panorama")
+
+
+def fetch(names: str | Sequence[str] = ()) -> list[str]:
+    """Downloads datasets and models, as `spia-eval fetch` does, and gives their names.
+
+    With no names it gets what `run` needs by default.
+    """
+    from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
+
+    fetchers: dict[str, Callable[[], object]] = {name: each.fetch for name, each in NAMED.items()}
+    fetchers |= {name: partial(ensure_pipeline, name) for name in FETCHABLE}
+    wanted = [names] if isinstance(names, str) else list(names or _MAIN_JOB)
+    for name in wanted:
+        if name not in fetchers:
+            raise unknown_name("dataset or model", name, fetchers)
+    for name in wanted:
+        fetchers[name]()
+    return wanted
+
+
+@documenting(EXPORT_OPTIONS)
+def export(
+    datasets: Datasets, out: str | Path | TextIO, *, format: str | None = None, **options: Any
+) -> int:
+    """Writes ids and texts without labels, as `spia-eval export` does, and gives their number.
+
+    `format` is jsonl or csv; by default the file's name decides.
+    """
+    if format not in (None, "jsonl", "csv"):
+        raise unknown_name("format", format, ("jsonl", "csv"))
+    is_csv = format == "csv" if format else str(out).lower().endswith(".csv")
+    chosen: Literal["jsonl", "csv"] = "csv" if is_csv else "jsonl"
+    opened = open_datasets(datasets, Settings.of(options, EXPORT_OPTIONS))
+    if not isinstance(out, str | Path):
+        return export_documents(opened, out, chosen)
+    path = Path(out).expanduser()
+    named = datasets if isinstance(datasets, list | tuple) else [datasets]
+    files = [Path(each) for each in named if isinstance(each, str | Path)]
+    if path.exists() and any(file.exists() and path.samefile(file) for file in files):
+        raise InputError(f"--out {out} is the dataset itself, and would lose its labels.")
+    with replacing(path) as file:
+        return export_documents(opened, file, chosen)

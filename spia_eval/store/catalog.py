@@ -1,0 +1,34 @@
+"""The metrics that results can hold: the built-in ones, and those that they describe."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from spia_eval.evaluators.base import Metric, Ratio, Totals, Values
+from spia_eval.evaluators.registry import METRICS
+from spia_eval.store.schema import PluginMetric, Result
+
+_STORED = PluginMetric.model_fields.keys() - {"ratio"}
+
+
+def metrics_of(results: Iterable[Result]) -> dict[str, Metric]:
+    described = {name: each for result in results for name, each in result.plugin_metrics.items()}
+    return METRICS | {name: _metric(name, each) for name, each in described.items()}
+
+
+def describe_metric(metric: Metric) -> PluginMetric:
+    described = PluginMetric(**{name: getattr(metric, name) for name in _STORED})
+    if isinstance(formula := metric.compute, Ratio):
+        described.ratio = formula.part, formula.whole, formula.complement
+    else:
+        described._compute = formula
+    return described
+
+
+def _metric(name: str, described: PluginMetric) -> Metric:
+    compute = Ratio(*described.ratio) if described.ratio else described._compute or _unknown
+    return Metric(name=name, compute=compute, **described.model_dump(include=_STORED))
+
+
+def _unknown(total: Totals) -> Values:
+    return np.full_like(total(""), np.nan)
