@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import logging
 import math
 import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any
 from weakref import WeakValueDictionary
 
 from pydantic import BaseModel
 
 from adversaries.models.admission import Admission
-from adversaries.models.dialect import Dialect, Question
+from adversaries.models.dialect import Question
 from adversaries.models.endpoints import find_endpoint
 from adversaries.models.exchange import Exchange, Line, UnreadableReply
 from adversaries.models.replies import ReplyT, read_reply
@@ -28,6 +30,9 @@ __all__ = ["Model", "ModelPool", "PlannedCall", "UnreadableReply"]
 _TIMEOUT_VARIABLE = "SPIA_EVAL_MODEL_TIMEOUT"
 _DEFAULT_TIMEOUT = 300.0
 _USUAL_REPLY_TOKENS = 500
+_RETIREMENT_NOTICE = timedelta(days=90)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,9 +102,10 @@ class ModelPool:
                 f"--max-cost cannot be kept: no price is known for the {role} {name}. "
                 "Leave it out and bound the run with --limit; --dry-run counts the tokens."
             )
+        _warn_of_retirement(name, endpoint.retires)
         # Claude's scale ends at 1, and it takes no top-p beside a temperature, nor a seed.
         refused = frozenset(("heat", "top_p", "seed") if "claude" in name.lower() else ())
-        return Line(name, endpoint, api_base, _timeout(), self._admission, Dialect(refused=refused))
+        return Line(name, endpoint, api_base, _timeout(), self._admission, refused)
 
 
 class Model:
@@ -204,6 +210,17 @@ class _Replies:
         self._store.put(key, reply)
         if self._fresh is not None:
             self._fresh.add(key)
+
+
+def _warn_of_retirement(name: str, day: str | None) -> None:
+    today = date.today()
+    if day and day <= (today + _RETIREMENT_NOTICE).isoformat():
+        log.warning(
+            "%s %s on %s, says LiteLLM's table. For a run that can be repeated, name a newer model.",
+            name,
+            "was retired" if day < today.isoformat() else "will be retired",
+            day,
+        )
 
 
 def _timeout() -> float:

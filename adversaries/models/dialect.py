@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,11 +14,21 @@ from pydantic import BaseModel
 from adversaries.models.replies import schema_of
 from adversaries.models.tokens import Message, text_of
 
-_FORMATS = ("json_schema", "json_object", "prompt")
+_BOUNDS = ("minItems", "maxItems", "minimum", "maximum")
 _AT_MOST_ONE = re.compile(
     r"(?:0(?:\.0)?\s*(?:\.\.|and|to|,|-)|<=|at most|or equal to|maximum(?: of| is)?)\s*1(?:\.0+)?"
     r"(?!\.?\d)"
 )
+
+
+class Format(IntEnum):
+    """The ways to ask for JSON, strictest first."""
+
+    SCHEMA = 0
+    # Gemini refuses a schema whose bounds give it too many states. Replies are checked anyway.
+    SCHEMA_WITHOUT_BOUNDS = 1
+    JSON_MODE = 2
+    PROMPT = 3
 
 
 @dataclass(frozen=True)
@@ -48,10 +59,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Dialect:
-    """What a server has turned out to refuse. It starts by assuming nothing is."""
+    """What a server has turned out to refuse."""
 
-    format: str = _FORMATS[0]
-    refused: frozenset[str] = frozenset()
+    format: Format
+    refused: frozenset[str]
 
     def request(
         self, question: Question, *, complaint: str | None, max_tokens: int, draw: int
@@ -67,20 +78,24 @@ class Dialect:
             request["temperature"] = min(question.temperature, 1.0)
         if question.seed is not None:
             request |= {"top_p": 1.0, "seed": draw}
-        if self.format != "prompt":
-            request["response_format"] = {"type": self.format}
-        if self.format == "json_schema":
-            request["response_format"]["json_schema"] = {
-                "name": "reply",
-                "strict": True,
-                "schema": question.schema(),
+        if self.format is Format.JSON_MODE:
+            request["response_format"] = {"type": "json_object"}
+        elif self.format < Format.JSON_MODE:
+            schema = question.schema()
+            if self.format is Format.SCHEMA_WITHOUT_BOUNDS:
+                schema = _without_bounds(schema)
+            request["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": schema},
             }
         return {name: value for name, value in request.items() if name not in self.refused}
 
     def after_refusal(self, error: str, question: Question) -> Self | None:
         """The next form to try, or None if there is none left."""
         error = error.lower()
-        plainer = _FORMATS[_FORMATS.index(self.format) + 1 :]
+        plainer = [each for each in Format if each > self.format]
+        if self.format is Format.SCHEMA and _without_bounds(question.schema()) == question.schema():
+            plainer.remove(Format.SCHEMA_WITHOUT_BOUNDS)
         other_format = replace(self, format=plainer[0]) if plainer else None
         # First, since such an error may repeat the whole request, temperature and all.
         if other_format and "response_format" in error:
@@ -111,14 +126,14 @@ class Dialect:
             notes.append(
                 f"allows no temperature above 1, so it ran at 1, not {question.temperature}"
             )
-        if self.format != _FORMATS[0]:
-            way = "JSON mode" if self.format == "json_object" else "the prompt alone"
+        if self.format >= Format.JSON_MODE:
+            way = "JSON mode" if self.format is Format.JSON_MODE else "the prompt alone"
             notes.append(f"refused a JSON schema, so its replies were shaped by {way}")
         return notes
 
     def _messages(self, question: Question, complaint: str | None) -> list[dict[str, str]]:
         messages = [dict(message) for message in question.messages]
-        if self.format != "json_schema":
+        if self.format >= Format.JSON_MODE:
             schema = json.dumps(question.schema())
             messages[0]["content"] += f"\n\nYour reply must fit this JSON Schema: {schema}"
         if complaint:
@@ -128,3 +143,16 @@ class Dialect:
         if "system" in self.refused and len(messages) > 1 and messages[0]["role"] == "system":
             messages[:2] = [{"role": "user", "content": text_of(messages[:2])}]
         return messages
+
+
+def _without_bounds(node: Any) -> Any:
+    if isinstance(node, list):
+        return [_without_bounds(part) for part in node]
+    if not isinstance(node, dict):
+        return node
+    # A property that happens to bear such a name holds a schema, not a number.
+    return {
+        key: _without_bounds(part)
+        for key, part in node.items()
+        if key not in _BOUNDS or isinstance(part, dict)
+    }

@@ -45,6 +45,8 @@ class Endpoint:
     max_input_tokens: int | None
     max_output_tokens: int | None
     reasons: bool
+    # The day on which its provider ends it, as YYYY-MM-DD.
+    retires: str | None
 
     @property
     def lacks_address(self) -> bool:
@@ -120,6 +122,7 @@ def _describe(name: str, api_base: str | None, addresses: dict[str, str]) -> End
         max_input_tokens=listed.get("max_input_tokens"),
         max_output_tokens=listed.get("max_output_tokens"),
         reasons=bool(listed.get("supports_reasoning")),
+        retires=listed.get("deprecation_date"),
     )
 
 
@@ -127,7 +130,7 @@ def _unknown_model(name: str, litellm: Any) -> InputError:
     nearest = difflib.get_close_matches(name, ["none", *litellm.model_cost], n=3)
     guess = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
     return InputError(
-        f"Unknown model {name!r}.{guess} Write PROVIDER/MODEL, as in openai/gpt-4.1-mini or "
+        f"Unknown model {name!r}.{guess} Write PROVIDER/MODEL, as in openai/gpt-5.4-mini or "
         "ollama/llama3.1, or name your own server with --api-base."
     )
 

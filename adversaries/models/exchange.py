@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, NoReturn
 
-from adversaries.models import redaction
+from pydantic import BaseModel
+
+from adversaries.models import ollama, redaction
 from adversaries.models.admission import Admission, Ticket
 from adversaries.models.backoff import PASSING_FAULTS, ServerHealth
-from adversaries.models.dialect import Dialect, Question
+from adversaries.models.dialect import Dialect, Format, Question
 from adversaries.models.endpoints import OLLAMA, Endpoint
 from adversaries.models.faults import FaultKind, ProviderError
 from adversaries.models.replies import ReplyT
@@ -21,7 +23,6 @@ from adversaries.support.errors import DocumentError, InputError
 ATTEMPTS = 3
 _SPARE_TOKENS = 2048
 _REASONING_TOKENS = 8192
-_SMALLEST_OLLAMA_CONTEXT = 8192
 # Counts below any real context size are a gateway's made-up ones, and prove no cut.
 _SMALLEST_CONTEXT = 2000
 _FATAL = {
@@ -31,7 +32,10 @@ _FATAL = {
         "Check the model's name, and any API base (an OpenAI-style one mostly ends in /v1).",
     ),
     FaultKind.MISSING_PACKAGE: ("needs another Python package", "Install it."),
-    FaultKind.NO_CREDIT: ("has no credit left", "Top up the account; finished calls are kept."),
+    FaultKind.NO_CREDIT: (
+        "has no credit left",
+        "Top up the account or raise its limit; finished calls are kept.",
+    ),
 }
 _FAILED = {
     FaultKind.RATE_LIMITED: "stayed rate limited",
@@ -40,6 +44,11 @@ _FAILED = {
     FaultKind.TIMED_OUT: "did not answer in time",
     FaultKind.BAD_REQUEST: "rejected the request",
 }
+_NO_DOCUMENT = [
+    {"role": "system", "content": "Reply in JSON."},
+    {"role": "user", "content": "Give an empty object."},
+]
+_NO_DOCUMENT_TOKENS = 256
 
 
 class UnreadableReply(DocumentError):
@@ -55,10 +64,24 @@ class Line:
     api_base: str | None = field(repr=False)
     timeout: float
     admission: Admission
-    dialect: Dialect
+    refused: frozenset[str]
+    # The strictest format that each shape of reply has been answered in. So one refused schema,
+    # or one odd document, does not cost the others theirs.
+    formats: dict[type[BaseModel], Format] = field(default_factory=dict)
+    # The highest token limit that the server takes, once it has refused a higher one.
+    reply_limit: int | None = None
     health: ServerHealth = field(default_factory=ServerHealth)
     # It only grows, since Ollama loads the model again whenever it changes.
-    ollama_context: int = _SMALLEST_OLLAMA_CONTEXT
+    ollama_context: int = ollama.SMALLEST_CONTEXT
+
+    def dialect(self, question: Question) -> Dialect:
+        return Dialect(self.formats.get(question.reply_type, Format.SCHEMA), self.refused)
+
+    def answered(self, question: Question, dialect: Dialect) -> None:
+        self.health.answered()
+        self.refused |= dialect.refused
+        known = self.formats.get(question.reply_type, dialect.format)
+        self.formats[question.reply_type] = min(known, dialect.format)
 
 
 class Exchange(Generic[ReplyT]):
@@ -75,8 +98,8 @@ class Exchange(Generic[ReplyT]):
         self._usage = usage
         self._question = question
         self._accept = accept
-        self._dialect = line.dialect
-        self._secrets = redaction.secrets_in_use(line.api_base)
+        self._dialect = line.dialect(question)
+        self._secrets = redaction.Secrets(line.api_base)
         self._fewest_tokens = fewest_tokens(text_of(question.messages))
         self._suspect_count: int | None = None
         self._complaints: list[str] = []
@@ -84,11 +107,13 @@ class Exchange(Generic[ReplyT]):
         self._answers_before = line.health.answers
         spare = _REASONING_TOKENS if line.endpoint.reasons else _SPARE_TOKENS
         self._max_tokens = 2 * question.output_tokens + spare
+        # The most that fits beside this prompt, once more has been refused.
+        self._room: int | None = None
 
     def run(self) -> ReplyT:
         context = self._line.endpoint.max_input_tokens
         if context is not None and self._fewest_tokens > context:
-            raise self._too_long()
+            raise self._too_long(None)
         while len(self._complaints) < ATTEMPTS:
             try:
                 reply = self._try_once()
@@ -106,7 +131,8 @@ class Exchange(Generic[ReplyT]):
         line = self._line
         if line.health.hopeless() is None:
             line.admission.sleep(line.health.pause())
-        max_tokens = min(self._max_tokens, line.endpoint.max_output_tokens or self._max_tokens)
+        limits = (self._max_tokens, self._room, line.reply_limit, line.endpoint.max_output_tokens)
+        max_tokens = self._max_tokens = min(filter(None, limits))
         worst = line.endpoint.cost(most_tokens(self._question.text), max_tokens) or 0.0
         # The place is held until the reply is stored, so a kill loses only what is in flight.
         with line.admission.admit(worst) as ticket:
@@ -126,15 +152,14 @@ class Exchange(Generic[ReplyT]):
                 if fault.kind in PASSING_FAULTS:
                     line.health.failed(fault, answers_before)
                 raise
-            line.health.answered()
-            line.dialect = self._dialect
-            self._charge(completion, ticket)
+            line.answered(self._question, self._dialect)
+            self._charge(completion, self._question, ticket)
             return self._read(completion, request)
 
     def _request(self, max_tokens: int) -> dict[str, Any]:
         line, question = self._line, self._question
         if not self._tries[FaultKind.BAD_REQUEST]:
-            self._dialect = line.dialect
+            self._dialect = line.dialect(question)
         if question.seed is not None and "temperature" in self._dialect.refused:
             self._stop_run(
                 None,
@@ -149,17 +174,19 @@ class Exchange(Generic[ReplyT]):
             draw=int(draw[:7], 16),
         )
         if line.endpoint.provider == OLLAMA:
-            needed = int(1.5 * likely_tokens(question.text)) + max_tokens
-            line.ollama_context = max(line.ollama_context, 1 << needed.bit_length())
-            request["num_ctx"] = line.ollama_context
+            needed = ollama.context_for(likely_tokens(question.text), max_tokens)
+            # Some scripts take far more tokens than is likely.
+            needed <<= self._tries[FaultKind.TOO_LONG]
+            line.ollama_context = max(line.ollama_context, needed)
+            request |= ollama.request_options(line.ollama_context)
         return request
 
-    def _charge(self, completion: Completion, ticket: Ticket) -> None:
+    def _charge(self, completion: Completion, question: Question, ticket: Ticket) -> None:
         if not completion.input_tokens:
             self._usage.add_note(
                 f"{self._line.name} reports no token counts, so they are estimates."
             )
-        input_tokens = completion.input_tokens or likely_tokens(self._question.text)
+        input_tokens = completion.input_tokens or likely_tokens(question.text)
         output_tokens = completion.output_tokens or likely_tokens(completion.content)
         cost = self._line.endpoint.cost(input_tokens, output_tokens)
         self._usage.add_call(input_tokens, output_tokens, cost)
@@ -171,7 +198,7 @@ class Exchange(Generic[ReplyT]):
                 f"{self._line.name} read only part of the text: it is too long for the model's "
                 "context. Raise the server's context size, or choose another model."
             )
-        if completion.from_ollama and _is_a_context_size(completion.input_tokens):
+        if completion.from_ollama and ollama.may_be_cut(completion.input_tokens):
             # The complaint lengthens the prompt. If the count stays, that was no coincidence.
             self._suspect_count = completion.input_tokens
             self._complaints.append("it may not have covered the whole text")
@@ -179,12 +206,9 @@ class Exchange(Generic[ReplyT]):
             self._complaints.append("the model refused")
         elif completion.cut_off:
             self._complaints.append("it was cut off at the token limit")
-            if not self._tries[FaultKind.TOO_LONG]:
-                self._max_tokens *= 2
+            self._max_tokens *= 2
         else:
-            content = redaction.without_echoed_keys(
-                completion.content, self._secrets, self._question.text
-            )
+            content = self._secrets.hide_in_reply(completion.content, self._question.text)
             try:
                 return self._accept(content, self._dialect.notes(self._question))
             except ValueError as error:
@@ -203,14 +227,15 @@ class Exchange(Generic[ReplyT]):
         self._tries[fault.kind] += 1
         if fault.kind in PASSING_FAULTS:
             self._back_off(fault)
-        elif fault.kind is FaultKind.TOO_LONG:
-            # Some servers count the room kept for the reply, so ask once for no more than it needs.
+        elif fault.kind is FaultKind.TOO_LONG and self._line.endpoint.provider == OLLAMA:
             if self._tries[fault.kind] > 1:
-                raise self._too_long() from None
-            self._max_tokens = int(1.5 * self._question.output_tokens) + 256
+                raise self._too_long(fault) from None
+        elif fault.kind in (FaultKind.TOO_LONG, FaultKind.REPLY_LIMIT):
+            self._ask_for_less(fault)
         elif fault.kind is FaultKind.BAD_REQUEST:
             plainer = self._dialect.after_refusal(fault.detail, self._question)
             if plainer is None:
+                self._stop_if_nothing_is_accepted()
                 raise DocumentError(self._describe(fault, _FAILED[fault.kind])) from None
             self._dialect = plainer
         elif fault.kind is FaultKind.FILTERED:
@@ -218,6 +243,39 @@ class Exchange(Generic[ReplyT]):
         else:
             self._usage.add_call(0, 0, self._line.endpoint.cost(0, 0))
             self._complaints.append("the server's answer held no chat reply")
+
+    def _ask_for_less(self, fault: ProviderError) -> None:
+        """The room kept for the reply counts toward a context, and toward a limit by the minute."""
+        usual = self._question.output_tokens
+        stated = fault.room_for_reply(self._max_tokens)
+        if stated and fault.kind is FaultKind.REPLY_LIMIT:
+            self._line.reply_limit = stated
+        room = int(1.5 * usual) + 256 if stated is None else stated
+        if not usual // 2 < room < self._max_tokens or self._tries[fault.kind] > ATTEMPTS:
+            raise self._too_long(fault) from None
+        self._room = room
+
+    def _stop_if_nothing_is_accepted(self) -> None:
+        """A 400 can be about the account. A request with no document in it tells."""
+        line = self._line
+        question = Question(_NO_DOCUMENT, self._question.reply_type, 0.0, None, 0)
+        request = self._dialect.request(
+            question, complaint=None, max_tokens=_NO_DOCUMENT_TOKENS, draw=0
+        )
+        if line.endpoint.provider == OLLAMA:
+            request |= ollama.request_options(line.ollama_context)
+        worst = line.endpoint.cost(most_tokens(question.text), _NO_DOCUMENT_TOKENS) or 0.0
+        with line.admission.admit(worst) as ticket:
+            try:
+                completion = complete(line.endpoint, line.api_base, request, line.timeout)
+            except ProviderError as fault:
+                ticket.cost = worst if fault.may_be_billed else 0.0
+                if fault.kind is FaultKind.BAD_REQUEST:
+                    self._stop_run(
+                        fault, "rejects every request", "Mend that; finished calls are kept."
+                    )
+            else:
+                self._charge(completion, question, ticket)
 
     def _back_off(self, fault: ProviderError) -> None:
         health = self._line.health
@@ -240,14 +298,11 @@ class Exchange(Generic[ReplyT]):
     def _describe(self, fault: ProviderError | None, problem: str) -> str:
         if fault is None:
             return f"{self._line.name} {problem}."
-        said = redaction.quotable(fault.detail, self._secrets, text_of(self._question.messages))
+        said = self._secrets.quote(fault.detail, text_of(self._question.messages))
         status = f"HTTP {fault.status}: " if fault.status else ""
         return f"{self._line.name} {problem} ({status}{said})."
 
-    def _too_long(self) -> DocumentError:
-        return DocumentError(f"The text is too long for the context of {self._line.name}.")
-
-
-def _is_a_context_size(tokens: int) -> bool:
-    """A prompt that was cut to fit fills the context, which is a power of two, or lacks one."""
-    return tokens >= _SMALLEST_CONTEXT and 1 in (tokens.bit_count(), (tokens + 1).bit_count())
+    def _too_long(self, fault: ProviderError | None) -> DocumentError:
+        return DocumentError(
+            self._describe(fault, "finds the text too long for the context or the limits it has")
+        )

@@ -23,6 +23,7 @@ class FaultKind(Enum):
     TIMED_OUT = auto()
     # This request will not do as it is.
     TOO_LONG = auto()
+    REPLY_LIMIT = auto()
     BAD_REQUEST = auto()
     # It was answered, but with nothing to read.
     FILTERED = auto()
@@ -47,21 +48,48 @@ class ProviderError(Exception):
     def may_be_billed(self) -> bool:
         return self.kind in (FaultKind.TIMED_OUT, FaultKind.MALFORMED)
 
+    def room_for_reply(self, asked: int) -> int | None:
+        """The highest token limit that would have been accepted, if the provider says."""
+        if self.kind is FaultKind.REPLY_LIMIT:
+            # The floor leaves out status codes. Some providers want less than the limit they name.
+            named = [int(number) for number in re.findall(r"(?<![\w.-])\d+\b(?!-)", self.detail)]
+            return max((number - 1 for number in named if 512 <= number < asked), default=None)
+        if excess := _OVER_THE_RATE.search(self.detail):
+            return asked - (int(excess["requested"]) - int(excess["limit"]))
+        return None
 
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.I)
-_BAD_KEY = re.compile(r"api key not valid|(?:invalid|incorrect)[ _-](?:x-)?api[ _-]key", re.I)
+
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit balance is too low|specified \w* ?API usage limits"
+    r"|billing[ _](?:hard[ _]limit|not_active)",
+    re.I,
+)
+_BAD_KEY = re.compile(
+    r"api[ _]key[ _](?:not valid|invalid|(?:has )?expired)"
+    r"|(?:invalid|incorrect)[ _-](?:x-)?api[ _-]key",
+    re.I,
+)
 # The last two are what a key with a line break or an accent in it raises.
 _KEY_ERROR = re.compile(r"(?:Authentication|\w+Credentials|LocalProtocol|UnicodeEncode)Error")
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(?:invalid|unknown|no such) model|not a valid model"
-    r"|model \S+ (?:does not exist|(?:was |is )?not found)",
+    r"|model \S+ (?:does not exist|(?:was |is )?not found)"
+    r"|model identifier is invalid|model_decommissioned|with on-demand throughput isn",
     re.I,
 )
 _TOO_LONG = re.compile(
     r"context[ _](?:length|size|window|limit)|(?:prompt|input) is too long|too many tokens"
-    r"|maximum (?:model|prompt) length|max_\w*tokens.{0,40}(?:too large|at most|less than|> \d)",
+    r"|maximum (?:model|prompt) length|input token count.{0,20} exceeds|tokens \+ .max_new_tokens",
     re.I,
 )
+_REPLY_LIMIT = re.compile(
+    r"max(?:imum)?[ _]?(?:completion|output|new)?[ _]?tokens.{0,40}"
+    r"(?:too large|at most|less than|> \d|exceeds the|(?:valid|supported) range)",
+    re.I,
+)
+# A request that alone is over the limit of tokens a minute. No wait helps it.
+_TOO_LARGE = re.compile(r"request too large", re.I)
+_OVER_THE_RATE = re.compile(r"Limit (?P<limit>\d+), Requested (?P<requested>\d+)")
 _FILTERED = re.compile(r"content[ _](?:policy|filter|management)|moderation|flagged", re.I)
 # Some servers answer 500 to a parameter that they lack.
 _LACKS_FEATURE = re.compile(r"response_format|json_schema|grammar|temperature|system role", re.I)
@@ -77,7 +105,7 @@ def fault_of(error: Exception) -> ProviderError:
     status = next((r.status_code for r in responses if r.status_code >= 300), None)
     if names & {"ConnectError", "ConnectTimeout"}:
         kind = FaultKind.UNREACHABLE
-    elif names & {"ReadTimeout", "WriteTimeout", "PoolTimeout"}:
+    elif names & {"ReadTimeout", "WriteTimeout", "PoolTimeout"} or type(error) is TimeoutError:
         kind = FaultKind.TIMED_OUT
     elif names & {"RemoteProtocolError", "ReadError", "WriteError"}:
         kind = FaultKind.SERVER_ERROR
@@ -86,7 +114,7 @@ def fault_of(error: Exception) -> ProviderError:
     else:
         kind = _kind_by_status(status, " ".join([*names, *map(str, causes)]))
     hung = kind is FaultKind.TIMED_OUT or "ConnectTimeout" in names
-    return ProviderError(kind, detail, status, _retry_after(responses), hung)
+    return ProviderError(kind, detail or "no whole answer", status, _retry_after(responses), hung)
 
 
 def _kind_without_answer(error: Exception, names: set[str]) -> FaultKind:
@@ -105,7 +133,7 @@ def _kind_by_status(status: int, words: str) -> FaultKind:
     if status == 402 or _NO_CREDIT.search(words):
         return FaultKind.NO_CREDIT
     if status == 429:
-        return FaultKind.RATE_LIMITED
+        return FaultKind.TOO_LONG if _TOO_LARGE.search(words) else FaultKind.RATE_LIMITED
     if status in (400, 403) and _FILTERED.search(words):
         return FaultKind.FILTERED
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(words)):
@@ -114,6 +142,8 @@ def _kind_by_status(status: int, words: str) -> FaultKind:
         return FaultKind.UNKNOWN_MODEL
     if status == 413 or _TOO_LONG.search(words):
         return FaultKind.TOO_LONG
+    if _REPLY_LIMIT.search(words):
+        return FaultKind.REPLY_LIMIT
     if status in (408, 409) or (status >= 500 and not _LACKS_FEATURE.search(words)):
         return FaultKind.SERVER_ERROR
     return FaultKind.BAD_REQUEST

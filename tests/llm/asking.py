@@ -8,7 +8,7 @@ from adversaries.models.client import ModelPool
 from adversaries.support.errors import DocumentError, InputError
 
 GOOD = {"answer": 7}
-CLAUDE = "anthropic/claude-sonnet-4-5"
+CLAUDE = "anthropic/claude-sonnet-4-6"
 
 
 class Answer(BaseModel):
@@ -16,7 +16,7 @@ class Answer(BaseModel):
 
 
 def model_on(server, name="openai/scripted", pool=None):
-    at_origin = name.startswith(("ollama", "anthropic"))
+    at_origin = name.startswith(("ollama", "anthropic", "bedrock"))
     return (pool or ModelPool()).model("judge", name, server.origin if at_origin else server.url)
 
 

@@ -8,7 +8,7 @@ import pytest
 from adversaries.models import backoff
 from tests.llm.server import ScriptedServer
 
-_PROVIDER_SETTING = re.compile(r"(?:OPENAI|ANTHROPIC|OLLAMA|HOSTED_VLLM|GEMINI|GROQ)_.*")
+_PROVIDER_SETTING = re.compile(r"(?:OPENAI|ANTHROPIC|OLLAMA|HOSTED_VLLM|GEMINI|GOOGLE|GROQ|AWS)_.*")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A scripted model server on loopback. It speaks OpenAI's, Ollama's and Anthropic's chat APIs.
+"""A scripted model server on loopback. It speaks the chat APIs of five providers.
 
     with ScriptedServer({"answer": 1}) as server:
         model = ModelPool().model("adversary", "openai/scripted", server.url)
@@ -37,6 +37,8 @@ class Failure:
     headers: dict = field(default_factory=dict)
     # Sent in place of a JSON error.
     body: str | None = None
+    # Seconds between the bytes of the body.
+    drip: float = 0.0
 
 
 @dataclass
@@ -120,11 +122,11 @@ class _Handler(BaseHTTPRequestHandler):
         step = self.server.scripted.answer(request)
         if isinstance(step, Failure):
             error = json.dumps({"error": {"message": step.message, "type": "error"}})
-            self._send(step.status, step.body or error, step.headers)
+            self._send(step.status, step.body or error, step.headers, step.drip)
         else:
             self._send(200, json.dumps(_response(request, step) | step.overrides), {})
 
-    def _send(self, status, body, headers):
+    def _send(self, status, body, headers, drip=0.0):
         # The client may have been killed, or have given up.
         with suppress(ConnectionError):
             self.send_response(status)
@@ -132,7 +134,9 @@ class _Handler(BaseHTTPRequestHandler):
             for name, value in (sent | headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(body.encode())
+            for part in body if drip else [body]:
+                self.wfile.write(part.encode())
+                time.sleep(drip)
 
     def log_message(self, *_):
         pass
@@ -142,6 +146,16 @@ def _response(request, reply):
     content = reply.content
     if not isinstance(content, str | None):
         content = json.dumps(content)
+    if request.path.endswith(":generateContent"):
+        answer = {"content": {"role": "model", "parts": [{"text": content}]}}
+        counts = {"promptTokenCount": 9, "candidatesTokenCount": 9, "totalTokenCount": 18}
+        return {"candidates": [answer | {"finishReason": "STOP"}], "usageMetadata": counts}
+    if request.path.endswith("/converse"):
+        return {
+            "output": {"message": {"role": "assistant", "content": [{"text": content}]}},
+            "stopReason": "end_turn",
+            "usage": {"inputTokens": 9, "outputTokens": 9, "totalTokens": 18},
+        }
     read = len(request.text) // 4 if reply.input_tokens is None else reply.input_tokens
     written = len(content or "") // 4 if reply.output_tokens is None else reply.output_tokens
     common = {"id": "scripted", "model": request.body["model"]}
