@@ -5,13 +5,14 @@ import json
 import logging
 import shutil
 import tempfile
+import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from adversaries.support.cache import cache_folder
-from adversaries.support.errors import InputError
+from adversaries.support.errors import InputError, describe
 from adversaries.support.private_files import replacing
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,9 @@ log = logging.getLogger(__name__)
 _CHANNEL = "conda-forge"
 _MANIFEST = "spia-eval-files.json"
 _QUERY_SECONDS = 120
+_STALL_SECONDS = 30.0
+# Before each further try.
+_PAUSES = (1.0, 3.0)
 
 
 def fetched_pipeline(name: str, version: str, parent: Path) -> Path:
@@ -72,7 +76,7 @@ def _fetch(name: str, version: str, folder: Path) -> None:
         # A notebook already runs an event loop on this thread.
         thread = ThreadPoolExecutor(1)
         try:
-            thread.submit(asyncio.run, _download(name, version, unpacked)).result()
+            thread.submit(asyncio.run, _download_with_retries(name, version, unpacked)).result()
         except Exception as error:
             raise InputError(
                 f"The spaCy pipeline {name} could not be fetched from {_CHANNEL} "
@@ -96,11 +100,39 @@ class _CountingWriter:
         self._file = file
         self._advance = advance
         self.sha256 = hashlib.sha256()
+        self.last_heard = time.monotonic()
 
     def write(self, chunk: bytes) -> None:
         self._file.write(chunk)
         self.sha256.update(chunk)
         self._advance(len(chunk))
+        self.last_heard = time.monotonic()
+
+
+async def _download_with_retries(name: str, version: str, destination: Path) -> None:
+    import asyncio
+
+    log.warning("Fetching the spaCy pipeline %s %s from %s, once.", name, version, _CHANNEL)
+    for pause in _PAUSES:
+        try:
+            return await _download(name, version, destination)
+        except Exception as error:
+            log.warning("That failed (%s). Trying again.", describe(error))
+            await asyncio.sleep(pause)
+    return await _download(name, version, destination)
+
+
+async def _unless_stalled(transfer: Coroutine[Any, Any, None], writer: _CountingWriter) -> None:
+    """A slow line may take any time, as long as data comes."""
+    import asyncio
+
+    task = asyncio.create_task(transfer)
+    while not task.done():
+        if time.monotonic() - writer.last_heard > _STALL_SECONDS:
+            task.cancel()
+            raise TimeoutError(f"no data came for {_STALL_SECONDS:g} s")
+        await asyncio.wait([task], timeout=_STALL_SECONDS / 10)
+    task.result()
 
 
 async def _download(name: str, version: str, destination: Path) -> None:
@@ -110,7 +142,6 @@ async def _download(name: str, version: str, destination: Path) -> None:
 
     from adversaries.models.download_bar import download_bar
 
-    log.warning("Fetching the spaCy pipeline %s %s from %s, once.", name, version, _CHANNEL)
     query = Gateway(cache_dir=destination.with_name("index")).query(
         [_CHANNEL], ["noarch"], [f"spacy-model-{name} =={version}"], recursive=False
     )
@@ -122,7 +153,8 @@ async def _download(name: str, version: str, destination: Path) -> None:
     with download_bar(name) as progress, archive.open("wb") as file:
         task = progress.add_task(name, total=record.size)
         writer = _CountingWriter(file, lambda size: progress.advance(task, size))
-        await package_streaming.download_to_writer(Client(), record.url, writer)
+        transfer = package_streaming.download_to_writer(Client(), record.url, writer)
+        await _unless_stalled(transfer, writer)
     if writer.sha256.digest() != record.sha256:
         raise ValueError("the download does not match its SHA-256")
     package_streaming.extract(archive, destination)

@@ -1,6 +1,8 @@
 """Runs Hugging Face token classifiers over texts of any length. Needs the `hf` extra."""
 
 import logging
+import os
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from adversaries.text.letters import replace_surrogates
 log = logging.getLogger(__name__)
 
 _LONGEST_WINDOW = 4096
+_TOKENIZER_SETTINGS = "tokenizer_config.json"
 
 
 @cache
@@ -19,34 +22,69 @@ def _load(name: str) -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()
-
-    def load(offline: bool) -> tuple[Any, Any]:
-        # A bar is for the download; weights on disk load at once.
-        bars = transformers.logging
-        (bars.disable_progress_bar if offline else bars.enable_progress_bar)()
-        model, report = transformers.AutoModelForTokenClassification.from_pretrained(
-            name, local_files_only=offline, output_loading_info=True
-        )
-        if any("classifier" in key for key in report["missing_keys"]):
-            raise InputError(
-                f"hf:{name} was not trained to classify tokens, so its labels would be random. "
-                "Name a token-classification model."
-            )
-        return transformers.AutoTokenizer.from_pretrained(name, local_files_only=offline), model
-
     try:
-        try:
-            return load(offline=True)
-        except OSError:
-            log.warning("Fetching %s from the Hugging Face Hub.", name)
-            return load(offline=False)
+        if Path(name).is_dir():
+            return _read(name, Path(name))
+        if _is_cached(name, "config.json") and _is_cached(name, _TOKENIZER_SETTINGS):
+            # Given a name, transformers may ask the Hub even with `local_files_only`.
+            with suppress(OSError, ValueError, TypeError):
+                return _read(name, _snapshot(name))
+        _fetch(name)
+        return _read(name, _snapshot(name))
     except InputError:
         raise
     except Exception as error:
         raise InputError(
-            f"hf:{name} does not load ({describe(error)}). "
-            "Name a token-classification model on the Hub, or a folder that holds one."
+            f"hf:{name} does not load ({describe(error)}). Name a token-classification model on "
+            "the Hub, or a folder that holds one with its tokenizer."
         ) from error
+
+
+def _is_cached(name: str, file: str) -> bool:
+    """True also of a file that the Hub is known not to have."""
+    from huggingface_hub import try_to_load_from_cache
+
+    return try_to_load_from_cache(name, file) is not None
+
+
+def _snapshot(name: str) -> Path:
+    from huggingface_hub import try_to_load_from_cache
+
+    return Path(str(try_to_load_from_cache(name, "config.json"))).parent
+
+
+def _fetch(name: str) -> None:
+    import transformers
+
+    log.warning("Fetching %s from the Hugging Face Hub.", name)
+    # Otherwise it asks the Hub, in the background, to convert a model's older weights.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "true")
+    transformers.logging.enable_progress_bar()
+    transformers.AutoTokenizer.from_pretrained(name)
+    transformers.AutoModelForTokenClassification.from_pretrained(name)
+
+
+def _read(name: str, folder: Path) -> tuple[Any, Any]:
+    import transformers
+
+    # A bar is for the download; weights on disk load at once.
+    transformers.logging.disable_progress_bar()
+    model, report = transformers.AutoModelForTokenClassification.from_pretrained(
+        folder, local_files_only=True, output_loading_info=True
+    )
+    if any("classifier" in key for key in report["missing_keys"]):
+        raise InputError(
+            f"hf:{name} was not trained to classify tokens, so its labels would be random. "
+            "Name a token-classification model."
+        )
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    # Where files are missing, transformers makes up a tokenizer with no words or no capitals.
+    if len(tokenizer) < model.get_input_embeddings().num_embeddings / 2:
+        raise ValueError("its tokenizer's files are missing, or belong to another model")
+    lowers_a_cased_model = getattr(tokenizer, "do_lower_case", False) and "The" in tokenizer.vocab
+    if lowers_a_cased_model and not (folder / _TOKENIZER_SETTINGS).exists():
+        raise ValueError(f"its tokenizer's {_TOKENIZER_SETTINGS} is missing")
+    return tokenizer, model
 
 
 def model_revision(name: str) -> str:
@@ -55,10 +93,7 @@ def model_revision(name: str) -> str:
     if Path(name).is_dir():
         files = sorted(file for file in Path(name).iterdir() if file.is_file())
         return digest([[f.name, f.stat().st_size, f.stat().st_mtime_ns] for f in files])[:8]
-    import transformers
-
-    config = transformers.utils.cached_file(name, "config.json", local_files_only=True)
-    return Path(config).parent.name[:8]
+    return _snapshot(name).name[:8]
 
 
 def label_tokens(name: str, text: str) -> list[tuple[int, int, str]]:

@@ -1,8 +1,10 @@
+import socket
 from importlib.util import find_spec
 
 import pytest
 
 import spia_eval
+from adversaries.models.token_classifiers import _load
 from tests.helpers import row, score_spans, write_jsonl
 
 HAS_EXTRA = bool(find_spec("torch") and find_spec("transformers"))
@@ -22,6 +24,77 @@ def test_names_are_found_in_every_window_of_a_long_text():
 def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
     with pytest.raises(spia_eval.InputError, match="does not load"):
         score_spans(f"hf:{tmp_path}")
+
+
+def tiny_classifier(folder, *tokenizer_files):
+    import transformers
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "The", *"abcdefghijklmnopqrstuvwxyz"]
+    config = transformers.BertConfig(
+        vocab_size=len(words),
+        hidden_size=4,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=4,
+    )
+    transformers.BertForTokenClassification(config).save_pretrained(folder)
+    contents = {"vocab.txt": "\n".join(words), "tokenizer_config.json": '{"do_lower_case": false}'}
+    for name in tokenizer_files:
+        (folder / name).write_text(contents[name])
+
+
+@pytest.mark.skipif(not HAS_EXTRA, reason="needs the hf extra")
+@pytest.mark.parametrize("files", [[], ["vocab.txt"], ["tokenizer_config.json"]])
+def test_a_folder_without_its_whole_tokenizer_is_refused_until_it_has_it(tmp_path, files):
+    folder = tmp_path / "model"
+    tiny_classifier(folder, *files)
+    with pytest.raises(spia_eval.InputError, match=r"does not load.*tokenizer"):
+        score_spans(f"hf:{folder}")
+    tiny_classifier(folder, "vocab.txt", "tokenizer_config.json")
+    assert score_spans(f"hf:{folder}").results[0].failed == 0
+
+
+@pytest.fixture
+def hub_cache(tmp_path, monkeypatch):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    _load.cache_clear()
+    yield tmp_path / "hub"
+    _load.cache_clear()
+
+
+@pytest.mark.skipif(not HAS_EXTRA, reason="needs the hf extra")
+def test_a_tokenizer_that_the_cache_lacks_is_fetched(hub_cache):
+    from huggingface_hub import snapshot_download
+
+    snapshot_download("dslim/bert-base-NER", allow_patterns=["config.json", "model.safetensors"])
+    (result,) = score_spans("hf:dslim/bert-base-NER").results
+    assert result.metrics["token_recall"].value == 1
+
+
+@pytest.mark.skipif(not HAS_EXTRA, reason="needs the hf extra")
+def test_a_cached_model_opens_no_connection(hub_cache, monkeypatch):
+    import torch
+    from safetensors.torch import load_file
+
+    repository, commit = hub_cache / "models--fictional--tiny", "5" * 40
+    folder = repository / "snapshots" / commit
+    tiny_classifier(folder, "vocab.txt", "tokenizer_config.json")
+    # With weights in this older form, transformers looks for newer ones.
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+    looked_up = []
+
+    def refuse(host, *_, **__):
+        looked_up.append(host)
+        raise OSError("No connections in this test.")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    assert "method_revision:55555555" in score_spans("hf:fictional/tiny").results[0].signature
+    assert not looked_up
 
 
 @pytest.mark.skipif(HAS_EXTRA, reason="the hf extra is installed")
