@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel
 
+from adversaries.attributes import SPIA
 from adversaries.llm.profiler import likely_people
-from adversaries.llm.prompts import Prompt
 from adversaries.llm.rewriter import Rewriter
-from adversaries.llm.shapes import Guess, Text, numbered
+from adversaries.llm.shapes import AttributePrompt, Guess, Text, numbered
 from adversaries.models.client import PlannedCall
 from spia_eval.anonymizers.model_anonymizer import ModelAnonymizer
 from spia_eval.settings import Settings
@@ -34,7 +34,9 @@ class Adversarial(ModelAnonymizer):
     def __init__(self, model_name: str, settings: Settings) -> None:
         self._model = settings.model("anonymizer", model_name)
         self._subjects = settings.adversarial_subjects
-        self._infer = Prompt("infer_clues", _SCOPES[self._subjects], "attributes")
+        self._infer = AttributePrompt(
+            "infer_clues", _SCOPES[self._subjects], "guesses", attributes=SPIA.values()
+        )
         self._rewriter = Rewriter(self._model, "remove_clues", temperature=_TEMPERATURE)
         prompts = [self._infer, self._rewriter.prompt]
         super().__init__(

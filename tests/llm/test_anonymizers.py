@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from adversaries.llm.rewrite_checks import check_redaction, check_rewrite
@@ -39,6 +41,17 @@ def test_deid_gpt_returns_the_redacted_text_without_copied_tags(serve):
     assert anonymize(DeidGpt, server) == Output(REDACTED)
     assert anonymize(DeidGpt, server, "\n") == Output("\n")
     assert [request.body["temperature"] for request in server.requests] == [0.05]
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        f"<document-f791cd1b5bf3> {TEXT} </document-f791cd1b5bf3>",
+        json.dumps({"document-f791cd1b5bf3": TEXT}),
+    ],
+)
+def test_a_small_models_wrapping_is_not_taken_for_an_edit(serve, wrapped):
+    assert anonymize(DeidGpt, serve({"text": wrapped})) == Output(TEXT)
 
 
 @pytest.mark.parametrize("method", [DeidGpt, DpPrompt, Adversarial])
