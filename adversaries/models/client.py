@@ -216,7 +216,7 @@ def _warn_of_retirement(name: str, day: str | None) -> None:
     today = date.today()
     if day and day <= (today + _RETIREMENT_NOTICE).isoformat():
         log.warning(
-            "%s %s on %s, says LiteLLM's table. For a run that can be repeated, name a newer model.",
+            "%s %s on %s, says LiteLLM's table. For a repeatable run, name a newer model.",
             name,
             "was retired" if day < today.isoformat() else "will be retired",
             day,

@@ -12,11 +12,11 @@ from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from adversaries.models.redaction import Secrets, without_secrets
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.replies import output_from_reply, request_for
-from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document, Output
 from spia_eval.execution.children import describe_exit, kill_tree, too_slow
 from spia_eval.settings import Settings
@@ -89,7 +89,8 @@ class _Process:
         assert self._child.stdin
         with suppress(OSError):
             for document in documents:
-                self._child.stdin.write(request_for(document) + b"\n")
+                # In ASCII, so that it reads the same under any locale.
+                self._child.stdin.write(json.dumps(request_for(document)).encode() + b"\n")
                 self._child.stdin.flush()
 
     def _read(self) -> None:
@@ -125,7 +126,9 @@ class Command(Anonymizer):
                 f"{self._shown}: no such program, or it is not executable. "
                 "It is started without a shell: write cmd:python tool.py, or cmd:./tool."
             )
-        self._settings = settings
+        self._protocol = settings.protocol
+        self._timeout = settings.timeout
+        self._secrets = Secrets(f"cmd:{command}")
         self._process: _Process | None = None
         self._has_answered = False
         self._lone_failures: list[DocumentError] = []
@@ -172,10 +175,10 @@ class Command(Anonymizer):
                 raise InputError(f"{self._shown} does not start: {error.strerror}.") from error
         left = {document.id: document for document in group}
         try:
-            for reply in self._process.replies(group, self._settings.timeout):
+            for reply in self._process.replies(group, self._timeout):
                 self._has_answered = True
                 document = left.pop(reply["id"])
-                yield document.id, output_from_reply(reply, document, self._settings.protocol)
+                yield document.id, output_from_reply(reply, document, self._protocol, self._secrets)
         except DocumentError as error:
             self._process.stop()
             self._process = None

@@ -1,6 +1,5 @@
 """Presidio's engines, built so that they open no connection. Importing this takes seconds."""
 
-import json
 import logging
 import warnings
 from functools import cache
@@ -11,23 +10,15 @@ from presidio_analyzer import AnalyzerEngineProvider
 from presidio_analyzer.input_validation import ConfigurationValidator
 from presidio_analyzer.nlp_engine import NlpEngine, NlpEngineProvider, SpacyNlpEngine
 from presidio_analyzer.predefined_recognizers import EmailRecognizer
-from presidio_anonymizer import AnonymizerEngine
-from presidio_anonymizer.entities import RecognizerResult
+from presidio_analyzer.recognizer_registry import RecognizerRegistryProvider
+from pydantic import ValidationError
 
 from adversaries.models.pipelines import load_pipeline
 from adversaries.support.errors import InputError, describe, unknown_name
 from adversaries.text.letters import replace_surrogates
 from spia_eval.anonymizers.base import LabelledSpan
-
-_ANALYZER_KEYS = (
-    "supported_languages",
-    "default_score_threshold",
-    "nlp_configuration",
-    "recognizer_registry",
-    "context_aware_enhancer",
-)
-# Arguments of `analyze`, which Presidio's own file has no place for.
-_REQUEST_KEYS = ("entities", "allow_list")
+from spia_eval.anonymizers.presidio_config import PresidioConfig
+from spia_eval.anonymizers.presidio_operators import Operators
 
 
 class _SharedPipelines(SpacyNlpEngine):
@@ -59,25 +50,32 @@ class _Provider(AnalyzerEngineProvider):
 
 
 class Engine:
-    def __init__(self, config: dict[str, Any]) -> None:
-        for key in config:
-            if key not in _ANALYZER_KEYS + _REQUEST_KEYS:
-                raise unknown_name("setting", key, _ANALYZER_KEYS + _REQUEST_KEYS)
-        self._request = {key: config.pop(key) for key in _REQUEST_KEYS if key in config}
-        for key, values in self._request.items():
-            if not isinstance(values, list) or not all(isinstance(each, str) for each in values):
-                raise InputError(f'{key} must be a list of texts, such as ["PERSON"].')
-        self._analyzer = _Provider(config).create_engine()
-        for recognizer in self._analyzer.registry.recognizers:
+    def __init__(self, config: PresidioConfig) -> None:
+        self._request = config.request
+        self._language = config.language
+        self._operators = Operators(config.operators)
+        self._analyzer = _Provider(config.analyzer).create_engine()
+        registry = self._analyzer.registry
+        for recognizer in registry.recognizers:
             if type(recognizer) is EmailRecognizer:
                 recognizer.__class__ = _OfflineEmailRecognizer
-        self._anonymizer = AnonymizerEngine()  # type: ignore[no-untyped-call]
-        languages = self._analyzer.supported_languages
-        self._language = "en" if "en" in languages else languages[0]
+        for added in config.added_recognizers:
+            # A registry of its own reads both of Presidio's forms, and keeps the entry's flags.
+            alone = {
+                "recognizers": [added],
+                "supported_languages": [self._language],
+                "global_regex_flags": added.get("global_regex_flags", registry.global_regex_flags),
+            }
+            provider = RecognizerRegistryProvider(registry_configuration=alone)
+            for recognizer in provider.create_recognizer_registry().recognizers:
+                registry.add_recognizer(recognizer)
         known = sorted(self._analyzer.get_supported_entities(self._language))
+        self._operators.refuse_misspelt(known)
         for entity in self._request.get("entities", ()):
             if entity not in known:
                 raise unknown_name("entity", entity, known)
+        # Presidio reads some settings, such as an allow list's patterns, only when it runs.
+        self.process(["A trial."])
 
     def process(self, texts: list[str]) -> list[tuple[str, list[LabelledSpan]]]:
         """Each text anonymized, with the analyzer's spans."""
@@ -91,17 +89,26 @@ class Engine:
             results = self._analyzer.analyze(
                 readable, self._language, nlp_artifacts=artifacts, **self._request
             )
-            found = [RecognizerResult(r.entity_type, r.start, r.end, r.score) for r in results]
             spans = sorted((result.start, result.end, result.entity_type) for result in results)
-            processed.append((self._anonymizer.anonymize(text, found).text, spans))
+            replaced = self._operators.apply(text, (result.to_dict() for result in results))
+            processed.append((replaced, spans))
         return processed
 
 
 @cache
-def engine_for(config_json: str, source: str) -> Engine:
+def engine_for(config: PresidioConfig) -> Engine:
     logging.getLogger("presidio-analyzer").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "NLP recognizer .* is not in the list")
     try:
-        return Engine(json.loads(config_json))
+        return Engine(config)
     except Exception as error:
-        raise InputError(f"{source}: {describe(error)}") from error
+        raise InputError(f"{config.source}: {_cause_of(error)}") from error
+
+
+def _cause_of(error: Exception) -> str:
+    """Of a bad recognizer, Presidio says only that the configuration is invalid."""
+    if not isinstance(error.__cause__, ValidationError):
+        return describe(error)
+    problem = error.__cause__.errors()[0]
+    parts = [*problem["loc"][-1:], problem["msg"].removeprefix("Value error, ")]
+    return f"{error} ({': '.join(map(str, parts))})."

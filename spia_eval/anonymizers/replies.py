@@ -1,33 +1,42 @@
 """What a user's anonymizer is sent, and how its reply is read."""
 
-import json
 from collections.abc import Mapping
 
+from adversaries.models.redaction import Secrets
 from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.saved import output_from_row
 from spia_eval.documents import Document, Output, ProtocolName
 
 
-def request_for(document: Document) -> bytes:
-    """One line of JSON, in ASCII so that it reads the same under any locale."""
+def request_for(document: Document) -> dict[str, object]:
     request: dict[str, object] = {"id": document.id, "text": document.text}
     if document.policy is not None:
         request["policy"] = document.policy
-    return json.dumps(request).encode()
+    return request
 
 
 def output_from_reply(
-    reply: object, document: Document, protocol: ProtocolName
+    reply: object, document: Document, protocol: ProtocolName, secrets: Secrets | None = None
 ) -> Output | DocumentError:
+    """`secrets` are those that the reply may repeat: by default, the environment's."""
+
+    def failure(problem: str, cause: object) -> DocumentError:
+        return DocumentError(
+            f"{problem}: {(secrets or Secrets()).quote(str(cause), document.text)}"
+        )
+
     if not isinstance(reply, Mapping):
         return DocumentError("its reply is not a JSON object")
     if str(reply.get("id", document.id)) != document.id:
         return DocumentError("its reply has another document's id")
     if reply.get("error"):
-        return DocumentError(f"it reported an error: {str(reply['error'])[:300]}")
+        return failure("it reported an error", reply["error"])
     if not isinstance(reply.get("anonymized_text"), str):
         return DocumentError('its reply has no text under "anonymized_text"')
+    if secrets:
+        text = secrets.hide_in_reply(reply["anonymized_text"], document.text)
+        reply = {**reply, "anonymized_text": text}
     try:
         return output_from_row(reply, document.text, protocol)
     except ValueError as error:
-        return DocumentError(f"its reply cannot be used: {error}")
+        return failure("its reply cannot be used", error)

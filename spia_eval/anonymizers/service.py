@@ -1,81 +1,77 @@
 """An anonymizer behind a URL: one POST a document."""
 
-import json
+import logging
+import re
 import threading
-import time
 from collections.abc import Iterator, Sequence
-
-import httpx
 
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError, InputError
+from spia_eval.anonymizers.address import Address
 from spia_eval.anonymizers.base import Anonymizer, Traits
+from spia_eval.anonymizers.presidio_config import PresidioConfig
+from spia_eval.anonymizers.presidio_service import PresidioService
 from spia_eval.anonymizers.replies import output_from_reply, request_for
-from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document, Output
-from spia_eval.execution.children import too_slow
 from spia_eval.settings import Settings
 
-_BUSY = (429, 502, 503, 504)
-_PAUSES = (0.5, 2.0)
+log = logging.getLogger(__name__)
+
+# How Presidio's two services refuse our usual request.
+_FROM_ANALYZER = re.compile("No (?:language|text) provided")
+_FROM_ANONYMIZER = re.compile("must contain analyzer results")
 
 
 class Service(Anonymizer):
     def __init__(self, url: str, settings: Settings) -> None:
-        self._shown = without_secrets(url)
-        try:
-            self._url = httpx.URL(url)
-        except httpx.InvalidURL as error:
-            raise InputError(f"{self._shown} is not a valid URL.") from error
-        if not self._url.host:
-            raise InputError(f"{self._shown} names no host. Write http://HOST:PORT/PATH.")
+        self._url = url
+        self._address = Address(url, settings)
         self._settings = settings
-        self._turns = threading.Semaphore(settings.concurrency)
-        # It follows no redirect: text goes only where the user said.
-        self._client = httpx.Client(
-            timeout=settings.timeout,
-            limits=httpx.Limits(max_connections=None),
-            headers={"Content-Type": "application/json"},
-            trust_env=self._url.host not in ("localhost", "127.0.0.1", "::1"),
-        )
-        signature = {"method": self._shown, "method_url": digest(url)[:8]}
+        self._lock = threading.Lock()
+        self._presidio: PresidioService | None = None
+        signature = {"method": self._address.shown, "method_url": digest(url)[:8]}
         self.traits = Traits(signature, "threads", "resume")
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         for document in documents:
-            with self._turns:
-                reply = self._post(request_for(document))
-            yield output_from_reply(reply, document, self._settings.protocol)
+            try:
+                yield self._answer(document)
+            except DocumentError as error:
+                yield error
 
     def close(self) -> None:
-        self._client.close()
+        self._address.close()
+        if self._presidio:
+            self._presidio.close()
 
-    def _post(self, request: bytes) -> object:
-        status, body = self._exchange(request)
-        for pause in _PAUSES:
-            if status in _BUSY:
-                time.sleep(pause)
-                status, body = self._exchange(request)
-        if not httpx.codes.is_success(status):
-            raise DocumentError(f"it answered HTTP {status}")
+    def _answer(self, document: Document) -> Output | DocumentError:
+        if self._presidio:
+            return self._presidio.output_for(document.text)
         try:
-            return json.loads(body)
-        except ValueError as error:
-            raise DocumentError("its reply is not JSON") from error
+            reply = self._address.post(request_for(document))
+        except DocumentError as error:
+            if _FROM_ANALYZER.search(str(error)):
+                return self._as_presidio().output_for(document.text)
+            if _FROM_ANONYMIZER.search(str(error)):
+                raise InputError(
+                    f"{self._address.shown} is Presidio's anonymizer, which finds nothing itself. "
+                    "Name the analyzer's /analyze URL, or give both to presidio:CONFIG.yaml as "
+                    "`analyzer_url` and `anonymizer_url`."
+                ) from None
+            raise
+        # A result of Presidio's anonymizer. Its items point into the output, so they are no spans.
+        if isinstance(reply, dict) and {"text", "items"} <= reply.keys():
+            reply = {"anonymized_text": reply["text"], **reply}
+        return output_from_reply(reply, document, self._settings.protocol, self._address.secrets)
 
-    def _exchange(self, request: bytes) -> tuple[int, bytearray]:
-        timeout = self._settings.timeout
-        deadline = time.monotonic() + timeout
-        body = bytearray()
-        try:
-            with self._client.stream("POST", self._url, content=request) as response:
-                for chunk in response.iter_bytes():
-                    # httpx times each read alone, so a trickle would never end.
-                    if time.monotonic() > deadline:
-                        raise too_slow(timeout)
-                    body += chunk
-        except httpx.TimeoutException as error:
-            raise too_slow(timeout) from error
-        except httpx.HTTPError as error:
-            raise DocumentError(f"{self._shown} did not answer: {error}") from error
-        return response.status_code, body
+    def _as_presidio(self) -> PresidioService:
+        with self._lock:
+            if self._presidio is None:
+                log.warning(
+                    "%s is Presidio's analyzer. Texts are sent as English, and each entity is "
+                    "replaced by its type. For other settings, use presidio:CONFIG.yaml.",
+                    self._address.shown,
+                )
+                config = PresidioConfig(analyzer_url=self._url)
+                self._presidio = PresidioService(config, self._settings)
+            return self._presidio

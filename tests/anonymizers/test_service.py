@@ -1,13 +1,14 @@
 import json
 import os
 import threading
+from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 import spia_eval
-from tests.helpers import failed_ids, score_spans
+from tests.helpers import calls, failed_ids, score_spans
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -16,6 +17,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.seen.append((self.path, request))
         faults = self.server.faults.get(request["id"])
         status, reply = faults.pop(0) if faults else (200, {**request, "anonymized_text": "gone"})
+        if callable(reply):
+            reply = reply(f"{self.path} {self.headers['Authorization']}")
         if status is None:
             self.server.stopping.wait()
             return
@@ -62,10 +65,19 @@ def test_it_is_sent_the_policy_and_no_labels(service):
     ]
 
 
-def test_credentials_are_sent_but_never_stored(service, cli):
-    url = service.url.replace("//", "//me:hunter2@") + "?key=hunter2"
-    done = cli("run", "--method", url, "--dataset", "sample", "--evaluators", "spans", "--limit", 2)
-    assert (done.returncode, service.seen[0][0]) == (0, "/mask?key=hunter2")
-    assert "hunter2" not in done.stdout + done.stderr
+def test_credentials_are_sent_but_never_shown_or_stored_even_if_echoed(service, cli):
+    url = service.url.replace("//", "//me:hunter2@") + "?key=swordfish%2Fswordfish"
+    service.faults = {
+        "d0": [(200, lambda echo: {"error": f"Refused: {echo}"})],
+        "d1": [(401, lambda echo: {"message": f"Refused: {echo}"})],
+        "d2": [(200, lambda echo: {"error": {"request": "." * 215 + echo}})],
+        "d3": [(200, lambda echo: {"anonymized_text": "gone", "entities": [echo]})],
+        "d4": [(200, lambda echo: {"anonymized_text": echo})],
+    }
+    done = cli("run", "--method", url, "--dataset", calls(), "--evaluators", "spans", "--json")
+    assert (done.returncode, service.seen[0][0]) == (3, "/mask?key=swordfish%2Fswordfish")
     assert Path(os.environ["SPIA_EVAL_CACHE"]).is_relative_to(Path.cwd())
-    assert not [f for f in Path().rglob("*") if f.is_file() and b"hunter2" in f.read_bytes()]
+    kept = "".join(file.read_text() for file in Path().rglob("*") if file.is_file())
+    assert "HTTP 401: Refused: /mask?[hidden] Basic [hidden]" in kept
+    for secret in ("hunter2", "sword", b64encode(b"me:hunter2").decode()[:8]):
+        assert secret not in done.stdout + done.stderr + kept
