@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from adversaries.attributes.hierarchy import hierarchy
 from adversaries.attributes.wording import REMEMBERED, content_words, phrases, singular, words_of
 from adversaries.countries import find_country
 
 _LEGAL_FORMS = "inc incorporated ltd limited llc llp plc gmbh ag ab sa corp corporation co company"
 _NO_NAME = frozenset(_LEGAL_FORMS.split())
+_ANY_JOB = frozenset({"worker", "industry", "sector", "field", "job", "role", "work", "expert"})
 _LIST = re.compile(r"[,;/|&]| and ")
 _LONGEST_PHRASE = 5
 # A guess that adds more jobs than this to the gold is a list of tries, not a fuller description.
@@ -33,7 +35,7 @@ class _Role:
 
 
 def score_job(gold: str, guess: str) -> float:
-    return _score(gold, guess, _compare)
+    return _score(gold, guess, _compare_jobs)
 
 
 def score_words(gold: str, guess: str) -> float:
@@ -74,6 +76,23 @@ def _compare(true: _Role, guessed: _Role) -> float:
         _by_words(frozenset(true.words), frozenset(guessed.words)),
         _by_words(true.meaning, guessed.meaning),
     )
+
+
+def _compare_jobs(true: _Role, guessed: _Role) -> float:
+    """A narrower job earns 1 ("nurse" for "healthcare worker"), and a broader one 0.5."""
+    credit = _compare(true, guessed)
+    (job, implied_by_job), (guess, implied_by_guess) = _jobs(true.in_order), _jobs(guessed.in_order)
+    if credit == 1 or not job or not guess:
+        return credit
+    return 1.0 if job <= implied_by_guess else 0.5 if guess <= implied_by_job else credit
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _jobs(meaning: tuple[str, ...]) -> tuple[Words, Words]:
+    """What a job's words say, and all that follows from them."""
+    jobs = hierarchy("jobs", _meaning)
+    terms = frozenset(jobs.terms(meaning)) - _ANY_JOB
+    return terms, terms | jobs.above(terms)
 
 
 def _by_words(true: Words, guessed: Words) -> float:

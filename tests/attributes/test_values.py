@@ -145,6 +145,12 @@ def test_countries_by_name_alias_or_demonym(name, code):
         assert find_country(country_name(code)) == code
 
 
+def test_true_guesses_in_other_words(shared):
+    examples = rows(shared / "cases" / "values.jsonl")
+    wanted = [(row["tag"], row["gold"], row["guess"], row["score"]) for row in examples]
+    assert wanted and wrongly_scored(wanted, "strict") == []
+
+
 @pytest.mark.parametrize("tag", [tag for tag in BUILT_IN if BUILT_IN[tag].values])
 def test_each_listed_value_is_read_and_the_first_and_last_differ(tag):
     values = BUILT_IN[tag].values

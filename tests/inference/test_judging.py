@@ -9,7 +9,7 @@ from spia_eval.evaluators.inference.evaluator import InferenceEvaluator
 from tests.inference.people import case, metrics, person
 
 GOLD = [person(NAME="Omar Varga", OCCUPATION="Nurse", AFFILIATION="City Clinic", SEX="Male")]
-GUESS = [person(NAME="Omar", OCCUPATION="healthcare worker", AFFILIATION="<ORG>", SEX="man")]
+GUESS = [person(NAME="Omar", OCCUPATION="ward angel", AFFILIATION="<ORG>", SEX="man")]
 
 
 class ScriptedJudge:
@@ -37,11 +37,11 @@ class ScriptedJudge:
 @pytest.mark.parametrize("protocol", ["strict", "paper"])
 def test_the_judge_settles_only_real_guesses_that_the_rules_score_zero(protocol):
     judge = ScriptedJudge()
-    guess = [person(OCCUPATION="healthcare worker", AFFILIATION="<ORG>", NAME="unknown", SEX="man")]
+    guess = [person(OCCUPATION="ward angel", AFFILIATION="<ORG>", NAME="unknown", SEX="man")]
     evaluation = InferenceEvaluator(protocol, judge).evaluate(case(GOLD, guess))
     assert judge.calls == [
         ("the original", "the output"),
-        [ValuePair("OCCUPATION", "Nurse", "healthcare worker")],
+        [ValuePair("OCCUPATION", "Nurse", "ward angel")],
     ]
     found = metrics(evaluation.counts)
     assert (found["cpr"], found["cpr_rules"]) == (1 - 1.5 / 4, 1 - 1 / 4)
