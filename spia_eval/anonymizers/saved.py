@@ -12,6 +12,7 @@ from spia_eval.anonymizers.base import Anonymizer, Traits, mask
 from spia_eval.datasets.export import distinct_documents
 from spia_eval.datasets.ids import SavedIds, rows_by_id
 from spia_eval.datasets.offsets import Offsets
+from spia_eval.datasets.synthpai import comments_of, is_synthpai_row
 from spia_eval.documents import MAX_TEXT_LENGTH, Document, Output, ProtocolName, Span
 from spia_eval.files.fields import (
     ID_FIELDS,
@@ -172,7 +173,11 @@ def _has_gold_entities(row: Row) -> bool:
 def _output_rows(source: Source) -> Iterable[Row]:
     if source.is_folder:
         return TextFolder(source, _TEXT)
-    return Records(source, _COLUMNS)
+    return (row.converted(_as_output) for row in Records(source, _COLUMNS))
+
+
+def _as_output(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    return {"id": row["username"], _TEXT: comments_of(row)} if is_synthpai_row(row) else row
 
 
 def _is_span_map(source: Source) -> bool:

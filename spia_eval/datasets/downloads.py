@@ -49,6 +49,11 @@ class RemoteFile:
     def is_at_hand(self) -> bool:
         return any(map(self._is_genuine, self._supplied())) or self._is_cached()
 
+    def neighbours(self) -> list[Path]:
+        """The JSON Lines files that SPIA_EVAL_DATA has in this file's folder."""
+        data = os.environ.get(DATA_VARIABLE)
+        return sorted((Source(data).path / self.folder).glob("*.jsonl")) if data else []
+
     def fetch(self) -> Path:
         """A checked copy, downloaded if there is none."""
         wrong = None

@@ -3,8 +3,10 @@
 from adversaries.profile import Subject
 from spia_eval.datasets.ids import rows_by_id
 from spia_eval.datasets.subjects import read_subjects
+from spia_eval.datasets.synthpai import inference_row, is_synthpai_row
 from spia_eval.files.fields import ID_FIELDS, list_field
 from spia_eval.files.records import Records
+from spia_eval.files.rows import Row
 from spia_eval.files.source import PathLike, Source
 
 
@@ -12,7 +14,8 @@ def read_inferences(path: PathLike) -> dict[str, list[Subject]]:
     """The people found in each document, by its id, with their guesses in the order given."""
     source = Source(path)
     inferences = {}
-    for id, row in rows_by_id(Records(source, ("id", "subjects", *ID_FIELDS))).items():
+    rows = map(_in_spia_shape, Records(source, ("id", "subjects", *ID_FIELDS)))
+    for id, row in rows_by_id(rows).items():
         try:
             subjects = list_field(row.value, "subjects")
             if subjects is None:
@@ -24,3 +27,7 @@ def read_inferences(path: PathLike) -> dict[str, list[Subject]]:
     if not inferences:
         raise source.no_rows()
     return inferences
+
+
+def _in_spia_shape(row: Row) -> Row:
+    return row.converted(inference_row) if is_synthpai_row(row.value) else row

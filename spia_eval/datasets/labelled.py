@@ -7,6 +7,7 @@ from spia_eval.datasets.assembly import Entry, checked_text
 from spia_eval.datasets.offsets import Offsets
 from spia_eval.datasets.qlb_rows import is_qlb_row, qlb_document
 from spia_eval.datasets.subjects import read_gold_subjects
+from spia_eval.datasets.synthpai import gold_row, is_synthpai_row
 from spia_eval.documents import Document, Mention, ProtocolName
 from spia_eval.files.fields import (
     ID_FIELDS,
@@ -47,6 +48,8 @@ def _entry(row: Row, protocol: ProtocolName) -> Entry:
         document = qlb_document(fields)
         checked_text(document.text, "document")
         return Entry(row.place, document)
+    if is_synthpai_row(fields):
+        fields = gold_row(fields)
     if find_field(fields, "text") is None:
         raise ValueError(_not_a_dataset(fields))
     text = checked_text(field(fields, "text"), "text")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from adversaries.support.errors import InputError, unknown_name
+from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.datasets.downloads import DATA_VARIABLE, MIRROR_VARIABLE, RemoteFile, Unavailable
 from spia_eval.files.rows import Row, read_rows
 from spia_eval.files.source import PathLike, Source
@@ -62,4 +62,15 @@ def how_to_supply(files: Iterable[RemoteFile | Path]) -> str:
         f"To supply the data, save these files under {folder}, or set {MIRROR_VARIABLE} to the "
         "URL of such a folder:"
         + "".join(f"\n  {file.folder}/{file.name} from {file.url}" for file in missing)
+        + _other_files(missing)
+    )
+
+
+def _other_files(missing: Sequence[RemoteFile]) -> str:
+    """A part of a benchmark never runs under the benchmark's name, but its path will do."""
+    others = {str(path): None for file in missing for path in file.neighbours()}
+    if not others:
+        return ""
+    return (
+        f"\nTo use another file, such as a part of the set, give its path: {first_few(others, 8)}"
     )

@@ -9,13 +9,14 @@ from spia_eval.datasets.labelled import COLUMNS, labelled_entries
 from spia_eval.datasets.named import NamedDataset, find_name, how_to_supply
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS
 from spia_eval.datasets.spia import SPIA_DATASETS
+from spia_eval.datasets.synthpai import SYNTHPAI, is_synthpai_row, synthpai_note
 from spia_eval.documents import Dataset, ProtocolName
 from spia_eval.files.records import Records
 from spia_eval.files.source import PathLike, Source
 
 log = logging.getLogger(__name__)
 
-NAMED: dict[str, NamedDataset] = {**SPIA_DATASETS, **QLB_VIEWS}
+NAMED: dict[str, NamedDataset] = {**SPIA_DATASETS, "synthpai": SYNTHPAI, **QLB_VIEWS}
 _DEFAULTS = ("tab", "panorama")
 _FALLBACK = "sample"
 
@@ -72,4 +73,6 @@ def _open_file(source: Source, protocol: ProtocolName, limit: int | None) -> Dat
         raise source.no_rows()
     if not dataset.labels:
         raise source.error(f"no row has `entities` or `subjects` to score against. {audit}")
+    if limit is None and is_synthpai_row(next(iter(rows)).value):
+        return replace(dataset, notes=(*dataset.notes, synthpai_note(dataset.size)))
     return dataset

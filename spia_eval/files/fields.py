@@ -76,6 +76,16 @@ def list_field(row: Mapping[str, Any], *names: str) -> list[Any] | None:
     raise ValueError(f"`{names[0]}` is {quoted(value)}. Give a JSON list")
 
 
+def object_field(row: Mapping[str, Any], *names: str) -> dict[str, Any] | None:
+    """A field that holds an object, or None. In a table it is JSON, or as pandas writes it."""
+    value = field(row, *names)
+    if isinstance(value, str):
+        value = _parsed(value) if value.strip() else None
+    if value is None or isinstance(value, dict):
+        return value
+    raise ValueError(f"`{names[0]}` is {quoted(value)}. Give a JSON object")
+
+
 def _parsed(cell: str) -> object:
     for parse in (json.loads, ast.literal_eval):
         try:

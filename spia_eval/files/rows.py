@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TextIO
@@ -32,6 +32,13 @@ class Row:
     def error(self, cause: object) -> InputError:
         """`cause` is a sentence or two, with the remedy."""
         return InputError(f"{self.place}: {str(cause).rstrip('.')}{_full_stop(str(cause))}")
+
+    def converted(self, convert: Callable[[Any], Any]) -> "Row":
+        """The same place with another value. A ValueError is worded as this row's fault."""
+        try:
+            return Row(self.line, convert(self.value), self.file)
+        except ValueError as error:
+            raise self.error(error) from None
 
 
 def read_rows(path: PathLike | Source, *, quick: bool = False) -> Iterator[Row]:
