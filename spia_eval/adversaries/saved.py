@@ -45,7 +45,7 @@ class SavedInferences(Adversary):
     ) -> None:
         """Raises InputError unless there are inferences for each document under each method."""
         for method, path in self._paths(methods).items():
-            subjects = read_inferences(path)
+            subjects = read_inferences(path, self._settings.chosen_attributes)
             ids = SavedIds(subjects, path, "inferences")
             ids.check((document.id for document in documents()), limited=limited)
             self._files[method] = ids, subjects

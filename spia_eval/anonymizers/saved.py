@@ -1,106 +1,108 @@
 """`file:PATH`: outputs that an anonymizer wrote earlier, or elsewhere."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from adversaries.support.cache import digest
 from adversaries.support.errors import InputError
 from spia_eval.anonymizers.base import Anonymizer, Traits, mask
 from spia_eval.datasets.export import distinct_documents
-from spia_eval.datasets.ids import SavedIds, rows_by_id
 from spia_eval.datasets.offsets import Offsets
-from spia_eval.datasets.synthpai import comments_of, is_synthpai_row
+from spia_eval.datasets.predictions import Prediction
+from spia_eval.datasets.saved_outputs import SPANS, TEXT, SavedRows
 from spia_eval.documents import MAX_TEXT_LENGTH, Document, Output, ProtocolName, Span
+from spia_eval.files.base import Row
 from spia_eval.files.fields import (
-    ID_FIELDS,
     Cells,
     field,
     find_field,
+    is_cut_by_excel,
     is_null_marker,
     list_field,
     list_quoted,
-    plain_name,
     quoted,
 )
 from spia_eval.files.formulas import guard
-from spia_eval.files.records import Records, is_json
-from spia_eval.files.rows import Row, read_members, read_rows, without_surrogates
-from spia_eval.files.source import PathLike, Source
-from spia_eval.files.text import TextFolder
+from spia_eval.files.rows import without_surrogates
+from spia_eval.files.source import PathLike
 from spia_eval.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_TEXT = "anonymized_text"
-_SPANS = ("entities", "spans")
-_COLUMNS = ("id", _TEXT, *ID_FIELDS, *_SPANS)
 # Placeholders can be longer than what they hide, so an output may outgrow the limit on texts.
 _MAX_OUTPUT_LENGTH = 2 * MAX_TEXT_LENGTH
-_LONGEST_EXCEL_CELL = 32_767
+_REDACTED = "REDACTED"
 
 
 class SavedOutputs(Anonymizer):
     def __init__(self, path: PathLike, settings: Settings) -> None:
-        source = Source(path)
         self._protocol = settings.protocol
-        self._name = source.name
-        self._spans_only = _is_span_map(source)
-        self._rows = rows_by_id(_span_rows(source) if self._spans_only else _output_rows(source))
-        if not self._rows:
-            raise source.no_rows()
-        self._ids = SavedIds(self._rows, source.name, "outputs")
-        content = {id: _content(row) for id, row in self._rows.items()}
-        signature = {"method": "file", "method_outputs": digest(content)[:12]}
+        self._rows = SavedRows(path)
+        self._notices: set[str] = set()
+        signature = {"method": "file", "method_outputs": self._rows.digest}
         self.traits = Traits(signature, execution="inline", reuse="never")
-        if any(map(_has_gold_entities, self._rows.values())):
-            log.warning(
-                "%s: its `entities` look like gold labels, but are taken as what the anonymizer "
-                "masked. Remove them if they came with the dataset.",
-                source.name,
-            )
 
     def check(self, documents: Iterable[Document], *, limited: bool) -> None:
         ids = []
         repaired = 0
         fault = None
         for document in distinct_documents(documents):
-            ids.append(document.id)
-            if fault is None and self._ids.find(document.id) is not None:
+            found = self._rows.find(document)
+            # One that was found by its text goes by the file's id, and others may share it.
+            by_text = found is not None and found[0] != self._rows.ids.find(document.id)
+            ids.append(found[0] if found and by_text else document.id)
+            limited |= by_text
+            if fault is None and found:
                 offsets = Offsets(document.text, self._protocol)
                 try:
-                    self._output(document, offsets)
+                    self._output(*found, document, offsets)
                 except InputError as error:
                     fault = error
                 repaired += offsets.in_utf16
         # Outputs for the wrong dataset have bad spans too; the ids say more about the cause.
-        self._ids.check(ids, limited=limited)
+        self._rows.ids.check(ids, limited=limited)
         if fault:
             raise fault
         if repaired and self._protocol == "strict":
-            log.warning(
-                "%s: repaired %d span(s) whose offsets counted UTF-16 units.", self._name, repaired
-            )
+            self._notices.add(f"repaired {repaired} span(s) whose offsets counted UTF-16 units.")
+        for notice in sorted(self._notices):
+            log.warning("%s: %s", self._rows.name, notice)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
         for document in documents:
-            yield self._output(document, Offsets(document.text, self._protocol))
+            found = self._rows.find(document)
+            if found is None:
+                raise InputError(f"{self._rows.name}: no output for {quoted(document.id)}. Add it.")
+            yield self._output(*found, document, Offsets(document.text, self._protocol))
 
-    def _output(self, document: Document, offsets: Offsets) -> Output:
-        id = self._ids.find(document.id)
-        if id is None:
-            raise InputError(f"{self._name}: no output for {quoted(document.id)}. Add it.")
-        row = self._rows[id]
+    def _output(self, id: str, row: Row, document: Document, offsets: Offsets) -> Output:
         try:
-            if not self._spans_only:
+            if isinstance(row.value, Prediction):
+                return self._predicted(row.value, document.text)
+            if not self._rows.is_span_map:
                 return _read_output(row.value, document.text, offsets)
             spans = _read_spans(row.value, offsets) or ()
         except ValueError as error:
             raise row.error(f"id {quoted(id)}: {error}") from None
-        masked = mask(document.text, ((start, end, "REDACTED") for start, end in spans))
+        masked = mask(document.text, ((start, end, _REDACTED) for start, end in spans))
         return replace(masked, spans=spans or None)
+
+    def _predicted(self, prediction: Prediction, original: str) -> Output:
+        marks = prediction.marks_in(original, self._notices)
+        output = mask(
+            original, ((mark.start, mark.end, _placeholder(mark.label)) for mark in marks)
+        )
+        text = prediction.masked
+        if text is None or not text.strip() or is_null_marker(text, original):
+            text = output.text
+        return Output(text, output.spans or None)
+
+
+def _placeholder(label: str) -> str:
+    return re.sub(r"[^A-Z0-9]+", "_", label.upper()).strip("_0123456789") or _REDACTED
 
 
 def output_from_row(row: Mapping[str, Any], original: str, protocol: ProtocolName) -> Output:
@@ -118,10 +120,10 @@ def _tell_of_repairs() -> None:
 
 
 def _read_output(row: Mapping[str, Any], original: str, offsets: Offsets) -> Output:
-    text = field(row, _TEXT)
-    if find_field(row, _TEXT) is None:
+    text = field(row, TEXT)
+    if find_field(row, TEXT) is None:
         raise ValueError(
-            f"there is no `{_TEXT}`, only {list_quoted(row, 8) or 'nothing'}. "
+            f"there is no `{TEXT}`, only {list_quoted(row, 8) or 'nothing'}. "
             "Put the output under that name"
         )
     if not isinstance(text, str):
@@ -137,14 +139,14 @@ def _read_output(row: Mapping[str, Any], original: str, offsets: Offsets) -> Out
 
 def _no_output(found: object) -> str:
     shown = "null" if found is None else quoted(found)
-    return f'`{_TEXT}` is {shown}. Give the output, or "" if it really is empty'
+    return f'`{TEXT}` is {shown}. Give the output, or "" if it really is empty'
 
 
 def _from_cell(text: str, original: str) -> str:
     """What a spreadsheet lost must not count as masked."""
     if is_null_marker(text, original):
         raise ValueError(_no_output(text))
-    if len(text) == _LONGEST_EXCEL_CELL < len(original):
+    if is_cut_by_excel(text, original):
         raise ValueError("the output ends just where Excel cuts a long cell. Use JSON Lines")
     if guard(original) != original and not original.startswith("'"):
         # The guard that `export` put before "@ana" outlives the handle: '<PERSON>.
@@ -154,47 +156,5 @@ def _from_cell(text: str, original: str) -> str:
 
 def _read_spans(row: Mapping[str, Any], offsets: Offsets) -> tuple[Span, ...] | None:
     """None if there are none: an empty list beside a rewrite is no claim that nothing changed."""
-    spans = [offsets.place(item)[0] for item in list_field(row, *_SPANS) or ()]
+    spans = [offsets.place(item)[0] for item in list_field(row, *SPANS) or ()]
     return tuple(sorted(span for span in spans if span[0] < span[1])) or None
-
-
-def _content(row: Row) -> object:
-    try:
-        return field(row.value, _TEXT), repr(list_field(row.value, *_SPANS) or None)
-    except ValueError as error:
-        raise row.error(error) from None
-
-
-def _has_gold_entities(row: Row) -> bool:
-    entities = list_field(row.value, *_SPANS) or ()
-    return any(isinstance(e, dict) and e.get("identifier_type") == "NO_MASK" for e in entities)
-
-
-def _output_rows(source: Source) -> Iterable[Row]:
-    if source.is_folder:
-        return TextFolder(source, _TEXT)
-    return (row.converted(_as_output) for row in Records(source, _COLUMNS))
-
-
-def _as_output(row: Mapping[str, Any]) -> Mapping[str, Any]:
-    return {"id": row["username"], _TEXT: comments_of(row)} if is_synthpai_row(row) else row
-
-
-def _is_span_map(source: Source) -> bool:
-    """Whether the file is TAB's `{doc_id: [[start, end], ...]}`."""
-    if source.is_folder or not is_json(source):
-        return False
-    first = next((row.value for row in read_rows(source)), None)
-    if not isinstance(first, dict) or not first:
-        return False
-    lists = [value for value in first.values() if isinstance(value, list)]
-    is_row = not set(map(plain_name, _COLUMNS)).isdisjoint(map(plain_name, first))
-    return bool(lists) and not is_row and not any(isinstance(i, dict) for v in lists for i in v)
-
-
-def _span_rows(source: Source) -> Iterator[Row]:
-    for row in read_members(source):
-        id, spans = row.value
-        if not isinstance(spans, list):
-            raise row.error(f"id {quoted(id)} has {quoted(spans)}. Give a list of [start, end]")
-        yield replace(row, value={"id": id, "entities": spans})

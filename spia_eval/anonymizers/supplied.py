@@ -7,7 +7,7 @@ from dataclasses import replace
 from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.documents import Document, Output
-from spia_eval.files.fields import is_null_marker, quoted
+from spia_eval.files.fields import is_cut_by_excel, is_null_marker, quoted
 
 
 class SuppliedOutputs(Anonymizer):
@@ -27,7 +27,9 @@ class SuppliedOutputs(Anonymizer):
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         for document in documents:
             text = document.supplied_output or ""
-            if text.strip() and not is_null_marker(text, document.text):
+            if is_cut_by_excel(text, document.text):
+                yield DocumentError("Its anonymized text ends just where Excel cuts a long cell.")
+            elif text.strip() and not is_null_marker(text, document.text):
                 yield Output(text)
             else:
                 yield DocumentError(

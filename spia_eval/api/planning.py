@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from adversaries.support.errors import InputError
@@ -11,24 +10,24 @@ from spia_eval.anonymizers.registry import Method, method_from
 from spia_eval.anonymizers.supplied import SuppliedOutputs
 from spia_eval.anonymizers.sweep import swept
 from spia_eval.api.run_result import saved_run
-from spia_eval.datasets import default_datasets, open_dataset, open_texts
+from spia_eval.datasets import Data, open_datasets, open_texts
+from spia_eval.datasets import Datasets as Datasets
 from spia_eval.documents import Dataset
 from spia_eval.runs.plan import Plan, make_plan
 from spia_eval.settings import Settings
 from spia_eval.store.folder import SavedRun
 from spia_eval.user_code import UserCode
 
-Datasets = str | Path | Sequence[str | Path] | None
 MethodSpec = str | Callable[..., Any]
 Methods = MethodSpec | Sequence[MethodSpec] | Mapping[str, MethodSpec]
 
 
 def plan_run(methods: Methods, datasets: Datasets, settings: Settings) -> Plan:
     earlier, chosen = _earlier(settings), swept(_methods(methods, settings), settings)
-    return make_plan(open_datasets(datasets, settings), chosen, settings, earlier)
+    return make_plan(chosen_datasets(datasets, settings), chosen, settings, earlier)
 
 
-def plan_audit(path: str | Path, methods: Methods, settings: Settings) -> Plan:
+def plan_audit(path: Data, methods: Methods, settings: Settings) -> Plan:
     earlier, chosen = _earlier(settings), swept(_methods(methods, settings), settings)
     if settings.anonymized_column:
         chosen.insert(0, Method(settings.anonymized_column, SuppliedOutputs()))
@@ -42,16 +41,25 @@ def plan_audit(path: str | Path, methods: Methods, settings: Settings) -> Plan:
         text_column=settings.text_column,
         id_column=settings.id_column,
         anonymized_column=settings.anonymized_column,
+        person_column=settings.person_column,
         limit=settings.limit,
+        sample=settings.sample,
+        seed=settings.seed,
     )
     return make_plan([texts], chosen, settings, earlier)
 
 
-def open_datasets(datasets: Datasets, settings: Settings) -> list[Dataset]:
-    names = [datasets] if isinstance(datasets, str | Path) else dict.fromkeys(datasets or ())
-    protocol, limit = settings.protocol, settings.limit
-    opened = [open_dataset(name, protocol=protocol, limit=limit) for name in names]
-    return opened or default_datasets(protocol=protocol, limit=limit)
+def chosen_datasets(datasets: Datasets, settings: Settings) -> list[Dataset]:
+    return open_datasets(
+        datasets,
+        protocol=settings.protocol,
+        limit=settings.limit,
+        sample=settings.sample,
+        seed=settings.seed,
+        attributes=settings.chosen_attributes,
+        identifier_types=settings.identifier_types,
+        person_column=settings.person_column,
+    )
 
 
 def _methods(methods: Methods, settings: Settings) -> list[Method]:

@@ -1,6 +1,6 @@
 """`fetch` and `export`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TextIO
@@ -8,7 +8,7 @@ from typing import Any, Literal, TextIO
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
 from spia_eval.api.evaluate import documenting
-from spia_eval.api.planning import Datasets, open_datasets
+from spia_eval.api.planning import Datasets, chosen_datasets
 from spia_eval.datasets import NAMED, export_documents
 from spia_eval.settings import EXPORT_OPTIONS, Settings
 
@@ -45,11 +45,12 @@ def export(
         raise unknown_name("format", format, ("jsonl", "csv"))
     is_csv = format == "csv" if format else str(out).lower().endswith(".csv")
     chosen: Literal["jsonl", "csv"] = "csv" if is_csv else "jsonl"
-    opened = open_datasets(datasets, Settings.of(options, EXPORT_OPTIONS))
+    opened = chosen_datasets(datasets, Settings.of(options, EXPORT_OPTIONS))
     if not isinstance(out, str | Path):
         return export_documents(opened, out, chosen)
     path = Path(out).expanduser()
-    named = datasets if isinstance(datasets, list | tuple) else [datasets]
+    given = list(datasets.values()) if isinstance(datasets, Mapping) else datasets
+    named = given if isinstance(given, list | tuple) else [given]
     files = [Path(each) for each in named if isinstance(each, str | Path)]
     if path.exists() and any(file.exists() and path.samefile(file) for file in files):
         raise InputError(f"--out {out} is the dataset itself, and would lose its labels.")

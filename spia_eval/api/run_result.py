@@ -27,6 +27,11 @@ class Run:
         rows = ", ".join(f"{result.method} on {result.dataset}" for result in self.results)
         return f"<Run: {rows}>"
 
+    def _repr_html_(self) -> str:
+        from spia_eval.report.notebook import notebook_html
+
+        return notebook_html(self.summary)
+
     @property
     def results(self) -> list[Result]:
         """One for each method on each dataset."""

@@ -5,13 +5,15 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
+from json.encoder import encode_basestring_ascii as json_string
 
 from adversaries.support.errors import InputError
+from spia_eval.datasets.entries import Entries, Entry, Omissions, SeenIds, with_ids
 from spia_eval.datasets.offsets import Offsets
-from spia_eval.documents import MAX_TEXT_LENGTH, Dataset, Document, LabelKind, Mention
-from spia_eval.files.fields import quoted
+from spia_eval.datasets.sampling import draw
+from spia_eval.documents import Dataset, Document, LabelKind, Mention
 
 log = logging.getLogger(__name__)
 
@@ -20,65 +22,89 @@ _HELD_IN_MEMORY = 3_000_000
 _DOCUMENT_OVERHEAD = 1_000
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    # The file and line, for messages.
-    place: str
-    # Its id is "" if the row has none.
-    document: Document
-    # How many of its spans were moved from UTF-16 units to code points.
-    repaired: int = 0
-    # How many rows above it were left out. A document without an id gets its row's number.
-    skipped: int = 0
+@dataclass(frozen=True)
+class Selection:
+    """Which documents to take: the first `limit`, a random `sample`, or all."""
+
+    limit: int | None = None
+    sample: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, size in (("limit", self.limit), ("sample", self.sample)):
+            if size is not None and (type(size) is bool or not hasattr(size, "__index__")):
+                raise InputError(f"--{name} is {size!r}. Give a number of documents.")
+            if size is not None and size < 1:
+                raise InputError(f"--{name} is {size}. Give 1 or more.")
+        if self.limit and self.sample:
+            raise InputError(
+                "--limit takes the first documents and --sample random ones. Give one."
+            )
 
 
-def checked_text(value: object, name: str) -> str:
-    if not isinstance(value, str):
-        found = "null or missing" if value is None else quoted(value)
-        raise ValueError(f"`{name}` is {found}. Give a text, or remove the row")
-    if len(value) > MAX_TEXT_LENGTH:
-        raise ValueError(
-            f"the text has {len(value):,} characters, and the limit is {MAX_TEXT_LENGTH:,}. "
-            "Split it into several documents"
-        )
-    return value
+@dataclass(frozen=True)
+class _Chosen:
+    """The entries that were selected, for the first pass and for later ones."""
+
+    first: Iterator[Entry]
+    again: Callable[[], Iterable[Entry]]
+    note: str | None = None
 
 
 def assemble(
-    name: str,
-    entries: Callable[[], Iterable[Entry]],
-    *,
-    limit: int | None,
-    notes: Iterable[str] = (),
+    name: str, entries: Entries, selection: Selection, notes: Iterable[str] = ()
 ) -> Dataset:
     """Reads `entries` through once, so that every fault shows before any work starts."""
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit is {limit}. Give 1 or more.")
-    stream = _with_ids(entries())
+    omissions = Omissions()
+    stream = with_ids(entries, omissions)
+    checked = _unique(islice(stream, selection.limit), entries)
+    chosen = _Chosen(checked, lambda: islice(with_ids(entries), selection.limit))
+    if selection.sample:
+        chosen = _sampled(checked, entries, selection.sample, selection.seed)
     hashed = hashlib.sha256()
     labelled: Counter[LabelKind] = Counter()
     held: list[Document] = []
     size = weight = repaired = 0
-    for entry in _unique(islice(stream, limit)):
+    for entry in chosen.first:
+        document = entry.document
         size += 1
         repaired += entry.repaired
-        labelled.update(entry.document.labels)
-        hashed.update(_fingerprint(entry.document))
-        weight += len(entry.document.text) + _DOCUMENT_OVERHEAD
+        extras = (document.annotations, document.subjects, document.message, document.person)
+        if extras == (None, None, None, None):
+            hashed.update(_unlabelled_fingerprint(document))
+        else:
+            labelled.update(document.labels)
+            hashed.update(_fingerprint(document))
+        weight += len(document.text) + len(document.supplied_output or "") + _DOCUMENT_OVERHEAD
         if weight <= _HELD_IN_MEMORY:
-            held.append(entry.document)
+            held.append(document)
     if repaired:
         log.warning("%s: repaired %d span(s) whose offsets counted UTF-16 units.", name, repaired)
-    notes = [*notes, *_partly_labelled(labelled, size)]
-    if size == limit and _goes_on(stream):
-        notes.append(f"Only the first {size:,} of the documents were used.")
+    left_out = [*filter(None, [chosen.note]), *omissions.notes()]
+    if size == selection.limit and _goes_on(stream):
+        left_out.insert(0, f"Only the first {size:,} of the documents were used.")
+    again = chosen.again
+    return Dataset(
+        name,
+        size,
+        hashed.hexdigest()[:16],
+        frozenset(labelled),
+        held.__iter__ if len(held) == size else lambda: (entry.document for entry in again()),
+        (*notes, *_partly_labelled(labelled, size), *left_out),
+        partial=bool(left_out),
+    )
 
-    def read_again() -> Iterator[Document]:
-        return (entry.document for entry in islice(_with_ids(entries()), size))
 
-    documents = held.__iter__ if len(held) == size else read_again
-    digest = hashed.hexdigest()[:16]
-    return Dataset(name, size, digest, frozenset(labelled), documents, tuple(notes))
+def _sampled(checked: Iterator[Entry], entries: Entries, size: int, seed: int) -> _Chosen:
+    sample = draw(checked, size, seed)
+
+    def again() -> Iterable[Entry]:
+        if sample.entries is not None:
+            return sample.entries
+        return (entry for entry in with_ids(entries) if sample.holds(entry.document))
+
+    note = f"A random sample of {size:,} of the {sample.drawn_from:,} documents (seed {seed})."
+    return _Chosen(iter(again()), again, note if size < sample.drawn_from else None)
 
 
 def _goes_on(stream: Iterator[Entry]) -> bool:
@@ -88,34 +114,12 @@ def _goes_on(stream: Iterator[Entry]) -> bool:
         return True
 
 
-def _with_ids(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """Numbers the documents from 1 if none has an id."""
-    numbered = None
-    for number, entry in enumerate(entries, 1):
-        lacks_id = not entry.document.id
-        if numbered is None:
-            numbered = entry.place if lacks_id else ""
-        if lacks_id != bool(numbered):
-            raise InputError(
-                f"{numbered or entry.place}: the row has no id, but other rows have. Give it one."
-            )
-        if lacks_id:
-            entry = replace(entry, document=replace(entry.document, id=str(number + entry.skipped)))
+def _unique(stream: Iterable[Entry], entries: Entries) -> Iterator[Entry]:
+    ids = SeenIds()
+    for entry in stream:
+        ids.add(entry.document.id)
         yield entry
-
-
-def _unique(entries: Iterable[Entry]) -> Iterator[Entry]:
-    places: dict[str, str] = {}
-    for entry in entries:
-        id = entry.document.id
-        if id in places:
-            raise InputError(f"{entry.place}: {repeated_id(id, places[id])}.")
-        places[id] = entry.place
-        yield entry
-
-
-def repeated_id(id: str, first_place: str) -> str:
-    return f"the id {quoted(id)} is repeated (first at {first_place}). Give each row its own id"
+    ids.refuse_repeats(entries)
 
 
 def _partly_labelled(labelled: Counter[LabelKind], size: int) -> Iterator[str]:
@@ -138,7 +142,14 @@ def _fingerprint(document: Document) -> bytes:
     ]
     # A supplied output is the method's work, not the data: two methods' pairs can be compared.
     content = (document.id, document.text, annotations, subjects, repr(document.message))
-    return json.dumps(content).encode()
+    return json.dumps(content if document.person is None else (*content, document.person)).encode()
+
+
+def _unlabelled_fingerprint(document: Document) -> bytes:
+    """The same as `_fingerprint` gives, several times faster."""
+    return (
+        f'[{json_string(document.id)}, {json_string(document.text)}, null, null, "None"]'.encode()
+    )
 
 
 def _true_start(mention: Mention, text: str) -> int:

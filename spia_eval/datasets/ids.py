@@ -3,26 +3,29 @@
 import logging
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from functools import cached_property
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets.assembly import repeated_id
+from spia_eval.datasets.entries import repeated_id
 from spia_eval.datasets.opening import NAMED, open_dataset
+from spia_eval.files.base import Row
 from spia_eval.files.fields import list_quoted, loose_id, row_id
-from spia_eval.files.rows import Row
 
 log = logging.getLogger(__name__)
+
+
+def required_id(row: Row) -> str:
+    id: str | None = row.converted(row_id).value
+    if id is None:
+        raise row.error("the row has no id. Give it `id`, `sample_id` or `metadata.data_id`")
+    return id
 
 
 def rows_by_id(rows: Iterable[Row]) -> dict[str, Row]:
     """Every row needs an id of its own."""
     found: dict[str, Row] = {}
     for row in rows:
-        try:
-            id = row_id(row.value)
-        except ValueError as error:
-            raise row.error(error) from None
-        if id is None:
-            raise row.error("the row has no id. Give it `id`, `sample_id` or `metadata.data_id`")
+        id = required_id(row)
         if id in found:
             raise row.error(repeated_id(id, found[id].place))
         found[id] = row
@@ -36,10 +39,14 @@ class SavedIds:
         self._ids = ids
         self._file = file
         self._kind = kind
-        self._loose: dict[str, str | None] = {}
-        for id in ids:
+
+    @cached_property
+    def _loose(self) -> dict[str, str | None]:
+        loose: dict[str, str | None] = {}
+        for id in self._ids:
             key = loose_id(id)
-            self._loose[key] = None if key in self._loose else id
+            loose[key] = None if key in loose else id
+        return loose
 
     def find(self, document_id: str) -> str | None:
         """The file's id for a document: the same, or the only one that is the same number."""

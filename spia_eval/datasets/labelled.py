@@ -1,14 +1,23 @@
-"""Turns labelled rows into documents: SPIA's rows, TAB's original ones, and QLB's."""
+"""Turns labelled rows into documents: SPIA's, TAB's, QLB's, SynthPAI's and the tools'."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
-from spia_eval.datasets.assembly import Entry, checked_text
+from adversaries.attributes import Attributes
+from spia_eval.datasets.columns import Column
+from spia_eval.datasets.entries import Entry, LeftOut, checked_text
+from spia_eval.datasets.formats import marked
+from spia_eval.datasets.formats.doccano import are_spias
+from spia_eval.datasets.formats.marks import Mark, Marked
+from spia_eval.datasets.formats.placing import place_marks
+from spia_eval.datasets.identifier_types import TYPES, IdentifierTypes
 from spia_eval.datasets.offsets import Offsets
 from spia_eval.datasets.qlb_rows import is_qlb_row, qlb_document
 from spia_eval.datasets.subjects import read_gold_subjects
 from spia_eval.datasets.synthpai import gold_row, is_synthpai_row
 from spia_eval.documents import Document, Mention, ProtocolName
+from spia_eval.files.base import Row
 from spia_eval.files.fields import (
     ID_FIELDS,
     as_id,
@@ -20,48 +29,125 @@ from spia_eval.files.fields import (
     quoted,
     row_id,
 )
-from spia_eval.files.rows import Row
 
-COLUMNS = ("text", "entities", "subjects", *ID_FIELDS)
+COLUMNS = (
+    *("text", "entities", "subjects", *ID_FIELDS),
+    *("label", "spans", "full_text", "source_text", "privacy_mask", "tokens", "ner_tags"),
+)
+_NOT_DONE = "being skipped, rejected or not annotated"
 
-_IDENTIFIER_TYPES: dict[str, Literal["DIRECT", "QUASI", "NO_MASK"]] = {
-    "direct": "DIRECT",
-    "quasi": "QUASI",
-    "nomask": "NO_MASK",
-}
+_Annotations = tuple[tuple[Mention, ...], ...]
 
 
-def labelled_entries(rows: Iterable[Row], protocol: ProtocolName) -> Iterator[Entry]:
+class LabelReader:
     """Only the id, the text and the labels are taken: `metadata` can give the answers away."""
-    for row in rows:
-        try:
-            yield _entry(row, protocol)
-        except ValueError as error:
-            raise row.error(error) from None
+
+    def __init__(
+        self,
+        protocol: ProtocolName,
+        attributes: Attributes,
+        types: IdentifierTypes,
+        person: Column | None = None,
+    ) -> None:
+        self._protocol = protocol
+        self._attributes = attributes
+        self._types = types
+        self._person = person
+        self._notices: set[str] = set()
+        # Those that wrote the rows that it has read.
+        self.tools: set[str] = set()
+
+    def notes(self) -> list[str]:
+        return [*self._types.notes(), *sorted(self._notices)]
+
+    def entries(self, rows: Iterable[Row]) -> Iterator[Entry | LeftOut]:
+        # Annotators' rows of one text can lie anywhere, so from the first of them all are held.
+        tasks: dict[object, Entry | LeftOut] = {}
+        for row in rows:
+            try:
+                entry, task = self._entry(row)
+            except ValueError as error:
+                raise row.error(error) from None
+            if task is None and not tasks:
+                yield entry
+            else:
+                key = len(tasks) if task is None else task
+                tasks[key] = _pooled(tasks[key], entry) if key in tasks else entry
+        yield from tasks.values()
+
+    def _entry(self, row: Row) -> tuple[Entry | LeftOut, tuple[str, str] | None]:
+        """With the id and the text, if other rows may hold other annotators' work on them."""
+        fields = row.value
+        if not isinstance(fields, dict):
+            raise ValueError(f"expected a JSON object, not {quoted(fields)}")
+        work = None if is_qlb_row(fields) or _is_spias(fields) else marked(fields)
+        entry = self._tools_entry(row, work) if work else self._own_entry(row)
+        if self._person and isinstance(entry, Entry):
+            entry.document = replace(entry.document, person=self._person.id_in(fields))
+        if work and work.is_one_of_several:
+            return entry, (row_id(fields) or "", str(work.text))
+        return entry, None
+
+    def _own_entry(self, row: Row) -> Entry:
+        fields = row.value
+        if is_qlb_row(fields):
+            document = qlb_document(fields)
+            checked_text(document.text, "document")
+            return Entry(row, document)
+        if is_synthpai_row(fields):
+            fields = gold_row(fields)
+        if find_field(fields, "text") is None:
+            raise ValueError(_not_a_dataset(fields))
+        text = checked_text(field(fields, "text"), "text")
+        offsets = Offsets(text, self._protocol)
+        document = self._document(fields, text, _annotations(fields, offsets, self._types))
+        return Entry(row, document, offsets.in_utf16 if self._protocol == "strict" else 0)
+
+    def _tools_entry(self, row: Row, work: Marked) -> Entry | LeftOut:
+        self.tools.add(work.tool)
+        if not work.annotations:
+            return LeftOut(row, _NOT_DONE)
+        text = checked_text(work.text, "text")
+        if not text.strip() and not any(work.annotations):
+            return LeftOut(row, "having no text")
+        annotations = tuple(
+            tuple(self._mention(text, mark) for mark in place_marks(text, marks, self._notices))
+            for marks in work.annotations
+        )
+        return Entry(row, self._document(row.value, text, annotations))
+
+    def _mention(self, text: str, mark: Mark) -> Mention:
+        words = text[mark.start : mark.end]
+        entity = mark.entity or f"text:{words}"
+        return Mention(mark.start, mark.end, words, entity, mark.label, self._types.of(mark.label))
+
+    def _document(
+        self, fields: Mapping[str, Any], text: str, annotations: _Annotations | None
+    ) -> Document:
+        subjects = list_field(fields, "subjects")
+        return Document(
+            row_id(fields) or "",
+            text,
+            annotations=annotations,
+            subjects=None if subjects is None else read_gold_subjects(subjects, self._attributes),
+        )
 
 
-def _entry(row: Row, protocol: ProtocolName) -> Entry:
-    fields = row.value
-    if not isinstance(fields, dict):
-        raise ValueError(f"expected a JSON object, not {quoted(fields)}")
-    if is_qlb_row(fields):
-        document = qlb_document(fields)
-        checked_text(document.text, "document")
-        return Entry(row.place, document)
-    if is_synthpai_row(fields):
-        fields = gold_row(fields)
-    if find_field(fields, "text") is None:
-        raise ValueError(_not_a_dataset(fields))
-    text = checked_text(field(fields, "text"), "text")
-    offsets = Offsets(text, protocol)
-    subjects = list_field(fields, "subjects")
-    document = Document(
-        row_id(fields) or "",
-        text,
-        annotations=_annotations(fields, offsets),
-        subjects=None if subjects is None else read_gold_subjects(subjects),
-    )
-    return Entry(row.place, document, repaired=offsets.in_utf16 if protocol == "strict" else 0)
+def _is_spias(fields: Mapping[str, Any]) -> bool:
+    """Its other fields are then not looked at, whatever they are called."""
+    entities = list_field(fields, "entities")
+    if entities:
+        return are_spias(entities)
+    return isinstance(field(fields, "annotations"), dict) or field(fields, "subjects") is not None
+
+
+def _pooled(first: Entry | LeftOut, other: Entry | LeftOut) -> Entry | LeftOut:
+    if isinstance(first, LeftOut) or isinstance(other, LeftOut):
+        return other if isinstance(other, Entry) else first
+    both = (*(first.document.annotations or ()), *(other.document.annotations or ()))
+    # doccano gives each annotator every text, and no spans for those that they never opened.
+    annotations = tuple(filter(None, both)) or both[:1]
+    return Entry(first.row, replace(first.document, annotations=annotations))
 
 
 def _not_a_dataset(fields: Mapping[str, Any]) -> str:
@@ -69,15 +155,16 @@ def _not_a_dataset(fields: Mapping[str, Any]) -> str:
         return "this row is an anonymizer's output, not a document. Give it as --method file:PATH"
     return (
         f"the row has no `text`, only {list_quoted(fields, 8) or 'nothing'}. A dataset's rows have "
-        "`text` with `entities` or `subjects`; for unlabelled text, use `spia-eval audit`"
+        "`text` with `entities` or `subjects`, or are a labelling tool's export; for unlabelled "
+        "text, use `spia-eval audit`"
     )
 
 
 def _annotations(
-    fields: Mapping[str, Any], offsets: Offsets
-) -> tuple[tuple[Mention, ...], ...] | None:
+    fields: Mapping[str, Any], offsets: Offsets, types: IdentifierTypes
+) -> _Annotations | None:
     if (entities := list_field(fields, "entities")) is not None:
-        return (_mentions(entities, offsets, "entity"),)
+        return (_mentions(entities, offsets, types, "entity"),)
     annotators = field(fields, "annotations")
     if not annotators:
         return None
@@ -89,32 +176,36 @@ def _annotations(
         mentions = list_field(work, "entity_mentions") if isinstance(work, dict) else None
         if mentions is None:
             raise ValueError(layout)
-        annotations.append(_mentions(mentions, offsets, f"annotator {quoted(name)}, mention"))
+        annotations.append(
+            _mentions(mentions, offsets, types, f"annotator {quoted(name)}, mention")
+        )
     return tuple(annotations)
 
 
-def _mentions(items: list[Any], offsets: Offsets, kind: str) -> tuple[Mention, ...]:
+def _mentions(
+    items: list[Any], offsets: Offsets, types: IdentifierTypes, kind: str
+) -> tuple[Mention, ...]:
     mentions = []
     for number, item in enumerate(items, 1):
         try:
-            mentions.append(_mention(item, offsets))
+            mentions.append(_mention(item, offsets, types))
         except ValueError as error:
             raise ValueError(f"{kind} {number}: {error}") from None
     return tuple(mentions)
 
 
-def _mention(item: object, offsets: Offsets) -> Mention:
+def _mention(item: object, offsets: Offsets, types: IdentifierTypes) -> Mention:
     if not isinstance(item, dict):
         raise ValueError(f"found {quoted(item)}. Give an object with offsets and `identifier_type`")
     (start, end), text = offsets.place(item)
     if not text:
         raise ValueError(f"the span {start}-{end} is empty. Mend or remove it")
     given = field(item, "identifier_type")
-    identifier_type = _IDENTIFIER_TYPES.get(plain_name(str(given)))
+    identifier_type = TYPES.get(plain_name(str(given)))
     if identifier_type is None:
         found = "missing" if given is None else quoted(given)
         raise ValueError(f"`identifier_type` is {found}. Give DIRECT, QUASI or NO_MASK")
     # Without ids, mentions with the same words are one entity.
     entity_id = as_id(field(item, "entity_id")) or f"text:{text}"
     entity_type = str(field(item, "entity_type") or "MISC").strip()
-    return Mention(start, end, text, entity_id, entity_type, identifier_type)
+    return Mention(start, end, text, entity_id, entity_type, types.of(entity_type, identifier_type))

@@ -1,38 +1,91 @@
-"""Opens a labelled dataset by its name or its path."""
+"""Opens labelled datasets: by name, by path, or from data that is in Python."""
 
 import logging
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import Any, TypedDict, Unpack
 
-from spia_eval.datasets.assembly import assemble
+from adversaries.attributes import SPIA, Attributes
+from adversaries.support.errors import InputError
+from spia_eval.datasets.assembly import Selection, assemble
+from spia_eval.datasets.columns import Column, Survey
 from spia_eval.datasets.downloads import Unavailable
-from spia_eval.datasets.labelled import COLUMNS, labelled_entries
+from spia_eval.datasets.identifier_types import Choices, IdentifierTypes
+from spia_eval.datasets.installed import installed_data
+from spia_eval.datasets.labelled import COLUMNS, LabelReader
 from spia_eval.datasets.named import NamedDataset, find_name, how_to_supply
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS
+from spia_eval.datasets.sources import name_of, open_rows
 from spia_eval.datasets.spia import SPIA_DATASETS
 from spia_eval.datasets.synthpai import SYNTHPAI, is_synthpai_row, synthpai_note
+from spia_eval.datasets.text_column import named_column
 from spia_eval.documents import Dataset, ProtocolName
-from spia_eval.files.records import Records
-from spia_eval.files.source import PathLike, Source
+from spia_eval.files.base import Row
+from spia_eval.files.frames import library_of
+from spia_eval.files.tables import Data, source_of
 
 log = logging.getLogger(__name__)
 
 NAMED: dict[str, NamedDataset] = {**SPIA_DATASETS, "synthpai": SYNTHPAI, **QLB_VIEWS}
 _DEFAULTS = ("tab", "panorama")
 _FALLBACK = "sample"
+_ROWS_SAMPLED = 200
+
+# One, several, or several by the names to give them. None stands for the default datasets.
+Datasets = Data | Sequence[Data] | Mapping[str, Data] | None
 
 
-def open_dataset(
-    name_or_path: PathLike, *, protocol: ProtocolName = "strict", limit: int | None = None
-) -> Dataset:
-    """A named dataset, downloaded if need be, or a file whose content tells its format."""
-    if name := find_name(name_or_path, NAMED, "dataset"):
-        return _open_named(name, protocol, limit)
-    return _open_file(Source(name_or_path, CORPUS_MEMBER), protocol, limit)
+class Reading(TypedDict, total=False):
+    """How to read a dataset. Each mirrors a flag."""
+
+    protocol: ProtocolName
+    limit: int | None
+    sample: int | None
+    seed: int
+    attributes: Attributes
+    identifier_types: Choices
+    person_column: str | None
 
 
-def default_datasets(
-    *, protocol: ProtocolName = "strict", limit: int | None = None
-) -> list[Dataset]:
+def open_datasets(datasets: Datasets, **reading: Unpack[Reading]) -> list[Dataset]:
+    if isinstance(datasets, Mapping) and all(map(_is_a_dataset, datasets.values())):
+        return [
+            replace(open_dataset(data, **reading), name=str(name))
+            for name, data in datasets.items()
+        ] or default_datasets(**reading)
+    several: Iterable[Any] = () if datasets is None else [datasets]
+    if isinstance(datasets, list | tuple | set) and all(map(_is_a_dataset, datasets)):
+        several = {os.fspath(d) if _is_path(d) else id(d): d for d in datasets}.values()
+    opened = [open_dataset(data, **reading) for data in several]
+    if sum(dataset.name == name_of(()) for dataset in opened) > 1:
+        raise InputError('Give several frames their names, as in {"train": ..., "test": ...}.')
+    return opened or default_datasets(**reading)
+
+
+def _is_path(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _is_a_dataset(data: object) -> bool:
+    """Rather than a row or a column of one."""
+    if isinstance(data, list | tuple):
+        return bool(data) and all(isinstance(row, dict) and row for row in data[:2])
+    return _is_path(data) or library_of(data) is not None or hasattr(data, "__next__")
+
+
+def open_dataset(name_or_path: Data, **reading: Unpack[Reading]) -> Dataset:
+    """A named dataset, downloaded if need be, or data whose content tells its format."""
+    if isinstance(name_or_path, str):
+        if name_or_path not in NAMED and (data := installed_data(name_or_path)) is not None:
+            return _open_own(data, reading, name_or_path)
+        if name := find_name(name_or_path, NAMED, "dataset"):
+            return _open_named(name, reading)
+    return _open_own(name_or_path, reading)
+
+
+def default_datasets(**reading: Unpack[Reading]) -> list[Dataset]:
     """TAB and PANORAMA. Where they cannot be had: the one that can, or else the sample."""
     fault = None
     names = []
@@ -44,7 +97,7 @@ def default_datasets(
                 names.append(name)
             except Unavailable as error:
                 fault = error.cause
-    datasets = [_open_named(name, protocol, limit) for name in names or [_FALLBACK]]
+    datasets = [_open_named(name, reading) for name in names or [_FALLBACK]]
     if fault is None:
         return datasets
     missing = [name for name in _DEFAULTS if name not in names]
@@ -55,24 +108,53 @@ def default_datasets(
     return [replace(dataset, notes=(note, *dataset.notes)) for dataset in datasets]
 
 
-def _open_named(name: str, protocol: ProtocolName, limit: int | None) -> Dataset:
+def _open_named(name: str, reading: Reading) -> Dataset:
     named = NAMED[name]
     paths = named.fetch()
-    return assemble(
-        name, lambda: labelled_entries(named.rows(paths), protocol), limit=limit, notes=named.notes
-    )
+    return _read(name, lambda: named.rows(paths), reading, named.notes)[0]
 
 
-def _open_file(source: Source, protocol: ProtocolName, limit: int | None) -> Dataset:
-    audit = "To check unlabelled text, use `spia-eval audit`."
-    if source.is_folder:
-        raise source.error(f"this is a folder. Name a file of labelled rows. {audit}")
-    rows = Records(source, COLUMNS)
-    dataset = assemble(source.path.name, lambda: labelled_entries(rows, protocol), limit=limit)
+def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
+    source = source_of(data, CORPUS_MEMBER) or data
+    person = reading.get("person_column")
+    table = open_rows(source, COLUMNS, [person] if person else ())
+    dataset, reader = _read(name or name_of(source), table.__iter__, reading, table.notes)
+    audit = "To check unlabelled text, use `spia-eval audit`"
+    if reader.tools and not dataset.size:
+        raise table.error(
+            "no task has been annotated. If these are a model's predictions, give them as "
+            f"--method file:PATH. {audit}"
+        )
     if not dataset.size:
-        raise source.no_rows()
+        raise table.no_rows()
     if not dataset.labels:
-        raise source.error(f"no row has `entities` or `subjects` to score against. {audit}")
-    if limit is None and is_synthpai_row(next(iter(rows)).value):
+        raise table.error(f"no row has `entities`, `subjects` or spans to score against. {audit}")
+    if not dataset.partial and is_synthpai_row(next(iter(table)).value):
         return replace(dataset, notes=(*dataset.notes, synthpai_note(dataset.size)))
     return dataset
+
+
+def _read(
+    name: str, rows: Callable[[], Iterable[Row]], reading: Reading, notes: Iterable[str]
+) -> tuple[Dataset, LabelReader]:
+    selection = Selection(reading.get("limit"), reading.get("sample"), reading.get("seed", 0))
+    reader = LabelReader(
+        reading.get("protocol", "strict"),
+        reading.get("attributes", SPIA),
+        IdentifierTypes(reading.get("identifier_types")),
+        _person_column(name, rows(), reading.get("person_column")),
+    )
+    dataset = assemble(name, lambda: reader.entries(rows()), selection, notes)
+    for note in reader.notes():
+        log.warning("%s: %s", name, note)
+    return replace(dataset, notes=(*dataset.notes, *reader.notes())), reader
+
+
+def _person_column(dataset: str, rows: Iterable[Row], name: str | None) -> Column | None:
+    if name is None:
+        return None
+    columns = Survey(row.value for row in islice(rows, _ROWS_SAMPLED)).columns
+    try:
+        return columns[named_column(list(columns), name, "--person-column")]
+    except ValueError as error:
+        raise InputError(f"{dataset}: {error}.") from None

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from qlb import Message
 from qlb.messages import parse_id, parse_policy
-from spia_eval.datasets.assembly import checked_text, repeated_id
+from spia_eval.datasets.entries import checked_text, repeated_id
 from spia_eval.datasets.named import find_name
 from spia_eval.datasets.qlb_rows import ARMS, POLICY, is_qlb_row, is_shift_only, qlb_message
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS, corpus_ids

@@ -34,6 +34,8 @@ _TAGS = {
     "occupation": "OCCUPATION",
     "relationship_status": "RELATIONSHIP",
     "education_category": "EDUCATION",
+    "income_level": "INCOME",
+    "birth_city_country": "BIRTHPLACE",
 }
 # SynthPAI's values that SPIA words differently, by tag and plain name.
 _VALUES = {

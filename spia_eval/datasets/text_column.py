@@ -1,9 +1,9 @@
 """Decides which column holds the texts to audit. Between two likely ones it does not guess."""
 
 import difflib
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from spia_eval.datasets.columns import Survey
 from spia_eval.files.fields import ID_FIELDS, list_quoted, plain_name, quoted
 
 TEXT_NAMES = (
@@ -30,12 +30,6 @@ _PROSE_WORDS = 4
 # For scripts that put no spaces between words.
 _PROSE_CHARACTERS = 15
 
-Sample = Sequence[Mapping[str, Any]]
-
-
-def columns_of(sample: Sample) -> list[str]:
-    return list(dict.fromkeys(name for row in sample for name in row))
-
 
 def named_column(columns: Sequence[str], name: str, option: str) -> str:
     """The file's own spelling of a column that the user named. Raises ValueError."""
@@ -53,29 +47,35 @@ def named_column(columns: Sequence[str], name: str, option: str) -> str:
     )
 
 
-def prose_columns(sample: Sample, columns: Sequence[str]) -> list[str]:
+def prose_columns(survey: Survey, columns: Sequence[str]) -> list[str]:
     """Those that hold sentences, not codes, dates or names."""
-    found = []
-    for column in columns:
-        cells = [
-            cell for row in sample if isinstance(cell := row.get(column), str) and cell.strip()
-        ]
-        if (
-            plain_name(column) not in _NEVER_THE_TEXT
-            and sum(map(_is_prose, cells)) > len(cells) / 4
-        ):
-            found.append(column)
-    return found
+    return [
+        column
+        for column in columns
+        if plain_name(column) not in _NEVER_THE_TEXT
+        and sum(map(_is_prose, survey.cells[column])) > len(survey.cells[column]) / 4
+    ]
 
 
-def choose_text_column(sample: Sample, columns: Sequence[str]) -> str:
+def choose_text_column(survey: Survey, columns: Sequence[str]) -> str:
     """Raises ValueError unless just one of the columns is likely."""
-    prose = prose_columns(sample, columns)
-    by_name = [column for column in columns if plain_name(column) in _TEXT_NAMES]
+    prose = prose_columns(survey, columns)
+    own_names = {column: plain_name(survey.columns[column].path[-1]) for column in columns}
+    # The `text` of each span in a list is not the document's.
+    by_name = [
+        column
+        for column in columns
+        if own_names[column] in _TEXT_NAMES and (column in prose or column not in survey.repeated)
+    ]
+    if any(plain_name(column) == "text" for column in by_name):
+        by_name = [column for column in by_name if len(survey.columns[column].path) == 1]
+    elif any(own_names[column] == "text" and column not in survey.repeated for column in by_name):
+        by_name = [column for column in by_name if column not in survey.repeated]
     # A column called `text` is taken unless another has both a text's name and sentences.
-    likely = [column for column in by_name if column in prose or plain_name(column) == "text"]
-    if not any(plain_name(column) == "text" for column in by_name):
-        likely = prose or by_name
+    likely = [column for column in by_name if column in prose or own_names[column] == "text"]
+    if not any(own_names[column] == "text" and column not in survey.repeated for column in by_name):
+        # Keywords in a list read like a sentence, so a list counts only if its name says text.
+        likely = [c for c in prose if c in by_name or c not in survey.repeated] or prose or by_name
     if len(likely) == 1:
         return likely[0]
     if likely:

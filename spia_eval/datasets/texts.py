@@ -1,136 +1,181 @@
 """Opens unlabelled texts for an audit, alone or paired with their anonymized form."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import Any
 
-from adversaries.support.errors import first_few
-from spia_eval.datasets.assembly import Entry, assemble, checked_text
+from spia_eval.datasets.assembly import Selection, assemble
+from spia_eval.datasets.columns import ABSENT, Column, Survey
+from spia_eval.datasets.entries import Entry, LeftOut, checked_text
+from spia_eval.datasets.formats import marked
+from spia_eval.datasets.sources import name_of, open_rows
+from spia_eval.datasets.synthpai import comments_of, is_synthpai_row
 from spia_eval.datasets.text_column import (
     TEXT_NAMES,
     choose_text_column,
-    columns_of,
     named_column,
     prose_columns,
 )
-from spia_eval.documents import Dataset, Document
-from spia_eval.files.fields import ID_FIELDS, Cells, field, find_field, list_quoted, quoted, row_id
+from spia_eval.documents import MAX_TEXT_LENGTH, Dataset, Document
+from spia_eval.files.base import Row, Table
+from spia_eval.files.fields import ID_FIELDS, Cells, list_quoted, plain_name, quoted, row_id
 from spia_eval.files.records import Records
-from spia_eval.files.rows import Row
-from spia_eval.files.source import PathLike, Source
+from spia_eval.files.source import Source
+from spia_eval.files.tables import Data, source_of
 from spia_eval.files.text import TextFolder, read_text
 
 _ROWS_SAMPLED = 200
+_TEXT = Column(("text",))
+_ID_NAMES = {plain_name(name) for name in (*ID_FIELDS, "metadata")}
+
+_Rows = Callable[[], Iterable[Row]]
 
 
 @dataclass(frozen=True)
 class _Columns:
-    text: str = "text"
-    id: str | None = None
-    anonymized: str | None = None
+    text: Column = _TEXT
+    id: Column | None = None
+    anonymized: Column | None = None
+    person: Column | None = None
 
 
 def open_texts(
-    path: PathLike,
+    path: Data,
     *,
     text_column: str | None = None,
     id_column: str | None = None,
     anonymized_column: str | None = None,
+    person_column: str | None = None,
     limit: int | None = None,
+    sample: int | None = None,
+    seed: int = 0,
 ) -> Dataset:
-    """CSV, JSON Lines, a JSON list, a folder of .txt files, or one such file."""
-    source = Source(path)
-    given = [name for name in (text_column, id_column, anonymized_column) if name is not None]
-    columns, notes = _Columns(), list[str]()
-    rows: Iterable[Row]
-    if source.is_folder:
+    """Any table or labelled file, a folder of .txt files or one such file, or data in Python."""
+    selection = Selection(limit, sample, seed)
+    named = {
+        "text": text_column,
+        "id": id_column,
+        "anonymized": anonymized_column,
+        "person": person_column,
+    }
+    given = {role: str(name) for role, name in named.items() if name is not None}
+    source = source_of(path)
+    usual = ("id", *TEXT_NAMES, *ID_FIELDS)
+    table = open_rows(source or path, usual, list(given.values()), txt_field="text")
+    rows: _Rows
+    columns, notes = _Columns(), list(table.notes)
+    if isinstance(table, TextFolder):
         if given:
-            raise source.error("a folder of .txt files has no columns. Leave out their options.")
-        rows = folder = TextFolder(source, "text")
-        if folder.ignored:
-            notes.append(f"Only .txt files were checked, not {list_quoted(folder.ignored)}.")
+            raise table.error("a folder of .txt files has no columns. Leave out their options")
+        rows = table.__iter__
+    elif source and not given and _is_one_text(source, table):
+        rows = [Row(0, {"id": source.path.stem, "text": read_text(source)}, source.name)].__iter__
     else:
-        rows = Records(source, ("id", *TEXT_NAMES, *ID_FIELDS), asked_for=given)
-        if source.suffix == ".txt" and not given and not rows.is_json and not _is_table(rows):
-            rows = [Row(0, {"id": source.path.stem, "text": read_text(source)}, source.name)]
-        else:
-            columns, notes = _find_columns(source, rows, text_column, id_column, anonymized_column)
-    blank: dict[str, None] = {}
-    entries = partial(_entries, rows, columns, blank)
-    dataset = assemble(
-        source.path.name or source.path.resolve().name, entries, limit=limit, notes=notes
-    )
+        rows, columns = _find_columns(table, given, notes)
+    dataset = assemble(name_of(source or path), partial(_entries, rows, columns), selection, notes)
     if not dataset.size:
-        raise source.error("there is no text to check: every one is blank.")
-    if blank:
-        skipped = f"Left out for having no text: {first_few(blank, 3)}."
-        return replace(dataset, notes=(*dataset.notes, skipped))
+        raise table.error("there is no text to check: every one is blank")
     return dataset
 
 
-def _is_table(records: Records) -> bool:
-    """Spreadsheets save "Unicode text" as a tab-separated .txt file."""
-    header = records.header
-    if header is None or header.filled < 2:
+def _is_one_text(source: Source, table: Table) -> bool:
+    """Not so a spreadsheet's "Unicode text", which is a tab-separated .txt file."""
+    if source.suffix != ".txt" or not isinstance(table, Records) or table.is_json:
         return False
-    return header.known >= 2 or (header.delimiter == "\t" and header.known > 0)
+    header = table.header
+    if header is None or header.filled < 2:
+        return True
+    return header.known < 2 and not (header.delimiter == "\t" and header.known > 0)
 
 
-def _find_columns(
-    source: Source, records: Records, text: str | None, id: str | None, anonymized: str | None
-) -> tuple[_Columns, list[str]]:
-    sample = [row.value for row in islice(records, _ROWS_SAMPLED)]
-    if not sample:
-        raise source.no_rows()
-    names = columns_of(sample)
+def _find_columns(table: Table, given: dict[str, str], notes: list[str]) -> tuple[_Rows, _Columns]:
+    first = next(iter(table), None)
+    if first is None:
+        raise table.no_rows()
+    has_own_text = "text" not in given and _knows_its_text(first.value)
+    rows = (
+        (lambda: (row.converted(_with_text) for row in table)) if has_own_text else table.__iter__
+    )
+    survey = Survey(row.value for row in islice(rows(), _ROWS_SAMPLED))
+    names = list(survey.columns)
     try:
-        id = id and named_column(names, id, "--id-column")
-        anonymized = anonymized and named_column(names, anonymized, "--anonymized-column")
-        rest = [name for name in names if name not in (id, anonymized)]
-        if text is not None:
-            text = named_column(names, text, "--text-column")
-            return _Columns(text, id, anonymized), []
-        text = choose_text_column(sample, rest)
+        chosen = {
+            role: named_column(names, name, f"--{role}-column") for role, name in given.items()
+        }
+        if has_own_text:
+            chosen["text"] = "text"
+        elif "text" not in chosen:
+            chosen["text"] = _choose(survey, [n for n in names if n not in chosen.values()], notes)
     except ValueError as error:
-        raise source.error(f"{error}.") from None
-    notes = []
-    if others := [name for name in prose_columns(sample, rest) if name != text]:
+        raise table.error(error) from None
+    columns = {role: survey.columns[name] for role, name in chosen.items()}
+    if not has_own_text:
+        needed = {column.path[0] for column in columns.values()}
+        needed |= {c.path[0] for c in survey.columns.values() if plain_name(c.path[0]) in _ID_NAMES}
+        rows = partial(table.with_only, needed)
+    return rows, _Columns(**columns)
+
+
+def _choose(survey: Survey, names: list[str], notes: list[str]) -> str:
+    text = choose_text_column(survey, names)
+    # Tokens and the words of spans are lists, and are the same text again.
+    lists = {n for n in survey.repeated if {"tokens", "spans"} & set(survey.columns[n].path)}
+    if others := [name for name in prose_columns(survey, names) if name not in (text, *lists)]:
         notes.append(f"The column {quoted(text)} was checked, and not {list_quoted(others)}.")
     elif text.lower() != "text":
         notes.append(f"The texts were taken from the column {quoted(text)}.")
-    return _Columns(text, id, anonymized), notes
+    return text
 
 
-def _entries(rows: Iterable[Row], columns: _Columns, blank: dict[str, None]) -> Iterator[Entry]:
-    """Skips the rows without text, and adds their places to `blank`."""
-    skipped = 0
-    for row in rows:
+def _knows_its_text(row: Mapping[str, Any]) -> bool:
+    """Whether a labelled format says where the text is, when no column's name does."""
+    if "text" in row or "data" in row:
+        return False
+    try:
+        return is_synthpai_row(row) or marked(row) is not None
+    except ValueError:
+        return False
+
+
+def _with_text(row: Mapping[str, Any]) -> dict[str, Any]:
+    if is_synthpai_row(row):
+        return {**row, "id": row["username"], "text": comments_of(row)}
+    work = marked(row)
+    return {**row, "text": work.text} if work else dict(row)
+
+
+def _entries(rows: _Rows, columns: _Columns) -> Iterator[Entry | LeftOut]:
+    for row in rows():
         try:
-            document = _document(row, columns)
+            document = _document(row.value, columns)
         except ValueError as error:
             raise row.error(error) from None
-        if document is None:
-            skipped += 1
-            blank[f"line {row.line}" if row.line else quoted(row.file)] = None
-        else:
-            yield Entry(row.place, document, skipped=skipped)
+        yield LeftOut(row, "having no text") if document is None else Entry(row, document)
 
 
-def _document(row: Row, columns: _Columns) -> Document | None:
-    if find_field(row.value, columns.text) is None and not isinstance(row.value, Cells):
-        raise ValueError(f"the row has no {quoted(columns.text)}. Add it, or remove the row")
-    text = _as_text(field(row.value, columns.text), columns.text)
-    if text is None or not text.strip():
+def _document(row: Mapping[str, Any], columns: _Columns) -> Document | None:
+    value = columns.text.of(row)
+    if value is ABSENT and not (isinstance(row, Cells) and len(columns.text.path) == 1):
+        raise ValueError(f"the row has no {quoted(columns.text.name)}. Add it, or remove the row")
+    text = _as_text(value, columns.text)
+    if not text or text.isspace():
         return None
-    supplied = None
-    if columns.anonymized:
-        supplied = _as_text(field(row.value, columns.anonymized), columns.anonymized)
-    return Document(row_id(row.value, columns.id) or "", text, supplied_output=supplied)
+    id = columns.id.id_in(row) if columns.id else row_id(row)
+    pair, person = columns.anonymized, columns.person
+    return Document(
+        id or "",
+        text,
+        supplied_output=_as_text(pair.of(row), pair) if pair else None,
+        person=person.id_in(row) if person else None,
+    )
 
 
-def _as_text(value: object, name: str) -> str | None:
-    if value is None or value != value:
+def _as_text(value: object, column: Column) -> str | None:
+    if type(value) is str and len(value) <= MAX_TEXT_LENGTH:
+        return value
+    if value is None or value is ABSENT or value != value:
         return None
     # A text of nothing but a phone number comes back from a spreadsheet as a number.
-    return str(value) if type(value) is int else checked_text(value, name)
+    return str(value) if type(value) is int else checked_text(value, column.name)

@@ -6,10 +6,14 @@ import re
 import reprlib
 import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import date
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
+from uuid import UUID
 
 from adversaries.support.errors import first_few
+from spia_eval.files.limits import MAX_ROW_VALUES
 
 # The most telling first: beside any of the others, a plain `id` is usually a row counter.
 ID_FIELDS = ("metadata.data_id", "data_id", "sample_id", "doc_id", "id")
@@ -22,6 +26,8 @@ _NULL_MARKER = re.compile(
     r"null|none|nan|n/?a|<NA>|\\N|undefined|Err:\d+|#(?:N/A|NAME\?|(?:VALUE|REF|ERROR|NUM|DIV/0)!)",
     re.IGNORECASE,
 )
+
+_LONGEST_EXCEL_CELL = 32_767
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 60
@@ -48,11 +54,19 @@ def plain_name(name: str) -> str:
 
 def find_field(row: Mapping[str, Any], *names: str) -> str | None:
     """The row's own spelling of the first of these names that it has."""
+    if names[0] in row and f"{names[0]}_" not in row:
+        return names[0]
+    return _spelling(tuple(row), names)
+
+
+# The rows of a file mostly have the same keys.
+@lru_cache(maxsize=256)
+def _spelling(keys: tuple[str, ...], names: tuple[str, ...]) -> str | None:
     for name in names:
-        if name in row and f"{name}_" not in row:
+        if name in keys and f"{name}_" not in keys:
             return name
         plain = plain_name(name)
-        spellings = [key for key in row if plain_name(key) == plain]
+        spellings = [key for key in keys if plain_name(key) == plain]
         if len(spellings) > 1:
             raise ValueError(f"{list_quoted(spellings)} could each be `{name}`. Rename all but one")
         if spellings:
@@ -70,7 +84,7 @@ def list_field(row: Mapping[str, Any], *names: str) -> list[Any] | None:
     """A field that holds a list, or None. In a table it is JSON, or a list as pandas writes it."""
     value = field(row, *names)
     if isinstance(value, str) and (isinstance(row, Cells) or value.startswith("[")):
-        value = _parsed(value) if value.strip() else None
+        value = parsed_cell(value) if value.strip() else None
     if value is None or isinstance(value, list | tuple):
         return None if value is None else list(value)
     raise ValueError(f"`{names[0]}` is {quoted(value)}. Give a JSON list")
@@ -80,14 +94,18 @@ def object_field(row: Mapping[str, Any], *names: str) -> dict[str, Any] | None:
     """A field that holds an object, or None. In a table it is JSON, or as pandas writes it."""
     value = field(row, *names)
     if isinstance(value, str):
-        value = _parsed(value) if value.strip() else None
+        value = parsed_cell(value) if value.strip() else None
     if value is None or isinstance(value, dict):
         return value
     raise ValueError(f"`{names[0]}` is {quoted(value)}. Give a JSON object")
 
 
-def _parsed(cell: str) -> object:
-    for parse in (json.loads, ast.literal_eval):
+def parsed_cell(cell: str) -> object:
+    """The cell itself unless it is JSON, or a value as Python prints it."""
+    # Python's own parser takes hundreds of bytes for each value.
+    values = sum(map(cell.count, "[{,"))
+    parsers = (json.loads, MAX_ROW_VALUES), (ast.literal_eval, MAX_ROW_VALUES // 10)
+    for parse in (parse for parse, most in parsers if values <= most):
         try:
             return parse(cell)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -98,6 +116,10 @@ def _parsed(cell: str) -> object:
 def is_null_marker(cell: str, original: str) -> bool:
     """Whether a cell that should hold a form of `original` only says that it is missing."""
     return bool(_NULL_MARKER.fullmatch(cell.strip())) and cell.strip() != original.strip()
+
+
+def is_cut_by_excel(cell: str, original: str) -> bool:
+    return len(cell) == _LONGEST_EXCEL_CELL < len(original)
 
 
 def whole_number(value: object, name: str) -> int:
@@ -116,20 +138,20 @@ def as_id(value: object, *, from_table: bool = False) -> str | None:
     """An id as text, or None if it is blank."""
     if isinstance(value, str):
         text = value.strip()
-        whole = _WHOLE_NUMBER.fullmatch(text) if from_table else None
+        whole = _WHOLE_NUMBER.fullmatch(text) if from_table and text.endswith("0") else None
         return whole[1] if whole else text or None
     if value is None or value != value:
         return None
+    if isinstance(value, Decimal | UUID | date):
+        return str(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValueError(f"the id is {quoted(value)}. Give a text or a number")
     return str(value).removesuffix(".0")
 
 
-def row_id(row: Mapping[str, Any], name: str | None = None) -> str | None:
-    """The id under `name`, or else under the usual names."""
+def row_id(row: Mapping[str, Any]) -> str | None:
+    """The id under one of the usual names."""
     from_table = isinstance(row, Cells)
-    if name is not None:
-        return as_id(field(row, name), from_table=from_table)
     metadata = field(row, "metadata")
     if isinstance(metadata, dict) and (found := as_id(field(metadata, "data_id"))):
         return found

@@ -1,11 +1,11 @@
 """Finds a table's delimiter and its header row, below any title."""
 
-import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from spia_eval.files.delimited import BrokenCsv, NumberedCells, read_cells
 from spia_eval.files.fields import plain_name
 from spia_eval.files.source import Source
 
@@ -14,6 +14,9 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\uffff"
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
 _ROWS_SEARCHED = 60
+# The search also ends after this much, counting ten more characters for each cell.
+_CHARACTERS_SEARCHED = 10_000_000
+_MOST_COLUMNS = 100_000
 _LONGEST_NAME = 200
 # Up to five words, with a letter among them, that do not end as a sentence does.
 _NAME_LIKE = re.compile(r"(?=.*[^\W\d])\S+(?: +\S+){0,4}(?<![.!])")
@@ -25,6 +28,7 @@ class Header:
     """A row, read as if it were the header."""
 
     line: int
+    # Empty in a worksheet.
     delimiter: str
     cells: list[str]
     # How many of the names that the caller looks for it holds.
@@ -51,15 +55,25 @@ class Header:
 
 def find_header(source: Source, known: Collection[str]) -> Header | None:
     """The first row that has `known` column names or looks the part, and is not a title."""
-    # The default limit is 131,072 characters a cell.
-    csv.field_size_limit(2**31 - 1)
     with source.open() as stream:
         declared = _DECLARED_DELIMITER.fullmatch(stream.readline(64))
-    names = {plain_name(name) for name in known}
-    readings = [
-        _first_rows(source, delimiter, names)[bool(declared) :]
-        for delimiter in (declared[1] if declared else _DELIMITERS)
-    ]
+    readings = []
+    for delimiter in declared[1] if declared else _DELIMITERS:
+        grid = read_cells(source, delimiter, strict=False)
+        readings.append(_first_rows(grid, delimiter, known)[bool(declared) :])
+    return _choose(readings)
+
+
+def find_sheet_header(grid: Iterable[NumberedCells], known: Collection[str]) -> Header | None:
+    """The same for a worksheet, whose rows end at their last filled cell."""
+    rows = _first_rows(grid, "", known)
+    width = max((len(row.cells) for row in rows), default=0)
+    rows = [replace(row, cells=row.cells + [""] * (width - len(row.cells))) for row in rows]
+    header = _choose([rows])
+    return header and replace(header, delimiter="")
+
+
+def _choose(readings: list[list[Header]]) -> Header | None:
     wide = _best_of([row for rows in readings for row in _wide_candidates(rows)])
     lone = _lone_candidate(readings)
     # A lone "Comments" above several columns is their title; above "Hi, Ana" it is the header.
@@ -68,18 +82,23 @@ def find_header(source: Source, known: Collection[str]) -> Header | None:
     return lone
 
 
-def _first_rows(source: Source, delimiter: str, known: set[str]) -> list[Header]:
+def _first_rows(
+    grid: Iterable[NumberedCells], delimiter: str, known: Collection[str]
+) -> list[Header]:
+    wanted = {plain_name(name) for name in known}
     rows: list[Header] = []
-    with source.open() as stream, suppress(csv.Error):
-        reader = csv.reader(stream, delimiter=delimiter)
-        line = 1
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                names = {plain_name(c.strip(' "')) for c in cells if len(c) <= _LONGEST_NAME}
-                rows.append(Header(line, delimiter, cells, len(known & names)))
-            if len(rows) == _ROWS_SEARCHED:
+    searched = 0
+    with suppress(BrokenCsv):
+        for line, cells in grid:
+            if len(cells) > _MOST_COLUMNS:
                 break
-            line = reader.line_num + 1
+            joined = "".join(cells)
+            if joined.strip():
+                names = {plain_name(c.strip(' "')) for c in cells if len(c) <= _LONGEST_NAME}
+                rows.append(Header(line, delimiter, cells, len(wanted & names)))
+            searched += len(joined) + 10 * (len(cells) or 1)
+            if len(rows) == _ROWS_SEARCHED or searched > _CHARACTERS_SEARCHED:
+                break
     return rows
 
 
@@ -121,6 +140,6 @@ def _outranks(row: Header, above: Header) -> bool:
 def _lone_candidate(readings: list[list[Header]]) -> Header | None:
     """The header of a table with one named column."""
     named = [row for rows in readings for row in rows if row.filled == 1 and row.known]
-    first = [row for row in readings[0][:1] if _LONE_NAME.fullmatch(",".join(row.names))]
+    first = [row for row in readings[0][:1] if _LONE_NAME.fullmatch(",".join(row.names).strip(","))]
     best = min(named or first, key=lambda row: (row.line, -len(row.cells)), default=None)
     return replace(best, delimiter=_NO_DELIMITER) if best and len(best.cells) == 1 else best

@@ -3,42 +3,26 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, TextIO
 
 from adversaries.support.errors import InputError
 from adversaries.text.letters import replace_surrogates
-from spia_eval.files.source import PathLike, Source, as_source, place
+from spia_eval.files.base import Row as Row
+from spia_eval.files.limits import MAX_ROW_LENGTH, MAX_ROW_VALUES, ROW_TOO_LONG
+from spia_eval.files.source import PathLike, Source, as_source
 
 _CHUNK = 1 << 16
+_LONGEST_QUICK_LINE = 1 << 20
 # Files that were joined have a byte-order mark at each seam; old Windows tools end on Ctrl-Z.
 _BLANK = re.compile(r"[\s\ufeff\x1a]*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
-    # From 1; 0 where the row is a whole file.
-    line: int
-    value: Any
-    file: str = ""
-
-    @property
-    def place(self) -> str:
-        return place(self.file, self.line)
-
-    def error(self, cause: object) -> InputError:
-        """`cause` is a sentence or two, with the remedy."""
-        return InputError(f"{self.place}: {str(cause).rstrip('.')}{_full_stop(str(cause))}")
-
-    def converted(self, convert: Callable[[Any], Any]) -> "Row":
-        """The same place with another value. A ValueError is worded as this row's fault."""
-        try:
-            return Row(self.line, convert(self.value), self.file)
-        except ValueError as error:
-            raise self.error(error) from None
+class ValueTooLarge(InputError):
+    """A JSON value that would not fit in memory."""
 
 
 def read_rows(path: PathLike | Source, *, quick: bool = False) -> Iterator[Row]:
@@ -54,7 +38,9 @@ def _quick_rows(source: Source) -> Iterator[Row]:
 
     count = 0
     with source.open_bytes() as stream:
-        for number, line in enumerate(stream, 1):
+        for number, line in enumerate(iter(partial(stream.readline, _LONGEST_QUICK_LINE), b""), 1):
+            if len(line) == _LONGEST_QUICK_LINE:
+                break
             if line.isspace():
                 continue
             try:
@@ -82,7 +68,29 @@ def _scanned_rows(source: Source) -> Iterator[Row]:
                     scanner.end_item("]")
             else:
                 yield scanner.value()
+                yield from scanner.plain_lines()
             scanner.take(",")
+
+
+def read_wrapped(source: Source, keys: Collection[str]) -> Iterator[Row]:
+    """The items of the first list that the file's object has under one of `keys`."""
+    with source.open(newline=None) as stream:
+        scanner = _Scanner(stream, source)
+        scanner.expect("{")
+        found = False
+        while scanner.has_more("}"):
+            key = scanner.value().value
+            scanner.expect(":")
+            if not found and key in keys and scanner.take("["):
+                while scanner.has_more("]"):
+                    found = True
+                    yield scanner.value()
+                    scanner.end_item("]")
+            else:
+                scanner.value()
+            scanner.end_item("}")
+        if not found or scanner.peek():
+            raise source.error(f"{ROW_TOO_LONG}.", 1)
 
 
 def read_members(path: PathLike | Source) -> Iterator[Row]:
@@ -97,10 +105,6 @@ def read_members(path: PathLike | Source) -> Iterator[Row]:
                 scanner.expect(":")
                 yield Row(key.line, (key.value, scanner.value().value), key.file)
                 scanner.end_item("}")
-
-
-def _full_stop(cause: str) -> str:
-    return "" if cause.endswith("?") else "."
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -177,6 +181,24 @@ class _Scanner:
         self._advance(end)
         return row
 
+    def plain_lines(self) -> Iterator[Row]:
+        """A shortcut through JSON Lines, for as long as the window has an object a line."""
+        window, position, name = self._window, self._position, self._source.name
+        decode = self._decoder.raw_decode
+        while window.startswith("\n{", position):
+            line_end = window.find("\n", position + 1)
+            try:
+                value, position = decode(window, position + 1) if line_end > 0 else (None, 0)
+            except (ValueError, RecursionError):
+                return
+            if position != line_end:
+                return
+            if _ESCAPED_SURROGATE.search(window, self._position, position):
+                value = without_surrogates(value)
+            self._position = position
+            self._line += 1
+            yield Row(self._line, value, name)
+
     def _decode(self) -> tuple[Any, int]:
         while True:
             try:
@@ -191,11 +213,19 @@ class _Scanner:
                     return value, end
 
     def _read_on(self) -> bool:
-        more = self._stream.read(max(_CHUNK, len(self._window) - self._position))
+        held = len(self._window) - self._position
+        if held >= MAX_ROW_LENGTH or (held > MAX_ROW_VALUES and self._marks() > MAX_ROW_VALUES):
+            raise ValueTooLarge(str(self._source.error(f"{ROW_TOO_LONG}.", self._line)))
+        # Growing by steps keeps the values that are parsed before a refusal near the limit.
+        more = self._stream.read(max(_CHUNK, min(held, MAX_ROW_VALUES)))
         if more:
             self._window = self._window[self._position :] + more
             self._position = 0
         return bool(more)
+
+    def _marks(self) -> int:
+        """No fewer than the values that the window holds."""
+        return sum(self._window.count(mark, self._position) for mark in "[{,")
 
     def _advance(self, position: int) -> None:
         self._line += self._window.count("\n", self._position, position)

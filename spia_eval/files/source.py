@@ -1,5 +1,7 @@
 """One file's text, whatever its packing and encoding, as often as it is asked for."""
 
+import bz2
+import copy
 import gzip
 import io
 import logging
@@ -12,20 +14,25 @@ from pathlib import Path, PurePosixPath
 from typing import IO, TextIO, cast
 
 from adversaries.support.errors import InputError, first_few
+from spia_eval.files.base import place
 from spia_eval.files.encoding import WINDOWS_1252, UnknownEncoding, detect_encoding
+from spia_eval.files.limits import Metered, TooLarge
 
 log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
+WORKBOOK_PART = "xl/workbook.xml"
+
 _BUFFER = 1 << 18
 _AS_CSV = "Save it as CSV (UTF-8) or JSON Lines."
+_AS_TABLE = "Save it as .xlsx without a password, as Parquet, or as CSV (UTF-8)."
 _AS_TEXT = "Save its text as a .txt file."
 _UNPACK = "Unpack it first: only gzip and zip are read as they are."
 _BINARY_FORMATS = (
-    (b"\xd0\xcf\x11\xe0", "an Office file", _AS_CSV),
+    (b"\xd0\xcf\x11\xe0", "an old or password-protected Office file", _AS_TABLE),
     (b"PAR1\x15", "a Parquet file", _AS_CSV),
-    (b"ARROW1\x00", "an Arrow file", _AS_CSV),
+    (b"ARROW1\x00", "an Arrow file", _AS_TABLE),
     (b"SQLite format 3\x00", "an SQLite database", _AS_CSV),
     (b"%PDF-", "a PDF file", _AS_TEXT),
     (b"{\\rtf", "an RTF file", _AS_TEXT),
@@ -35,16 +42,14 @@ _BINARY_FORMATS = (
     (b"7z\xbc\xaf", "a 7-Zip archive", _UNPACK),
 )
 _ZIPPED_FORMATS = (
-    ("xl/workbook.xml", "an Excel workbook", _AS_CSV),
+    (WORKBOOK_PART, "an Excel workbook", _AS_CSV),
+    ("xl/workbook.bin", "a binary Excel workbook", _AS_TABLE),
     ("word/document.xml", "a Word document", _AS_TEXT),
-    ("META-INF/manifest.xml", "an OpenDocument file", _AS_CSV),
+    ("META-INF/manifest.xml", "an OpenDocument file", _AS_TABLE),
 )
+_ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
+_NOTES = ("readme", "license", "licence")
 _TAR_MARK = slice(257, 263)
-
-
-def place(file: str, line: int = 0) -> str:
-    """How messages point into a file."""
-    return f"{file}, line {line}" if line else file
 
 
 def is_clutter(relative: PurePosixPath) -> bool:
@@ -52,6 +57,10 @@ def is_clutter(relative: PurePosixPath) -> bool:
     return relative.name.lower() in ("thumbs.db", "desktop.ini") or any(
         part.startswith(".") or part == "__MACOSX" for part in relative.parts
     )
+
+
+def is_about_the_data(name: str) -> bool:
+    return PurePosixPath(name).name.lower().startswith(_NOTES)
 
 
 class Source:
@@ -74,8 +83,25 @@ class Source:
         return os.path.isdir(self.path)  # noqa: PTH112  (Path's raises where access is denied)
 
     @property
+    def names_a_sheet(self) -> bool:
+        """As `book.xlsx#March` does."""
+        book = Source(self.name.rpartition("#")[0])
+        return (
+            "#" in self.name
+            and not os.path.lexists(self.path)
+            and os.path.isfile(book.path)  # noqa: PTH113
+            and WORKBOOK_PART in book.members()
+        )
+
+    @property
     def suffix(self) -> str:
         return Path(self.path.name.lower().removesuffix(".gz").removesuffix(".zip")).suffix
+
+    @property
+    def size(self) -> int:
+        """In bytes, as it is stored."""
+        with self.open_bytes(unpack=False) as stream:
+            return stream.seek(0, io.SEEK_END)
 
     @property
     def is_windows_1252(self) -> bool:
@@ -97,12 +123,34 @@ class Source:
             with io.TextIOWrapper(stream, self._encoding, newline=newline) as text:
                 yield text
 
+    def head(self) -> bytes:
+        """The first few hundred bytes, unpacked."""
+        with self.open_bytes() as stream:
+            return _head(stream)
+
+    def members(self) -> list[str]:
+        """The files in it, if it is a zip archive."""
+        with self.open_bytes(unpack=False) as stream:
+            if not _head(stream).startswith(_ZIP_MARKS):
+                return []
+            with self._archive(stream) as archive:
+                return _files_in(archive)
+
+    def member(self, name: str) -> "Source":
+        """One file of a zip archive."""
+        inner = Source(self.path, name, quiet=self._quiet)
+        inner.name, inner._piped = f"{self.name}/{name}", self._piped
+        return inner
+
     @contextmanager
-    def open_bytes(self) -> Iterator[IO[bytes]]:
-        """Unpacked, but not decoded."""
+    def open_bytes(self, *, unpack: bool = True) -> Iterator[IO[bytes]]:
+        """Not decoded."""
         try:
             with ExitStack() as stack:
-                yield self._unpacked(stack.enter_context(self._raw()), stack)
+                stream = stack.enter_context(self._raw())
+                yield self._unpacked(stream, stack) if unpack else stream
+        except TooLarge as error:
+            raise self.error(f"{error}.") from None
         except FileNotFoundError:
             raise self.error("there is no such file. Check the path.") from None
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
@@ -130,31 +178,39 @@ class Source:
         return self.path.open("rb", buffering=_BUFFER)
 
     def _unpacked(self, stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
-        if _head(stream).startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        packed = stream.seek(0, io.SEEK_END)
+        stream.seek(0)
+        if _head(stream).startswith(_ZIP_MARKS):
+            archive = stack.enter_context(self._archive(stream))
             try:
-                archive = stack.enter_context(zipfile.ZipFile(stream))
-                stream = stack.enter_context(archive.open(self._member_of(archive)))
+                inner = _open_member(archive, self._member_of(archive), stack)
             except (RuntimeError, ValueError) as error:
-                raise self.error(f"the archive cannot be opened ({error}). Unpack it.") from None
+                raise self._locked(error) from None
+            stream = io.BufferedReader(Metered(inner, packed), _BUFFER)
         if _head(stream).startswith(b"\x1f\x8b"):
-            stream = cast(
-                "IO[bytes]", stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))
-            )
+            inner = cast("IO[bytes]", stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb")))
+            stream = io.BufferedReader(Metered(inner, packed), _BUFFER)
         return stream
 
+    def _archive(self, stream: IO[bytes]) -> zipfile.ZipFile:
+        try:
+            return zipfile.ZipFile(stream)
+        except (RuntimeError, ValueError) as error:
+            raise self._locked(error) from None
+
+    def _locked(self, error: Exception) -> InputError:
+        return self.error(f"the archive cannot be opened ({error}). Unpack it.")
+
     def _member_of(self, archive: zipfile.ZipFile) -> str:
-        names = [
-            name
-            for name in archive.namelist()
-            if not name.endswith("/") and not is_clutter(PurePosixPath(name))
-        ]
+        names = _files_in(archive)
         for mark, kind, remedy in _ZIPPED_FORMATS:
             if mark in names:
                 raise self.error(f"this is {kind}, which is not read. {remedy}")
-        notes = ("readme", "license", "licence")
-        wanted = [name for name in names if PurePosixPath(name).name == self._member] or [
-            name for name in names if not PurePosixPath(name).name.lower().startswith(notes)
-        ]
+        wanted = (
+            [name for name in names if name == self._member]
+            or [name for name in names if PurePosixPath(name).name == self._member]
+            or [name for name in names if not is_about_the_data(name)]
+        )
         if len(wanted) != 1:
             raise self.error(
                 "expected one file in the archive, but it holds "
@@ -182,6 +238,23 @@ class Source:
 
 def as_source(path: PathLike | Source) -> Source:
     return path if isinstance(path, Source) else Source(path)
+
+
+def _files_in(archive: zipfile.ZipFile) -> list[str]:
+    names = (name for name in archive.namelist() if not name.endswith("/"))
+    return [name for name in names if not is_clutter(PurePosixPath(name))]
+
+
+def _open_member(archive: zipfile.ZipFile, name: str, stack: ExitStack) -> IO[bytes]:
+    info = archive.getinfo(name)
+    if info.compress_type != zipfile.ZIP_BZIP2:
+        return stack.enter_context(archive.open(name))
+    # zipfile unpacks a whole block of bzip2 at once, and that can be gigabytes.
+    stored = copy.copy(info)
+    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, info.compress_size
+    # That is of the unpacked bytes, which bzip2 checks itself.
+    stored.CRC = cast("int", None)
+    return stack.enter_context(bz2.BZ2File(stack.enter_context(archive.open(stored))))
 
 
 def _head(stream: IO[bytes]) -> bytes:

@@ -1,65 +1,50 @@
-"""Streams the rows of CSV as spreadsheets and people save it."""
+"""Opens any table by what it holds: CSV, JSON, Parquet, Excel, or data that is in Python."""
 
-import csv
-from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+import os
+from collections.abc import Collection, Iterable
+from typing import Any, Protocol
 
-from spia_eval.files.fields import Cells
-from spia_eval.files.formulas import unguard
-from spia_eval.files.header import Header
-from spia_eval.files.rows import Row
-from spia_eval.files.source import Source
-
-# What can follow a table without being a row of it: Ctrl-Z, or the end of a Markdown fence.
-_ENDINGS = ("", "\x1a", "```")
+from spia_eval.files.base import Table
+from spia_eval.files.frames import InMemory
+from spia_eval.files.parquet import ParquetTable, is_parquet, parquet_parts
+from spia_eval.files.records import Records
+from spia_eval.files.source import WORKBOOK_PART, PathLike, Source
+from spia_eval.files.text import files_under
+from spia_eval.files.workbook import Worksheet
 
 
-def read_table(source: Source, header: Header) -> Iterator[Row]:
-    """The rows below the header, as Cells. A row that ends early lacks its last columns."""
-    names = _column_names(header)
-    with source.open() as stream:
-        reader = csv.reader(
-            islice(stream, header.line - 1, None),
-            delimiter=header.delimiter,
-            skipinitialspace=header.padded,
-            strict=True,
-        )
-        line = header.line
-        try:
-            for cells in reader:
-                if any(cell.strip() for cell in cells[len(names) :]):
-                    raise source.error(
-                        f"the row has {len(cells)} cells, but the header has {len(names)}. Put "
-                        f"double quotes round a text that holds {header.delimiter!r}.",
-                        line,
-                    )
-                if line > header.line and not _is_filler(cells, header):
-                    yield Row(
-                        line, Cells(zip(names, map(unguard, cells), strict=False)), source.name
-                    )
-                line = header.line + reader.line_num
-        except csv.Error as error:
-            raise source.error(
-                f"not valid CSV ({error}). Put double quotes round a text that holds quotes, "
-                "and double those inside it.",
-                line,
-            ) from None
+class _Frame(Protocol):
+    @property
+    def columns(self) -> Any: ...
 
 
-def _is_filler(cells: list[str], header: Header) -> bool:
-    """An empty row, or the header again where files were joined."""
-    if all(cell.strip() in _ENDINGS for cell in cells):
-        return True
-    first = cells[0].strip('\ufeff" ')
-    return len(cells) > 1 and [first, *map(str.strip, cells[1:])] == header.names
+# A path, or a frame, a Hugging Face dataset, or rows or strings.
+Data = PathLike | Iterable[Any] | _Frame
 
 
-def _column_names(header: Header) -> list[str]:
-    names = [name or f"column {number}" for number, name in enumerate(header.names, 1)]
-    # Repeats stay apart as spellings of one name, and are refused only if that name is read.
-    seen: Counter[str] = Counter()
-    for index, name in enumerate(names):
-        names[index] += "_" * seen[name]
-        seen[name] += 1
-    return names
+def source_of(data: Data | Source, member: str | None = None) -> Source | None:
+    """None for data that is not in a file."""
+    if isinstance(data, str | os.PathLike):
+        return Source(data, member)
+    return data if isinstance(data, Source) else None
+
+
+def open_table(
+    data: Data | Source, columns: Collection[str] = (), asked_for: Collection[str] = ()
+) -> Table:
+    """The usual `columns`, and those that the user `asked_for`, help to find a header."""
+    source = source_of(data)
+    if source is None:
+        return InMemory(data)
+    known = (*columns, *asked_for)
+    if source.names_a_sheet:
+        book, _, sheet = source.name.rpartition("#")
+        return Worksheet(Source(book), known, sheet)
+    if source.is_folder:
+        names = files_under(source)
+        if not parquet_parts(source, names):
+            raise source.error("this is a folder, and not one of Parquet files. Name a file in it.")
+        return ParquetTable(source, names)
+    if WORKBOOK_PART in source.members():
+        return Worksheet(source, known)
+    return ParquetTable(source) if is_parquet(source) else Records(source, columns, asked_for)

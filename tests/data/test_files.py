@@ -110,7 +110,7 @@ def test_russian_utf16_without_a_mark_is_not_taken_for_ascii():
         ("Zoë\nok\n".encode() + "Léa\n".encode("cp1252"), "line 3: this line is not UTF-8"),
         ("ok\nМеня зовут Анна Петрова".encode("cp1251"), "line 2: the encoding is none of"),
         ("ok\nZoë".encode("utf-16")[:-1], "line 2: this UTF-16 text is damaged"),
-        (zipped({"xl/workbook.xml": "<x/>", "a": ""}), "Excel workbook.*Save it as CSV"),
+        (zipped({"xl/workbook.xml": "<x/>", "a": ""}), "workbook is damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "Office file"),
         (b"%PDF-1.7\nplain enough", "PDF"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary file"),

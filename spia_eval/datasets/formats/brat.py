@@ -1,0 +1,70 @@
+"""brat's standoff format: a `.txt` file for each text, and its spans in an `.ann` beside it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from spia_eval.datasets.formats.marks import Mark, Marked
+from spia_eval.files.base import Row, Table
+from spia_eval.files.fields import quoted
+from spia_eval.files.source import Source
+from spia_eval.files.text import read_text, readable_name
+
+SUFFIX = ".ann"
+_MARKS = "brat"
+_SPAN_LINE = re.compile(r"(T\S*)\s+(\S+) (\d{1,9} \d{1,9}(?:; ?\d{1,9} \d{1,9})*)(?:\s(.*))?")
+# Relations, events, attributes, normalisations, equivalences and notes.
+_OTHER_LINE = re.compile(r"(?:[REAMN#]\S*|\*)\s")
+
+
+def read(row: Mapping[str, Any]) -> Marked | None:
+    work = row.get(_MARKS)
+    return work if isinstance(work, Marked) else None
+
+
+class BratFolder(Table):
+    """`names` are paths inside `folder`. A model's predictions may come without their texts."""
+
+    def __init__(self, name: str, folder: Path, names: Sequence[str]) -> None:
+        self.name = name
+        self._folder = folder
+        self._files: dict[str, dict[str, str]] = {}
+        for file in names:
+            stem, suffix = file[:-4], file[-4:].lower()
+            if suffix in (SUFFIX, ".txt"):
+                self._files.setdefault(stem, {})[suffix] = file
+
+    def __iter__(self) -> Iterator[Row]:
+        for stem, files in self._files.items():
+            sources = {kind: Source(self._folder / file) for kind, file in files.items()}
+            text = read_text(sources[".txt"]) if ".txt" in sources else None
+            annotations = [list(_marks(sources[SUFFIX]))] if SUFFIX in sources else []
+            fields = {
+                "id": readable_name(stem),
+                "text": text,
+                _MARKS: Marked("brat", text, annotations),
+            }
+            yield Row(0, fields, (sources.get(SUFFIX) or sources[".txt"]).name)
+
+
+def _marks(source: Source) -> Iterator[Mark]:
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(source)), 1):
+        span = _SPAN_LINE.fullmatch(line)
+        if span is None:
+            if line.strip(" \t\x1a") and not _OTHER_LINE.match(line):
+                raise source.error(
+                    f"{quoted(line)} is not a line of brat, such as 'T1<tab>PER 0 9<tab>words'. "
+                    "Mend or remove it.",
+                    number,
+                )
+            continue
+        pieces = [tuple(map(int, piece.split())) for piece in span[3].split(";")]
+        # The words of a span in pieces are joined by spaces, and the pieces are one entity.
+        words, entity = span[4], span[1] if len(pieces) > 1 else None
+        for index, (start, end) in enumerate(pieces, 1):
+            quote = words if index == len(pieces) else words and words[: end - start]
+            words = words and words[end - start + 1 :]
+            if quote and quote[end - start :].isspace():
+                quote = quote[: end - start]
+            yield Mark(start, end, span[2], quote or None, entity)

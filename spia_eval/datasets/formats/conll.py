@@ -1,0 +1,164 @@
+"""CoNLL: a token a line, with its tag in a later column and a blank line after each sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
+
+from spia_eval.documents import MAX_TEXT_LENGTH
+from spia_eval.files.base import Row, Table
+from spia_eval.files.fields import quoted
+from spia_eval.files.limits import MAX_EMPTY_ROWS, TOO_MANY_EMPTY_ROWS
+from spia_eval.files.source import Source
+
+_TAG = re.compile(r"O|[BIELSU][-_]\S+")
+_BARE_TAG = re.compile(r"O|[BIELSU][-_]\S+|[A-Z][A-Z_]*")
+_DOCUMENT_START = re.compile(r"-DOCSTART-|# ?newdoc\b")
+_GAP = re.compile(r"[ \t]+")
+# Label Studio starts its export so, and then has a blank line after each task.
+_LABEL_STUDIO = re.compile(r"-DOCSTART- -X- O\s+.* -X- _ ")
+_HEAD = 1 << 16
+_MOST = 0.8
+_LONGEST_LINE = 100_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    token: int
+    # Counted from the right, since a token may hold a space.
+    gold: int
+    predicted: int | None
+    has_documents: bool
+
+
+def layout_of(source: Source) -> Layout | None:
+    """None unless the file is CoNLL."""
+    with source.open(newline=None) as stream:
+        head = stream.read(_HEAD)
+    lines = head.split("\n")[: -1 if len(head) == _HEAD else None]
+    rows = [_cells(line) for line in lines if line.strip() and not _is_remark(line)]
+    rows = [cells for cells in rows if not _DOCUMENT_START.match(cells[0])]
+    if not rows:
+        return None
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
+    tagged = [n - width for n in range(1, width) if _holds_tags(columns[n], len(rows))]
+    if not tagged:
+        return None
+    gold, predicted = tagged[-1], None
+    # CoNLL-2003 has phrase chunks before the entities; conlleval has the gold before a model's.
+    if len(tagged) > 1 and _labels(columns[tagged[-2]]) & _labels(columns[gold]):
+        gold, predicted = tagged[-2:]
+    is_numbered = width + gold > 1 and _share(map(str.isdecimal, columns[0]), len(rows)) > _MOST
+    has_documents = any(map(_DOCUMENT_START.match, lines)) and not _LABEL_STUDIO.match(head)
+    return Layout(width, int(is_numbered), gold, predicted, has_documents)
+
+
+def _cells(line: str) -> list[str]:
+    return _GAP.split(line.strip(" \t\n\ufeff\x1a"))
+
+
+def _is_remark(line: str) -> bool:
+    return line.startswith("#") and not any(map(_TAG.fullmatch, _cells(line)[-2:]))
+
+
+def _share(truths: Iterable[object], total: int) -> float:
+    return sum(map(bool, truths)) / total
+
+
+def _holds_tags(column: tuple[str, ...], lines: int) -> bool:
+    if _share(map(_TAG.fullmatch, column), lines) >= _MOST:
+        return True
+    # Stanford's tags have no prefix.
+    return column.count("O") > lines / 4 and _share(map(_BARE_TAG.fullmatch, column), lines) > _MOST
+
+
+def _labels(column: tuple[str, ...]) -> set[str]:
+    return {tag[2:] for tag in column if _TAG.fullmatch(tag)} - {""}
+
+
+@dataclass
+class _Document:
+    line: int = 0
+    length: int = 0
+    tokens: list[str] = field(default_factory=list)
+    gold: list[str] = field(default_factory=list)
+    predicted: list[str] = field(default_factory=list)
+
+    def add(self, token: str, gold: str, predicted: str) -> None:
+        self.length += len(token) + 1
+        self.tokens.append(token)
+        self.gold.append(gold)
+        self.predicted.append(predicted)
+
+
+class ConllTable(Table):
+    """A row of token tags for each document, or for each sentence if none are marked out."""
+
+    def __init__(self, source: Source, layout: Layout) -> None:
+        self._source = source
+        self.name = source.name
+        self._layout = layout
+
+    def __iter__(self) -> Iterator[Row]:
+        document = _Document()
+        for number, line in self._lines():
+            starts_anew = not line or _DOCUMENT_START.match(line)
+            if starts_anew or (line.isspace() and not self._layout.has_documents):
+                if document.tokens:
+                    yield self._row(document)
+                document = _Document()
+            elif line.isspace():
+                if document.tokens and document.tokens[-1] != "\n":
+                    document.add("\n", "O", "O")
+            elif not _is_remark(line):
+                self._add(document, line, number)
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        """They end with an empty one."""
+        empty = 0
+        with self._source.open(newline=None) as stream:
+            lines = iter(partial(stream.readline, _LONGEST_LINE), "")
+            for number, line in enumerate(chain(lines, [""]), 1):
+                if len(line) == _LONGEST_LINE:
+                    raise self._source.error("the line is too large for a token. Mend it.", number)
+                empty = empty + 1 if line.isspace() else 0
+                if empty > MAX_EMPTY_ROWS:
+                    raise self._source.error(f"{TOO_MANY_EMPTY_ROWS}.", number)
+                if empty < 2:
+                    yield number, line.strip("\ufeff\x1a")
+
+    def _add(self, document: _Document, line: str, number: int) -> None:
+        layout, cells = self._layout, _cells(line)
+        spare = len(cells) - layout.width
+        if spare == -1 and line[0] in " \t" and _TAG.fullmatch(cells[layout.gold]):
+            # The token is itself a space.
+            return
+        if spare < 0 or not _BARE_TAG.fullmatch(cells[layout.gold]):
+            if number == 1 and spare == 0:
+                # A header.
+                return
+            raise self._source.error(
+                f"{quoted(line.strip())} is not a token with its tag, such as O or B-PER, in "
+                f"{layout.width} columns. Mend or remove the line.",
+                number,
+            )
+        document.line = document.line or number
+        token = " ".join(cells[layout.token : layout.token + 1 + spare])
+        document.add(token, cells[layout.gold], cells[layout.predicted or layout.gold])
+        if document.length > MAX_TEXT_LENGTH + 2:
+            raise self._source.error(
+                f"the document is too large: the limit is {MAX_TEXT_LENGTH:,} characters. "
+                "Split it with -DOCSTART- lines.",
+                document.line,
+            )
+
+    def _row(self, document: _Document) -> Row:
+        text = " ".join(document.tokens).replace(" \n ", "\n").removesuffix(" \n")
+        fields = {"text": text, "tokens": document.tokens, "ner_tags": document.gold}
+        if self._layout.predicted:
+            fields["predictions"] = document.predicted
+        return Row(document.line, fields, self.name)

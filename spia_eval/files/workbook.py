@@ -1,0 +1,166 @@
+"""One worksheet of an Excel workbook, as a table."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import IO, Any
+
+from adversaries.support.errors import InputError, describe
+from spia_eval.files.base import Row, Table
+from spia_eval.files.delimited import NumberedCells
+from spia_eval.files.fields import list_quoted, plain_name, quoted
+from spia_eval.files.grid import named_rows
+from spia_eval.files.header import Header, find_sheet_header
+from spia_eval.files.limits import (
+    MAX_EMPTY_ROWS,
+    MEGABYTE,
+    TOO_MANY_EMPTY_ROWS,
+    TooLarge,
+    check_unpacked,
+)
+from spia_eval.files.source import Source
+from spia_eval.files.spool import Replay
+
+# Of XML that is parsed at once: a row, a shared string, or a part that holds neither.
+_LARGEST_PIECE = 16 * MEGABYTE
+_LARGEST_STRINGS = 400 * MEGABYTE
+_PIECE_END = re.compile(rb"</(?:\w+:)?(?:row|si)>")
+_NEVER_PARSED = re.compile(r"xl/(?:media|embeddings|pivotCache|model|calcChain|externalLinks)")
+# How Excel writes a control character, such as the first half of CRLF.
+_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+
+
+class Worksheet(Table):
+    """The sheet that is named, or else the first of those whose header fits `columns` best."""
+
+    def __init__(self, source: Source, columns: Collection[str], sheet: str | None = None) -> None:
+        self._source = source
+        self.name = source.name
+        self._columns = columns
+        self._sheet = sheet
+        # Parsing XML is slow, so it is done once.
+        self._rows = Replay(self._read())
+        next(iter(self._rows), None)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._rows)
+
+    def _read(self) -> Iterator[Row]:
+        size = self._source.size
+        with self._source.open_bytes(unpack=False) as stream, self._worded():
+            _check_parts(stream)
+            sheet, header = self._choose(_load(stream).worksheets, size)
+            file = f"{self.name}, sheet {quoted(sheet.title)}"
+            yield from named_rows(_grid(sheet, size), header, file, "row")
+
+    def _choose(self, sheets: list[Any], size: int) -> tuple[Any, Header]:
+        titles = [sheet.title for sheet in sheets]
+        if self._sheet is not None:
+            sheets = [sheet for sheet in sheets if sheet.title == self._sheet] or [
+                sheet for sheet in sheets if plain_name(sheet.title) == plain_name(self._sheet)
+            ]
+            if not sheets:
+                raise self.error(
+                    f"there is no sheet {quoted(self._sheet)}, only {list_quoted(titles, 20)}"
+                )
+        filled = [sheet for sheet in sheets if any(islice(_grid(sheet, size), 1))]
+        if not filled:
+            raise self.no_rows()
+        headers = (
+            (sheet, find_sheet_header(_grid(sheet, size), self._columns)) for sheet in filled
+        )
+        tables = [(sheet, header) for sheet, header in headers if header]
+        if not tables:
+            raise self.error("no sheet has a header. Add a first row that names the columns")
+        sheet, header = max(tables, key=lambda table: _rank(*table))
+        if others := [other.title for other in filled if other is not sheet]:
+            self.notes = [
+                f"Only the sheet {quoted(sheet.title)} was read, not {list_quoted(others)}. "
+                f"To choose one, end the path with #{others[0]}."
+            ]
+        return sheet, header
+
+    @contextmanager
+    def _worded(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, TooLarge):
+            raise
+        except Exception as error:  # openpyxl has no error class for a damaged file.
+            raise self.error(
+                f"the workbook is damaged ({describe(error)}). Save it again"
+            ) from None
+
+
+def _rank(sheet: Any, header: Header) -> tuple[bool, bool, int]:
+    # A cover sheet often says "Notes", and nothing beside it.
+    return sheet.sheet_state == "visible", header.filled > 1, header.known
+
+
+def _load(stream: IO[bytes]) -> Any:
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings():
+        # About styles and extensions, which are not read.
+        warnings.simplefilter("ignore")
+        return load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+
+
+def _grid(sheet: Any, size: int) -> Iterator[NumberedCells]:
+    """The rows that are not empty."""
+    # Some programs write a wrong extent, and the rows beyond it would be lost.
+    sheet.reset_dimensions()
+    unpacked = last = 0
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = ["" if value is None else _as_text(value) for value in values]
+        # One shared string can fill every cell.
+        unpacked += sum(map(len, cells)) + 8 * len(cells)
+        check_unpacked(unpacked, size)
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            last = number
+            yield number, cells
+        elif number - last > MAX_EMPTY_ROWS:
+            raise TooLarge(TOO_MANY_EMPTY_ROWS)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value).removesuffix(".0")
+
+
+def _check_parts(stream: IO[bytes]) -> None:
+    """Refuses what openpyxl would need gigabytes for, before it starts."""
+    with zipfile.ZipFile(stream) as archive:
+        for part in archive.infolist():
+            if _NEVER_PARSED.match(part.filename):
+                continue
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("it is packed in a way that Excel does not use")
+            # zipfile reads no further than the size that is declared.
+            check_unpacked(part.file_size, part.compress_size, free=64 * MEGABYTE, ratio=100)
+            if part.file_size > _LARGEST_PIECE and "drawing" not in part.filename:
+                with archive.open(part) as xml:
+                    _check_pieces(xml, part)
+
+
+def _check_pieces(xml: IO[bytes], part: zipfile.ZipInfo) -> None:
+    too_large = TooLarge(
+        f"the workbook is too large: {part.filename} would take over a gigabyte to read. "
+        "Save the sheet as CSV (UTF-8)"
+    )
+    if "sharedStrings" in part.filename and part.file_size > _LARGEST_STRINGS:
+        raise too_large
+    piece = 0
+    while chunk := xml.read(MEGABYTE):
+        piece = 0 if _PIECE_END.search(chunk) else piece + len(chunk)
+        if piece > _LARGEST_PIECE:
+            raise too_large

@@ -1,0 +1,288 @@
+"""Parquet, Excel, nested columns, data in Python, and samples."""
+
+import json
+import sys
+from collections import Counter, namedtuple
+from itertools import count
+from pathlib import Path
+
+import numpy
+import openpyxl
+import pandas
+import polars
+import pyarrow
+import pytest
+from pyarrow import parquet
+
+from adversaries.support.errors import InputError
+from spia_eval.datasets import open_dataset, open_datasets, open_texts, sampling
+from spia_eval.files.tables import open_table
+from tests.data.helpers import (
+    AWKWARD,
+    MASKED,
+    TEXTS,
+    gold_rows,
+    output_rows,
+    saved,
+    table,
+    texts_of,
+    write,
+)
+
+ROWS = [{"id": int(id), "text": text} for id, text in TEXTS.items()]
+CELLS = [("id", "text"), *(tuple(row.values()) for row in ROWS)]
+
+
+def as_parquet(name, rows, **options):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    parquet.write_table(pyarrow.Table.from_pylist(rows), name, **options)
+    return name
+
+
+def as_excel(name="book.xlsx", **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(name)
+    return name
+
+
+def hugging_face(rows, **features):
+    import datasets
+
+    return datasets.Dataset.from_list(rows, datasets.Features(features) if features else None)
+
+
+def partitioned():
+    for row, part in zip(ROWS, ("year=9/a.parquet", "year=10/a.parquet", "year=10/b"), strict=True):
+        as_parquet(f"set/{part}", [row])
+    for name in ("_SUCCESS", "year=9/.a.parquet.crc", "README.txt"):
+        write(f"set/{name}", "")
+    return "set"
+
+
+def polars_parquet():
+    polars.DataFrame(ROWS).write_parquet("p.parquet")
+    return "p.parquet"
+
+
+FORMS = {
+    "parquet": lambda: as_parquet("t.dat", ROWS),
+    "parquet, small pages": lambda: as_parquet(
+        "t.parquet", ROWS, row_group_size=2, data_page_version="2.0", compression="zstd"
+    ),
+    "parquet, bytes": lambda: as_parquet("t.pq", [r | {"text": r["text"].encode()} for r in ROWS]),
+    "parquet by polars": polars_parquet,
+    "partitioned": partitioned,
+    "excel": lambda: as_excel(Sheet=CELLS),
+    "excel with a title": lambda: as_excel(
+        Sheet=[("Tickets, March",), ("Exported:", "today"), (), *((None, *c) for c in CELLS)]
+    ),
+    "excel, one column": lambda: as_excel(Sheet=[("Feedback",), *((t,) for t in TEXTS.values())]),
+    "excel, empty rows": lambda: as_excel(Sheet=[(" ID", "Text "), CELLS[1], (), *CELLS[2:]]),
+    "nested": lambda: write(
+        "t.jsonl", [{"id": r["id"], "data": {"text": r["text"]}} for r in ROWS]
+    ),
+    "nested parquet": lambda: as_parquet("t.parquet", [{"a": {"b": r}} for r in ROWS]),
+    "json in a cell": lambda: write(
+        "t.csv", table([("id", "data"), *((r["id"], json.dumps(r)) for r in ROWS)])
+    ),
+    "pandas' json": lambda: write("t.json", pandas.DataFrame(ROWS).to_json()),
+    "pandas' split json": lambda: write("t.json", pandas.DataFrame(ROWS).to_json(orient="split")),
+    "pandas": lambda: pandas.DataFrame(ROWS),
+    "pandas, indexed": lambda: pandas.DataFrame(ROWS).convert_dtypes().set_index("id"),
+    "pandas, no names": lambda: pandas.DataFrame(list(TEXTS.values())),
+    "series": lambda: pandas.Series(list(TEXTS.values())),
+    "polars": lambda: polars.DataFrame(ROWS),
+    "polars, lazy": lambda: polars.LazyFrame(ROWS),
+    "polars series": lambda: polars.Series(list(TEXTS.values())),
+    "arrow": lambda: pyarrow.Table.from_pylist(ROWS),
+    "hugging face": lambda: hugging_face(ROWS).with_format("numpy"),
+    "hugging face, streamed": lambda: hugging_face(ROWS).to_iterable_dataset(),
+    "dicts": lambda: ROWS,
+    "columns": lambda: {"id": list(TEXTS), "text": list(TEXTS.values())},
+    "strings": lambda: list(TEXTS.values()),
+    "array": lambda: numpy.array(list(TEXTS.values())),
+    "generator": lambda: (text for text in TEXTS.values()),
+    "named tuples": lambda: (namedtuple("Ticket", row)(**row) for row in ROWS),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_kind_of_table_gives_the_same_documents(form):
+    dataset = open_texts(FORMS[form]())
+    assert texts_of(dataset) == TEXTS
+    assert dataset.digest == open_texts(write("clean.jsonl", ROWS)).digest
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda rows: as_parquet("g.parquet", rows),
+        lambda rows: pandas.read_parquet(as_parquet("g.parquet", rows)),
+        polars.DataFrame,
+        hugging_face,
+        iter,
+    ],
+)
+def test_labels_are_read_from_any_table(form):
+    (dataset,) = open_datasets(form(gold_rows()))
+    assert dataset.digest == open_dataset(write("g.jsonl", gold_rows())).digest
+
+
+def test_outputs_are_read_from_parquet_and_excel():
+    sheet = [("id", "anonymized_text"), *((int(id), text) for id, text in MASKED.items())]
+    for path in (as_parquet("o.parquet", output_rows()), as_excel(Sheet=sheet)):
+        assert [output.text for output in saved(path)] == list(MASKED.values())
+    with pytest.raises(InputError, match=r"sheet 'Sheet', row 4: .*'#N/A'"):
+        saved(as_excel(Sheet=[*sheet[:3], (3, "#N/A")]))
+
+
+def test_numbered_tags_get_their_names_from_hugging_face():
+    from datasets import ClassLabel, Sequence, Value
+
+    tags = Sequence(ClassLabel(names=["O", "B-PER", "I-PER"]))
+    rows = [{"tokens": ["Hi", "Ivo", "Wit"], "ner_tags": [0, 1, 2]}]
+    dataset = hugging_face(rows, tokens=Sequence(Value("string")), ner_tags=tags)
+    dataset.to_parquet("d.parquet")
+    for data in (dataset, "d.parquet"):
+        assert next(open_dataset(data).documents()).annotations[0][0].text == "Ivo Wit"
+
+
+def test_a_partitions_folder_is_a_column():
+    assert [row.value["year"] for row in open_table(partitioned())] == ["9", "10", "10"]
+
+
+def test_sheets_that_were_not_read_are_named_and_can_be_chosen():
+    april = [("id", "text"), ("x", AWKWARD.replace("\r", "_x000D_"))]
+    path = as_excel(Cover=[("Notes",), ("Made in March",)], March=CELLS, April=april, Empty=[])
+    dataset = open_texts(path)
+    assert texts_of(dataset) == TEXTS
+    assert "'March' was read, not 'Cover', 'April'." in dataset.notes[0]
+    assert texts_of(open_texts(f"{path}#april")) == {"x": AWKWARD}
+    with pytest.raises(InputError, match="no sheet 'May', only 'Cover'"):
+        open_texts(f"{path}#May")
+
+
+def test_nested_columns_can_be_named_and_a_chats_turns_are_one_text():
+    turns = [{"role": "user", "content": TEXTS["1"]}, {"role": "bot"}, {"content": TEXTS["3"]}]
+    rows = [{"meta": {"ticket": 7, "user": {"id": "u1"}}, "messages": turns, "out": {"t": "x"}}]
+    for text_column in (None, "messages.content"):
+        (document,) = open_texts(
+            as_parquet("t.parquet", rows),
+            text_column=text_column,
+            id_column="meta.ticket",
+            person_column="meta.user.id",
+            anonymized_column="out.t",
+        ).documents()
+        assert (document.id, document.person, document.supplied_output) == ("7", "u1", "x")
+        assert document.text == f"{TEXTS['1']}\n{TEXTS['3']}"
+
+
+def test_labelled_rows_have_their_persons():
+    rows = [row | {"author": name} for row, name in zip(gold_rows(), ("a", None, 7), strict=True)]
+    dataset = open_dataset(rows, person_column="Author")
+    assert [document.person for document in dataset.documents()] == ["a", None, "7"]
+    with pytest.raises(InputError, match="Did you mean 'author'"):
+        open_dataset(rows, person_column="autor")
+
+
+def test_every_kind_of_null_is_no_text():
+    texts = ["a \ud83d", None, numpy.nan, pandas.NA, pandas.NaT, " ", "b"]
+    dataset = open_texts(pandas.DataFrame({"text": pandas.Series(texts, dtype=object)}))
+    assert texts_of(dataset) == {"1": "a \ufffd", "7": "b"}
+    assert dataset.notes == ("Left out for having no text: row 2, row 3, row 4 and 2 more.",)
+
+
+def test_a_generator_is_read_once_and_no_further_than_needed():
+    dataset = open_texts((f"{n} " + "word " * 400 for n in count()), limit=2000)
+    assert texts_of(dataset) == texts_of(dataset)
+    assert len(texts_of(dataset)) == 2000
+
+
+def test_several_datasets_are_told_from_the_rows_of_one():
+    frame = pandas.DataFrame(gold_rows())
+    assert [d.name for d in open_datasets(["sample", frame, "sample"])] == ["sample", "data"]
+    assert [d.name for d in open_datasets({"a": frame, "b": gold_rows()})] == ["a", "b"]
+    assert [d.size for d in open_datasets(gold_rows())] == [3]
+    assert [d.size for d in open_datasets(frame.to_dict("list"))] == [3]
+    with pytest.raises(InputError, match="their names"):
+        open_datasets([frame, frame.copy()])
+
+
+def cut_short(name):
+    return write(name, Path(name).read_bytes()[:-30])
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (lambda: cut_short(as_parquet("t.parquet", ROWS)), "Parquet file is damaged"),
+        (lambda: cut_short(as_excel(Sheet=CELLS)), "archive is damaged"),
+        (lambda: as_excel(Sheet=[]), "no rows"),
+        (lambda: as_excel(Sheet=CELLS[1:]), "no sheet has a header"),
+        (lambda: as_parquet("t.parquet", ROWS * 2), "row 4: the id '1' is repeated"),
+        (lambda: write(f"{partitioned()}/_delta_log/0.json", "{}").parents[1], "Delta table"),
+        (lambda: [{"data": {"text": "a"}}, {"data": {"txt": "b"}}], "row 2: .*no 'data.text'"),
+        (lambda: pandas.DataFrame(), "no rows"),
+        (lambda: pandas.DataFrame([["a", "b"]], columns=["text"] * 2), "several columns"),
+        (lambda: hugging_face(ROWS).train_test_split(1), "splits 'train', 'test'"),
+        (lambda: [str(write("a.csv", "x"))], "names of files"),
+        (lambda: {"a": "text"}, "Give a list of rows"),
+        (lambda: [(1, "text")], "row 1: found"),
+        (lambda: 7, "int is not data"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_says_why(data, message):
+    with pytest.raises(InputError, match=message):
+        open_texts(data())
+
+
+def test_parquet_without_pyarrow_gets_the_line_to_install_it(monkeypatch):
+    path = as_parquet("t.parquet", ROWS)
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(InputError, match=r'pip install "spia-eval\[parquet\]"'):
+        open_texts(path)
+
+
+MANY = [{"id": n, "text": f"Ticket {n}", "customer": n // 5} for n in range(100)]
+
+
+def sampled(rows=MANY, size=10, **options):
+    return [int(id) for id in texts_of(open_texts(rows, sample=size, **options))]
+
+
+def test_a_sample_follows_its_seed_and_keeps_the_files_order():
+    assert len(sampled()) == 10
+    assert sampled() == sorted(sampled()) == sampled(MANY[::-1])[::-1] != sampled(seed=1)
+    assert set(sampled()) < set(sampled(size=30))
+    assert open_texts(MANY, sample=10).notes == (
+        "A random sample of 10 of the 100 documents (seed 0).",
+    )
+    assert open_texts(MANY, sample=100).digest == open_texts(MANY).digest
+    assert open_dataset("sample", sample=3).size == 3
+
+
+def test_every_row_is_as_likely_to_be_drawn():
+    drawn = Counter(id // 20 for seed in range(100) for id in sampled(seed=seed))
+    assert all(160 < drawn[fifth] < 240 for fifth in range(5))
+
+
+def test_a_sample_too_large_to_hold_is_the_same_sample(monkeypatch):
+    held = sampled()
+    monkeypatch.setattr(sampling, "_HELD_IN_MEMORY", 3000)
+    assert sampled() == held
+
+
+def test_a_sample_keeps_a_persons_documents_together():
+    assert list(Counter(n // 5 for n in sampled(person_column="customer")).values()) == [5, 5]
+
+
+@pytest.mark.parametrize("options", [{"sample": 0}, {"sample": 0.1}, {"sample": 2, "limit": 2}])
+def test_a_sample_needs_one_size(options):
+    with pytest.raises(InputError, match="--sample"):
+        open_texts(MANY, **options)
