@@ -23,7 +23,7 @@ _FEWEST_LETTERS = 12
 # How much likelier than each language that is read, in nats for the root of each byte.
 _MARGIN = 3
 # A short note in abbreviations is always like one of the detector's many rare languages.
-_SHORTHAND = 100
+_SHORTHAND = 50
 _MOST_SENTENCES = 400
 # What the detector calls English in dialect, medical or legal terms, and no language at all.
 _NOT_FOREIGN = ("pcm", "sco", "la", "zxx")
@@ -129,9 +129,9 @@ def _is_much(sentences: list[tuple[str, bool]], total: float, step: int) -> bool
 
 def _language(prose: str, read: Collection[str]) -> str | None:
     ranking = [each for each in _detector().rank(prose) if each[0] not in _NOT_FOREIGN]
-    if prose.isascii() and len(prose) < _SHORTHAND:
-        ranking = [each for each in ranking if each[0] in _NAMES or each[0] in read]
     best, likelihood = ranking[0]
+    if prose.isascii() and len(prose) < _SHORTHAND and best not in _NAMES:
+        return None
     of_read = max((score for language, score in ranking if language in read), default=-1e9)
     return str(best) if likelihood - of_read > _MARGIN * len(prose.encode()) ** 0.5 else None
 
