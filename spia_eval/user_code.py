@@ -180,9 +180,9 @@ def _find(module: str, folder: Path) -> Path | None:
 
 def _is_library(file: Path) -> bool:
     """Ours have versions of their own."""
-    libraries = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")]
-    ours = [Path(__file__).parents[1] / name for name in ("spia_eval", "adversaries", "qlb")]
-    return "site-packages" in file.parts or any(map(file.is_relative_to, [*libraries, *ours]))
+    inside = [Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")]
+    inside += [Path(__file__).parents[1] / name for name in ("spia_eval", "adversaries", "qlb")]
+    return "site-packages" in file.parts or any(file.is_relative_to(each) for each in inside)
 
 
 def _imports(file: Path, module: str) -> Iterator[str]:
