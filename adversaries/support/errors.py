@@ -15,7 +15,8 @@ class DocumentError(Exception):
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest real ones."""
     names = list(known)
-    nearest = difflib.get_close_matches(name.lower(), names, n=3, cutoff=0.5)
+    lowered = {each.lower(): each for each in names}
+    nearest = [lowered[each] for each in difflib.get_close_matches(name.lower(), lowered, 3, 0.5)]
     guess = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
     return InputError(f"Unknown {kind} {name!r}.{guess} Choose from: {', '.join(names)}.")
 

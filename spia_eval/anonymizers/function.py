@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from adversaries.models.redaction import Secrets
 from adversaries.support.errors import DocumentError, describe
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.replies import output_from_reply
@@ -30,7 +31,7 @@ class Function(Anonymizer):
                 )
                 yield output_from_reply(_as_reply(answer), document, self._protocol)
             except Exception as error:
-                yield DocumentError(describe(error))
+                yield DocumentError(Secrets().quote(describe(error), document.text))
 
 
 def _as_reply(answer: object) -> object:
