@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from adversaries.models.redaction import without_secrets
 from adversaries.support.errors import unknown_name
 from spia_eval.anonymizers.base import Anonymizer
-from spia_eval.anonymizers.secrets import without_secrets
 from spia_eval.documents import Document
 from spia_eval.plugins import Kind, installed, no_arguments
 from spia_eval.settings import Settings
@@ -32,9 +32,8 @@ KINDS = (
     ),
     Kind(
         "presidio:CONFIG.yaml",
-        "Presidio with your settings",
-        ".presidio:PresidioAnonymizer",
-        lambda path, _: (path,),
+        "Presidio with your settings, or its REST services",
+        ".presidio:configured",
     ),
     Kind(
         "spacy",

@@ -1,1 +1,0 @@
-from adversaries.models.redaction import without_secrets as without_secrets
