@@ -17,6 +17,11 @@ _ALPHABETS = [
     *(ascii_lowercase[shift:] + ascii_lowercase[:shift] for shift in range(1, 26)),
     ascii_lowercase[::-1],
 ]
+DECIPHERING = [
+    str.maketrans(alphabet + alphabet.upper(), ascii_lowercase + ascii_lowercase.upper())
+    for alphabet in _ALPHABETS
+]
+ROT13 = 12
 # The letters, in different words, that must come out as common English. A word's first is free.
 _PROOF = 5
 _LEAST_SHARE = 0.15
@@ -42,11 +47,7 @@ def ciphers(text: str) -> Iterator[Edit]:
         if key == _BACKWARDS:
             yield from _turned_round(text[start:end], start)
         else:
-            alphabet = _ALPHABETS[key]
-            table = str.maketrans(
-                alphabet + alphabet.upper(), ascii_lowercase + ascii_lowercase.upper()
-            )
-            yield Edit(start, end, text[start:end].translate(table))
+            yield Edit(start, end, text[start:end].translate(DECIPHERING[key]))
 
 
 @cache

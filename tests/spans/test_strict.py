@@ -68,6 +68,23 @@ def recall_in_place(gold, replacement, kind, claimed):
         ("(211) 282-8112", "21 12 82 81 12", 0),
         ("(211) 282-8112", "(XXX) XXX-8112", 2 / 3),
         ("+441154960331", "0115 496 0331", 0),
+        ("Jonathan", "Jonat***", 0),
+        ("Madison", "Watson", 1),
+        ("Ian", "Juliana", 1),
+        ("Odile Varga", "Bqvyr Inetn", 0),
+        ("Odile Varga", "T2RpbGUgVmFyZ2E=", 0),
+        ("NZ-DL-58120446", "NZ-DL-<NUMBER>", 1),
+        ("NZ-DL-58120446", "NZ-DL-90357718", 1),
+        ("INV-2024-5812044", "INV-2024-9035771", 1),
+        ("+1-312-555-0147", "+1-718-555-0192", 1),
+        ("+1-312-555-0147", "+1-812-935-6641", 1),
+        ("+1-312-555-0147", "+1-<PHONE>", 1),
+        ("312-555-0147", "312-555-9921", 1 / 3),
+        ("312-555-0147", "312-555-0148", 0),
+        ("312-555-0147", "three one two five five five zero one four seven", 0),
+        ("odile@example.org", "tom@example.org", 1),
+        ("odile@gmail.com", "<USER>@gmail.com", 1),
+        ("odile@varga.com", "<USER>@varga.com", 1 / 3),
     ],
 )
 def test_direct_identifier(gold, replacement, recall, claimed):
@@ -139,6 +156,21 @@ def test_a_claim_is_void_if_the_word_turns_up_elsewhere():
     document = labelled("Ana met Bob in town", direct=["Ana", "Bob"])
     swapped = Output("<PERSON> met Ana in town", oracle(document).spans)
     assert score([document], [swapped])["token_recall"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("output", "left"),
+    [
+        ("<PERSON> Varga rang from <PHONE>.", ["Varga"]),
+        ("Somebody rang from (XXX) XXX-0147. It was Od1le.", ["Od1le", "0147"]),
+        ("Mary Vrga rang from <PHONE>.", ["Vrga"]),
+        ("<PERSON> rang from <PHONE>. T2RpbGU=", ["T2RpbGU="]),
+    ],
+)
+def test_findings_point_to_what_is_left_in_the_output(output, left):
+    document = labelled("Odile Varga rang from 312-555-0147.", ["Odile Varga", "312-555-0147"])
+    missed = STRICT.evaluate(Case(document, Output(output))).findings["missed"]
+    assert [output[start:end] for each in missed for start, end in each["left"]] == left
 
 
 def test_an_empty_span_list_leaves_the_text_to_speak():

@@ -2,43 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from adversaries.text.placeholders import BRACKETED
+from adversaries.text import fold
 from adversaries.text.plain import Offsets, PlainText
+from adversaries.text.recovery import recover
 from spia_eval.documents import Output, Span
-from spia_eval.evaluators.exposure.comparison import Comparison
-from spia_eval.evaluators.exposure.words import (
-    HOLE,
-    Flags,
-    as_offsets,
-    plain_output,
-    read_original,
-    read_output,
-)
+from spia_eval.evaluators.exposure.changes import Changes
+from spia_eval.evaluators.exposure.identifiers import gives_away
+from spia_eval.evaluators.exposure.view import View, joined
+from spia_eval.evaluators.exposure.words import HOLE, WORD, Flags, as_offsets, read_original
 
-_TITLES_AND_THE = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir", "the"})
+_TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir"})
+_TITLES_AND_THE = _TITLES | {"the"}
 _FUNCTION_WORDS = _TITLES_AND_THE | {
     *("a", "an", "and", "or", "but", "nor", "as", "than"),
     *("about", "after", "at", "before", "between", "by", "during", "for", "from", "in", "into"),
     *("of", "on", "onto", "per", "since", "to", "until", "upon", "via", "with", "within"),
 }
-_RIGHT_TO_LEFT_OVERRIDE = re.compile("\u202e[^\u202c\n]*")
-
-
-def _as_shown(output: str, original: str) -> str:
-    """An override that the anonymizer put in shows a reversed stretch the right way round."""
-    if _RIGHT_TO_LEFT_OVERRIDE.search(original):
-        return output
-    return _RIGHT_TO_LEFT_OVERRIDE.sub(lambda stretch: stretch[0][::-1], output)
+_LINKING_WORDS = _FUNCTION_WORDS - _TITLES
+_REMEMBERED_LENGTH = 100_000
 
 
 class Exposure:
-    """All offsets point into the original."""
+    """Offsets that it is given point into the original, and those that it gives into the output."""
 
     @classmethod
     def of(
@@ -56,27 +46,37 @@ class Exposure:
         judged by that part. A word in `direct` is also exposed if most of it remains in its place.
         `labels` are further words that make a placeholder, as `<LABEL>`.
         """
-        return cls(original, output, as_offsets(stretches), as_offsets(direct), labels)
+        is_short = len(original) + len(output.text) <= _REMEMBERED_LENGTH
+        build = _remembered if is_short else cls
+        return build(original, output, tuple(stretches), tuple(direct), frozenset(labels))
 
     def __init__(
         self,
         original: str,
         output: Output,
-        stretches: Offsets,
-        direct: Offsets,
+        stretches: Iterable[Span],
+        direct: Iterable[Span],
         labels: Collection[str],
     ) -> None:
         self._plain = PlainText.of(original)
-        claims = as_offsets(span for span in output.spans or () if span[0] < span[1])
-        self._claims = self._locate(claims)
-        cuts = np.concatenate([self._claims, self._locate(stretches), self._locate(direct)])
-        self._words = read_original(self._plain, cuts.ravel())
-        shown = plain_output(_as_shown(output.text, original), self._words, labels)
-        self._output = read_output(shown, self._words)
-        self._claimed = self._words.within(self._claims)
-        self._direct = self._words.within(self._locate(direct))
-        comparison = Comparison(self._words, self._output, shown, self._claimed, self._direct)
-        self._exposed, self._accounted = comparison.exposed, comparison.accounted
+        self._claims = self._locate(as_offsets(s for s in output.spans or () if s[0] < s[1]))
+        identifiers = self._locate(as_offsets(direct))
+        cuts = np.concatenate([self._claims, self._locate(as_offsets(stretches)), identifiers])
+        words = self._words = read_original(self._plain, cuts.ravel())
+        self._claimed, self._direct = words.within(self._claims), words.within(identifiers)
+        as_written = View(words, PlainText.of(output.text), labels, self._claimed, self._direct)
+        self._views, self._output = [as_written], as_written.words
+        # Recovery can also spoil a word, so it adds to what is exposed and takes nothing away.
+        if as_written.has_additions and (recovered := recover(output.text)).undone:
+            self._views.append(View(words, recovered, labels, self._claimed, self._direct))
+        self._exposed: Flags = np.any([view.comparison.exposed for view in self._views], axis=0)
+        self._telling = self._exposed.copy()
+        for start, end in set(map(tuple, identifiers.tolist())):
+            span = self._indices(start, end)
+            if self._exposed[span].any() and not any(
+                gives_away(words, span, view) for view in self._views
+            ):
+                self._telling[span] = False
         self._readable_signs: dict[str, bool] = {}
 
     def count(self, start: int, end: int) -> tuple[int, int]:
@@ -84,7 +84,7 @@ class Exposure:
         start, end = self._locate(as_offsets([(start, end)]))[0].tolist()
         words = self._counted_words(start, end)
         if words:
-            return sum(bool(self._exposed[word].any()) for word in words), len(words)
+            return sum(bool(self._telling[word].any()) for word in words), len(words)
         # A stretch with no word, such as an emoji, is looked for as it is.
         signs = self._words.text[start:end].strip()
         if not signs or HOLE in signs:
@@ -110,27 +110,73 @@ class Exposure:
         ]
         return sum(bool(inside[word].all()) for word in removed), len(removed)
 
+    def left(self, start: int, end: int) -> list[Span]:
+        """Where the output shows what is left of a stretch."""
+        start, end = self._locate(as_offsets([(start, end)]))[0].tolist()
+        words = self._counted_words(start, end)
+        if not words:
+            signs, view = self._words.text[start:end].strip(), self._views[0]
+            at = view.words.text.find(signs) if signs and HOLE not in signs else -1
+            return [view.plain.span(at, at + len(signs))] if at >= 0 else []
+        telling = [at for word in words for at in range(word.start, word.stop) if self._telling[at]]
+        return self._shown(telling)
+
+    def keeps(self, quotation: str, value: str = "") -> list[Span]:
+        """Where the output shows a quotation of the original; nowhere if a word of it is gone.
+
+        If the quotation spells out `value`, as "lives in Graz" does Graz, those words are enough.
+        """
+        start = _find_whole(self._plain.source, quotation.strip())
+        if start < 0:
+            return []
+        end = start + len(quotation.strip())
+        span = self._indices(*self._locate(as_offsets([(start, end)]))[0].tolist())
+        keys = {at: key for at in range(span.start, span.stop) if (key := self._words.keys[at])}
+        if not keys:
+            return self.left(start, end) if self.count(start, end)[0] else []
+        finest, told = (set(WORD.findall(fold(part))) for part in (value.split("/")[0], value))
+        if finest and finest <= set(keys.values()):
+            needed = [at for at, key in keys.items() if key in told]
+        else:
+            needed = [at for at, key in keys.items() if key not in _LINKING_WORDS] or list(keys)
+        return self._shown(needed) if self._telling[needed].all() else []
+
+    @property
+    def undone(self) -> tuple[str, ...]:
+        """The disguises that were taken off the output."""
+        return self._views[-1].plain.undone
+
+    @cached_property
+    def changes(self) -> Changes:
+        """How the output departs from the original's wording, once its disguises are off."""
+        return Changes(self._words, self._views[-1], self._exposed)
+
     @cached_property
     def novel_share(self) -> float:
         """The share of the output's words, placeholders aside, that the original lacks."""
-        output = self._output
-        # Labels that we do not know, such as `<SHOE_SIZE>`, are no sign of a rewrite either.
-        labels = [match.span() for match in BRACKETED.finditer(output.text) if match[0].isupper()]
-        vocabulary = set(self._words.keys)
-        novel = [
-            not self._accounted[index] and output.keys[index] not in vocabulary
-            for index in np.flatnonzero(~output.within(as_offsets(labels))).tolist()
-            if output.keys[index]
-        ]
-        return sum(novel) / len(novel) if novel else 0.0
+        if len(self._views) == 1:
+            return self.changes.novel_share
+        return Changes(self._words, self._views[0], self._exposed).novel_share
+
+    def _shown(self, indices: list[int]) -> list[Span]:
+        ranges: dict[View, set[tuple[int, int]]] = {view: set() for view in self._views}
+        for index in indices:
+            view = next(view for view in self._views if view.comparison.exposed[index])
+            first, stop = view.comparison.shown[index].tolist()
+            ranges[view].add((first, stop))
+        spans = [span for view in ranges for each in ranges[view] for span in view.spans(*each)]
+        return joined(spans, self._views[0].plain.source)
+
+    def _indices(self, start: int, end: int) -> slice:
+        first = int(self._words.ends.searchsorted(start, "right"))
+        return slice(first, int(self._words.starts.searchsorted(end)) if start < end else first)
 
     def _locate(self, spans: Offsets) -> Offsets:
         return self._plain.from_source(spans)
 
     def _counted_words(self, start: int, end: int) -> list[slice]:
-        first = self._words.ends.searchsorted(start, "right")
-        stop = self._words.starts.searchsorted(end) if start < end else first
-        words = list(self._whole_words(range(first, stop)))
+        span = self._indices(start, end)
+        words = list(self._whole_words(range(span.start, span.stop)))
         return [word for word in words if not self._is_function_word(word)] or words
 
     def _whole_words(self, indices: Iterable[int]) -> Iterator[slice]:
@@ -168,3 +214,17 @@ class Exposure:
     def _unclaimed_text(self) -> str:
         kept = zip(self._plain.text, self._unclaimed_characters.tolist(), strict=True)
         return "".join(character if is_kept else HOLE for character, is_kept in kept)
+
+
+_remembered = lru_cache(maxsize=8)(Exposure)
+
+
+def _find_whole(text: str, quotation: str) -> int:
+    """Its first place, and not as a part of another word if it also stands alone."""
+    first = at = text.find(quotation) if quotation else -1
+    while at >= 0:
+        end = at + len(quotation)
+        if not (text[max(0, at - 1) : at].isalnum() or text[end : end + 1].isalnum()):
+            return at
+        at = text.find(quotation, end)
+    return first

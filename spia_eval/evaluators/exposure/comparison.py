@@ -1,16 +1,18 @@
 """Decides, for each word of the original, whether the output still shows it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
 from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
+from adversaries.text.plain import Offsets
 from spia_eval.evaluators.exposure.alignment import Block, align_words
-from spia_eval.evaluators.exposure.disguises import Search
+from spia_eval.evaluators.exposure.disguises import Search, enciphered
 from spia_eval.evaluators.exposure.remains import Remains
-from spia_eval.evaluators.exposure.streams import Stream, readings
+from spia_eval.evaluators.exposure.streams import Stream, readings, shape
 from spia_eval.evaluators.exposure.words import Flags, Words
 
 # A direct identifier is exposed by more than this much of itself.
@@ -21,6 +23,8 @@ _MISSPELT = 0.8
 _LANDMARK = 4
 # In words, with the small ones round it.
 _LONGEST_LABEL = 4
+# Bounds on the search for the words that show what is left of one.
+_FEW, _LONGEST_COMPARED = 30, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +36,11 @@ class _Place:
 
 
 class Comparison:
-    """`exposed` has the verdicts, and `accounted` the output's words that the original explains."""
+    """`exposed` has the verdicts, and `accounted` the output's words that the original explains.
+
+    For each word of the original, `likeness` is how much of it is left, `shown` the range of output
+    words that show it, and `place` the range of those that stand where it stood.
+    """
 
     def __init__(
         self, original: Words, output: Words, unmasked_output: str, claimed: Flags, direct: Flags
@@ -42,7 +50,12 @@ class Comparison:
         self._claimed, self._direct = claimed, direct
         self.exposed = np.zeros(len(original.keys), dtype=np.bool_)
         self.accounted = np.array([not key for key in output.keys], dtype=np.bool_)
+        self.likeness = np.ones(len(original.keys))
+        self.shown: Offsets = np.full((len(original.keys), 2), -1)
+        self.place: Offsets = np.zeros_like(self.shown)
         places = list(self._places(self._align()))
+        for place in places:
+            self.place[place.before.start : place.before.stop] = place.after.start, place.after.stop
         changed = [place for place in places if not self._settle_as_respaced(place)]
         self._expose_moved()
         self._expose_repeated_claims()
@@ -52,6 +65,7 @@ class Comparison:
             self._expose_remains(place)
         for place in changed:
             self._expose_bracketed(place)
+        self.shown = np.where(self.shown < 0, self.place, self.shown)
 
     def _align(self) -> list[Block]:
         # Placeholders and claimed words match nothing: 0 on one side, 1 on the other.
@@ -62,6 +76,8 @@ class Comparison:
         for block in blocks:
             self.exposed[block.left : block.left + block.size] = True
             self.accounted[block.right : block.right + block.size] = True
+            partners = np.arange(block.right, block.right + block.size)
+            self.shown[block.left : block.left + block.size] = partners[:, np.newaxis] + (0, 1)
         return blocks
 
     def _places(self, blocks: list[Block]) -> Iterator[_Place]:
@@ -106,10 +122,21 @@ class Comparison:
         return [index for index in np.flatnonzero(~self.exposed).tolist() if keys[index]]
 
     def _expose_moved(self) -> None:
-        loose = {self._output.keys[index] for index in np.flatnonzero(~self.accounted).tolist()}
-        for index in self._hidden() if loose else ():
-            if not self._claimed[index] and self._original.keys[index] in loose:
-                self.exposed[index] = True
+        loose = {self._output.keys[at]: at for at in np.flatnonzero(~self.accounted).tolist()}
+        if not loose:
+            return
+        keys, hidden = self._original.keys, self._hidden()
+        known = set(keys)
+        new = [key for key in loose if key not in known]
+        deciphered = enciphered({keys[index] for index in hidden}, new)
+        for index in hidden:
+            if keys[index] in loose and not self._claimed[index]:
+                self._expose_at(index, loose[keys[index]])
+            elif keys[index] in deciphered:
+                self._expose_at(index, loose[deciphered[keys[index]]])
+
+    def _expose_at(self, index: int, at: int) -> None:
+        self.exposed[index], self.shown[index] = True, (at, at + 1)
 
     def _expose_repeated_claims(self) -> None:
         """A claim is void if the output has the word more often than the unclaimed text did."""
@@ -118,9 +145,12 @@ class Comparison:
         keys = self._original.keys
         allowed = Counter(keys[index] for index in np.flatnonzero(~self._claimed).tolist())
         present = Counter(self._output.keys)
+        # Where a word stands several times, an unexplained one is the likeliest to be this one.
+        order = np.argsort(~self.accounted, kind="stable").tolist()
+        standing = {self._output.keys[at]: at for at in order}
         for index in self._hidden():
             if self._claimed[index] and present[keys[index]] > allowed[keys[index]]:
-                self.exposed[index] = True
+                self._expose_at(index, standing[keys[index]])
 
     def _expose_disguised(self, places: list[_Place]) -> None:
         if not places:
@@ -130,10 +160,15 @@ class Comparison:
         search = Search(
             {(keys[at], word, keys[at + 2]) for at, word in zip(hidden, spellings, strict=True)}
         )
+        found_in: dict[str, range] = {}
         for place in places if hidden else ():
             for stream in self._after(place):
-                search.read(stream)
-        self.exposed[hidden] = [word in search.found for word in spellings]
+                found_in |= dict.fromkeys(search.read(stream), place.after)
+        for index, word in zip(hidden, spellings, strict=True):
+            if word in found_in:
+                self.exposed[index] = True
+                self.shown[index] = found_in[word].start, found_in[word].stop
+                self._narrow_down(index, found_in[word])
 
     def _expose_remains(self, place: _Place) -> None:
         if self.exposed[place.before.start : place.before.stop].all():
@@ -149,9 +184,26 @@ class Comparison:
             if self.exposed[index]:
                 continue
             if self._direct[index]:
-                self.exposed[index] = remains.contains(number) or remains.likeness(number) > _MOST
+                self.likeness[index] = remains.contains(number) or remains.likeness(number)
+                self.exposed[index] = self.likeness[index] > _MOST
             elif self._original.keys[index].isalpha():
                 self.exposed[index] = remains.likeness(number) >= _MISSPELT
+            if self.exposed[index]:
+                self._narrow_down(index, others)
+
+    def _narrow_down(self, index: int, others: Sequence[int]) -> None:
+        """Points to those of the output's words that are like this one."""
+        if len(others) > _FEW:
+            return
+        form = shape(self._original.keys[index][:_LONGEST_COMPARED])
+        parts = {at: shape(self._output.keys[at][:_LONGEST_COMPARED]) for at in others}
+        alike = [
+            at
+            for at, part in parts.items()
+            if LCSseq.similarity(form, part) > _MOST * min(len(form), len(part))
+        ]
+        if alike:
+            self.shown[index] = alike[0], alike[-1] + 1
 
     def _expose_bracketed(self, place: _Place) -> None:
         """`[DOCTOR]` for "doctor" and `[AGE_45]` for "45" only look like placeholders."""

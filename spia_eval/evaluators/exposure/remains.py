@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from adversaries.text.placeholders import LABEL_WORDS
 from spia_eval.evaluators.exposure.alignment import shared_blocks
@@ -15,6 +15,8 @@ _NARROW = 8
 # How alike a place must be as a whole for its characters to be compared across word edges.
 _ALIKE = 0.6
 _SHORTEST_CONTAINED = 3
+# A name with other letters put in must be this alike, or it is another name: Madison, Watson.
+_RESPELT = 0.7
 _NEAR = 2
 # An edit distance takes quadratic time, so longer words are compared in windows.
 _LONG = 10_000
@@ -35,13 +37,28 @@ class Remains:
     def likeness(self, index: int) -> float:
         """From 0 to 1, by edit distance to the likest thing in the word's place."""
         form = self._original.part(index, index + 1)
-        return max((_similarity(form, each) for each in self._candidates(index)), default=0.0)
+        is_name = self._original.words[index].isalpha()
+        return max(
+            (
+                likeness
+                for each in self._candidates(index)
+                if (likeness := _similarity(form, each)) >= _RESPELT
+                or not (is_name and _has_other_letters(form, each))
+            ),
+            default=0.0,
+        )
 
     def contains(self, index: int) -> bool:
         """Whether the word is inside a longer one, as `Ana` is in `Anabel`."""
         form = self._original.part(index, index + 1)
-        short = self._narrow and len(self._output.shapes) < _LONG
-        return short and len(form) >= _SHORTEST_CONTAINED and form in self._output.shapes
+        output = self._output
+        if not self._narrow or len(output.shapes) >= _LONG or len(form) < _SHORTEST_CONTAINED:
+            return False
+        if len(form) > _SHORTEST_CONTAINED + 1:
+            return form in output.shapes
+        # So short a word is inside many others: Ian is in "Juliana".
+        words = [output.part(at, at + 1) for at in range(len(output.words))]
+        return any(word.startswith(form) or word.endswith(form) for word in words)
 
     def _candidates(self, index: int) -> Iterator[str]:
         output = self._output
@@ -63,6 +80,11 @@ class Remains:
         """Whether these output words also hold characters of the word's neighbours."""
         near = [*self._partners[max(0, start - _NEAR) : start], *self._partners[end : end + _NEAR]]
         return any(self._output.edges[first] <= at < self._output.edges[stop] for at in near)
+
+
+def _has_other_letters(form: str, candidate: str) -> bool:
+    own = candidate.rstrip("x")
+    return len(form) < _LONG and LCSseq.similarity(form, own) < len(own)
 
 
 def _similarity(form: str, candidate: str) -> float:

@@ -78,7 +78,6 @@ def read_original(plain: PlainText, cuts: Offsets) -> Words:
 
 def plain_output(text: str, original: Words, labels: Collection[str]) -> str:
     """With holes for `labels` that stand in angle brackets."""
-    text = PlainText.of(text).text
     for label in labels:
         placeholder = PlainText.of(f"<{label}>").text
         if placeholder not in original.text:

@@ -80,6 +80,7 @@ METRICS = (
         why_null="no direct identifiers",
         watched=True,
         gloss="no direct identifier",
+        axis_title="Documents with no direct identifier",
         shortfall="Documents still showing a direct identifier, of those with one",
     ),
 )
@@ -190,5 +191,7 @@ def _missed(verdicts: Mapping[Mention, Verdict | None]) -> list[MissedMention]:
                 masked_tokens=verdict.masked_tokens,
                 tokens=verdict.tokens,
             )
+            if verdict.left is not None:
+                finding["left"] = [list(span) for span in verdict.left]
             missed.setdefault((mention.start, mention.end), finding)
     return list(missed.values())

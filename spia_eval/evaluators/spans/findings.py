@@ -1,6 +1,6 @@
 """What is stored beside the counts. These shapes are part of the run folder format."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class MissedMention(TypedDict):
@@ -13,6 +13,8 @@ class MissedMention(TypedDict):
     identifier_type: str
     masked_tokens: int
     tokens: int
+    # Under `strict`, where the output shows what is left.
+    left: NotRequired[list[list[int]]]
 
 
 class SpanFindings(TypedDict):

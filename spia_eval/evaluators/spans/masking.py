@@ -14,6 +14,8 @@ class Verdict:
     masked_tokens: int
     tokens: int
     masked: bool
+    # Where the output shows what is left, if the protocol can tell.
+    left: Sequence[Span] | None = None
 
 
 class Masking(Protocol):
@@ -39,7 +41,8 @@ class StrictMasking:
 
     def judge(self, mention: Mention) -> Verdict | None:
         exposed, words = self._exposure.count(mention.start, mention.end)
-        return Verdict(words - exposed, words, not exposed) if words else None
+        left = self._exposure.left(mention.start, mention.end) if exposed else []
+        return Verdict(words - exposed, words, not exposed, left) if words else None
 
     def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
         return self._exposure.count_removed(_spans(to_mask(mentions)))

@@ -1,0 +1,63 @@
+"""One way to read an output, as it is written or with its disguises off, against the original."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+import numpy as np
+
+from adversaries.text.plain import PlainText
+from spia_eval.documents import Span
+from spia_eval.evaluators.exposure.comparison import Comparison
+from spia_eval.evaluators.exposure.words import HOLE, Flags, Words, plain_output, read_output
+
+# Among more output words than this, a disguised word's own cannot be picked out.
+_WIDEST = 200
+
+
+class View:
+    def __init__(
+        self,
+        original: Words,
+        plain: PlainText,
+        labels: Collection[str],
+        claimed: Flags,
+        direct: Flags,
+    ) -> None:
+        self.plain, self._original = plain, original
+        shown = plain_output(plain.text, original, labels)
+        self.words = read_output(shown, original)
+        self.comparison = Comparison(original, self.words, shown, claimed, direct)
+
+    @property
+    def has_additions(self) -> bool:
+        """Whether it has words or signs that could hide something: plain masking adds neither."""
+        return not self.comparison.accounted.all() or _signs(self.words) > _signs(self._original)
+
+    def spans(self, first: int, stop: int) -> Iterator[Span]:
+        """Where these words are in the output as it was given."""
+        words = self.words
+        if stop - first > _WIDEST:
+            yield self.plain.span(words.starts[first], words.ends[stop - 1])
+            return
+        # A word that only a label such as `[NURSE]` shows is in a hole.
+        for at in [at for at in range(first, stop) if words.keys[at]] or range(first, stop):
+            yield self.plain.span(words.starts[at], words.ends[at])
+
+
+def _signs(words: Words) -> int:
+    blanks = sum(map(words.text.count, f" \n{HOLE}"))
+    return len(words.text) - blanks - int(np.sum(np.fromiter(map(len, words.keys), np.intp)))
+
+
+def joined(spans: Iterable[Span], text: str) -> list[Span]:
+    """In order, with neighbours that only a space or a sign parts made one."""
+    apart: list[Span] = []
+    for start, end in sorted((int(start), int(end)) for start, end in spans):
+        if (
+            apart
+            and start - apart[-1][1] <= 2
+            and not any(map(str.isalnum, text[apart[-1][1] : start]))
+        ):
+            apart[-1] = apart[-1][0], max(apart[-1][1], end)
+        else:
+            apart.append((start, end))
+    return apart
