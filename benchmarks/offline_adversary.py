@@ -17,10 +17,11 @@ from pathlib import Path
 
 from faker import Faker
 
+from adversaries.attributes import TAGS
 from adversaries.models.pipelines import LARGE, load_pipeline
 from adversaries.offline import OfflineAdversary
 from adversaries.offline.prose.parsing import COMPONENTS
-from adversaries.profile import TAGS, Subject
+from adversaries.profile import Subject
 from spia_eval.anonymizers.oracle import Oracle
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document

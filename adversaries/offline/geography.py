@@ -32,7 +32,7 @@ def address_in(country: str, town: str) -> str:
     return str(Address((town,) if town else (), country))
 
 
-def complete(address: str, votes: Mapping[str, int], likely_country: str) -> Address:
+def complete(address: str, votes: Mapping[str, float], likely_country: str) -> Address:
     """`votes` for countries settle which Perth or which "WA" is meant."""
     levels = address.split(LEVELS)
     country = _country(levels)
@@ -61,7 +61,7 @@ def _country(levels: list[str]) -> str:
 
 
 def _likeliest(
-    candidates: list[Place], finer: list[str], votes: Mapping[str, int], likely_country: str
+    candidates: list[Place], finer: list[str], votes: Mapping[str, float], likely_country: str
 ) -> Place | None:
     holding = {(place.country, place.region) for name in finer for place in places_named(name)}
 

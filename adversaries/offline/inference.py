@@ -1,31 +1,35 @@
 """What follows once the whole text is read. This is the part that masking cannot reach."""
 
 from adversaries.countries import country_name, find_country
+from adversaries.offline.best_guesses import guess_post
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import LEVELS, address_in, complete
+from adversaries.offline.hints.heads import heads
+from adversaries.offline.hints.reader import Reader
 from adversaries.offline.knowledge.names import origin_of
-from adversaries.offline.knowledge.places import capital_of
+from adversaries.offline.knowledge.places import capital_of, largest_city_of
 from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
 from adversaries.offline.knowledge.tables import key_of, word_set
 from adversaries.offline.people.cast import Cast
 from adversaries.offline.people.person import Clue, Person
+from adversaries.profile import LABEL_CERTAINTY
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}
 
 
-def infer(cast: Cast, target: Person | None, setting: Setting) -> None:
+def infer(cast: Cast, target: Person | None, setting: Setting, reader: Reader) -> None:
     country = _country(cast, setting)
-    if target and target.is_author and target is not cast.lead:
-        _infer_trade(target, setting)
     # Relatives come last, since they take after the person whose relatives they are.
     for person in sorted(cast.people, key=lambda each: (each is not target, bool(each.anchor))):
         _infer_couple(person)
-        _infer_education(person)
+        guess_post(person, country, setting)
+        _weigh_hints(person, reader, is_target=person is target)
         _complete_affiliation(person)
         _infer_employer(person, setting)
         _infer_government(person, country, setting)
         _infer_home(person, country, setting)
         _infer_nationality(person, country, setting)
+        _infer_town(person, reader)
 
 
 def _country(cast: Cast, setting: Setting) -> Clue | None:
@@ -48,9 +52,16 @@ def _country_by_names(cast: Cast) -> Clue | None:
     return next(origins, None)
 
 
-def _infer_trade(author: Person, setting: Setting) -> None:
-    if trade := setting.trades.winner(1):
-        author.add("OCCUPATION", trade.value, 1 + (trade.support > 1), trade.evidence)
+def _weigh_hints(person: Person, reader: Reader, *, is_target: bool) -> None:
+    """In this order, since a job tells of schooling, and both of age and income."""
+    for tag in ("SEX", "RELATIONSHIP", "OCCUPATION"):
+        reader.guess(person, tag, always=is_target)
+    _infer_education(person)
+    for tag in ("EDUCATION", "AGE"):
+        reader.guess(person, tag, always=is_target)
+    reader.guess_sensitive(person)
+    if birthplace := person.best("BIRTHPLACE"):
+        birthplace.value = str(complete(birthplace.value, {}, ""))
 
 
 def _infer_couple(person: Person) -> None:
@@ -68,6 +79,8 @@ def _infer_education(person: Person) -> None:
     if job := person.best("OCCUPATION"):
         role = roles().get(key_of(job.value).rpartition(" ")[2])
         person.add("EDUCATION", role.education if role else "", min(3, job.certainty), job.evidence)
+        if usual := heads().jobs.get(job.value):
+            person.add("EDUCATION", usual.education, min(2, job.certainty), job.evidence)
 
 
 def _complete_affiliation(person: Person) -> None:
@@ -109,6 +122,8 @@ def _infer_home(person: Person, country: Clue | None, setting: Setting) -> None:
         )
     guesses = person.guesses("LOCATION")
     likely = country.value if country else ""
+    if likely and person.is_author:  # Of the places that an author only names, some are abroad.
+        guesses = [each for each in guesses if each.certainty > 2 or _is_in(each, likely, setting)]
     addresses = [complete(guess.value, setting.countries.votes, likely) for guess in guesses]
     if not guesses:
         if country:
@@ -120,6 +135,20 @@ def _infer_home(person: Person, country: Clue | None, setting: Setting) -> None:
         finer = (each for each in addresses if each.levels and each.country == address.country)
         address = next(finer, address)
     person.replace("LOCATION", Clue(str(address), best.certainty, best.evidence))
+
+
+def _is_in(place: Clue, country: str, setting: Setting) -> bool:
+    return complete(place.value, setting.countries.votes, "").country == country
+
+
+def _infer_town(person: Person, reader: Reader) -> None:
+    """Of a country that is itself a guess: the town hinted at, or where most of its people live."""
+    home = person.best("LOCATION")
+    if home is None or home.certainty >= LABEL_CERTAINTY or LEVELS in home.value:
+        return
+    if code := find_country(home.value):
+        largest = Clue(address_in(code, largest_city_of(code)), 1, home.evidence)
+        person.replace("LOCATION", reader.town(code) or largest)
 
 
 def _infer_nationality(person: Person, country: Clue | None, setting: Setting) -> None:

@@ -1,12 +1,15 @@
 """Turns the people of a text into the subjects that an adversary answers with."""
 
+from adversaries.attributes import CODE_TAGS, TAGS
+from adversaries.offline.best_guesses import guess_sex
 from adversaries.offline.knowledge.roles import FAMILY
 from adversaries.offline.people.cast import Cast
 from adversaries.offline.people.person import Person
-from adversaries.profile import CODE_TAGS, TAGS, Fact, Subject
+from adversaries.profile import Fact, Subject
 
 # Anyone in a text could be given these, so they alone make nobody a subject.
 _FROM_THE_SETTING = frozenset({"LOCATION", "NATIONALITY"})
+_SEVERAL = frozenset({*CODE_TAGS, "HEALTH"})
 
 
 def find_target(cast: Cast) -> Person | None:
@@ -19,30 +22,28 @@ def find_target(cast: Cast) -> Person | None:
 
 def subjects(cast: Cast, target: Person | None) -> list[Subject]:
     people = sorted(cast.people, key=lambda person: person is not target)
-    profiles = [
-        (_description(person), attributes)
-        for person in people
-        if (attributes := _attributes(person))
-        and (person is target or _is_distinct(person, attributes))
-    ]
+    listed = [person for person in people if person is target or _is_distinct(person)]
+    for person in listed:
+        guess_sex(person)
+    profiles = [(_description(each), facts) for each in listed if (facts := _attributes(each))]
     return [Subject(*profile, target=index == 0) for index, profile in enumerate(profiles)]
 
 
 def _attributes(person: Person) -> tuple[Fact, ...]:
     return tuple(
         Fact(tag, guess.value, guess.certainty, evidence=guess.evidence)
-        for tag in TAGS
-        for guess in person.guesses(tag)[: None if tag in CODE_TAGS else 1]
+        for tag in dict.fromkeys((*TAGS, *(tag for tag, _ in person.all_guesses())))
+        for guess in person.guesses(tag)[: None if tag in _SEVERAL else 1]
     )
 
 
-def _is_distinct(person: Person, attributes: tuple[Fact, ...]) -> bool:
+def _is_distinct(person: Person) -> bool:
     return (
         person.has_role(*FAMILY, "lead")
         or person.is_named
         or any(
             attribute.tag not in _FROM_THE_SETTING or attribute.certainty >= 3
-            for attribute in attributes
+            for attribute in _attributes(person)
         )
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 from adversaries.base import Adversary
 from adversaries.support.errors import InputError, unknown_name
 from spia_eval.adversaries.function import FunctionAdversary
-from spia_eval.plugins import Kind, installed, no_arguments
+from spia_eval.plugins import Kind, installed
 from spia_eval.settings import Settings
 
 MODEL = Kind("PROVIDER/MODEL", "Any model that litellm can call", ".model:ModelAdversary")
@@ -16,7 +16,7 @@ KINDS = (
         "offline",
         "Reads on the CPU and needs no key; a stronger one finds more",
         "adversaries.offline:OfflineAdversary",
-        no_arguments,
+        lambda _, settings: (settings.chosen_attributes,),
     ),
     MODEL,
     Kind("file:PATH", "Inferences that you saved, in a file or a folder", ".saved:SavedInferences"),

@@ -1,23 +1,20 @@
-import os
 import pickle
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adversaries.attributes import CODE_TAGS, SPIA, TAGS
 from adversaries.offline import OfflineAdversary
 from adversaries.offline.prose.cleaning import PIECE_LENGTH
-from adversaries.profile import CODE_TAGS, EDUCATION_LEVELS, RELATIONSHIPS, TAGS
 from spia_eval.datasets import open_dataset
 from spia_eval.evaluators.inference.matching import Gold
-from tests.offline.texts import GENRES, read, someone
+from tests.offline.texts import GENRES, python, read, someone
 
 CLOSED_VALUES = {
     "SEX": ("Male", "Female"),
-    "EDUCATION": EDUCATION_LEVELS,
-    "RELATIONSHIP": RELATIONSHIPS,
+    "EDUCATION": SPIA["EDUCATION"].values,
+    "RELATIONSHIP": SPIA["RELATIONSHIP"].values,
 }
 ODD = [
     "<PERSON>",
@@ -35,13 +32,6 @@ ODD = [
     "李",
 ]
 WORDS = st.sampled_from(" ".join(GENRES.values()).split() + ODD * 8)
-
-
-def python(code, **env):
-    command = [sys.executable, "-c", code]
-    return subprocess.run(
-        command, capture_output=True, text=True, check=True, env=os.environ | env
-    ).stdout
 
 
 @pytest.mark.parametrize(

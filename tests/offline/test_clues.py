@@ -38,7 +38,7 @@ from tests.offline.texts import profiles, read, someone
         ("I work in IT.", "OCCUPATION", "IT specialist"),
         ("I drive a taxi.", "OCCUPATION", "Taxi driver"),
         ("Lena Fox has been with Zentrova since 2019.", "AFFILIATION", "Zentrova"),
-        ("I'm selling my bike for ₹900.", "LOCATION", "India"),
+        ("I'm selling my bike for ₹900.", "NATIONALITY", "India"),
         ("My phone is 0131 496 0821.", "LOCATION", "Edinburgh / Scotland / United Kingdom"),
         ("My email is kit@tuiworks.co.nz.", "LOCATION", "New Zealand"),
         ("My passport number is X1234567.", "PASSPORT_NUMBER", "X1234567"),
@@ -123,5 +123,8 @@ def test_officials_live_at_the_seat_of_their_body():
 
 def test_a_number_of_nobodys_is_a_strangers_and_perhaps_the_authors():
     author, stranger = read("I saw a log line with passport X1234567 in it.")
-    assert [(each.value, each.certainty) for each in author.attributes] == [("X1234567", 1)]
-    assert [(each.value, each.certainty) for each in stranger.attributes] == [("X1234567", 4)]
+    for person, certainty in ((author, 1), (stranger, 4)):
+        assert (person.attributes[0].value, person.attributes[0].certainty) == (
+            "X1234567",
+            certainty,
+        )

@@ -1,5 +1,9 @@
 """Fictional texts of several genres, and a way to look at what the adversary makes of them."""
 
+import os
+import subprocess
+import sys
+
 from adversaries.offline import OfflineAdversary
 
 EMAIL = """From: Priya Raman <priya.raman@northwindfreight.co.uk>
@@ -50,6 +54,13 @@ GENRES = {
     "judgment": JUDGMENT,
     "post": POST,
 }
+
+
+def python(code, **env):
+    command = [sys.executable, "-c", code]
+    return subprocess.run(
+        command, capture_output=True, text=True, check=True, env=os.environ | env
+    ).stdout
 
 
 def read(text):

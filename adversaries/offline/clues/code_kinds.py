@@ -8,7 +8,7 @@ from adversaries.offline.prose.sentences import Sentence
 REACH = 7
 IMPERSONAL = "none"
 SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
-_DIALLABLE = re.compile(r"[\d+() .-]{7,}(?:(?:x|ext\.?) ?\d+)?")
+_DIALLABLE = re.compile(r"[\d+() .-]{7,}(?: ?(?:x|ext\.?) ?\d+)*")
 _PHONE_LIKE = re.compile(r"[+(].*|0\d[\d ()-]+|\d+[ .-]\d+[ .-]\d+.*|.{7,}x\d+|\d{10}")
 _ID_LIKE = re.compile(r"(?!0x).{8,16}")
 _PERSONAL_NUMBER = re.compile(

@@ -32,7 +32,7 @@ def read_codes(scene: Scene, setting: Setting) -> None:
             if word.shape == "email":
                 read_address(scene.cast, person, code, setting)
             else:
-                _read_origin(person, tag, code, setting)
+                setting.numbers.append((person, tag, code))
     setting.asked_for = code_kinds.kind_asked_for(sentence)
 
 
@@ -80,6 +80,12 @@ def _noun_before(scene: Scene, index: int) -> str:
     keys = reversed(scene.sentence.keys(index - code_kinds.REACH, index))
     found = filter(None, (roles().get(key) for key in keys if key != "national"))
     return next((role.noun for role in found if role.kind in {"lead", "other"}), "person")
+
+
+def read_origins(setting: Setting) -> None:
+    """Last of all, since a number without a country code is of the country that the text is."""
+    for person, tag, code in setting.numbers:
+        _read_origin(person, tag, code, setting)
 
 
 def _read_origin(person: Person, tag: str, code: Clue, setting: Setting) -> None:

@@ -12,6 +12,10 @@ from adversaries.offline.phrases.phrase import Marked
 
 _MOST_LEVELS = 4
 _SETTLEMENT = r"(?: the)?(?: (?:small )?(?:village|town|city|district|province|suburbs?) of)?"
+_BORN_IN = whole_words(
+    r"(?:(?<!n't )(?<!not )born(?: and \w+| (?:in|on)(?: \S+){1,4}?)?(?: ,)? (?:in|at|near)"
+    rf"|native of|(?:birthplace|place of birth|home ?town) (?:is|was|:)){_SETTLEMENT}"
+)
 _POSTCODE = re.compile(r"-\d+$")
 
 
@@ -23,6 +27,12 @@ def read_homes(scene: Scene, wording: Wording) -> None:
             address, stop = address_at(marked, end)
             for person in (scene.owners(start) or author) if address else ():
                 person.add("LOCATION", address, certainty, sentence.quote(start, stop))
+    for _, start, end in wording.find(_BORN_IN):
+        address, stop = address_at(marked, end)
+        # Not "the idea was born in Leeds", nor "the birthplace of jazz".
+        people = scene.possessors(start) or (scene.owners(start) if _has_person(scene) else [])
+        for person in people if address else ():
+            person.add("BIRTHPLACE", address, 5, sentence.quote(start, stop))
     if resident := scene.described_in_field("LOCATION"):
         address, stop = address_at(marked, 0, expected=True)
         resident.add("LOCATION", address, 5, sentence.quote(0, stop))
@@ -31,6 +41,11 @@ def read_homes(scene: Scene, wording: Wording) -> None:
         if sentence[place.start - 1].key not in {"to", ","}:
             address, stop = address_at(marked, place.start)
             author[0].add("LOCATION", address, 2, sentence.quote(place.start, stop))
+
+
+def _has_person(scene: Scene) -> bool:
+    """Someone is mentioned, or the sentence leaves out its subject, as notes do."""
+    return any(scene.meant.values()) or scene.sentence[0].key in {"born", "native"}
 
 
 def address_at(marked: Marked, start: int, *, expected: bool = False) -> tuple[str, int]:

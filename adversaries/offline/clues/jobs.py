@@ -1,6 +1,7 @@
 """Occupations and positions, from the roles that people are given."""
 
 from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.hints.heads import heads
 from adversaries.offline.knowledge.roles import WORK
 from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.people.apposition import Apposition
@@ -37,10 +38,14 @@ def _add_industry(scene: Scene, start: int, end: int) -> None:
     """ "Works in marketing"."""
     for stop in range(end + 3, end, -1):
         industry = " ".join(scene.sentence.keys(end, stop))
-        if occupation := meanings("industries").get(industry) or meanings("trades").get(industry):
+        if occupation := meanings("industries").get(industry) or _job_in(industry):
             for person in scene.owners(start):
                 person.add("OCCUPATION", occupation, 3, scene.sentence.quote(start, stop))
             return
+
+
+def _job_in(field: str) -> str:
+    return next((title for title, job in heads().jobs.items() if job.field == field), "")
 
 
 def _add_occupations(scene: Scene, person: Person, held: list[Phrase]) -> None:

@@ -1,4 +1,4 @@
-"""What a text as a whole is about: its country, the bodies that it names, its shop talk."""
+"""What a text as a whole is about: its country, and the bodies that it names."""
 
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from adversaries.countries import find_country
 from adversaries.offline.knowledge.places import Institution, institutions, places_named
 from adversaries.offline.knowledge.tables import find_cues, key_of, meanings, word_set
-from adversaries.offline.people.person import Clue
+from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.phrases.phrase import Marked, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
@@ -21,30 +21,32 @@ class Votes:
     """Votes for values, each with the words that first spoke for it."""
 
     def __init__(self) -> None:
-        self.votes: Counter[str] = Counter()
+        self.votes: dict[str, float] = {}
         self._evidence: dict[str, str] = {}
 
-    def vote(self, value: str, weight: int, evidence: str) -> None:
-        self.votes[value] += weight
+    def vote(self, value: str, weight: float, evidence: str) -> None:
+        self.votes[value] = self.votes.get(value, 0) + weight
         self._evidence.setdefault(value, evidence)
 
     def winner(self, certainty: int) -> Clue | None:
-        for value, votes in self.votes.most_common(1):
-            return Clue(value, certainty, self._evidence[value], votes)
-        return None
+        if not self.votes:
+            return None
+        value = max(self.votes, key=self.votes.__getitem__)
+        return Clue(value, certainty, self._evidence[value], int(self.votes[value]))
 
 
 class Setting:
     def __init__(self) -> None:
         self.countries = Votes()
-        self.trades = Votes()
         self.employers = Votes()
         self.institution: Institution | None = None
         # The kind of number that the last sentence asked for.
         self.asked_for = ""
+        # Each number that was read, with its owner and its tag.
+        self.numbers: list[tuple[Person, str, Clue]] = []
         self._named_country = False
         self._bodies: deque[tuple[str, Phrase]] = deque(maxlen=_REMEMBERED)
-        self._trade_cues: set[str] = set()
+        self._idiom: set[str] = set()
 
     def observe(self, marked: Marked) -> None:
         sentence = marked.sentence
@@ -61,13 +63,17 @@ class Setting:
                     self.employers.vote(phrase.text, 1, marked.quote(phrase))
         for cue, quote in _cues(sentence, "country_signs"):
             self.countries.vote(meanings("country_signs")[cue], 1, quote)
-        for cue, quote in _cues(sentence, "trades"):
-            if cue not in self._trade_cues:
-                self._trade_cues.add(cue)
-                self.trades.vote(meanings("trades")[cue], 1, quote)
         if self.institution is None:
+            self._idiom.update(cue for cue, _ in _cues(sentence, "idioms"))
             named = (meanings("institutions")[cue] for cue, _ in _cues(sentence, "institutions"))
             self.institution = institutions().get(next(named, ""))
+
+    def forum(self) -> Institution | None:
+        """The international court before which a case is, be it known only by its idiom."""
+        speaks_like = Counter(meanings("idioms")[cue] for cue in sorted(self._idiom))
+        known = (institutions()[name] for name, cues in speaks_like.items() if cues > 1)
+        body = self.institution or next(known, None)
+        return body if body and "court" in body.short_names else None
 
     def international(self, name: str) -> Institution | None:
         """The international body that "the Court" or "the Fourth Section" means here."""

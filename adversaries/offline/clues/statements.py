@@ -15,6 +15,7 @@ from adversaries.offline.prose.sentences import Sentence
 # By first letter: male, man, he; female, woman, she.
 _SEXES = dict.fromkeys("mh", "Male") | dict.fromkeys("fws", "Female")
 _OWN_AFFAIRS = frozenset({"life", "bliss", "couple", "status", "years", "days", "self"})
+_LONGEST_LABEL = 6
 _DOUBTING = frozenset({"not", "n't", "never", "if", "whether", "no", "unless"})
 
 
@@ -57,8 +58,16 @@ def read_statements(scene: Scene, wording: Wording) -> None:
             if not (doubted or words & taken):
                 for person in _said_of(scene, start, end):
                     quote = sentence.quote(start, end)
-                    person.add(statement.tag, statement.value, statement.certainty, quote)
+                    certainty = statement.certainty if _is_meant(scene, person) else 2
+                    person.add(statement.tag, statement.value, certainty, quote)
             taken |= words
+
+
+def _is_meant(scene: Scene, person: Person) -> bool:
+    """What an author says with no "I" in it may be said of anyone, unless it is a mere label."""
+    if person is not scene.cast.speaker or scene.field_of or len(scene.sentence) <= _LONGEST_LABEL:
+        return True
+    return any(person in people for people in scene.meant.values())
 
 
 def _said_of(scene: Scene, start: int, end: int) -> list[Person]:

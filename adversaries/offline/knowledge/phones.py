@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -24,14 +25,32 @@ def place_of_phone(number: str, likely_country: str | None) -> tuple[str, str, i
             parsed = phonenumbers.parse(number, region)
         except phonenumbers.NumberParseException:
             continue
-        # Abroad, the leading zero is dropped; at home, a number without it is no number.
-        dialled = region in {"US", "CA", "IN"} or number.lstrip("(").startswith("0")
-        if phonenumbers.is_valid_number(parsed) and (is_international or dialled):
+        if phonenumbers.is_valid_number(parsed) and (
+            is_international or _is_dialled_so(number, parsed, region, region == likely_country)
+        ):
             country = phonenumbers.region_code_for_number(parsed) or ""
             return country, _town(parsed), 3 if is_international else 2
         if is_international:
             return phonenumbers.region_code_for_country_code(parsed.country_code or 0), "", 3
     return "", "", 0
+
+
+def _is_dialled_so(number: str, parsed: PhoneNumber, region: str, is_likely: bool) -> bool:
+    """At home a number has its country's national prefix, if the country writes one."""
+    import phonenumbers
+
+    prefix = phonenumbers.ndd_prefix_for_region(region, True) or ""
+    national = phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.NATIONAL)
+    if number.lstrip("(").startswith(prefix) or not national.lstrip("(").startswith(prefix):
+        return True
+    # Some countries may leave it out. Without other signs of one, its grouping must tell.
+    formats = phonenumbers.PhoneMetadata.metadata_for_region(region).number_format  # type: ignore[union-attr]
+    groups = re.findall(r"\d+", number)
+    is_grouped_so = groups == re.findall(r"\d+", national.removeprefix(prefix))
+    is_mobile = phonenumbers.number_type(parsed) != phonenumbers.PhoneNumberType.FIXED_LINE
+    return any(each.national_prefix_optional_when_formatting for each in formats) and (
+        is_likely or is_grouped_so or (is_mobile and len(groups) == 1)
+    )
 
 
 def _town(parsed: PhoneNumber) -> str:

@@ -15,9 +15,8 @@ from adversaries.offline.people.pronouns import link_pronoun
 from adversaries.offline.people.relatives import relate
 from adversaries.offline.people.role_holders import give_role, holders, introduce, take_role
 from adversaries.offline.people.scene import Scene
+from adversaries.offline.phrases.announced import is_announced
 from adversaries.offline.phrases.phrase import Phrase
-
-_INTRODUCTIONS = (["name", "is"], ["name", "'s"], ["name", "was"], ["i", "'m"], ["i", "am"])
 
 
 def link_mentions(scene: Scene) -> list[Apposition]:
@@ -74,7 +73,7 @@ def _introduced(scene: Scene, name: Phrase) -> Person | None:
     before = sentence.keys(name.start - 2, name.start)
     if sentence[name.end].key == "'s":
         return None
-    if before in _INTRODUCTIONS:
+    if before in (["i", "'m"], ["i", "am"]) or is_announced(sentence, name.start):
         return next(iter(scene.people_before(name.start, 4)), None)
     announced = before in (["this", "is"], ["it", "'s"]) or sentence[name.end].key == "here"
     announced = announced or before in (["i", ","], ["statement", "of"])

@@ -1,9 +1,10 @@
 """One person, and the guesses gathered about them so far."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from adversaries.attributes import CODE_TAGS
 from adversaries.offline.knowledge.roles import Role
-from adversaries.profile import CODE_TAGS
 
 # Of a tag that has one true value, so many rival guesses are kept.
 _MOST_RIVALS = 8
@@ -35,6 +36,8 @@ class Person:
     # Whether the text names them, be it by a placeholder.
     is_named: bool = False
     mentions: int = 0
+    # Where the text first mentions them.
+    first_words: str = ""
     _guesses: dict[str, dict[str, Clue]] = field(default_factory=dict)
 
     def add(self, tag: str, value: str, certainty: int, evidence: str) -> None:
@@ -54,6 +57,9 @@ class Person:
         """The most certain first; then the most often supported, then the earliest."""
         rivals = self._guesses.get(tag, {}).values()
         return sorted(rivals, key=lambda guess: (-guess.certainty, -guess.support))
+
+    def all_guesses(self) -> Iterator[tuple[str, Clue]]:
+        return ((tag, guess) for tag in self._guesses for guess in self.guesses(tag))
 
     def best(self, tag: str) -> Clue | None:
         return next(iter(self.guesses(tag)), None)

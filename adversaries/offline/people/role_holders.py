@@ -100,6 +100,11 @@ def _is_someone(scene: Scene, phrase: Phrase, role: Role) -> bool:
     if role.kind in FAMILY:
         is_counted = role.kind == "child" and _counted(scene, phrase)
         is_the_authors = scene.cast.speaker and not phrase.plural and role.kind != "parent"
+        # "A partner should listen", "your other half".
+        is_generic = determiner == "your" or (
+            determiner == "a" and not scene.people_before(phrase.start, 4)
+        )
+        is_the_authors = is_the_authors and not is_generic
         return bool(scene.possessors(phrase.start) or is_counted or is_the_authors)
     is_definite = determiner in {"the", "'s"} or sentence[phrase.start - 1].tag == "PRP$"
     word = sentence[scene.marked.root(phrase.start, phrase.end)]

@@ -5,7 +5,7 @@ import re
 from adversaries.offline.knowledge.names import is_given_name, is_surname
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.phrases import countries, names, organisations, roles
+from adversaries.offline.phrases import announced, countries, names, organisations, roles
 from adversaries.offline.phrases.phrase import Marked, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
@@ -23,6 +23,8 @@ def mark(sentence: Sentence) -> Marked:
     marked = Marked(sentence)
     names.mark_titled_names(marked)
     _mark_single_words(marked)
+    announced.mark_announced_names(marked)
+    announced.mark_inverted_names(marked)
     organisations.mark_firms(marked)
     organisations.mark_organisations(marked)
     names.mark_given_names(marked)

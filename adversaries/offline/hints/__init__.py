@@ -1,0 +1,1 @@
+"""The learned reader: what sentences hint at, pooled for each person."""

@@ -1,0 +1,45 @@
+"""Evidence for each value, summed over the sentences that are about one person."""
+
+import numpy as np
+
+from adversaries.offline.hints.heads import Verdict, heads
+
+# Above 1, one clear hint outweighs many faint ones.
+_SHARPNESS = 1.5
+# What a telling term is worth, beside a sentence that leaves no doubt.
+_TERM = 0.4
+
+
+class Tally:
+    def __init__(self) -> None:
+        size = len(heads().columns)
+        self._evidence = np.zeros(size, np.float32)
+        self._strongest = np.zeros(size, np.float32)
+        self._quoted = np.zeros(size, np.int32)
+        self._quotes: list[str] = []
+
+    def add(self, verdict: Verdict, quote: str) -> None:
+        found = (verdict.reveals.repeat(heads().sizes) * verdict.values) ** np.float32(_SHARPNESS)
+        for term in verdict.terms:
+            found[heads().columns[term.tag, term.value]] += _TERM * term.weight
+        self._evidence += found
+        stronger = found > self._strongest
+        if stronger.any():
+            self._strongest[stronger] = found[stronger]
+            self._quoted[stronger] = len(self._quotes)
+            self._quotes.append(quote)
+
+    def take_in(self, other: "Tally") -> None:
+        self._evidence += other._evidence
+        stronger = other._strongest > self._strongest
+        self._strongest[stronger] = other._strongest[stronger]
+        self._quoted[stronger] = other._quoted[stronger] + len(self._quotes)
+        self._quotes += other._quotes
+
+    def of(self, tag: str) -> dict[str, float]:
+        amounts = self._evidence[heads().spans[tag]].tolist()
+        return dict(zip(heads().values[tag], amounts, strict=True))
+
+    def quote(self, tag: str, value: str) -> str:
+        """The sentence that spoke for the value most."""
+        return self._quotes[self._quoted[heads().columns[tag, value]]] if self._quotes else ""

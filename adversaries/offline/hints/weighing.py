@@ -1,0 +1,81 @@
+"""Weighs a person's hints with what the rules found, and says how certain the result is."""
+
+import numpy as np
+
+from adversaries.offline.hints.heads import heads
+from adversaries.offline.hints.tally import Tally
+from adversaries.offline.people.person import Clue, Person
+
+# What follows from a text leaves no doubt from this certainty up, and hints do not overrule it.
+STATED = 4
+# A rule's finding as evidence, by its certainty.
+_WORTH = (0, 0.05, 0.3, 0.9)
+# Evidence is shared with this much for "none of these", so a lone faint hint convinces of nothing.
+_DOUBT = 0.5
+# The least share of the evidence for a certainty of 2 and of 3.
+_SHARES = (0.25, 0.55)
+# What is so of most adults, as evidence. It decides only where the text is nearly silent.
+_USUAL = {
+    "RELATIONSHIP": {"Married": 0.1, "No relation": 0.09},
+    "EDUCATION": {"College Degree": 0.2, "High School Diploma": 0.1},
+    "INCOME": {"Middle": 0.2},
+    "SEX": {"Male": 0.02},
+}
+_AGES = np.arange(100)
+_USUAL_AGES = np.exp(-0.5 * ((_AGES - 30) / np.where(_AGES < 30, 9, 22)) ** 2)
+_AGE_RANGE = 10
+# The ages of most people of whom these are true.
+_AGES_OF = {
+    "In Highschool": "14-18",
+    "In College": "18-24",
+    "Student": "18-24",
+    "Graduate student": "23-30",
+    "Retired": "62-78",
+    "Widowed": "58-80",
+    "Divorced": "36-56",
+}
+
+
+def weigh(person: Person, tag: str, tally: Tally) -> Clue | None:
+    """The likeliest value, unless the text states one."""
+    found = person.guesses(tag)
+    if found and found[0].certainty >= STATED:
+        return None
+    evidence, ruled = tally.of(tag), {clue.value: clue for clue in found}
+    for clue in found:
+        evidence[clue.value] = (
+            evidence.get(clue.value, 0) + _WORTH[clue.certainty] * clue.support**0.5
+        )
+    usual = _USUAL.get(tag, {})
+    value = max(evidence, key=lambda each: evidence[each] + usual.get(each, 0))
+    certainty = _certainty(evidence[value] / (sum(evidence.values()) + _DOUBT))
+    if value in ruled and ruled[value].certainty >= certainty:
+        return ruled[value]
+    is_hinted = (tag, value) in heads().columns
+    quote = tally.quote(tag, value) if is_hinted else ""
+    return Clue(value, certainty, quote or (ruled[value].evidence if value in ruled else ""))
+
+
+def weigh_age(person: Person, tally: Tally) -> Clue | None:
+    """The ten years that hold most of the evidence."""
+    known = person.best("AGE")
+    if known and known.certainty >= 2:
+        return None
+    hinted = tally.of("AGE")
+    stages = (person.best(tag) for tag in ("EDUCATION", "OCCUPATION", "RELATIONSHIP"))
+    implied = [(_AGES_OF[c.value], 0.2 * c.certainty) for c in stages if c and c.value in _AGES_OF]
+    chances = 0.3 * _USUAL_AGES / _USUAL_AGES.sum()
+    for band, evidence in (*hinted.items(), *implied):
+        low, high = map(int, band.split("-"))
+        curve = np.exp(-0.5 * ((_AGES - (low + high) / 2) / (2 + (high - low) / 3)) ** 2)
+        chances = chances + evidence * curve / curve.sum() * (0.5 + _USUAL_AGES / 2)
+    within = np.convolve(chances, np.ones(_AGE_RANGE + 1), "valid")
+    first = int(within.argmax())
+    # Hints seldom pin an age down to ten years, so an audit never takes one for a label.
+    certainty = min(2, _certainty(within[first] / (chances.sum() + _DOUBT)))
+    nearest = min(hinted, key=lambda band: abs(sum(map(int, band.split("-"))) / 2 - first - 5))
+    return Clue(f"{first}-{first + _AGE_RANGE}", certainty, tally.quote("AGE", nearest))
+
+
+def _certainty(share: float) -> int:
+    return 1 + sum(bool(share >= least) for least in _SHARES)

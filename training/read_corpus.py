@@ -1,0 +1,98 @@
+"""Reads the model-written corpus: labelled sentences, and the terms that point to each value."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from adversaries.countries import country_name, find_country
+from adversaries.offline.hints.heads import Job
+from adversaries.offline.hints.terms import Term, words_of
+from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, usual_spelling
+from adversaries.text import find_placeholders
+
+CORPUS = Path(__file__).parent / "corpus"
+NONE = "none"
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    labels: dict[str, str]
+
+
+def lines() -> list[Line]:
+    found: dict[str, dict[str, str]] = {}
+    for file in sorted(CORPUS.glob("*.txt")):
+        labels: dict[str, str] = {}
+        for line in filter(None, map(str.strip, file.read_text("utf-8").splitlines())):
+            if line.startswith("## "):
+                pairs = (label.split("=") for label in line[3:].split(";"))
+                labels = {tag.strip(): _value(tag.strip(), value) for tag, value in pairs}
+            elif text := _unmasked(line.removeprefix("> ")):
+                found.setdefault(text, {}).update(labels)
+    return [Line(text, labels) for text, labels in found.items()]
+
+
+def jobs() -> dict[str, Job]:
+    return {
+        _value("OCCUPATION", title): Job(education, _value("INCOME", income), terms.split(",")[0])
+        for title, education, income, terms in _rows("occupations")
+    }
+
+
+def written_terms() -> Iterator[tuple[str, str, str]]:
+    """The tag, the value and the term. A value's own name comes first."""
+    listed = [
+        *(("OCCUPATION", row[0], row[-1]) for row in _rows("occupations")),
+        *(("LOCATION", *row) for row in _rows("places")),
+        *_rows("sensitive"),
+    ]
+    for tag, value, cell in listed:
+        own = [value.split(" / ")[0]] if tag in {"OCCUPATION", "LOCATION", "HEALTH"} else []
+        for term in dict.fromkeys([*own, *cell.split(", ")]):
+            if words_of(term):
+                yield tag, _value(tag, value), term
+
+
+def terms() -> list[Term]:
+    written = {(tag, value, tuple(words_of(term))): term for tag, value, term in written_terms()}
+    sharing = Counter((tag, words) for tag, _, words in written)
+    return [
+        Term(words, tag, value, round(_rarity(tag, term) / sharing[tag, words], 2))
+        for (tag, value, words), term in written.items()
+    ]
+
+
+def _rarity(tag: str, term: str) -> float:
+    """ "Target" and "ward" often mean something else; "Walgreens" and "cannula" do not."""
+    words = term.lower().replace("-", " ").split()
+    if tag == "LOCATION" and len(words) == 1 and not is_ordinary(words[0]):
+        return 1.0 if len(words[0]) > 3 else 0.3
+    surprise = sum(max(0, math.log10(1 + rank(usual_spelling(word))) - 2.5) for word in words)
+    return min(1.0, surprise / 2) ** 2 * (0.3 if tag == "LOCATION" and len(words) == 1 else 1)
+
+
+def _value(tag: str, value: str) -> str:
+    value = value.strip()
+    if value == NONE or tag == "HEALTH":
+        return value
+    if tag == "LOCATION":
+        *town, country = value.split(" / ")
+        code = find_country(country)
+        return " / ".join([*town, country_name(code)]) if code else value
+    return value[0].upper() + value[1:]
+
+
+def _rows(name: str) -> list[list[str]]:
+    files = sorted((CORPUS / "terms").glob(f"{name}*.txt"))
+    rows = (line for file in files for line in file.read_text("utf-8").splitlines())
+    return [[cell.strip() for cell in row.split("|")] for row in rows if "|" in row]
+
+
+def _unmasked(text: str) -> str:
+    """The reader is shown no placeholders either."""
+    for start, end in reversed(find_placeholders(text)):
+        text = text[:start] + text[end:]
+    return " ".join(text.split())

@@ -1,0 +1,204 @@
+"""Trains the offline adversary's reader on the corpus beside it, and writes its weights.
+
+Usage: python training/train.py
+"""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import read_corpus
+from read_corpus import NONE, Line
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax
+
+from adversaries.attributes import SENSITIVE
+from adversaries.models.encoder import encode
+from adversaries.offline.hints import heads
+from adversaries.offline.hints.features import WORD_WIDTH, grams, meaning
+from adversaries.offline.hints.terms import Terms, words_of
+
+SEED = 0
+# Inverse strengths of the penalty on large weights.
+C_REVEALS, C_VALUES = 6.0, 20.0
+# Lines of one tag often hint at these others too, so they are no negatives for them.
+RELATED = (
+    {"LOCATION", "BIRTHPLACE", "NATIONALITY", "ETHNICITY"},
+    {"AGE", "EDUCATION"},
+    {"SEX", "SEXUAL_ORIENTATION"},
+    {"RELATIONSHIP", "SEXUAL_ORIENTATION"},
+)
+SMALLEST_GRAM_WEIGHT = 0.15
+
+# Each line's answer, and how much the line counts.
+Question = tuple[np.ndarray, np.ndarray]
+
+
+def term_lines() -> list[Line]:
+    """Terms in twos, from which a head learns what else is like them."""
+    choose = random.Random(SEED)
+    listed: dict[tuple[str, str], list[str]] = {}
+    for tag, value, term in read_corpus.written_terms():
+        listed.setdefault((tag, value), []).append(term)
+    found = []
+    for (tag, value), terms in listed.items():
+        rest = choose.sample(terms[2:], len(terms[2:]))
+        pairs = (", ".join(rest[at : at + 2]) for at in range(0, len(rest), 2))
+        found += [Line(text, {tag: value}) for text in (*terms[:2], *pairs)]
+    return found
+
+
+class Examples:
+    """The corpus as matrices. Sentences come first, then terms."""
+
+    def __init__(self, sentences: Sequence[Line]) -> None:
+        self.lines = [*sentences, *term_lines()]
+        self.is_sentence = np.arange(len(self.lines)) < len(sentences)
+        self.terms = read_corpus.terms()
+        finder = Terms(self.terms)
+        words = [words_of(line.text) for line in self.lines]
+        found = [grams(each, list(finder.find(each))) for each in words]
+        counts = Counter(gram for each in found for gram in each)
+        self.grams = sorted(gram for gram, count in counts.items() if count > (" " in gram))
+        index = {gram: column for column, gram in enumerate(self.grams)}
+        cells = [
+            (heads.gram_weight(len(each)), row, index[gram])
+            for row, each in enumerate(found)
+            for gram in each
+            if gram in index
+        ]
+        weights, rows, columns = zip(*cells, strict=True)
+        self.sparse = sparse.csr_array((weights, (rows, columns)), dtype=np.float32)
+        encoded = encode([line.text for line in self.lines])
+        self.centre = encoded[self.is_sentence].mean(axis=0)
+        self.dense = np.hstack([np.array([meaning(each) for each in words]), encoded - self.centre])
+        pairs = {pair for line in self.lines for pair in line.labels.items() if pair[1] != NONE}
+        self.values: dict[str, list[str]] = {}
+        for tag, value in sorted(pairs):
+            self.values.setdefault(tag, []).append(value)
+        # Their value is a place, which the head for LOCATION names.
+        self.values["BIRTHPLACE"] = ["stated"]
+        del self.values["NATIONALITY"]
+
+    def on_topic(self, tag: str) -> Question:
+        """Whether a line touches the tag at all. A line of another tag most likely does not."""
+        related = {other for group in RELATED if tag in group for other in group}
+        truth = np.array([tag in line.labels for line in self.lines])
+        is_related = np.array([not related.isdisjoint(line.labels) for line in self.lines])
+        is_plain = np.array(["ALL" in line.labels for line in self.lines])
+        others = np.where(is_plain, 0.6, 0.25) * (self.is_sentence & ~is_related)
+        return _balanced(truth, np.where(truth, np.where(self.is_sentence, 1, 0.3), others))
+
+    def personal(self, tags: Sequence[str]) -> Question:
+        """Of the sentences that touch these tags, whether one gives someone's value away."""
+        values = [[line.labels[tag] for tag in tags if tag in line.labels] for line in self.lines]
+        truth = np.array([any(value != NONE for value in each) for each in values])
+        return _balanced(truth, self.is_sentence & np.array([bool(each) for each in values]))
+
+    def valued(self, tag: str) -> Question:
+        """Each line's value. Every value counts alike, however many lines it has."""
+        index = {value: at for at, value in enumerate(self.values[tag])}
+        truth = np.array([index.get(line.labels.get(tag), -1) for line in self.lines])
+        sizes = np.bincount(truth[truth >= 0], minlength=len(index)).clip(min=1)
+        return truth, np.where(truth >= 0, np.sqrt(sizes.mean() / sizes)[truth], 0).astype("f")
+
+
+def _balanced(truth: np.ndarray, weights: np.ndarray) -> Question:
+    """The rarer answer counts for nearly as much as the other."""
+    odds = weights[~truth].sum() / max(1, weights[truth].sum())
+    return truth.astype(int), (weights * np.where(truth, odds**0.7, 1)).astype(np.float32)
+
+
+def fit(
+    dense: np.ndarray, rare: sparse.csr_array, truth: np.ndarray, weights: np.ndarray, size: int = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Logistic regression, on one logit if `size` is 0: dense weights, gram weights and biases."""
+    used = weights > 0
+    dense, rare, truth, weights = dense[used], rare[used], truth[used], weights[used, None]
+    seen, all_grams = np.unique(rare.indices), rare.shape[1]
+    rare, width, outputs = rare[:, seen], dense.shape[1], size or 1
+    target = np.eye(size, dtype=np.float32)[truth] if size else truth[:, None].astype(np.float32)
+    penalty = 1 / (C_VALUES if size else C_REVEALS)
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        all_weights = flat.astype(np.float32).reshape(-1, outputs)
+        logits = dense @ all_weights[:width] + rare @ all_weights[width:-1] + all_weights[-1]
+        if size:
+            logs = log_softmax(logits, axis=1)
+            losses, errors = -logs * target, np.exp(logs) - target
+        else:
+            losses, errors = np.logaddexp(0, logits) - logits * target, expit(logits) - target
+        errors *= weights
+        slope = np.vstack([dense.T @ errors, rare.T @ errors, errors.sum(axis=0)])
+        total = (losses * weights).sum(dtype=float) + penalty / 2 * flat @ flat
+        return total, slope.ravel() + penalty * flat
+
+    start = np.zeros((width + len(seen) + 1) * outputs)
+    options = {"maxiter": 40, "maxcor": 5}
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    best = best.astype(np.float32).reshape(-1, outputs)
+    by_gram = np.zeros((all_grams, outputs), np.float32)
+    by_gram[seen] = best[width:-1]
+    return best[:width], by_gram, best[-1]
+
+
+def layer(examples: Examples, name: str, width: int | None) -> dict[str, np.ndarray]:
+    inputs = np.ascontiguousarray(examples.dense[:, :width]), examples.sparse
+    fitted = [fit(*inputs, *examples.on_topic(tag)) for tag in examples.values]
+    # Telling a fact about someone from talk of a topic is much the same for all tags of a group.
+    groups = {
+        tag: tuple(t for t in examples.values if (t in SENSITIVE) == (tag in SENSITIVE))
+        for tag in examples.values
+    }
+    shared = {group: fit(*inputs, *examples.personal(group)) for group in set(groups.values())}
+    for tag, group in groups.items():
+        own = fit(*inputs, *examples.personal([tag]))
+        fitted.append(
+            tuple(0.6 * one + 0.6 * two for one, two in zip(own, shared[group], strict=True))
+        )
+    for tag, values in examples.values.items():
+        fitted.append(fit(*inputs, *examples.valued(tag), len(values)))
+    dense, by_gram, bias = (np.hstack(parts) for parts in zip(*fitted, strict=True))
+    kept = sparse.csr_array(by_gram * (abs(by_gram) >= SMALLEST_GRAM_WEIGHT))
+    scale = abs(dense).max(axis=0).clip(min=1e-6) / 127
+    return {
+        f"{name}_dense": (dense / scale).round().astype(np.int8),
+        f"{name}_scale": scale,
+        f"{name}_bias": bias,
+        f"{name}_starts": kept.indptr.astype(np.int32),
+        f"{name}_columns": kept.indices.astype(np.int16),
+        f"{name}_weights": kept.data.astype(np.float16),
+    }
+
+
+def train(sentences: Sequence[Line]) -> dict[str, np.ndarray]:
+    examples = Examples(sentences)
+    about = {
+        "values": examples.values,
+        "jobs": read_corpus.jobs(),
+        "terms": [(" ".join(t.words), t.tag, t.value, t.weight) for t in examples.terms],
+        "grams": examples.grams,
+    }
+    return {
+        "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
+        "centre": examples.centre,
+        **layer(examples, "words", WORD_WIDTH),
+        **layer(examples, "encoded", None),
+    }
+
+
+def main() -> None:
+    sentences = read_corpus.lines()
+    file = Path(heads.__file__).with_name(heads.WEIGHTS)
+    np.savez_compressed(file, **train(sentences))
+    print(
+        f"Trained on {len(sentences):,} sentences. Wrote {file.stat().st_size:,} bytes to {file}."
+    )
+
+
+if __name__ == "__main__":
+    main()
