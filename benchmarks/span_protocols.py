@@ -14,7 +14,7 @@ from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document, Output, ProtocolName
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.scan import ScanEvaluator
-from spia_eval.evaluators.scan.kinds import compact
+from spia_eval.evaluators.scan.sheet import compact
 from spia_eval.evaluators.spans import SpanEvaluator
 
 DATASETS = ("tab", "panorama")

@@ -1,17 +1,19 @@
 """Finds the identifiers of one text."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
+from adversaries.text import fold
 from adversaries.text.letters import LOOK_ALIKES
 from adversaries.text.plain import PlainText
-from spia_eval.documents import Span
-from spia_eval.evaluators.scan.kinds import Rule, compact, rules
+from adversaries.text.recovery import recover
+from spia_eval.evaluators.scan import addresses, dates, formats, labels, links, names
+from spia_eval.evaluators.scan.kinds import is_coded
+from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
+from spia_eval.evaluators.scan.sheet import WORD, Sheet, compact
 
-_AS_TYPED = LOOK_ALIKES | str.maketrans("‐‒–—―−\t", "------ ")
 _SUBSCRIBER_DIGITS = 9
-_LAST_GROUP = re.compile(r" \(?[^ ]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,51 +21,78 @@ class Identifier:
     start: int
     end: int
     kind: str
-    # With escapes decoded and characters made plain.
+    # With escapes decoded, disguises taken off and characters made plain.
     written: str
+    # The same however it is cased, punctuated or ordered, and with or without a country code.
+    key: str
 
     @property
-    def key(self) -> str:
-        """The same however it is punctuated, and with or without a phone's country code."""
-        return compact(self.written)[-_SUBSCRIBER_DIGITS if self.kind == "phone" else 0 :]
+    def coded(self) -> bool:
+        return is_coded(self.kind, self.written)
 
 
-def find_identifiers(plain: PlainText) -> list[Identifier]:
-    text = plain.text.translate(_AS_TYPED)
-    taken = bytearray(len(text))
+@lru_cache(maxsize=16)
+def find_identifiers(text: str, patterns: Patterns = NO_PATTERNS) -> list[Identifier]:
+    """In the order of the text. The list is shared between callers: do not change it."""
+    found = _found_in(PlainText.of(text), patterns)
+    # Decoding can destroy an identifier, such as a token, so the text is read both ways.
+    if (recovered := recover(text)).undone:
+        known = {each.key for each in found}
+        taken = bytearray(len(text))
+        for each in found:
+            taken[each.start : each.end] = bytes([each.coded]) * (each.end - each.start)
+        found += [
+            each
+            for each in _found_in(recovered, patterns)
+            if each.key not in known and not all(taken[each.start : each.end])
+        ]
+    return _with_short_names_joined(sorted(found, key=lambda each: each.start))
+
+
+def _found_in(plain: PlainText, patterns: Patterns) -> list[Identifier]:
+    """Where two would overlap, the earlier step has the text."""
+    sheet = Sheet(plain.text)
+    formats.find_keys_and_emails(sheet)
+    patterns.find(sheet)
+    links.find_links(sheet)
+    formats.find_numbers(sheet)
+    labels.find_labelled(sheet)
+    dates.find_dates(sheet)
+    addresses.find_postcodes(sheet)
+    links.find_user_names(sheet)
+    labels.find_unlabelled(sheet)
+    words = sheet.words()
+    english = names.is_english(words)
+    addresses.find_addresses(sheet, words)
+    addresses.find_towns(sheet, words, english)
+    names.find_names(sheet, words, english)
     found = []
-    for rule in rules():
-        for start, end in _matches(rule, text, taken):
-            taken[start:end] = b"\1" * (end - start)
-            in_source = plain.in_source((start, end)).tolist()
-            found.append(Identifier(in_source[0], in_source[1], rule.kind, text[start:end]))
-    return sorted(found, key=lambda identifier: identifier.start)
+    for start, end, kind in sheet.found:
+        written = sheet.text[start:end]
+        found.append(Identifier(*plain.span(start, end), kind, written, _key(kind, written)))
+    return found
 
 
-def _matches(rule: Rule, text: str, taken: bytearray) -> Iterator[Span]:
-    """After a match that fails its check, the search goes on inside it: it may hide a true one."""
-    position = 0
-    while match := rule.pattern.search(text, position):
-        start, end = match.span(match.lastgroup or 0)
-        if taken[start]:
-            position = max(match.start() + 1, _next_free(taken, start, end))
-            continue
-        position = match.start() + 1
-        for stop in _possible_ends(rule, text, start, end):
-            if taken.find(1, start, stop) < 0 and rule.check(text[start:stop]):
-                yield start, stop
-                position = stop
-                break
+def _key(kind: str, written: str) -> str:
+    if kind == "name":
+        return " ".join(sorted(WORD.findall(fold(written).upper())))
+    if kind == "date":
+        return "/".join(map(str, dates.date_parts(written)))
+    characters = compact(written.translate(LOOK_ALIKES))
+    return characters[-_SUBSCRIBER_DIGITS:] if kind == "phone" else characters
 
 
-def _next_free(taken: bytearray, start: int, end: int) -> int:
-    free = taken.find(0, start, end)
-    return end if free < 0 else free
-
-
-def _possible_ends(rule: Rule, text: str, start: int, end: int) -> Iterator[int]:
-    """A phone number has no fixed length, and another number may follow it."""
-    yield end
-    while rule.kind == "phone" and (last := _LAST_GROUP.search(text, start, end)):
-        end = last.start()
-        yield end
+def _with_short_names_joined(found: list[Identifier]) -> list[Identifier]:
+    """ "Ana" and "Ms Ruiz" are one identifier with "Ana Ruiz"."""
+    fuller: dict[str, list[str]] = defaultdict(list)
+    keys: dict[str, str] = {}
+    for key in sorted(
+        {each.key for each in found if each.kind == "name"}, key=lambda k: (-len(k), k)
+    ):
+        words = key.split()
+        longest = max(words, key=len, default="")
+        within = (other for other in fuller[longest] if set(words) <= set(other.split()))
+        keys[key] = next(within, key)
+        for word in words if keys[key] == key else ():
+            fuller[word].append(key)
+    return [replace(each, key=keys[each.key]) if each.kind == "name" else each for each in found]

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 
 class IdentifierFinding(TypedDict):
-    """Found by pattern or checksum. Offsets point into the output."""
+    """Offsets point into the output."""
 
     start: int
     end: int

@@ -10,9 +10,10 @@ _OTHER_NUMBER = re.compile(
     r"|(?:(?:19|20)\d\d[ /-]*)+|\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000"
 )
 # Where a national number starts with 0. A number that is valid in none of these needs a cue word.
-_TRUNK_REGIONS = ("GB", "IE", "FR", "DE", "NL", "IT", "TR", "IN", "PH", "AU", "NZ", "ZA", "JP")
+_TRUNK_REGIONS = "GB IE FR DE NL IT TR IN PH AU NZ ZA JP KR".split()  # noqa: SIM905
 _WITH_TRUNK = re.compile(r"\(?0[1-9]")
 _TEN_DIGIT_REGIONS = ("US", "IN")
+_CHINESE_MOBILE = re.compile(r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}")
 _TEN_DIGITS = re.compile(r"1?\d{10}|[6-9]\d{4} \d{5}|\d{3}[ -]\d{7}")
 
 
@@ -24,7 +25,7 @@ def is_phone(written: str) -> bool:
     digits = re.sub(r"\D", "", written)
     if not 8 <= len(digits) <= 17 or is_other_number(written):
         return False
-    if _NORTH_AMERICAN.fullmatch(written):
+    if _NORTH_AMERICAN.fullmatch(written) or _CHINESE_MOBILE.fullmatch(written):
         return True
     if written.lstrip("(").startswith("+"):
         # A mistyped or unassigned number is still somebody's attempt to give theirs.

@@ -1,134 +1,142 @@
-"""Follows an original's identifiers into the output by their characters, not by their format."""
+"""Which of an original's identifiers the output still gives away."""
 
-import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from adversaries.text.plain import Offsets, PlainText
-from spia_eval.documents import Output
+from adversaries.text import fold
+from adversaries.text.plain import PlainText
+from adversaries.text.recovery import recover
+from spia_eval.documents import Output, Span
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.exposure.streams import shape
+from spia_eval.evaluators.scan.addresses import is_generic
+from spia_eval.evaluators.scan.dates import is_grouped_age
 from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
+from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
+from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
+from spia_eval.evaluators.scan.remains import partly_masked
+from spia_eval.evaluators.scan.sheet import WORD
+from spia_eval.evaluators.scan.traces import locate, moved, telling_traces, whole_trace
 
-# Fewer characters in a row match by chance.
-_SHORTEST_TRACE = 7
-# So much of a long key is a leak, however long the key is.
-_LONGEST_TRACE = 24
-# Stands for @, which `shape` would read as a letter.
-_AT = "_"
-_AT_SIGN = re.compile(r"@| ?[\[({]at[\])}] ?", re.IGNORECASE)
+# Words of one identifier that are left so close together are shown as one.
+_NEAR = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Survival:
     originals: list[Identifier]
-    # These two point into the output. A survivor is `written` as the original had it.
+    # These two point into the output. A survivor has the original's `key`.
     survivors: list[Identifier]
     new: list[Identifier]
-    # Originals whose groups of characters are all still there, but no longer in one place.
+    # Originals that can still be read, but in no one place of the output.
     scattered: list[Identifier]
 
 
-def follow_identifiers(original: str, output: str) -> Survival:
-    before, after = PlainText.of(original), PlainText.of(output)
-    originals, found = find_identifiers(before), find_identifiers(after)
-    unknown = _without(found, originals)
-    survivors = _without(found, unknown)
-    survivors += _apart_from(_locate(_without(originals, survivors), after, _traces), survivors)
-    unknown = _apart_from(unknown, survivors)
+@lru_cache(maxsize=16)
+def follow_identifiers(original: str, output: str, patterns: Patterns = NO_PATTERNS) -> Survival:
+    originals, found = find_identifiers(original, patterns), find_identifiers(output, patterns)
+    if original == output:
+        return Survival(originals, originals, [], [])
+    by_key = {each.key: each for each in originals}
+    survivors = [moved(by_key[each.key], _span(each)) for each in found if each.key in by_key]
+    recovered = recover(output)
+    for plain in (PlainText.of(output), *([recovered] if recovered.undone else [])):
+        coded = [each for each in _without(originals, survivors) if each.coded]
+        survivors += _apart_from(locate(coded, plain, telling_traces), survivors)
+        survivors += _apart_from(partly_masked(_without(originals, survivors), plain), survivors)
+    scattered = []
+    gone = _without(originals, survivors)
+    followed = gone + [each for each in _without(originals, gone) if each.kind == "name"]
+    in_words = []
+    for identifier, spans in _left_in_words(followed, original, output):
+        in_words += [moved(identifier, span) for span in spans]
+        scattered += [] if spans else [identifier]
+    survivors += _apart_from(dict.fromkeys(in_words), survivors)
+    unknown = _apart_from(_without(found, originals), survivors)
     # Masking can lay bare an identifier that the original had glued to something else.
-    overlooked = _locate(unknown, before, lambda identifier: [_characters(identifier.written)])
-    new = _without(unknown, overlooked)
-    return Survival(
-        originals + overlooked,
-        survivors + _without(unknown, new),
-        new,
-        _scattered(_without(originals, survivors), original, output),
+    overlooked = locate(
+        (each for each in unknown if each.coded), PlainText.of(original), whole_trace
     )
+    new = _without(unknown, overlooked)
+    survivors += _without(unknown, new)
+    # Other words that only look like an identifier now were there before, and are no surrogates.
+    new = [each for each in new if each.coded or output[each.start : each.end] not in original]
+    return Survival(originals + overlooked, survivors, new, _without(scattered, survivors))
 
 
-def _scattered(identifiers: list[Identifier], original: str, output: str) -> list[Identifier]:
+def _left_in_words(
+    identifiers: list[Identifier], original: str, output: str
+) -> Iterator[tuple[Identifier, list[Span]]]:
+    """Those of which telling words are left, with the places of those words in the output."""
     if not identifiers:
-        return []
-    spans = [(identifier.start, identifier.end) for identifier in identifiers]
-    exposure = Exposure.of(original, Output(output), stretches=spans)
-    counts = (exposure.count(*span) for span in spans)
-    return [
-        each for each, (left, words) in zip(identifiers, counts, strict=True) if left == words > 0
-    ]
+        return
+    exposure = Exposure.of(original, Output(output), stretches=map(_span, identifiers))
+    for identifier in identifiers:
+        exposed, total = exposure.count(*_span(identifier))
+        if not exposed:
+            continue
+        if identifier.coded:
+            if exposed == total:
+                yield identifier, []
+            continue
+        words = _words_of(identifier, original)
+        left = [(key, span) for key, span in words if exposure.count(*span)[0]]
+        if _gives_away(identifier.kind, [key for key, _ in left], len(words)):
+            places = _joined(place for _, span in left for place in exposure.left(*span))
+            if identifier.kind != "age_over_89" or not any(
+                is_grouped_age(output, end) for _, end in places
+            ):
+                yield identifier, places
+
+
+def _gives_away(kind: str, left: list[str], total: int) -> bool:
+    if len(left) == total:
+        return True
+    if kind == "date":
+        return sum(word not in cues("stop", "particle") or word == "may" for word in left) >= 2
+    if kind == "name":
+        return any(len(word) > 1 and word not in cues("particle") for word in left)
+    if kind in ("street_address", "place"):
+        return any(len(word) > 2 and not is_generic(word) for word in left)
+    if kind == "url":
+        return any(len(word) > 3 and _is_particular(word) for word in left)
+    if kind == "postcode":
+        return any(len(word) >= 5 for word in left)
+    return kind != "age_over_89" and any(len(word) > 3 for word in left) and 2 * len(left) >= total
+
+
+def _is_particular(word: str) -> bool:
+    """Not a word of a link that many have, such as "https", "profile" or "facebook"."""
+    common = class_of(word) in (Class.WORD, Class.THING) or word in ("https", "html", "aspx")
+    return not common
+
+
+def _words_of(identifier: Identifier, original: str) -> list[tuple[str, Span]]:
+    plain, offset = PlainText.of(original[identifier.start : identifier.end]), identifier.start
+    spans = ((fold(match[0]), plain.span(*match.span())) for match in WORD.finditer(plain.text))
+    return [(key, (offset + start, offset + end)) for key, (start, end) in spans]
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1] + _NEAR:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _span(identifier: Identifier) -> Span:
+    return identifier.start, identifier.end
 
 
 def _without(identifiers: Iterable[Identifier], others: Iterable[Identifier]) -> list[Identifier]:
     keys = {other.key for other in others}
     return [identifier for identifier in identifiers if identifier.key not in keys]
-
-
-def _traces(identifier: Identifier) -> list[str]:
-    """Stretches of an identifier, any one of which gives it away."""
-    if identifier.kind == "email":
-        mailbox, domain = _AT_SIGN.split(identifier.written, maxsplit=1)
-        name, host = _characters(mailbox), _characters(re.split(r"[^\w-]", domain)[0])
-        return [name + joint + host for joint in (_AT, "at", "")] + [name + _AT]
-    characters = _characters(identifier.written)
-    width = min(_LONGEST_TRACE, max(_SHORTEST_TRACE, len(characters) // 2 + 1))
-    return [characters[start : start + width] for start in range(len(characters) - width + 1)]
-
-
-def _kept(text: str) -> Offsets:
-    table = {ord(each): each.isalnum() or each == "@" for each in set(text)}
-    return np.flatnonzero(np.frombuffer(text.translate(table).encode("ascii"), dtype=np.uint8))
-
-
-def _characters(text: str) -> str:
-    """The shapes of the letters and digits, and each @."""
-    table = {ord(each): shape(each)[0] if each.isalnum() else None for each in set(text)}
-    return text.translate(table | {ord("@"): _AT})
-
-
-def _locate(
-    identifiers: Iterable[Identifier], plain: PlainText, traces: Callable[[Identifier], list[str]]
-) -> list[Identifier]:
-    """Each identifier that has left traces, moved to where they are."""
-    owners: dict[str, list[Identifier]] = defaultdict(list)
-    for identifier in {each.key: each for each in identifiers}.values():
-        for trace in traces(identifier):
-            if len(trace) >= _SHORTEST_TRACE:
-                owners[trace].append(identifier)
-    if not owners:
-        return []
-    stretches: dict[Identifier, list[list[int]]] = defaultdict(list)
-    for start, trace in _occurrences(owners, _characters(plain.text)):
-        for identifier in owners[trace]:
-            known = stretches[identifier]
-            if known and start < known[-1][1]:
-                known[-1][1] = max(known[-1][1], start + len(trace))
-            else:
-                known.append([start, start + len(trace)])
-    kept = _kept(plain.text)
-    return [
-        replace(
-            identifier,
-            start=int(plain.in_source(kept[start])),
-            end=int(plain.in_source(kept[end - 1] + 1)),
-        )
-        for identifier, known in stretches.items()
-        for start, end in known
-    ]
-
-
-def _occurrences(traces: Iterable[str], characters: str) -> Iterator[tuple[int, str]]:
-    wanted = set(traces)
-    lengths: dict[str, set[int]] = defaultdict(set)
-    for trace in wanted:
-        lengths[trace[:_SHORTEST_TRACE]].add(len(trace))
-    for start in range(len(characters)):
-        for length in lengths.get(characters[start : start + _SHORTEST_TRACE], ()):
-            if (trace := characters[start : start + length]) in wanted:
-                yield start, trace
 
 
 def _apart_from(

@@ -1,0 +1,136 @@
+"""Dates finer than a year, and ages over 89."""
+
+import re
+from functools import cache
+
+from spia_eval.evaluators.scan.lexicon import cue_list, cues
+from spia_eval.evaluators.scan.sheet import Sheet
+
+_YEAR = r"(?:1[89]|20)\d\d"
+_DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+_MONTH = r"(?:0?[1-9]|1[0-2])"
+_START, _END = r"(?<![\dA-Za-z$£€])(?<!\d[./,-])", r"(?![\d%]|[./-]\d)"
+_NUMERIC = re.compile(
+    rf"{_START}(?=\d)(?:{_YEAR}(?P<a>[./-]){_MONTH}(?P=a){_DAY}"
+    rf"|(?:{_DAY}(?P<b>[/-]|\. ?){_MONTH}(?P=b)|{_MONTH}(?P<c>[./-]){_DAY}(?P=c)){_YEAR}"
+    rf"|(?:{_DAY}/{_MONTH}|{_MONTH}/{_DAY})/\d\d|(?=\d\d.\d\d)(?:{_DAY}\.{_MONTH}\.|{_DAY}-{_DAY}-)\d\d"
+    rf"|(?:{_YEAR} ?(?:年|년) ?)?{_MONTH} ?(?:月|월)(?: ?{_DAY} ?(?:日|号|일))?"
+    # These are also fractions, scores and other numbers.
+    rf"|(?P<doubtful>{_MONTH}/{_DAY}|{_DAY}/{_MONTH}|{_MONTH}[/-]{_YEAR}|{_YEAR}-(?:0\d|1[0-2])"
+    rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|{_DAY} {_DAY} {_YEAR}|{_DAY}-{_DAY}-\d\d)){_END}"
+)
+_ORDINALS = (
+    r"(?:twenty|thirty)[ -](?:first|second|third|[a-z]{3,5}th)|first|second|third|[a-z]{3,9}th"
+)
+_DAY_BEFORE = re.compile(
+    rf"(?:{_START}{_DAY}(?:st|nd|rd|th|er|\.|o)?(?: of | de | day of |[ /-])?"
+    rf"|\b(?:{_ORDINALS}) of )$",
+    re.IGNORECASE,
+)
+_AFTER_MONTH = re.compile(
+    rf"(?:\.?(?: the | |-)?(?:(?P<day>{_DAY})(?:st|nd|rd|th)?(?![\w%]|[:.,]\d\d?\d?\b)"
+    rf"|(?:{_ORDINALS})(?=,? \d{{4}}|[.,]|$)))?"
+    rf"(?P<year>\.?(?:,? |[/-]| of | del? )?{_YEAR}(?!\d)|(?: '|-)\d\d(?!\d))?",
+    re.IGNORECASE,
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_OLD = (
+    r"(?<![\w$£€.,/])(?:9\d|1[01]\d)(?![\d%+]|[.,/]\d)"
+    r"|\bninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?\b"
+)
+_OVER_89 = re.compile(_OLD, re.IGNORECASE)
+_SAYS_AGE = re.compile(
+    r"[ -]?(?:(?:years?|yrs?|y)[ .-]{0,2}(?:old|of age)|y/o|y\.o\b|yo[mf]?\b|th birthday"
+    r"|(?:st|nd|rd) birthday|jahre alt|jahrige|anos de edad|岁|歳)",
+    re.IGNORECASE,
+)
+_AGE_FOLLOWS = re.compile(
+    r"\b(?:aged?|age of|alter|edad|eta|turn(?:s|ed|ing)"
+    r"|how old[^\n?]{0,30}\?\s*(?:\w+:)?[a-z' ]{0,12}"
+    r"|(?P<bare>i'm|i am|s?he's|(?:s?he|who|mother|father|mom|mum|dad|grand\w+|aunt|uncle|wife"
+    r"|husband|patient) (?:is|was|will be)|died at|tengo|tiene|j'ai|il a|elle a|bin|ha))"
+    r"(?: is| now| just| almost| nearly)?[ :=]{1,3}$",
+    re.IGNORECASE,
+)
+# Safe Harbor lets all such ages stand as one group.
+_AND_OVER = re.compile(r" ?(?:\+|(?:years )?(?:or|and) (?:older|over|above))", re.IGNORECASE)
+_NEXT_WORD = re.compile(r" ?([^\W\d_]+|°)")
+
+
+def find_dates(sheet: Sheet) -> None:
+    text = sheet.text
+    for match in _NUMERIC.finditer(text):
+        before = _words_before(text, match.start(), 3)
+        if match["doubtful"]:
+            dated = not cues("date", "life_event").isdisjoint(before[-2:])
+            if not dated or _is_measure(text, match.end()) or match[0] in ("24/7", "1/2"):
+                continue
+        if cues("version").isdisjoint(before[-1:]):
+            sheet.claim(*match.span(), "date")
+    months = _months()
+    for match in _LETTERS.finditer(text):
+        if match[0].lower() in months:
+            _claim_month(sheet, *match.span())
+    for match in _OVER_89.finditer(text):
+        if _is_age(text, *match.span()):
+            sheet.claim(*match.span(), "age_over_89")
+
+
+def is_grouped_age(text: str, end: int) -> bool:
+    return bool(_AND_OVER.match(text, end))
+
+
+def date_parts(written: str) -> list[int]:
+    """Its day, month and year as numbers, in no particular order."""
+    months = (_months().get(word.lower()) for word in _LETTERS.findall(written))
+    numbers = (int(digits[:8]) for digits in re.findall(r"\d+", written))
+    return sorted([*filter(None, months), *numbers])
+
+
+def _claim_month(sheet: Sheet, start: int, end: int) -> None:
+    text, month = sheet.text, sheet.text[start:end]
+    day = _DAY_BEFORE.search(text, max(0, start - 20), start)
+    after = _AFTER_MONTH.match(text, end)
+    stop = after.end() if after else end
+    year = bool(after and after["year"])
+    if not year and (month in cues("month_or_word") or _is_measure(text, stop)):
+        # "on 3 may", but not "these 3 may help".
+        dated = _words_before(text, day.start() if day else start, 2)
+        if _is_measure(text, stop) or cues("date", "life_event").isdisjoint(dated):
+            return
+    if day or stop > end:
+        sheet.claim(day.start() if day else start, stop, "date")
+    elif len(month) > 3 or month == "May":
+        before = _words_before(text, start, 5)
+        if before[-1:] in (["in"], ["since"], ["last"]) and cues("life_event") & set(before):
+            sheet.claim(start, end, "date")
+
+
+def _is_age(text: str, start: int, end: int) -> bool:
+    if is_grouped_age(text, end) or _words_before(text, start, 1) in (["over"], ["than"]):
+        return False
+    if _SAYS_AGE.match(text, end):
+        return True
+    # A note's "93M" and "94 F" stand at the start or after a comma. A temperature does not.
+    if re.match(r" ?[MF]\b", text[end : end + 3]):
+        before = _words_before(text, start, 3)
+        return cues("temperature").isdisjoint(before) and "°" not in text[start : end + 2]
+    said = _AGE_FOLLOWS.search(text, max(0, start - 60), start)
+    word = _NEXT_WORD.match(text, end)
+    if said and said["bare"] and word:
+        return word[1].lower() in cues("years", "after_age")
+    return bool(said) and not (word and word[1].lower() in cues("unit") - cues("years"))
+
+
+def _is_measure(text: str, end: int) -> bool:
+    word = _NEXT_WORD.match(text, end)
+    return bool(word and text[end - 1].isdigit() and word[1].lower() in cues("unit", "currency"))
+
+
+def _words_before(text: str, start: int, count: int) -> list[str]:
+    return _LETTERS.findall(text[max(0, start - 60) : start].lower())[-count:]
+
+
+@cache
+def _months() -> dict[str, int]:
+    return {name: at % 12 + 1 for at, name in enumerate(cue_list("month"))} | {"sept": 9}

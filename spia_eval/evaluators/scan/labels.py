@@ -1,0 +1,254 @@
+"""Numbers of no known format: told by a label near them, or by mixing letters with digits."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from spia_eval.evaluators.scan.kinds import BY_LABEL
+from spia_eval.evaluators.scan.lexicon import cues
+from spia_eval.evaluators.scan.phones import is_other_number
+from spia_eval.evaluators.scan.sheet import Sheet, compact
+
+# Each has a list of its labels in `data/cues.txt`.
+_KINDS = (*BY_LABEL, "phone", "postcode", "labelled_number", "other_number")
+_WINDOW = 200
+# How many other words may stand between a label and a long number.
+_FARTHEST = 8
+_SHORTEST_STEM = 5
+
+_CANDIDATE = re.compile(
+    r"(?<![A-Za-z\d])(?:\(\d{1,5}\) ?|\+)?(?:[A-Za-z]{1,12}[-/_]){0,3}"
+    r"[A-Za-z]{0,12}\d[A-Za-z\d]{0,40}+"
+    r"(?:(?:[-/_]|\.(?=\d))[A-Za-z\d]{1,20}+){0,8}(?![A-Za-z\d])"
+)
+_MORE_GROUPS = re.compile(
+    r"(?: (?:[A-Z]{0,3}\d[A-Z\d]{1,11}|\d(?= \d))(?:-[A-Z\d]{1,12})*(?![A-Za-z\d]|[/:.,]\d)){1,7}"
+)
+_LETTERS_BEFORE = re.compile(r"(?<![\w'])[A-Z]{1,4}(?:-[A-Z]{1,2})? $")
+_LETTERS_AFTER = re.compile(r" [A-Z]{2,3}\b")
+_PIECE = re.compile(r"[^\W\d_]+|\d+|[#№°?\n]|[.!;](?= |$)")
+_SPEAKER = re.compile(r"^\W{0,3}(?:[\d:]{4,8}\W{1,3})?[^\W\d][\w .]{0,24}\W?: ")
+_IS_THE = re.compile(r",? (?:is|was|that's) (?:my|the|his|her|our|their) ((?:\S+ ?){1,4})", re.I)
+_MONEY = re.compile(r"(?:[$£€₹¥] ?|\d[,.:])$")
+_AFTER = re.compile(r"[,:]\d|(?: ?(%|[^\W\d_]+))?")
+_WITH_UNIT = re.compile(r"[\d.x/-]+([A-Za-z]+)(?:[/-].*)?")
+_RUNS = re.compile(r"\d+|[A-Z]+")
+_UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+
+
+@dataclass(frozen=True, slots=True)
+class _Label:
+    kind: str
+    # It says that a number follows, as "member ID" and "MRN" do and "member" does not.
+    firm: bool
+    # How many other words stand between it and the number.
+    distance: int
+
+
+def find_labelled(sheet: Sheet) -> None:
+    text = sheet.text
+    for start, end in _candidates(sheet):
+        more = _MORE_GROUPS.match(sheet.latin, end)
+        end = more.end() if more and sheet.is_free(*more.span()) else end
+        letters = _LETTERS_BEFORE.search(text, max(0, start - 9), start)
+        if letters and not _kind_of(word := letters[0].strip().lower()) and not _is_filler(word):
+            start = letters.start() if _label_before(text, letters.start()) else start
+        if end - start < 3 or not (label := _label_of(text, start, end)):
+            continue
+        if label.kind in ("vehicle_number", "postcode") and (
+            last := _LETTERS_AFTER.match(text, end)
+        ):
+            end = last.end()
+        if _fits(label, text[start:end]) and not _is_quantity(text, start, end):
+            sheet.claim(start, end, label.kind)
+
+
+def find_unlabelled(sheet: Sheet) -> None:
+    for start, end in _candidates(sheet):
+        written = sheet.latin[start:end]
+        kind = "code" if _is_code(written) else "other_number" if _is_long(written) else None
+        if kind and not _is_quantity(sheet.text, start, end):
+            before = _pieces(sheet.text[max(0, start - 30) : start])[-2:]
+            long_code = kind == "code" and sum(map(str.isdigit, written)) > 6
+            if long_code or cues("not_an_id").isdisjoint(before):
+                sheet.claim(start, end, kind)
+
+
+def relabelled(text: str, start: int, end: int, kind: str) -> str:
+    """A member number may have the form of a phone number, and an IMEI that of a card."""
+    if kind not in ("phone", "card", "national_id") or not text[start:end].isalnum():
+        return kind
+    label = _label_of(text, start, end)
+    return label.kind if label and label.kind in BY_LABEL and label.distance <= 1 else kind
+
+
+def _candidates(sheet: Sheet) -> Iterator[tuple[int, int]]:
+    return (each.span() for each in _CANDIDATE.finditer(sheet.latin) if sheet.is_free(*each.span()))
+
+
+def _label_of(text: str, start: int, end: int) -> _Label | None:
+    prefix = re.match("[A-Za-z]*", text[start:end])
+    if prefix and (kind := _kind_of(prefix[0].lower())) and kind != "postcode":
+        return _Label(kind, firm=False, distance=0)
+    before = _label_before(text, start)
+    if not before and (after := _IS_THE.match(text, end)):
+        return _asked_for(after[1])
+    return before
+
+
+def _label_before(text: str, start: int) -> _Label | None:
+    *earlier, line = text[max(0, start - _WINDOW) : start].split("\n")
+    previous = next((each for each in reversed(earlier) if each.strip()), "")
+    said = _SPEAKER.sub("", line)
+    own = _nearest(line)
+    # In "Customer: 88213409", the customer is who speaks.
+    if own and (own.firm or _nearest(said) == own) and own.kind != "other_number":
+        return own
+    asked = _asked_for(_SPEAKER.sub("", previous) or previous)
+    if asked and not own and not cues("not_an_id").isdisjoint(_pieces(said)):
+        return None
+    if asked and (not own or not _nearest(said) or _pieces(said)[-2:-1] != ["order"]):
+        if not _pieces(said) and not _pieces(previous)[-1].isdigit():
+            return _Label(asked.kind, asked.firm, 0)
+        if re.search("[?？:] *$|(?i:please|need|provide|confirm|send|give|what)", previous):
+            return _Label(asked.kind, asked.firm, min(1, len(_pieces(said))))
+    return own
+
+
+def _nearest(line: str) -> _Label | None:
+    """Reads backwards from the number."""
+    if not line.isascii() and (unspaced := _unspaced(line[-30:])):
+        return unspaced
+    pieces = _pieces(line)
+    fallback, firm, distance = None, False, 0
+    for at in range(len(pieces) - 1, -1, -1):
+        piece = pieces[at]
+        if kind := _kind_of(" ".join(pieces[max(0, at - 1) : at + 1])) or _kind_of(piece):
+            firm = firm or _is_firm(piece) or (at > 1 and _is_firm(pieces[at - 2]))
+            if kind != "labelled_number" or piece not in cues("number"):
+                return _Label(kind, firm, distance) if firm or not distance else fallback
+            fallback = fallback or _Label(kind, firm, distance)
+        elif _is_firm(piece):
+            firm, fallback = True, fallback or _Label("other_number", True, distance)
+        elif piece in cues("not_an_id"):
+            return None
+        elif piece.isdigit() or distance > _FARTHEST or _ends_sentence(pieces, at):
+            break
+        elif not _is_filler(piece):
+            if fallback and not distance and piece not in cues("stop"):
+                return _Label("labelled_number", True, 0)
+            distance += 1
+    return fallback
+
+
+def _asked_for(question: str) -> _Label | None:
+    """The first kind of number that a question names."""
+    if not question.isascii() and (unspaced := _unspaced(question)):
+        return unspaced
+    pieces = _pieces(question)
+    for at, piece in enumerate(pieces):
+        kind = _kind_of(" ".join(pieces[at : at + 2])) or _kind_of(piece)
+        if kind and (len(pieces) <= 3 or any(map(_is_firm, pieces[max(0, at - 2) : at + 3]))):
+            return _Label(kind, True, 1)
+    return None
+
+
+def _unspaced(text: str) -> _Label | None:
+    ends = [
+        (at + len(label), len(label), kind)
+        for label, kind in _unspaced_labels().items()
+        if (at := text.rfind(label)) >= 0 and not any(map(str.isdigit, text[at:]))
+    ]
+    return _Label(max(ends)[2], True, 0) if ends else None
+
+
+def _fits(label: _Label, written: str) -> bool:
+    digits, size = sum(map(str.isdigit, written)), len(compact(written))
+    if label.kind == "postcode":
+        return label.distance <= 1 and 4 <= size <= 10 and digits >= 2 and "/" not in written
+    if is_other_number(written) and not (label.firm and re.fullmatch(r"(\d\d-?){3}", written)):
+        return False
+    if label.kind == "phone":
+        return 7 <= digits <= 17 and digits + 1 >= size
+    if label.distance > 1:
+        return digits >= 6 and not written.endswith("000")
+    if digits < size:
+        return size >= 6 and digits >= (1 if label.kind == "vehicle_number" else 3 - label.firm)
+    if label.firm:
+        return digits >= 5 or (digits == 4 and not label.distance and label.kind in BY_LABEL)
+    return digits >= 5 and not written.endswith("000")
+
+
+def _is_quantity(text: str, start: int, end: int) -> bool:
+    before = text[max(0, start - 12) : start]
+    after, glued = _AFTER.match(text, end), _WITH_UNIT.fullmatch(text, start, end)
+    word = (glued or after or ["", ""])[1]
+    return bool(
+        _MONEY.search(before)
+        or not cues("currency").isdisjoint(_pieces(before)[-1:])
+        or (after and after[0] and not after[1] and end - start <= 3)
+        or (word and word.lower() in cues("unit", "currency"))
+    )
+
+
+def _is_code(written: str) -> bool:
+    runs = _RUNS.findall(written.upper())
+    digits = sum(len(run) for run in runs if run.isdigit())
+    letters = sum(map(len, runs)) - digits
+    if _UUID.fullmatch(written):
+        return True
+    if not letters or runs[0].lower() in cues("not_an_id", "currency") or written[:2] == "0x":
+        return False
+    if not written.isupper():
+        return len(runs) <= 3 and max(len(run) for run in runs if run.isdigit()) >= 6
+    if "." in written or all(re.fullmatch(r"\D+|(?:19|20)\d\d|\d\d?", run) for run in runs[:4]):
+        return written.isalnum() and len(runs) >= 5 and len(written) >= 8
+    return digits >= 5 or (digits >= 3 and len(runs) >= 4 and digits + letters >= 7)
+
+
+def _is_long(written: str) -> bool:
+    return bool(re.fullmatch(r"\d{8,}|\d{3,}(?:-\d{2,}){1,4}", written)) and not (
+        len(compact(written)) < 8 or written.endswith("000") or is_other_number(written)
+    )
+
+
+def _pieces(text: str) -> list[str]:
+    return _PIECE.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
+
+
+def _ends_sentence(pieces: list[str], at: int) -> bool:
+    """The stop of "no." or "acct." ends none."""
+    return pieces[at] in ".!;" and not (pieces[at] == "." and at and len(pieces[at - 1]) <= 4)
+
+
+def _is_filler(piece: str) -> bool:
+    return piece in cues("filler", "number") or piece in ".?"
+
+
+def _is_firm(piece: str) -> bool:
+    return piece in cues("number", "names_a_number") or piece.endswith(_endings())
+
+
+@lru_cache(maxsize=20_000)
+def _kind_of(word: str) -> str | None:
+    """German and its kin join the label to the word for number: "Versichertennummer"."""
+    if word in _labels() or not word.endswith(_endings()) or word in cues("number") or " " in word:
+        return _labels().get(word)
+    stems = (word[:size] for size in range(len(word), _SHORTEST_STEM - 1, -1))
+    return next((_labels()[stem] for stem in stems if stem in _labels()), "labelled_number")
+
+
+@cache
+def _endings() -> tuple[str, ...]:
+    return tuple(cues("number_ending"))
+
+
+@cache
+def _labels() -> dict[str, str]:
+    return {word: kind for kind in _KINDS for word in cues(kind)}
+
+
+@cache
+def _unspaced_labels() -> dict[str, str]:
+    return {word: kind for word, kind in _labels().items() if word[0] >= "\u0e00"}

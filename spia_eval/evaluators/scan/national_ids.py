@@ -1,0 +1,68 @@
+"""National identity numbers, by their layout and, where they have one, their check digit."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from spia_eval.evaluators.scan.sheet import compact
+
+_DAY = r"(?:0[1-9]|[12]\d|3[01])"
+_MONTH_DAY = rf"(?:0[1-9]|1[0-2]){_DAY}"
+_LETTER_OR_DIGIT = r"[\dLMNP-V]"
+
+# For each country: layouts, each with the python-stdnum module that validates it, if any.
+LAYOUTS: dict[str, dict[str, str | None]] = {
+    "US": {r"(?!000)\d{3}(?:-\d\d-| \d\d |\.\d\d\.)\d{4}|[A-Z]\d{8}": None},
+    "UK": {
+        r"(?i:[A-CEGHJ-PR-TW-Z]{2}\d{6}[A-D])|[A-Z]{2}(?:[ -]\d\d ?-?\d\d ?-?\d\d)[ -][A-D]": None,
+        r"[4-7]\d\d \d{3} \d{4}": "gb.nhs",
+    },
+    "Argentina": {r"2[0347]-\d{8}-\d": "ar.cuit"},
+    "Belgium": {r"\d\d\.\d\d\.\d\d-\d{3}\.\d\d|\d{6}[ -]?\d{3}[ -]?\d\d": "be.ssn"},
+    "Brazil": {r"\d{3}\.?\d{3}\.?\d{3}-?\d\d": "br.cpf"},
+    "Canada": {r"[1-79]\d\d[ -]\d{3}[ -](?!000)\d{3}(?![ -]\d)": "luhn"},
+    "Chile": {r"\d\d?\.?\d{3}\.?\d{3}-[\dKk]": "cl.rut"},
+    "China": {rf"[1-9]\d{{5}} ?(?:19|20)\d\d{_MONTH_DAY} ?\d{{3}}[\dXx]": "iso7064.mod_11_2"},
+    "Czechia": {r"\d\d[0-35-8]\d[0-3]\d/\d{3,4}": "cz.rc"},
+    "Denmark": {r"[0-3]\d[01]\d{3}-\d{4}": "dk.cpr"},
+    "Estonia": {rf"[1-6]\d\d{_MONTH_DAY}\d{{4}}": "ee.ik"},
+    "Finland": {rf"{_DAY}[01]\d{{3}}[-+A-FU-Y]\d{{3}}[0-9A-Y]": None},
+    "France": {r"[1-478](?:[ .]?\d\d){2}[ .]?(?:\d\d|2[AB])(?:[ .]?\d{3}){2}[ .]?\d\d": "fr.nir"},
+    "Germany": {r"[1-9]\d ?\d{3} ?\d{3} ?\d{3}": "de.idnr"},
+    "India": {
+        r"(?<!\d[ -])[2-9]\d{3}[ -]?\d{4}[ -]?\d{4}(?![ -]\d{4})": "in_.aadhaar",
+        r"[A-Z]{3}[ABCFGHJLPT][A-Z]\d{4}[A-Z]": None,
+    },
+    "Ireland": {r"\d{7}[A-W][ABHTWX]?": "ie.pps"},
+    "Italy": {
+        rf"(?i:[A-Z]{{3}} ?[A-Z]{{3}} ?{_LETTER_OR_DIGIT}{{2}}[A-EHLMPRST]{_LETTER_OR_DIGIT}{{2}}"
+        rf" ?[A-Z]{_LETTER_OR_DIGIT}{{3}}[A-Z])": "it.codicefiscale",
+        r"(?i:[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z])": None,
+    },
+    "Mexico": {rf"[A-Z]{{4}}\d\d{_MONTH_DAY}[HMX][A-Z]{{5}}[A-Z\d]\d": None},
+    "Netherlands": {r"\d{4}\.\d\d\.\d{3}": "nl.bsn"},
+    "Norway": {r"[0-7]\d[0-5]\d{3} ?\d{5}": "no.fodselsnummer"},
+    "Poland": {r"\d{11}": "pl.pesel"},
+    "Romania": {rf"[1-9]\d\d{_MONTH_DAY}\d{{6}}": "ro.cnp"},
+    "Singapore": {r"[STFGM]\d{7}[A-Z]": None},
+    "South Africa": {rf"\d\d{_MONTH_DAY} ?\d{{4}} ?[012][89] ?\d": "luhn"},
+    "South Korea": {rf"\d\d{_MONTH_DAY}-[1-8]\d{{6}}": None},
+    "Spain": {
+        r"(?i:[XYZ][ -]?\d\.?\d{3}\.?\d{3}[ -]?[A-Z])": "es.nie",
+        r"(?i:(?:[KLM]-?\d|\d\d)\.?\d{3}\.?\d{3}-?[A-Z])|\d\d\.?\d{3}\.?\d{3} [A-Z]": "es.nif",
+    },
+    "Sweden": {
+        rf"(?:19|20)\d\d{_MONTH_DAY}[-+]?\d{{4}}": "se.personnummer",
+        # A coordination number has 60 added to its day.
+        r"\d\d(?:0[1-9]|1[0-2])[0-36-9]\d[-+]\d{4}": "luhn",
+    },
+    "Switzerland": {r"756\.?\d{4}\.?\d{4}\.?\d\d": "ch.ssn"},
+    "Thailand": {r"\d[ -]\d{4}[ -]\d{5}[ -]\d\d[ -]\d": "th.pin"},
+    "Türkiye": {r"[1-9]\d{10}": "tr.tckimlik"},
+}
+
+
+def valid_by(module: str | None) -> Callable[[str], bool]:
+    def is_valid(written: str) -> bool:
+        return not module or bool(import_module(f"stdnum.{module}").is_valid(compact(written)))
+
+    return is_valid

@@ -1,0 +1,203 @@
+"""Reads the files that `--patterns` names, and refuses a bad pattern before any work starts."""
+
+import logging
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from adversaries.support.errors import InputError, unknown_name
+from adversaries.text import fold
+from spia_eval.evaluators.scan.kinds import KINDS
+from spia_eval.evaluators.scan.lexicon import class_of
+from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns, compiled, matches
+from spia_eval.evaluators.scan.sheet import ORDINARY, WORD
+from spia_eval.files.fields import find_field
+from spia_eval.files.tables import open_table
+from spia_eval.files.text import read_text
+
+log = logging.getLogger(__name__)
+
+_SHAPE = r"patterns: {member_id: 'HX-\d{6}'} or values: {name: {file: people.csv, column: name}}"
+_COLUMN_KINDS = {
+    "username": r"user_?name|login|handle",
+    "name": r"(?:(?:first|last|full|given|family|middle|sur|customer|patient|member)_?)?names?",
+    "email": r"e_?mail(?:_address)?",
+    "phone": r"(?:tele)?phone(?:_number)?|mobile|fax",
+    "street_address": r"address|street",
+    "postcode": r"zip(?:_?code)?|post(?:al)?_?code",
+    "place": r"city|town|county",
+    "date": r"dob|date_of_birth|birth_?date",
+}
+_LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dwsb]|\[.+\]|\{\d|[+*]\)|\.[*+]|^\^")
+_PROBE_LENGTH = 60
+_SHORTEST_NUMBER = 5
+
+
+def read_patterns(given: str | Path | Sequence[str | Path] | None) -> Patterns:
+    paths = [given] if isinstance(given, str | os.PathLike) else list(given or ())
+    if not paths:
+        return NO_PATTERNS
+    reader = _Reader()
+    for path in map(Path, paths):
+        reader.read(path)
+    return Patterns.of(reader.formats, reader.values)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.formats: list[tuple[str, str]] = []
+        self.values: dict[str, set[str]] = defaultdict(set)
+        self._entries = 0
+
+    def read(self, path: Path) -> None:
+        before, suffix = self._entries, path.suffix.lower()
+        content = _parsed(path) if suffix in (".yaml", ".yml", ".json") else None
+        if suffix == ".txt":
+            self._read_lines(path)
+        elif suffix in (".yaml", ".yml") or isinstance(content, dict):
+            self._read_definitions(path, content)
+        else:
+            self._read_table(path, None, [])
+        if self._entries == before:
+            raise InputError(f"{path} holds no pattern and no value to look for.")
+
+    def _read_definitions(self, path: Path, content: Any) -> None:
+        if not isinstance(content, dict) or not all(isinstance(v, dict) for v in content.values()):
+            raise InputError(f"{path} must look like {_SHAPE}.")
+        for key in content.keys() - {"patterns", "values"}:
+            raise InputError(f"{path}: {unknown_name('key', key, ('patterns', 'values'))}")
+        for kind, listed in content.get("patterns", {}).items():
+            for expression in _texts(path, kind, listed):
+                self._add_format(path, _kind(kind), expression)
+        for kind, listed in content.get("values", {}).items():
+            if isinstance(listed, dict):
+                self._read_source(path, _kind(kind), listed)
+            else:
+                for value in _texts(path, kind, listed):
+                    self._add_value(_kind(kind), value)
+
+    def _read_source(self, path: Path, kind: str, source: dict[str, Any]) -> None:
+        if not isinstance(source.get("file"), str) or source.keys() - {"file", "column", "columns"}:
+            raise InputError(f"{path}: the values of {kind} are a list, or a file and its column.")
+        file, before = path.parent / Path(source["file"]).expanduser(), self._entries
+        columns = source.get("columns") or source.get("column")
+        if file.suffix.lower() == ".txt":
+            for line in read_text(file).splitlines():
+                self._add_value(kind, line)
+        else:
+            self._read_table(file, kind, _texts(path, kind, columns) if columns else [])
+        if self._entries == before:
+            raise InputError(f"{file} holds no value for {kind}.")
+
+    def _read_lines(self, path: Path) -> None:
+        for line in map(str.strip, read_text(path).splitlines()):
+            if line.startswith("# "):
+                continue
+            if _LOOKS_LIKE_A_PATTERN.search(line):
+                self._add_format(path, "own_format", line)
+            else:
+                self._add_value(_kind_of_value(line), line)
+
+    def _read_table(self, path: Path, kind: str | None, columns: list[str]) -> None:
+        table = open_table(path, asked_for=columns)
+        kinds: dict[str, str] = {}
+        for row in table:
+            for column in columns if not kinds else ():
+                if (found := find_field(row.value, column)) is None:
+                    raise table.error(str(unknown_name("column", column, list(row.value))))
+                kinds[found] = kind or _kind(column)
+            for column in () if columns else [each for each in row.value if each not in kinds]:
+                kinds[column] = kind or _kind(column)
+                # A list with no header has lost its first value to one.
+                if len(row.value) == 1 and kinds[column] not in KINDS and _is_value(column):
+                    kinds[column] = kind or _kind_of_value(column)
+                    self._add_value(kinds[column], column)
+            for column, its_kind in kinds.items():
+                value = _cell(row.value.get(column))
+                if kind or its_kind in KINDS or _is_distinctive(value):
+                    self._add_value(its_kind, value)
+        for note in table.notes:
+            log.warning("%s: %s", table.name, note)
+
+    def _add_value(self, kind: str, value: str) -> None:
+        if any(map(str.isalnum, value)):
+            self.values[kind].add(value.strip())
+            self._entries += 1
+
+    def _add_format(self, path: Path, kind: str, expression: str) -> None:
+        where = f"{path}: the pattern for {kind}, {expression},"
+        if re.search(r"[\0-\x08]", expression):
+            raise InputError(f"{where} has a control character. Put it in single quotes.")
+        try:
+            pattern = compiled(expression)
+        except (regex.error, RecursionError, OverflowError) as error:
+            raise InputError(f"{where} is not a valid regular expression ({error}).") from None
+        if pattern.fullmatch(""):
+            raise InputError(f"{where} matches the empty text. Use + in place of *.")
+        own = sorted(set(filter(str.isalnum, expression)))
+        for run in ("a", "A", "1", " ", "a ", "1-", *own):
+            matches(kind, pattern, run * _PROBE_LENGTH + "\N{SNOWMAN}")
+        self.formats.append((kind, expression))
+        self._entries += 1
+
+
+def _parsed(path: Path) -> Any:
+    import yaml
+
+    class Loader(yaml.BaseLoader):
+        """Reads every value as text, so that 007 keeps its zeros, and loses no repeated key."""
+
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+            keys = [str(key.value) for key, _ in node.value]
+            for key in (key for key in keys if keys.count(key) > 1):
+                raise InputError(f"{path} has {key} twice. Give it once, with a list.")
+            return super().construct_mapping(node, deep)
+
+    text = read_text(path)
+    try:
+        return yaml.load(text.replace("\t", " ") if path.suffix == ".json" else text, Loader)
+    except (yaml.YAMLError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(
+            f"{path} cannot be read ({cause}). Put each pattern in single quotes."
+        ) from None
+
+
+def _texts(path: Path, kind: str, listed: object) -> list[str]:
+    texts = listed if isinstance(listed, list) else [listed]
+    if not all(isinstance(text, str) and text for text in texts):
+        raise InputError(f"{path}: {kind} must have a text or a list of texts, as in {_SHAPE}.")
+    return texts
+
+
+def _kind(name: object) -> str:
+    plain = "_".join(re.findall(r"[^\W_]+", str(name).lower())) or "known_value"
+    return next((k for k, names in _COLUMN_KINDS.items() if re.fullmatch(names, plain)), plain)
+
+
+def _kind_of_value(value: str) -> str:
+    is_name = value.istitle() and not re.search(r"[\d@]", value)
+    return "name" if is_name else "known_value"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else ""
+    return "" if value is None or isinstance(value, bool) else str(value)
+
+
+def _is_value(header: str) -> bool:
+    return "_" not in header and len(header) > 4 and _is_distinctive(header)
+
+
+def _is_distinctive(value: str) -> bool:
+    """Not a status such as "Active", nor a row's number."""
+    words = WORD.findall(fold(value))
+    if sum(map(str.isdigit, value)):
+        return sum(map(len, words)) >= _SHORTEST_NUMBER
+    return any(len(word) > 2 and class_of(word) not in ORDINARY for word in words)

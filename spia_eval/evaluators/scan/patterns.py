@@ -1,0 +1,133 @@
+"""The user's own formats and known values, as `--patterns` gives them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from adversaries.support.errors import InputError
+from adversaries.text import fold
+from adversaries.text.letters import PLAIN_FORMS
+from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
+from spia_eval.evaluators.scan.sheet import ORDINARY, WORD, Sheet
+
+# What one pattern may take on one text: a second, and one more for so many characters.
+_CHARACTERS_A_SECOND = 200_000
+_SHORTEST_VALUE = 3
+_HEAD = 3
+_ESCAPED_OR_FOREIGN = regex.compile(r"\\.|[^\x00-\x7f]")
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Packed, since a customer table may be large and travels to every worker."""
+
+    digest: str
+    _packed: bytes = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, formats: Sequence[tuple[str, str]], values: Mapping[str, set[str]]) -> Patterns:
+        content = json.dumps([formats, {kind: sorted(each) for kind, each in values.items()}])
+        encoded = content.encode()
+        return cls(hashlib.sha256(encoded).hexdigest()[:12], zlib.compress(encoded, 1))
+
+    def find(self, sheet: Sheet) -> None:
+        formats, known = _unpacked(self)
+        for kind, pattern in formats:
+            for start, end in matches(kind, pattern, sheet.text):
+                sheet.claim(start, end, kind)
+        if known.kinds:
+            _find_values(sheet, known)
+
+
+NO_PATTERNS = Patterns.of([], {})
+
+
+class _Known(NamedTuple):
+    # By their letters and digits alone.
+    kinds: dict[str, str]
+    # For the first characters of some value, the length of the longest that starts so.
+    longest: dict[str, int]
+
+
+def compiled(expression: str) -> regex.Pattern[str]:
+    """Texts are scanned without their accents, so a pattern loses its own."""
+    plain = _ESCAPED_OR_FOREIGN.sub(
+        lambda match: match[0] if len(match[0]) > 1 else regex.escape(PLAIN_FORMS[ord(match[0])]),
+        expression,
+    )
+    return regex.compile(plain, regex.MULTILINE)
+
+
+def matches(kind: str, pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]]:
+    group = "value" if "value" in pattern.groupindex else 0
+    limit = 1 + len(text) / _CHARACTERS_A_SECOND
+    try:
+        spans = [match.span(group) for match in pattern.finditer(text, timeout=limit)]
+    except (TimeoutError, MemoryError):
+        raise InputError(
+            f"The pattern for {kind} in --patterns, {pattern.pattern}, runs away: it took over "
+            f"{limit:.0f} s on {len(text):,} characters. A repeat inside a repeat, as in (a+)+, "
+            "does that. Remove one, or bound it, as in a{1,20}."
+        ) from None
+    return [(start, end) for start, end in spans if start < end]
+
+
+def _find_values(sheet: Sheet, known: _Known) -> None:
+    words = [(*match.span(), _joined(match[0])) for match in WORD.finditer(sheet.text)]
+    for first, (start, _, _) in enumerate(words):
+        key, found = "", []
+        for last in range(first, len(words)):
+            key += words[last][2]
+            if len(key) > known.longest.get(key[:_HEAD], _HEAD - 1):
+                break
+            if key in known.kinds:
+                found.append((words[last][1], known.kinds[key], last == first))
+        for end, kind, alone in reversed(found):
+            if _is_meant(sheet.text, start, end, alone) and sheet.claim(start, end, kind):
+                break
+
+
+def _is_meant(text: str, start: int, end: int, alone: bool) -> bool:
+    """A customer called Hope is not every hope, and 1204 is not in 3.1204."""
+    written = text[start:end]
+    if regex.search(r"\d[.,]$", text[max(0, start - 2) : start]) and written[0].isdigit():
+        return False
+    if not alone:
+        # Short words run together by chance: "an a" is not Ana.
+        return not all(fold(word) in cues("stop") for word in WORD.findall(written))
+    ordinary = class_of(fold(written)) in (*ORDINARY, Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
+    return not (ordinary and written.islower())
+
+
+def _joined(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def _forms(kind: str, value: str) -> Iterator[str]:
+    """A name also stands surname first, without its middle names, or as one rare word."""
+    yield value
+    words = [word for word in WORD.findall(fold(value)) if len(word) > 1]
+    if kind == "name" and len(words) > 1:
+        yield from (words[0] + words[-1], words[-1] + words[0], words[-1] + "".join(words[:-1]))
+        everyday = (*ORDINARY, Class.THING, Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
+        yield from (word for word in words if class_of(word) not in everyday and len(word) > 3)
+
+
+@lru_cache(maxsize=2)
+def _unpacked(patterns: Patterns) -> tuple[list[tuple[str, regex.Pattern[str]]], _Known]:
+    formats, values = json.loads(zlib.decompress(patterns._packed))
+    known = _Known({}, {})
+    for kind, listed in values.items():
+        for key in (_joined(form) for value in listed for form in _forms(kind, value)):
+            if len(key) >= (_SHORTEST_VALUE if key.isascii() else 2):
+                known.kinds.setdefault(key, kind)
+                known.longest[key[:_HEAD]] = max(len(key), known.longest.get(key[:_HEAD], 0))
+    return [(kind, compiled(expression)) for kind, expression in formats], known
