@@ -12,7 +12,7 @@ from spia_eval.api.planning import Datasets, chosen_datasets
 from spia_eval.datasets import NAMED, export_documents
 from spia_eval.settings import EXPORT_OPTIONS, Settings
 
-_MAIN_JOB = ("en_core_web_lg", "tab", "panorama")
+_MAIN_JOB = ("en_core_web_lg", "encoder", "tab", "panorama")
 
 
 def fetch(names: str | Sequence[str] = ()) -> list[str]:
@@ -20,10 +20,12 @@ def fetch(names: str | Sequence[str] = ()) -> list[str]:
 
     With no names it gets what `run` needs by default.
     """
+    from adversaries.models.encoder_files import ensure_encoder
     from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
 
     fetchers: dict[str, Callable[[], object]] = {name: each.fetch for name, each in NAMED.items()}
     fetchers |= {name: partial(ensure_pipeline, name) for name in FETCHABLE}
+    fetchers["encoder"] = ensure_encoder
     wanted = [names] if isinstance(names, str) else list(names or _MAIN_JOB)
     for name in wanted:
         if name not in fetchers:

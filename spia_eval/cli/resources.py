@@ -65,12 +65,13 @@ def fetch(
         list[str] | None,
         typer.Argument(
             metavar="NAME...",
-            help="Datasets or spaCy pipelines. Default: en_core_web_lg, tab and panorama.",
+            help="Datasets, spaCy pipelines, or encoder for the offline adversary's sentence "
+            "encoder. Default: en_core_web_lg, encoder, tab and panorama.",
         ),
     ] = None,
     datasets: Annotated[list[str] | None, typer.Option("--dataset", hidden=True)] = None,
 ) -> None:
-    """Download datasets and pipelines now, to run offline later."""
+    """Download datasets and models now, to run offline later."""
     from spia_eval.api import resources
 
     for name in resources.fetch([*(names or ()), *(datasets or ())]):

@@ -7,6 +7,7 @@ from spia_eval.evaluators.base import Evaluator, Metric
 from spia_eval.evaluators.cues import CueEvaluator
 from spia_eval.evaluators.inference import InferenceEvaluator, StandInInferenceEvaluator
 from spia_eval.evaluators.scan import ScanEvaluator
+from spia_eval.evaluators.sensitive import SensitiveEvaluator, StandInSensitiveEvaluator
 from spia_eval.evaluators.spans import SpanEvaluator
 from spia_eval.evaluators.utility import UtilityEvaluator
 
@@ -14,6 +15,8 @@ EVALUATORS: tuple[type[Evaluator], ...] = (
     SpanEvaluator,
     InferenceEvaluator,
     StandInInferenceEvaluator,
+    SensitiveEvaluator,
+    StandInSensitiveEvaluator,
     UtilityEvaluator,
     CueEvaluator,
     ScanEvaluator,
