@@ -104,9 +104,7 @@ def _find_columns(table: Table, given: dict[str, str], notes: list[str]) -> tupl
         chosen = {
             role: named_column(names, name, f"--{role}-column") for role, name in given.items()
         }
-        if has_own_text:
-            chosen["text"] = "text"
-        elif "text" not in chosen:
+        if not has_own_text and "text" not in chosen:
             chosen["text"] = _choose(survey, [n for n in names if n not in chosen.values()], notes)
     except ValueError as error:
         raise table.error(error) from None

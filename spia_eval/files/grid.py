@@ -36,6 +36,9 @@ def named_rows(
                 raise Row(line, None, file, unit).error(TOO_MANY_EMPTY_ROWS)
             continue
         empty = 0
+        if not header.delimiter:
+            # A worksheet does not store the empty cells at a row's end.
+            cells += [""] * (len(names) - len(cells))
         values = map(unguard, cells) if "'" in joined else cells
         yield Row(line, Cells(zip(names, values, strict=False)), file, unit)
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter, namedtuple
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import pandas
 import polars
 import pyarrow
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pyarrow import parquet
 
 from adversaries.support.errors import InputError
@@ -137,6 +140,7 @@ def test_outputs_are_read_from_parquet_and_excel():
     sheet = [("id", "anonymized_text"), *((int(id), text) for id, text in MASKED.items())]
     for path in (as_parquet("o.parquet", output_rows()), as_excel(Sheet=sheet)):
         assert [output.text for output in saved(path)] == list(MASKED.values())
+    assert saved(as_excel(Sheet=[*sheet[:3], (3, "")]))[2].text == ""
     with pytest.raises(InputError, match=r"sheet 'Sheet', row 4: .*'#N/A'"):
         saved(as_excel(Sheet=[*sheet[:3], (3, "#N/A")]))
 
@@ -240,6 +244,19 @@ def cut_short(name):
 def test_what_cannot_be_read_says_why(data, message):
     with pytest.raises(InputError, match=message):
         open_texts(data())
+
+
+@pytest.mark.parametrize("form", ["parquet", "parquet by polars", "excel"])
+@given(st.floats(0, 1, exclude_max=True), st.binary(min_size=1, max_size=3))
+def test_damage_anywhere_gives_documents_or_an_input_error(form, where, junk):
+    path = Path(f"whole-{form}")
+    if not path.exists():
+        Path(FORMS[form]()).rename(path)
+    content = bytearray(path.read_bytes())
+    start = int(where * len(content))
+    content[start : start + len(junk)] = junk
+    with suppress(InputError):
+        assert open_texts(write("damaged", bytes(content))).size
 
 
 def test_parquet_without_pyarrow_gets_the_line_to_install_it(monkeypatch):

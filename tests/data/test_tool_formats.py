@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -318,6 +319,31 @@ def test_predictions_without_ids_are_paired_by_their_texts():
 def test_a_broken_export_says_why(content, message):
     with pytest.raises(InputError, match=f"^export.dat.*{message}"):
         open_dataset(write("export.dat", content))
+
+
+def slots(value):
+    keys = value if isinstance(value, dict) else range(len(value)) if type(value) is list else ()
+    for key in keys:
+        yield value, key
+        yield from slots(value[key])
+
+
+@pytest.mark.parametrize("form", EXPORTS)
+def test_any_value_in_any_field_gives_documents_or_an_input_error(form):
+    rows = [task(predictions=[work()])] if form == "label studio" else EXPORTS[form]()
+    rows = json.loads(json.dumps(rows)) if isinstance(rows, list) else [{}]
+    for parent, key in list(slots(rows[0]))[:24]:
+        kept = parent[key]
+        for parent[key] in (None, -1, "[{", [None], [[]], {"start": {}}, kept):
+            path = write("t.jsonl", rows)
+            for read in (open_dataset, open_texts, lambda p: saved(p, [Document("1", TEXT)])):
+                with suppress(InputError):
+                    assert read(path)
+
+
+def test_a_table_with_a_column_of_codes_is_not_conll():
+    rows = [("text", "room"), *((f"Call Ana {n}", f"B-A{n}") for n in range(9))]
+    assert texts_of(open_texts(write("t.tsv", table(rows, delimiter="\t"))))["1"] == "Call Ana 0"
 
 
 def test_a_damaged_spacy_or_brat_file_says_why():

@@ -13,7 +13,7 @@ from spia_eval.files.fields import quoted
 from spia_eval.files.limits import MAX_EMPTY_ROWS, TOO_MANY_EMPTY_ROWS
 from spia_eval.files.source import Source
 
-_TAG = re.compile(r"O|[BIELSU][-_]\S+")
+_TAG = re.compile(r"O|[BIELSU][-_][^\W\d]\S*")
 _BARE_TAG = re.compile(r"O|[BIELSU][-_]\S+|[A-Z][A-Z_]*")
 _DOCUMENT_START = re.compile(r"-DOCSTART-|# ?newdoc\b")
 _GAP = re.compile(r"[ \t]+")
@@ -71,7 +71,8 @@ def _share(truths: Iterable[object], total: int) -> float:
 
 def _holds_tags(column: tuple[str, ...], lines: int) -> bool:
     if _share(map(_TAG.fullmatch, column), lines) >= _MOST:
-        return True
+        # Not so a table's column of codes, such as E-AB12.
+        return "O" in column or len(set(column)) <= max(lines / 10, 4)
     # Stanford's tags have no prefix.
     return column.count("O") > lines / 4 and _share(map(_BARE_TAG.fullmatch, column), lines) > _MOST
 

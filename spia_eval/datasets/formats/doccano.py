@@ -50,18 +50,18 @@ class Export(Table):
 
     def __init__(self, name: str, files: Mapping[str, Source]) -> None:
         self.name = name
-        self._files = {file: Records(source, ()) for file, source in files.items()}
+        self._files = files
 
     def __iter__(self) -> Iterator[Row]:
-        for annotator, rows in self._files.items():
-            for row in rows:
+        for annotator, source in self._files.items():
+            for row in Records(source, ()):
                 row.value[_ANNOTATOR] = annotator
                 yield row
 
     def is_of_one_project(self) -> bool:
         """Not so `train.jsonl` and `test.jsonl`, whose first texts differ."""
         try:
-            firsts = [read(next(iter(rows)).value) for rows in self._files.values()]
+            firsts = [read(next(iter(Records(each, ()))).value) for each in self._files.values()]
         except (InputError, ValueError, StopIteration):
             return False
         return all(firsts) and len({str(first.text) for first in firsts if first}) == 1
