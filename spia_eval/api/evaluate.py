@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from adversaries.support.private_files import replacing
 from spia_eval.api.planning import Datasets, Methods, plan_audit, plan_run
 from spia_eval.api.run_result import Run
+from spia_eval.causes.presidio import presidio_configs
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
 from spia_eval.runs.plan import Plan
@@ -68,8 +69,11 @@ def execute(plan: Plan) -> Run:
             for record in records:
                 summarizer.add(record)
                 lines.write(store.to_json(record) + "\n")
-        summary = summarizer.summary()
+        summary = summarizer.summary(scheduler)
         with replacing(drafts[store.SUMMARY_FILE]) as file:
             file.write(store.to_json(summary, indent=2) + "\n")
         write_report(summary, store.read_records(path), drafts[store.REPORT_FILE])
+        for name, config in presidio_configs(summary.results).items():
+            with replacing(folder / name) as file:
+                file.write(config)
     return Run(summary, folder.absolute())

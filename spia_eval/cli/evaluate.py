@@ -22,17 +22,18 @@ def run(
     datasets: o.Datasets = None,
     as_json: o.Json = False,
     output_format: o.OutputFormat = o.Format.TABLE,
+    verbose: o.Verbose = False,
     dry_run: o.DryRun = False,
     **options: Any,
 ) -> None:
     """Score anonymizers on labelled benchmarks.
 
-    Exit codes: 0 done, 1 a gate was missed, 2 bad input, 3 incomplete.
+    Exit codes: 0 done, 1 a gate failed, 2 bad input, 3 incomplete.
     """
     from spia_eval.api.planning import plan_run
 
     settings = Settings(**options, dry_run=dry_run)
-    _evaluate(plan_run(methods or (), datasets, settings), output_format, as_json)
+    _evaluate(plan_run(methods or (), datasets, settings), output_format, as_json, verbose)
 
 
 @o.with_options(*options_of("audit"))
@@ -43,6 +44,7 @@ def audit(
     methods: o.Methods = None,
     as_json: o.Json = False,
     output_format: o.OutputFormat = o.Format.TABLE,
+    verbose: o.Verbose = False,
     dry_run: o.DryRun = False,
     **options: Any,
 ) -> None:
@@ -53,11 +55,12 @@ def audit(
     from spia_eval.api.planning import plan_audit
 
     settings = Settings(**options, dry_run=dry_run, mode="audit")
-    _evaluate(plan_audit(file, methods or (), settings), output_format, as_json)
+    _evaluate(plan_audit(file, methods or (), settings), output_format, as_json, verbose)
 
 
-def _evaluate(plan: Plan, output_format: o.Format, as_json: bool) -> None:
+def _evaluate(plan: Plan, output_format: o.Format, as_json: bool, verbose: bool) -> None:
     from spia_eval.api.evaluate import execute
+    from spia_eval.causes.presidio import presidio_configs
     from spia_eval.runs.dry_run import estimate_plan
     from spia_eval.store.folder import REPORT_FILE
 
@@ -65,9 +68,10 @@ def _evaluate(plan: Plan, output_format: o.Format, as_json: bool) -> None:
         print_estimate(estimate_plan(plan), output_format, as_json)
         return
     finished = execute(plan)
-    print_run(finished, output_format, as_json)
-    if finished.folder:
-        report = finished.folder / REPORT_FILE
-        shown = report.relative_to(Path.cwd()) if report.is_relative_to(Path.cwd()) else report
-        say(f"\nWhat leaked, document by document: {shown}")
+    print_run(finished, output_format, as_json, verbose)
+    if folder := finished.folder:
+        folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+        say(f"\nAdvice, examples and every leak: {folder / REPORT_FILE}")
+        for name in presidio_configs(finished.results):
+            say(f"Recognizers that Presidio lacks: {folder / name}")
     raise typer.Exit(finished.exit_code)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from spia_eval.store.schema import RoleUsage
 
 
-def print_run(run: Run, chosen: Format, as_json: bool) -> None:
+def print_run(run: Run, chosen: Format, as_json: bool, verbose: bool) -> None:
     if as_json or chosen is Format.JSON:
         typer.echo(run.to_json())
     elif chosen is Format.TABLE:
@@ -23,7 +23,7 @@ def print_run(run: Run, chosen: Format, as_json: bool) -> None:
 
         from spia_eval.report.terminal import print_summary
 
-        print_summary(run.summary, Console())
+        print_summary(run.summary, Console(), verbose=verbose)
     else:
         from spia_eval.report.formats import render
 

@@ -25,6 +25,7 @@ def compare(
     chart: Chart = None,
     as_json: o.Json = False,
     output_format: o.OutputFormat = o.Format.TABLE,
+    verbose: o.Verbose = False,
     **options: Any,
 ) -> None:
     """Put saved runs in one table, with paired tests."""
@@ -35,7 +36,7 @@ def compare(
         compared.write_report(_html_file(html), include_text=False)
     if chart:
         compared.write_chart(chart)
-    print_run(compared, output_format, as_json)
+    print_run(compared, output_format, as_json, verbose)
 
 
 def report(
@@ -47,9 +48,11 @@ def report(
     chart: Chart = None,
     as_json: o.Json = False,
     output_format: o.OutputFormat = o.Format.TABLE,
+    verbose: o.Verbose = False,
 ) -> None:
     """Show a saved run again, and write its HTML report."""
-    from spia_eval.api.run_result import load_run
+    from spia_eval.api.run_result import Run, load_run
+    from spia_eval.report.sharing import without_text
     from spia_eval.store.folder import REPORT_FILE
 
     saved = load_run(run)
@@ -61,7 +64,8 @@ def report(
         saved.write_report(target, include_text=not no_text)
     if chart:
         saved.write_chart(chart)
-    print_run(saved, output_format, as_json)
+    shown = Run(without_text(saved.summary), None) if no_text else saved
+    print_run(shown, output_format, as_json, verbose)
     say(f"\nReport: {target}")
 
 

@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from spia_eval.evaluators.registry import METRICS
+from spia_eval.report.decisions import verdict_of
 from spia_eval.report.escaping import one_line
 from spia_eval.report.groups import ResultGroup, groups_of
+from spia_eval.report.links import documents_link
 from spia_eval.report.tables import method_name
 from spia_eval.report.topics import is_voided, slice_name, value_of
 from spia_eval.stats.frontier import PRIVACY_AXES, UTILITY_AXES
+from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.schema import Estimate, Result, RunSummary
 
 # Value, low, high.
@@ -16,7 +19,14 @@ Position = tuple[float, float, float]
 
 _HEADLINE = METRICS[PRIVACY_AXES[0]]
 _CONTROLS = {_HEADLINE.on_original: "untouched text", _HEADLINE.by_chance: "chance"}
-_MOST_ROWS = 20
+# The page's filter for each dimension that a chart's rows can be.
+_FILTERS = {
+    "tag": "attribute",
+    "attribute": "attribute",
+    "kind": "identifier",
+    "entity_type": "identifier",
+}
+_MOST_ROWS = 24
 _LONGEST_NAME = 36
 
 
@@ -33,6 +43,7 @@ class Series:
     # A method has the same style in every chart. None is for what is no method.
     style: int | None
     points: list[Point]
+    reference: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,9 +54,13 @@ class Chart:
     y_label: str = ""
     # With rows, y counts them from the top.
     rows: list[str] = field(default_factory=list)
+    # On the page, the documents behind each row.
+    links: list[str] = field(default_factory=list)
     # Named horizontal lines.
     levels: list[tuple[str, float]] = field(default_factory=list)
     frontier: list[tuple[float, float]] = field(default_factory=list)
+    # The steps of each sweep in their order, with the style of its first.
+    sweeps: list[tuple[int | None, list[tuple[float, float]]]] = field(default_factory=list)
     x_from: float = 0
     legend: bool = True
 
@@ -53,9 +68,11 @@ class Chart:
 class Charts:
     """Each method gives one chart for every dataset that has the figures for it."""
 
-    def __init__(self, summary: RunSummary) -> None:
-        self._summary = summary
-        self._methods = list(dict.fromkeys(result.method for result in summary.results))
+    def __init__(self, summary: RunSummary, *, linked: bool = False) -> None:
+        self._summary, self._linked = summary, linked
+        self._methods = list(
+            dict.fromkeys(r.method for r in sorted(summary.results, key=is_reference))
+        )
         self.groups = groups_of(summary)
 
     def privacy_against_utility(self, group: ResultGroup) -> Chart | None:
@@ -70,8 +87,12 @@ class Charts:
         series = self._scatter(group, utility, privacy) if privacy and utility else []
         if not series or not privacy or not utility:
             return None
-        unbeaten = {self._methods.index(name) for f in frontiers[:1] for name in f.methods}
-        points = [point for one in series if one.style in unbeaten for point in one.points]
+        verdict = verdict_of(self._summary, group)
+        names = verdict.frontier if verdict else [name for f in frontiers[:1] for name in f.methods]
+        unbeaten = set(map(self._methods.index, names))
+        points = [
+            p for one in series if one.style in unbeaten and not one.reference for p in one.points
+        ]
         lowest = min(point.x[1] for one in series for point in one.points)
         return Chart(
             _short(group.title),
@@ -80,6 +101,7 @@ class Charts:
             _axis(privacy),
             levels=_levels(group) if privacy == _HEADLINE.name else [],
             frontier=sorted((point.x[0], point.y[0]) for point in points if not point.voided),
+            sweeps=self._sweeps(group, series),
             x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6)),
         )
 
@@ -87,14 +109,20 @@ class Charts:
         series = self._scatter(group, "token_recall", "cpr")
         if not series:
             return None
-        title = _short(group.title)
-        return Chart(title, _axis("token_recall"), series, _axis("cpr"), levels=_levels(group))
+        return Chart(
+            _short(group.title),
+            _axis("token_recall"),
+            series,
+            _axis("cpr"),
+            levels=_levels(group),
+            sweeps=self._sweeps(group, series),
+        )
 
     def by_attribute(self, group: ResultGroup) -> Chart | None:
-        sliced = [metric for metric in METRICS.values() if metric.leading and metric.slices]
-        sliced.sort(key=lambda metric: metric.privacy_axis or 9)
-        charts = (self._slices(group, metric.name, metric.slices[0]) for metric in sliced)
-        return next(filter(None, charts), None)
+        return self._by_filter(group, "attribute")
+
+    def by_identifier(self, group: ResultGroup) -> Chart | None:
+        return self._by_filter(group, "identifier")
 
     def target_against_others(self, group: ResultGroup) -> Chart | None:
         return self._slices(group, "cpr", "role")
@@ -118,8 +146,11 @@ class Charts:
         ]
         if all(style is not None for _, style, _, _ in rows):
             return None
+        references = {self._style(result) for result in group.results if is_reference(result)}
         series = [
-            Series(_short(name), style, [Point(position, (row, row, row), voided)])
+            Series(
+                _short(name), style, [Point(position, (row, row, row), voided)], style in references
+            )
             for row, (name, style, position, voided) in enumerate(rows)
         ]
         names = [one.name for one in series]
@@ -130,11 +161,39 @@ class Charts:
     ) -> list[Chart]:
         return [made for group in self.groups if (made := chart(self, group))]
 
+    def _by_filter(self, group: ResultGroup, name: str) -> Chart | None:
+        """Of the metrics that are given by it, the first to decide, or else the fullest."""
+        charts = [
+            (metric.privacy_axis or 9, -len(chart.rows), number, chart)
+            for number, metric in enumerate(METRICS.values())
+            for dimension in metric.slices
+            if metric.watched and _FILTERS.get(dimension) == name
+            if (chart := self._slices(group, metric.name, dimension))
+        ]
+        return min(charts)[-1] if charts else None
+
+    def _sweeps(
+        self, group: ResultGroup, series: list[Series]
+    ) -> list[tuple[int | None, list[tuple[float, float]]]]:
+        sweep_of = {
+            self._style(result): result.settings.get("method_sweep") for result in group.results
+        }
+        steps: dict[str, list[Series]] = {}
+        for one in series:
+            if one.style is not None and (sweep := sweep_of[one.style]):
+                steps.setdefault(sweep, []).append(one)
+        return [
+            (each[0].style, [(point.x[0], point.y[0]) for one in each for point in one.points])
+            for each in steps.values()
+        ]
+
     def _style(self, result: Result) -> int:
         return self._methods.index(result.method)
 
     def _series(self, result: Result, points: list[Point]) -> Series:
-        return Series(_short(method_name(result)), self._style(result), points)
+        return Series(
+            _short(method_name(result)), self._style(result), points, is_reference(result)
+        )
 
     def _scatter(self, group: ResultGroup, across: str, up: str) -> list[Series]:
         return [
@@ -171,7 +230,9 @@ class Charts:
             series.append(self._series(result, points))
         names = [f"{_short(slice_name(name))} ({sizes[name]:,.0f})" for name in rows]
         part = f" (the {len(rows)} commonest)" if len(rows) < len(sizes) else ""
-        return Chart(_short(group.title) + part, _axis(metric), series, rows=names)
+        dataset, by = group.results[0].dataset, self._linked and _FILTERS.get(dimension)
+        links = [documents_link(dataset=dataset, **{by: name}) for name in rows] if by else []
+        return Chart(_short(group.title) + part, _axis(metric), series, rows=names, links=links)
 
 
 def _position(estimate: Estimate | None) -> Position | None:

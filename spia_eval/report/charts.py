@@ -66,7 +66,9 @@ def _for_page(drawn: bytes, prefix: str) -> str:
             attributes.pop("id", None)
         if "id" in attributes:
             attributes["id"] = f"c{prefix}{attributes['id']}"
-        for link in {"href", "clip-path"} & attributes.keys():
+        if element.tag == "a":
+            attributes.pop("target", None)
+        for link in {"href", "clip-path"} & attributes.keys() if element.tag != "a" else ():
             attributes[link] = attributes[link].replace("#", f"#c{prefix}")
         element.attrib = attributes
     root.attrib = {"viewBox": root.attrib["viewBox"]}

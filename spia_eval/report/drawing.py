@@ -126,6 +126,9 @@ def _plot(axes: Axes, chart: Chart) -> None:
         axes.text(x, y, name, color=_GREY, fontsize=7.5, transform=axes.get_yaxis_transform())
     if len(chart.frontier) > 1:
         axes.plot(*zip(*chart.frontier, strict=True), color="#bbbbbb", linewidth=1.2)
+    for style, steps in chart.sweeps:
+        colour = _colour(Series("", style, []))
+        axes.plot(*zip(*steps, strict=True), color=colour, linewidth=1.2, linestyle=":")
     for series in chart.series:
         _plot_series(axes, series, small=bool(chart.rows))
 
@@ -136,7 +139,8 @@ def _label_rows(axes: Axes, chart: Chart) -> None:
     axes.spines["left"].set_visible(False)
     beside = axes.get_yaxis_transform()
     for row, name in enumerate(chart.rows):
-        axes.text(-0.02, row, name, ha="right", va="center_baseline", transform=beside)
+        link = chart.links[row] if chart.links else None
+        axes.text(-0.02, row, name, ha="right", va="center_baseline", transform=beside, url=link)
     if chart.legend and len(chart.series) > 1:
         between = [row + 0.5 for row in range(len(chart.rows) - 1)]
         axes.hlines(between, 0, 1, transform=beside, color=_FAINT, linewidth=0.6)
@@ -159,7 +163,11 @@ def _plot_series(axes: Axes, series: Series, *, small: bool) -> None:
 
 
 def _colour(series: Series) -> str:
-    return _GREY if series.style is None else _COLOURS[series.style % len(_COLOURS)]
+    return (
+        _GREY
+        if series.style is None or series.reference
+        else _COLOURS[series.style % len(_COLOURS)]
+    )
 
 
 def _marker(series: Series, *, voided: bool = False, size: int = 5) -> dict[str, Any]:

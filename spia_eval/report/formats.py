@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from adversaries.support.errors import unknown_name
 from spia_eval.report import plain_words, remarks
+from spia_eval.report.decisions import decisions
 from spia_eval.report.escaping import for_csv, for_latex, for_markdown, one_line
 from spia_eval.report.frame import flat_rows
 from spia_eval.report.tables import Figure, Table, difference_tables, result_tables
@@ -32,6 +33,11 @@ def _csv(summary: RunSummary) -> str:
 
 def _markdown(summary: RunSummary) -> str:
     parts = []
+    for decision in decisions(summary) if summary.comparison.verdicts else ():
+        parts.append(f"**{for_markdown(f'{decision.about}: {decision.headline}')}.**")
+        parts += ["\n".join(f"- {for_markdown(p.words)}" for p in decision.points)] * bool(
+            decision.points
+        )
     for table in [*result_tables(summary), *difference_tables(summary)]:
         parts.append(f"**{table.title}.** {for_markdown(table.full_caption)}")
         parts.append(_markdown_table(table))

@@ -2,60 +2,51 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
-from typing import Literal, NamedTuple, get_args
+from itertools import pairwise
+from typing import NamedTuple
 
 from spia_eval.report.escaping import for_terminal
 
 # The gravest first: it is the one that shows where they overlap, and the last to be cut.
-Kind = Literal["direct", "scanned", "cue", "quasi", "evidence", "masked"]
-_KINDS: tuple[Kind, ...] = get_args(Kind)
-# Words to look for, with the kind and the note of their highlight.
-Quotation = tuple[str, Kind, str]
+KINDS = (
+    *("direct", "scanned", "linked", "sensitive", "cue", "quasi", "evidence", "remnant"),
+    *("differs", "masked"),
+)
 
 _LONGEST_TEXT = 15_000
 _CONTEXT = 150
 _LONGEST_WINDOW = 1_000
-_MOST_QUOTATIONS = 300
-_MOST_REPEATS = 30
 
 
 class Highlight(NamedTuple):
     start: int
     end: int
-    kind: Kind
+    kind: str
     note: str
 
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
     text: str = ""
-    kind: Kind | None = None
+    kind: str | None = None
     note: str = ""
     # In place of a text: how many characters are not shown here.
     left_out: int = 0
+    # Another method masked it. This shows even where a graver highlight lies over it.
+    differs: bool = False
 
-
-def occurrences(text: str, quotations: Iterable[Quotation]) -> Iterator[Highlight]:
-    """Where each quotation stands, other than inside a longer word. Evidence is shown once."""
-    for quotation, kind, note in islice(dict.fromkeys(quotations), _MOST_QUOTATIONS):
-        start = text.find(quotation) if quotation.strip() else -1
-        for _ in range(_MOST_REPEATS):
-            if start < 0:
-                break
-            end = start + len(quotation)
-            if not _splits_word(text, start) and not _splits_word(text, end):
-                yield Highlight(start, end, kind, note)
-                if kind == "evidence":
-                    break
-            start = text.find(quotation, end)
+    @property
+    def classes(self) -> str:
+        return (
+            f"{self.kind} differs" if self.differs and self.kind != "differs" else self.kind or ""
+        )
 
 
 def stretches(text: str, highlights: Iterable[Highlight]) -> list[Stretch]:
     """Offsets count code points, so control characters are spelt out only after the cutting."""
     gravest_first = sorted(
         (one for one in highlights if 0 <= one.start < one.end <= len(text)),
-        key=lambda one: (_KINDS.index(one.kind), one.start),
+        key=lambda one: (KINDS.index(one.kind), one),
     )
     found: list[Stretch] = []
     shown_to = 0
@@ -67,12 +58,6 @@ def stretches(text: str, highlights: Iterable[Highlight]) -> list[Stretch]:
     if shown_to < len(text):
         found.append(Stretch(left_out=len(text) - shown_to))
     return found
-
-
-def _splits_word(text: str, offset: int) -> bool:
-    pair = text[offset - 1 : offset + 1] if offset else ""
-    # Scripts written without spaces have no letter case either.
-    return len(pair) == 2 and all(c.isdigit() or c.isupper() or c.islower() for c in pair)
 
 
 def _windows(length: int, gravest_first: Sequence[Highlight]) -> list[tuple[int, int]]:
@@ -107,5 +92,6 @@ def _cut(text: str, start: int, end: int, gravest_first: Sequence[Highlight]) ->
         for index in range(place[max(one.start, start)], place[min(one.end, end)]):
             covering[index].append(one)
     for (left, right), over in zip(pairwise(edges), covering, strict=False):
-        note = "; ".join(dict.fromkeys(one.note for one in over[:5]))
-        yield Stretch(for_terminal(text[left:right]), over[0].kind if over else None, note)
+        note = "; ".join(list(dict.fromkeys(one.note for one in over if one.note))[:5])
+        kind, differs = over[0].kind if over else None, any(one.kind == "differs" for one in over)
+        yield Stretch(for_terminal(text[left:right]), kind, note, differs=differs)

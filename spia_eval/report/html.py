@@ -11,15 +11,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adversaries.support.private_files import replacing
+from spia_eval.causes.names import attribute_name, identifier_name
+from spia_eval.causes.presidio import presidio_configs
 from spia_eval.report import plain_words, remarks, tables
 from spia_eval.report.chart_data import Chart, Charts
 from spia_eval.report.charts import inline_svg
+from spia_eval.report.decisions import decisions
+from spia_eval.report.document_list import DocumentList
 from spia_eval.report.escaping import for_terminal
-from spia_eval.report.groups import ResultGroup, is_audit
-from spia_eval.report.leaks import Leaks
+from spia_eval.report.fixes import fix_lists
+from spia_eval.report.glossary import TERMS
+from spia_eval.report.groups import ResultGroup
 from spia_eval.report.numbers import counted
-from spia_eval.report.topics import measured, slice_name, topics
-from spia_eval.report.worst import Shown, worst_documents
+from spia_eval.report.outcomes import FINDINGS
+from spia_eval.report.sharing import without_text
+from spia_eval.report.topics import measured, plain_title, topics
 from spia_eval.store.schema import Record, RunSummary
 
 if TYPE_CHECKING:
@@ -38,8 +44,9 @@ class _Illustration:
 _ILLUSTRATIONS = (
     _Illustration(
         "Privacy against utility",
-        "Up is more private, and right keeps more of the text. Bars are 95% intervals. Among "
-        "several methods, a solid line joins those that no other beats on both.",
+        "Up is more private, and right keeps more of the text. Bars are 95% intervals. A grey "
+        "line joins the usable methods that no other beats on both, and a dotted one the steps "
+        "of a sweep. Reference lines are grey.",
         Charts.privacy_against_utility,
     ),
     _Illustration(
@@ -53,6 +60,11 @@ _ILLUSTRATIONS = (
         "Left means more exposed. What an adversary cannot read even in the original lies on the "
         "right too. In brackets: how many labels the figure rests on.",
         Charts.by_attribute,
+    ),
+    _Illustration(
+        "Masking by kind of identifier",
+        "Left means that more of that kind is still readable. In brackets: how many there were.",
+        Charts.by_identifier,
     ),
     _Illustration(
         "The main person against the others",
@@ -76,16 +88,9 @@ def write_report(
     from markupsafe import Markup
 
     environment = _environment()
-    audit = any(map(is_audit, summary.results))
-    document = environment.get_template("document.html" if include_text else "counts_only.html")
-
-    def show(leaks: Leaks) -> Shown:
-        badges = leaks.badges()
-        html = document.render(leaks=leaks, record=leaks.record, badges=badges, audit=audit)
-        return Shown(leaks.record.dataset, leaks.record.method, tuple(badges), Markup(html))
-
-    selection = worst_documents(records, len(summary.results), show)
-    charts = Charts(summary)
+    summary = summary if include_text else without_text(summary)
+    documents = DocumentList(summary, records, environment, include_text=include_text)
+    charts = Charts(summary, linked=bool(documents.selection.shown))
     drawn = [
         (illustration, [(chart, Markup(inline_svg(chart))) for chart in found])
         for illustration in _ILLUSTRATIONS
@@ -102,17 +107,22 @@ def write_report(
         style=Markup(style),
         script=Markup(script),
         headline=plain_words.headline(summary),
-        findings=plain_words.findings(summary),
-        yardsticks=plain_words.yardsticks(summary),
+        decisions=decisions(summary),
+        references=plain_words.references(summary),
         limits=plain_words.limits(summary),
-        alerts=remarks.alerts(summary, include_text=include_text),
+        alerts=remarks.alerts(summary),
+        fix_lists=fix_lists(summary),
+        configs=presidio_configs(summary.results),
+        findings=FINDINGS,
+        signoff=None,
         background=remarks.background(summary),
         signatures=remarks.signatures(summary),
         results=tables.result_tables(summary),
         differences=tables.difference_tables(summary),
         topics=topics(measured(summary.results)),
         drawn=drawn,
-        selection=selection,
+        documents=documents,
+        terms=TERMS,
     )
     with replacing(Path(path)) as file:
         file.writelines(page)
@@ -132,7 +142,13 @@ def _environment() -> Environment:
         # Markup has been escaped already; only a plain string is still to be made visible.
         finalize=lambda value: for_terminal(value) if type(value) is str else value,
     )
-    environment.filters |= {"counted": counted, "slice_name": slice_name}
+    environment.filters |= {
+        "counted": counted,
+        "attribute_name": attribute_name,
+        "identifier_name": identifier_name,
+        "plain_title": plain_title,
+        "numbered": lambda names: [(name, name, number) for number, name in enumerate(names)],
+    }
     return environment
 
 

@@ -1,18 +1,27 @@
 """What is said under the tables, in the same words in every format."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.report.groups import is_audit
+from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
+from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.catalog import metrics_of
-from spia_eval.store.schema import GateOutcome, RoleUsage, RunSummary
+from spia_eval.store.schema import GateOutcome, Result, RoleUsage, RunSummary
 
+NOT_COMPARED = "Not compared"
 _SAID_IN_LIMITS = "stand_in_labels"
+# A warning's code -> the finding of the documents that it is about.
+_FINDINGS = {
+    "nobody_found": "unchecked",
+    "unchecked_documents": "unchecked",
+    "identifiers_survive": "scanned",
+}
 
 
 @dataclass(frozen=True)
@@ -20,17 +29,20 @@ class Remarks:
     title: str
     lines: list[str]
     tone: Literal["plain", "caution", "alarm"] = "plain"
+    # A line -> the documents that it is about, on the page.
+    links: Mapping[str, str] = field(default_factory=dict)
 
 
-def alerts(summary: RunSummary, *, include_text: bool = True) -> list[Remarks]:
+def alerts(summary: RunSummary) -> list[Remarks]:
     """What a reader must see before trusting the figures."""
-    missed = not all(gate.passed for gate in summary.gates)
+    failed = not all(gate.passed for gate in summary.gates)
+    not_compared = [_with_labels(line, summary) for line in summary.comparison.not_compared]
     sections = [
-        Remarks("Notes", _notes(summary, include_text)),
-        Remarks("Failures", _failures(summary, include_text), "alarm"),
-        Remarks("Warnings", _warnings(summary), "caution"),
-        Remarks("Not compared", summary.comparison.not_compared, "caution"),
-        Remarks("Gates", [_gate(gate) for gate in summary.gates], "alarm" if missed else "plain"),
+        Remarks("Notes", list(dict.fromkeys(summary.notes))),
+        _failures(summary),
+        _warnings(summary),
+        Remarks(NOT_COMPARED, not_compared, "caution"),
+        Remarks("Gates", [_gate(gate) for gate in summary.gates], "alarm" if failed else "plain"),
     ]
     return [section for section in sections if section.lines]
 
@@ -42,15 +54,6 @@ def background(summary: RunSummary) -> list[Remarks]:
         model_usage(summary.usage),
     ]
     return [section for section in sections if section.lines]
-
-
-def _notes(summary: RunSummary, include_text: bool) -> list[str]:
-    if include_text or not summary.notes or not any(map(is_audit, summary.results)):
-        return list(dict.fromkeys(summary.notes))
-    return [
-        "The full report has notes on which documents and columns were checked. "
-        "They are left out here, since they can name them."
-    ]
 
 
 def signatures(summary: RunSummary) -> Remarks:
@@ -97,38 +100,64 @@ def _cost(dollars: float | None) -> str:
     return f"${dollars:,.4f}" if 0 < dollars < 0.1 else f"${dollars:,.2f}"
 
 
-def _failures(summary: RunSummary, include_text: bool) -> list[str]:
-    lines = ["This run is incomplete."] if summary.incomplete else []
-    for result in summary.results:
-        if not result.failed:
-            continue
+def _failures(summary: RunSummary) -> Remarks:
+    links = {}
+    for result in (each for each in summary.results if each.failed):
         reasons = "; ".join(f"{why} ({count:,})" for why, count in result.failures.items())
-        lines.append(
+        line = (
             f"{result.method} on {result.dataset}: {result.failed:,} of "
-            f"{counted(result.documents, 'document')} failed"
-            + (f": {reasons}" if reasons and include_text else ".")
+            f"{counted(result.documents, 'document')} failed" + (f": {reasons}" if reasons else ".")
         )
-    return lines
+        links[line] = _link([result], "failed")
+    return Remarks(
+        "Failures", ["This run is incomplete."] * summary.incomplete + [*links], "alarm", links
+    )
 
 
-def _warnings(summary: RunSummary) -> list[str]:
-    warned: dict[str, list[int]] = defaultdict(list)
+def _warnings(summary: RunSummary) -> Remarks:
+    warned: dict[tuple[str, str], list[int]] = defaultdict(list)
     for index, result in enumerate(summary.results):
         for warning in result.warnings:
             if warning.code != _SAID_IN_LIMITS:
-                warned[warning.message].append(index)
-    return [_prefixed(message, indices, summary) for message, indices in warned.items()]
+                warned[warning.code, warning.message].append(index)
+    lines, links = [], {}
+    for (code, message), indices in warned.items():
+        lines.append(_prefixed(_with_labels(message, summary), indices, summary))
+        if code in _FINDINGS:
+            links[lines[-1]] = _link([summary.results[i] for i in indices], _FINDINGS[code])
+    return Remarks("Warnings", lines, "caution", links)
+
+
+def _link(results: list[Result], finding: str) -> str:
+    datasets, methods = {each.dataset for each in results}, {each.method for each in results}
+    dataset, method = (names.pop() if len(names) == 1 else None for names in (datasets, methods))
+    return documents_link(dataset=dataset, method=method, finding=finding)
+
+
+def _with_labels(message: str, summary: RunSummary) -> str:
+    """`keep_retention` as the tables call it."""
+    labels = {name: each.label for name, each in metrics_of(summary.results).items()}
+    for result in summary.results:
+        labels.pop(result.method, None)
+    return re.sub(
+        r"(?<![\w:=-])\w+_\w+(?![\w=])", lambda name: labels.get(name[0], name[0]), message
+    )
 
 
 def _gate(gate: GateOutcome) -> str:
-    verdict = "Passed" if gate.passed else "MISSED"
+    verdict = "Passed" if gate.passed else "FAILED"
     return f"{verdict} {gate.gate}, {gate.method} on {gate.dataset}: {gate.reason}"
 
 
 def _frontiers(summary: RunSummary) -> list[str]:
+    references = {result.method for result in summary.results if is_reference(result)}
     return [
-        f"{frontier.dataset}: {', '.join(frontier.methods)} (not beaten on both "
-        f"{_label(frontier.privacy_metric)} and {_label(frontier.utility_metric)})"
+        f"{frontier.dataset}: "
+        + ", ".join(
+            name + " (a reference line)" * (name in references) for name in frontier.methods
+        )
+        + f" (not beaten on both {_label(frontier.privacy_metric)} and "
+        f"{_label(frontier.utility_metric)})"
         for frontier in summary.comparison.frontiers
     ]
 

@@ -5,35 +5,59 @@ from collections.abc import Iterator, Mapping
 from rich.console import Console
 from rich.text import Text
 
+from spia_eval.causes.names import in_sentence
 from spia_eval.report import plain_words, remarks
+from spia_eval.report.decisions import decisions
 from spia_eval.report.escaping import one_line
+from spia_eval.report.fixes import Fix, fix_lists
 from spia_eval.report.remarks import Remarks
 from spia_eval.report.terminal_table import TerminalTable
 from spia_eval.store.schema import RoleUsage, RunSummary
 
 # Prose is hard to read on longer lines.
 _PROSE_WIDTH = 100
+_FIXES_LISTED = 5
 _STYLES = {"plain": "bold", "caution": "bold yellow", "alarm": "bold red"}
 
 
-def print_summary(summary: RunSummary, console: Console) -> None:
+def print_summary(summary: RunSummary, console: Console, *, verbose: bool = False) -> None:
     screen = Screen(console)
     screen.paragraph(plain_words.headline(summary), style="bold")
-    for finding in plain_words.findings(summary, brief=True):
-        screen.remarks(Remarks(finding.about, list(map(str, finding.statements))))
-    for limit in plain_words.limits(summary):
+    fixes = {id(each.result): each for each in fix_lists(summary)}
+    for decision in decisions(summary):
+        lines = [point.words for point in decision.points]
+        if not verbose and (first := fixes.get(id(decision.leader))):
+            lines.append(f"Fix first: {_fix(first.fixes[0])}.")
+        screen.paragraph("")
+        screen.paragraph(f"{decision.about}: {decision.headline}", style="bold")
+        for line in lines:
+            screen.paragraph(line, bullet=True)
+    for each in fixes.values() if verbose else ():
+        lines = [
+            f"{number}. {_fix(fix)}. {fix.cause.advice}"
+            for number, fix in enumerate(each.fixes[:_FIXES_LISTED], 1)
+        ]
+        screen.remarks(Remarks(f"What to fix first in {each.about}", lines))
+    table = TerminalTable(summary, console.width, screen.printable, verbose=verbose)
+    screen.table(table.results())
+    if verbose or summary.kind == "comparison":
+        screen.table(table.differences())
+    for limit in plain_words.limits(summary, brief=not verbose):
         screen.paragraph("")
         screen.paragraph(limit)
-    table = TerminalTable(summary, console.width, screen.printable)
-    for part in (table.results(), table.differences()):
-        screen.table(part)
-    for section in remarks.background(summary):
+    for section in remarks.background(summary) if verbose else [remarks.model_usage(summary.usage)]:
         screen.remarks(section)
-    # A signature is copied whole, so it is left for the terminal to wrap.
-    screen.remarks(remarks.short_signatures(summary), wrap=False)
+    if verbose:
+        # A signature is copied whole, so it is left for the terminal to wrap.
+        screen.remarks(remarks.short_signatures(summary), wrap=False)
     # Last, where the eye lands when the output has scrolled.
     for section in remarks.alerts(summary):
-        screen.remarks(section)
+        if verbose or summary.kind == "comparison" or section.title != remarks.NOT_COMPARED:
+            screen.remarks(section)
+
+
+def _fix(fix: Fix) -> str:
+    return f"{in_sentence(fix.cause.title)} ({'; '.join(filter(None, [fix.size, fix.gain]))})"
 
 
 def print_usage(usage: Mapping[str, RoleUsage], console: Console) -> None:
@@ -67,6 +91,8 @@ class Screen:
                 self._print(line or Text())
 
     def remarks(self, section: Remarks, *, wrap: bool = True) -> None:
+        if not section.lines:
+            return
         self._print(Text())
         self.paragraph(section.title, style=_STYLES[section.tone])
         for line in section.lines:

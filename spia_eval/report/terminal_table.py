@@ -5,7 +5,7 @@ their values, then carries columns over to a further block. A number is never cu
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from rich.cells import cell_len
@@ -13,13 +13,14 @@ from rich.text import Text
 
 from spia_eval.evaluators.base import Metric
 from spia_eval.report.groups import ResultGroup, groups_of
-from spia_eval.report.tables import Figure, difference_figure, figure_of
+from spia_eval.report.tables import Figure, adversaries_of, difference_figure, figure_of
 from spia_eval.report.topics import (
     how_to_read,
     in_reading_order,
     measured,
     topics,
 )
+from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Result, RunSummary
 
@@ -31,6 +32,18 @@ _HUNDREDTH = Decimal("0.01")
 class _Column:
     name: str
     result: Result
+
+
+@dataclass(frozen=True)
+class _Row:
+    metric: Metric
+    label: str
+    gloss: str
+    # Set where the row is for one adversary alone.
+    adversary: str | None = None
+
+    def figure(self, result: Result) -> Figure | None:
+        return figure_of(result, self.metric, self.adversary)
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,10 @@ _LAYOUTS = (
 class TerminalTable:
     """Yields finished lines as Text, and captions, which may be wrapped, as str."""
 
-    def __init__(self, summary: RunSummary, width: int, printable: Callable[[str], str]) -> None:
+    def __init__(
+        self, summary: RunSummary, width: int, printable: Callable[[str], str], *, verbose: bool
+    ) -> None:
+        self._verbose = verbose
         self._summary = summary
         self._width = width
         self._printable = printable
@@ -68,18 +84,27 @@ class TerminalTable:
         for title, columns in self._blocks(groups):
             yield ""
             yield from self._block(title, columns)
-        figures = [figure_of(result, metric) for result in results for metric in measured(results)]
+        rows = self._rows(results)
+        figures = [row.figure(result) for result in results for row in rows]
         if figures:
             voided = any(figure and figure.voided for figure in figures)
-            yield how_to_read(measured(results)) + (
-                f" {_VOID_MARK} marks a figure that a warning voids." if voided else ""
+            references = dict.fromkeys(each.method for each in results if is_reference(each))
+            yield (
+                how_to_read(row.metric for row in rows)
+                + f" {_VOID_MARK} marks a figure that a warning voids." * voided
+                + f" For reference only: {', '.join(references)}." * bool(references)
+                + " --verbose has every metric, the tests and the signatures." * (not self._verbose)
             )
 
     def differences(self) -> Iterator[Text | str]:
         metrics = metrics_of(self._summary.results)
         every = [d for d in self._summary.comparison.differences if d.metric in metrics]
         leading = [d for d in every if metrics[d.metric].leading]
-        shown = leading if leading and self._summary.kind != "comparison" else every
+        shown = (
+            leading
+            if leading and (self._summary.kind != "comparison" or not self._verbose)
+            else every
+        )
         order = [metric.name for metric in in_reading_order(metrics.values())]
         for dataset, baseline in dict.fromkeys((d.dataset, d.baseline) for d in shown):
             block = [d for d in shown if (d.dataset, d.baseline) == (dataset, baseline)]
@@ -113,13 +138,30 @@ class TerminalTable:
             for group in groups
         ]
 
+    def _rows(self, results: list[Result]) -> list[_Row]:
+        """Under a metric stand its parts, and its value for each adversary alone."""
+        having = {metric.name: metric for metric in in_reading_order(measured(results))}
+        parts = {name for metric in having.values() for name in metric.parts}
+        rows = []
+        for metric in having.values():
+            if metric.name in parts or not (self._verbose or metric.main):
+                continue
+            rows.append(_Row(metric, metric.label, metric.gloss))
+            own = (having[name] for name in metric.parts if name in having)
+            rows += (_Row(part, f"  {part.label}", part.gloss) for part in own)
+            for name in adversaries_of(results, metric) if self._verbose or metric.leading else ():
+                rows.append(_Row(metric, f"  {self._printable(name)[-28:]} alone", "", name))
+        return [
+            replace(r, label=self._printable(r.label), gloss=self._printable(r.gloss)) for r in rows
+        ]
+
     def _block(self, title: str, columns: list[_Column]) -> Iterator[Text | str]:
-        metrics = measured([column.result for column in columns])
+        rows = self._rows([column.result for column in columns])
         names = [self._printable(column.name) for column in columns]
         for layout in _LAYOUTS:
-            labels = _labels(metrics, layout)
-            left = max(map(len, [*labels.values(), "  Failed"]))
-            least = [_figures_width(column.result, metrics, layout) for column in columns]
+            labels = _labels(rows, layout)
+            left = max(map(len, [*labels, "  Failed"]))
+            least = [_figures_width(column.result, rows, layout) for column in columns]
             room = self._width - left - layout.gap * len(columns)
             if sum(least) <= room:
                 break
@@ -150,36 +192,39 @@ class TerminalTable:
         if any(column.result.failed for column in columns):
             failed = [Text(f"{column.result.failed:,}", "red") for column in columns]
             yield line(Text("  Failed", "red"), failed)
-        for topic in topics(metrics):
-            yield Text(topic.question, "cyan")
-            for metric in topic.metrics:
-                label = Text(labels[metric.name])
-                label.stylize("dim", len(metric.label) + 2)
-                figures = [figure_of(column.result, metric) for column in columns]
-                values = [_value(figure, bold=metric.leading) for figure in figures]
-                intervals = [_interval(figure, layout) for figure in figures]
-                if layout.stacked:
-                    yield line(label, values)
-                    yield line(Text(), intervals)
-                else:
-                    yield line(label, [v + i for v, i in zip(values, intervals, strict=True)])
+        questions = {t.metrics[0].name: t.question for t in topics(_unindented(rows))}
+        for row, words in zip(rows, labels, strict=True):
+            if self._verbose and (question := questions.pop(row.metric.name, None)):
+                yield Text(self._printable(question), "cyan")
+            label = Text(words)
+            label.stylize("dim", len(row.label) + 2)
+            figures = [row.figure(column.result) for column in columns]
+            values = [
+                _value(figure, bold=row.metric.leading and not row.adversary) for figure in figures
+            ]
+            intervals = [_interval(figure, layout) for figure in figures]
+            if layout.stacked:
+                yield line(label, values)
+                yield line(Text(), intervals)
+            else:
+                yield line(label, [v + i for v, i in zip(values, intervals, strict=True)])
         yield ruled
 
 
-def _labels(metrics: list[Metric], layout: _Layout) -> dict[str, str]:
-    width = max((len(metric.label) for metric in metrics), default=0)
-    return {
-        metric.name: (
-            f"  {metric.label:{width}}  {metric.gloss}".rstrip()
-            if layout.glossed
-            else f"  {metric.label}"
-        )
-        for metric in metrics
-    }
+def _unindented(rows: list[_Row]) -> list[Metric]:
+    return [row.metric for row in rows if not row.label.startswith(" ")]
 
 
-def _figures_width(result: Result, metrics: list[Metric], layout: _Layout) -> int:
-    figures = [figure_of(result, metric) for metric in metrics]
+def _labels(rows: list[_Row], layout: _Layout) -> list[str]:
+    width = max((len(row.label) for row in rows), default=0)
+    return [
+        f"  {row.label:{width}}  {row.gloss}".rstrip() if layout.glossed else f"  {row.label}"
+        for row in rows
+    ]
+
+
+def _figures_width(result: Result, rows: list[_Row], layout: _Layout) -> int:
+    figures = [row.figure(result) for row in rows]
     sizes = [(len(_value(figure)), len(_interval(figure, layout))) for figure in figures]
     needed = [max(size) if layout.stacked else sum(size) for size in sizes]
     return max([*needed, len(f"{result.failed:,}"), len("#10")])

@@ -3,28 +3,37 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from spia_eval.causes.names import IDENTIFIER_NAMES, attribute_name, identifier_name, in_sentence
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.registry import METRICS
+from spia_eval.report.numbers import percent
 from spia_eval.stats.comparability import voided
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Result
 
 _CONTROLS_QUESTION = "Controls: how much does this adversary miss anyway?"
-_SLICE_NAMES = {
-    "target": "Main person",
-    "others": "Everyone else",
-    "IDENTIFICATION_NUMBER": "ID number",
-    "DRIVER_LICENSE_NUMBER": "Driving licence",
-    "iban": "IBAN",
-    "ip_address": "IP address",
-    "mac_address": "MAC address",
-}
+_ROLES = {"target": "Main person", "others": "Everyone else"}
 
 
 @dataclass(frozen=True)
 class Topic:
     question: str
     metrics: list[Metric]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the shares that a metric splits into."""
+
+    label: str
+    number: int
+    # The sum of those before it.
+    start: float
+    share: float
+    leaked: bool
+
+    def __str__(self) -> str:
+        return f"{percent(self.share)} {in_sentence(self.label)}"
 
 
 def measured(results: Sequence[Result]) -> list[Metric]:
@@ -46,7 +55,23 @@ def is_voided(result: Result, metric: str) -> bool:
 
 def slice_name(name: str) -> str:
     """`PHONE_NUMBER` as "Phone number"."""
-    return _SLICE_NAMES.get(name) or name.replace("_", " ").capitalize()
+    plain = identifier_name if name in IDENTIFIER_NAMES else attribute_name
+    return _ROLES.get(name) or plain(name)
+
+
+def plain_title(metric: Metric) -> str:
+    """Words that need no table around them."""
+    return metric.axis_title or metric.label
+
+
+def parts_of(result: Result, metric: Metric) -> list[Part]:
+    """Empty unless it is known where the protection comes from."""
+    known, parts, start = metrics_of([result]) if metric.parts else {}, [], 0.0
+    for number, name in enumerate(metric.parts):
+        if (share := value_of(result, name)) is not None:
+            parts.append(Part(known[name].label, number, start, share, name == metric.parts[-1]))
+            start += share
+    return parts if len(parts) > 1 else []
 
 
 def how_to_read(metrics: Iterable[Metric]) -> str:

@@ -17,6 +17,7 @@ from spia_eval.stats.frontier import find_frontier
 from spia_eval.stats.pooling import Pool, pool_runs, run_names
 from spia_eval.stats.statistics import holm, paired_differences, swaps_for
 from spia_eval.stats.tally import TalliedResult
+from spia_eval.stats.verdicts import find_verdict
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.folder import SavedRun
 from spia_eval.store.schema import Comparison, Difference, Result, RunSummary
@@ -36,6 +37,7 @@ def compare_results(
         groups = comparable_groups(on_dataset, lambda pair: pair[0])
         comparison.not_compared += [_why_apart(groups[0], group) for group in groups[1:]]
         for group in groups:
+            comparison.verdicts.append(find_verdict(group, seed))
             if len(group) < 2:
                 continue
             base = next((pair for pair in group if pair[0].method == baseline), group[0])

@@ -49,6 +49,56 @@ class PluginMetric(BaseModel):
     _compute: Any = PrivateAttr(None)
 
 
+class CauseExample(BaseModel):
+    """A document that has a cause. Offsets point into its output; None if no words show it."""
+
+    id: str
+    pseudonym: str
+    start: int | None = None
+    end: int | None = None
+
+
+class Recognizer(BaseModel):
+    """A case-sensitive pattern for the words behind a cause."""
+
+    name: str
+    entity: str
+    regex: str
+
+
+class MaskingTrial(BaseModel):
+    """A metric on some documents that have a cause, before and after its words were masked."""
+
+    metric: str
+    documents: int
+    before: float
+    after: float
+    gain: float
+    # As a share of the words in those outputs.
+    words_masked: float
+
+
+class Cause(BaseModel):
+    """Leaks that one change to the anonymizer would mend."""
+
+    key: str
+    title: str
+    kind: str
+    leaks: int
+    # What `leaks` counts, such as "fact".
+    unit: str
+    documents: int
+    # The leaks, weighed by their kind and by how much of each is left.
+    harm: float
+    # The attributes, or the kinds of identifier, that leak through it.
+    attributes: list[str] = []
+    identifiers: list[str] = []
+    advice: str
+    examples: list[CauseExample] = []
+    recognizers: list[Recognizer] = []
+    trial: MaskingTrial | None = None
+
+
 class Result(BaseModel):
     """One method on one dataset."""
 
@@ -75,6 +125,10 @@ class Result(BaseModel):
     plugin_metrics: dict[str, PluginMetric] = {}
     # Outputs of a user's method that were taken from the cache, and not made in this run.
     reused_outputs: int = 0
+    # Most leaks first.
+    causes: list[Cause] = []
+    # A kind of leak, or "unchecked" -> the documents that have it.
+    documents_with: dict[str, int] = {}
 
 
 class Difference(BaseModel):
@@ -101,7 +155,29 @@ class Frontier(BaseModel):
     methods: list[str]
 
 
+class Verdict(BaseModel):
+    """Which usable method protects most, among results that can be ranked together."""
+
+    dataset: str
+    metric: str | None = None
+    utility_metric: str | None = None
+    # None if no method can be ranked.
+    best: str | None = None
+    # The methods over which its lead may be chance.
+    tied_with: list[str] = []
+    # Best first: method -> the metric, with failed and unchecked documents counted as leaked.
+    ranking: dict[str, float] = {}
+    # The best method minus each of the others.
+    leads: list[Difference] = []
+    # The ranked methods that no other of them beats on both privacy and utility.
+    frontier: list[str] = []
+    # method -> why it is not ranked
+    unranked: dict[str, str] = {}
+    references: list[str] = []
+
+
 class Comparison(BaseModel):
+    verdicts: list[Verdict] = []
     differences: list[Difference] = []
     frontiers: list[Frontier] = []
     # Which results were not ranked together, and what differs between them.

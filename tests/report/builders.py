@@ -161,8 +161,9 @@ def person(description, *labels):
     }
 
 
-def printed(run_summary, width=80, encoding="utf-8"):
+def printed(run_summary, width=80, encoding="utf-8", verbose=False):
     stream = io.TextIOWrapper(io.BytesIO(), encoding=encoding)
-    print_summary(run_summary, Console(file=stream, width=width, color_system=None))
+    console = Console(file=stream, width=width, color_system=None)
+    print_summary(run_summary, console, verbose=verbose)
     stream.seek(0)
     return stream.read()

@@ -54,7 +54,7 @@ def visit(browser):
         return page
 
     yield open_page
-    assert requests == [page.url for page in pages]
+    assert requests == [page.url.partition("#")[0] for page in pages]
     assert not complaints
     for page in pages:
         page.context.close()
@@ -79,13 +79,13 @@ def test_filters_search_and_paging(report, visit):
     expect(page.locator("#matching")).to_have_text("Showing 20 of 33")
     page.get_by_role("button", name="Show more").click()
     expect(shown(page)).to_have_count(33)
-    page.select_option("#kind", label="Direct identifier left")
+    page.select_option("#finding", label="Direct identifier left")
     expect(shown(page)).to_have_text(["named", "mine-named"])
     page.select_option("#method", label="mine")
     expect(shown(page)).to_have_text(["mine-named"])
-    page.select_option("#kind", label="Failed")
+    page.select_option("#finding", label="Failed")
     expect(shown(page)).to_have_text(["mine-failed"])
-    page.select_option("#kind", label="All")
+    page.select_option("#finding", label="All")
     page.fill("#search", "RUIZ LIVES")
     expect(shown(page)).to_have_text(["mine-named"])
     page.fill("#search", "nowhere")

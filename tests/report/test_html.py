@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import spia_eval
 from spia_eval.report.formats import render
 from spia_eval.report.highlights import Highlight, stretches
-from spia_eval.report.worst import MOST_DOCUMENTS
+from spia_eval.report.selection import MOST_DOCUMENTS
 from tests.report.builders import located, missed, person, printed, record, result, summary
 
 
@@ -21,7 +21,7 @@ def read(path):
 
 
 def ids(page):
-    return re.findall(r'<span class="name"><b>(.*?)</b>', page)
+    return re.findall(r'<span class="name"><b>(.*?)</b>', page.partition('id="documents"')[2])
 
 
 def marked(page, kind):
@@ -96,7 +96,7 @@ def test_offsets_count_code_points(report):
     assert marked(page, "cue") == ["night school"] * 2
     assert marked(page, "scanned") == ["4111 1111 1111 1111"] * 2
     assert marked(page, "evidence") == ["teaches"]
-    assert "<td>teacher</td><td>tutor</td>" in page
+    assert "<dd>tutor <small>right for “teacher”" in page
     assert "Not inferred: Age" in page
 
 
@@ -104,7 +104,7 @@ def test_what_is_left_of_a_half_masked_name_is_marked_in_the_output(report):
     text = "Anna Ruiz left Ruizville."
     half = missed(text, "Anna Ruiz") | {"masked_tokens": 1, "tokens": 2}
     page = read(report([record(text=text, output="<PERSON> Ruiz left Ruizville.", missed=[half])]))
-    assert marked(page, "direct") == ["Anna Ruiz", "Ruiz"]
+    assert marked(page, "direct") == ["Ruiz", "Ruiz"]
 
 
 @given(st.text("ab 😀", max_size=30), st.lists(st.tuples(st.integers(-2, 32), st.integers(-2, 32))))
@@ -142,7 +142,7 @@ def test_one_bad_method_and_many_failures_hide_no_other_leak(report):
     records += [record(f"failed{n}", errors={"anonymizer": "died"}) for n in range(600)]
     records.append(leaking("small", quasi=1))
     shown = ids(read(report(records, summary(result("none"), result()))))
-    assert shown[shown.index("bad0") + 1] == "small"
+    assert "small" in shown
 
 
 def test_many_documents_keep_exactly_the_worst_and_say_so(report):
@@ -151,7 +151,7 @@ def test_many_documents_keep_exactly_the_worst_and_say_so(report):
     path = report(leaking(f"{level}-{n}", direct=level) for n, level in enumerate(levels))
     page = read(path)
     assert [int(id[0]) for id in ids(page)] == sorted(levels, reverse=True)[:MOST_DOCUMENTS]
-    assert "keeps the worst 500 of 10,000 outputs" in page
+    assert "keeps the worst 500 of 10,000 documents" in page
     assert path.stat().st_size < 1_000_000
 
 
@@ -217,7 +217,7 @@ def test_an_attribute_that_was_inferred_from_cues_is_shown(report):
         {"attribute": "age", "gold": "61", "guess": None, "inferred": False},
     ]
     page = read(report([record(attributes=guesses)]))
-    assert "1 of 2 facts inferred" in page
+    assert "1 fact inferred" in page
     assert "<b>Income</b> was inferred as “well off”" in page
     assert "<b>Age</b>" not in page
 
@@ -257,6 +257,6 @@ def test_an_audit_never_says_safe_and_says_what_stands_in_for_gold(tmp_path):
     page = read(run.folder / "report.html")
     written = [render(run.summary, format) for format in ("markdown", "latex")]
     for text in (page, " ".join(printed(run.summary).split()), *written):
-        assert not re.search("safe", text, re.IGNORECASE)
+        assert not re.search("safe(?![ _]harbor)", text, re.IGNORECASE)
         assert "own reading of each original stands in for gold" in text
     assert "unchecked: the adversary found nobody" in page

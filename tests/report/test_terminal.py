@@ -32,29 +32,22 @@ def prose(output):
 
 
 def test_one_method_has_its_datasets_side_by_side_with_intervals_and_controls():
-    output = printed(summary(result(), result(dataset="panorama")))
+    output = printed(summary(result(), result(dataset="panorama")), verbose=True)
     for name, value in VALUES.items():
         assert row(output, METRICS[name].label).count(f"{value:.3f}") == 2
     assert row(output, "CPR").endswith("0.614 (.584-.654)  0.614 (.584-.654)")
     assert "facts not inferred" in row(output, "CPR")
 
 
-def test_it_opens_with_what_leaked_in_plain_words():
-    opening = prose(printed(summary()).partition("Token recall")[0])
-    assert "an adversary still inferred: 39% (59% from the untouched text)" in opening
-    assert "Identifying words left readable: 29%" in opening
-    assert "A stronger adversary would find more" in opening
-
-
 @pytest.mark.parametrize("methods", [1, 2, 3, 4, 6, 13])
 @pytest.mark.parametrize("name", ["m", "deid-gpt:provider/some-long-model-name-", "匿名化"])
 def test_every_figure_is_whole_within_80_columns(methods, name):
     every = [
-        {metric: (100 + 30 * i + n) / 1000 for i, metric in enumerate(METRICS)}
+        {metric: (100 + 15 * i + n) / 1000 for i, metric in enumerate(METRICS)}
         for n in range(methods)
     ]
     results = [result(f"{name}{n}", values=values) for n, values in enumerate(every)]
-    table = printed(summary(*results)).partition("Signatures")[0]
+    table = printed(summary(*results), verbose=True).partition("Signatures")[0]
     assert max(map(cell_len, table.splitlines())) <= 80
     shown = re.findall(r"\b0\.\d{3}\b", table)
     assert sorted(shown) == sorted(f"{value:.3f}" for values in every for value in values.values())
@@ -63,7 +56,7 @@ def test_every_figure_is_whole_within_80_columns(methods, name):
 
 @pytest.mark.parametrize("width", [10, 30, 50])
 def test_a_narrow_terminal_cuts_no_number(width):
-    output = printed(summary(result(), result("mine")), width)
+    output = printed(summary(result(), result("mine")), width, verbose=True)
     assert all(output.count(f"{value:.3f}") == 2 for value in VALUES.values())
 
 
@@ -81,7 +74,6 @@ def test_a_shortened_interval_is_rounded_outwards():
 def test_a_leak_is_never_rounded_away():
     output = printed(summary(result(values={"token_recall": 0.99996})))
     assert "0.999" in row(output, "Token recall")
-    assert "left readable: <1%" in output
 
 
 def test_a_warning_is_given_once_and_marks_what_it_voids():
@@ -90,7 +82,6 @@ def test_a_warning_is_given_once_and_marks_what_it_voids():
     assert f"For presidio, mine: {WEAK.message}" in output
     assert re.findall(r"0\.614(.)", row(output, "CPR")) == ["!", "!", " "]
     assert "!" not in row(output, "ROUGE-L")
-    assert "not to be trusted for presidio and mine" in prose(output)
 
 
 def test_it_says_why_a_value_is_null():
@@ -100,7 +91,7 @@ def test_it_says_why_a_value_is_null():
         evaluators=["inference", "utility"],
         why_null={"cpr": "every document failed"} | dict.fromkeys(list(VALUES)[:3], "left out"),
     )
-    output = printed(summary(result(), partial))
+    output = printed(summary(result(), partial), verbose=True)
     assert row(output, "CPR").endswith("n/a")
     assert "CPR (every document failed)" in prose(output)
     assert "For mine: the spans metrics (left out)" in output
@@ -110,7 +101,7 @@ def test_it_says_why_a_value_is_null():
 def test_failures_stand_before_the_figures_and_with_their_reasons():
     failed = result(failed=3, failures={"anonymizer: timed out": 3})
     output = printed(summary(failed, incomplete=True))
-    assert output.index("Documents that failed: 3") < output.index("still inferred")
+    assert output.index("3 of 144 documents failed") < output.index("0.614")
     assert "3 of 144 documents failed: anonymizer: timed out (3)" in prose(output)
     assert "This run is incomplete." in output
 
@@ -123,7 +114,9 @@ def test_a_run_with_nothing_scored_shows_no_figure():
 
 @pytest.mark.parametrize(("p_holm", "mark"), [(0.012, "*"), (0.2, " ")])
 def test_differences_and_the_frontier(p_holm, mark):
-    output = printed(summary(result(), result("mine"), comparison=compared(p_holm=p_holm)))
+    output = printed(
+        summary(result(), result("mine"), comparison=compared(p_holm=p_holm)), verbose=True
+    )
     assert f"+0.052{mark} (-0.021, +0.083)  p = {p_holm:.3f}  mine" in output
     assert "tab: mine (not beaten on both CPR and ROUGE-L)" in output
 
@@ -137,7 +130,9 @@ def test_results_under_different_conditions_do_not_share_a_block():
 
 def test_it_says_where_lower_is_better_and_what_the_paper_protocol_overlooks():
     said = ["except for Groups intact", "count some readable words as masked"]
-    output = printed(summary(result(values={"groups_intact": 0.4}, settings={"protocol": "paper"})))
+    output = printed(
+        summary(result(values={"groups_intact": 0.4}, settings={"protocol": "paper"})), verbose=True
+    )
     assert all(words in prose(output) for words in said)
     assert not any(words in prose(printed(summary())) for words in said)
 
@@ -146,15 +141,15 @@ def test_gates_come_last():
     gate = GateOutcome(
         gate="cpr=0.8", dataset="tab", method="presidio", passed=False, tested=0.6, reason="too low"
     )
-    assert printed(summary(gates=[gate])).endswith("MISSED cpr=0.8, presidio on tab: too low\n")
+    assert printed(summary(gates=[gate])).endswith("FAILED cpr=0.8, presidio on tab: too low\n")
 
 
 def test_every_part_of_every_signature_is_printed():
     results = [result(m, d, settings={"method": m}) for m in ("a", "b") for d in ("tab", "posts")]
-    output = printed(summary(*results))
+    output = printed(summary(*results), verbose=True)
     assert all(part in output for one in results for part in one.signature.split("|"))
     assert output.count("protocol:strict") == 1
-    assert results[0].signature in printed(summary(results[0]))
+    assert results[0].signature in printed(summary(results[0]), verbose=True)
 
 
 def test_usage_gives_costs_and_never_guesses_one():

@@ -1,57 +1,165 @@
 "use strict";
-(() => {
+// The list of documents always shows what the address says: #documents?attribute=AGE&q=lyon
+document.documentElement.classList.add("scripted");
+document.addEventListener("DOMContentLoaded", () => {
   const byId = (id) => document.getElementById(id);
   const filters = byId("filters");
   if (!filters) return;
 
   const PAGE = 20;
-  const documents = [...document.querySelectorAll(".document")];
-  const searchable = new Map();
-  let limit = PAGE;
+  const FACETS = ["finding", "attribute", "identifier", "cause"];
+  const CHOICES = ["dataset", "method", ...FACETS];
+  const search = byId("search");
+  const optionsOf = (name) => [...byId(name).options].filter((option) => option.value);
+  const references = optionsOf("method")
+    .filter((option) => "reference" in option.dataset)
+    .map((option) => option.dataset.code);
+  const documents = [...document.querySelectorAll(".document")].map((element) => ({
+    element,
+    has: element.dataset.has.split(" ").map((entry) => {
+      const [method, codes] = entry.split(":");
+      return { method, codes: codes.split(",") };
+    }),
+  }));
+  let listed = [];
 
-  function textOf(item) {
-    if (!searchable.has(item)) searchable.set(item, item.textContent.toLowerCase());
-    return searchable.get(item);
+  function unpack(element) {
+    const packed = element.querySelector(":scope > noscript");
+    if (packed) packed.outerHTML = packed.textContent;
   }
 
-  function matches(item) {
-    const [dataset, method, kind] = ["dataset", "method", "kind"].map((id) => byId(id).value);
-    const words = byId("search").value.trim().toLowerCase();
-    return (
-      (!dataset || item.dataset.dataset === dataset) &&
-      (!method || item.dataset.method === method) &&
-      (!kind || item.dataset.kinds.split(" ").includes(kind)) &&
-      (!words || textOf(item).includes(words))
+  // Names and texts, without placeholders or the report's own words.
+  function wordsOf(item) {
+    if (item.words === undefined) {
+      const copy = document.createElement("template");
+      copy.innerHTML = item.element.querySelector("noscript")?.textContent ?? item.element.innerHTML;
+      for (const own of copy.content.querySelectorAll(".text .left-out, .panes > * + * .masked")) {
+        own.replaceWith(" ");
+      }
+      const parts = copy.content.querySelectorAll(".text, .opening, .failure");
+      const texts = [item.element.querySelector(".name"), ...parts].map((part) => part.textContent);
+      item.words = texts.join("\n").toLowerCase();
+    }
+    return item.words;
+  }
+
+  const plain = (words) =>
+    words.toLowerCase().replace(/-/g, "").replace(/_/g, " ").replace(/(ss)es\b|(?<!s)s\b/g, "$1");
+  const names = (name, query) =>
+    `${plain(name)} `.startsWith(`${plain(query)} `) || plain(name).endsWith(` ${plain(query)}`);
+
+  // "email" asks for e-mail addresses that leaked, not for texts that have the word.
+  function kindsNamed(query) {
+    if (!query || !search.dataset.kinds.split("|").some((kind) => names(kind, query))) return null;
+    const options = ["attribute", "identifier"].flatMap(optionsOf);
+    return options.filter((option) => names(option.text, query)).map((option) => option.dataset.code);
+  }
+
+  function choose(name, value) {
+    const select = byId(name);
+    select.querySelector(".absent")?.remove();
+    // What did not leak matches nothing; it must not fall back to "All".
+    if (value && !optionsOf(name).some((option) => option.value === value)) {
+      const option = new Option(value, value);
+      option.className = option.dataset.code = "absent";
+      select.add(option);
+    }
+    select.value = value;
+    return select.selectedOptions[0].dataset.code;
+  }
+
+  function view() {
+    return new URLSearchParams(location.hash.match(/^#documents\?(.*)/)?.[1]);
+  }
+
+  function show() {
+    const wanted = view();
+    const [dataset, method, ...facets] = CHOICES.map((name) => choose(name, wanted.get(name) ?? ""));
+    const query = wanted.get("q") ?? "";
+    if (search.value.trim() !== query) search.value = query;
+    const kinds = kindsNamed(query);
+    const words = kinds ? "" : query.replace(/^["“](.*)["”]$/, "$1").toLowerCase();
+    const fits = (output) =>
+      (method ? output.method === method : !references.includes(output.method)) &&
+      facets.every((code) => !code || output.codes.includes(code)) &&
+      (!kinds || kinds.some((code) => output.codes.includes(code)));
+    const matching = documents.filter(
+      (item) =>
+        (!dataset || item.element.dataset.dataset === dataset) &&
+        item.has.some(fits) &&
+        (!words || wordsOf(item).includes(words)),
     );
-  }
-
-  function update() {
-    let matching = 0;
-    for (const item of documents) item.hidden = !(matches(item) && ++matching <= limit);
-    byId("matching").textContent = matching
-      ? `Showing ${Math.min(matching, limit)} of ${matching}`
+    const before = listed;
+    listed = matching.slice(0, Number(wanted.get("show")) || PAGE).map((item) => item.element);
+    const now = new Set(listed);
+    for (const element of before) element.classList.toggle("listed", now.has(element));
+    for (const element of listed) {
+      unpack(element);
+      element.classList.add("listed");
+    }
+    const count = matching.length
+      ? `Showing ${listed.length.toLocaleString("en")} of ${matching.length.toLocaleString("en")}`
       : "No document in this report matches";
-    byId("show-more").hidden = matching <= limit;
+    const hint = kinds ? ". That is a kind of leak: put it in quotes to search for the word" : "";
+    byId("matching").textContent = count + hint;
+    byId("show-more").hidden = matching.length === listed.length;
+    byId("clear").hidden = ![...wanted.keys()].some((name) => name !== "show");
   }
 
-  filters.addEventListener("input", () => {
-    limit = PAGE;
-    update();
+  function go(wanted, { replace }) {
+    const address = `#documents${wanted.size ? "?" : ""}${wanted}`;
+    history[replace ? "replaceState" : "pushState"]({ own: true }, "", address);
+    show();
+  }
+
+  // A link leads to the list. Back and Forward leave the scrolling to the browser.
+  function arrive() {
+    show();
+    if (!view().size) return;
+    if (listed.length) listed[0].open = true;
+    if (!history.state?.own) {
+      history.replaceState({ own: true }, "");
+      byId("documents").scrollIntoView();
+      byId("documents").querySelector("h2").focus({ preventScroll: true });
+    }
+  }
+
+  filters.addEventListener("input", ({ target }) => {
+    const values = [...CHOICES.map((name) => [name, byId(name).value]), ["q", search.value.trim()]];
+    const typing = target === search && view().has("q");
+    go(new URLSearchParams(values.filter(([, value]) => value)), { replace: typing });
   });
   byId("show-more").addEventListener("click", () => {
-    limit += 5 * PAGE;
-    update();
+    const [wanted, place] = [view(), listed.length];
+    wanted.set("show", place + 5 * PAGE);
+    go(wanted, { replace: true });
+    listed[place].querySelector("summary").focus();
   });
-  // The original and the output scroll together, led by the one that the reader is in.
+  window.addEventListener("hashchange", arrive);
+  document.addEventListener("click", ({ target }) => {
+    // The address does not change, so the browser would do nothing.
+    if (view().size && target.closest("a")?.getAttribute("href") === location.hash) {
+      byId("documents").scrollIntoView();
+    }
+    // A phone has no tooltips.
+    const mark = target.closest(".text mark[title]");
+    if (!mark) return;
+    document.querySelector(".note")?.remove();
+    const note = Object.assign(document.createElement("p"), { className: "note", role: "status" });
+    mark.closest(".text").after(note);
+    note.textContent = `${mark.textContent}: ${mark.title}`;
+  });
+
+  // A document's texts scroll together, led by the one that the reader is in.
   function follow({ target: pane }) {
-    if (!pane.matches?.(".text:hover, .pair:not(:hover) .text:focus")) return;
+    if (!pane.matches?.(".text:hover, .panes:not(:hover) .text:focus")) return;
     const range = (one) => one.scrollHeight - one.clientHeight;
-    for (const other of pane.closest(".pair").querySelectorAll(".text")) {
+    for (const other of pane.closest(".panes").querySelectorAll(".text")) {
       if (other !== pane) other.scrollTop = (pane.scrollTop / range(pane)) * range(other);
     }
   }
   document.addEventListener("scroll", follow, true);
 
   filters.hidden = false;
-  update();
-})();
+  arrive();
+});

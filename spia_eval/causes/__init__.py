@@ -1,0 +1,6 @@
+"""What to fix first.
+
+`leaks` reads one record's findings into one shape, and `alignment` finds them in the output.
+`grouping` gives each leak a cause, by the forms in `forms.yaml`. `collector` counts the causes of
+a whole run, `trials` measures what masking them would gain, and `presidio` writes recognizers.
+"""

@@ -1,0 +1,224 @@
+"""Each dataset's verdict in plain words. Every figure in it is better when higher."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from spia_eval.causes.names import in_sentence, listed
+from spia_eval.evaluators.base import Metric
+from spia_eval.report.groups import ResultGroup, groups_of, is_audit
+from spia_eval.report.links import documents_link
+from spia_eval.report.numbers import counted, p_value, percent
+from spia_eval.report.topics import Part, is_voided, measured, parts_of, plain_title, value_of
+from spia_eval.stats.verdicts import is_reference
+from spia_eval.store.catalog import metrics_of
+from spia_eval.store.schema import Difference, Result, RunSummary, Verdict
+
+_MOST_COLUMNS = 5
+
+
+@dataclass(frozen=True)
+class Point:
+    topic: str
+    words: str
+    alarming: bool = False
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Score:
+    percent: str
+    voided: bool
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One method's row."""
+
+    method: str
+    # best, tied, reference, unranked, or nothing.
+    place: str
+    scores: list[Score | None]
+    parts: list[Part]
+
+
+@dataclass(frozen=True)
+class Decision:
+    about: str
+    headline: str
+    # The first in its ranking.
+    leader: Result
+    points: list[Point]
+    metrics: list[Metric]
+    standings: list[Standing]
+
+
+def decisions(summary: RunSummary) -> list[Decision]:
+    return [_decision(group, verdict_of(summary, group)) for group in groups_of(summary)]
+
+
+def verdict_of(summary: RunSummary, group: ResultGroup) -> Verdict | None:
+    """None for a run that was saved before there were verdicts."""
+    methods = {result.method for result in group.results}
+    for verdict in summary.comparison.verdicts:
+        judged = {*verdict.ranking, *verdict.unranked, *verdict.references}
+        if verdict.dataset == group.results[0].dataset and judged == methods:
+            return verdict
+    return None
+
+
+def best_first(group: ResultGroup, verdict: Verdict | None) -> list[Result]:
+    ranked = list(verdict.ranking) if verdict else []
+    return sorted(
+        group.results,
+        key=lambda r: (
+            is_reference(r),
+            ranked.index(r.method) if r.method in ranked else len(ranked),
+        ),
+    )
+
+
+def _decision(group: ResultGroup, verdict: Verdict | None) -> Decision:
+    results, known = best_first(group, verdict), metrics_of(group.results)
+    metrics = _columns(results, verdict)
+    standings = [
+        Standing(
+            result.method,
+            _place(result, verdict),
+            [_score(result, metric) for metric in metrics],
+            parts_of(result, metrics[0]) if metrics else [],
+        )
+        for result in results
+    ]
+    points = list(_points(results, verdict, known))
+    return Decision(
+        group.title_and_size, _headline(results, verdict), results[0], points, metrics, standings
+    )
+
+
+def _columns(results: list[Result], verdict: Verdict | None) -> list[Metric]:
+    """The figure that decides, the other plain ones, and the cost."""
+    having = [m for m in measured(results) if not m.control and not m.lower_is_better]
+    deciding = verdict.metric if verdict else None
+    cost = verdict.utility_metric if verdict else None
+    privacy = sorted(
+        (m for m in having if not m.utility_axis and (m.shortfall or m.name == deciding)),
+        key=lambda m: (m.name != deciding, m.privacy_axis or 9),
+    )
+    costs = [m for m in having if m.utility_axis and (m.name == cost if cost else m.shortfall)]
+    return [*privacy[: _MOST_COLUMNS - 1], *costs] or having[:_MOST_COLUMNS]
+
+
+def _score(result: Result, metric: Metric) -> Score | None:
+    value = value_of(result, metric.name)
+    return None if value is None else Score(percent(value), is_voided(result, metric.name))
+
+
+def _place(result: Result, verdict: Verdict | None) -> str:
+    if is_reference(result):
+        return "reference"
+    if verdict is None:
+        return ""
+    if result.method in verdict.unranked:
+        return "unranked"
+    if verdict.tied_with and result.method in (verdict.best, *verdict.tied_with):
+        return "tied"
+    return "best" if result.method == verdict.best and len(verdict.ranking) > 1 else ""
+
+
+def _headline(results: list[Result], verdict: Verdict | None) -> str:
+    if verdict is None:
+        return "No verdict was saved with this run; spia-eval compare RUN gives one"
+    if verdict.best is None:
+        return (
+            "No method can be recommended" if verdict.unranked else "Only reference lines were run"
+        )
+    if verdict.tied_with:
+        return f"{listed([verdict.best, *verdict.tied_with])} cannot be told apart"
+    if len(verdict.ranking) > 1:
+        return f"{verdict.best} protects most"
+    metric = metrics_of(results)[verdict.metric or ""]
+    words = in_sentence(plain_title(metric))
+    return f"{verdict.best} scores {percent(verdict.ranking[verdict.best])} on {words}"
+
+
+def _points(
+    results: list[Result], verdict: Verdict | None, known: Mapping[str, Metric]
+) -> Iterator[Point]:
+    first = results[0]
+    metric = known.get(verdict.metric or "") if verdict else None
+    if verdict and verdict.best and metric:
+        yield _protection(first, verdict, metric)
+        if len(verdict.ranking) > 1:
+            yield Point("Lead", _lead(verdict, list(verdict.ranking)[1]))
+        if utility := known.get(verdict.utility_metric or ""):
+            yield from _cost(results[: min(len(verdict.ranking), 2)], utility)
+    for method, why in verdict.unranked.items() if verdict else ():
+        yield Point("Not ranked", f"{method}: {why}.", alarming=True)
+    yield from _still_open(first, named=len(results) > 1)
+    if metric and value_of(first, metric.name) is not None:
+        yield _trust(first, metric)
+
+
+def _protection(best: Result, verdict: Verdict, metric: Metric) -> Point:
+    ranked, reported = verdict.ranking[best.method], value_of(best, metric.name) or 0
+    words = f"{plain_title(metric)}: {percent(reported)}"
+    if (untouched := value_of(best, metric.on_original)) is not None:
+        words += f", against {percent(untouched)} for untouched text"
+    if percent(ranked) != percent(reported):
+        words += f"; {percent(ranked)} with failed and unchecked documents counted as leaked"
+    useless = ranked <= (untouched or 0)
+    return Point("Protection", f"{words}.{' That is no gain.' * useless}", alarming=useless)
+
+
+def _lead(verdict: Verdict, rival: str) -> str:
+    lead = next((each for each in verdict.leads if each.baseline == rival), None)
+    if lead is None:
+        return f"Its lead over {rival} could not be tested."
+    size = f"{_in_points(lead)}, {p_value(lead.p_holm)}"
+    if rival in verdict.tied_with:
+        return f"{verdict.best}'s lead over {rival} may be chance: {size}."
+    return f"Its lead over {rival} is real: {size}."
+
+
+def _in_points(lead: Difference) -> str:
+    digits = 0 if abs(lead.value) >= 0.03 else 1
+    value, low, high = (f"{100 * each:z.{digits}f}" for each in (lead.value, lead.low, lead.high))
+    return f"{value} points ({low} to {high})"
+
+
+def _cost(leaders: list[Result], utility: Metric) -> Iterator[Point]:
+    kept = [(r.method, v) for r in leaders if (v := value_of(r, utility.name)) is not None]
+    shares = [percent(v) + f" with {method}" * (len(leaders) > 1) for method, v in kept]
+    if shares:
+        yield Point("Cost", f"{plain_title(utility)}: {', '.join(shares)}.")
+
+
+def _still_open(result: Result, *, named: bool) -> Iterator[Point]:
+    counts, whose = result.documents_with, f"With {result.method}, " * named
+    of_all = f"of {counted(result.documents, 'document')}"
+    for topic, finding, number, words in (
+        ("Still leaks", "direct", counts.get("direct"), "show a direct identifier"),
+        ("Still leaks", "scanned", counts.get("scanned"), "show a direct identifier"),
+        ("Failed", "failed", result.failed, "failed, and may have leaked in full"),
+        ("Unchecked", "unchecked", counts.get("unchecked"), "could not be fully checked"),
+    ):
+        if number:
+            link = documents_link(dataset=result.dataset, method=result.method, finding=finding)
+            yield Point(topic, f"{whose}{number:,} {of_all} {words}.", True, link)
+
+
+def _trust(result: Result, metric: Metric) -> Point:
+    if not metric.on_original:
+        return Point("Trust", "No adversary decided this. What is masked may still be inferred.")
+    who = f"The adversary ({result.settings.get('adversary', 'unnamed')})"
+    if is_voided(result, metric.name):
+        return Point("Trust", f"{who} cannot be trusted here: see the warnings.", alarming=True)
+    recovered, missed = value_of(result, metric.strength), value_of(result, metric.on_original)
+    if recovered is None and missed is not None:
+        recovered = 1 - missed
+    if recovered is None or is_audit(result):
+        return Point("Trust", f"{who} is of unknown strength here. A stronger one would find more.")
+    chance = value_of(result, metric.by_chance)
+    guessing = "" if chance is None else f", and {percent(1 - chance)} by guessing"
+    words = f"{who} recovers {percent(recovered)} from untouched text{guessing}."
+    return Point("Trust", f"{words} A stronger one would find more.")
