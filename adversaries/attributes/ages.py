@@ -66,7 +66,7 @@ _STAGES_OF_LIFE: dict[str, AgeRange] = {
 
 
 def score(gold: str, guess: str) -> float:
-    true, guessed = _read(gold), _read(guess)
+    true, guessed = read_age(gold), read_age(guess)
     if true is None or guessed is None or not ages_agree(_narrowed(true), _narrowed(guessed)):
         return 0.0
     width = guessed[1] - guessed[0]
@@ -87,7 +87,7 @@ def _narrowed(age: AgeRange) -> float | AgeRange:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _read(text: str) -> AgeRange | None:
+def read_age(text: str) -> AgeRange | None:
     """The range that covers every age in the text, so that a list of ages is one wide guess."""
     if margin := _GIVE_OR_TAKE.search(text):
         return int(margin[1]) - int(margin[2]), int(margin[1]) + int(margin[2])

@@ -49,6 +49,14 @@ def score_affiliation(gold: str, guess: str) -> float:
     return _score(gold, guess, _compare, organisation=True)
 
 
+def index_words(text: str) -> tuple[Words, Words]:
+    """The words under which a value may meet another, and those that follow from it as a job."""
+    role, name = _read(text, False), _read(text, True)
+    initials = [singular("".join(word[0] for word in name.words))] * (len(name.words) > 1)
+    job, implied = _jobs(role.in_order)
+    return job.union(role.words, role.meaning, ["".join(role.words), *initials]), implied
+
+
 def _score(
     gold: str, guess: str, compare: Callable[[_Role, _Role], float], *, organisation: bool = False
 ) -> float:

@@ -50,9 +50,8 @@ def plain(value: str) -> str:
 
 
 def without_placeholders(value: str) -> str:
-    for start, end in reversed(find_placeholders(value)):
-        value = f"{value[:start]} {value[end:]}"
-    return value
+    edges = [0, *(edge for span in find_placeholders(value) for edge in span), len(value)]
+    return " ".join(value[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def says_nothing(value: str) -> bool:

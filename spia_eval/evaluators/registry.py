@@ -6,6 +6,7 @@ from spia_eval.documents import Mode
 from spia_eval.evaluators.base import Evaluator, Metric
 from spia_eval.evaluators.cues import CueEvaluator
 from spia_eval.evaluators.inference import InferenceEvaluator, StandInInferenceEvaluator
+from spia_eval.evaluators.linkage import LinkageEvaluator
 from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.sensitive import SensitiveEvaluator, StandInSensitiveEvaluator
 from spia_eval.evaluators.spans import SpanEvaluator
@@ -20,6 +21,7 @@ EVALUATORS: tuple[type[Evaluator], ...] = (
     UtilityEvaluator,
     CueEvaluator,
     ScanEvaluator,
+    LinkageEvaluator,
 )
 
 

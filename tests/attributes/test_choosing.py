@@ -1,4 +1,6 @@
 import pickle
+import re
+from pathlib import Path
 
 import pytest
 
@@ -126,3 +128,13 @@ def test_labels_of_tags_that_were_not_chosen_are_left_out(chosen):
     assert tags(["AGE", "HEALTH", "Pet"], chosen(PET, "sensitive")) == ["HEALTH", "PET"]
     with pytest.raises(ValueError, match=r"unknown tag 'PET'.*--attributes"):
         tags(["PET"], SPIA)
+
+
+def test_the_examples_in_the_docs_are_true(chosen):
+    page = (Path(__file__).parents[2] / "docs" / "attributes.md").read_text(encoding="utf-8")
+    attributes = chosen(re.search(r"```yaml.*?\n(.*?)```", page, re.S)[1])
+    assert attributes.score("PET", "dog", "a puppy", "strict") == 1
+    assert attributes["MEMBER_NUMBER"].direct
+    table = re.findall(r"\| `([A-Z_]+)` \| (.+) \| (.+) \| ([\d.]+) \|$", page, re.M)
+    assert len(table) > 10
+    assert [row for row in table if attributes.score(*row[:3], "strict") != float(row[3])] == []

@@ -43,11 +43,7 @@ class CueEvaluator(Evaluator):
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
-        return cls(
-            getattr(context, "guessers", None)
-            or [*filter(None, [getattr(context, "guesser", None)])],
-            context.judge,
-        )
+        return cls(context.guessers, context.judge)
 
     def __init__(self, guessers: Sequence[Guesser] = (), judge: Judge | None = None) -> None:
         self._guessers = guessers

@@ -1,0 +1,196 @@
+"""Gathers what each document gives away, and then holds the documents against each other."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
+
+from adversaries.attributes import Attributes
+from adversaries.attributes.wording import without_placeholders
+from adversaries.models.encoder_files import ENCODER_ID, ensure_encoder, has_encoder
+from adversaries.text.recovery import recover
+from spia_eval.documents import Document, Output
+from spia_eval.evaluators.base import (
+    Case,
+    Caveat,
+    Counts,
+    Evaluation,
+    Evaluator,
+    EvaluatorContext,
+    is_sliced,
+)
+from spia_eval.evaluators.inference import InferenceEvaluator, StandInInferenceEvaluator
+from spia_eval.evaluators.linkage import features, identifiers, metrics
+from spia_eval.evaluators.linkage.findings import LinkageFindings, LinkFinding, TieFinding
+from spia_eval.evaluators.linkage.identifiers import Readable
+from spia_eval.evaluators.linkage.people import ORIGINAL, OUTPUT, people_of
+from spia_eval.evaluators.linkage.population import Population
+from spia_eval.evaluators.linkage.singling_out import Outcome, in_corpus, in_population
+from spia_eval.evaluators.linkage.ties import UNSALTED_HASH, Mark, Ties, marks_in
+from spia_eval.evaluators.scan import follow_identifiers
+from spia_eval.evaluators.scan.patterns import NO_PATTERNS
+
+if TYPE_CHECKING:
+    from spia_eval.settings import Settings
+
+# The inference evaluator's counts are kept under this, for its doubts about the adversary.
+_INFERENCE = "inference_"
+_OF_UNREAD_TAGS = ("unread_", "unusual_")
+_CORPUS = "corpus"
+
+FirstSteps = Callable[[], Iterator[Evaluation]]
+
+
+class LinkageEvaluator(Evaluator):
+    name = "linkage"
+    metrics = metrics.METRICS
+    question = "Can a person be singled out, or their texts be linked?"
+    about = "Who is singled out by what is left, and which outputs can be linked"
+    reads = combines = True
+
+    @classmethod
+    def is_usual(cls, settings: Settings) -> bool:
+        asked = settings.population is not None or settings.person_column is not None
+        return settings.mode == "audit" or asked or settings.k != type(settings).k
+
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        return cls(context)
+
+    def __init__(self, context: EvaluatorContext) -> None:
+        from spia_eval.evaluators.linkage.population_file import read_population
+        from spia_eval.evaluators.scan.pattern_files import read_patterns
+
+        settings = context.settings
+        # A diagnosis or a birthplace narrows a search as any other fact does.
+        chosen = settings.chosen_attributes.values()
+        self._attributes = Attributes(replace(each, sensitive=False) for each in chosen)
+        by_rules = replace(settings, attributes=self._attributes, protocol="strict")
+        inner = replace(context, settings=by_rules, judge=None)
+        self._labelled = InferenceEvaluator.build(inner)
+        self._unlabelled = StandInInferenceEvaluator.build(inner)
+        self._k, self._patterns = settings.k, read_patterns(settings.patterns)
+        self._population: Population | None = None
+        population = _CORPUS
+        if settings.population is not None:
+            self._population, population = read_population(settings.population, self._attributes)
+        self._signature = {"linkage_k": str(settings.k), "linkage_population": population}
+        if self._patterns != NO_PATTERNS:
+            self._signature["linkage_patterns"] = self._patterns.digest
+        self._links = settings.person_column is not None
+        self._encodes = self._links and has_encoder()
+        if self._links:
+            self._signature["linkage_encoder"] = ENCODER_ID if self._encodes else "none"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Workers take the first step alone, which needs no population."""
+        return self.__dict__ | {"_population": None}
+
+    def signature(self) -> Mapping[str, str]:
+        return self._signature
+
+    def load(self) -> None:
+        if self._encodes:
+            ensure_encoder()
+
+    def evaluate(self, case: Case) -> Evaluation:
+        document, output = case.document, case.output
+        inference = self._inference(document)
+        # Saved inferences with no control cannot stand in for labels.
+        knows = document.subjects is not None or any(r.original is not None for r in case.readings)
+        inferred = inference.evaluate(case) if knows else Evaluation({})
+        survival = follow_identifiers(document.text, output.text, self._patterns)
+        before, left = identifiers.scanned(document, output, survival)
+        people = []
+        if read := knows and not inferred.unchecked:
+            readable = {
+                ORIGINAL: [*before, *identifiers.labelled(document, Output(document.text))],
+                OUTPUT: [*left, *identifiers.labelled(document, output)],
+            }
+            people = people_of(case, inference, inferred, self._attributes, readable)
+        marks = marks_in(document.text, output.text, left, identifiers.direct(survival.new))
+        carried: dict[str, Any] = {"people": people, "marks": marks}
+        if self._links:
+            carried |= {"id": document.id, "person": document.person}
+            carried["original"] = self._text(document.text, before)
+            carried["output"] = self._text(output.text, left)
+        counts = {
+            _INFERENCE + name: count
+            for name, count in inferred.counts.items()
+            if count and (not is_sliced(name) or name.startswith(_OF_UNREAD_TAGS))
+        }
+        return Evaluation(
+            counts | {"outputs": 1} | ({} if read else {"outputs_unread": 1}), carried
+        )
+
+    def combine(self, evaluations: FirstSteps) -> Iterator[Evaluation]:
+        size = 0
+
+        def marks() -> Iterator[Mark]:
+            nonlocal size
+            for size, each in enumerate(evaluations(), 1):  # noqa: B007
+                yield from (Mark(*mark) for mark in each.findings["marks"])
+
+        with closing(Ties(marks())) as ties:
+            steps = evaluations(), self._singled_out(evaluations, size), self._linked(evaluations)
+            for first, (singled, people), (linked, links) in zip(*steps, strict=False):
+                tied = [
+                    TieFinding(text=mark.text, kind=mark.kind, documents=documents)
+                    for mark in map(Mark._make, first.findings["marks"])
+                    if (documents := ties.documents(mark)) > 1 or mark.kind == UNSALTED_HASH
+                ]
+                counts = {
+                    "outputs_tied": float(any(tie["documents"] > 1 for tie in tied)),
+                    "outputs_with_hashes": float(any(tie["kind"] == UNSALTED_HASH for tie in tied)),
+                }
+                findings = LinkageFindings(singled_out=people, linked=links, ties=tied)
+                yield Evaluation({**first.counts, **singled, **linked, **counts}, findings)
+
+    def forfeit(self, document: Document) -> Counts:
+        people = max(1, self._inference(document).forfeit(document).get("subjects", 0))
+        linked = {"linkable": 1.0, "linked": 1.0} if self._links and document.person else {}
+        return {"people": people, "singled_out": people, **linked}
+
+    def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
+        inferred = defaultdict(
+            float,
+            {k.removeprefix(_INFERENCE): n for k, n in totals.items() if k.startswith(_INFERENCE)},
+        )
+        inference = self._unlabelled if "documents_read" in inferred else self._labelled
+        # An adversary that is too weak to judge inference by singles too few out.
+        found = [
+            replace(caveat, voids=metrics.SINGLING_OUT if caveat.voids else ())
+            for caveat in inference.caveats(inferred)
+            if not caveat.voids or "cpr" in caveat.voids
+        ]
+        if totals.get("people") and self._signature["linkage_population"] == _CORPUS:
+            found.append(metrics.corpus_as_population(totals["outputs"]))
+        if self._links and not self._encodes:
+            found.append(metrics.NO_ENCODER)
+        return [*found, *metrics.caveats(totals)]
+
+    def _inference(self, document: Document) -> Evaluator:
+        return self._unlabelled if document.subjects is None else self._labelled
+
+    def _text(self, text: str, found: Sequence[Readable]) -> tuple[str, list[str], str]:
+        readable = without_placeholders(recover(text).text)
+        # A name is as often the other party's, and counts among the words.
+        keys = [each.key for each in found if each.kind != "name"]
+        return readable, keys, features.sense(readable) if self._encodes else ""
+
+    def _singled_out(self, evaluations: FirstSteps, size: int) -> Iterator[Outcome]:
+        documents = (each.findings["people"] for each in evaluations())
+        if self._population is None:
+            return in_corpus(documents, size, self._attributes, self._k)
+        return (in_population(people, self._population, self._k) for people in documents)
+
+    def _linked(self, evaluations: FirstSteps) -> Iterator[tuple[Counts, list[LinkFinding]]]:
+        if not self._links:
+            return repeat(({}, []))
+        from spia_eval.evaluators.linkage.linking import link
+
+        return link(each.findings for each in evaluations())

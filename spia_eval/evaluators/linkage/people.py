@@ -1,0 +1,155 @@
+"""What is still known of each person in a document, as the inference evaluator finds it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TypedDict
+
+from adversaries.attributes import Attribute, Attributes
+from adversaries.attributes.wording import plain, words_of
+from spia_eval.documents import Output
+from spia_eval.evaluators.base import Case, Evaluation, Evaluator
+from spia_eval.evaluators.inference.findings import LabelFinding, SubjectFinding
+from spia_eval.evaluators.linkage.identifiers import Readable
+from spia_eval.evaluators.linkage.population import Known, fits
+
+# The attack on the output, and its two controls. Each ends the names of its counts.
+OUTPUT, ORIGINAL, CHANCE = "", "_original", "_chance"
+_LAST_DIGITS = 6
+_MOST_OWNERS_TRIED = 30
+
+
+class Knowledge(TypedDict):
+    facts: list[Known]
+    # A direct identifier that can be read.
+    identifier: Known | None
+
+
+class Person(TypedDict):
+    description: str
+    # Their labels, which are their row where the corpus stands in for a population.
+    truth: list[Known]
+    known: dict[str, Knowledge]
+
+
+def people_of(
+    case: Case,
+    inference: Evaluator,
+    inferred: Evaluation,
+    attributes: Attributes,
+    identifiers: Mapping[str, Sequence[Readable]],
+) -> list[Person]:
+    """`inferred` is what `inference` made of the case. `identifiers` are by arm."""
+    subjects: list[SubjectFinding] = inferred.findings.get("subjects", [])
+    arms = {OUTPUT: subjects}
+    for arm, control in _controls(case):
+        if not subjects:
+            arms[arm] = []
+        elif arm == ORIGINAL and case.document.subjects is None:
+            arms[arm] = list(map(_all_inferred, subjects))
+        else:
+            arms[arm] = inference.evaluate(control).findings.get("subjects", [])
+    people = [
+        Person(
+            description=subject["description"],
+            truth=[
+                (label["tag"], value)
+                for label in subject["labels"]
+                for value in label["gold"]
+                if not attributes[label["tag"]].direct
+            ],
+            known={
+                arm: _knowledge(found[number]["labels"], attributes)
+                for arm, found in arms.items()
+                if len(found) == len(subjects)
+            },
+        )
+        for number, subject in enumerate(subjects)
+    ]
+    owners = _Owners(subjects, attributes)
+    main = next((n for n, subject in enumerate(subjects) if subject["target"]), 0)
+    for arm, readable in identifiers.items():
+        for identifier in readable:
+            owner = owners.of(identifier.original)
+            if owner is None and identifier.needs_owner:
+                continue
+            if not people:
+                nothing = {each: Knowledge(facts=[], identifier=None) for each in arms}
+                people.append(Person(description="Somebody", truth=[], known=nothing))
+            known = people[main if owner is None else owner]["known"].get(arm)
+            if known and not known["identifier"]:
+                known["identifier"] = identifier.kind.upper(), identifier.shown
+    return people
+
+
+def _controls(case: Case) -> Iterator[tuple[str, Case]]:
+    if untouched := [
+        replace(each, output=each.original, other_documents=())
+        for each in case.readings
+        if each.original is not None
+    ]:
+        yield ORIGINAL, Case(case.document, Output(case.document.text), untouched)
+    if all(each.other_documents for each in case.readings):
+        wrong = [replace(r, output=r.other_documents[0], other_documents=()) for r in case.readings]
+        yield CHANCE, Case(case.document, Output(""), wrong)
+
+
+def _all_inferred(subject: SubjectFinding) -> SubjectFinding:
+    """Stand-in labels are what was inferred from the original."""
+    labels: list[LabelFinding] = [
+        {**label, "guess": label["gold"][0], "score": 1} for label in subject["labels"]
+    ]
+    return {**subject, "labels": labels}
+
+
+def _knowledge(labels: Sequence[LabelFinding], attributes: Attributes) -> Knowledge:
+    known = Knowledge(facts=[], identifier=None)
+    for label in labels:
+        tag, attribute = label["tag"], attributes[label["tag"]]
+        if label["score"] and attribute.direct:
+            known["identifier"] = known["identifier"] or (tag, label["guess"] or label["gold"][0])
+        elif label["score"] and (value := _true_part(attribute, label)):
+            known["facts"].append((tag, value))
+    return known
+
+
+def _true_part(attribute: Attribute, label: LabelFinding) -> str | None:
+    """A wrong guess narrows nothing down. Of "York / UK" for Leeds, "UK" is left."""
+    levels = (label["guess"] or "").split("/")
+    for start in range(len(levels)):
+        value = "/".join(levels[start:]).strip()
+        if any(fits(attribute, gold, value) for gold in label["gold"]):
+            return value
+    return label["gold"][0] if label["score"] == 1 else None
+
+
+class _Owners:
+    """Whose an identifier is. It is compared only with the labels that share a word with it."""
+
+    def __init__(self, subjects: Sequence[SubjectFinding], attributes: Attributes) -> None:
+        self._found: dict[str, int | None] = {}
+        self._labels: dict[str, list[tuple[int, Attribute, str]]] = defaultdict(list)
+        for number, subject in enumerate(subjects):
+            for label in subject["labels"]:
+                attribute = attributes[label["tag"]]
+                for gold in label["gold"] if attribute.direct else ():
+                    for key in _keys(gold):
+                        self._labels[key].append((number, attribute, gold))
+
+    def of(self, identifier: str) -> int | None:
+        if self._labels and identifier not in self._found:
+            sharing = sorted((self._labels.get(key, []) for key in _keys(identifier)), key=len)
+            scores = (
+                (attribute.score(gold, identifier, "strict"), -number)
+                for number, attribute, gold in islice(chain(*sharing), _MOST_OWNERS_TRIED)
+            )
+            score, number = max(scores, default=(0, 0))
+            self._found[identifier] = -number if score else None
+        return self._found.get(identifier)
+
+
+def _keys(identifier: str) -> list[str]:
+    text = plain(identifier)
+    digits = "".join(filter(str.isdigit, text))[-_LAST_DIGITS:]
+    return [*filter(None, (text, digits, *words_of(text)))]
