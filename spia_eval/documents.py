@@ -20,6 +20,11 @@ LabelKind = Literal["entities", "subjects", "cues"]
 MAX_TEXT_LENGTH = 5_000_000
 
 
+def longest_output(text: str) -> int:
+    """Placeholders can be longer than what they hide, but not without end."""
+    return min(max(20 * len(text), 100_000), 2 * MAX_TEXT_LENGTH)
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     start: int

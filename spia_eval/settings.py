@@ -177,6 +177,12 @@ class Settings:
     jobs: int | None = _option(
         None, _RUNNING, "N", "Worker processes. Default: one for each core.", int | None, least=1
     )
+    scheduler: Any = _option(
+        None,
+        _RUNNING,
+        "ADDRESS",
+        "Do the work on a Dask cluster. In Python, a Client will do. Texts travel to its workers.",
+    )
     cache: bool = _option(
         True, _RUNNING, "", "Whether stored results are reused. Downloads always are.", bool
     )

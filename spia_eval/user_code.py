@@ -103,7 +103,16 @@ class UserCode:
             raise InputError(f"--sweep does not fit py:{self.name}: it {error}.") from error
         return partial(function, **self.keywords)
 
-    def files(self) -> list[Path]:
+    def own_modules(self) -> dict[str, bytes]:
+        """What a machine with the same libraries needs to run it, by path from its folder."""
+        modules = {}
+        for file, name in self._modules().items():
+            if not _is_library(file):
+                depth = name.count(".") + 1 + (file.stem == "__init__")
+                modules["/".join(file.parts[-depth:])] = file.read_bytes()
+        return modules
+
+    def _modules(self) -> dict[Path, str]:
         """Its module, and those that it imports, however indirectly, other than libraries."""
         if isinstance(self.source, str):
             first = _find(self._module_name, self.folder)
@@ -111,7 +120,7 @@ class UserCode:
             module = inspect.getmodule(self._unwrapped)
             first = Path(file) if (file := getattr(module, "__file__", None)) else None
         if first is None or not first.is_file():
-            return []
+            return {}
         found = {first: self._module_name}
         pending = [first]
         while pending:
@@ -121,7 +130,7 @@ class UserCode:
                 if file and file not in found and not _is_library(file):
                     found[file] = name
                     pending.append(file)
-        return list(found)
+        return found
 
     @property
     def _unwrapped(self) -> Any:
@@ -135,7 +144,7 @@ class UserCode:
         return Path(module).stem if module.endswith(".py") else module
 
     def _digest(self) -> str:
-        parts = [file.read_bytes().replace(b"\r\n", b"\n") for file in self.files()]
+        parts = [file.read_bytes().replace(b"\r\n", b"\n") for file in self._modules()]
         if not parts and (code := getattr(self._unwrapped, "__code__", None)):
             # Defined in a notebook or at the prompt.
             parts = [

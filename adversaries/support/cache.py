@@ -62,9 +62,11 @@ class Store:
 
     def get(self, key: object) -> Any:
         """The stored value, or None."""
-        if not self._reuse:
-            return None
-        path = self._path(key)
+        return self.named(digest(key)) if self._reuse else None
+
+    def named(self, name: str) -> Any:
+        """The value whose key has this digest, or None."""
+        path = self._path(name)
         try:
             checksum, _, body = path.read_bytes().partition(b"\n")
         except OSError:
@@ -72,15 +74,14 @@ class Store:
         return json.loads(body) if checksum == _checksum(path, body).encode() else None
 
     def put(self, key: object, value: object) -> None:
-        path = self._path(key)
+        path = self._path(digest(key))
         if not path.parent.is_dir():
             cache_folder(f"{self._name}/{path.parent.name}")
         body = json.dumps(value)
         with replacing(path) as file:
             file.write(f"{_checksum(path, body.encode())}\n{body}")
 
-    def _path(self, key: object) -> Path:
-        name = digest(key)
+    def _path(self, name: str) -> Path:
         return self._root / name[:2] / name[2:]
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from adversaries.base import Execution
-from adversaries.support.cache import Store
 from adversaries.support.errors import DocumentError, InputError, describe
+from spia_eval.execution.stored_answers import StoredAnswers
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -20,10 +20,11 @@ Answers = Iterator[tuple[int, Answer | DocumentError]]
 
 @dataclass(frozen=True)
 class Caching(Generic[Item, Answer]):
-    store: Store
+    store: StoredAnswers
     key: Callable[[Item], object]
-    dump: Callable[[Answer], object]
-    load: Callable[[Any], Answer]
+    # To JSON, or to None for an answer that is not to be kept.
+    dump: Callable[[Answer], str | None]
+    load: Callable[[str], Answer]
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,23 @@ class Stage(Generic[Item, Answer]):
 
 class Executor(Protocol):
     def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
-        """An item that fails gets a DocumentError. An InputError stops the run."""
+        """An item that fails gets a DocumentError. An InputError stops the run.
+
+        The work may start at once, or when the first answer is asked for.
+        """
 
     def close(self) -> None:
         return
 
 
+class Processes(Executor, Protocol):
+    def call(self, work: Work[Item, Answer], batch: list[Item]) -> list[Answer | DocumentError]:
+        """One batch, in one process. Raises DocumentError if it fails as a whole."""
+
+
 class Inline(Executor):
     def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
-        return zip(range(len(items)), stage.work(list(items)), strict=True)
+        yield from zip(range(len(items)), stage.work(list(items)), strict=True)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ import psutil
 
 from adversaries.support.errors import DocumentError, InputError, describe
 from spia_eval.execution.children import describe_exit, too_slow
-from spia_eval.execution.executors import Answer, Answers, Executor, Item, Stage, Work, on_threads
+from spia_eval.execution.executors import Answer, Answers, Item, Processes, Stage, Work, on_threads
 
 _BYTES_PER_WORKER = 1_200_000_000
 _LOADING_SECONDS = 900
@@ -45,7 +45,7 @@ def default_jobs() -> int:
     return max(1, min(int(loky.cpu_count()), memory // _BYTES_PER_WORKER))
 
 
-class Workers(Executor):
+class Workers(Processes):
     """Starts a worker only when a call finds none idle.
 
     With a `timeout` a call is one document, and each new worker is first given an empty batch,
@@ -62,7 +62,7 @@ class Workers(Executor):
     def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
         batches = [[index] for index in range(len(items))]
         if not self._timeout:
-            batches = _batches([stage.characters(item) for item in items])
+            batches = by_length([stage.characters(item) for item in items])
         return on_threads(
             self._jobs or default_jobs(), partial(self.call, stage.work), items, batches
         )
@@ -151,7 +151,7 @@ def _exit_with(runner: int) -> None:
     os._exit(0)
 
 
-def _batches(sizes: list[int]) -> list[list[int]]:
+def by_length(sizes: list[int]) -> list[list[int]]:
     """Longest first, and the same whatever the number of workers."""
     batches: list[list[int]] = []
     room = 0

@@ -1,19 +1,22 @@
 """The anonymizing stage, and the rules for reusing a method's stored outputs."""
 
+import json
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from adversaries.support.cache import Store, cache_folder, digest
+from adversaries.support.cache import cache_folder, digest
 from adversaries.support.errors import DocumentError
+from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.anonymizers.registry import Method
-from spia_eval.documents import Document, Output
+from spia_eval.documents import Document, Output, longest_output
 from spia_eval.execution.executors import Caching, Stage
-from spia_eval.execution.scheduler import Scheduler
+from spia_eval.execution.scheduler import Scheduler, Steps
+from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.signature import method_signature
 
@@ -24,8 +27,19 @@ _UNFINISHED = "unfinished"
 _SPOT_CHECKS = 3
 
 
-def _load(stored: Any) -> Output:
-    text, spans = stored
+def _anonymize(anonymizer: Anonymizer, batch: list[Document]) -> Iterator[Output | DocumentError]:
+    for answer, document in zip(anonymizer.anonymize(batch), batch, strict=True):
+        limit = longest_output(document.text)
+        if isinstance(answer, Output) and len(answer.text) > limit:
+            answer = DocumentError(
+                f"its output has {len(answer.text):,} characters, "
+                f"and the limit for a text of this length is {limit:,}"
+            )
+        yield answer
+
+
+def _load(stored: str) -> Output:
+    text, spans = json.loads(stored)
     return Output(text, None if spans is None else tuple(map(tuple, spans)), reused=True)
 
 
@@ -44,7 +58,7 @@ class Anonymizing:
         store = self._store(identity, plan, cleanup)
         self._stage = Stage(
             f"Running {method.label}",
-            anonymizer.anonymize,
+            partial(_anonymize, anonymizer),
             anonymizer.traits.execution,
             characters=lambda document: len(document.text),
             caching=None
@@ -52,17 +66,21 @@ class Anonymizing:
             else Caching[Document, Output](
                 store,
                 key=lambda document: [identity, settings.method_version, digest(repr(document))],
-                dump=lambda output: [output.text, output.spans],
+                dump=lambda output: json.dumps([output.text, output.spans]),
                 load=_load,
             ),
         )
         scheduler.prepare(self._stage, method.label)
+        traits = anonymizer.traits
+        costly = traits.reuse != "never" or "method_module" in traits.signature
+        if settings.scheduler is not None and traits.execution == "inline" and costly:
+            log.warning("%s runs on this machine, not on the cluster.", method.label)
 
-    def outputs(self, documents: Sequence[Document]) -> list[Output | DocumentError]:
+    def outputs(self, documents: Sequence[Document]) -> Steps[list[Output | DocumentError]]:
         shown = list(map(self._method.view_of, documents))
         if self._journal and not self._resumed:
             self._resume(shown)
-        return self._scheduler.run(self._stage, shown)
+        return self._scheduler.steps(self._stage, shown)
 
     def finish(self) -> None:
         """The run is whole, so a user's method starts afresh next time."""
@@ -73,7 +91,8 @@ class Anonymizing:
         """The journal's name holds a hash of a py: method's code. Other code cannot be seen."""
         self._resumed, caching = True, self._stage.caching
         assert caching and self._journal
-        stored = ((each, caching.store.get(caching.key(each))) for each in documents)
+        keys = [digest(caching.key(each)) for each in documents]
+        stored = zip(documents, caching.store.get(keys), strict=True)
         kept = [(document, _load(output)) for document, output in stored if output is not None]
         if kept and self._stage.execution != "isolated":
             # An output that the method changed says most about it.
@@ -91,16 +110,16 @@ class Anonymizing:
         log.warning(
             "Resuming an interrupted run: reusing %s outputs of %s. "
             "If something that it reads has changed since, run again with --no-cache.",
-            f"{sum(1 for _ in self._journal.glob('*/[!.]*')):,}",
+            f"{caching.store.count():,}",
             self._method.label,
         )
 
-    def _store(self, identity: str, plan: Plan, cleanup: ExitStack) -> Store | None:
+    def _store(self, identity: str, plan: Plan, cleanup: ExitStack) -> StoredAnswers | None:
         reuse, settings = self._method.anonymizer.traits.reuse, plan.settings
         if reuse == "never":
             return None
         if reuse == "always" or settings.method_version:
-            return Store("outputs", reuse=settings.cache)
+            return StoredAnswers("outputs", reuse=settings.cache)
         from filelock import FileLock, Timeout
 
         name = digest([identity, str(Path.cwd()), [dataset.digest for dataset in plan.datasets]])
@@ -113,4 +132,4 @@ class Anonymizing:
         self._journal = journal
         if not settings.cache:
             self.finish()
-        return Store(f"{_UNFINISHED}/{name}")
+        return StoredAnswers(f"{_UNFINISHED}/{name}")

@@ -2,53 +2,24 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from adversaries.base import Adversary
-from adversaries.profile import Fact, Subject
-from adversaries.support.cache import Store, digest
+from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError
 from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.documents import Document
-from spia_eval.evaluators.base import Readings
 from spia_eval.execution.executors import Caching, Stage, halving
-from spia_eval.execution.scheduler import Scheduler
+from spia_eval.execution.scheduler import Scheduler, Steps
+from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.rounds import Block
-from spia_eval.runs.trial import Trial
+from spia_eval.runs.trial import PackedReadings, Trial, pack_people
 
 SHUFFLES = 5
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The people inferred from one text."""
-
-    subjects: Sequence[Subject]
-
-    @cached_property
-    def key(self) -> str:
-        return digest(_dump(self.subjects))
-
-
-def _dump(subjects: Sequence[Subject]) -> object:
-    return [
-        [
-            subject.description,
-            [[a.tag, a.value, a.certainty, a.hardness, a.evidence] for a in subject.attributes],
-            subject.target,
-        ]
-        for subject in subjects
-    ]
-
-
-def _load(stored: Any) -> list[Subject]:
-    return [
-        Subject(description, tuple(Fact(*fields) for fields in attributes), target)
-        for description, attributes, target in stored
-    ]
+# The people inferred from one text, packed.
+Reading = str
 
 
 class _Round(NamedTuple):
@@ -66,53 +37,56 @@ class Reader:
     def __init__(self, name: str, adversary: Adversary, plan: Plan, scheduler: Scheduler) -> None:
         self.name, self.adversary, self._scheduler = name, adversary, scheduler
         traits, settings = adversary.traits, plan.settings
-        self.key = digest([name, repr(traits)])
         signature = {**adversary.signature(), **settings.chosen_attributes.signature()}
-        identity, store = digest(signature), Store("readings", reuse=settings.cache)
-        caching = Caching[str, list[Subject]](store, lambda text: [identity, text], _dump, _load)
-        self._stage: Stage[str, list[Subject]] = Stage(
+        identity, store = digest(signature), StoredAnswers("readings", reuse=settings.cache)
+        caching = Caching[str, Reading](store, lambda text: [identity, text], str, str)
+        self._stage: Stage[str, Reading] = Stage(
             f"Inferring who the people are ({name})",
-            partial(_one_by_one, adversary) if traits.execution == "inline" else adversary.infer,
+            partial(_one_by_one if traits.execution == "inline" else _read, adversary),
             traits.execution,
             characters=len,
             caching=caching if traits.cached else None,
         )
         scheduler.prepare(self._stage, name)
 
-    def read(self, documents: Sequence[Document], trials: Sequence[Trial]) -> _Round:
+    def read(self, documents: Sequence[Document], trials: Sequence[Trial]) -> Steps[_Round]:
         if isinstance(saved := self.adversary, SavedInferences):
             before = {each.id: saved.subjects_of(each, None) for each in documents}
             return _Round(
-                [Reading(saved.subjects_of(t.document, t.record.method) or ()) for t in trials],
-                {id: Reading(found) for id, found in before.items() if found is not None} or None,
+                [pack_people(saved.subjects_of(t.document, t.record.method) or ()) for t in trials],
+                {id: pack_people(each) for id, each in before.items() if each is not None} or None,
             )
         # Each original beside its outputs: a run that hits its cost cap has whole documents.
         wanted = {each.id: [each.text] for each in documents}
         for trial in trials:
             wanted[trial.document.id].append(trial.record.output or "")
         texts = list(dict.fromkeys(text for group in wanted.values() for text in group))
-        by_text = {
-            text: answer if isinstance(answer, DocumentError) else Reading(answer)
-            for text, answer in zip(texts, self._scheduler.run(self._stage, texts), strict=True)
-        }
+        answers = yield from self._scheduler.steps(self._stage, texts)
+        by_text = dict(zip(texts, answers, strict=True))
         return _Round(
             [by_text[trial.record.output or ""] for trial in trials],
             {each.id: by_text[each.text] for each in documents},
         )
 
 
-def _one_by_one(adversary: Adversary, texts: list[str]) -> Iterator[list[Subject] | DocumentError]:
+def _read(adversary: Adversary, texts: list[str]) -> list[Reading]:
+    return list(map(pack_people, adversary.infer(texts)))
+
+
+def _one_by_one(adversary: Adversary, texts: list[str]) -> Iterator[Reading | DocumentError]:
     for text in texts:
-        yield from halving(adversary.infer, [text])
+        yield from halving(partial(_read, adversary), [text])
 
 
 def infer(
     plan: Plan, readers: Sequence[Reader], blocks: Sequence[Block], trials: Sequence[Trial]
-) -> None:
+) -> Steps[None]:
     """Gives each trial every adversary's readings. If one of them failed on it, it has failed."""
     documents = [each for block in blocks for each in block.documents if plan.is_read(each)]
     due = [trial for trial in trials if trial.output and plan.is_read(trial.document)]
-    rounds = [reader.read(documents, due) for reader in readers]
+    rounds = []
+    for reader in readers:
+        rounds.append((yield from reader.read(documents, due)))
     for method in plan.methods:
         own = [(at, trial) for at, trial in enumerate(due) if trial.record.method == method.label]
         controls = [
@@ -139,21 +113,10 @@ def infer(
                         for other in others.get(id, ())
                         if isinstance(found := control[other], Reading)
                     ]
-                    _add(trial, reader, output, original if answers.originals else None, chance)
+                    packed = PackedReadings(output, original if answers.originals else None, chance)
+                    trial.readings = [*trial.readings, packed]
             if "adversary" in trial.record.errors:
                 trial.readings = ()
-
-
-def _add(
-    trial: Trial, reader: Reader, output: Reading, original: Reading | None, chance: list[Reading]
-) -> None:
-    traits, others = reader.adversary.traits, [each.subjects for each in chance]
-    before = original.subjects if original else None
-    trial.readings = [
-        *trial.readings,
-        Readings(output.subjects, before, others, traits, reader.name),
-    ]
-    trial.readings_key += [reader.key, *(each and each.key for each in (output, original, *chance))]
 
 
 def _shuffled(ids: Sequence[str], seed: int) -> dict[str, list[str]]:

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 import spia_eval
+from spia_eval.execution.stored_answers import StoredAnswers
 from tests.helpers import NAMES, calls, failed_ids, row, score_spans, write_jsonl
 
 STALLING = """
@@ -41,7 +42,10 @@ def wait_for(condition):
 
 
 def stored(name):
-    return [path for path in Path("cache", name).rglob("[!.]*") if path.is_file()]
+    return sum(
+        StoredAnswers(file.parent.relative_to("cache").as_posix()).count()
+        for file in Path("cache", name).rglob("*.sqlite")
+    )
 
 
 def is_gone(process):
@@ -57,8 +61,7 @@ def test_a_stopped_run_loses_nothing_and_carries_on(stop):
     Path("tool.py").write_text(STALLING)
     run = command("--method", "py:tool:mask", "--dataset", calls(), "--jobs", "1", "--out", "out")
     with subprocess.Popen(run, stderr=subprocess.PIPE, encoding="utf-8") as process:
-        # The lock file, and three outputs.
-        wait_for(lambda: Path("stalled").exists() and len(stored("unfinished")) == 4)
+        wait_for(lambda: Path("stalled").exists() and stored("unfinished") == 3)
         workers = psutil.Process(process.pid).children()
         process.send_signal(stop)
         messages = process.stderr.read()
@@ -96,7 +99,7 @@ def test_a_full_disk_is_reported_and_the_earlier_run_stays():
         env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
     )
     assert full.returncode == 3
-    assert os.strerror(errno.EFBIG) in full.stderr
+    assert any(os.strerror(code) in full.stderr for code in (errno.EFBIG, errno.ENOSPC))
     assert "Traceback" not in full.stderr
     assert sorted(path.name for path in Path("out").iterdir()) == [
         "records.jsonl",
@@ -115,20 +118,23 @@ def test_two_runs_at_once_share_a_cache_and_get_their_own_folders():
     assert len(list(Path("spia-eval-runs").glob("*/run.json"))) == 2
 
 
-def test_damaged_cache_entries_are_made_again():
+def test_a_damaged_cache_is_made_again():
     def mask(text):
         return text.replace("Ruiz", "<PERSON>")
 
     first = score_spans(mask).results
-    entries = stored("evaluations")
-    sound = {path: path.read_bytes() for path in entries}
-    entries[0].write_bytes(b"")
-    entries[1].write_bytes(sound[entries[1]][:-9])
-    entries[2].write_bytes(sound[entries[2]].replace(b"2", b"3"))
-    entries[3].write_bytes(sound[entries[4]])
-    entries[5].write_bytes(b"\xff\x00")
-    assert score_spans(mask).results == first
-    assert {path: path.read_bytes() for path in entries} == sound
+    file = Path("cache/evaluations/answers.sqlite")
+    sound = file.read_bytes()
+    assert b": 1" in sound
+    for damaged in (
+        sound.replace(b": 1", b": 0"),
+        sound[:5000],
+        sound[:4096] + b"\xff" * (len(sound) - 4096),
+        b"not a database" * 100,
+    ):
+        file.write_bytes(damaged)
+        assert score_spans(mask).results == first
+        assert stored("evaluations") == len(NAMES)
 
 
 def test_a_worker_that_dies_costs_only_the_document_that_kills_it(monkeypatch):

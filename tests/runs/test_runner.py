@@ -45,7 +45,7 @@ def test_the_run_folder_and_the_cache_are_private():
     Path("out").mkdir(mode=0o755)
     score_spans("none", out="out")
     paths = [path for top in ("out", "cache") for path in (Path(top), *Path(top).rglob("*"))]
-    assert len(paths) > 10
+    assert len(paths) > 6
     assert [path for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
 
 
