@@ -3,13 +3,13 @@
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any, TypeVar
 
 from adversaries.support.private_files import replacing
 from spia_eval.api.planning import Datasets, Methods, plan_audit, plan_run
 from spia_eval.api.run_result import Run
 from spia_eval.causes.presidio import presidio_configs
+from spia_eval.datasets import Data
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
 from spia_eval.runs.plan import Plan
@@ -45,8 +45,11 @@ def run(methods: Methods, datasets: Datasets = None, **options: Any) -> Run:
 
 
 @documenting(_OF_AUDITS)
-def audit(path: str | Path, methods: Methods = (), **options: Any) -> Run:
-    """Evaluates methods on your own unlabelled text, as `spia-eval audit` does."""
+def audit(path: Data, methods: Methods = (), **options: Any) -> Run:
+    """Evaluates methods on your own unlabelled text, as `spia-eval audit` does.
+
+    `path` may also be a frame, a Hugging Face dataset, or an iterable of rows or strings.
+    """
     return execute(plan_audit(path, methods, Settings.of(options, _OF_AUDITS, mode="audit")))
 
 

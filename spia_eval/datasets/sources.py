@@ -55,6 +55,11 @@ def _open_tools_file(source: Source) -> Table | None:
 
 def _open_folder(folder: Source, txt_field: str | None) -> Table | None:
     every = files_under(folder)
+    if "state.json" in every and any(name.endswith(".arrow") for name in every):
+        raise folder.error(
+            "this is a Hugging Face dataset as `save_to_disk` writes it. Give what "
+            "`load_from_disk` returns, or write it with `to_parquet`."
+        )
     names = [name for name in every if not is_about_the_data(name)]
     suffixes = {Path(name).suffix.lower() for name in names}
     if brat.SUFFIX in suffixes:

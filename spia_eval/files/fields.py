@@ -27,6 +27,8 @@ _NULL_MARKER = re.compile(
     re.IGNORECASE,
 )
 
+# A value, a mark or the space between two, in a list as Python or NumPy prints it.
+_PRINTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\w.+-]+|\s+|.""", re.DOTALL)
 _LONGEST_EXCEL_CELL = 32_767
 
 _brief = reprlib.Repr()
@@ -49,7 +51,8 @@ def list_quoted(values: Iterable[object], shown: int = 5) -> str:
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """'Anonymized Text', 'anonymised_text' and 'anonymizedText' are one name."""
-    return _SEPARATORS.sub("", name.casefold()).replace("anonymised", "anonymized")
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return _SEPARATORS.sub("", folded).replace("anonymised", "anonymized")
 
 
 def find_field(row: Mapping[str, Any], *names: str) -> str | None:
@@ -102,15 +105,34 @@ def object_field(row: Mapping[str, Any], *names: str) -> dict[str, Any] | None:
 
 def parsed_cell(cell: str) -> object:
     """The cell itself unless it is JSON, or a value as Python prints it."""
-    # Python's own parser takes hundreds of bytes for each value.
-    values = sum(map(cell.count, "[{,"))
-    parsers = (json.loads, MAX_ROW_VALUES), (ast.literal_eval, MAX_ROW_VALUES // 10)
-    for parse in (parse for parse, most in parsers if values <= most):
+    for parse in (_json_value, _printed_value):
         try:
             return parse(cell)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     return cell
+
+
+def _json_value(cell: str) -> object:
+    if len(cell) > MAX_ROW_VALUES and sum(map(cell.count, "[{,")) > MAX_ROW_VALUES:
+        raise ValueError("too many values")
+    return json.loads(cell)
+
+
+def _printed_value(cell: str) -> object:
+    """NumPy prints no commas, and Python would read ['Ana' 'Ruiz'] as one word."""
+    pieces: list[str] = []
+    for found in _PRINTED.finditer(cell):
+        piece = found[0]
+        # Python's own parser takes hundreds of bytes for each piece.
+        if len(pieces) > MAX_ROW_VALUES // 5 or piece in ("'", '"', "..."):
+            raise ValueError("too many values, or not all of them")
+        if piece.isspace():
+            continue
+        if pieces and pieces[-1] not in "[{(,:" and piece not in "]}),:":
+            pieces.append(",")
+        pieces.append(piece)
+    return ast.literal_eval("".join(pieces))
 
 
 def is_null_marker(cell: str, original: str) -> bool:
@@ -142,6 +164,9 @@ def as_id(value: object, *, from_table: bool = False) -> str | None:
         return whole[1] if whole else text or None
     if value is None or value != value:
         return None
+    if isinstance(value, bytes):
+        # Parquet's unmarked strings, and a database's binary keys.
+        return as_id(value.decode() if value.isascii() else value.hex())
     if isinstance(value, Decimal | UUID | date):
         return str(value)
     if isinstance(value, bool) or not isinstance(value, int | float):

@@ -10,6 +10,7 @@ from adversaries.text.letters import replace_surrogates
 from spia_eval.files.base import Row, Table
 from spia_eval.files.class_labels import class_names, name_classes
 from spia_eval.files.fields import list_quoted, quoted
+from spia_eval.files.parquet import arrow_rows
 from spia_eval.files.records import paired_fields
 from spia_eval.files.spool import Replay
 
@@ -40,16 +41,21 @@ class InMemory(Table):
 
     def _rows(self, items: Iterable[Any]) -> Iterator[Row]:
         for number, item in enumerate(items, 1):
+            if number == 1 and _names_a_file(item):
+                # Checked as texts, their names would come out clean.
+                raise self.error("these are the names of files, not texts. Give one path at a time")
             yield Row(number, item, self.name, "row").converted(_fields)
 
     def _reader(self, data: Any) -> _Reader:
         library = library_of(data)
         if library == "polars" and hasattr(data, "collect"):
             data = data.collect()
-        if library == "pandas" and data.ndim == 2:
+        if library == "pandas" and hasattr(data, "iloc") and data.ndim == 1:
+            data = data.to_frame("text") if any(data.index.names) else data.tolist()
+        if library == "pandas" and hasattr(data, "iloc"):
             return partial(_pandas_rows, self._with_index(data))
         if library == "polars" and hasattr(data, "iter_rows"):
-            return lambda _: data.iter_rows(named=True)
+            return partial(_polars_rows, data)
         if library == "pyarrow" and hasattr(data, "to_pylist"):
             return partial(_arrow_rows, data)
         if isinstance(data, Mapping):
@@ -61,17 +67,26 @@ class InMemory(Table):
         return self._items(data)
 
     def _items(self, data: object) -> _Reader:
-        if isinstance(data, bytes) or not isinstance(data, Iterable) or hasattr(data, "read"):
+        is_open_file = hasattr(data, "readline")
+        if isinstance(data, bytes) or not isinstance(data, Iterable) or is_open_file:
             raise self.error(
                 f"{type(data).__name__} is not data that can be read. Give a path, a pandas or "
                 "Polars frame, a Hugging Face dataset, or an iterable of dicts or of strings"
             )
         if not isinstance(data, Sequence):
-            self._replay = Replay(self._rows(data))
-        elif data and all(isinstance(item, str) and os.path.isfile(item) for item in data):  # noqa: PTH113
-            # Checked as texts, their names would come out clean.
-            raise self.error("these are the names of files, not texts. Give one path at a time")
-        return lambda _: data
+            self._replay = Replay(self._rows(self._single_rows(data)))
+        return lambda _: self._single_rows(data)
+
+    def _single_rows(self, items: Iterable[Any]) -> Iterator[Any]:
+        """Of rows, of a database's cursor, or of frames, as `read_csv(chunksize=...)` gives."""
+        names = [column[0] for column in getattr(items, "description", None) or ()]
+        for item in items:
+            if isinstance(item, str | dict):
+                yield item
+            elif hasattr(item, "columns") and library_of(item):
+                yield from self._reader(item)(None)
+            else:
+                yield dict(zip(names, item, strict=True)) if names else item
 
     def _with_index(self, frame: Any) -> Any:
         named = [name for name in frame.index.names if name and name not in frame.columns]
@@ -82,6 +97,8 @@ class InMemory(Table):
         return frame
 
     def _columns(self, data: Mapping[Any, Any], *, are_splits: bool) -> _Reader:
+        if are_splits and len(data) == 1:
+            return self._reader(*data.values())
         if are_splits:
             raise self.error(f"this has the splits {list_quoted(data)}. Give one of them")
         lengths = {
@@ -108,9 +125,16 @@ def _pandas_rows(frame: Any, columns: Collection[str] | None) -> Iterator[dict[s
             yield dict(zip(names, values, strict=True))
 
 
+def _polars_rows(frame: Any, columns: Collection[str] | None) -> Iterable[dict[str, Any]]:
+    kept = frame if columns is None else frame[[name for name in frame.columns if name in columns]]
+    rows: Iterable[dict[str, Any]] = kept.iter_rows(named=True)
+    return rows
+
+
 def _arrow_rows(table: Any, _: Collection[str] | None) -> Iterator[Any]:
     for start in range(0, len(table), _ROWS_AT_ONCE):
-        yield from table.slice(start, _ROWS_AT_ONCE).to_pylist()
+        part = table.slice(start, _ROWS_AT_ONCE)
+        yield from arrow_rows(part) if hasattr(part, "columns") else part.to_pylist()
 
 
 def _dataset_rows(dataset: Any, columns: Collection[str] | None) -> Iterator[dict[str, Any]]:
@@ -122,23 +146,36 @@ def _dataset_rows(dataset: Any, columns: Collection[str] | None) -> Iterator[dic
             yield name_classes(dict(zip(batch, values, strict=True)), classes)
 
 
+def _names_a_file(item: object) -> bool:
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and os.path.isfile(item))  # noqa: PTH113
+
+
 def _fields(item: Any) -> dict[str, Any]:
-    if hasattr(item, "_asdict"):
-        item = item._asdict()
-    elif hasattr(item, "model_dump"):
-        item = item.model_dump()
-    elif dataclasses.is_dataclass(item) and not isinstance(item, type):
-        item = dataclasses.asdict(item)
-    elif hasattr(item, "keys") and not isinstance(item, dict):
-        item = dict(item)
-    value = _plain(item)
+    value = _plain(item if isinstance(item, str | dict) else _unpacked(item))
     if isinstance(value, dict):
         return value
-    if value is None or isinstance(value, str):
+    if value is None or isinstance(value, str | bytes):
         return {"text": value}
-    if (fields := paired_fields(value)) is None:
+    if not isinstance(value, list):
         raise ValueError(f"found {quoted(item)}. Give a string, or a dict that names its columns")
-    return fields
+    # Columns without names are numbered, as in pandas.
+    return paired_fields(value) or {str(number): cell for number, cell in enumerate(value)}
+
+
+def _unpacked(item: Any) -> Any:
+    if hasattr(item, "_asdict"):
+        return item._asdict()
+    if hasattr(item, "model_dump"):
+        return item.model_dump()
+    if dataclasses.is_dataclass(item) and not isinstance(item, type):
+        return dataclasses.asdict(item)
+    if hasattr(item, "ents") and hasattr(item, "to_json"):
+        # A Doc of spaCy's.
+        return item.to_json()
+    if isinstance(item, tuple) and len(item) == 2 and hasattr(item[1], "iloc"):
+        # From `iterrows()`.
+        return dict(item[1])
+    return dict(item) if hasattr(item, "keys") else item
 
 
 def _plain(value: Any) -> Any:

@@ -111,11 +111,47 @@ class ParquetTable(Table):
             names = schema.names
         leaves = [n for n, path in enumerate(file.reader.column_paths) if path[0] in names]
         classes = _class_names(schema.metadata or {})
+        index_name, index = _counted_index(schema.metadata or {}, file.metadata.num_rows)
         for group in range(file.num_row_groups):
             count = rows_at_once(headers, file.metadata.row_group(group), leaves, size)
             for batch in file.reader.iter_batches(count, [group], leaves, use_threads=False):
-                for row in batch.to_pylist(maps_as_pydicts="strict"):
+                for row in arrow_rows(batch):
+                    if index_name:
+                        row.setdefault(index_name, next(index, None))
                     yield name_classes(row, classes) if classes else row
+
+
+def arrow_rows(batch: Any) -> Iterator[dict[str, Any]]:
+    names = batch.schema.names
+    cells = zip(*map(_python_values, batch.columns), strict=True)
+    return (dict(zip(names, values, strict=True)) for values in cells)
+
+
+def _python_values(column: Any) -> list[Any]:
+    """A column that nobody reads must not stop the rest for a value that Python cannot hold."""
+    from pyarrow import types
+
+    values: list[Any]
+    try:
+        values = column.to_pylist(maps_as_pydicts="strict")
+    except KeyError:
+        # A map that repeats a key.
+        values = column.to_pylist()
+    except (OverflowError, ValueError):
+        if not types.is_temporal(column.type):
+            raise
+        values = column.cast("string").to_pylist()
+    return values
+
+
+def _counted_index(metadata: dict[bytes, bytes], rows: int) -> tuple[str | None, Iterator[int]]:
+    """Of an index such as 11, 12, 13, pandas stores only the name and the ends."""
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        (index,) = json.loads(metadata[b"pandas"])["index_columns"]
+        numbers = range(index["start"], index["stop"], index["step"])
+        if index["name"] and len(numbers) == rows:
+            return str(index["name"]), iter(numbers)
+    return None, iter(())
 
 
 def _class_names(metadata: dict[bytes, bytes]) -> Names:

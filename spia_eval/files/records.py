@@ -99,7 +99,15 @@ def _unwrapped(source: Source) -> Iterator[Row]:
     first += islice(rows, 1)
     if len(first) == 1 and isinstance(first[0].value, dict) and (items := _items(first[0].value)):
         return (Row(number, item, source.name, "item") for number, item in enumerate(items, 1))
+    if first and all(isinstance(row.value, str) for row in first):
+        return (row.converted(_text_fields) for row in chain(first, rows))
     return chain(first, rows)
+
+
+def _text_fields(text: object) -> dict[str, Any]:
+    if text is not None and not isinstance(text, str):
+        raise ValueError(f"expected a text, as in the first row, not {quoted(text)}")
+    return {"text": text}
 
 
 def _items(whole: dict[str, Any]) -> list[Any] | None:
@@ -113,12 +121,15 @@ def _items(whole: dict[str, Any]) -> list[Any] | None:
         # The NER Annotator for spaCy.
         case {"classes": list(), "annotations": list(pairs)}:
             return [pair for pair in pairs if pair]
-    # pandas, by default: {"text": {"0": ..., "1": ...}}.
     columns = list(whole.values())
     if all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
+        # pandas, by default: {"text": {"0": ..., "1": ...}}.
         index = list(columns[0]) if columns else []
         if index and all(key.isdecimal() for key in index):
             return [{name: column[key] for name, column in whole.items()} for key in index]
+        # With `orient="index"`.
+        if index and all(key.isdecimal() for key in whole):
+            return columns
     for key in () if "text" in whole else _WRAPPERS:
         items = whole.get(key)
         if items and isinstance(items, list) and isinstance(items[0], dict):

@@ -6,6 +6,7 @@ import gzip
 import io
 import logging
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from typing import IO, TextIO, cast
 from adversaries.support.errors import InputError, first_few
 from spia_eval.files.base import place
 from spia_eval.files.encoding import WINDOWS_1252, UnknownEncoding, detect_encoding
+from spia_eval.files.fields import quoted
 from spia_eval.files.limits import Metered, TooLarge
 
 log = logging.getLogger(__name__)
@@ -48,6 +50,7 @@ _ZIPPED_FORMATS = (
     ("META-INF/manifest.xml", "an OpenDocument file", _AS_TABLE),
 )
 _ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
+_ENDS_AS_A_PATH = re.compile(r"\.\w{1,8}(?:#.*)?$|[/\\]")
 _NOTES = ("readme", "license", "licence")
 _TAR_MARK = slice(257, 263)
 
@@ -77,6 +80,11 @@ class Source:
         self._encoding: str | None = None
         self._piped: bytes | None = None
         self._stamp: tuple[int, int] | None = None
+        if "\0" in self.name or (_reads_as_text(self.name) and not os.path.lexists(self.path)):
+            raise InputError(
+                f"{quoted(self.name)}: there is no such file. If this is a text and not a path, "
+                "save it in a file, or give `audit` a list of texts."
+            )
 
     @property
     def is_folder(self) -> bool:
@@ -85,12 +93,12 @@ class Source:
     @property
     def names_a_sheet(self) -> bool:
         """As `book.xlsx#March` does."""
-        book = Source(self.name.rpartition("#")[0])
+        book = self.name.rpartition("#")[0]
         return (
             "#" in self.name
             and not os.path.lexists(self.path)
-            and os.path.isfile(book.path)  # noqa: PTH113
-            and WORKBOOK_PART in book.members()
+            and os.path.isfile(os.path.expanduser(book))  # noqa: PTH111, PTH113
+            and WORKBOOK_PART in Source(book).members()
         )
 
     @property
@@ -234,6 +242,10 @@ class Source:
         if encoding == WINDOWS_1252 and not self._quiet:
             log.warning("%s is not UTF-8, so it is read as Windows-1252.", self.name)
         return encoding
+
+
+def _reads_as_text(name: str) -> bool:
+    return "\n" in name or (name.count(" ") > 3 and not _ENDS_AS_A_PATH.search(name))
 
 
 def as_source(path: PathLike | Source) -> Source:

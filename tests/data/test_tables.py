@@ -1,6 +1,7 @@
 """Parquet, Excel, nested columns, data in Python, and samples."""
 
 import json
+import sqlite3
 import sys
 from collections import Counter, namedtuple
 from contextlib import suppress
@@ -19,6 +20,7 @@ from pyarrow import parquet
 
 from adversaries.support.errors import InputError
 from spia_eval.datasets import open_dataset, open_datasets, open_texts, sampling
+from spia_eval.files.fields import parsed_cell
 from spia_eval.files.tables import open_table
 from tests.data.helpers import (
     AWKWARD,
@@ -72,7 +74,41 @@ def polars_parquet():
     return "p.parquet"
 
 
+def with_odd_columns():
+    odd = {
+        "never": pyarrow.array([2**60] * 3, pyarrow.timestamp("us")),
+        "headers": pyarrow.array([[("to", 1), ("to", 2)]] * 3, pyarrow.map_("string", "int8")),
+    }
+    parquet.write_table(pyarrow.table({"text": list(TEXTS.values()), **odd}), "odd.parquet")
+    return "odd.parquet"
+
+
+def cursor():
+    database = sqlite3.connect(":memory:")
+    pandas.DataFrame(ROWS[::-1]).to_sql("tickets", database)
+    return database.execute("select * from tickets order by id")
+
+
+def one_split():
+    from datasets import DatasetDict
+
+    return DatasetDict(train=hugging_face(ROWS))
+
+
 FORMS = {
+    "parquet, odd columns": with_odd_columns,
+    "json strings": lambda: write("t.json", json.dumps(list(TEXTS.values()))),
+    "pandas' json by index": lambda: write(
+        "t.json", pandas.DataFrame(ROWS).to_json(orient="index")
+    ),
+    "pandas, in chunks": lambda: pandas.read_csv(write("t.csv", table(CELLS)), chunksize=2),
+    "pandas, by row": lambda: pandas.DataFrame(ROWS).iterrows(),
+    "series, indexed": lambda: pandas.DataFrame(ROWS).set_index("id")["text"],
+    "arrow, in batches": lambda: pyarrow.Table.from_pylist(ROWS).to_reader(2),
+    "hugging face, one split": one_split,
+    "cursor": cursor,
+    "tuples": lambda: CELLS[1:],
+    "bytes": lambda: [text.encode() for text in TEXTS.values()],
     "parquet": lambda: as_parquet("t.dat", ROWS),
     "parquet, small pages": lambda: as_parquet(
         "t.parquet", ROWS, row_group_size=2, data_page_version="2.0", compression="zstd"
@@ -156,6 +192,19 @@ def test_numbered_tags_get_their_names_from_hugging_face():
         assert next(open_dataset(data).documents()).annotations[0][0].text == "Ivo Wit"
 
 
+def test_an_index_that_pandas_did_not_store_still_gives_the_ids():
+    frame = pandas.DataFrame({"text": ["a", "b"]}, pandas.RangeIndex(11, 15, 2, name="id"))
+    frame.to_parquet("t.parquet")
+    assert texts_of(open_texts("t.parquet")) == {"11": "a", "13": "b"}
+
+
+@given(st.lists(st.text(), max_size=30))
+def test_a_list_in_a_cell_is_read_as_python_and_numpy_print_it(words):
+    spans = [{"text": word, "start": -1.5e-9, "more": (None, [True])} for word in words]
+    for items in (words, spans):
+        assert parsed_cell(repr(items)) == parsed_cell(str(numpy.array(items, object))) == items
+
+
 def test_a_partitions_folder_is_a_column():
     assert [row.value["year"] for row in open_table(partitioned())] == ["9", "10", "10"]
 
@@ -236,7 +285,10 @@ def cut_short(name):
         (lambda: hugging_face(ROWS).train_test_split(1), "splits 'train', 'test'"),
         (lambda: [str(write("a.csv", "x"))], "names of files"),
         (lambda: {"a": "text"}, "Give a list of rows"),
-        (lambda: [(1, "text")], "row 1: found"),
+        (lambda: map(str, [write("a.csv", "x")]), "names of files"),
+        (lambda: TEXTS["1"], "a list of texts"),
+        (lambda: "a\0.csv", "no such file"),
+        (lambda: [object()], "row 1: found"),
         (lambda: 7, "int is not data"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

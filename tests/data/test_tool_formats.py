@@ -116,6 +116,9 @@ EXPORTS = {
         }
     ],
     "bio": lambda: tagged(BIO),
+    "bio, as numpy prints it": lambda: table(
+        [("tokens", "ner_tags"), [repr(column).replace(", ", " ") for column in (TOKENS, BIO)]]
+    ),
     "bilou": lambda: tagged("B-PER I-PER L-PER O U-LOC O"),
     "bioes": lambda: tagged("B-PER I-PER E-PER O S-LOC O"),
     "iob1": lambda: tagged("I-PER I-PER I-PER O I-LOC O"),
@@ -179,6 +182,19 @@ def test_skipped_tasks_are_left_out_and_every_annotator_counts():
     assert mentions(dataset) == [[FOUND, FOUND[:1]], [[]]]
     assert dataset.partial
     assert "not annotated: line 2, line 3." in dataset.notes[0]
+
+
+def test_a_flat_export_tells_nothing_to_label_from_not_done():
+    made = "2024-03-01T10:00:00.000000Z"
+    rows = [
+        ("annotation_id", "created_at", "id", "label", "body"),
+        (7, made, 1, json.dumps(values()), TEXT),
+        (8, made, 2, "", "Thanks"),
+        ("", "", 3, "", "To do"),
+    ]
+    dataset = open_dataset(write("ls.csv", table(rows)))
+    assert texts_of(dataset) == {"1": TEXT, "2": "Thanks"}
+    assert mentions(dataset) == [[FOUND], [[]]]
 
 
 def test_what_label_studio_says_about_a_span_is_no_second_span():

@@ -6,6 +6,7 @@ from typing import Any
 from spia_eval.datasets.formats.marks import Mark, Marked, listed, read_marks
 from spia_eval.files.fields import (
     Cells,
+    field,
     find_field,
     list_field,
     list_quoted,
@@ -16,6 +17,7 @@ from spia_eval.files.fields import (
 
 TOOL = "Label Studio"
 _WORK = ("annotations", "completions", "predictions")
+_BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 # Their offsets count within an element or a turn, not within the text.
 _UNPLACEABLE = ("hypertextlabels", "paragraphlabels")
 
@@ -51,9 +53,11 @@ def read_flat(row: Mapping[str, Any]) -> Marked | None:
     values = [item for key in row for item in _labelled_values(row, key)]
     if not values and find_field(row, "annotation_id") is None:
         return None
-    text = _text(row, [{"value": value} for value in values])
-    # These exports do not tell a skipped task from one with nothing to label.
-    return Marked(TOOL, text, [read_marks(values)] if values else [], is_one_of_several=True)
+    data = {key: value for key, value in row.items() if key not in _BOOKKEEPING}
+    text = _text(data, [{"value": value} for value in values])
+    # These exports leave skipped work out, and give a task that nobody did no annotation's id.
+    is_done = values or field(row, "annotation_id") not in (None, "")
+    return Marked(TOOL, text, [read_marks(values)] if is_done else [], is_one_of_several=True)
 
 
 def _labelled_values(row: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
