@@ -58,6 +58,19 @@ class Run:
 
         return to_frame(self.summary)
 
+    def findings(self, *, include_text: bool = True) -> DataFrame:
+        """One row for each leak, and for each document that failed or could not be checked."""
+        from spia_eval.api.findings import findings_frame
+
+        return findings_frame(saved_run(self).records(), include_text=include_text)
+
+    def write_findings(self, path: str | Path, *, include_text: bool = True) -> None:
+        """Streams the rows of `findings` into a Parquet file."""
+        from spia_eval.api.findings import write_findings
+
+        records = saved_run(self).records()
+        write_findings(records, Path(path).expanduser(), include_text=include_text)
+
     def write_report(self, path: str | Path, *, include_text: bool = True) -> None:
         """Writes the HTML report. Without text it is fit to share."""
         from spia_eval.report.html import write_report

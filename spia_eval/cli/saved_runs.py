@@ -46,6 +46,9 @@ def report(
         bool, typer.Option("--no-text", help="Leave out all text and values, for sharing.")
     ] = False,
     chart: Chart = None,
+    findings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write one leak a row, as .parquet.")
+    ] = None,
     as_json: o.Json = False,
     output_format: o.OutputFormat = o.Format.TABLE,
     verbose: o.Verbose = False,
@@ -64,6 +67,8 @@ def report(
         saved.write_report(target, include_text=not no_text)
     if chart:
         saved.write_chart(chart)
+    if findings:
+        saved.write_findings(findings, include_text=not no_text)
     shown = Run(without_text(saved.summary), None) if no_text else saved
     print_run(shown, output_format, as_json, verbose)
     say(f"\nReport: {target}")
