@@ -117,7 +117,7 @@ class Evaluation:
     # Why part of it could not be scored, such as a judge's failure. The document has then failed,
     # and `counts` has every count (zeros too) of the metrics that did not need that part.
     failure: str | None = None
-    # Why it could not be checked at all, such as its language. Gates charge it as a failure.
+    # Why it could not be checked, such as its language. Gates charge it as they do a failure.
     unchecked: str | None = None
 
 

@@ -90,8 +90,9 @@ def store_evaluation(record: Record, name: str, evaluation: Evaluation) -> None:
         record.errors[name] = evaluation.failure
     if evaluation.unchecked:
         record.unchecked[name] = evaluation.unchecked
-        record.evaluations.pop(name, None)
-        return
+        if not evaluation.counts:
+            record.evaluations.pop(name, None)
+            return
     findings = dict(evaluation.findings)
     record.evaluations[name] = StoredEvaluation(counts=evaluation.counts, findings=findings)
 
@@ -137,7 +138,10 @@ def _score(evaluator: Evaluator, case: Case) -> list[object] | str:
 
 def _charge_failure(evaluator: Evaluator, record: Record, document: Document) -> None:
     scored = record.evaluations.get(evaluator.name)
-    if (scored is None or evaluator.name in record.errors) and applies(evaluator, document):
+    whole = (
+        scored and evaluator.name not in record.errors and evaluator.name not in record.unchecked
+    )
+    if not whole and applies(evaluator, document):
         kept = scored.counts if scored else {}
         forfeit = evaluator.forfeit(document).items()
         record.forfeits[evaluator.name] = {name: n for name, n in forfeit if name not in kept}

@@ -1,9 +1,12 @@
 """Every document's counts from one evaluator, packed tightly enough to keep for a whole run."""
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spia_eval.evaluators.base import Counts, Values
 
@@ -15,47 +18,60 @@ class CountTable:
     """Whatever order documents are added in, they are read in the order of their ids."""
 
     def __init__(self) -> None:
-        self._row_of: dict[str, int] = {}
+        self._added: list[str] = []
+        self._sorted: tuple[list[str], NDArray[np.int64]] | None = None
         self._column_of: dict[str, int] = {}
         self._partial: set[str] = set()
         # Compressed sparse rows.
         self._starts = array("q", [0])
-        self._columns = array("i")
+        self._columns = array("H")
         self._values = array("d")
 
     def __len__(self) -> int:
-        return len(self._row_of)
+        return len(self._added)
 
     def __contains__(self, id: str) -> bool:
-        return id in self._row_of
+        ids = self.ids()
+        at = bisect_left(ids, id)
+        return at < len(ids) and ids[at] == id
 
     def add(self, id: str, counts: Mapping[str, float], *, partial: bool = False) -> None:
         """A `partial` document failed part way, and was scored only on the counts that it has."""
-        if id in self._row_of:
-            raise ValueError(f"document {id!r} is counted twice")
-        self._row_of[id] = len(self._row_of)
+        self._added.append(id)
+        self._sorted = None
+        known = self._column_of
+        if not counts.keys() <= known.keys():
+            for name in counts:
+                known.setdefault(name, len(known))
+            if len(known) > 2**16 and self._columns.typecode == "H":
+                self._columns = array("i", self._columns)
         if partial:
             self._partial.add(id)
-        known = self._column_of
-        self._columns.extend(known.setdefault(name, len(known)) for name in counts)
-        self._values.extend(counts.values())
+        kept = list(counts) if partial else [name for name in counts if counts[name]]
+        self._columns.extend(map(known.__getitem__, kept))
+        self._values.extend(map(counts.__getitem__, kept))
         self._starts.append(len(self._values))
 
     def ids(self) -> list[str]:
-        return sorted(self._row_of)
+        """Raises ValueError if one was added twice."""
+        return self._order()[0]
 
     def names(self) -> list[str]:
         return sorted(self._column_of)
 
     def counts(self, id: str) -> Counts:
-        names = list(self._column_of)
-        row = self._row_of[id]
+        """Zeros are left out, unless the document is partial."""
+        names, (row,) = list(self._column_of), self._rows([id])
         cells = range(self._starts[row], self._starts[row + 1])
         return {names[self._columns[cell]]: self._values[cell] for cell in cells}
 
     def scored(self, id: str, count: str) -> bool:
         """Whether the document's `count` is known, be it zero."""
         return id in self and (id not in self._partial or count in self.counts(id))
+
+    def unscored(self, count: str) -> frozenset[str]:
+        """The documents in the table whose `count` is not known."""
+        return frozenset(id for id in self._partial if count not in self.counts(id))
 
     def totals(self) -> dict[str, float]:
         names = self.names()
@@ -64,17 +80,35 @@ class CountTable:
 
     def blocks(self, names: Sequence[str], ids: Sequence[str] | None = None) -> Iterator[Values]:
         """Matrices of up to BLOCK documents by `names`. A count that was not given is zero."""
-        ids = self.ids() if ids is None else ids
+        rows = self._order()[1] if ids is None or ids == self.ids() else self._rows(ids)
         # Counts that were not asked for land in a spare last column.
         place = np.full(len(self._column_of), len(names))
         for position, name in enumerate(names):
             if name in self._column_of:
                 place[self._column_of[name]] = position
-        for first in range(0, len(ids), BLOCK):
-            block = ids[first : first + BLOCK]
+        starts, columns, values = map(np.asarray, (self._starts, self._columns, self._values))
+        for first in range(0, len(rows), BLOCK):
+            block = rows[first : first + BLOCK]
+            sizes = starts[block + 1] - starts[block]
+            cells = np.repeat(starts[block + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
             matrix = np.zeros((len(block), len(names) + 1))
-            for target, id in zip(matrix, block, strict=True):
-                row = self._row_of[id]
-                cells = slice(self._starts[row], self._starts[row + 1])
-                target[place[self._columns[cells]]] = self._values[cells]
+            matrix[np.repeat(np.arange(len(block)), sizes), place[columns[cells]]] = values[cells]
             yield np.ascontiguousarray(matrix[:, :-1])
+
+    def _rows(self, ids: Sequence[str]) -> NDArray[np.int64]:
+        known, rows = self._order()
+        places = [bisect_left(known, id) for id in ids]
+        for id, at in zip(ids, places, strict=True):
+            if at == len(known) or known[at] != id:
+                raise KeyError(id)
+        return rows[np.array(places, dtype=np.int64)]
+
+    def _order(self) -> tuple[list[str], NDArray[np.int64]]:
+        """The sorted ids, and the row of each. It takes a fifth of the memory of a dict."""
+        if self._sorted is None:
+            rows = sorted(range(len(self._added)), key=self._added.__getitem__)
+            ids = list(map(self._added.__getitem__, rows))
+            if twice := [id for id, following in pairwise(ids) if id == following]:
+                raise ValueError(f"document {twice[0]!r} is counted twice")
+            self._sorted = ids, np.array(rows, dtype=np.int64)
+        return self._sorted

@@ -6,10 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spia_eval.evaluators.base import Totals, Values
+from spia_eval.stats.counts import BLOCK
 
 BOOTSTRAP_DRAWS = 2_000
 # Few enough that the working arrays stay in the processor's cache.
 DRAWS_AT_ONCE = 50
+# A larger corpus is dealt at random into this many groups, which are redrawn in its place. Their
+# sums vary as the documents' would, and the time no longer grows with the draws.
+GROUPS = 8_192
+MOST_UNGROUPED = 20_000
 
 
 def as_totals(names: Sequence[str], sums: Values) -> Totals:
@@ -21,6 +26,7 @@ def as_totals(names: Sequence[str], sums: Values) -> Totals:
 def bootstrap_sums(blocks: Iterable[Values], documents: int, width: int, seed: int) -> Values:
     """The column sums of resamples of the documents, one resample a row."""
     random = _generator(seed)
+    blocks, documents = _grouped(blocks, documents, width, random)
     sums = np.zeros((BOOTSTRAP_DRAWS, width))
     picks_left = np.full(BOOTSTRAP_DRAWS, documents)
     documents_left = documents
@@ -35,9 +41,12 @@ def bootstrap_sums(blocks: Iterable[Values], documents: int, width: int, seed: i
     return sums
 
 
-def swapped_sums(blocks: Iterable[Values], width: int, swaps: int, seed: int) -> Values:
+def swapped_sums(
+    blocks: Iterable[Values], documents: int, width: int, swaps: int, seed: int
+) -> Values:
     """The column sums of random subsets, each document being in a subset by a coin's toss."""
     random = _generator(seed)
+    blocks, _ = _grouped(blocks, documents, width, random)
     sums = np.zeros((swaps, width))
     for block in blocks:
         tosses = random.integers(256, size=(swaps, (len(block) + 7) // 8), dtype=np.uint8)
@@ -45,6 +54,19 @@ def swapped_sums(blocks: Iterable[Values], width: int, swaps: int, seed: int) ->
             chosen = np.unpackbits(tosses[part], axis=1, count=len(block))
             sums[part] += chosen.astype(np.float64) @ block
     return sums
+
+
+def _grouped(
+    blocks: Iterable[Values], documents: int, width: int, random: np.random.Generator
+) -> tuple[Iterable[Values], int]:
+    if documents <= MOST_UNGROUPED:
+        return blocks, documents
+    group_of, groups, first = random.permutation(documents) % GROUPS, np.zeros((GROUPS, width)), 0
+    for block in blocks:
+        rows, columns = np.nonzero(block)
+        np.add.at(groups.ravel(), group_of[first + rows] * width + columns, block[rows, columns])
+        first += len(block)
+    return np.split(groups, GROUPS // BLOCK), GROUPS
 
 
 def _parts(draws: int) -> list[slice]:

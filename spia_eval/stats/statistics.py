@@ -122,15 +122,16 @@ def paired_differences(
 ) -> dict[str, PairedDifference]:
     """`paired_difference` for several metrics, which share their draws."""
     ids = table.ids()
-    metrics_on: dict[tuple[str, ...], list[Metric]] = {}
+    if ids != baseline_table.ids():
+        ids = [id for id in ids if id in baseline_table]
+    metrics_without: dict[frozenset[str], list[Metric]] = {}
     for metric in metrics:
-        over = metric.over
-        both = tuple(id for id in ids if table.scored(id, over) and baseline_table.scored(id, over))
-        if both:
-            metrics_on.setdefault(both, []).append(metric)
+        unscored = table.unscored(metric.over) | baseline_table.unscored(metric.over)
+        metrics_without.setdefault(unscored, []).append(metric)
     differences: dict[str, PairedDifference] = {}
-    for both, group in metrics_on.items():
-        differences.update(_differences(table, baseline_table, both, group, seed, swaps))
+    for unscored, group in metrics_without.items():
+        if both := [id for id in ids if id not in unscored]:
+            differences.update(_differences(table, baseline_table, both, group, seed, swaps))
     return differences
 
 
@@ -169,7 +170,7 @@ def _differences(
     ours, theirs = (_Columns(names, side.blocks(names, ids)) for side in (table, baseline))
     resampled = bootstrap_sums(map(np.hstack, pairs()), len(ids), 2 * len(names), seed)
     # If the methods are alike, it is chance which of a document's two rows is whose.
-    moved = swapped_sums((other - own for own, other in pairs()), len(names), swaps, seed)
+    moved = swapped_sums((other - own for own, other in pairs()), len(ids), len(names), swaps, seed)
     swapped = ours.sums + moved, theirs.sums - moved
     for metric in metrics:
         value = float(gap(metric, ours.sums[np.newaxis], theirs.sums[np.newaxis])[0])

@@ -49,11 +49,14 @@ def scored_results(run: SavedRun) -> list[TalliedResult]:
         "Repeat the run."
     )
     tallies = {(result.dataset, result.method): Tally() for result in run.summary.results}
-    for record in run.records():
-        try:
+    try:
+        for record in run.records():
             tallies[record.dataset, record.method].add(record)
-        except (KeyError, ValueError) as error:
-            raise mismatch from error
+        for tally in tallies.values():
+            for table in (*tally.tables.values(), *tally.forfeits.values()):
+                table.ids()
+    except (KeyError, ValueError) as error:
+        raise mismatch from error
     scored = [(result, tallies[result.dataset, result.method]) for result in run.summary.results]
     if any(result.documents != tally.documents for result, tally in scored):
         raise mismatch

@@ -1,11 +1,12 @@
 import json
+import shutil
 import stat
 from pathlib import Path
 
 import pytest
 
 import spia_eval
-from tests.helpers import NAMES, calls, read_jsonl, row, score_spans, write_jsonl
+from tests.helpers import NAMES, calls, failed_ids, read_jsonl, row, score_spans, write_jsonl
 
 
 def test_metrics_do_not_depend_on_the_jobs_or_the_cache():
@@ -92,3 +93,17 @@ def test_a_label_names_the_row(spec, label):
 def test_a_misspelt_argument_is_refused():
     with pytest.raises(TypeError, match="Did you mean fail_under"):
         spia_eval.run("none", "sample", fail_undr={"cpr": 1})
+
+
+def test_an_oversized_output_fails_its_document():
+    run = score_spans(lambda text: "x " * 50_001 if "Ravi" in text else text, max_failures=1)
+    assert failed_ids(run) == ["d3"]
+    assert "100,002 characters" in next(iter(run.results[0].failures))
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_stored_outputs_of_every_cache_format_are_reused(format):
+    shutil.copytree(Path(__file__).with_name(f"cache-format-{format}"), "cache")
+    Path("tool.py").write_text("def mask(text):\n    raise RuntimeError")
+    run = score_spans("py:tool:mask", method_version="1")
+    assert [record.output for record in run.records()] == ["Somebody rang."] * 6

@@ -133,8 +133,10 @@ def test_small_samples_get_a_warning_that_voids_nothing():
 
 
 def test_a_document_cannot_be_counted_twice():
+    table = table_of([{"labels": 1}])
+    table.add("00000", {"labels": 1})
     with pytest.raises(ValueError, match="twice"):
-        table_of([{"labels": 1}]).add("00000", {"labels": 1})
+        table.totals()
 
 
 @pytest.mark.parametrize("rate", [0.6, 0.95, 0.99])

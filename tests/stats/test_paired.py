@@ -7,7 +7,8 @@ from scipy import stats
 from benchmarks.interval_coverage import CORPORA, RATE, paired_trials
 from spia_eval.evaluators.base import Metric, ratio
 from spia_eval.stats.counts import BLOCK, CountTable
-from spia_eval.stats.statistics import holm, paired_difference, swaps_for
+from spia_eval.stats.resampling import MOST_UNGROUPED
+from spia_eval.stats.statistics import estimate_metrics, holm, paired_difference, swaps_for
 from tests.stats.builders import table_of
 
 
@@ -88,3 +89,17 @@ def test_equal_methods_are_seldom_called_different_and_unequal_ones_are():
     called, held = paired_trials(CORPORA[1], 0.6, drop=0, trials=600)
     assert called <= 0.07 and held >= 0.92
     assert paired_trials(CORPORA[1], 0.6, drop=0.15, trials=30)[0] >= 0.9
+
+
+def test_a_large_corpus_is_redrawn_in_groups_with_the_same_spread():
+    count = MOST_UNGROUPED + 1
+    random = np.random.default_rng(5)
+    # Sorted, so that groups which were not dealt at random would show.
+    ours = np.sort(random.random(count))
+    theirs = np.clip(ours + random.normal(0.001, 0.1, count), 0, 1)
+    error = np.std(ours - theirs) / count**0.5
+    found = paired_difference(rates(ours), rates(theirs), RATE, 0)
+    assert (found.high - found.low) / 2 == pytest.approx(1.96 * error, rel=0.08)
+    assert found.p_value == pytest.approx(stats.ttest_rel(ours, theirs).pvalue, abs=0.03)
+    alone = estimate_metrics(rates(ours), [RATE], 0)["rate"]
+    assert (alone.high - alone.low) / 2 == pytest.approx(1.96 * ours.std() / count**0.5, rel=0.08)
