@@ -9,7 +9,7 @@ on the vectors extends Faker's names (MIT) and GeoNames' towns (CC BY 4.0) to wo
 import gzip
 import pkgutil
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from importlib import import_module
 from pathlib import Path
 
@@ -22,12 +22,14 @@ from adversaries.countries import find_country
 from adversaries.models.pipelines import LARGE, load_pipeline
 from adversaries.text import fold
 from spia_eval.evaluators.scan import lexicon
-from spia_eval.evaluators.scan.lexicon import Class
+from spia_eval.evaluators.scan.lexicon import ENDING_SIZES, Class
 
 NEVER = 1_000_000
 COMMON = 30_000
 # Beyond this rank the table's order no longer tells which spelling is the usual one.
 RANKED = 200_000
+# An ending tells if so many words have it, and so many of them are of one sort for each other.
+FEWEST_WITH_ENDING, ODDS = 6, 8
 # Faker's lists of the names that English speakers mostly bear.
 ENGLISH = ("en_US", "en_GB")
 # Proper nouns that name neither a person nor a town, as seeds for the many like them.
@@ -149,7 +151,7 @@ def class_of_name(word: str, sources: Sources, person: float) -> Class:
     given, population = word in sources.given, sources.towns.get(word, 0)
     if (lower < COMMON and person < 0.5) or lower < min(2 * COMMON, 1.7 * title):
         return Class.WORD_OR_GIVEN if given else Class.WORD_OR_SURNAME
-    if population > 100_000 or (population and person < 0.5):
+    if (population > 100_000 and word not in sources.english) or (population and person < 0.5):
         return Class.TOWN_OR_NAME
     return Class.GIVEN if given else Class.SURNAME if word in sources.names else Class.LIKELY_NAME
 
@@ -177,6 +179,26 @@ def class_of(word: str, sources: Sources, likely: np.ndarray | None) -> Class | 
     return Class.RARE_WORD if ordinary > 0.5 else Class.THING
 
 
+def telling_endings(classes: dict[Class, list[str]]) -> dict[Class, list[str]]:
+    def counted(*kinds: Class) -> Counter[str]:
+        words = [word for kind in kinds for word in classes[kind] if " " not in word]
+        return Counter(w[-size:] for w in words for size in ENDING_SIZES if len(w) > size + 1)
+
+    names = counted(Class.GIVEN, Class.SURNAME, Class.LIKELY_NAME)
+    words, things = counted(Class.WORD, Class.RARE_WORD), counted(Class.THING)
+    return {
+        kind: sorted(
+            f"-{ending}"
+            for ending, count in own.items()
+            if count >= FEWEST_WITH_ENDING and count >= ODDS * others[ending]
+        )
+        for kind, own, others in (
+            (Class.NAME_ENDING, names, words + things),
+            (Class.WORD_ENDING, words, names),
+        )
+    }
+
+
 def main() -> None:
     sources = Sources()
     likely = likelihoods(sources, "lower") | likelihoods(sources, "title")
@@ -184,6 +206,7 @@ def main() -> None:
     for word in sorted({*sources.spellings, *sources.names, *sources.towns, *sources.regions}):
         if found := class_of(word, sources, likely.get(word)):
             classes[found].append(word)
+    classes |= telling_endings(classes)
     lines = [f"{each.name}:{','.join(classes[each])}" for each in Class if each in classes]
     target = Path(lexicon.__file__).with_name("data") / lexicon.FILE
     target.write_bytes(gzip.compress("\n".join(lines).encode(), mtime=0))

@@ -117,7 +117,7 @@ def test_a_cosmetic_edit_removes_nothing(edit):
 )
 def test_partial_masking_and_surrogates(value, replacement, removed):
     measured = score([Document("d", sentence(value))], [sentence(replacement)], SCAN)
-    assert measured == dict.fromkeys((metric.name for metric in SCAN.metrics), removed)
+    assert measured["identifiers_removed"] == measured["outputs_without_identifiers"] == removed
 
 
 def test_a_similar_number_that_stays_is_not_the_one_that_went():

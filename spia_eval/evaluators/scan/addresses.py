@@ -12,13 +12,14 @@ _STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|P[AR]|RI|S[CD]"
     "|T[NX]|UT|V[AT]|W[AIVY]"
 )
+_STATE = re.compile(_STATES)
 _POSTCODE = re.compile(
     r"(?<![\w-])(?:(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? (?!\d(?:st|nd|rd|th|[ap]m|hr|yr|lb|ft))"
     r"\d[ABD-HJLNP-UW-Z]{2})|[A-PR-UWYZ][A-HK-Y]\d\d?\d[ABD-HJLNP-UW-Z]{2}"
     r"|(?i:[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d)"
     r"|[AC-FHKNPRTV-Y]\d\d [AC-FHKNPRTV-Y][\dA-Z]\d[\dA-Z]"
     rf"|(?:(?!ID|IN|OR|OK)(?:{_STATES})|(?<=, )(?:{_STATES})),? (?P<zip>\d{{5}}(?:-\d{{4}})?)"
-    r"|(?:NSW|VIC|QLD|TAS) (?P<australian>\d{4})|(?<=〒)\d{3}-\d{4}"
+    r"|(?<=[a-z] )\d{5}-\d{4}|(?:NSW|VIC|QLD|TAS) (?P<australian>\d{4})|(?<=〒)\d{3}-\d{4}"
     r"|(?!19|20)[1-9]\d{3} ?(?!AM|PM|[MGK]B)[A-Z]{2}(?= [A-Z][a-z]))(?![\w-])"
 )
 _UNSPACED = regex.compile(
@@ -26,7 +27,7 @@ _UNSPACED = regex.compile(
     r"|\p{Han}{1,10}[区市町]\p{Han}{1,6}\d{1,2}(?:丁目|-)\d{1,3}(?:番地?|-)\d{0,3}号?"
 )
 _WITHIN_LINE = re.compile(r"\.?,? {1,2}#?|[-'./,]| ?# ?")
-_NEXT_PART = re.compile(r"\.?[ ,]{0,3}\n?[ ,]{0,3}#?|-")
+_NEXT_PART = re.compile(r"[.)]?[ ,]{0,3}\n?[ ,]{0,3}[#(]?|-")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LONGEST_NAME = 4
 _LONGEST_TAIL = 14
@@ -57,11 +58,12 @@ def find_addresses(sheet: Sheet, words: list[Word]) -> None:
         at += 1
 
 
-def find_towns(sheet: Sheet, words: list[Word], english: bool) -> None:
+def find_towns(sheet: Sheet, words: list[Word]) -> None:
     """A country or state is claimed too, so that Sri Lanka is not taken for somebody's name."""
+    english = sheet.language == "en"
     for at in range(MARGIN, len(words) - MARGIN):
         word = words[at]
-        if word.case == "number" or (word.case == "lower" and word.kind is not Class.TOWN):
+        if word.case == "number" or (word.case == "lower" and word.kind not in _TOWNS):
             continue
         last, kind = _longest_name(words, at)
         before, after = words[at - 1], words[last + 1]
@@ -96,12 +98,15 @@ def _is_town(words: list[Word], at: int, last: int, kind: Class, english: bool) 
         return word.key not in cues("stop") and not words[last + 2].capitalised
     if kind in ORDINARY or kind is Class.THING or before.key in cues("title"):
         return False
+    if word.case == "title" and after.gap in (", ", " ") and _is_state(words, last + 1):
+        return True
     beside = after.capitalised and after.gap in (" ", "-") and len(after.key) > 2
     home = words[at - 2].key in cues("home") and before.key in ("in", "to", "from")
     if home or (before.key in cues("town_label") and ":" in word.gap):
         return not beside or after.kind in (*_TOWNS, Class.THING)
     if beside or word.case != "title":
-        return False
+        within = english and before.key in ("in", "near") and word.gap == " "
+        return within and word.case == "lower" and not beside
     if before.key in cues("within") and word.gap == " ":
         return kind in _TOWNS or (kind in _RARE and english and after.gap != "'")
     if _is_postcode(before) and word.gap == " ":
@@ -109,6 +114,14 @@ def _is_town(words: list[Word], at: int, last: int, kind: Class, english: bool) 
     joined = before.capitalised and word.gap in (" ", "-", ". ") and not before.opens_sentence
     named = before.capitalised and before.kind not in ORDINARY and word.gap == " "
     return kind is Class.TOWN and not (joined or named or before.key == "the" or "#" in word.gap)
+
+
+def _is_state(words: list[Word], at: int) -> bool:
+    """The MD of "Ana Ruiz, MD" is none, so one that a ZIP code does not follow must be plain."""
+    word = words[at]
+    if word.case != "upper" or not _STATE.fullmatch(word.text):
+        return False
+    return words[at + 1].key == HOLE or (word.gap == ", " and word.key not in cues("no_state"))
 
 
 def _is_postcode(word: Word) -> bool:
@@ -123,10 +136,24 @@ def _street_at(words: list[Word], at: int) -> Stretch | None:
     if word.key not in _street_words():
         compound = len(word.key) > 6 and word.key.endswith(_endings())
         if not compound or word.kind is Class.WORD:
-            return None
+            return _corner(words, at) if word.key in cues("corner") else None
         numbered = _is_house(words, at + 1) and words[at + 1].gap in (" ", ". ")
         return (at, at + 1) if numbered else None
     return _dwelling(words, at) or _type_last(words, at) or _type_first(words, at)
+
+
+def _corner(words: list[Word], at: int) -> Stretch | None:
+    """ "The corner of Main and 5th"."""
+    joint = next((i for i in range(at + 3, at + 6) if words[i].key == "and"), None)
+    if words[at + 1].key != "of" or not joint:
+        return None
+    names = words[at + 2], words[joint + 1]
+    named = all(_is_street_name(each) and _stands_out(each) for each in names)
+    return (at + 2, joint + 1) if named else None
+
+
+def _stands_out(word: Word) -> bool:
+    return word.case != "lower" or word.kind is not Class.WORD
 
 
 def _dwelling(words: list[Word], at: int) -> Stretch | None:
@@ -181,6 +208,7 @@ def _type_first(words: list[Word], at: int) -> Stretch | None:
             last = index
     after = _is_house(words, last + 1) and _joins(words, last + 1)
     before = _is_house(words, at - 1) and _joins(words, at)
+    after = after and not (before and words[last + 1].gap == ", " and _is_postcode(words[last + 1]))
     if word.key in cues("street_first"):
         found = after or before or words[last].case == "title"
     else:
@@ -203,11 +231,20 @@ def _numbered(words: list[Word], at: int) -> Stretch | None:
         )
         if followed or _is_cued(words, first) or (between and words[first].kind is not Class.THING):
             return first, at
+        # "At Brisas 68", in a language that puts the number last.
+        placed = words[first - 1].key in cues("at_a_place") and words[first].gap == " "
+        if placed and words[first].kind in _RARE and after.key not in cues("unit", "currency"):
+            return first, at
     last = at
-    while last - at < 3 and words[last + 1].case == "title" and words[last + 1].gap == " ":
+    while last - at < 3 and words[last + 1].gap == " " and _stands_out(words[last + 1]):
         last += 1
     named = last > at and all(map(_is_street_name, words[at + 1 : last + 1]))
-    return (at, last) if named and _is_cued(words, at) and words[at].key.isdigit() else None
+    if not named or not words[at].key.isdigit():
+        return None
+    if len(words[at].key) == 5 and words[at + 1].kind is Class.TOWN:
+        return None
+    followed = words[last + 1].key in cues("dwelling") and words[last + 2].case == "number"
+    return (at, last) if followed or _is_cued(words, at) else None
 
 
 def _widened(words: list[Word], first: int, last: int) -> Stretch:
@@ -243,6 +280,8 @@ def _claim_tail(sheet: Sheet, words: list[Word], first: int) -> int:
             sheet.claim(word.start, word.end, "postcode")
         elif word.key in cues("dwelling", "part"):
             break
+        elif word.case == "lower" and kind in _TOWNS:
+            sheet.claim(word.start, word.end, "place")
         elif word.case == "title" and kind is not Class.THING and len(word.key) > 2:
             while words[last + 1].case == "title" and words[last + 1].gap in (" ", "-"):
                 if _longest_name(words, last + 1)[1] is Class.THING:
@@ -261,11 +300,16 @@ def _continues(words: list[Word], at: int) -> bool:
         return False
     if word.key == HOLE or word.key in cues("dwelling", "part", "street", "compass"):
         return True
+    if word.key in cues("street_or_word") and word.gap == " " and words[at - 1].case == "lower":
+        return words[at - 1].kind is not Class.WORD
     if word.case == "number":
         return after.key not in cues("unit", "currency")
     if word.key in cues("stop", "title"):
-        return word.case == "upper" and len(word.key) == 2
-    if word.opens_sentence and after.case == "lower" and after.gap == " ":
+        return len(word.key) == 2 and (word.case == "upper" or _is_postcode(after))
+    # "dc 20500", and the middle of "Ostrov nad Ohri".
+    if len(word.key) <= 3 and (_is_postcode(after) or (word.gap == " " and after.case == "title")):
+        return True
+    if word.opens_sentence and after.case == "lower" and after.gap == " " and word.kind in ORDINARY:
         return False
     return word.capitalised or word.kind not in ORDINARY
 

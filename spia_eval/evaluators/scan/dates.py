@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from spia_eval.evaluators.scan.lexicon import cue_list, cues
+from spia_eval.evaluators.scan.lexicon import Class, class_of, cue_list, cues
 from spia_eval.evaluators.scan.sheet import Sheet
 
 _YEAR = r"(?:1[89]|20)\d\d"
@@ -19,6 +19,21 @@ _NUMERIC = re.compile(
     rf"|(?P<doubtful>{_MONTH}/{_DAY}|{_DAY}/{_MONTH}|{_MONTH}[/-]{_YEAR}|{_YEAR}-(?:0\d|1[0-2])"
     rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|{_DAY} {_DAY} {_YEAR}|{_DAY}-{_DAY}-\d\d)){_END}"
 )
+_BARE_DIGITS = re.compile(
+    rf"(?=\d){_START}(?:[0-3]\d[0-3]\d(?:19|20)?\d\d|{_YEAR}[01]\d[0-3]\d"
+    rf"|{_DAY}[ .-]{_DAY}[ .-](?:19|20)?\d\d){_END}(?! \d)"
+)
+_ASKS_FOR_BIRTH = re.compile(
+    r"(?:\bd\.?o\.?b\b|birth|\bborn\b|geb(?:urt|oren|oorte)|nacimiento|naissance|nascita)"
+    r"[^\d\n]{0,30}(?:\n(?:[^\n:]{1,20}: )?[^\d\n]{0,16})?$",
+    re.IGNORECASE,
+)
+_FEAST = re.compile(
+    rf"(?:christmas|new year'?s|valentine'?s|easter|thanksgiving|halloween)"
+    rf"(?: day| eve| sunday)?,? (?:of )?{_YEAR}\b",
+    re.IGNORECASE,
+)
+_FEAST_OPENERS = {"christmas", "new", "valentine", "easter", "thanksgiving", "halloween"}
 _ORDINALS = (
     r"(?:twenty|thirty)[ -](?:first|second|third|[a-z]{3,5}th)|first|second|third|[a-z]{3,9}th"
 )
@@ -36,7 +51,8 @@ _AFTER_MONTH = re.compile(
 _LETTERS = re.compile(r"[^\W\d_]+")
 _OLD = (
     r"(?<![\w$£€.,/])(?:9\d|1[01]\d)(?![\d%+]|[.,/]\d)"
-    r"|\bninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?\b"
+    r"|\b(?:ninety|(?:one|a) hundred(?: and(?= ))?)"
+    r"(?:[ -](?:one|two|three|four|five|six|seven|eight|nine|ten))?\b"
 )
 _OVER_89 = re.compile(_OLD, re.IGNORECASE)
 _SAYS_AGE = re.compile(
@@ -54,7 +70,16 @@ _AGE_FOLLOWS = re.compile(
 )
 # Safe Harbor lets all such ages stand as one group.
 _AND_OVER = re.compile(r" ?(?:\+|(?:years )?(?:or|and) (?:older|over|above))", re.IGNORECASE)
+_SET_OFF = re.compile(r", ,| \(\)")
+_NAMES = (Class.GIVEN, Class.SURNAME, Class.LIKELY_NAME, Class.WORD_OR_SURNAME)
 _NEXT_WORD = re.compile(r" ?([^\W\d_]+|°)")
+
+
+def find_birth_dates(sheet: Sheet) -> None:
+    """Typed as bare digits, one looks like any other number."""
+    for match in _BARE_DIGITS.finditer(sheet.text):
+        if _ASKS_FOR_BIRTH.search(sheet.text, max(0, match.start() - 90), match.start()):
+            sheet.claim(*match.span(), "date")
 
 
 def find_dates(sheet: Sheet) -> None:
@@ -69,8 +94,10 @@ def find_dates(sheet: Sheet) -> None:
             sheet.claim(*match.span(), "date")
     months = _months()
     for match in _LETTERS.finditer(text):
-        if match[0].lower() in months:
+        if (word := match[0].lower()) in months:
             _claim_month(sheet, *match.span())
+        elif word in _FEAST_OPENERS and (feast := _FEAST.match(text, match.start())):
+            sheet.claim(*feast.span(), "date")
     for match in _OVER_89.finditer(text):
         if _is_age(text, *match.span()):
             sheet.claim(*match.span(), "age_over_89")
@@ -78,6 +105,10 @@ def find_dates(sheet: Sheet) -> None:
 
 def is_grouped_age(text: str, end: int) -> bool:
     return bool(_AND_OVER.match(text, end))
+
+
+def is_month(word: str) -> bool:
+    return word in _months()
 
 
 def date_parts(written: str) -> list[int]:
@@ -115,11 +146,20 @@ def _is_age(text: str, start: int, end: int) -> bool:
     if re.match(r" ?[MF]\b", text[end : end + 3]):
         before = _words_before(text, start, 3)
         return cues("temperature").isdisjoint(before) and "°" not in text[start : end + 2]
+    # "My mother, 96, fell" and "Harold (96)".
+    if _SET_OFF.fullmatch(text[max(0, start - 2) : start] + text[end : end + 1]):
+        return _is_a_person(text, start)
     said = _AGE_FOLLOWS.search(text, max(0, start - 60), start)
     word = _NEXT_WORD.match(text, end)
     if said and said["bare"] and word:
         return word[1].lower() in cues("years", "after_age")
     return bool(said) and not (word and word[1].lower() in cues("unit") - cues("years"))
+
+
+def _is_a_person(text: str, end: int) -> bool:
+    word = "".join(_LETTERS.findall(text[max(0, end - 30) : end])[-1:])
+    is_name = word.istitle() and class_of(word.lower()) in _NAMES
+    return is_name or word.lower() in cues("relative")
 
 
 def _is_measure(text: str, end: int) -> bool:

@@ -22,7 +22,7 @@ from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
 from spia_eval.evaluators.scan.findings import IdentifierFinding, ScanFindings
 from spia_eval.evaluators.scan.kinds import BY_LABEL, plural
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
-from spia_eval.evaluators.scan.survival import follow_identifiers
+from spia_eval.evaluators.scan.survival import Survival, follow_identifiers
 
 _NO_NUMBER = "the scan found no number, key or e-mail address in the originals"
 METRICS = (
@@ -98,21 +98,10 @@ class ScanEvaluator(Evaluator):
 
     def evaluate(self, case: Case) -> Evaluation:
         survival = follow_identifiers(case.document.text, case.output.text, self.patterns)
-        counts = _counts(survival.originals, survival.survivors + survival.scattered)
+        left = survival.survivors + survival.scattered
+        counts = _counts(survival.originals, left, survival.fragments)
         counts["new_identifiers"] = len({each.key for each in survival.new if each.coded})
-        found = [
-            IdentifierFinding(
-                start=each.start,
-                end=each.end,
-                text=case.output.text[each.start : each.end],
-                kind=each.kind,
-                in_original=in_original,
-            )
-            for identifiers, in_original in ((survival.survivors, True), (survival.new, False))
-            for each in identifiers
-        ]
-        found.sort(key=lambda finding: finding["start"])
-        return Evaluation(counts, ScanFindings(identifiers=found))
+        return Evaluation(counts, ScanFindings(identifiers=_findings(survival, case.output.text)))
 
     def forfeit(self, document: Document) -> Counts:
         identifiers = find_identifiers(document.text, self.patterns)
@@ -142,9 +131,32 @@ class ScanEvaluator(Evaluator):
         return [*caveats, Caveat("scan_scope", _SCOPE)]
 
 
-def _counts(originals: Sequence[Identifier], survivors: Sequence[Identifier]) -> Counts:
+def _findings(survival: Survival, output: str) -> list[IdentifierFinding]:
+    def finding(each: Identifier, in_original: bool) -> IdentifierFinding:
+        start, end = each.span
+        return IdentifierFinding(
+            start=start, end=end, text=output[start:end], kind=each.kind, in_original=in_original
+        )
+
+    sources = {each.key: each.span for each in reversed(survival.originals)}
+    found = [finding(each, in_original=False) for each in survival.new]
+    for left, is_fragment in ((survival.survivors, False), (survival.fragments, True)):
+        for each in left:
+            found.append(finding(each, in_original=True))
+            found[-1]["source"] = list(sources[each.key])
+            if is_fragment:
+                found[-1]["fragment"] = True
+    return sorted(found, key=lambda each: each["start"])
+
+
+def _counts(
+    originals: Sequence[Identifier],
+    survivors: Sequence[Identifier],
+    fragments: Sequence[Identifier] = (),
+) -> Counts:
     """An identifier counts once in a document, however often it is written there."""
-    surviving = {identifier.key for identifier in survivors}
+    surviving = {"identifiers": {each.key for each in survivors}}
+    surviving["safe_harbor"] = surviving["identifiers"] | {each.key for each in fragments}
     counts = Counter(identifiers=0, surviving_identifiers=0, safe_harbor=0, surviving_safe_harbor=0)
     for key, identifier in {each.key: each for each in reversed(originals)}.items():
         kinds = {"safe_harbor": identifier.kind}
@@ -152,7 +164,7 @@ def _counts(originals: Sequence[Identifier], survivors: Sequence[Identifier]) ->
             by_label = identifier.kind in BY_LABEL
             kinds["identifiers"] = "labelled_number" if by_label else identifier.kind
         for count, kind in kinds.items():
-            for name, amount in ((count, 1), (f"surviving_{count}", key in surviving)):
+            for name, amount in ((count, 1), (f"surviving_{count}", key in surviving[count])):
                 counts.update({name: int(amount), sliced(name, "kind", kind): int(amount)})
     return {
         **counts,

@@ -27,6 +27,13 @@ class Identifier:
     key: str
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    def moved(self, span: tuple[int, int]) -> "Identifier":
+        return Identifier(*span, self.kind, self.written, self.key)
+
+    @property
     def coded(self) -> bool:
         return is_coded(self.kind, self.written)
 
@@ -55,6 +62,7 @@ def _found_in(plain: PlainText, patterns: Patterns) -> list[Identifier]:
     formats.find_keys_and_emails(sheet)
     patterns.find(sheet)
     links.find_links(sheet)
+    dates.find_birth_dates(sheet)
     formats.find_numbers(sheet)
     labels.find_labelled(sheet)
     dates.find_dates(sheet)
@@ -62,14 +70,14 @@ def _found_in(plain: PlainText, patterns: Patterns) -> list[Identifier]:
     links.find_user_names(sheet)
     labels.find_unlabelled(sheet)
     words = sheet.words()
-    english = names.is_english(words)
     addresses.find_addresses(sheet, words)
-    addresses.find_towns(sheet, words, english)
-    names.find_names(sheet, words, english)
+    addresses.find_towns(sheet, words)
+    names.find_names(sheet, words)
     found = []
     for start, end, kind in sheet.found:
         written = sheet.text[start:end]
-        found.append(Identifier(*plain.span(start, end), kind, written, _key(kind, written)))
+        if not patterns.ignores(written):
+            found.append(Identifier(*plain.span(start, end), kind, written, _key(kind, written)))
     return found
 
 

@@ -1,6 +1,6 @@
 """What is stored beside the counts. These shapes are part of the run folder format."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class IdentifierFinding(TypedDict):
@@ -12,6 +12,10 @@ class IdentifierFinding(TypedDict):
     kind: str
     # False for one that the original lacks, such as a surrogate.
     in_original: bool
+    # Where the original first has it.
+    source: NotRequired[list[int]]
+    # Only initials or last digits are left, which `safe_harbor_removed` alone counts.
+    fragment: NotRequired[bool]
 
 
 class ScanFindings(TypedDict):

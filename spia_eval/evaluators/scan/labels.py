@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from spia_eval.evaluators.scan.kinds import BY_LABEL
-from spia_eval.evaluators.scan.lexicon import cues
+from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
 from spia_eval.evaluators.scan.phones import is_other_number
 from spia_eval.evaluators.scan.sheet import Sheet, compact
 
 # Each has a list of its labels in `data/cues.txt`.
-_KINDS = (*BY_LABEL, "phone", "postcode", "labelled_number", "other_number")
+_KINDS = (*BY_LABEL, "phone", "postcode", "national_id", "labelled_number", "other_number")
 _WINDOW = 200
 # How many other words may stand between a label and a long number.
 _FARTHEST = 8
 _SHORTEST_STEM = 5
+_TURNS = 3
+# So many digits are seldom a count or a sum.
+_LONG = 7
 
 _CANDIDATE = re.compile(
     r"(?<![A-Za-z\d])(?:\(\d{1,5}\) ?|\+)?(?:[A-Za-z]{1,12}[-/_]){0,3}"
@@ -29,6 +32,11 @@ _LETTERS_BEFORE = re.compile(r"(?<![\w'])[A-Z]{1,4}(?:-[A-Z]{1,2})? $")
 _LETTERS_AFTER = re.compile(r" [A-Z]{2,3}\b")
 _PIECE = re.compile(r"[^\W\d_]+|\d+|[#№°?\n]|[.!;](?= |$)")
 _SPEAKER = re.compile(r"^\W{0,3}(?:[\d:]{4,8}\W{1,3})?[^\W\d][\w .]{0,24}\W?: ")
+# A line break, one that JSON has escaped, the next speaker on the same line, or the next message.
+_NEXT_TURN = re.compile(
+    r"\n|\\n|(?<=[?.]) (?=[A-Z][a-z]{2,11}: )"
+    r"|\"\} ?, ?\{[^{}]{0,60}\"(?:text|content|message)\": ?\""
+)
 _IS_THE = re.compile(r",? (?:is|was|that's) (?:my|the|his|her|our|their) ((?:\S+ ?){1,4})", re.I)
 _MONEY = re.compile(r"(?:[$£€₹¥] ?|\d[,.:])$")
 _AFTER = re.compile(r"[,:]\d|(?: ?(%|[^\W\d_]+))?")
@@ -54,7 +62,7 @@ def find_labelled(sheet: Sheet) -> None:
         letters = _LETTERS_BEFORE.search(text, max(0, start - 9), start)
         if letters and not _kind_of(word := letters[0].strip().lower()) and not _is_filler(word):
             start = letters.start() if _label_before(text, letters.start()) else start
-        if end - start < 3 or not (label := _label_of(text, start, end)):
+        if end - start < 4 or not (label := _label_of(text, start, end)):
             continue
         if label.kind in ("vehicle_number", "postcode") and (
             last := _LETTERS_AFTER.match(text, end)
@@ -68,6 +76,8 @@ def find_unlabelled(sheet: Sheet) -> None:
     for start, end in _candidates(sheet):
         written = sheet.latin[start:end]
         kind = "code" if _is_code(written) else "other_number" if _is_long(written) else None
+        if kind != "code" and _has_foreign_label(sheet, start, written):
+            kind = "labelled_number"
         if kind and not _is_quantity(sheet.text, start, end):
             before = _pieces(sheet.text[max(0, start - 30) : start])[-2:]
             long_code = kind == "code" and sum(map(str.isdigit, written)) > 6
@@ -75,12 +85,29 @@ def find_unlabelled(sheet: Sheet) -> None:
                 sheet.claim(start, end, kind)
 
 
+def _has_foreign_label(sheet: Sheet, start: int, written: str) -> bool:
+    """No list has every language's labels, so words that cannot be read are taken for one."""
+    if (
+        sum(map(str.isdigit, written)) < _LONG
+        or written.endswith("000")
+        or is_other_number(written)
+    ):
+        return False
+    words = [each for each in _pieces(sheet.text[max(0, start - 60) : start]) if each.isalpha()]
+    unknown = any(class_of(word) is Class.UNKNOWN for word in words[-2:])
+    return unknown or sheet.language != "en"
+
+
 def relabelled(text: str, start: int, end: int, kind: str) -> str:
     """A member number may have the form of a phone number, and an IMEI that of a card."""
-    if kind not in ("phone", "card", "national_id") or not text[start:end].isalnum():
+    if kind not in ("phone", "card", "national_id") or text[start] in "+(":
         return kind
     label = _label_of(text, start, end)
-    return label.kind if label and label.kind in BY_LABEL and label.distance <= 1 else kind
+    if not label or label.distance > 1 or not (label.firm or text[start:end].isalnum()):
+        return kind
+    if label.kind in BY_LABEL or (kind == "phone" and label.kind == "national_id"):
+        return label.kind
+    return kind
 
 
 def _candidates(sheet: Sheet) -> Iterator[tuple[int, int]]:
@@ -98,8 +125,13 @@ def _label_of(text: str, start: int, end: int) -> _Label | None:
 
 
 def _label_before(text: str, start: int) -> _Label | None:
-    *earlier, line = text[max(0, start - _WINDOW) : start].split("\n")
-    previous = next((each for each in reversed(earlier) if each.strip()), "")
+    *earlier, line = _NEXT_TURN.split(text[max(0, start - _WINDOW) : start])
+    # "One moment" may stand between a question and its answer.
+    turns = [each for each in earlier if each.strip()][-_TURNS:]
+    questions = (turn for turn in reversed(turns) if "?" in turn or any(map(str.isdigit, turn)))
+    previous = "".join(turns[-1:])
+    if not _asked_for(_SPEAKER.sub("", previous) or previous):
+        previous = next(questions, previous)
     said = _SPEAKER.sub("", line)
     own = _nearest(line)
     # In "Customer: 88213409", the customer is who speaks.
@@ -149,7 +181,7 @@ def _asked_for(question: str) -> _Label | None:
     pieces = _pieces(question)
     for at, piece in enumerate(pieces):
         kind = _kind_of(" ".join(pieces[at : at + 2])) or _kind_of(piece)
-        if kind and (len(pieces) <= 3 or any(map(_is_firm, pieces[max(0, at - 2) : at + 3]))):
+        if kind and (len(pieces) <= 3 or any(map(_is_firm, pieces[max(0, at - 7) : at + 3]))):
             return _Label(kind, True, 1)
     return None
 
@@ -174,7 +206,9 @@ def _fits(label: _Label, written: str) -> bool:
     if label.distance > 1:
         return digits >= 6 and not written.endswith("000")
     if digits < size:
-        return size >= 6 and digits >= (1 if label.kind == "vehicle_number" else 3 - label.firm)
+        return size >= 6 - label.firm and digits >= (
+            1 if label.kind == "vehicle_number" else 3 - label.firm
+        )
     if label.firm:
         return digits >= 5 or (digits == 4 and not label.distance and label.kind in BY_LABEL)
     return digits >= 5 and not written.endswith("000")

@@ -8,6 +8,7 @@ from importlib.resources import files
 from adversaries.text import fold
 
 FILE = "lexicon.txt.gz"
+ENDING_SIZES = (5, 4, 3)
 
 
 class Class(Enum):
@@ -25,10 +26,19 @@ class Class(Enum):
     # A country, state, brand, drug, feast or abbreviation.
     THING = auto()
     UNKNOWN = auto()
+    # Last letters, written as "-ova", that nearly only names have, or nearly only other words.
+    NAME_ENDING = auto()
+    WORD_ENDING = auto()
 
 
 def class_of(key: str) -> Class:
     return _classes().get(key, Class.UNKNOWN)
+
+
+def ends_like(key: str) -> Class:
+    """What the longest telling ending says of a word that is not in the list."""
+    endings = (class_of(f"-{key[-size:]}") for size in ENDING_SIZES if len(key) > size + 1)
+    return next((each for each in endings if each is not Class.UNKNOWN), Class.UNKNOWN)
 
 
 @cache

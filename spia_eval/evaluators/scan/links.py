@@ -1,6 +1,7 @@
 """Links and user names."""
 
 import re
+from functools import cache
 
 from adversaries.text import find_placeholders, fold
 from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
@@ -30,11 +31,8 @@ _NAMES = (Class.GIVEN, Class.SURNAME)
 
 def find_links(sheet: Sheet) -> None:
     for match in _LINK.finditer(sheet.latin):
-        ending = match["ending"]
-        if ending and ending not in cues("domain"):
-            endings = cues("doubtful_domain")
-            if ending not in endings or not (match["path"] or match[0].count(".") > 1):
-                continue
+        if match["ending"] and not _is_bare_link(match):
+            continue
         link = match[0].rstrip(".,;:!?'*")
         while link.endswith(")") and link.count(")") > link.count("("):
             link = link[:-1].rstrip(".,;:!?")
@@ -44,6 +42,26 @@ def find_links(sheet: Sheet) -> None:
         end = end if taken < 0 else taken
         if "." in sheet.text[start:end].rstrip(".").removeprefix("www.").replace("//www.", ""):
             sheet.claim(start, end, "url")
+
+
+def _is_bare_link(match: re.Match[str]) -> bool:
+    """ "janedoe.me", but not "notes.md" or the missing space of "thanks.it works"."""
+    *labels, ending = match[0].partition("/")[0].lower().split(".")
+    if ending in cues("domain"):
+        return True
+    if len(labels[-1]) < 2 or (ending in cues("file_ending") and not match["path"]):
+        return False
+    coined = len(labels[-1]) > 4 and class_of(labels[-1]) is Class.UNKNOWN
+    likely = match["path"] or labels[-1] in cues("second_level") or coined
+    country = len(ending) == 2 and ending not in cues("stop") and len(labels[-1]) > 3
+    return bool(likely or country) and ending in _endings()
+
+
+@cache
+def _endings() -> frozenset[str]:
+    from tldextract import TLDExtract
+
+    return frozenset([*TLDExtract(suffix_list_urls=(), cache_dir=None).tlds, "example", "test"])
 
 
 def find_user_names(sheet: Sheet) -> None:

@@ -5,13 +5,14 @@ from enum import IntEnum
 
 import regex
 
-from spia_eval.evaluators.scan.lexicon import Class, cues
+from spia_eval.evaluators.scan.lexicon import Class, cues, ends_like
 from spia_eval.evaluators.scan.sheet import HOLE, MARGIN, ORDINARY, Sheet, Word
 
 _LISTED = (Class.GIVEN, Class.SURNAME)
 _LIKELY = (Class.LIKELY_NAME, Class.TOWN_OR_NAME, Class.UNKNOWN)
 _ALSO_WORDS = (Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
 _NAME_LIKE = (*_LISTED, *_LIKELY, *_ALSO_WORDS)
+_PROPER = (*_LISTED, Class.LIKELY_NAME, Class.TOWN_OR_NAME)
 _LONGEST = 6
 _LONGEST_UNKNOWN = 14
 _DRUG = re.compile(
@@ -21,14 +22,16 @@ _GLUED = re.compile(r"(?<!^Mc)(?<!^Mac)(?<!^[DL][aeiu])(?<=[a-z])[A-Z]")
 _ASKS_FOR_NAME = re.compile(
     r"(?:(?<!user )\b(?:(?:sur)?name|nombre|nom)\b"
     r"|who am i (?:speaking|talking|chatting)|hei(?:ss)en sie)"
-    r"[^\n?]{0,50}(?:\?|please\.?)\s{0,3}(?:[^\n:]{1,20}: )?"
-    r"(?:(?:sure|yes|yeah|ok|okay|hi|it's|its|it is|this is|i'm|im|i am)\W{1,3}){0,3}",
+    r"[^\n?]{0,50}(?:\?|please\.?|[.:](?=\n[^\n:]{1,20}: ))\s{0,3}(?:[^\n]{1,30}?: )?"
+    r"(?:(?:sure|yes|yeah|ok|okay|hi|it's|its|it is|this is|that's|that would be"
+    r"|i'm|im|i am)\W{1,3}){0,3}",
     re.IGNORECASE,
 )
 _INITIALS = re.compile(r"\b(?:Mrs?|Ms|Dr|Miss|Pt|Patient)\.? ((?:[A-Z]\. ?){1,2}[A-Z]\b)")
 _UNSPACED = regex.compile(
     r"(?:姓名|氏名|名前|患者|联系人)[:は是为] ?(\p{Han}{2,4})|(?:我叫|名字[是叫])(\p{Han}{2,3})"
     r"|(\p{Han}{2,4})(?:さん|様|と申します)|([王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗]\p{Han}{0,2})(?:先生|女士|医生)"
+    r"|((?:佐藤|鈴木|高橋|田中|伊藤|渡辺|山本|中村|小林|加藤|吉田|山田|佐々木|松本|井上|木村)\p{Han}{0,2})"
 )
 
 
@@ -40,18 +43,7 @@ class _Cue(IntEnum):
     SURE = 2
 
 
-def is_english(words: list[Word]) -> bool:
-    """Elsewhere an unknown word with a capital says little: German gives one to every noun."""
-    lower = [word for word in words if word.case == "lower" and len(word.key) > 1]
-    if len(lower) < 3:
-        return all(word.key.isascii() for word in words)
-    grammar = sum(word.key in cues("english") for word in lower)
-    return grammar >= 0.1 * len(lower) or sum(w.kind is Class.WORD for w in lower) > 0.7 * len(
-        lower
-    )
-
-
-def find_names(sheet: Sheet, words: list[Word], english: bool) -> None:
+def find_names(sheet: Sheet, words: list[Word]) -> None:
     replies = {match.end() for match in _ASKS_FOR_NAME.finditer(sheet.text)}
     known: set[str] = set()
     at = floor = MARGIN
@@ -59,7 +51,7 @@ def find_names(sheet: Sheet, words: list[Word], english: bool) -> None:
         word = words[at]
         if _may_be_name(word) and sheet.is_free(word.start, word.end):
             cue = _Cue.SURE if word.start in replies else _cue(words, at)
-            if _is_cued_name(words, at, cue) or _is_name(words, at, english):
+            if _is_cued_name(words, at, cue) or _is_name(sheet, words, at):
                 first, last = _extent(sheet, words, at, floor, cue)
                 if cue is _Cue.SURE or not _names_a_thing(words, first, last):
                     sheet.claim(words[first].start, words[last].end, "name")
@@ -86,8 +78,10 @@ def _claim_repeats(sheet: Sheet, words: list[Word], known: set[str]) -> None:
 def _may_be_name(word: Word) -> bool:
     if word.case == "number" or len(word.key) < 2 or word.key in cues("title", "role"):
         return False
+    if word.case == "upper" and word.key in cues("names_a_number"):
+        return False
     if word.key in cues("stop", "month"):
-        return word.case == "title" and word.key in cues("also_a_name")
+        return word.key in cues("also_a_name")
     return word.kind is not Class.WORD or word.case != "lower"
 
 
@@ -119,6 +113,9 @@ def _is_cued_name(words: list[Word], at: int, cue: _Cue) -> bool:
     word, after = words[at], words[at + 1]
     if cue is _Cue.NONE or (word.case == "none" and len(word.key) < 3):
         return False
+    if word.case != "title" and word.key in cues("also_a_name"):
+        alone = cue is _Cue.SURE and after.gap != " "
+        return alone or (after.gap == " " and after.kind in _NAME_LIKE and _may_be_name(after))
     if cue is _Cue.SURE:
         if word.case == "lower" and word.kind is Class.RARE_WORD:
             return not word.key.endswith(("ed", "ing", "ly", "le", "t"))
@@ -131,39 +128,95 @@ def _is_cued_name(words: list[Word], at: int, cue: _Cue) -> bool:
     alone = (
         after.gap != " " or after.kind not in ORDINARY or after.key in cues("after_name", "stop")
     )
-    return alone and word.kind in (*_LISTED, Class.WORD_OR_GIVEN, Class.LIKELY_NAME)
+    if word.kind is Class.UNKNOWN:
+        return words[at - 1].key in cues("relative", "title") and alone and not _is_term(word)
+    return alone and word.kind in (*_PROPER, Class.WORD_OR_GIVEN)
 
 
-def _is_name(words: list[Word], at: int, english: bool) -> bool:
+def _is_name(sheet: Sheet, words: list[Word], at: int) -> bool:
     word, before, after = words[at], words[at - 1], words[at + 1]
     if word.gap.endswith(("#", "_", "/")) or (before.key and not word.gap) or not after.gap:
         return False
     if word.case == "title":
-        return _is_capitalised_name(words, at, english)
-    follower = words[at + 2] if len(after.key) == 1 and after.key not in "ai" else after
+        return _is_capitalised_name(words, at, sheet.language)
+    initialled = len(after.key) == 1 and after.key not in "ai" and after.gap == " "
+    follower = words[at + 2] if initialled else after
     paired = follower.case == word.case and after.gap in (" ", ", ") and len(follower.key) > 2
-    if word.kind in _LISTED and len(word.key) > 2:
-        if paired and follower.kind in (_NAME_LIKE if english else _LISTED):
-            return after.gap == " " or follower.kind in _LISTED or word.case == "upper"
-        if word.case == "lower" and before.kind is Class.RARE_WORD and word.gap == " ":
-            return False
-        return english and len(word.key) > (3 if word.kind is Class.GIVEN else 4)
-    if word.kind in (Class.WORD_OR_GIVEN, Class.LIKELY_NAME) and paired and english:
-        return follower.kind in (*_LISTED, Class.LIKELY_NAME)
-    return False
+    if sheet.language != "en":
+        return paired and word.kind in _LISTED and follower.kind in _LISTED
+    if word.case == "lower" and _is_among_foreign_words(words, at):
+        return paired and word.kind in _LISTED and follower.kind in _LISTED
+    if paired and _is_pair(word, follower, initialled, sheet.is_cased):
+        return True
+    if word.case == "lower" and before.kind is Class.RARE_WORD and word.gap == " ":
+        return False
+    acts = (after.key in cues("speaks") and after.gap == " ") or (after.gap, after.key) == (
+        "'",
+        "s",
+    )
+    if word.kind is Class.WORD_OR_GIVEN:
+        return (
+            after.key in cues("speaks") and after.gap == " " and before.key not in cues("article")
+        )
+    if word.kind in _LISTED:
+        return len(word.key) > (2 if acts else 3 if word.kind is Class.GIVEN else 4)
+    if word.case != "lower" or len(word.key) < 4 or word.kind not in _LIKELY:
+        return False
+    if word.kind is Class.UNKNOWN:
+        return acts and not sheet.is_cased and not _is_term(word)
+    telling = not sheet.is_cased or (len(word.key) > 6 and ends_like(word.key) is Class.NAME_ENDING)
+    return acts or (telling and before.key not in cues("article"))
 
 
-def _is_capitalised_name(words: list[Word], at: int, english: bool) -> bool:
+def _is_among_foreign_words(words: list[Word], at: int) -> bool:
+    """A term in brackets, or a run of words that is too long for a name."""
+    near = words[at - 3 : at + 4]
+    strange = sum(word.case == "lower" and word.kind in _LIKELY for word in near)
+    return strange > 2 or any("(" in word.gap for word in words[at - 1 : at + 1])
+
+
+def _is_pair(first: Word, second: Word, initialled: bool, is_cased: bool) -> bool:
+    """Two words without capitals to tell by, such as "okafor, denise" and "WHITE, ROSE"."""
+    if second.kind not in _NAME_LIKE or len(first.key) < 3:
+        return False
+    if second.gap == ", ":
+        given = second.kind in (Class.GIVEN, Class.WORD_OR_GIVEN)
+        if first.case == "upper":
+            return first.kind in _LISTED or (first.kind in _NAME_LIKE and given)
+        return first.kind in _PROPER and second.kind in _PROPER and (given or first.kind in _LISTED)
+    if first.kind in _LISTED:
+        return True
+    if first.kind is Class.WORD_OR_GIVEN:
+        return second.kind in _PROPER or (second.kind is Class.UNKNOWN and not is_cased)
+    if first.kind in _LIKELY and second.kind in _LIKELY:
+        both_unknown = first.kind is second.kind is Class.UNKNOWN
+        return initialled or not (both_unknown or first.case == "upper")
+    return first.kind in _LIKELY and second.kind in _LISTED
+
+
+def _is_term(word: Word) -> bool:
+    """An unknown word that is made like a drug's name, or like an ordinary word."""
+    stands_out = word.case == "title" and not word.opens_sentence
+    ordinary = not stands_out and ends_like(word.key) is Class.WORD_ENDING
+    ordinary = ordinary or len(word.key) > _LONGEST_UNKNOWN
+    return word.kind is Class.UNKNOWN and bool(ordinary or _DRUG.search(word.key))
+
+
+def _is_capitalised_name(words: list[Word], at: int, language: str) -> bool:
     word, before, after = words[at], words[at - 1], words[at + 1]
     initialled = _is_initial(after) and after.gap == " " and words[at + 2].case == "title"
     paired = after.gap == " " and after.case == "title" and after.kind in _NAME_LIKE
     if word.kind is Class.WORD:
-        return word.key in cues("also_a_name") and paired and not word.opens_sentence
+        named = word.key in cues("also_a_name") and (paired or word.key not in cues("month"))
+        return named and not word.opens_sentence and not before.capitalised
     if (initialled and words[at + 2].kind not in ORDINARY) or (
         _is_initial(before) and word.gap in (".", ". ") and _follows_initial(words, at)
     ):
         return True
-    if not english:
+    # Outside English the list knows few ordinary words, and German gives every noun a capital.
+    if language != "en":
+        if language != "de" and not word.opens_sentence:
+            return word.kind in (*_LISTED, *_LIKELY)
         return (word.kind is Class.GIVEN and (paired or not word.opens_sentence)) or (
             word.kind in _LISTED and paired and after.kind in _LISTED
         )
@@ -171,7 +224,7 @@ def _is_capitalised_name(words: list[Word], at: int, english: bool) -> bool:
         return len(word.key) > 2 or paired or not word.opens_sentence
     if word.kind in _LIKELY:
         # In brackets stands a foreign term more often than a name.
-        term = "(" in word.gap or len(word.key) > _LONGEST_UNKNOWN or _DRUG.search(word.key)
+        term = "(" in word.gap or (_is_term(word) and after.key not in cues("speaks"))
         return len(word.key) > 2 and not term and not _GLUED.search(word.text)
     acts = after.key in cues("after_name") and after.gap == " "
     if word.key in cues("organisation"):
@@ -180,8 +233,12 @@ def _is_capitalised_name(words: list[Word], at: int, english: bool) -> bool:
         return after.key in cues("speaks") and not before.capitalised and word.kind is Class.TOWN
     if paired:
         return True
+    if after.gap == ", " and after.case == "title" and after.kind in (Class.GIVEN, *_ALSO_WORDS):
+        return after.kind is not Class.WORD_OR_SURNAME and word.key not in cues("before_name")
     if word.opens_sentence:
-        return word.kind is Class.WORD_OR_GIVEN and (acts or after.gap.strip() in (":", "'", ","))
+        alone = "\n" in word.gap and "\n" in after.gap
+        marked = acts or alone or after.gap.strip() in (":", "'", ",")
+        return after.key in cues("speaks") or (word.kind is Class.WORD_OR_GIVEN and marked)
     return not (before.capitalised and word.gap == " " and not before.opens_sentence) and not (
         after.case == "title" and after.gap == " "
     )
@@ -198,6 +255,8 @@ def _extent(sheet: Sheet, words: list[Word], at: int, floor: int, cue: _Cue) -> 
     while first > floor and at - first < 3 and _joins(words, first):
         word = words[first - 1]
         fits = _is_initial(word) or (_is_part(word, seed) and word.kind is not Class.THING)
+        particles = word.key, f"{words[first - 2].key} {word.key}"
+        fits = fits or not cues("name_particle").isdisjoint(particles)
         if not fits or not sheet.is_free(word.start, word.end):
             break
         first -= 1
@@ -206,13 +265,20 @@ def _extent(sheet: Sheet, words: list[Word], at: int, floor: int, cue: _Cue) -> 
         surname_first = (
             word.gap == ", "
             and first == last == index - 1
-            and word.kind in (Class.GIVEN, Class.WORD_OR_GIVEN)
+            and (word.kind in (Class.GIVEN, Class.WORD_OR_GIVEN) or (cue and word.kind in _LIKELY))
             and (seed.kind is not Class.GIVEN or seed.case == "upper" or cue is _Cue.SURE)
             and words[index + 1].key not in ("and", "or")
         )
         if not (surname_first or _joins(words, index)) or not sheet.is_free(word.start, word.end):
             break
-        if _is_part(word, seed) or (first == last and _is_surname(words, index, seed, cue)):
+        hyphened = (
+            word.gap == "-" and last == index - 1 and word.case == "lower" and len(word.key) < 5
+        )
+        if (
+            _is_part(word, seed)
+            or (hyphened and word.key not in cues("stop"))
+            or (first == last and _is_surname(words, index, seed, cue))
+        ):
             last = index
         elif not (_is_initial(word) or word.key in cues("particle") or len(word.key) == 1):
             break
@@ -263,7 +329,7 @@ def _names_a_thing(words: list[Word], first: int, last: int) -> bool:
         return False
     if words[last + 2].key in ("mg", "mcg", "ml", "units") and after.case == "number":
         return True
-    article = before.key in ("the", "a", "an") and words[first].gap == " " and before.text != "A"
+    article = before.key in cues("article") and words[first].gap == " " and before.text != "A"
     return article and after.key not in ("family", "household", HOLE)
 
 

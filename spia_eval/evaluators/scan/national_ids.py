@@ -13,7 +13,8 @@ _LETTER_OR_DIGIT = r"[\dLMNP-V]"
 LAYOUTS: dict[str, dict[str, str | None]] = {
     "US": {r"(?!000)\d{3}(?:-\d\d-| \d\d |\.\d\d\.)\d{4}|[A-Z]\d{8}": None},
     "UK": {
-        r"(?i:[A-CEGHJ-PR-TW-Z]{2}\d{6}[A-D])|[A-Z]{2}(?:[ -]\d\d ?-?\d\d ?-?\d\d)[ -][A-D]": None,
+        r"(?i:[A-CEGHJ-PR-TW-Z]{2}\d{6}[A-D])": None,
+        r"(?i:[A-Z]{2}[ -]\d\d[ -]?\d\d[ -]?\d\d[ -][A-D])": None,
         r"[4-7]\d\d \d{3} \d{4}": "gb.nhs",
     },
     "Argentina": {r"2[0347]-\d{8}-\d": "ar.cuit"},
@@ -21,12 +22,20 @@ LAYOUTS: dict[str, dict[str, str | None]] = {
     "Brazil": {r"\d{3}\.?\d{3}\.?\d{3}-?\d\d": "br.cpf"},
     "Canada": {r"[1-79]\d\d[ -]\d{3}[ -](?!000)\d{3}(?![ -]\d)": "luhn"},
     "Chile": {r"\d\d?\.?\d{3}\.?\d{3}-[\dKk]": "cl.rut"},
-    "China": {rf"[1-9]\d{{5}} ?(?:19|20)\d\d{_MONTH_DAY} ?\d{{3}}[\dXx]": "iso7064.mod_11_2"},
+    "China": {
+        rf"[1-9]\d{{5}} ?(?:19|20)\d\d{_MONTH_DAY} ?\d{{3}}[\dXx]": "iso7064.mod_11_2",
+        # The first generation has no century and no check digit.
+        rf"[1-6][1-7]\d{{4}}[2-9]\d{_MONTH_DAY}\d{{3}}": None,
+    },
     "Czechia": {r"\d\d[0-35-8]\d[0-3]\d/\d{3,4}": "cz.rc"},
     "Denmark": {r"[0-3]\d[01]\d{3}-\d{4}": "dk.cpr"},
     "Estonia": {rf"[1-6]\d\d{_MONTH_DAY}\d{{4}}": "ee.ik"},
     "Finland": {rf"{_DAY}[01]\d{{3}}[-+A-FU-Y]\d{{3}}[0-9A-Y]": None},
-    "France": {r"[1-478](?:[ .]?\d\d){2}[ .]?(?:\d\d|2[AB])(?:[ .]?\d{3}){2}[ .]?\d\d": "fr.nir"},
+    "France": {
+        r"[1-478](?:[ .]?\d\d){2}[ .]?(?:\d\d|2[AB])(?:[ .]?\d{3}){2}[ .]?\d\d": "fr.nir",
+        # Without its key.
+        r"[12] \d\d [01]\d (?:\d\d|2[AB]) \d{3} \d{3}(?! \d)": None,
+    },
     "Germany": {r"[1-9]\d ?\d{3} ?\d{3} ?\d{3}": "de.idnr"},
     "India": {
         r"(?<!\d[ -])[2-9]\d{3}[ -]?\d{4}[ -]?\d{4}(?![ -]\d{4})": "in_.aadhaar",

@@ -23,6 +23,7 @@ from spia_eval.files.text import read_text
 log = logging.getLogger(__name__)
 
 _SHAPE = r"patterns: {member_id: 'HX-\d{6}'} or values: {name: {file: people.csv, column: name}}"
+_KEYS = ("patterns", "values", "ignore")
 _COLUMN_KINDS = {
     "username": r"user_?name|login|handle",
     "name": r"(?:(?:first|last|full|given|family|middle|sur|customer|patient|member)_?)?names?",
@@ -45,13 +46,14 @@ def read_patterns(given: str | Path | Sequence[str | Path] | None) -> Patterns:
     reader = _Reader()
     for path in map(Path, paths):
         reader.read(path)
-    return Patterns.of(reader.formats, reader.values)
+    return Patterns.of(reader.formats, reader.values, reader.ignored)
 
 
 class _Reader:
     def __init__(self) -> None:
         self.formats: list[tuple[str, str]] = []
         self.values: dict[str, set[str]] = defaultdict(set)
+        self.ignored: list[str] = []
         self._entries = 0
 
     def read(self, path: Path) -> None:
@@ -67,10 +69,15 @@ class _Reader:
             raise InputError(f"{path} holds no pattern and no value to look for.")
 
     def _read_definitions(self, path: Path, content: Any) -> None:
-        if not isinstance(content, dict) or not all(isinstance(v, dict) for v in content.values()):
+        if not isinstance(content, dict):
             raise InputError(f"{path} must look like {_SHAPE}.")
-        for key in content.keys() - {"patterns", "values"}:
-            raise InputError(f"{path}: {unknown_name('key', key, ('patterns', 'values'))}")
+        for key in sorted(content.keys() - set(_KEYS)):
+            raise InputError(f"{path}: {unknown_name('key', key, _KEYS)} Write {_SHAPE}.")
+        if not all(isinstance(content.get(key, {}), dict) for key in ("patterns", "values")):
+            raise InputError(f"{path} must look like {_SHAPE}.")
+        if ignored := content.get("ignore"):
+            self.ignored += _texts(path, "ignore", ignored)
+            self._entries += 1
         for kind, listed in content.get("patterns", {}).items():
             for expression in _texts(path, kind, listed):
                 self._add_format(path, _kind(kind), expression)

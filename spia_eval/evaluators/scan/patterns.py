@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -33,9 +33,14 @@ class Patterns:
     _packed: bytes = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, formats: Sequence[tuple[str, str]], values: Mapping[str, set[str]]) -> Patterns:
-        content = json.dumps([formats, {kind: sorted(each) for kind, each in values.items()}])
-        encoded = content.encode()
+    def of(
+        cls,
+        formats: Sequence[tuple[str, str]],
+        values: Mapping[str, set[str]],
+        ignored: Iterable[str] = (),
+    ) -> Patterns:
+        listed = {kind: sorted(each) for kind, each in values.items()}
+        encoded = json.dumps([formats, listed, sorted(set(map(_joined, ignored)))]).encode()
         return cls(hashlib.sha256(encoded).hexdigest()[:12], zlib.compress(encoded, 1))
 
     def find(self, sheet: Sheet) -> None:
@@ -46,8 +51,10 @@ class Patterns:
         if known.kinds:
             _find_values(sheet, known)
 
-
-NO_PATTERNS = Patterns.of([], {})
+    def ignores(self, written: str) -> bool:
+        """Only as a whole: ignoring the insurer "Ellis" leaves "Ana Ellis" a name."""
+        ignored = _unpacked(self)[1].ignored
+        return bool(ignored) and _joined(written) in ignored
 
 
 class _Known(NamedTuple):
@@ -55,6 +62,7 @@ class _Known(NamedTuple):
     kinds: dict[str, str]
     # For the first characters of some value, the length of the longest that starts so.
     longest: dict[str, int]
+    ignored: frozenset[str]
 
 
 def compiled(expression: str) -> regex.Pattern[str]:
@@ -123,11 +131,14 @@ def _forms(kind: str, value: str) -> Iterator[str]:
 
 @lru_cache(maxsize=2)
 def _unpacked(patterns: Patterns) -> tuple[list[tuple[str, regex.Pattern[str]]], _Known]:
-    formats, values = json.loads(zlib.decompress(patterns._packed))
-    known = _Known({}, {})
+    formats, values, ignored = json.loads(zlib.decompress(patterns._packed))
+    known = _Known({}, {}, frozenset(ignored))
     for kind, listed in values.items():
         for key in (_joined(form) for value in listed for form in _forms(kind, value)):
             if len(key) >= (_SHORTEST_VALUE if key.isascii() else 2):
                 known.kinds.setdefault(key, kind)
                 known.longest[key[:_HEAD]] = max(len(key), known.longest.get(key[:_HEAD], 0))
     return [(kind, compiled(expression)) for kind, expression in formats], known
+
+
+NO_PATTERNS = Patterns.of([], {})

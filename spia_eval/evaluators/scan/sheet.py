@@ -8,8 +8,9 @@ from typing import Literal
 import regex
 
 from adversaries.text import find_placeholders, fold
+from adversaries.text.language import foreign_language
 from adversaries.text.letters import LOOK_ALIKES, UNSPACED_SCRIPTS
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
+from spia_eval.evaluators.scan.lexicon import Class, class_of, cues, ends_like
 
 Case = Literal["lower", "title", "upper", "number", "none"]
 
@@ -22,8 +23,10 @@ WORD = regex.compile(
     rf"|[{UNSPACED_SCRIPTS}]|\0+",
     regex.V1,
 )
+_FEWEST_WORDS = 5
 _TAKEN = re.compile(b"\1+")
-_SENTENCE_END = re.compile(r"[.!?\n:|\"“•*(\[]|- ")
+_SENTENCE_END = re.compile(r"[.!?\n:|“•*(\[]|- |\"$")
+_CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}")
 ORDINARY = (Class.WORD, Class.RARE_WORD)
 
 
@@ -67,6 +70,17 @@ class Sheet:
         """With look-alikes from other scripts read as Latin letters."""
         return self.text if self.text.isascii() else self.text.translate(LOOK_ALIKES)
 
+    @cached_property
+    def language(self) -> str:
+        """A few words may be nothing but a name, which is foreign to every language."""
+        is_long = self.text.count(" ", 0, 2_000) >= _FEWEST_WORDS or len(self.text) > 100
+        return (is_long and foreign_language(self.text, ("en",))) or "en"
+
+    @cached_property
+    def is_cased(self) -> bool:
+        """Whether a name could be expected to have a capital."""
+        return bool(_CAPITALISED.search(self.text))
+
     def is_free(self, start: int, end: int) -> bool:
         return self.taken.find(1, start, end) < 0
 
@@ -107,4 +121,6 @@ def _looked_up(text: str) -> tuple[str, Class, Case]:
         kind = Class.WORD
     else:
         kind = Class.THING if key in cues("thing") else class_of(key.replace("'", ""))
+        if kind is Class.UNKNOWN and ends_like(key) is Class.NAME_ENDING:
+            kind = Class.LIKELY_NAME
     return key, kind, "upper" if text.isupper() else case

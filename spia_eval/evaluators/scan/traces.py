@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -87,14 +86,16 @@ def locate(
                 known.append([start, start + len(trace)])
     kept = _kept(plain.text)
     return [
-        moved(identifier, plain.span(int(kept[start]), int(kept[end - 1]) + 1))
+        identifier.moved(plain.span(int(kept[start]), int(kept[end - 1]) + 1))
         for identifier, known in stretches.items()
         for start, end in known
+        if end - start > _SHORTEST_TRACE or not _ends_in_a_word(plain.text, int(kept[end - 1]))
     ]
 
 
-def moved(identifier: Identifier, span: tuple[int, int]) -> Identifier:
-    return replace(identifier, start=span[0], end=span[1])
+def _ends_in_a_word(text: str, last: int) -> bool:
+    """The "o" of "404-555-**** or" has the shape of a 0."""
+    return not text[last - 1].isalnum() and text[last : last + 2].isalpha()
 
 
 def _kept(text: str) -> Offsets:
