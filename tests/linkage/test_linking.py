@@ -86,7 +86,7 @@ def test_a_corpus_too_large_to_compare_in_full_is_still_matched():
     common, habits = words(200), [words(6) for _ in range(400)]
     written = [" ".join(draw.sample(own, 4) + draw.sample(common, 12)) for own in habits * 2]
     texts = [Text(text, [], "") for text in written]
-    matches, _ = Gallery(lambda: texts).closest(lambda: texts)
+    matches, _ = Gallery(texts).closest(lambda: texts)
     assert sum(match == (n + 400) % 800 for n, match in enumerate(matches)) > 0.9 * 800
 
 

@@ -1,7 +1,7 @@
 """Finds each text's closest match among the other documents' originals, without trying all pairs.
 
-A text is compared in full only with its candidates: the originals that share its rarest terms, and
-the nearest by sense and style among those that share a leaf of a tree with it.
+A text is compared in full only with its candidates: the originals that share most of its rare
+terms, and the nearest by sense and style among those that share a leaf of a tree with it.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from spia_eval.evaluators.linkage import features
 from spia_eval.evaluators.linkage.trees import Forest
@@ -22,16 +22,18 @@ Indices = NDArray[np.intp]
 
 # Each view of a text, with its weight once its similarities are standardised.
 VIEWS = {"identifiers": 1.0, "rare words": 1.0, "spelling": 1.0, "style": 1.0, "topic": 2.0}
+NO_MATCH = -1
 _SPARSE = 3
-_CHUNK = 2048
-_CANDIDATES = 64
-_RARE_TERMS, _RARE_IN = 48, 64
+_CHUNK = 1024
+# So many come from the trees, and as many from terms that at most so many originals hold.
+_CANDIDATES, _RARE_IN = 48, 64
 # How alike texts usually are is measured on so many of them.
 _REFERENCE = 256
 # An original's usual score is drawn toward that of all originals, as if by so many more texts.
 _PRIOR = 8
 _LEAST_SPREAD = 0.01
-_KEPT, _RIVALS = 16, 5
+# Of each text's candidates so many go on to bid, for so many rounds.
+_KEPT, _ROUNDS, _SHARPNESS = 24, 12, 3.0
 
 
 class Text(NamedTuple):
@@ -41,139 +43,151 @@ class Text(NamedTuple):
     sense: str
 
 
+class Views(NamedTuple):
+    """A row for each text, with the views side by side. Each view has unit length."""
+
+    terms: Any
+    vectors: Scores
+
+    def rows(self, rows: Indices | slice) -> Views:
+        return Views(self.terms[rows], self.vectors[rows])
+
+    def apart(self) -> list[Any]:
+        size, width = features.BUCKETS, features.STYLE_WIDTH
+        terms = [self.terms[:, view * size : (view + 1) * size] for view in range(_SPARSE)]
+        return [*terms, self.vectors[:, :width], self.vectors[:, width:]]
+
+
 Texts = Callable[[], Iterable[Text]]
-# A matrix for each view, with a row for each text.
-Views = list[Any]
 
 
 class Gallery:
-    def __init__(self, originals: Texts) -> None:
-        chunks = [_counted(chunk) for chunk in _chunks(originals())]
-        counted = [_stacked([chunk[view] for chunk in chunks]) for view in range(len(VIEWS))]
-        del chunks
-        self.size = counted[0].shape[0]
-        held_by = [np.bincount(m.indices, minlength=features.BUCKETS) for m in counted[:_SPARSE]]
-        self._idf = [(np.log((1 + self.size) / (1 + n)) + 1).astype(np.float32) for n in held_by]
-        self._centres = [matrix.mean(axis=0) for matrix in counted[_SPARSE:]]
-        self._views = self._weighted(counted)
-        # Identifiers and words. Each term of a text leads to a bounded number of originals.
-        self._rare = [(n > 0) & (n <= _RARE_IN) for n in held_by[:2]]
-        self._holders = [self._views[view].T.tocsr() for view in (0, 1)]
-        self._dense = self._joined(self._views)
-        self._forest = Forest(self._dense)
-        self._scratch = np.zeros(features.BUCKETS, np.float32)
+    def __init__(self, originals: Iterable[Text]) -> None:
+        chunks = [_counted(chunk) for chunk in _chunks(originals)]
+        self.size = sum(len(chunk.vectors) for chunk in chunks)
+        held_by = np.zeros(_SPARSE * features.BUCKETS, np.int32)
+        for chunk in chunks:
+            np.add.at(held_by, chunk.terms.indices, 1)
+        self._idf = (np.log((1 + self.size) / (1 + held_by)) + 1).astype(np.float32)
+        self._centre = sum(chunk.vectors.sum(axis=0) for chunk in chunks) / np.float32(self.size)
+        terms, vectors = zip(*map(self._weighted, chunks), strict=True)
+        self._views = Views(vstack(terms, format="csr"), np.vstack(vectors))
+        del chunks, terms, vectors
+        # Of identifiers and words, so that each term leads to a bounded number of originals.
+        rare = held_by <= _RARE_IN
+        rare[2 * features.BUCKETS :] = False
+        self._holders = _only(self._views.terms, rare).T.tocsr()
+        self._forest = Forest(self._views.vectors)
 
-    def closest(self, texts: Texts) -> tuple[Indices, Indices]:
+    def closest(self, texts: Texts | None = None) -> tuple[Indices, Indices]:
         """For the text of each document, in order: its match, and the view that says most for it.
 
-        The match is -1 where the text is empty, or there is no other document.
+        The texts are the originals themselves unless given. An empty one has no match.
         """
-        weights, usual, spread = self._calibrate(texts)
-        found = np.full((self.size, _KEPT), -1, np.intp)
-        scores = np.full((self.size, _KEPT), np.nan, np.float32)
+
+        def chunks() -> Iterator[Views]:
+            if texts is None:
+                starts = range(0, self.size, _CHUNK)
+                return (self._views.rows(slice(start, start + _CHUNK)) for start in starts)
+            return (self._weighted(_counted(chunk)) for chunk in _chunks(texts()))
+
+        chosen = np.arange(0, self.size, self.size // _REFERENCE + 1)
+        sample = self._views.rows(chosen)
+        if texts is not None:
+            step = self.size // _REFERENCE + 1
+            sample = self._weighted(_counted(list(islice(texts(), 0, None, step))))
+        weights, means = self._standardise(sample, chosen)
+        usual = self._usual(_scaled(sample, weights), chosen, float(weights @ means))
+        found = np.full((self.size, _KEPT), NO_MATCH, np.intp)
+        scores = np.full((self.size, _KEPT), -np.inf, np.float32)
         reasons = np.zeros((self.size, _KEPT), np.int8)
-        for own, candidates, by_view in self._compared(texts):
-            by_view = by_view * weights[:, None]
-            total = (by_view.sum(axis=0) - usual[candidates]) / spread[candidates]
+        for own, candidates, by_view in self._compared(chunks(), weights):
+            total = by_view.sum(axis=0) - usual[candidates]
             best = np.argsort(-total, kind="stable")[:_KEPT]
             found[own, : len(best)], scores[own, : len(best)] = candidates[best], total[best]
-            lead = by_view - by_view.mean(axis=1, keepdims=True)
-            reasons[own, : len(best)] = lead.argmax(axis=0)[best]
-        scores -= _popularity(found, scores)[found] / 2
-        chosen = np.arange(self.size), np.nan_to_num(scores, nan=-np.inf).argmax(axis=1)
-        return found[chosen], reasons[chosen].astype(np.intp)
+            reasons[own, : len(best)] = (by_view[:, best].T - weights * means).argmax(axis=1)
+        winners = np.arange(self.size), _after_bidding(found, scores).argmax(axis=1)
+        return found[winners], reasons[winners].astype(np.intp)
 
     def _weighted(self, counted: Views) -> Views:
-        """Unit rows: TF-IDF for terms, and the difference from the usual for the rest."""
-        for matrix, idf in zip(counted[:_SPARSE], self._idf, strict=True):
-            matrix.data = (1 + np.log(matrix.data)) * idf[matrix.indices]
-            lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
-            matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-        for matrix, centre in zip(counted[_SPARSE:], self._centres, strict=True):
-            matrix -= centre * matrix.any(axis=1, keepdims=True)
-            matrix /= np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-6)
+        """In place: TF-IDF for terms, and the difference from the usual for the rest."""
+        terms, vectors = counted
+        terms.data = (1 + np.log(terms.data)) * self._idf[terms.indices]
+        rows = np.repeat(np.arange(len(vectors)), np.diff(terms.indptr))
+        cells = rows * _SPARSE + terms.indices // features.BUCKETS
+        terms.data /= np.sqrt(np.bincount(cells, terms.data**2))[cells]
+        vectors -= self._centre * vectors.any(axis=1, keepdims=True)
+        for view in np.split(vectors, [features.STYLE_WIDTH], axis=1):
+            view /= np.maximum(np.linalg.norm(view, axis=1, keepdims=True), 1e-6)
         return counted
 
-    @staticmethod
-    def _joined(views: Views) -> Scores:
-        return np.hstack([views[-2] / 2, views[-1]])
-
-    def _calibrate(self, texts: Texts) -> tuple[Scores, Scores, Scores]:
-        """Each view's weight, and the mean and spread of each original's usual score."""
-        chosen = np.arange(0, self.size, self.size // _REFERENCE + 1)
-        sample = self._weighted(
-            _counted(list(islice(texts(), 0, None, self.size // _REFERENCE + 1)))
+    def _standardise(self, sample: Views, chosen: Indices) -> tuple[Scores, Scores]:
+        """Each view's weight, such that their sum has a spread of 1, and its mean similarity."""
+        others = ~np.eye(len(chosen), dtype=bool)
+        pairs = zip(sample.apart(), self._views.rows(chosen).apart(), strict=True)
+        products = (mine @ theirs.T for mine, theirs in pairs)
+        among = np.stack(
+            [(p if isinstance(p, np.ndarray) else p.toarray())[others] for p in products]
         )
+        weights = np.array(list(VIEWS.values())) / np.maximum(among.std(axis=1), _LEAST_SPREAD)
+        weights /= max(1.0, (weights @ among).std())
+        return weights.astype(np.float32), among.mean(axis=1)
 
-        def similarities(columns: Indices) -> Any:
-            products = (
-                view[columns] @ mine.T for view, mine in zip(self._views, sample, strict=True)
-            )
-            stacked = np.stack([p if isinstance(p, np.ndarray) else p.toarray() for p in products])
-            own = np.broadcast_to(columns[:, None] == chosen, stacked.shape)
-            return np.ma.masked_array(stacked, own)
+    def _usual(self, sample: Views, chosen: Indices, overall: float) -> Scores:
+        """Each original's mean score against the texts of other documents."""
+        terms, vectors = self._views
+        totals = terms @ sample.terms.sum(axis=0) + vectors @ sample.vectors.sum(axis=0)
+        counts = np.full(self.size, len(chosen) + _PRIOR)
+        own = self._views.rows(chosen)
+        totals[chosen] -= own.terms.multiply(sample.terms).sum(axis=1)
+        totals[chosen] -= (own.vectors * sample.vectors).sum(axis=1)
+        counts[chosen] -= 1
+        usual: Scores = (totals + _PRIOR * overall) / counts
+        return usual
 
-        among = similarities(chosen)
-        spreads = among.std(axis=(1, 2)).filled(1)
-        weights = np.array(list(VIEWS.values())) / np.maximum(spreads, _LEAST_SPREAD)
-        overall = (among * weights[:, None, None]).sum(axis=0)
-        mean, variance = (overall.mean(), overall.var()) if overall.count() else (0, 1)
-        usual, spread = np.empty((2, self.size), np.float32)
-        for start in range(0, self.size, _CHUNK):
-            columns = np.arange(start, min(self.size, start + _CHUNK))
-            totals = (similarities(columns) * weights[:, None, None]).sum(axis=0)
-            count = totals.count(axis=1) + _PRIOR
-            usual[columns] = (totals.sum(axis=1).filled(0) + _PRIOR * mean) / count
-            squares = ((totals - usual[columns, None]) ** 2).sum(axis=1).filled(0)
-            spread[columns] = np.sqrt((squares + _PRIOR * variance) / count) + 1e-6
-        return weights.astype(np.float32), usual, spread
-
-    def _compared(self, texts: Texts) -> Iterator[tuple[int, Indices, Scores]]:
-        """Each text's number, its candidates, and its similarities to them by view."""
-        own = -1
-        for chunk in _chunks(texts()):
-            views = self._weighted(_counted(chunk))
-            near = self._forest.nearest(self._joined(views), _CANDIDATES)
-            for row in range(len(chunk)):
+    def _compared(
+        self, chunks: Iterable[Views], weights: Scores
+    ) -> Iterator[tuple[int, Indices, Scores]]:
+        """Each text's number, its candidates, and its weighted similarities to them by view."""
+        own, width = -1, features.STYLE_WIDTH
+        # One text's terms, with a column for each view.
+        spread_out = np.zeros((_SPARSE * features.BUCKETS, _SPARSE), np.float32)
+        for chunk in chunks:
+            terms, vectors = _scaled(chunk, weights)
+            near, sharing = self._forest.nearest(vectors, _CANDIDATES), terms @ self._holders
+            for row, vector in enumerate(vectors):
                 own += 1
-                terms = [_row(matrix, row) for matrix in views[:_SPARSE]]
-                sharing = [self._sharing(view, *terms[view]) for view in (0, 1)]
-                candidates = np.setdiff1d(np.concatenate([near[row], *sharing]), [own])
-                if len(candidates) and any(len(held) for held, _ in terms):
-                    sparse = [self._dot(view, candidates, *terms[view]) for view in range(_SPARSE)]
-                    dense = [self._views[v][candidates] @ views[v][row] for v in (-2, -1)]
-                    yield own, candidates, np.stack([*sparse, *dense])
-
-    def _sharing(self, view: int, terms: Indices, weights: Scores) -> Indices:
-        rare = np.flatnonzero(self._rare[view][terms])
-        if not len(rare):
-            return rare
-        rare = rare[np.argsort(-weights[rare], kind="stable")[:_RARE_TERMS]]
-        holders = self._holders[view][terms[rare]]
-        originals, where = np.unique(holders.indices, return_inverse=True)
-        shared = np.bincount(
-            where, holders.data * np.repeat(weights[rare], np.diff(holders.indptr))
-        )
-        best: Indices = originals[np.argsort(-shared, kind="stable")[:_CANDIDATES]]
-        return best
-
-    def _dot(self, view: int, candidates: Indices, terms: Indices, weights: Scores) -> Scores:
-        if not len(terms):
-            return np.zeros(len(candidates), np.float32)
-        self._scratch[terms] = weights
-        products: Scores = self._views[view][candidates] @ self._scratch
-        self._scratch[terms] = 0
-        return products
+                held, values = _row(terms, row)
+                holders, shared = _row(sharing, row)
+                best = holders[np.argsort(-shared, kind="stable")[:_CANDIDATES]]
+                candidates = np.union1d(near[row], best)
+                candidates = candidates[candidates != own]
+                if len(candidates) and len(held):
+                    theirs = self._views.rows(candidates)
+                    spread_out[held, held // features.BUCKETS] = values
+                    by_terms = (theirs.terms @ spread_out).T
+                    spread_out[held] = 0
+                    style = theirs.vectors[:, :width] @ vector[:width]
+                    topic = theirs.vectors[:, width:] @ vector[width:]
+                    yield own, candidates, np.vstack([by_terms, style, topic])
 
 
-def _popularity(found: Indices, scores: Scores) -> Scores:
-    """The mean of each original's best scores. One that is close to many texts says little."""
-    originals, scored = found[found >= 0], scores[found >= 0]
-    floor = float(np.median(scored)) if len(scored) else 0.0
-    order = np.lexsort((-scored, originals))
-    originals, above = originals[order], np.maximum(scored[order] - floor, 0)
-    best = np.arange(len(originals)) - np.searchsorted(originals, originals) < _RIVALS
-    return (np.bincount(originals[best], above[best], len(found)) / _RIVALS).astype(np.float32)
+def _after_bidding(found: Indices, scores: Scores) -> Scores:
+    """The scores less a price, which rises for an original while more than one text wants it.
+
+    One that is close to many texts says little about any. This is Sinkhorn's scaling, one-sided.
+    """
+    bidding = found[:, 0] != NO_MATCH
+    wanted, offers = found[bidding], scores[bidding] * _SHARPNESS
+    prices = np.zeros(len(found))
+    for _ in range(_ROUNDS):
+        worth = offers - prices[wanted]
+        bids = np.exp(worth - worth.max(axis=1, keepdims=True))
+        bids /= bids.sum(axis=1, keepdims=True)
+        demand = np.bincount(wanted[wanted >= 0], bids[wanted >= 0], len(found))
+        prices = np.maximum(0, prices + np.log(demand + 1e-9))
+    net: Scores = scores - prices[found] / _SHARPNESS
+    return net
 
 
 def _chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
@@ -183,24 +197,37 @@ def _chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
 
 
 def _counted(texts: Sequence[Text]) -> Views:
-    return [
+    terms = [
         _counts([features.hashed(each.identifiers) for each in texts]),
         _counts([features.words(each.text) for each in texts]),
         _counts([features.runs(each.text) for each in texts]),
-        np.stack([features.style(each.text) for each in texts]),
-        np.stack([features.unpacked(each.sense) for each in texts]),
     ]
+    vectors = [
+        np.append(features.style(each.text), features.unpacked(each.sense)) for each in texts
+    ]
+    return Views(hstack(terms, format="csr"), np.stack(vectors))
 
 
 def _counts(rows: Sequence[features.Hashes]) -> Any:
-    terms, times = zip(*(np.unique(row, return_counts=True) for row in rows), strict=True)
-    ends = np.cumsum([0, *map(len, terms)], dtype=np.int32)
-    parts = np.concatenate(times).astype(np.float32), np.concatenate(terms).astype(np.int32), ends
-    return csr_array(parts, shape=(len(rows), features.BUCKETS))
+    ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    parts = np.ones(ends[-1], np.float32), np.concatenate(rows).astype(np.int32), ends
+    matrix = csr_array(parts, shape=(len(rows), features.BUCKETS))
+    matrix.sum_duplicates()
+    return matrix
 
 
-def _stacked(parts: list[Any]) -> Any:
-    return np.vstack(parts) if isinstance(parts[0], np.ndarray) else vstack(parts, format="csr")
+def _scaled(views: Views, weights: Scores) -> Views:
+    terms, width = views.terms.copy(), features.STYLE_WIDTH
+    terms.data *= weights[terms.indices // features.BUCKETS]
+    widths = width, views.vectors.shape[1] - width
+    return Views(terms, views.vectors * np.repeat(weights[_SPARSE:], widths))
+
+
+def _only(matrix: Any, columns: NDArray[np.bool_]) -> Any:
+    kept = matrix.copy()
+    kept.data *= columns[kept.indices]
+    kept.eliminate_zeros()
+    return kept
 
 
 def _row(matrix: Any, row: int) -> tuple[Indices, Scores]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from spia_eval.evaluators.base import Counts
 from spia_eval.evaluators.linkage.features import MOST_CHARACTERS
 from spia_eval.evaluators.linkage.findings import LinkFinding
-from spia_eval.evaluators.linkage.gallery import VIEWS, Gallery, Text
+from spia_eval.evaluators.linkage.gallery import NO_MATCH, VIEWS, Gallery, Text
 from spia_eval.files.base import Row
 from spia_eval.files.spool import Spool
 
@@ -21,7 +21,7 @@ Numbers = NDArray[np.int64]
 PART_CHARACTERS = 20_000_000
 # A document's vectors take the room of so many characters.
 _OVERHEAD = 500
-_NOBODY, _NO_MATCH = 0, -1
+_NOBODY = 0
 
 
 def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[LinkFinding]]]:
@@ -34,7 +34,7 @@ def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[
         length = len(each["original"][0])
         sizes.append(_OVERHEAD + min(length, MOST_CHARACTERS) + length // 20)
     persons = np.asarray(keys)
-    matches, controls = np.full((2, len(persons)), _NO_MATCH)
+    matches, controls = np.full((2, len(persons)), NO_MATCH)
     reasons, chance = np.zeros(len(persons), np.int8), np.zeros(len(persons))
     parts = _parts(persons, np.asarray(sizes))
     for part in parts:
@@ -51,12 +51,12 @@ def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[
         if not odds:
             yield {}, []
             continue
-        linked = match != _NO_MATCH and persons[match] == own
+        linked = match != NO_MATCH and persons[match] == own
         counts: Counts = {
             "linkable": 1,
             "linked": int(linked),
             "linkable_original": 1,
-            "linked_original": int(control != _NO_MATCH and persons[control] == own),
+            "linked_original": int(control != NO_MATCH and persons[control] == own),
             "linked_chance": float(odds),
         }
         if len(parts) > 1:
@@ -88,10 +88,10 @@ def _match(spool: Spool, part: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     def texts(arm: str) -> Callable[[], Iterator[Text]]:
         return lambda: (Text(*spool[number].value[arm]) for number in part)
 
-    gallery = Gallery(texts("original"))
-    controls, reasons = gallery.closest(texts("original"))
+    gallery = Gallery(texts("original")())
+    controls, reasons = gallery.closest()
     matches = controls
     if any(a != b for a, b in zip(texts("original")(), texts("output")(), strict=True)):
         matches, reasons = gallery.closest(texts("output"))
-    numbers = np.append(part, _NO_MATCH)
+    numbers = np.append(part, NO_MATCH)
     return numbers[matches], reasons, numbers[controls]
