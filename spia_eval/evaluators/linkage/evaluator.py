@@ -100,13 +100,14 @@ class LinkageEvaluator(Evaluator):
     def evaluate(self, case: Case) -> Evaluation:
         document, output = case.document, case.output
         inference = self._inference(document)
-        # Saved inferences with no control cannot stand in for labels.
-        knows = document.subjects is not None or any(r.original is not None for r in case.readings)
-        inferred = inference.evaluate(case) if knows else Evaluation({})
+        if document.subjects is None and all(each.original is None for each in case.readings):
+            inferred = Evaluation({}, unchecked="without labels or a reading of the original")
+        else:
+            inferred = inference.evaluate(case)
         survival = follow_identifiers(document.text, output.text, self._patterns)
         before, left = identifiers.scanned(document, output, survival)
         people = []
-        if read := knows and not inferred.unchecked:
+        if not inferred.unchecked:
             readable = {
                 ORIGINAL: [*before, *identifiers.labelled(document, Output(document.text))],
                 OUTPUT: [*left, *identifiers.labelled(document, output)],
@@ -123,9 +124,9 @@ class LinkageEvaluator(Evaluator):
             for name, count in inferred.counts.items()
             if count and (not is_sliced(name) or name.startswith(_OF_UNREAD_TAGS))
         }
-        return Evaluation(
-            counts | {"outputs": 1} | ({} if read else {"outputs_unread": 1}), carried
-        )
+        # Where its people are unchecked it is still linked, so gates must not charge for that.
+        counts |= {"outputs": 1} | ({"linkable": 0, "linked": 0} if self._links else {})
+        return Evaluation(counts, carried, unchecked=inferred.unchecked)
 
     def combine(self, evaluations: FirstSteps) -> Iterator[Evaluation]:
         size = 0

@@ -136,13 +136,6 @@ def caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
             f"{count('outputs_with_hashes')} hold an unsalted hash of what was removed. Anybody "
             "can hash a list of names or numbers and compare. Use a secret key, or random values.",
         )
-    if totals.get("outputs_unread"):
-        yield Caveat(
-            "singling_out_unchecked",
-            f"The adversary could not read {count('outputs_unread')}. Their people are left out of "
-            "not_singled_out, and gates on it are missed.",
-            SINGLING_OUT,
-        )
     if unused := sorted(name.partition("=")[2] for name in totals if name.startswith("no_column|")):
         yield Caveat(
             "population_lacks_columns",
