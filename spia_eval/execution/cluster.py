@@ -6,7 +6,7 @@ import queue
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from adversaries.support.errors import DocumentError, InputError, describe
@@ -28,12 +28,15 @@ class Cluster:
             import distributed
         except ImportError as error:
             raise InputError('--scheduler needs Dask: pip install "spia-eval[dask]"') from error
-        self._owned = isinstance(scheduler, str)
-        if not self._owned and not isinstance(scheduler, distributed.Client):
+        owned = isinstance(scheduler, str)
+        if not owned and not isinstance(scheduler, distributed.Client):
             raise InputError(
                 f"scheduler must be an address or a Dask Client, not {type(scheduler).__name__}."
             )
-        self._client: Any = _connect(scheduler) if self._owned else scheduler
+        self._cleanup = ExitStack()
+        self._client: Any = (
+            self._cleanup.enter_context(_connection(scheduler)) if owned else scheduler
+        )
         self._entry = _entry(remote.installation())
         self._answered = self._had_workers = time.monotonic()
         self._warned = False
@@ -51,9 +54,7 @@ class Cluster:
         return _RemoteProcesses(self, timeout)
 
     def close(self) -> None:
-        if self._owned:
-            with suppress(OSError):
-                self._client.close(timeout=_SECONDS_TO_CONNECT)
+        self._cleanup.close()
 
     def share(self, value: bytes) -> Any:
         """A value that each worker is sent once, and that the scheduler can make again."""
@@ -194,16 +195,28 @@ def _raise_refusal(result: object, who: str) -> None:
         raise InputError(f"{who} cannot take part: {result}")
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connection(address: str) -> Iterator[Any]:
     from distributed import Client
 
+    # It logs with tracebacks what is reported here in a line.
+    dask_log = logging.getLogger("distributed.client")
+    was_disabled, dask_log.disabled = dask_log.disabled, True
     try:
-        return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address} ({describe(error)}). "
-            "Start one with `dask scheduler`, or leave --scheduler out."
-        ) from error
+        try:
+            client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address} ({describe(error)}). "
+                "Start one with `dask scheduler`, or leave --scheduler out."
+            ) from error
+        try:
+            yield client
+        finally:
+            with suppress(OSError):
+                client.close(timeout=_SECONDS_TO_CONNECT)
+    finally:
+        dask_log.disabled = was_disabled
 
 
 def _entry(wanted: dict[str, str]) -> Callable[..., object]:
