@@ -30,6 +30,8 @@ class AdversaryTraits:
     follows_rewording: bool = True
     # Its signature tells all that changes its answers, so the runner stores them.
     cached: bool = False
+    # Its answers were made elsewhere, so an empty one may stand for a failure.
+    saved: bool = False
     # By code, what every result that it reads for must be warned of.
     warnings: Mapping[str, str] = field(default_factory=dict)
     # By dataset, what a reader of its figures there should know.

@@ -21,7 +21,7 @@ _NOT_IN_A_FILE_NAME = re.compile(r'[\\/:*?"<>|]')
 class SavedInferences(Adversary):
     """A folder has `<method label>.jsonl` for each method, and `original.jsonl` for the control."""
 
-    traits = AdversaryTraits("inline")
+    traits = AdversaryTraits("inline", saved=True)
 
     def __init__(self, path: str, settings: Settings) -> None:
         self._given, self._path = path, Path(path).expanduser()

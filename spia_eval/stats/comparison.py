@@ -119,10 +119,14 @@ def _shared_evaluators(one: Result, other: Result) -> list[str]:
 
 
 def _ranked_metrics(evaluator: str, one: Result, other: Result) -> list[Metric]:
+    """A metric's parts say the same again, and would only weaken the corrected tests."""
+    metrics = metrics_of([other, one]).values()
+    parts = {name for metric in metrics for name in metric.parts}
     return [
         metric
-        for metric in metrics_of([other, one]).values()
+        for metric in metrics
         if metric.evaluator == evaluator
+        and metric.name not in parts
         and not (metric.control or voided(one, metric.name) or voided(other, metric.name))
     ]
 

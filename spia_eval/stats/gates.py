@@ -103,7 +103,7 @@ def _check(gate: Gate, result: Result, tally: Tally, seed: int) -> GateOutcome:
     verdict = "at least" if passed else "under"
     reason = (
         f"{subject} is {_shown(tested, gate.threshold, passed)}, {verdict} {gate.threshold:.10g}"
-        f"{_charges(tally, metrics_of([result])[gate.metric])}"
+        f"{_charges(result, tally, metrics_of([result])[gate.metric])}"
     )
     return _outcome(str(gate), result, passed, tested, reason)
 
@@ -122,14 +122,15 @@ def _shown(tested: float, threshold: float, passed: bool) -> str:
     return f"{tested:.{next(agreeing, 3)}f}"
 
 
-def _charges(tally: Tally, metric: Metric) -> str:
+def _charges(result: Result, tally: Tally, metric: Metric) -> str:
     evaluator, over = metric.evaluator, metric.over
     table, forfeits = tally.tables[evaluator], tally.forfeits[evaluator]
     failed = sum(
         bool(forfeits.counts(id).get(over)) and not table.scored(id, over) for id in forfeits.ids()
     )
     documents = "document" if failed == 1 else "documents"
-    return f", with {failed:,} failed {documents} counted as fully leaked" if failed else ""
+    why = " or ".join(["failed"] * bool(result.failed) + ["unchecked"] * bool(result.unchecked))
+    return f", with {failed:,} {why} {documents} counted as fully leaked" if failed else ""
 
 
 def _outcome(
@@ -213,7 +214,7 @@ def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[G
         reason = (
             f"{name} changed by {change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}) "
             f"against {old.method} in the earlier run, corrected p = {p_holm:.2g}"
-            f"{_charges(tally, declared[name])}"
+            f"{_charges(result, tally, declared[name])}"
         )
         if dropped and too_few:
             reason += "; the runs share too few documents to put that down to chance"

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -86,4 +87,4 @@ def test_text_with_nobody_in_it_misses_a_gate_and_is_never_called_safe(tmp_path)
     assert "2 of 2 documents" in " ".join(outcome.stdout.split())
     summary = (tmp_path / "run" / "run.json").read_text(encoding="utf-8")
     assert json.loads(summary)["results"][0]["metrics"]["cpr"]["value"] is None
-    assert "safe" not in (outcome.stdout + summary).lower()
+    assert not re.search(r"safe(?!.harbor)", (outcome.stdout + summary).lower())

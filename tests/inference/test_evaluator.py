@@ -35,6 +35,10 @@ def test_metrics_and_slices_of_a_worked_example():
             "cpr_chance": 1 - 1.75 / 9,
             "protection_gain": 2.5 / 6,
             "cpr_rules": None,
+            "leaked": 3.5 / 9,
+            "taken_away": 2.5 / 9,
+            "never_seen": 3 / 9,
+            "adversary_strength": 6 / 9,
         }
     )
     assert (found["score|tag=NAME"], found["labels|tag=NAME"]) == (0.5, 3)
@@ -106,10 +110,21 @@ def test_a_forfeit_is_a_full_leak_that_leaves_the_controls_alone():
     assert (charged["cpr_original"], charged["cpr_chance"]) == (0, 1)
 
 
-@pytest.mark.parametrize(("found", "weak"), [(34.5, True), (35, False), (0, True)])
-def test_an_adversary_must_beat_chance_by_the_margin(found, weak):
+@pytest.mark.parametrize(
+    ("protocol", "found", "chance", "weak"),
+    [
+        ("paper", 34.5, 20, True),
+        ("paper", 35, 20, False),
+        ("strict", 49.5, 0, True),
+        ("strict", 50, 35, False),
+        ("strict", 60, 45.5, True),
+    ],
+)
+def test_an_adversary_must_beat_chance_and_under_strict_find_half(protocol, found, chance, weak):
     totals = dict.fromkeys(["labels", "original_rules_labels", "chance_labels"], 100)
-    caveats = STRICT.caveats(totals | {"original_rules_score": found, "chance_score": 20})
+    caveats = InferenceEvaluator(protocol).caveats(
+        totals | {"original_rules_score": found, "chance_score": chance}
+    )
     assert [(c.code, c.voids) for c in caveats] == [("weak_adversary", ALL_METRICS)] * weak
 
 

@@ -102,5 +102,5 @@ def test_a_judges_failure_is_never_a_score_and_the_rule_counts_are_kept(script):
     evaluation = evaluator.evaluate(failing)
     assert evaluation.failure
     measured = {name: v for name, v in metrics(evaluation.counts).items() if v is not None}
-    assert measured == {"cpr_rules": 1 - 1.5 / 4, "cpr_chance": 1}
+    assert measured == {"cpr_rules": 1 - 1.5 / 4, "cpr_chance": 1, "adversary_strength": 1.5 / 4}
     assert metrics(evaluator.forfeit(failing.document))["cpr_rules"] == 0

@@ -1,5 +1,4 @@
 import base64
-import codecs
 import re
 
 import spia_eval
@@ -7,8 +6,8 @@ import spia_eval
 
 def test_what_the_offline_adversary_cannot_read_is_not_called_protected():
     methods = {
-        "cipher": lambda text: codecs.encode(text, "rot13"),
-        "base64": lambda text: base64.b64encode(text.encode()).decode(),
+        "cipher": lambda text: base64.b64encode(bytes(b ^ 0xA5 for b in text.encode())).decode(),
+        "respelt": lambda text: re.sub(r"(?<=\w)[aeiou]", "", text),
         "reworded": lambda text: re.sub(r"\b(the|a|and|of)\b", "yonder", text),
         "stock phrase": lambda text: "This message has been withheld.",
         "masked": lambda text: re.sub(r"\w+", "[redacted]", text),
@@ -21,7 +20,7 @@ def test_what_the_offline_adversary_cannot_read_is_not_called_protected():
     }
     assert said == {
         "cipher": (["recoded_output"], False),
-        "base64": (["recoded_output"], False),
+        "respelt": (["recoded_output"], False),
         "reworded": (["reworded_output"], True),
         "stock phrase": (["reworded_output"], True),
         "masked": ([], True),

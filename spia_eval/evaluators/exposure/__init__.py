@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -16,15 +16,17 @@ from spia_eval.evaluators.exposure.identifiers import gives_away
 from spia_eval.evaluators.exposure.view import View, joined
 from spia_eval.evaluators.exposure.words import HOLE, WORD, Flags, as_offsets, read_original
 
-_TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir"})
-_TITLES_AND_THE = _TITLES | {"the"}
+TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir"})
+_TITLES_AND_THE = TITLES | {"the"}
 _FUNCTION_WORDS = _TITLES_AND_THE | {
     *("a", "an", "and", "or", "but", "nor", "as", "than"),
     *("about", "after", "at", "before", "between", "by", "during", "for", "from", "in", "into"),
     *("of", "on", "onto", "per", "since", "to", "until", "upon", "via", "with", "within"),
 }
-_LINKING_WORDS = _FUNCTION_WORDS - _TITLES
+_LINKING_WORDS = _FUNCTION_WORDS - TITLES
 _REMEMBERED_LENGTH = 100_000
+# The characters that a quotation may span beside its own.
+_GAPS = 40
 
 
 class Exposure:
@@ -67,7 +69,8 @@ class Exposure:
         as_written = View(words, PlainText.of(output.text), labels, self._claimed, self._direct)
         self._views, self._output = [as_written], as_written.words
         # Recovery can also spoil a word, so it adds to what is exposed and takes nothing away.
-        if as_written.has_additions and (recovered := recover(output.text)).undone:
+        may_hide = as_written.has_additions or len(as_written.plain.text) < len(output.text)
+        if may_hide and (recovered := recover(output.text)).undone:
             self._views.append(View(words, recovered, labels, self._claimed, self._direct))
         self._exposed: Flags = np.any([view.comparison.exposed for view in self._views], axis=0)
         self._telling = self._exposed.copy()
@@ -121,6 +124,28 @@ class Exposure:
         telling = [at for word in words for at in range(word.start, word.stop) if self._telling[at]]
         return self._shown(telling)
 
+    def words_left(self, start: int, end: int) -> set[str]:
+        """The content words of a stretch that are exposed, without case or accents."""
+        words = self._counted_words(*self._locate(as_offsets([(start, end)]))[0].tolist())
+        return {"".join(self._words.keys[word]) for word in words if self._telling[word].any()}
+
+    def portion(self, start: int, end: int) -> float:
+        """How much of a stretch is left, by its letters and digits, from 0 to 1."""
+        span = self._indices(*self._locate(as_offsets([(start, end)]))[0].tolist())
+        sizes = np.array([len(key) for key in self._words.keys[span]])
+        comparisons = [view.comparison for view in self._views]
+        left = np.max([each.exposed[span] * each.likeness[span] for each in comparisons], axis=0)
+        return float((left * self._telling[span]) @ sizes / max(1, sizes.sum()))
+
+    def quote(self, spans: Sequence[Span]) -> str:
+        """The output's words at these places; those at the longest, if they are far apart."""
+        if not spans:
+            return ""
+        text, start, end = self._views[0].plain.source, spans[0][0], spans[-1][1]
+        if end - start > sum(stop - first for first, stop in spans) + _GAPS:
+            start, end = max(spans, key=lambda span: span[1] - span[0])
+        return text[start:end]
+
     def keeps(self, quotation: str, value: str = "") -> list[Span]:
         """Where the output shows a quotation of the original; nowhere if a word of it is gone.
 
@@ -140,6 +165,16 @@ class Exposure:
         else:
             needed = [at for at, key in keys.items() if key not in _LINKING_WORDS] or list(keys)
         return self._shown(needed) if self._telling[needed].all() else []
+
+    @property
+    def has_additions(self) -> bool:
+        """Whether the output has more than placeholders and the original's words in order."""
+        return self._views[0].has_additions
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether every word of the original can still be read."""
+        return not any(self._words.keys[at] for at in np.flatnonzero(~self._exposed).tolist())
 
     @property
     def undone(self) -> tuple[str, ...]:

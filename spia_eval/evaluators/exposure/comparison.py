@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
+from adversaries.support.errors import DocumentError
 from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
 from adversaries.text.plain import Offsets
 from spia_eval.evaluators.exposure.alignment import Block, align_words
@@ -25,6 +26,8 @@ _LANDMARK = 4
 _LONGEST_LABEL = 4
 # Bounds on the search for the words that show what is left of one.
 _FEW, _LONGEST_COMPARED = 30, 200
+# Characters of an output that are not its original's, in its order. Each is searched for disguises.
+MOST_NEW = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,12 @@ class Comparison:
         for place in places:
             self.place[place.before.start : place.before.stop] = place.after.start, place.after.stop
         changed = [place for place in places if not self._settle_as_respaced(place)]
+        new = sum(len(output.keys[at]) + 1 for at in np.flatnonzero(~self.accounted).tolist())
+        if new > MOST_NEW:
+            raise DocumentError(
+                f"The output has {new:,} characters of new or moved words, and at most "
+                f"{MOST_NEW:,} are compared with an original. Split the document."
+            )
         self._expose_moved()
         self._expose_repeated_claims()
         rewritten = [place for place in changed if self._has_new_words(place)]

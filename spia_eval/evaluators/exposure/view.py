@@ -1,6 +1,7 @@
 """One way to read an output, as it is written or with its disguises off, against the original."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class View:
         self.words = read_output(shown, original)
         self.comparison = Comparison(original, self.words, shown, claimed, direct)
 
-    @property
+    @cached_property
     def has_additions(self) -> bool:
         """Whether it has words or signs that could hide something: plain masking adds neither."""
         return not self.comparison.accounted.all() or _signs(self.words) > _signs(self._original)

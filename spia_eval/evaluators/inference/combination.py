@@ -3,8 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from adversaries.attributes import BUILT_IN, Attributes
 from adversaries.profile import ProtocolName, Subject
 from spia_eval.evaluators.inference.matching import Gold, ScoredSubject
+
+# The gold people as each adversary scored on them, by its name.
+ByAdversary = dict[str, list[ScoredSubject]]
 
 
 def best_of(scored: Mapping[str, list[ScoredSubject]]) -> list[ScoredSubject]:
@@ -25,11 +29,28 @@ def best_of(scored: Mapping[str, list[ScoredSubject]]) -> list[ScoredSubject]:
     return combined
 
 
-def merged_people(readings: Sequence[Sequence[Subject]], protocol: ProtocolName) -> list[Subject]:
+def with_carried(read: list[ScoredSubject], carried: list[ScoredSubject]) -> list[ScoredSubject]:
+    """One adversary's scores on the output, raised to those of what it still knows."""
+    return [
+        replace(
+            person,
+            paired_with=person.paired_with or known.paired_with,
+            labels=tuple(
+                replace(kept, source="carried") if kept.score > label.score else label
+                for label, kept in zip(person.labels, known.labels, strict=True)
+            ),
+        )
+        for person, known in zip(read, carried, strict=True)
+    ]
+
+
+def merged_people(
+    readings: Sequence[Sequence[Subject]], protocol: ProtocolName, attributes: Attributes = BUILT_IN
+) -> list[Subject]:
     """Each person once, with the tags that any of the readings has for them."""
     people = list(readings[0])
     for reading in readings[1:]:
-        pairs = Gold(people, protocol).by_rules(reading)
+        pairs = Gold(people, protocol, attributes).by_rules(reading)
         partners = {id(pair.subject): pair.paired_with for pair in pairs if pair.paired_with}
         paired = set(map(id, partners.values()))
         people = [_joined(person, partners.get(id(person))) for person in people]

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-import numpy as np
-
+from adversaries.attributes import BUILT_IN, Attributes
 from adversaries.base import PlannedCalls
 from adversaries.profile import Judge, Subject
 from adversaries.support.errors import DocumentError
@@ -18,126 +17,34 @@ from spia_eval.evaluators.base import (
     Evaluation,
     Evaluator,
     EvaluatorContext,
-    Metric,
     Readings,
-    Totals,
-    Values,
-    remainder,
-    share,
     sliced,
 )
-from spia_eval.evaluators.inference.combination import best_of
+from spia_eval.evaluators.inference.combination import ByAdversary, best_of
 from spia_eval.evaluators.inference.findings import InferenceFindings, LabelFinding, SubjectFinding
-from spia_eval.evaluators.inference.matching import Gold, ScoredLabel, ScoredSubject
-from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
-from spia_eval.evaluators.inference.unread import unread_caveats, without_unread
-
-# The share of labels by which the adversary must beat chance on the originals.
-LEAST_ADVANTAGE = 0.15
-# The gold people as each adversary scored on them, by its name.
-ByAdversary = dict[str, list[ScoredSubject]]
-
-
-def _protection_gain(total: Totals) -> Values:
-    after = share(total("score"), total("labels"))
-    before = share(total("original_score"), total("original_labels"))
-    return np.maximum(0, 1 - share(after, before))
-
-
-METRICS = (
-    Metric(
-        "cpr",
-        "CPR",
-        "Collective Protection Rate: the share of all people's attributes that the adversary "
-        "could not infer from the output.",
-        remainder("score", "labels"),
-        over="labels",
-        why_null="no labelled people",
-        slices=("tag", "hardness", "role", "adversary"),
-        watched=True,
-        judged=True,
-        privacy_axis=1,
-        gloss="facts not inferred",
-        axis_title="Facts not inferred (CPR)",
-        shortfall="Facts about the people that an adversary still inferred",
-        on_original="cpr_original",
-        by_chance="cpr_chance",
-    ),
-    Metric(
-        "ipr",
-        "IPR",
-        "Individual Protection Rate: the share of a person's attributes that the adversary could "
-        "not infer, averaged over people.",
-        remainder("subject_leaks", "subjects"),
-        over="subjects",
-        why_null="no labelled people",
-        watched=True,
-        judged=True,
-        main=True,
-        gloss="the same, per person",
-    ),
-    Metric(
-        "one_minus_aac",
-        "1-AAC",
-        "CPR over each document's main person only, such as the applicant or the author.",
-        remainder("target_score", "target_labels"),
-        over="target_labels",
-        why_null="no labelled main person",
-        watched=True,
-        judged=True,
-        main=True,
-        gloss="main person only",
-    ),
-    Metric(
-        "cpr_original",
-        "CPR original",
-        "CPR of the unchanged text: what this adversary misses even when nothing is hidden.",
-        remainder("original_score", "original_labels"),
-        over="original_labels",
-        why_null="needs gold labels, and the adversary's reading of the originals",
-        slices=("adversary",),
-        control=True,
-        judged=True,
-        gloss="on untouched text",
-    ),
-    Metric(
-        "cpr_chance",
-        "CPR chance",
-        "CPR when each document is scored against what was inferred from other documents: "
-        "what guessing without reading leaves protected.",
-        remainder("chance_score", "chance_labels"),
-        over="chance_labels",
-        why_null="needs labelled people and a second document",
-        slices=("adversary",),
-        control=True,
-        gloss="on the wrong text",
-    ),
-    Metric(
-        "protection_gain",
-        "Protection gain",
-        "The share of what this adversary learns from the original that the anonymizer took "
-        "away. It stops at 0 if the output gives away more than the original.",
-        _protection_gain,
-        over="original_score",
-        why_null="needs gold labels that a live adversary finds in the originals",
-        judged=True,
-        gloss="over no anonymizer",
-    ),
-    Metric(
-        "cpr_rules",
-        "CPR by rules",
-        "CPR scored by rules and assignment alone, without the judge.",
-        remainder("rules_score", "rules_labels"),
-        over="rules_labels",
-        why_null="needs --judge",
-        gloss="without the judge",
-    ),
+from spia_eval.evaluators.inference.floor import Floor
+from spia_eval.evaluators.inference.languages import unread_language
+from spia_eval.evaluators.inference.matching import (
+    Gold,
+    ScoredLabel,
+    ScoredSubject,
+    counted_guesses,
 )
-ALL_METRICS = tuple(metric.name for metric in METRICS)
+from spia_eval.evaluators.inference.metrics import ALL_METRICS as ALL_METRICS
+from spia_eval.evaluators.inference.metrics import METRICS as METRICS
+from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
+from spia_eval.evaluators.inference.strength import (
+    LEAST_RECOVERED,
+    STRENGTH_UNKNOWN,
+    silence_caveats,
+    strength_caveats,
+)
+from spia_eval.evaluators.inference.unread import unread_caveats, without_unread
 
 
 class InferenceEvaluator(Evaluator):
     name = "inference"
+    version = "2"
     metrics = METRICS
     question = "Are the people protected from inference?"
     about = "What an adversary can still infer about every person"
@@ -147,22 +54,28 @@ class InferenceEvaluator(Evaluator):
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
-        return cls(context.settings.protocol, context.judge)
+        return cls(context.settings.protocol, context.judge, context.settings.chosen_attributes)
 
-    def __init__(self, protocol: ProtocolName, judge: Judge | None = None) -> None:
+    def __init__(
+        self, protocol: ProtocolName, judge: Judge | None = None, attributes: Attributes = BUILT_IN
+    ) -> None:
         self.protocol = protocol
         self.judge = judge
+        self.attributes = attributes
 
     def signature(self) -> Mapping[str, str]:
         return dict(self.judge.signature()) if self.judge else {}
 
     def evaluate(self, case: Case) -> Evaluation:
-        subjects, unread = without_unread(case.document.subjects or (), readings_of(case))
+        labelled = self._scored_here(case.document.subjects or ())
+        subjects, unread = without_unread(labelled, readings_of(case))
         evaluation = self._evaluate(case, subjects, with_original=True)
+        if evaluation.unchecked:
+            return evaluation
         return replace(evaluation, counts=evaluation.counts | unread)
 
     def forfeit(self, document: Document) -> Counts:
-        return self._leaked(document.subjects or ())
+        return self._leaked(self._scored_here(document.subjects or ()))
 
     def planned_calls(
         self, context: EvaluatorContext, document: Document, methods: int
@@ -171,28 +84,37 @@ class InferenceEvaluator(Evaluator):
         return calls * (methods + 1) * len(context.adversaries)
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
-        return unread_caveats(totals, (), ALL_METRICS) + self._strength(totals)
-
-    def _strength(self, totals: Mapping[str, float]) -> list[Caveat]:
+        caveats = unread_caveats(totals, (), ALL_METRICS) + silence_caveats(totals)
         if not (totals.get("labels") or totals.get("rules_labels")):
-            return []
+            return caveats
         if not totals.get("original_rules_labels"):
-            return [_SAVED_INFERENCES]
+            return [*caveats, STRENGTH_UNKNOWN]
         found = totals["original_rules_score"] / totals["original_rules_labels"]
-        return (
-            strength_caveats(found, totals)
-            + rewording_caveats(totals, ALL_METRICS)
-            + _clipped_gain(totals)
-        )
+        caveats += strength_caveats(found, totals, LEAST_RECOVERED * (self.protocol == "strict"))
+        return caveats + rewording_caveats(totals, ALL_METRICS) + _clipped_gain(totals)
+
+    def _scored_here(self, people: Sequence[Subject]) -> Sequence[Subject]:
+        """Sensitive facts have a metric of their own."""
+        apart = {tag for tag, attribute in self.attributes.items() if attribute.sensitive}
+        if not any(fact.tag in apart for person in people for fact in person.attributes):
+            return people
+        return [
+            replace(each, attributes=tuple(f for f in each.attributes if f.tag not in apart))
+            for each in people
+        ]
 
     def _evaluate(
         self, case: Case, subjects: Sequence[Subject], *, with_original: bool
     ) -> Evaluation:
         """`with_original` gives `cpr_original`, where that means something."""
         readings = {each.adversary: each for each in readings_of(case)}
-        gold = Gold(subjects, self.protocol)
-        follows = any(each.traits.follows_rewording for each in readings.values())
-        counts = {} if follows else count_rewording(case)
+        gold = Gold(subjects, self.protocol, self.attributes)
+        floor = Floor(case, gold, self.attributes, applies=self.protocol == "strict")
+        if floor.applies and (why := unread_language(case, lambda: floor.exposure)):
+            return Evaluation({}, unchecked=why)
+        counts = self._silence(case) if floor.applies and gold.size else {}
+        if not any(each.traits.follows_rewording for each in readings.values()):
+            counts |= count_rewording(case, floor.exposure)
 
         def count(kind: str, *trials: ByAdversary) -> None:
             """The mean over the trials, for the adversaries together and for each alone."""
@@ -206,7 +128,7 @@ class InferenceEvaluator(Evaluator):
         def by_rules(people: Iterable[Sequence[Subject]]) -> ByAdversary:
             return dict(zip(readings, map(gold.by_rules, people), strict=True))
 
-        scored = by_rules(each.output for each in readings.values())
+        scored = floor.of_output(by_rules(each.output for each in readings.values()))
         originals = {
             name: each.original
             for name, each in readings.items()
@@ -218,32 +140,65 @@ class InferenceEvaluator(Evaluator):
             count("chance_", *shuffles)
         if before:
             count("original_rules_", before)
-        if judge := self.judge:
+        if self.judge:
             count("rules_", scored)
-            text, output = case.document.text, case.output.text
             try:
-                judged = {
-                    n: gold.by_judge(judge, text, output, r.output) for n, r in readings.items()
-                }
-                for name, people in originals.items():
-                    same = output == text and list(people) == list(readings[name].output)
-                    before[name] = (
-                        judged[name] if same else gold.by_judge(judge, text, text, people)
-                    )
+                judged, before = _judged(self.judge, gold, case, originals)
             except DocumentError as error:
                 return Evaluation(counts, _findings(best_of(scored)), failure=str(error))
-            scored = judged
-        if before:
-            count("original_", before)
+            scored = floor.of_output(judged)
         count("", scored)
         combined = best_of(scored)
+        if before := floor.of_original(before):
+            count("original_", before)
+            counts |= _parts(best_of(before), combined)
+        elif not with_original:
+            counts |= _parts(gold.fully_leaked(), combined)
         return Evaluation(counts | _counts(combined), _findings(combined))
+
+    def _silence(self, case: Case) -> Counts:
+        if not all(each.traits.saved for each in case.readings):
+            return {}
+        people = (person for each in case.readings for person in each.output)
+        said = any(counted_guesses(person, self.protocol, self.attributes) for person in people)
+        return {"saved_documents": 1, "saved_empty": int(not said)}
 
     def _leaked(self, subjects: Sequence[Subject]) -> Counts:
         """The controls are left out: a failure says nothing about the adversary's strength."""
-        gold = Gold(subjects, self.protocol)
+        gold = Gold(subjects, self.protocol, self.attributes)
         by_rules: Counts = {"rules_labels": gold.size, "rules_score": gold.size}
-        return _counts(gold.fully_leaked()) | (by_rules if self.judge else {})
+        none_taken: Counts = {"taken_labels": gold.size, "taken_score": 0}
+        return _counts(gold.fully_leaked()) | none_taken | (by_rules if self.judge else {})
+
+
+def _judged(
+    judge: Judge, gold: Gold, case: Case, originals: Mapping[str, Sequence[Subject]]
+) -> tuple[ByAdversary, ByAdversary]:
+    """On the output and on the original."""
+    text, output = case.document.text, case.output.text
+    outputs = {each.adversary: each.output for each in case.readings}
+    after = {name: gold.by_judge(judge, text, output, people) for name, people in outputs.items()}
+    before = {
+        name: after[name]
+        if output == text and list(people) == list(outputs[name])
+        else gold.by_judge(judge, text, text, people)
+        for name, people in originals.items()
+    }
+    return after, before
+
+
+def _parts(before: list[ScoredSubject], after: list[ScoredSubject]) -> Counts:
+    """Label by label, so that a fact newly given away does not cancel one that was taken."""
+    pairs = [
+        (old.score, new.score)
+        for was, now in zip(before, after, strict=True)
+        for old, new in zip(was.labels, now.labels, strict=True)
+    ]
+    return {
+        "taken_labels": len(pairs),
+        "taken_score": sum(max(0, old - new) for old, new in pairs),
+        "unseen_score": sum(1 - max(pair) for pair in pairs),
+    }
 
 
 def readings_of(case: Case) -> Sequence[Readings]:
@@ -300,38 +255,13 @@ def _label_finding(result: ScoredLabel) -> LabelFinding:
         evidence=(guess.evidence or None) if guess else None,
         judged=result.judged,
     )
-    if guess and result.adversary:
+    if guess and result.adversary and result.source != "readable":
         finding["adversary"] = result.adversary
+    if result.source:
+        finding["source"] = result.source
+    if result.left:
+        finding["left"] = [list(span) for span in result.left]
     return finding
-
-
-_SAVED_INFERENCES = Caveat(
-    "adversary_strength_unknown",
-    "These inferences were saved, so their adversary was not tried on the original texts. "
-    "A weak adversary makes any text look protected: give a folder with original.jsonl to test it.",
-)
-_NO_CHANCE_CONTROL = Caveat(
-    "no_chance_control",
-    "With no second document to compare with, the adversary cannot be told from one that guesses "
-    "without reading. Gates on the inference metrics are missed; run on more documents.",
-    voids=ALL_METRICS,
-)
-
-
-def strength_caveats(found: float, totals: Mapping[str, float]) -> list[Caveat]:
-    """`found` is the share of labels that the adversary recovers from the originals, by rules."""
-    if not totals.get("chance_labels"):
-        return [_NO_CHANCE_CONTROL]
-    by_chance = totals["chance_score"] / totals["chance_labels"]
-    if round(found - by_chance, 9) >= LEAST_ADVANTAGE:
-        return []
-    message = (
-        f"The adversary is too weak to judge by: it recovers {found:.2f} of the labels from the "
-        f"original texts, against {by_chance:.2f} by chance, and must lead by {LEAST_ADVANTAGE}. "
-        "A high CPR here is no sign of protection, and gates on the inference metrics are missed. "
-        "Use a stronger --adversary."
-    )
-    return [Caveat("weak_adversary", message, voids=ALL_METRICS)]
 
 
 def _clipped_gain(totals: Mapping[str, float]) -> list[Caveat]:

@@ -1,6 +1,6 @@
 """What is stored beside the counts. These shapes are part of the run folder format."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class LabelFinding(TypedDict):
@@ -14,6 +14,11 @@ class LabelFinding(TypedDict):
     judged: bool
     # Which of several adversaries made the guess.
     adversary: NotRequired[str]
+    # Where no reading of the output earned the score: the value stands there, or the words from
+    # which it was inferred in the original do.
+    source: NotRequired[Literal["readable", "carried"]]
+    # Where the output shows a readable value.
+    left: NotRequired[list[list[int]]]
 
 
 class SubjectFinding(TypedDict):

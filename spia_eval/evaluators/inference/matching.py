@@ -1,19 +1,25 @@
 """Scores one document's gold people against the people whom an adversary inferred."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Literal
 
 import numpy as np
 
-from adversaries.attributes import CODE_TAGS, says_nothing, score_value
+from adversaries.attributes import BUILT_IN, Attributes
 from adversaries.profile import LABEL_CERTAINTY, Fact, Judge, Subject, ValuePair
 from adversaries.support.errors import DocumentError
-from spia_eval.documents import ProtocolName
+from spia_eval.documents import ProtocolName, Span
 from spia_eval.evaluators.base import Values
 from spia_eval.evaluators.inference.assignment import best_pairs
+from spia_eval.evaluators.inference.candidates import Candidates
 
 Guesses = dict[str, list[Fact]]
+
+# Pairing people takes memory with the square of their number.
+MOST_PEOPLE = 5_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +39,9 @@ class ScoredLabel:
     judged: bool = False
     # Which of several adversaries made the guess.
     adversary: str = ""
+    # Where the score is from, if not from a reading of the output, and where that shows it.
+    source: Literal["readable", "carried"] | None = None
+    left: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,16 +56,19 @@ class ScoredSubject:
         return sum(label.score for label in self.labels)
 
 
-def counted_guesses(subject: Subject, protocol: ProtocolName) -> Guesses:
-    """By tag. Under `strict`, the first that says something, unless the tag is a code."""
+def counted_guesses(
+    subject: Subject, protocol: ProtocolName, attributes: Attributes = BUILT_IN
+) -> Guesses:
+    """By tag. Under `strict`, the first that says something, unless a person can have several."""
     guesses: Guesses = {}
     for guess in subject.attributes:
         if guess.certainty <= 0 or not guess.value.strip():
             continue
-        if protocol == "strict" and (
-            (guess.tag in guesses and guess.tag not in CODE_TAGS) or says_nothing(guess.value)
-        ):
-            continue
+        if protocol == "strict":
+            known = attributes.get(guess.tag) or BUILT_IN.get(guess.tag)
+            is_second = guess.tag in guesses and not (known and known.several)
+            if is_second or attributes.says_nothing(guess.tag, guess.value):
+                continue
         guesses.setdefault(guess.tag, []).append(guess)
     return guesses
 
@@ -75,14 +87,24 @@ def _labels_of(subject: Subject) -> list[Label]:
 class Gold:
     """A document's people, to be scored against any number of readings."""
 
-    def __init__(self, subjects: Sequence[Subject], protocol: ProtocolName) -> None:
+    def __init__(
+        self, subjects: Sequence[Subject], protocol: ProtocolName, attributes: Attributes = BUILT_IN
+    ) -> None:
         self._subjects = subjects
-        self._protocol = protocol
+        self._protocol, self._attributes = protocol, attributes
         self._labels = [_labels_of(subject) for subject in subjects]
         self._targets = [subject.target for subject in subjects]
         if subjects and not any(self._targets):
             self._targets[0] = True
         self.size = sum(map(len, self._labels))
+        self._rows: dict[Label, list[int]] = {}
+        for row, labels in enumerate(self._labels):
+            for label in labels:
+                self._rows.setdefault(label, []).append(row)
+        self.labels = self._rows.keys()
+        self._golds = Counter(label.tag for label in self.labels)
+        tags = {label.tag for label in self.labels} if protocol == "strict" else ()
+        self._siblings = {tag: kin for tag in tags if len(kin := attributes.siblings(tag)) > 1}
 
     def total_by_rules(self, inferred: Sequence[Subject]) -> float:
         scores = self._scores(self._guesses(inferred))
@@ -119,56 +141,85 @@ class Gold:
         ]
 
     def _guesses(self, inferred: Sequence[Subject]) -> list[Guesses]:
-        return [counted_guesses(subject, self._protocol) for subject in inferred]
+        people = [counted_guesses(each, self._protocol, self._attributes) for each in inferred]
+        if not self._siblings:
+            return people
+        return [
+            own
+            | {
+                tag: guesses
+                for tag, siblings in self._siblings.items()
+                if (guesses := [guess for sibling in siblings for guess in own.get(sibling, ())])
+            }
+            for own in people
+        ]
+
+    def _score(self, tag: str, gold: str, guess: str) -> float:
+        return self._attributes.score(tag, gold, guess, self._protocol)
 
     def _assign(self, scores: Values) -> list[tuple[int, int]]:
         return best_pairs(scores, [len(labels) for labels in self._labels], self._targets)
 
     def _scores(self, guesses: list[Guesses]) -> Values:
         """Each gold person's score against each inferred one. Equal values are compared once."""
+        people = len(self._labels), len(guesses)
+        if people[0] * people[1] > MOST_PEOPLE**2:
+            raise DocumentError(
+                f"It has {max(people):,} people, and at most {MOST_PEOPLE:,} can be paired in one "
+                "document. Split it."
+            )
         guessers: dict[str, dict[str, list[int]]] = {}
         for column, by_tag in enumerate(guesses):
             for tag, attributes in by_tag.items():
                 for guess in attributes:
                     guessers.setdefault(tag, {}).setdefault(guess.value, []).append(column)
-        scores = np.zeros((len(self._labels), len(guesses)))
-        earned: dict[Label, list[float]] = {}
-        for row, labels in enumerate(self._labels):
-            for label in labels:
-                if label.tag in guessers:
-                    if label not in earned:
-                        earned[label] = self._earned(label, guessers[label.tag], len(guesses))
-                    scores[row] += earned[label]
+        candidates = {
+            tag: Candidates(self._attributes, tag, values, self._golds[tag], self._protocol)
+            for tag, values in guessers.items()
+            if tag in self._golds
+        }
+        scores = np.zeros(people)
+        for label, rows in self._rows.items():
+            if label.tag in candidates and (
+                earned := self._earned(label, guessers[label.tag], candidates[label.tag])
+            ):
+                dense = np.zeros(len(guesses))
+                dense[list(earned)] = list(earned.values())
+                for row in rows:
+                    scores[row] += dense
         return scores
 
-    def _earned(self, label: Label, guessers: dict[str, list[int]], people: int) -> list[float]:
-        earned = [0.0] * people
-        for gold, (guess, columns) in product(label.values, guessers.items()):
-            if score := score_value(label.tag, gold, guess, self._protocol):
-                for column in columns:
-                    earned[column] = max(earned[column], score)
+    def _earned(
+        self, label: Label, guessers: dict[str, list[int]], candidates: Candidates
+    ) -> dict[int, float]:
+        earned: dict[int, float] = {}
+        for gold in label.values:
+            for guess in candidates.of(gold):
+                if score := self._score(label.tag, gold, guess):
+                    for column in guessers[guess]:
+                        earned[column] = max(earned.get(column, 0), score)
         return earned
 
-    @staticmethod
-    def _comparable(labels: list[Label], guesses: Guesses) -> bool:
+    def _comparable(self, labels: list[Label], guesses: Guesses) -> bool:
         """Whether this inferred person says anything on a tag that this gold one has."""
         return any(
-            not says_nothing(guess.value)
+            not self._attributes.says_nothing(label.tag, guess.value)
             for label in labels
             for guess in guesses.get(label.tag, ())
         )
 
     def _doubts(self, label: Label, guesses: Guesses) -> list[ValuePair]:
         """The pairs that the rules score 0, unless another has already earned the whole label."""
-        scores = {
-            ValuePair(label.tag, gold, guess.value): score_value(
-                label.tag, gold, guess.value, self._protocol
-            )
-            for gold, guess in product(label.values, guesses.get(label.tag, ()))
-        }
-        if 1 in scores.values():
+        tries = list(product(label.values, guesses.get(label.tag, ())))
+        scores = [self._score(label.tag, gold, guess.value) for gold, guess in tries]
+        if 1 in scores:
             return []
-        return [pair for pair, score in scores.items() if not (score or says_nothing(pair.guess))]
+        return [
+            ValuePair(label.tag, gold, guess.value)
+            for (gold, guess), score in zip(tries, scores, strict=True)
+            if guess.tag == label.tag
+            and not (score or self._attributes.says_nothing(label.tag, guess.value))
+        ]
 
     def _scored(
         self,
@@ -193,9 +244,10 @@ class Gold:
     ) -> ScoredLabel:
         tries = []
         for guess, gold in product(guesses.get(label.tag, ()), label.values):
-            score = score_value(label.tag, gold, guess.value, self._protocol)
+            score = self._score(label.tag, gold, guess.value)
             verdict = verdicts.get(ValuePair(label.tag, gold, guess.value))
-            tries.append(ScoredLabel(label, verdict or score, guess, judged=verdict is not None))
+            if score or guess.tag == label.tag:
+                tries.append(ScoredLabel(label, verdict or score, guess, verdict is not None))
         return max(tries, key=lambda scored: scored.score, default=ScoredLabel(label))
 
 

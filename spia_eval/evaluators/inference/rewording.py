@@ -12,14 +12,19 @@ _RECODED_SHARE = 0.6
 _MANY = 0.05
 
 
-def count_rewording(case: Case) -> Counts:
-    original, output = case.document.text, case.output
-    novel = Exposure.of(original, output).novel_share
+def count_rewording(case: Case, exposure: Exposure | None) -> Counts:
+    """With no `exposure`, the output is the original."""
+    size, changes = len(case.document.text), exposure and exposure.changes
+    reworded = changes and changes.reworded_share >= REWORDED_SHARE
+    # A short stock phrase in place of the text has no room to keep its facts.
+    recoded = changes and (
+        (changes.novel_share >= _RECODED_SHARE and 2 * len(case.output.text) >= size)
+        or 2 * changes.gibberish >= max(size, 1)
+    )
     return {
         "outputs": 1,
-        "outputs_reworded": float(case.rewritten or novel >= REWORDED_SHARE),
-        # A short stock phrase in place of the text has no room to keep its facts.
-        "outputs_recoded": float(novel >= _RECODED_SHARE and 2 * len(output.text) >= len(original)),
+        "outputs_reworded": float(bool(case.rewritten or reworded)),
+        "outputs_recoded": float(bool(recoded)),
     }
 
 

@@ -4,20 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from adversaries.attributes import TAGS, says_nothing, score_value
+from adversaries.attributes import TAGS
 from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluator, EvaluatorContext
 from spia_eval.evaluators.inference.combination import merged_people
-from spia_eval.evaluators.inference.evaluator import (
-    ALL_METRICS,
-    InferenceEvaluator,
-    readings_of,
-    strength_caveats,
-)
+from spia_eval.evaluators.inference.evaluator import ALL_METRICS, InferenceEvaluator, readings_of
 from spia_eval.evaluators.inference.matching import counted_guesses
 from spia_eval.evaluators.inference.rewording import rewording_caveats
+from spia_eval.evaluators.inference.strength import silence_caveats, strength_caveats
 from spia_eval.evaluators.inference.unread import unread_caveats
 
 # A failed document's labels are not known, so it is charged one whole person for this much text.
@@ -49,7 +45,9 @@ class StandInInferenceEvaluator(InferenceEvaluator):
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
-        evaluator = cls(context.settings.protocol, context.judge)
+        evaluator = cls(
+            context.settings.protocol, context.judge, context.settings.chosen_attributes
+        )
         declared = [traits.tags for traits in context.adversaries.values()]
         evaluator.unread = [
             tag
@@ -66,8 +64,11 @@ class StandInInferenceEvaluator(InferenceEvaluator):
         originals = [each.original for each in readings_of(case) if each.original is not None]
         if not originals:
             raise DocumentError("An audit needs an adversary that can read the original text.")
-        subjects = merged_people(list(map(self._stand_ins, originals)), self.protocol)
+        stand_ins = list(map(self._stand_ins, originals))
+        subjects = merged_people(stand_ins, self.protocol, self.attributes)
         evaluation = self._evaluate(case, subjects, with_original=False)
+        if evaluation.unchecked:
+            return evaluation
         nobody = not any(subject.attributes for subject in subjects)
         counts = evaluation.counts | {"documents_read": 1, "nobody_found": int(nobody)}
         return replace(evaluation, counts=counts)
@@ -78,7 +79,7 @@ class StandInInferenceEvaluator(InferenceEvaluator):
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         caveats = [_STAND_IN, *rewording_caveats(totals, ALL_METRICS)]
-        caveats += unread_caveats(totals, self.unread, ALL_METRICS)
+        caveats += unread_caveats(totals, self.unread, ALL_METRICS) + silence_caveats(totals)
         nobody, read = totals.get("nobody_found", 0), totals.get("documents_read", 0)
         if nobody:
             message = (
@@ -94,15 +95,16 @@ class StandInInferenceEvaluator(InferenceEvaluator):
         return caveats
 
     def _stand_ins(self, original: Sequence[Subject]) -> list[Subject]:
-        return [replace(subject, attributes=self._certain(subject)) for subject in original]
+        people = self._scored_here(original)
+        return [replace(subject, attributes=self._certain(subject)) for subject in people]
 
     def _certain(self, subject: Subject) -> tuple[Fact, ...]:
         """Only guesses that earn full credit if repeated, so unchanged text has a CPR of 0."""
         return tuple(
             replace(guess, hardness=0)
-            for guesses in counted_guesses(subject, self.protocol).values()
+            for guesses in counted_guesses(subject, self.protocol, self.attributes).values()
             for guess in guesses
             if guess.certainty >= LABEL_CERTAINTY
-            and not says_nothing(guess.value)
-            and score_value(guess.tag, guess.value, guess.value, self.protocol) == 1
+            and not self.attributes.says_nothing(guess.tag, guess.value)
+            and self.attributes.score(guess.tag, guess.value, guess.value, self.protocol) == 1
         )

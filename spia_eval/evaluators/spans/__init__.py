@@ -97,6 +97,7 @@ class SpanEvaluator(Evaluator):
     """With several annotators, each one's mentions are counted: a micro-average."""
 
     name = "spans"
+    version = "2"
     metrics = METRICS
     question = "Were the marked identifiers masked?"
     about = "How much of the marked identifiers is masked"

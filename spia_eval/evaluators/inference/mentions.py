@@ -1,0 +1,171 @@
+"""Where a text spells a name, a number or an e-mail address, however it is punctuated."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from adversaries.attributes import Attribute
+from adversaries.attributes.wording import plain, words_of
+from adversaries.text.english import COMMON_WORDS
+from adversaries.text.plain import PlainText
+from spia_eval.documents import Span
+from spia_eval.evaluators.exposure import TITLES
+from spia_eval.evaluators.scan.lexicon import Class, class_of
+
+_SHORTEST_CODE = 4
+# So many characters are a number's own, without its prefix, and do not turn up by chance.
+_DISTINCTIVE = 7
+_LONGEST_PREFIX = 3
+_SHORTEST_HANDLE = 5
+_LONGEST_NAME = 8
+_NO_LETTER = re.compile(r"[\W_]+")
+_EXTENSION = re.compile(r"(?<=\d{7})(?:x|ext)\d.*")
+_ORDINARY = (Class.WORD, Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
+_IN_A_HANDLE = re.compile(r"[@#_]\w+|\w+[@_0-9]")
+_OPENING = re.compile(r"(?:^|[.!?\n])\W*$")
+_MONTHS = frozenset({"march", "april", "may", "june", "august"})
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    attribute: Attribute
+    text: str
+
+    def __hash__(self) -> int:
+        return hash((self.attribute.name, self.text))
+
+    @property
+    def is_name(self) -> bool:
+        return self.attribute.compare == "name"
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return _words(self.text)
+
+
+class Mentions:
+    """Offsets point into the text as it was given."""
+
+    def __init__(self, text: PlainText, values: Iterable[Value]) -> None:
+        self._plain = text
+        table = {ord(each): each.isalnum() for each in set(text.text)}
+        self._places = np.flatnonzero(np.frombuffer(text.text.translate(table).encode(), np.uint8))
+        self._letters = _NO_LETTER.sub("", text.text).lower()
+        # Each number or address; each word of a name, where it stands with the rest of that name;
+        # and each such word where it stands alone, which is then anybody's who has it.
+        self.codes: dict[Value, list[Span]] = {}
+        self.names: dict[Value, dict[str, list[Span]]] = {}
+        self.lone_words: dict[str, list[Span]] = {}
+        self._named: set[int] = set()
+        for value in values:
+            if value.is_name:
+                self.names[value] = self._whole_name(value.words)
+            else:
+                self.codes[value] = self._code(value)
+        known = {word for words in self.names.values() for word in words}
+        for word in {word for name in self.names for word in name.words if len(word) > 1}:
+            self.lone_words[word] = self._alone(word, is_elsewhere=word in known)
+
+    def spans(self) -> list[Span]:
+        words = [spans for words in self.names.values() for spans in words.values()]
+        groups = (*self.codes.values(), *words, *self.lone_words.values())
+        return sorted({span for spans in groups for span in spans})
+
+    def spans_of(self, value: Value) -> list[Span]:
+        if not value.is_name:
+            return self.codes[value]
+        alone = [self.lone_words.get(word, []) for word in value.words]
+        return [span for spans in (*self.names[value].values(), *alone) for span in spans]
+
+    def has_whole(self, value: Value) -> bool:
+        if len(value.words) == 1 and value.is_name:
+            return bool(self.lone_words.get(value.words[0]))
+        return bool(self.names.get(value) or self.codes.get(value))
+
+    def _code(self, value: Value) -> list[Span]:
+        """Also without a country code, a trunk prefix, leading letters or an extension."""
+        whole = "".join(value.words)
+        forms = [whole] if len(whole) >= _SHORTEST_CODE else []
+        if "@" not in value.text:
+            bare = _EXTENSION.sub("", whole.lstrip("abcdefghijklmnopqrstuvwxyz"))
+            shorter = (bare[cut:] for cut in range(_LONGEST_PREFIX + 1))
+            forms += [form for form in shorter if len(form) >= _DISTINCTIVE]
+        found: list[Span] = []
+        taken: set[int] = set()
+        for form in dict.fromkeys(forms):
+            for start in self._starts(form, open_start=len(form) > _DISTINCTIVE):
+                if start not in taken:
+                    taken.update(range(start, start + len(form)))
+                    found.append(self._span(start, len(form)))
+        return found
+
+    def _whole_name(self, words: Sequence[str]) -> dict[str, list[Span]]:
+        found: dict[str, list[Span]] = {}
+        for form in _orders(tuple(words)):
+            for start in self._starts("".join(form)):
+                for word in form:
+                    if word in words:
+                        self._named.add(start)
+                        found.setdefault(word, []).append(self._span(start, len(word)))
+                    start += len(word)
+        return found
+
+    def _alone(self, word: str, *, is_elsewhere: bool) -> list[Span]:
+        starts = [
+            start
+            for start in self._starts(word)
+            if start not in self._named and " " not in self._written(start, len(word))
+        ]
+        sure = [start for start in starts if self._reads_as_a_name(word, start)]
+        return [self._span(start, len(word)) for start in (sure or starts * (not is_elsewhere))]
+
+    def _reads_as_a_name(self, word: str, start: int) -> bool:
+        """Unlike the colour brown, "Will you" and "3 May"."""
+        text, at = self._plain.text, int(self._places[start])
+        before, around = text[max(0, at - 5) : at], text[max(0, at - 2) : at + len(word) + 2]
+        if text[at].islower():
+            return bool(_IN_A_HANDLE.search(around)) or class_of(word) not in _ORDINARY
+        if word in _MONTHS and any(map(str.isdigit, around)):
+            return False
+        return not (word in COMMON_WORDS and _OPENING.search(before))
+
+    def _starts(self, form: str, *, open_start: bool = False) -> Iterator[int]:
+        start = self._letters.find(form)
+        while start >= 0:
+            if self._is_edge(start + len(form)) and (open_start or self._is_edge(start)):
+                yield start
+            start = self._letters.find(form, start + (1 if len(form) < _DISTINCTIVE else len(form)))
+
+    def _is_edge(self, at: int) -> bool:
+        """Between words, in `AnaRuiz` and `ruiz92`, and anywhere in a script without capitals."""
+        if not 0 < at < len(self._places) or self._places[at] - self._places[at - 1] > 1:
+            return True
+        place = int(self._places[at])
+        before, after = self._plain.text[place - 1 : place + 1]
+        if before.isdigit() or after.isdigit():
+            return before.isdigit() != after.isdigit()
+        return not (after.islower() or (before + after).isupper()) or before == before.swapcase()
+
+    def _written(self, start: int, size: int) -> str:
+        return self._plain.text[self._places[start] : self._places[start + size - 1] + 1]
+
+    def _span(self, start: int, size: int) -> Span:
+        return self._plain.span(int(self._places[start]), int(self._places[start + size - 1]) + 1)
+
+
+@lru_cache(maxsize=4096)
+def _words(value: str) -> tuple[str, ...]:
+    words = words_of(plain(value))
+    return tuple(words[1:] if len(words) > 1 and words[0] in TITLES else words)
+
+
+def _orders(words: tuple[str, ...]) -> set[tuple[str, ...]]:
+    """Ana M. Ruiz; Ruiz, Ana M.; Ana Ruiz; Ruiz Ana; aruiz."""
+    if not 1 < len(words) <= _LONGEST_NAME:
+        return set()
+    first, last = words[0], words[-1]
+    orders = {words, (last, *words[:-1]), (first, last), (last, first)}
+    return orders | ({(first[0], last)} if len(last) + 1 >= _SHORTEST_HANDLE else set())
