@@ -16,6 +16,7 @@ from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
 from spia_eval.runs.summary import Summarizer
 from spia_eval.settings import OPTIONS, Settings, options_of
+from spia_eval.stats.new_leaks import check_no_new_leak
 from spia_eval.store import folder as store
 from spia_eval.store.schema import RoleUsage
 
@@ -73,6 +74,10 @@ def execute(plan: Plan) -> Run:
                 summarizer.add(record)
                 lines.write(store.to_json(record) + "\n")
         summary = summarizer.summary(scheduler)
+        if earlier := plan.checks.known_leaks:
+            summary.gates += check_no_new_leak(
+                earlier, summary.results, store.read_records(path), plan.settings.chosen_attributes
+            )
         with replacing(drafts[store.SUMMARY_FILE]) as file:
             file.write(store.to_json(summary, indent=2) + "\n")
         write_report(summary, store.read_records(path), drafts[store.REPORT_FILE])

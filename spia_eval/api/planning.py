@@ -24,7 +24,7 @@ Methods = MethodSpec | Sequence[MethodSpec] | Mapping[str, MethodSpec]
 
 def plan_run(methods: Methods, datasets: Datasets, settings: Settings) -> Plan:
     earlier, chosen = _earlier(settings), swept(_methods(methods, settings), settings)
-    return make_plan(chosen_datasets(datasets, settings), chosen, settings, earlier)
+    return make_plan(chosen_datasets(datasets, settings), chosen, settings, *earlier)
 
 
 def plan_audit(path: Data, methods: Methods, settings: Settings) -> Plan:
@@ -46,7 +46,7 @@ def plan_audit(path: Data, methods: Methods, settings: Settings) -> Plan:
         sample=settings.sample,
         seed=settings.seed,
     )
-    return make_plan([texts], chosen, settings, earlier)
+    return make_plan([texts], chosen, settings, *earlier)
 
 
 def chosen_datasets(datasets: Datasets, settings: Settings) -> list[Dataset]:
@@ -76,5 +76,6 @@ def _method(spec: MethodSpec, settings: Settings) -> Method:
     return Method(code.label, Function(code, settings.protocol))
 
 
-def _earlier(settings: Settings) -> SavedRun | None:
-    return None if settings.fail_on_drop is None else saved_run(settings.fail_on_drop)
+def _earlier(settings: Settings) -> list[SavedRun | None]:
+    runs = settings.fail_on_drop, settings.fail_on_new_leak
+    return [None if run is None else saved_run(run) for run in runs]

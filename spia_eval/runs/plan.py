@@ -31,6 +31,8 @@ class Checks:
 
     gates: Sequence[Gate] = ()
     earlier: Sequence[TalliedResult] | None = None
+    # The run whose outputs say which identifiers were readable before.
+    known_leaks: SavedRun | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def make_plan(
     methods: Sequence[Method],
     settings: Settings,
     earlier: SavedRun | None,
+    known_leaks: SavedRun | None = None,
 ) -> Plan:
     labels = [method.label for method in methods]
     _refuse_twins("dataset", [dataset.name for dataset in datasets], "Rename one of the files")
@@ -73,7 +76,11 @@ def make_plan(
     if settings.baseline is not None and settings.baseline not in labels:
         raise unknown_name("baseline", settings.baseline, labels)
     chosen = choose_evaluators(settings, datasets)
-    checks = Checks(_gates(settings, chosen), scored_results(earlier) if earlier else None)
+    if known_leaks:
+        # A damaged run is refused before any work.
+        scored_results(known_leaks)
+    tallied = scored_results(earlier) if earlier else None
+    checks = Checks(_gates(settings, chosen), tallied, known_leaks)
     model = default_judge(settings)
     reads, guesses = any(each.reads for each in chosen), any(each.guesses for each in chosen)
     adversaries = adversaries_from(settings) if reads or guesses else {}
