@@ -25,6 +25,7 @@ from spia_eval.report.groups import ResultGroup
 from spia_eval.report.numbers import counted
 from spia_eval.report.outcomes import FINDINGS
 from spia_eval.report.sharing import without_text
+from spia_eval.report.signoff import sheets
 from spia_eval.report.topics import measured, plain_title, topics
 from spia_eval.store.schema import Record, RunSummary
 
@@ -96,7 +97,7 @@ def write_report(
         for illustration in _ILLUSTRATIONS
         if (found := charts.for_each_dataset(illustration.chart))
     ]
-    style, script = (_asset(name) for name in ("report.css", "report.js"))
+    style, script = _asset("report.css") + _asset("signoff.css"), _asset("report.js")
     page = environment.get_template("report.html").generate(
         summary=summary,
         include_text=include_text,
@@ -114,7 +115,7 @@ def write_report(
         fix_lists=fix_lists(summary),
         configs=presidio_configs(summary.results),
         findings=FINDINGS,
-        signoff=None,
+        sheets=sheets(summary),
         background=remarks.background(summary),
         signatures=remarks.signatures(summary),
         results=tables.result_tables(summary),

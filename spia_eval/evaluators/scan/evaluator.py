@@ -18,9 +18,9 @@ from spia_eval.evaluators.base import (
     remainder,
     sliced,
 )
-from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
+from spia_eval.evaluators.scan.finder import Identifier, find_identifiers, is_in_english
 from spia_eval.evaluators.scan.findings import IdentifierFinding, ScanFindings
-from spia_eval.evaluators.scan.kinds import BY_LABEL, plural
+from spia_eval.evaluators.scan.kinds import COARSER, plural
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
 from spia_eval.evaluators.scan.survival import Survival, follow_identifiers
 
@@ -93,6 +93,7 @@ class ScanEvaluator(Evaluator):
         from importlib.metadata import version
 
         own = {} if self.patterns == NO_PATTERNS else {"scan_patterns": self.patterns.digest}
+        own |= {"scan_ignored": str(self.patterns.ignored)} if self.patterns.ignored else {}
         libraries = {"scan_phonenumbers": "phonenumbers", "scan_stdnum": "python-stdnum"}
         return {key: version(library) for key, library in libraries.items()} | own
 
@@ -101,6 +102,7 @@ class ScanEvaluator(Evaluator):
         left = survival.survivors + survival.scattered
         counts = _counts(survival.originals, left, survival.fragments)
         counts["new_identifiers"] = len({each.key for each in survival.new if each.coded})
+        counts["scanned_in_other_languages"] = int(not is_in_english(case.document.text))
         return Evaluation(counts, ScanFindings(identifiers=_findings(survival, case.output.text)))
 
     def forfeit(self, document: Document) -> Counts:
@@ -128,6 +130,13 @@ class ScanEvaluator(Evaluator):
                 "They may be surrogates; check that they are."
             )
             caveats.append(Caveat("new_identifiers", message))
+        if foreign := totals.get("scanned_in_other_languages"):
+            message = (
+                f"{foreign:,.0f} {'document is' if foreign == 1 else 'documents are'} not in "
+                "English. The scan finds numbers there, but misses more names and addresses. "
+                "List those that you know with --patterns."
+            )
+            caveats.append(Caveat("scan_other_languages", message))
         return [*caveats, Caveat("scan_scope", _SCOPE)]
 
 
@@ -161,8 +170,7 @@ def _counts(
     for key, identifier in {each.key: each for each in reversed(originals)}.items():
         kinds = {"safe_harbor": identifier.kind}
         if identifier.coded:
-            by_label = identifier.kind in BY_LABEL
-            kinds["identifiers"] = "labelled_number" if by_label else identifier.kind
+            kinds["identifiers"] = COARSER.get(identifier.kind, identifier.kind)
         for count, kind in kinds.items():
             for name, amount in ((count, 1), (f"surviving_{count}", key in surviving[count])):
                 counts.update({name: int(amount), sliced(name, "kind", kind): int(amount)})

@@ -9,9 +9,10 @@ from adversaries.text.letters import LOOK_ALIKES
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from spia_eval.evaluators.scan import addresses, dates, formats, labels, links, names
-from spia_eval.evaluators.scan.kinds import is_coded
+from spia_eval.evaluators.scan.kinds import DIALLED, is_coded
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
-from spia_eval.evaluators.scan.sheet import WORD, Sheet, compact
+from spia_eval.evaluators.scan.phones import is_fax
+from spia_eval.evaluators.scan.sheet import WORD, Sheet, compact, language_of
 
 _SUBSCRIBER_DIGITS = 9
 
@@ -41,24 +42,30 @@ class Identifier:
 @lru_cache(maxsize=16)
 def find_identifiers(text: str, patterns: Patterns = NO_PATTERNS) -> list[Identifier]:
     """In the order of the text. The list is shared between callers: do not change it."""
-    found = _found_in(PlainText.of(text), patterns)
+    recovered = recover(text)
+    language = language_of(recovered.text)
+    found = _found_in(PlainText.of(text) if recovered.undone else recovered, patterns, language)
     # Decoding can destroy an identifier, such as a token, so the text is read both ways.
-    if (recovered := recover(text)).undone:
+    if recovered.undone:
         known = {each.key for each in found}
         taken = bytearray(len(text))
         for each in found:
             taken[each.start : each.end] = bytes([each.coded]) * (each.end - each.start)
         found += [
             each
-            for each in _found_in(recovered, patterns)
+            for each in _found_in(recovered, patterns, language)
             if each.key not in known and not all(taken[each.start : each.end])
         ]
     return _with_short_names_joined(sorted(found, key=lambda each: each.start))
 
 
-def _found_in(plain: PlainText, patterns: Patterns) -> list[Identifier]:
+def is_in_english(text: str) -> bool:
+    return language_of(recover(text).text) == "en"
+
+
+def _found_in(plain: PlainText, patterns: Patterns, language: str) -> list[Identifier]:
     """Where two would overlap, the earlier step has the text."""
-    sheet = Sheet(plain.text)
+    sheet = Sheet(plain.text, language)
     formats.find_keys_and_emails(sheet)
     patterns.find(sheet)
     links.find_links(sheet)
@@ -76,6 +83,7 @@ def _found_in(plain: PlainText, patterns: Patterns) -> list[Identifier]:
     found = []
     for start, end, kind in sheet.found:
         written = sheet.text[start:end]
+        kind = "fax" if kind == "phone" and is_fax(sheet.text, start, end) else kind
         if not patterns.ignores(written):
             found.append(Identifier(*plain.span(start, end), kind, written, _key(kind, written)))
     return found
@@ -87,7 +95,7 @@ def _key(kind: str, written: str) -> str:
     if kind == "date":
         return "/".join(map(str, dates.date_parts(written)))
     characters = compact(written.translate(LOOK_ALIKES))
-    return characters[-_SUBSCRIBER_DIGITS:] if kind == "phone" else characters
+    return characters[-_SUBSCRIBER_DIGITS:] if kind in DIALLED else characters
 
 
 def _with_short_names_joined(found: list[Identifier]) -> list[Identifier]:

@@ -12,10 +12,11 @@ _CODED = {
     "ip_address": "IP addresses",
     "national_id": "national ids",
     "phone": "phone numbers",
+    "fax": "fax numbers",
     "labelled_number": "numbers after a word such as passport or ID",
     "code": "codes of letters and digits",
 }
-# Told apart by their label. `identifiers_removed` has them all as `labelled_number`.
+# Told apart by their label.
 BY_LABEL = {
     "record_number": "medical record numbers",
     "plan_number": "health plan numbers",
@@ -25,6 +26,9 @@ BY_LABEL = {
     "vehicle_number": "vehicle numbers",
     "device_number": "device numbers",
 }
+# The kind under which `identifiers_removed` has them.
+COARSER = {"fax": "phone", **dict.fromkeys(BY_LABEL, "labelled_number")}
+DIALLED = ("phone", "fax")
 # Only `safe_harbor_removed` counts these.
 WORDED = {
     "name": "names",
@@ -40,6 +44,28 @@ _UNCERTAIN = {"coordinates": "coordinates", "other_number": "other reference num
 KINDS = _CODED | BY_LABEL | WORDED | _UNCERTAIN
 # One of these alone does not point at one person.
 INDIRECT = frozenset({"url", "postcode", "place", "date", "age_over_89", *_UNCERTAIN})
+# The list of 45 CFR 164.514(b)(2)(i), each with its kinds. The one with none has all the others,
+# and None stands for what text does not hold.
+SAFE_HARBOR: dict[str, tuple[str, ...] | None] = {
+    "Names": ("name",),
+    "Places smaller than a state": ("street_address", "postcode", "place", "coordinates"),
+    "Dates, and ages over 89": ("date", "age_over_89"),
+    "Telephone numbers": ("phone",),
+    "Fax numbers": ("fax",),
+    "E-mail addresses": ("email",),
+    "Social Security and national ids": ("national_id",),
+    "Medical record numbers": ("record_number",),
+    "Health plan numbers": ("plan_number",),
+    "Account numbers": ("account_number", "card", "iban", "wallet"),
+    "Certificate and licence numbers": ("licence_number",),
+    "Vehicle identifiers": ("vehicle_number",),
+    "Device identifiers": ("device_number", "mac_address"),
+    "Web addresses": ("url",),
+    "IP addresses": ("ip_address",),
+    "Biometric identifiers": None,
+    "Photographs of the face": None,
+    "Any other identifying code": (),
+}
 
 
 def plural(kind: str) -> str:

@@ -16,6 +16,7 @@ from spia_eval.evaluators.exposure import Exposure
 from spia_eval.evaluators.scan.addresses import is_generic
 from spia_eval.evaluators.scan.dates import is_grouped_age, is_month
 from spia_eval.evaluators.scan.finder import Identifier
+from spia_eval.evaluators.scan.kinds import DIALLED
 from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
 from spia_eval.evaluators.scan.sheet import WORD
 from spia_eval.evaluators.scan.traces import AT_SIGN, characters_of, shared_prefix
@@ -110,7 +111,7 @@ def _of_number(identifier: Identifier, shown: str) -> Left:
     shared = shared_prefix(identifier)
     kept = LCSseq.similarity(own, left) - Prefix.similarity(own[:shared], left)
     # An area code and an exchange are most of a phone number, and still fit 10,000 lines.
-    if 2 * kept > len(own) - shared + 2 * (identifier.kind == "phone"):
+    if 2 * kept > len(own) - shared + 2 * (identifier.kind in DIALLED):
         return Left.ENOUGH
     return Left.FRAGMENT if kept >= _FRAGMENT else Left.NOTHING
 

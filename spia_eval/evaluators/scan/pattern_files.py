@@ -28,7 +28,7 @@ _COLUMN_KINDS = {
     "username": r"user_?name|login|handle",
     "name": r"(?:(?:first|last|full|given|family|middle|sur|customer|patient|member)_?)?names?",
     "email": r"e_?mail(?:_address)?",
-    "phone": r"(?:tele)?phone(?:_number)?|mobile|fax",
+    "phone": r"(?:tele)?phone(?:_number)?|mobile",
     "street_address": r"address|street",
     "postcode": r"zip(?:_?code)?|post(?:al)?_?code",
     "place": r"city|town|county",

@@ -30,6 +30,8 @@ class Patterns:
     """Packed, since a customer table may be large and travels to every worker."""
 
     digest: str
+    # How many values are to be ignored.
+    ignored: int
     _packed: bytes = field(compare=False, repr=False)
 
     @classmethod
@@ -40,8 +42,11 @@ class Patterns:
         ignored: Iterable[str] = (),
     ) -> Patterns:
         listed = {kind: sorted(each) for kind, each in values.items()}
-        encoded = json.dumps([formats, listed, sorted(set(map(_joined, ignored)))]).encode()
-        return cls(hashlib.sha256(encoded).hexdigest()[:12], zlib.compress(encoded, 1))
+        harmless = sorted(set(map(_joined, ignored)))
+        encoded = json.dumps([formats, listed, harmless]).encode()
+        return cls(
+            hashlib.sha256(encoded).hexdigest()[:12], len(harmless), zlib.compress(encoded, 1)
+        )
 
     def find(self, sheet: Sheet) -> None:
         formats, known = _unpacked(self)
@@ -53,8 +58,7 @@ class Patterns:
 
     def ignores(self, written: str) -> bool:
         """Only as a whole: ignoring the insurer "Ellis" leaves "Ana Ellis" a name."""
-        ignored = _unpacked(self)[1].ignored
-        return bool(ignored) and _joined(written) in ignored
+        return bool(self.ignored) and _joined(written) in _unpacked(self)[1].ignored
 
 
 class _Known(NamedTuple):

@@ -14,7 +14,13 @@ _TRUNK_REGIONS = "GB IE FR DE NL IT TR IN PH AU NZ ZA JP KR".split()  # noqa: SI
 _WITH_TRUNK = re.compile(r"\(?0[1-9]")
 _TEN_DIGIT_REGIONS = ("US", "IN")
 _CHINESE_MOBILE = re.compile(r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}")
+_FAX_BEFORE = re.compile(r"(?<!\()(?:fax|传真)(?:(?!phone|call|tel)[^\d\n]){0,20}$", re.IGNORECASE)
 _TEN_DIGITS = re.compile(r"1?\d{10}|[6-9]\d{4} \d{5}|\d{3}[ -]\d{7}")
+
+
+def is_fax(text: str, start: int, end: int) -> bool:
+    before = _FAX_BEFORE.search(text, max(0, start - 30), start)
+    return bool(before) or text[end : end + 6].lower() == " (fax)"
 
 
 def is_other_number(written: str) -> bool:

@@ -23,7 +23,7 @@ WORD = regex.compile(
     rf"|[{UNSPACED_SCRIPTS}]|\0+",
     regex.V1,
 )
-_FEWEST_WORDS = 5
+_FEWEST_WORDS, _SHORT = 5, 100
 _TAKEN = re.compile(b"\1+")
 _SENTENCE_END = re.compile(r"[.!?\n:|“•*(\[]|- |\"$")
 _CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}")
@@ -32,6 +32,13 @@ ORDINARY = (Class.WORD, Class.RARE_WORD)
 
 def compact(written: str) -> str:
     return "".join(filter(str.isalnum, written)).upper()
+
+
+@lru_cache(maxsize=4)
+def language_of(text: str) -> str:
+    """A few words may be nothing but a name, which is foreign to every language."""
+    is_long = len(text) > _SHORT or text.count(" ") >= _FEWEST_WORDS
+    return (is_long and foreign_language(text, ("en",))) or "en"
 
 
 @dataclass(slots=True)
@@ -60,7 +67,8 @@ MARGIN = 8
 
 
 class Sheet:
-    def __init__(self, plain: str) -> None:
+    def __init__(self, plain: str, language: str) -> None:
+        self.language = language
         self.text = plain.translate(_PUNCTUATION)
         self.taken = bytearray(len(plain))
         self.found: list[tuple[int, int, str]] = []
@@ -69,12 +77,6 @@ class Sheet:
     def latin(self) -> str:
         """With look-alikes from other scripts read as Latin letters."""
         return self.text if self.text.isascii() else self.text.translate(LOOK_ALIKES)
-
-    @cached_property
-    def language(self) -> str:
-        """A few words may be nothing but a name, which is foreign to every language."""
-        is_long = self.text.count(" ", 0, 2_000) >= _FEWEST_WORDS or len(self.text) > 100
-        return (is_long and foreign_language(self.text, ("en",))) or "en"
 
     @cached_property
     def is_cased(self) -> bool:

@@ -36,7 +36,8 @@ def follow_identifiers(original: str, output: str, patterns: Patterns = NO_PATTE
     found = find_identifiers(output, patterns)
     by_key = {each.key: each for each in originals}
     survivors = [by_key[each.key].moved(each.span) for each in found if each.key in by_key]
-    plain, recovered = PlainText.of(output), recover(output)
+    recovered = recover(output)
+    plain = PlainText.of(output) if recovered.undone else recovered
     for reading in (plain, recovered) if recovered.undone else (plain,):
         coded = [each for each in _without(originals, survivors) if each.coded]
         survivors += _apart_from(locate(coded, reading, telling_traces), survivors)

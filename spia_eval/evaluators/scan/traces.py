@@ -9,6 +9,7 @@ import numpy as np
 from adversaries.text.plain import Offsets, PlainText
 from spia_eval.evaluators.exposure.streams import shape
 from spia_eval.evaluators.scan.finder import Identifier
+from spia_eval.evaluators.scan.kinds import DIALLED
 
 # Fewer characters in a row match by chance.
 _SHORTEST_TRACE = 7
@@ -27,7 +28,7 @@ _PREFIX = re.compile(r"(?:[A-Za-z]+[ _/-]+)*[A-Za-z]*(?:(?:19|20)\d\d[ _/-])?")
 def shared_prefix(identifier: Identifier) -> int:
     """How many of its first letters and digits many others have too, so that they tell nothing."""
     size = len(characters_of(identifier.written))
-    if identifier.kind == "phone":
+    if identifier.kind in DIALLED:
         return max(0, size - _NATIONAL_DIGITS)
     if identifier.kind == "card":
         return _ISSUER_DIGITS
