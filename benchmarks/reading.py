@@ -82,10 +82,9 @@ def zip_bomb(name: str, start: bytes, path: Path, _: int, others: bytes = b"") -
                 member.write(b"a" * MB)
 
 
-def workbook_bomb(path: Path, _: int) -> None:
+def workbook_bomb(part: str, start: bytes, path: Path, _: int) -> None:
     write_workbook(path, 10)
-    start = b'<worksheet><sheetData><row><c t="inlineStr"><is><t>'
-    zip_bomb("xl/worksheets/sheet1.xml", start, path, 0, path.read_bytes())
+    zip_bomb(part, start, path, 0, path.read_bytes())
 
 
 def parquet_bomb(path: Path, _: int) -> None:
@@ -114,11 +113,13 @@ BOMBS: dict[str, Writer] = {
     "cell.csv.gz": partial(gzip_bomb, b"id,text\n1,", b"a"),
     "commas.csv.gz": partial(gzip_bomb, b"id,text\n1,a", b","),
     "empty-lines.csv.gz": partial(gzip_bomb, b"id,text\n1,a", b"\n"),
+    "rows.csv.gz": partial(gzip_bomb, b"text\n", b"a\n"),
     "string.jsonl.gz": partial(gzip_bomb, '{"text": "🙂'.encode(), b"a"),
     "objects.jsonl.gz": partial(gzip_bomb, b'{"text": [', b"{},"),
     "text.txt.gz": partial(gzip_bomb, b"Dear Ana", b"a"),
     "token.conll.gz": partial(gzip_bomb, b"Ana B-PER\n" * 9000, b"a"),
-    "cell.xlsx": workbook_bomb,
+    "cell.xlsx": partial(workbook_bomb, "xl/worksheets/sheet1.xml", b"<worksheet><sheetData><row>"),
+    "string.xlsx": partial(workbook_bomb, "xl/sharedStrings.xml", b"<sst><si><t>"),
     "cell.parquet": parquet_bomb,
     "tokens.spacy": spacy_bomb,
 }

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 # Roughly in characters. A larger dataset is read from its file again on each pass.
 _HELD_IN_MEMORY = 3_000_000
 _DOCUMENT_OVERHEAD = 1_000
+_FIRST_ID_CHECK = 1_000
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,13 @@ def _goes_on(stream: Iterator[Entry]) -> bool:
 
 def _unique(stream: Iterable[Entry], entries: Entries) -> Iterator[Entry]:
     ids = SeenIds()
-    for entry in stream:
+    check_at = _FIRST_ID_CHECK
+    for count, entry in enumerate(stream, 1):
         ids.add(entry.document.id)
+        # Now and then, so that a large file is not read to its end for an early repeat.
+        if count == check_at:
+            ids.refuse_repeats(entries)
+            check_at *= 10
         yield entry
     ids.refuse_repeats(entries)
 

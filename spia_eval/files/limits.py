@@ -10,6 +10,7 @@ MAX_ROW_LENGTH = 40_000_000
 MAX_ROW_VALUES = 4_000_000
 # Twice a full worksheet.
 MAX_EMPTY_ROWS = 2**21
+_FREE_ROWS = 10_000_000
 
 ROW_TOO_LONG = (
     f"the row is too large: the limit is {MAX_ROW_LENGTH:,} characters and {MAX_ROW_VALUES:,} "
@@ -32,12 +33,23 @@ def check_unpacked(size: int, packed: int, *, free: int = 500 * MEGABYTE, ratio:
         )
 
 
+def check_rows(rows: int, packed: int) -> None:
+    """Rows that differ take a byte or more each. A billion short ones would take hours."""
+    if rows > max(_FREE_ROWS, 10 * packed):
+        raise TooLarge(
+            f"it is too large: {packed / MEGABYTE:,.1f} MB unpack to over "
+            f"{max(_FREE_ROWS, 10 * packed):,} rows, which is the limit for its size. "
+            "If the data is real, save it as plain CSV or JSON Lines"
+        )
+
+
 class Metered(io.RawIOBase):
     """An unpacked stream that stops once it has outgrown its `packed` size."""
 
     def __init__(self, stream: IO[bytes], packed: int) -> None:
         self._stream = stream
         self._packed = packed
+        self._rows = 0
 
     def readable(self) -> bool:
         return True
@@ -49,10 +61,14 @@ class Metered(io.RawIOBase):
         if whence == io.SEEK_END:
             while self.read(MEGABYTE):
                 pass
+        self._rows = 0
         return self._stream.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
         data = self._stream.read(len(buffer))
         check_unpacked(self._stream.tell(), self._packed)
+        # A JSON list may have all its rows on one line.
+        self._rows += max(data.count(b"\n"), data.count(b"{"))
+        check_rows(self._rows, self._packed)
         buffer[: len(data)] = data
         return len(data)

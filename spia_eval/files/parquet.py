@@ -14,7 +14,7 @@ from adversaries.support.errors import InputError, describe
 from spia_eval.files.base import Row, Table
 from spia_eval.files.class_labels import Names, class_names, name_classes
 from spia_eval.files.fields import list_quoted
-from spia_eval.files.parquet_pages import rows_at_once
+from spia_eval.files.parquet_pages import batch_sizes
 from spia_eval.files.source import Source, is_about_the_data
 
 _MARK = b"PAR1\x15"
@@ -112,8 +112,7 @@ class ParquetTable(Table):
         leaves = [n for n, path in enumerate(file.reader.column_paths) if path[0] in names]
         classes = _class_names(schema.metadata or {})
         index_name, index = _counted_index(schema.metadata or {}, file.metadata.num_rows)
-        for group in range(file.num_row_groups):
-            count = rows_at_once(headers, file.metadata.row_group(group), leaves, size)
+        for group, count in enumerate(batch_sizes(headers, file.metadata, leaves, size)):
             for batch in file.reader.iter_batches(count, [group], leaves, use_threads=False):
                 for row in arrow_rows(batch):
                     if index_name:

@@ -15,6 +15,7 @@ from spia_eval.files.limits import (
     MEGABYTE,
     ROW_TOO_LONG,
     TooLarge,
+    check_rows,
     check_unpacked,
 )
 
@@ -47,9 +48,21 @@ class _Cost:
     unpacked: int
 
 
-def rows_at_once(stream: IO[bytes], group: Any, columns: list[int], file_size: int) -> int:
-    """Raises TooLarge, or ValueError if the headers are damaged."""
-    costs = [_cost(stream, group.column(index), group.num_rows) for index in columns]
+def batch_sizes(stream: IO[bytes], footer: Any, columns: list[int], size: int) -> Iterator[int]:
+    """One for each row group. Raises TooLarge, or ValueError if the headers are damaged."""
+    rows = unpacked = 0
+    for group in map(footer.row_group, range(footer.num_row_groups)):
+        rows += group.num_rows
+        check_rows(max(rows, footer.num_rows), size)
+        costs = [_cost(stream, group.column(index), group.num_rows) for index in columns]
+        count = _rows_at_once(costs)
+        unpacked += sum(cost.unpacked for cost in costs)
+        # Parquet stores a repeated text once, so honest files pack far better than with gzip.
+        check_unpacked(unpacked, size, free=2000 * MEGABYTE, ratio=1000)
+        yield count
+
+
+def _rows_at_once(costs: list[_Cost]) -> int:
     if (held := sum(cost.held for cost in costs)) > _PAGES_AT_ONCE:
         raise TooLarge(
             f"it is too large: its pages unpack to {held / MEGABYTE:,.0f} MB at once, and the "
@@ -59,10 +72,6 @@ def rows_at_once(stream: IO[bytes], group: Any, columns: list[int], file_size: i
     a_row = sum(cost.a_row for cost in costs)
     if a_row > 4 * MAX_ROW_LENGTH:
         raise TooLarge(ROW_TOO_LONG)
-    # Parquet stores a repeated text once, so honest files pack far better than with gzip.
-    check_unpacked(
-        sum(cost.unpacked for cost in costs), file_size, free=2000 * MEGABYTE, ratio=1000
-    )
     return max(1, min(_BATCH_ROWS, _BATCH_BYTES // max(1, a_row)))
 
 

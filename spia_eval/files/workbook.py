@@ -28,7 +28,9 @@ from spia_eval.files.spool import Replay
 # Of XML that is parsed at once: a row, a shared string, or a part that holds neither.
 _LARGEST_PIECE = 16 * MEGABYTE
 _LARGEST_STRINGS = 400 * MEGABYTE
+_MOST_STRINGS = 5_000_000
 _PIECE_END = re.compile(rb"</(?:\w+:)?(?:row|si)>")
+_ENTITY = b"<!ENTITY"
 _NEVER_PARSED = re.compile(r"xl/(?:media|embeddings|pivotCache|model|calcChain|externalLinks)")
 # How Excel writes a control character, such as the first half of CRLF.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
@@ -140,14 +142,14 @@ def _as_text(value: object) -> str:
 def _check_parts(stream: IO[bytes]) -> None:
     """Refuses what openpyxl would need gigabytes for, before it starts."""
     with zipfile.ZipFile(stream) as archive:
-        for part in archive.infolist():
-            if _NEVER_PARSED.match(part.filename):
-                continue
+        parts = [part for part in archive.infolist() if not _NEVER_PARSED.match(part.filename)]
+        check_unpacked(sum(p.file_size for p in parts), sum(p.compress_size for p in parts))
+        for part in parts:
             if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError("it is packed in a way that Excel does not use")
             # zipfile reads no further than the size that is declared.
             check_unpacked(part.file_size, part.compress_size, free=64 * MEGABYTE, ratio=100)
-            if part.file_size > _LARGEST_PIECE and "drawing" not in part.filename:
+            if "drawing" not in part.filename:
                 with archive.open(part) as xml:
                     _check_pieces(xml, part)
 
@@ -159,8 +161,13 @@ def _check_pieces(xml: IO[bytes], part: zipfile.ZipInfo) -> None:
     )
     if "sharedStrings" in part.filename and part.file_size > _LARGEST_STRINGS:
         raise too_large
-    piece = 0
+    piece, strings, tail = 0, 0, b""
     while chunk := xml.read(MEGABYTE):
+        # XML's own entities can grow a hundredfold as they are parsed.
+        if _ENTITY in (tail + chunk).replace(b"\0", b""):
+            raise ValueError("it declares XML entities, which no spreadsheet does")
+        tail = chunk[-4 * len(_ENTITY) :]
         piece = 0 if _PIECE_END.search(chunk) else piece + len(chunk)
-        if piece > _LARGEST_PIECE:
+        strings += chunk.count(b"si>") // 2
+        if piece > _LARGEST_PIECE or strings > _MOST_STRINGS:
             raise too_large

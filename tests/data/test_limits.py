@@ -6,6 +6,7 @@ import json
 import tracemalloc
 import zipfile
 import zlib
+from itertools import repeat
 
 import openpyxl
 import pyarrow
@@ -26,12 +27,12 @@ def gzipped(start, filler, megabytes):
     return gzip.compress(start) + gzip.compress(filler * (MB // len(filler)), 1) * megabytes
 
 
-def with_huge_sheet():
+def with_sheet(xml):
     stream = io.BytesIO()
     openpyxl.Workbook().save(stream)
     with zipfile.ZipFile(stream) as book:
         parts = {name: book.read(name) for name in book.namelist()}
-    return zipped(parts | {"xl/worksheets/sheet1.xml": b"<worksheet>" + b"a" * 70 * MB})
+    return zipped(parts | {"xl/worksheets/sheet1.xml": xml})
 
 
 def as_parquet(column, **options):
@@ -51,7 +52,10 @@ BOMBS = {
     "string.jsonl": lambda: gzipped(b'{"text": "', b"a", 120),
     "text.txt": lambda: gzipped(b"Dear Ana", b"a", 120),
     "spaces.jsonl": lambda: gzip.compress(b" " * 10 * MB) * 60,
-    "sheet.xlsx": with_huge_sheet,
+    "rows.csv": lambda: gzipped(b"text\n", b"a\n", 30),
+    "rows.json": lambda: gzipped(b"[", b"{},", 40),
+    "rows.parquet": lambda: as_parquet(pyarrow.nulls(11 * MB, pyarrow.string())),
+    "sheet.xlsx": lambda: with_sheet(b"<worksheet>" + b"a" * 70 * MB),
     "repeats.parquet": lambda: as_parquet(one_long_text(10_000), store_schema=False),
     "list.parquet": lambda: as_parquet(
         pyarrow.ListArray.from_arrays([0, 100], one_long_text(100)), store_schema=False
@@ -70,6 +74,18 @@ def test_a_bomb_is_refused_before_it_is_held(name):
         assert tracemalloc.get_traced_memory()[1] < 7 * MAX_ROW_LENGTH
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_workbook_may_not_declare_entities(encoding):
+    xml = '<!DOCTYPE worksheet [<!ENTITY a "aaaa">]><worksheet>&a;</worksheet>'
+    with pytest.raises(InputError, match="declares XML entities"):
+        open_texts(write("t.xlsx", with_sheet(xml.encode(encoding))))
+
+
+def test_an_early_repeat_is_found_without_reading_to_the_end():
+    with pytest.raises(InputError, match="row 2: the id '7' is repeated"):
+        open_texts(repeat({"id": 7, "text": "Again"}))
 
 
 def test_a_row_of_countless_values_is_refused(monkeypatch):
