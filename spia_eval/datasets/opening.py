@@ -19,7 +19,7 @@ from spia_eval.datasets.named import NamedDataset, find_name, how_to_supply
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS
 from spia_eval.datasets.sources import name_of, open_rows
 from spia_eval.datasets.spia import SPIA_DATASETS
-from spia_eval.datasets.synthpai import SYNTHPAI, is_synthpai_row, synthpai_note
+from spia_eval.datasets.synthpai import SYNTHPAI, SYNTHPAI_BY_PATH, is_synthpai_row
 from spia_eval.datasets.text_column import named_column
 from spia_eval.documents import Dataset, ProtocolName
 from spia_eval.files.base import Row
@@ -129,8 +129,8 @@ def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
         raise table.no_rows()
     if not dataset.labels:
         raise table.error(f"no row has `entities`, `subjects` or spans to score against. {audit}")
-    if not dataset.partial and is_synthpai_row(next(iter(table)).value):
-        return replace(dataset, notes=(*dataset.notes, synthpai_note(dataset.size)))
+    if is_synthpai_row(next(iter(table)).value):
+        return replace(dataset, notes=(*dataset.notes, SYNTHPAI_BY_PATH))
     return dataset
 
 

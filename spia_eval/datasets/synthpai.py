@@ -26,6 +26,11 @@ SYNTHPAI = NamedDataset(
     (_FILE,),
     notes=(_NOTICE,),
 )
+# For a file that was given by its path, and may be any part of the set.
+SYNTHPAI_BY_PATH = (
+    f"This file is in SynthPAI's format. The published set has {_AUTHORS} authors, "
+    f"and its licence ({_LICENCE}) rules out commercial use."
+)
 
 _TAGS = {
     "age": "AGE",
@@ -55,14 +60,6 @@ def is_synthpai_row(row: Mapping[str, Any]) -> bool:
     if isinstance(comments, list) and comments and isinstance(comments[0], dict):
         return True
     return "comments" in row and "num_comments" in row
-
-
-def synthpai_note(authors: int) -> str:
-    """For a file that was given by its path, and may be any part of the set."""
-    return (
-        f"These are {authors:,} authors in SynthPAI's format. The published set has {_AUTHORS}, "
-        f"and its licence ({_LICENCE}) rules out commercial use."
-    )
 
 
 def comments_of(row: Mapping[str, Any]) -> str:

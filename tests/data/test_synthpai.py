@@ -37,6 +37,7 @@ def test_an_author_is_a_document_an_output_or_an_inference():
         Fact("EDUCATION", "College Degree", 2, 1),
     )
     assert "The published set has 300" in dataset.notes[0]
+    assert dataset.notes[0] in open_dataset([author("a"), author("b")], limit=1).notes
     masked = write("m.jsonl", [author("***** again.", "Wedding in ***!")])
     assert saved(masked, [document])[0].text == "***** again.\nWedding in ***!"
     (guessed,) = read_inferences(path)["QuietOtter"]
