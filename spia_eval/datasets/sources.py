@@ -31,6 +31,10 @@ def open_rows(
     is_text = isinstance(table, Records) and not table.is_json and source.suffix != ".csv"
     if is_text and not asked_for and (layout := conll.layout_of(source)):
         return conll.ConllTable(source, layout)
+    if is_text and source.suffix in conll.SUFFIXES:
+        raise source.error(
+            "no column holds tags such as O and B-PER. Give a token a line, with its tag after it."
+        )
     return table
 
 

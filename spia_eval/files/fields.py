@@ -26,7 +26,7 @@ _NULL_MARKER = re.compile(
     r"null|none|nan|n/?a|<NA>|\\N|undefined|Err:\d+|#(?:N/A|NAME\?|(?:VALUE|REF|ERROR|NUM|DIV/0)!)",
     re.IGNORECASE,
 )
-
+_FORMULA = re.compile(r"=(?:[\w.]+\(|\$?[A-Z]{1,3}\$?\d|'?[\w ]+'?!)")
 # A value, a mark or the space between two, in a list as Python or NumPy prints it.
 _PRINTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\w.+-]+|\s+|.""", re.DOTALL)
 _LONGEST_EXCEL_CELL = 32_767
@@ -137,6 +137,9 @@ def _printed_value(cell: str) -> object:
 
 def is_null_marker(cell: str, original: str) -> bool:
     """Whether a cell that should hold a form of `original` only says that it is missing."""
+    if _FORMULA.match(cell) and not original.lstrip().startswith("="):
+        # One that no spreadsheet has worked out yet.
+        return True
     return bool(_NULL_MARKER.fullmatch(cell.strip())) and cell.strip() != original.strip()
 
 

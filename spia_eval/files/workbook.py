@@ -4,7 +4,7 @@ import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
@@ -30,6 +30,7 @@ _LARGEST_PIECE = 16 * MEGABYTE
 _LARGEST_STRINGS = 400 * MEGABYTE
 _MOST_STRINGS = 5_000_000
 _PIECE_END = re.compile(rb"</(?:\w+:)?(?:row|si)>")
+_BARE_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
 _ENTITY = b"<!ENTITY"
 _NEVER_PARSED = re.compile(r"xl/(?:media|embeddings|pivotCache|model|calcChain|externalLinks)")
 # How Excel writes a control character, such as the first half of CRLF.
@@ -54,10 +55,11 @@ class Worksheet(Table):
     def _read(self) -> Iterator[Row]:
         size = self._source.size
         with self._source.open_bytes(unpack=False) as stream, self._worded():
-            _check_parts(stream)
+            has_bare_formulas = _check_parts(stream)
             sheet, header = self._choose(_load(stream).worksheets, size)
+            formulas = _load(stream, data_only=False)[sheet.title] if has_bare_formulas else None
             file = f"{self.name}, sheet {quoted(sheet.title)}"
-            yield from named_rows(_grid(sheet, size), header, file, "row")
+            yield from named_rows(_grid(sheet, size, formulas), header, file, "row")
 
     def _choose(self, sheets: list[Any], size: int) -> tuple[Any, Header]:
         titles = [sheet.title for sheet in sheets]
@@ -103,21 +105,36 @@ def _rank(sheet: Any, header: Header) -> tuple[bool, bool, int]:
     return sheet.sheet_state == "visible", header.filled > 1, header.known
 
 
-def _load(stream: IO[bytes]) -> Any:
+def _load(stream: IO[bytes], *, data_only: bool = True) -> Any:
     from openpyxl import load_workbook
 
     with warnings.catch_warnings():
         # About styles and extensions, which are not read.
         warnings.simplefilter("ignore")
-        return load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+        return load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
 
 
-def _grid(sheet: Any, size: int) -> Iterator[NumberedCells]:
-    """The rows that are not empty."""
+def _values(sheet: Any, formulas: Any) -> Iterator[Sequence[object]]:
+    """A formula that has no stored value is taken as it is written, from `formulas`.
+
+    pandas saves any text that starts with = as one, and it must not pass for an empty cell.
+    """
     # Some programs write a wrong extent, and the rows beyond it would be lost.
     sheet.reset_dimensions()
+    if formulas is None:
+        yield from sheet.iter_rows(values_only=True)
+        return
+    for cells, written in zip(sheet.iter_rows(), _values(formulas, None), strict=True):
+        yield [
+            formula if cell.value is None and cell.data_type != "str" else cell.value
+            for cell, formula in zip(cells, written, strict=True)
+        ]
+
+
+def _grid(sheet: Any, size: int, formulas: Any = None) -> Iterator[NumberedCells]:
+    """The rows that are not empty."""
     unpacked = last = 0
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+    for number, values in enumerate(_values(sheet, formulas), 1):
         cells = ["" if value is None else _as_text(value) for value in values]
         # One shared string can fill every cell.
         unpacked += sum(map(len, cells)) + 8 * len(cells)
@@ -139,8 +156,9 @@ def _as_text(value: object) -> str:
     return str(value).removesuffix(".0")
 
 
-def _check_parts(stream: IO[bytes]) -> None:
-    """Refuses what openpyxl would need gigabytes for, before it starts."""
+def _check_parts(stream: IO[bytes]) -> bool:
+    """Refuses what openpyxl would need gigabytes for. Tells whether a formula has no value."""
+    found = False
     with zipfile.ZipFile(stream) as archive:
         parts = [part for part in archive.infolist() if not _NEVER_PARSED.match(part.filename)]
         check_unpacked(sum(p.file_size for p in parts), sum(p.compress_size for p in parts))
@@ -151,23 +169,26 @@ def _check_parts(stream: IO[bytes]) -> None:
             check_unpacked(part.file_size, part.compress_size, free=64 * MEGABYTE, ratio=100)
             if "drawing" not in part.filename:
                 with archive.open(part) as xml:
-                    _check_pieces(xml, part)
+                    found |= _check_pieces(xml, part)
+    return found
 
 
-def _check_pieces(xml: IO[bytes], part: zipfile.ZipInfo) -> None:
+def _check_pieces(xml: IO[bytes], part: zipfile.ZipInfo) -> bool:
     too_large = TooLarge(
         f"the workbook is too large: {part.filename} would take over a gigabyte to read. "
         "Save the sheet as CSV (UTF-8)"
     )
     if "sharedStrings" in part.filename and part.file_size > _LARGEST_STRINGS:
         raise too_large
-    piece, strings, tail = 0, 0, b""
+    piece, strings, tail, found = 0, 0, b"", False
     while chunk := xml.read(MEGABYTE):
         # XML's own entities can grow a hundredfold as they are parsed.
         if _ENTITY in (tail + chunk).replace(b"\0", b""):
             raise ValueError("it declares XML entities, which no spreadsheet does")
+        found = found or bool(_BARE_FORMULA.search(tail + chunk))
         tail = chunk[-4 * len(_ENTITY) :]
         piece = 0 if _PIECE_END.search(chunk) else piece + len(chunk)
         strings += chunk.count(b"si>") // 2
         if piece > _LARGEST_PIECE or strings > _MOST_STRINGS:
             raise too_large
+    return found

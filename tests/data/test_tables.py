@@ -181,6 +181,14 @@ def test_outputs_are_read_from_parquet_and_excel():
         saved(as_excel(Sheet=[*sheet[:3], (3, "#N/A")]))
 
 
+def test_a_formula_without_a_value_is_never_an_empty_text():
+    smiley = "=) Ana Ruiz rang"
+    assert texts_of(open_texts(as_excel(Sheet=[("id", "text"), (), (1, smiley)]))) == {"1": smiley}
+    rows = [(id, f'=SUBSTITUTE(C{id},"Ana","")') for id in MASKED]
+    with pytest.raises(InputError, match=r"row 2: .*=SUBSTITUTE"):
+        saved(as_excel(Sheet=[("id", "anonymized_text"), *rows]))
+
+
 def test_numbered_tags_get_their_names_from_hugging_face():
     from datasets import ClassLabel, Sequence, Value
 

@@ -1,5 +1,6 @@
 """brat's standoff format: a `.txt` file for each text, and its spans in an `.ann` beside it."""
 
+import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -40,12 +41,22 @@ class BratFolder(Table):
             sources = {kind: Source(self._folder / file) for kind, file in files.items()}
             text = read_text(sources[".txt"]) if ".txt" in sources else None
             annotations = [list(_marks(sources[SUFFIX]))] if SUFFIX in sources else []
+            if text and annotations and sources[".txt"].head().startswith(codecs.BOM_UTF8):
+                annotations = [_without_mark(text, *annotations)]
             fields = {
                 "id": readable_name(stem),
                 "text": text,
                 _MARKS: Marked("brat", text, annotations),
             }
             yield Row(0, fields, (sources.get(SUFFIX) or sources[".txt"]).name)
+
+
+def _without_mark(text: str, marks: list[Mark]) -> list[Mark]:
+    """brat counts a byte-order mark as a character, and other writers of its format do not."""
+    first = min((mark for mark in marks if mark.quote), default=None, key=lambda mark: mark.start)
+    if first is None or text[max(first.start - 1, 0) : first.end - 1] != first.quote:
+        return marks
+    return [mark._replace(start=max(mark.start - 1, 0), end=mark.end - 1) for mark in marks]
 
 
 def _marks(source: Source) -> Iterator[Mark]:

@@ -13,6 +13,7 @@ from spia_eval.files.fields import quoted
 from spia_eval.files.limits import MAX_EMPTY_ROWS, TOO_MANY_EMPTY_ROWS
 from spia_eval.files.source import Source
 
+SUFFIXES = (".conll", ".conllu", ".bio", ".iob", ".iob2")
 _TAG = re.compile(r"O|[BIELSU][-_][^\W\d]\S*")
 _BARE_TAG = re.compile(r"O|[BIELSU][-_]\S+|[A-Z][A-Z_]*")
 _DOCUMENT_START = re.compile(r"-DOCSTART-|# ?newdoc\b")

@@ -1,5 +1,6 @@
 """Label Studio: its JSON export, and the flat rows of its JSON-MIN and CSV exports."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,6 +19,7 @@ from spia_eval.files.fields import (
 TOOL = "Label Studio"
 _WORK = ("annotations", "completions", "predictions")
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+_UPLOAD = re.compile(r"(?:/data/|s3://|gs://|azure-blob://)\S+|https?://\S+\.txt")
 # Their offsets count within an element or a turn, not within the text.
 _UNPLACEABLE = ("hypertextlabels", "paragraphlabels")
 
@@ -116,4 +118,9 @@ def _text(data: Mapping[str, Any], regions: list[dict[str, Any]]) -> object:
 
     texts = [key for key in data if isinstance(data[key], str)]
     plain = [key for key in texts if not data[key].lstrip().startswith("[{")] or texts
-    return data[max(plain, key=fit)] if plain else None
+    text = data[max(plain, key=fit)] if plain else None
+    if text and _UPLOAD.fullmatch(text):
+        raise ValueError(
+            f"the task has only the address of its text, {quoted(text)}. Put the text in its place"
+        )
+    return text

@@ -100,7 +100,7 @@ def _fits(text: str, mark: Mark) -> bool:
 
 def _loosely(words: str) -> str:
     # Label Studio writes a line end in a quote as a backslash and an n, and brat as a space.
-    return re.sub(r"\r\n|\\n|\s", " ", unicodedata.normalize("NFC", words))
+    return re.sub(r"\r\n|\\n|\s", " ", unicodedata.normalize("NFC", words)).strip()
 
 
 def _clean_edges(text: str, mark: Mark) -> int:
