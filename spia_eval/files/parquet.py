@@ -130,7 +130,6 @@ def _python_values(column: Any) -> list[Any]:
     """A column that nobody reads must not stop the rest for a value that Python cannot hold."""
     from pyarrow import types
 
-    values: list[Any]
     try:
         values = column.to_pylist(maps_as_pydicts="strict")
     except KeyError:
@@ -140,7 +139,7 @@ def _python_values(column: Any) -> list[Any]:
         if not types.is_temporal(column.type):
             raise
         values = column.cast("string").to_pylist()
-    return values
+    return list(values)
 
 
 def _counted_index(metadata: dict[bytes, bytes], rows: int) -> tuple[str | None, Iterator[int]]:

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from adversaries.support.errors import InputError
 from spia_eval.datasets import open_dataset, open_texts
+from spia_eval.datasets.identifier_types import default_type
 from spia_eval.documents import Document
 from tests.data.helpers import jsonl, saved, table, texts_of, write, zipped
 
@@ -168,6 +170,25 @@ def test_brat_has_a_pair_of_files_for_each_text():
     assert list(open_dataset("c/a.ann").documents()) == [first]
     write("model/a.ann", "T1\tLOC 16 21\tGhent\n")
     assert saved("model", [first])[0].text == "Ivo de Wit left <LOC> today"
+
+
+@pytest.mark.parametrize("offsets", ["16 21", "17 22"])
+def test_brat_may_count_a_byte_order_mark(offsets):
+    write("c/a.txt", f"\ufeff{TEXT}")
+    write("c/a.ann", f"T1\tLOC {offsets}\tGhent\n")
+    assert mentions(open_dataset("c")) == [[FOUND[1:]]]
+
+
+def test_a_quotation_may_lack_the_space_that_was_selected_with_it():
+    span = {"start": 16, "end": 22, "text": "Ghent", "label": "LOC"}
+    assert mentions(open_dataset([{"text": TEXT, "spans": [span]}]))[0][0][0][0] == "Ghent "
+
+
+def test_an_export_without_its_texts_or_tags_says_so():
+    with pytest.raises(InputError, match="only the address of its text"):
+        open_dataset([task(data={"text": "/data/upload/1/a-long-name.txt"})])
+    with pytest.raises(InputError, match="no column holds tags"):
+        open_dataset(write("a.conll", "Ivo name\nleft other\n"))
 
 
 def test_skipped_tasks_are_left_out_and_every_annotator_counts():
@@ -355,6 +376,14 @@ def test_any_value_in_any_field_gives_documents_or_an_input_error(form):
             for read in (open_dataset, open_texts, lambda p: saved(p, [Document("1", TEXT)])):
                 with suppress(InputError):
                     assert read(path)
+
+
+def test_the_manual_gives_the_default_types():
+    manual = (Path(__file__).parents[2] / "docs/labelled-data.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(DIRECT|QUASI)` \|.*\| (`.*) \|$", manual, re.MULTILINE)
+    stated = {label: kind for kind, labels in rows for label in re.findall(r"\w+", labels)}
+    assert len(stated) > 20
+    assert {label: default_type(label) for label in stated} == stated
 
 
 def test_a_table_with_a_column_of_codes_is_not_conll():
