@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
 from adversaries.support.private_files import replacing
+from spia_eval.api.explaining import explain, survey_for, write_presidio_configs
 from spia_eval.api.planning import Datasets, Methods, plan_audit, plan_run
 from spia_eval.api.run_result import Run
-from spia_eval.causes.presidio import presidio_configs
 from spia_eval.datasets import Data
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
@@ -68,20 +69,20 @@ def execute(plan: Plan) -> Run:
         store.new_run(plan.settings.out) as (folder, drafts),
         closing(Scheduler(plan.settings)) as scheduler,
     ):
-        summarizer, path = Summarizer(plan), drafts[store.RECORDS_FILE]
+        summarizer, survey, path = Summarizer(plan), survey_for(plan), drafts[store.RECORDS_FILE]
         with replacing(path) as lines, closing(run_plan(plan, scheduler)) as records:
             for record in records:
                 summarizer.add(record)
+                survey.add(record)
                 lines.write(store.to_json(record) + "\n")
-        summary = summarizer.summary(scheduler)
+        summary, read = summarizer.summary(), partial(store.read_records, path)
         if earlier := plan.checks.known_leaks:
             summary.gates += check_no_new_leak(
-                earlier, summary.results, store.read_records(path), plan.settings.chosen_attributes
+                earlier, summary.results, read(), plan.settings.chosen_attributes
             )
+        explain(summary, survey, read, plan, scheduler)
         with replacing(drafts[store.SUMMARY_FILE]) as file:
             file.write(store.to_json(summary, indent=2) + "\n")
-        write_report(summary, store.read_records(path), drafts[store.REPORT_FILE])
-        for name, config in presidio_configs(summary.results).items():
-            with replacing(folder / name) as file:
-                file.write(config)
+        write_report(summary, read, drafts[store.REPORT_FILE], survey=survey)
+        write_presidio_configs(summary, folder)
     return Run(summary, folder.absolute())

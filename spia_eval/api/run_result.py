@@ -75,7 +75,8 @@ class Run:
         """Writes the HTML report. Without text it is fit to share."""
         from spia_eval.report.html import write_report
 
-        write_report(self.summary, self.records(), Path(path), include_text=include_text)
+        read = SavedRun(self.summary, self.folder).records if self.folder else lambda _: ()
+        write_report(self.summary, read, Path(path), include_text=include_text)
 
     def write_chart(self, path: str | Path) -> None:
         """Draws privacy against utility and span recall, as .svg, .png or .pdf."""

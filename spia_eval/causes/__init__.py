@@ -2,5 +2,6 @@
 
 `leaks` reads one record's findings into one shape, and `alignment` finds them in the output.
 `grouping` gives each leak a cause, by the forms in `forms.yaml`. `collector` counts the causes of
-a whole run, `trials` measures what masking them would gain, and `presidio` writes recognizers.
+a whole run and draws documents for each, in which `samples` finds its words. `trials` masks those,
+and `presidio` writes recognizers.
 """

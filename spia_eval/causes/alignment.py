@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from adversaries.text import find_placeholders
 from spia_eval.documents import Span
@@ -13,6 +14,9 @@ from spia_eval.evaluators.exposure.alignment import align_words
 # Scripts that are written without spaces go a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_FIRST_TO_LAST_WORD = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
+# The commonest form of placeholder, with any label.
+_TAG = re.compile(r"<[A-Z][A-Z0-9_]*>|\[[A-Z][A-Z0-9_]*\]")
 _MOST_REPEATS = 30
 # Words this close, with only signs between them, are marked as one stretch.
 _GAP = 3
@@ -46,80 +50,115 @@ def joined(text: str, spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
+class _Piece(NamedTuple):
+    """A stretch of the original that the output has too."""
+
+    start: int
+    end: int
+    in_output: int
+
+
 class Alignment:
     """For showing only: whether something leaked is the evaluators' to say."""
 
     def __init__(self, original: str, output: str) -> None:
         self.original, self.output = original, output
 
-    @cached_property
-    def words(self) -> list[Span]:
-        return word_spans(self.original)
-
-    @cached_property
-    def kept(self) -> dict[int, Span]:
-        """The number of a word in the original -> its place in the output."""
-        if self.original == self.output:
-            return dict(enumerate(self.words))
-        numbers: dict[str, int] = {}
-        left, right = (
-            [numbers.setdefault(text[start:end].casefold(), len(numbers)) for start, end in spans]
-            for text, spans in ((self.original, self.words), (self.output, self._output_words))
-        )
-        return {
-            block.left + step: self._output_words[block.right + step]
-            for block in align_words(left, right)
-            for step in range(block.size)
-        }
-
     def changed(self) -> list[Span]:
         """What the output has in place of the original's words."""
-        if self.original == self.output:
-            return []
-        kept = set(self.kept.values())
-        new = (span for span in self._output_words if span not in kept)
-        return joined(self.output, [*new, *self._placeholders])
+        kept = [(at, at + end - start) for start, end, at in self._pieces]
+        return joined(self.output, [*_worded_gaps(self.output, kept), *self.placeholders])
+
+    def removed(self) -> list[Span]:
+        """The words of the original that the output lacks."""
+        return list(_worded_gaps(self.original, [piece[:2] for piece in self._pieces]))
+
+    def in_place(self, stretch: Span) -> list[tuple[Span, Span]]:
+        """The words of a stretch that were left where they stood: there, and in the output."""
+        start, end = stretch
+        first = bisect_right(self._pieces, start, key=lambda piece: piece.end)
+        stop = bisect_left(self._pieces, end, key=lambda piece: piece.start)
+        found, whole = [], self.original[start:end]
+        for piece in self._pieces[first:stop]:
+            shift = piece.in_output - piece.start
+            if start + shift >= 0 and self.output.startswith(whole, start + shift):
+                return [(stretch, (start + shift, end + shift))]
+            inside = max(start, piece.start), min(end, piece.end)
+            if words := _FIRST_TO_LAST_WORD.search(self.original, *inside):
+                found.append((words.span(), (words.start() + shift, words.end() + shift)))
+        return found
 
     def left_of(self, stretch: Span) -> list[tuple[Span, Span]]:
-        """What is left of a stretch of the original: each piece there, and in the output."""
-        start, end = stretch
-        if self.original == self.output:
-            return [(stretch, stretch)]
-        first = bisect_right(self.words, start, key=lambda word: word[1])
-        stop = bisect_left(self.words, end, key=lambda word: word[0])
-        numbers = [number for number in range(first, stop) if number in self.kept]
-        whole = self.original[start:end]
-        if numbers:
-            begins = self.kept[numbers[0]][0] - (self.words[numbers[0]][0] - start)
-            if begins >= 0 and self.output.startswith(whole, begins):
-                return [(stretch, (begins, begins + len(whole)))]
-            return [(self.words[number], self.kept[number]) for number in numbers]
-        # It was moved, or only its repetition elsewhere was left.
-        for pieces in ([stretch], self.words[first:stop]):
-            found = [
-                (piece, place)
-                for piece in pieces
-                for place in islice(occurrences(self.output, self.original[slice(*piece)]), 1)
-            ]
+        """As `in_place`; or else where the stretch was moved, or only its repetition was left."""
+        if found := self.in_place(stretch):
+            return found
+        words = [match.span() for match in _WORD.finditer(self.original, *stretch)]
+        for pieces in ([stretch], words):
+            for piece in pieces:
+                places = occurrences(self.output, self.original[slice(*piece)])
+                found += [(piece, place) for place in islice(places, 1)]
             if found:
-                return found
-        return []
+                break
+        return found
+
+    @property
+    def placeholders(self) -> list[Span]:
+        return self._compared[0]
+
+    @property
+    def _pieces(self) -> list[_Piece]:
+        return self._compared[1]
 
     @cached_property
-    def _placeholders(self) -> list[Span]:
+    def _compared(self) -> tuple[list[Span], list[_Piece]]:
+        tags = self._new([match.span() for match in _TAG.finditer(self.output)])
+        if pieces := self._verbatim(_gaps(self.output, tags)):
+            return tags, pieces
+        found = joined(self.output, [*tags, *self._new(find_placeholders(self.output))])
+        between = _gaps(self.output, found)
+        return found, self._verbatim(between) or self._by_words(between)
+
+    def _new(self, spans: Sequence[Span]) -> list[Span]:
         output = self.output
-        found = {self.original[start:end] for start, end in find_placeholders(self.original)}
-        return [span for span in find_placeholders(output) if output[slice(*span)] not in found]
+        new = {words for words in {output[a:b] for a, b in spans} if words not in self.original}
+        return [span for span in spans if output[slice(*span)] in new]
 
-    @cached_property
-    def _output_words(self) -> list[Span]:
-        """Those of a placeholder are none of the original's, even where they are spelt alike."""
-        bounds = [0, *(edge for span in self._placeholders for edge in span), len(self.output)]
+    def _verbatim(self, between: Sequence[Span]) -> list[_Piece] | None:
+        """Most outputs are the original with placeholders in it, which is quick to confirm."""
+        pieces, least = [], 0
+        for number, (start, end) in enumerate(between):
+            words = self.output[start:end]
+            is_last = number == len(between) - 1
+            at = len(self.original) - len(words) if is_last else self.original.find(words, least)
+            if at < least or (at and not number) or not self.original.startswith(words, at):
+                return None
+            pieces.append(_Piece(at, at + len(words), start))
+            least = at + len(words) + 1
+        return pieces
+
+    def _by_words(self, between: Sequence[Span]) -> list[_Piece]:
+        before = word_spans(self.original)
+        after = [match.span() for span in between for match in _WORD.finditer(self.output, *span)]
+        numbers: dict[str, int] = {}
+        left, right = (
+            [numbers.setdefault(text[start:end].lower(), len(numbers)) for start, end in spans]
+            for text, spans in ((self.original, before), (self.output, after))
+        )
         return [
-            match.span()
-            for start, end in zip(bounds[::2], bounds[1::2], strict=True)
-            for match in _WORD.finditer(self.output, start, end)
+            _Piece(*before[block.left + step], after[block.right + step][0])
+            for block in align_words(left, right)
+            for step in range(block.size)
         ]
+
+
+def _gaps(text: str, spans: Sequence[Span]) -> list[Span]:
+    bounds = [0, *(edge for span in spans for edge in span), len(text)]
+    return list(zip(bounds[::2], bounds[1::2], strict=True))
+
+
+def _worded_gaps(text: str, spans: Sequence[Span]) -> Iterator[Span]:
+    found = (_FIRST_TO_LAST_WORD.search(text, *gap) for gap in _gaps(text, spans))
+    return (words.span() for words in found if words)
 
 
 def _splits_word(text: str, offset: int) -> bool:

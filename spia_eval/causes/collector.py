@@ -1,49 +1,38 @@
 """Counts one result's causes as its records stream past, in memory that does not grow with them."""
 
-from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2s
+from typing import Generic, NamedTuple, TypeVar
 
-from adversaries.support.cache import digest
-from spia_eval.causes.alignment import Alignment, joined, occurrences
 from spia_eval.causes.forms import outline, pattern_for, shape_of
-from spia_eval.causes.grouping import Reason, reasons_of
-from spia_eval.causes.leaks import (
-    FACTS,
-    IDENTIFIERS,
-    Leak,
-    distinct,
-    leaks_of,
-    pseudonym,
-    why_unchecked,
-)
+from spia_eval.causes.grouping import Reason
+from spia_eval.causes.leaks import FACTS, IDENTIFIERS, Leak, why_unchecked
 from spia_eval.causes.names import attribute_name, in_sentence, listed
-from spia_eval.documents import Span
-from spia_eval.store.schema import Cause, CauseExample, Recognizer, Record
+from spia_eval.causes.top import Top
+from spia_eval.store.schema import Cause, Recognizer, Record
 
 MOST_CAUSES = 30
-SAMPLE = 12
-_EXAMPLES = 3
+EXAMPLES = 3
+_SAMPLE = 12
 # Labels can have any number of categories, and codes any number of shapes.
 _MOST_COUNTED = 500
-_LONGEST_SAMPLED = 30_000
+
+# Whatever the caller knows a document by.
+Document = TypeVar("Document")
 
 
-@dataclass(frozen=True)
-class Sampled:
-    """A document that has the cause, with the words of its output that a fix would mask."""
-
+class Draw(NamedTuple, Generic[Document]):
     # Its place in a shuffle of the documents, which is the same for every cause and method.
-    draw: str
-    example: CauseExample
-    # Empty for a text too long to keep.
-    output: str
-    words: Sequence[Span]
+    lot: bytes
+    # Of the record in the run.
+    position: int
+    document: Document
 
 
 @dataclass
-class _Count:
+class _Count(Generic[Document]):
     reason: Reason
     kind: str
     leaks: int = 0
@@ -52,73 +41,66 @@ class _Count:
     categories: Counter[str] = field(default_factory=Counter)
     # The documents that have a code of each shape.
     shapes: Counter[str] = field(default_factory=Counter)
-    sample: list[Sampled] = field(default_factory=list)
+    sample: Top[Draw[Document]] = field(default_factory=lambda: Top(_SAMPLE))
+
+    def add(self, leaks: Sequence[Leak], draw: Draw[Document]) -> None:
+        self.leaks += len(leaks)
+        self.documents += 1
+        self.sample.add(draw)
+        for leak in leaks:
+            self.harm += leak.harm
+            self.categories[leak.category] += 1
+        if self.kind in IDENTIFIERS and not self.reason.form:
+            for shape in dict.fromkeys(shape_of(leak.value) for leak in leaks):
+                if shape and (shape in self.shapes or len(self.shapes) < _MOST_COUNTED):
+                    self.shapes[shape] += 1
 
 
-class Collector:
-    def __init__(self, seed: int = 0) -> None:
+class Collector(Generic[Document]):
+    def __init__(self, seed: int) -> None:
         self._seed = seed
-        self._counts: dict[str, _Count] = {}
+        self._counts: dict[str, _Count[Document]] = {}
         # The documents with each kind of leak, and those that were not checked.
         self.documents_with: Counter[str] = Counter()
 
-    def add(self, record: Record) -> None:
-        leaks = distinct(leaks_of(record))
-        self.documents_with.update({leak.kind for leak in leaks})
+    def add(
+        self,
+        record: Record,
+        explained: Sequence[tuple[Leak, Reason]],
+        position: int,
+        document: Document,
+    ) -> None:
         if why_unchecked(record):
             self.documents_with["unchecked"] += 1
-        by_reason: dict[Reason, list[Leak]] = defaultdict(list)
-        for leak, reason in zip(leaks, reasons_of(leaks, record), strict=True):
-            by_reason[reason].append(leak)
-        draw = digest([self._seed, record.id]) if leaks else ""
-        alignment = Alignment(record.text, record.output or "")
-        for reason, its in by_reason.items():
-            if reason.key not in self._counts and len(self._counts) >= _MOST_COUNTED:
-                continue
-            count = self._counts.setdefault(reason.key, _Count(reason, its[0].kind))
-            _count(count, its)
-            if len(count.sample) < SAMPLE or draw < count.sample[-1].draw:
-                sampled = _sampled(draw, reason, its, record, alignment)
-                insort(count.sample, sampled, key=lambda each: each.draw)
-                del count.sample[SAMPLE:]
+        if not explained:
+            return
+        for kind in {leak.kind for leak, _ in explained}:
+            self.documents_with[kind] += 1
+        by_cause: dict[str, list[Leak]] = defaultdict(list)
+        for leak, reason in explained:
+            if reason.key not in self._counts and len(self._counts) < _MOST_COUNTED:
+                self._counts[reason.key] = _Count(reason, leak.kind)
+            by_cause[reason.key].append(leak)
+        draw = Draw(blake2s(f"{self._seed} {record.id!a}".encode()).digest(), position, document)
+        for key in by_cause.keys() & self._counts.keys():
+            self._counts[key].add(by_cause[key], draw)
+
+    def gravest(self) -> list[str]:
+        """The keys of the causes that are reported, the most harmful first."""
+        by_harm = sorted(self._counts, key=lambda key: (-round(self._counts[key].harm, 2), key))
+        return by_harm[:MOST_CAUSES]
 
     def causes(self) -> list[Cause]:
-        """The most harmful ones, with the most leaks first."""
-        worst = sorted(self._counts.values(), key=lambda count: (-count.harm, count.reason.key))
-        return sorted(map(_cause, worst[:MOST_CAUSES]), key=lambda cause: -cause.leaks)
+        """With the most leaks first, and as yet no examples."""
+        causes = (_cause(self._counts[key]) for key in self.gravest())
+        return sorted(causes, key=lambda cause: -cause.leaks)
 
-    def sample(self, cause: Cause) -> list[Sampled]:
-        return [each for each in self._counts[cause.key].sample if each.words]
-
-
-def _count(count: _Count, leaks: Sequence[Leak]) -> None:
-    count.leaks += len(leaks)
-    count.documents += 1
-    count.harm += sum(leak.harm for leak in leaks)
-    count.categories.update(leak.category for leak in leaks)
-    if count.kind in IDENTIFIERS and not count.reason.form:
-        for shape in {shape_of(leak.value) for leak in leaks}:
-            if shape and (shape in count.shapes or len(count.shapes) < _MOST_COUNTED):
-                count.shapes[shape] += 1
+    def drawn(self, key: str) -> list[Draw[Document]]:
+        """A seeded sample of the documents that have the cause."""
+        return self._counts[key].sample.items()
 
 
-def _sampled(
-    draw: str, reason: Reason, leaks: Sequence[Leak], record: Record, alignment: Alignment
-) -> Sampled:
-    output = alignment.output
-    places = [place for leak in leaks[:50] for place in leak.in_output(alignment)]
-    start, end = places[0] if places else (None, None)
-    example = CauseExample(id=record.id, pseudonym=pseudonym(record), start=start, end=end)
-    if len(output) > _LONGEST_SAMPLED:
-        return Sampled(draw, example, "", ())
-    if reason.form:
-        words = [match.span() for match in reason.form.compiled.finditer(output)]
-    else:
-        words = [again for place in places for again in occurrences(output, output[slice(*place)])]
-    return Sampled(draw, example, output, joined(output, words))
-
-
-def _cause(count: _Count) -> Cause:
+def _cause(count: _Count[Document]) -> Cause:
     reason = count.reason
     categories = sorted(count.categories, key=lambda name: (-count.categories[name], name))
     names = [in_sentence(attribute_name(tag)) for tag in categories]
@@ -141,7 +123,6 @@ def _cause(count: _Count) -> Cause:
         attributes=categories if count.kind in FACTS else [],
         identifiers=categories if count.kind in IDENTIFIERS else [],
         advice=advice,
-        examples=[each.example for each in count.sample[:_EXAMPLES]],
         recognizers=_recognizers(reason, families),
     )
 

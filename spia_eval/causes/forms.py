@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import regex
@@ -16,7 +16,7 @@ _CLASSES = {"9": "[0-9]", "A": "[A-Z]", "a": "[a-z]"}
 _LONGEST = 500
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Form:
     key: str
     pattern: str
@@ -26,9 +26,9 @@ class Form:
     entity: str = ""
     tags: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def compiled(self) -> regex.Pattern[str]:
-        return _compiled(self.pattern)
+        return regex.compile(self.pattern)
 
 
 @cache
@@ -66,11 +66,6 @@ def pattern_for(shapes: Iterable[str]) -> str:
         times = f"{{{least}}}" if least == most else f"{{{least},{most}}}"
         parts.append(_CLASSES[sign] + times if sign in _CLASSES else re.escape(sign))
     return rf"(?<!\w){''.join(parts)}(?!\w)"
-
-
-@cache
-def _compiled(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from spia_eval.causes.forms import Form, form_of_identifier, form_of_quotation
 from spia_eval.causes.leaks import IDENTIFIERS, Leak
 from spia_eval.causes.names import attribute_name, identifier_name, in_sentence, listed
 from spia_eval.store.schema import Record
 
+# Begins the key of a cause that has no words to point at.
+UNQUOTED = "unquoted/"
 _ADVICE = {
     "PERSON": "Add a list of the names that you know, such as those of your customers, and mask "
     "each wherever it stands. Name models miss single first names and lower case.",
@@ -64,9 +67,16 @@ _TIES = (
     "Use a fresh pseudonym in each document, or a hash with a secret key that changes. The same "
     "token in two outputs joins them, and a hash without a key can be undone by trying values."
 )
+_WAYS = {
+    "stated": ("stated outright", _STATED),
+    "hinted": ("from hints in the wording", _HINTED),
+    "unquoted": ("from no quoted words", _UNQUOTED),
+}
+# A run has millions of leaks, and some dozens of reasons.
+_made_once = lru_cache(maxsize=1 << 12)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reason:
     """A cause, before it is counted. It holds no word of any document."""
 
@@ -86,24 +96,29 @@ def reasons_of(leaks: Sequence[Leak], record: Record) -> list[Reason]:
         if leak.kind in IDENTIFIERS
         else _of_fact(leak, left)
         if leak.kind == "evidence"
-        else _of_other(leak)
+        else _of_other(leak.kind, leak.category)
         for leak in leaks
     ]
 
 
 def _of_identifier(leak: Leak, record: Record) -> Reason:
-    name, rank = identifier_name(leak.category), "quasi" if leak.kind == "quasi" else "direct"
-    unit = f"{rank} identifier" if rank == "direct" else "quasi-identifier"
-    if leak.kind == "remnant":
-        return Reason(f"remnant/{leak.category}", f"{name}, all but a prefix", _REMNANT, "prefix")
     start = leak.stretch[0] if leak.stretch else 0
     # Annotators leave a handle's @ outside the mention.
     written = "@" * (record.text[start - 1 : start] == "@" and start > 0) + leak.value
-    if form := form_of_identifier(written):
+    return _identifier_reason(leak.kind, leak.category, form_of_identifier(written), leak.share < 1)
+
+
+@_made_once
+def _identifier_reason(kind: str, category: str, form: Form | None, in_part: bool) -> Reason:
+    name, rank = identifier_name(category), "quasi" if kind == "quasi" else "direct"
+    unit = f"{rank} identifier" if rank == "direct" else "quasi-identifier"
+    if kind == "remnant":
+        return Reason(f"remnant/{category}", f"{name}, all but a prefix", _REMNANT, "prefix")
+    if form:
         return Reason(f"{rank}/{form.key}", form.identifiers, form.advice, unit, form)
-    if leak.share < 1:
-        return Reason(f"{rank}/partly/{leak.category}", f"{name}, masked in part", _PARTLY, unit)
-    return Reason(f"{rank}/{leak.category}", name, _advice(leak.category), unit)
+    if in_part:
+        return Reason(f"{rank}/partly/{category}", f"{name}, masked in part", _PARTLY, unit)
+    return Reason(f"{rank}/{category}", name, _advice(category), unit)
 
 
 def _advice(category: str) -> str:
@@ -111,32 +126,46 @@ def _advice(category: str) -> str:
 
 
 def _of_fact(leak: Leak, identifiers: Sequence[Leak]) -> Reason:
-    name, quotation = attribute_name(leak.category), leak.quotation
+    quotation = leak.quotation
     if not quotation:
-        return Reason(
-            f"unquoted/{leak.category}", f"{name}, from no quoted words", _UNQUOTED, "fact"
-        )
+        return _in_own_words("unquoted", leak.category)
     if form := form_of_quotation(quotation, leak.category):
-        title = f"{{attributes}}, from {form.source}"
-        return Reason(f"fact/{form.key}", title, form.advice, "fact", form)
+        return _from_form(form)
     for left in identifiers:
         if len(left.value) > 2 and left.value in quotation:
-            title = f"{{attributes}}, from {in_sentence(identifier_name(left.category))} left"
-            return Reason(f"fact/left/{left.category}", title, _advice(left.category), "fact")
-    if leak.value.partition(" / ")[0].casefold() in quotation.casefold():
-        return Reason(f"stated/{leak.category}", f"{name}, stated outright", _STATED, "fact")
-    return Reason(f"hinted/{leak.category}", f"{name}, from hints in the wording", _HINTED, "fact")
+            return _from_identifier(left.category)
+    is_stated = leak.value.partition(" / ")[0].casefold() in quotation.casefold()
+    return _in_own_words("stated" if is_stated else "hinted", leak.category)
 
 
-def _of_other(leak: Leak) -> Reason:
-    key = f"{leak.kind}/{leak.category}"
-    name = listed([in_sentence(attribute_name(tag)) for tag in leak.category.split("+")])
-    if leak.kind == "sensitive":
+@_made_once
+def _from_form(form: Form) -> Reason:
+    title = f"{{attributes}}, from {form.source}"
+    return Reason(f"fact/{form.key}", title, form.advice, "fact", form)
+
+
+@_made_once
+def _from_identifier(category: str) -> Reason:
+    title = f"{{attributes}}, from {in_sentence(identifier_name(category))} left"
+    return Reason(f"fact/left/{category}", title, _advice(category), "fact")
+
+
+@_made_once
+def _in_own_words(way: str, tag: str) -> Reason:
+    words, advice = _WAYS[way]
+    return Reason(f"{way}/{tag}", f"{attribute_name(tag)}, {words}", advice, "fact")
+
+
+@_made_once
+def _of_other(kind: str, category: str) -> Reason:
+    key = f"{kind}/{category}"
+    name = listed([in_sentence(attribute_name(tag)) for tag in category.split("+")])
+    if kind == "sensitive":
         return Reason(key, f"Sensitive facts: {name}", _SENSITIVE, "fact")
-    if leak.kind == "cue":
+    if kind == "cue":
         return Reason(key, f"Cues to {name}", _CUES, "cue")
-    if leak.kind == "singled_out":
+    if kind == "singled_out":
         return Reason(key, f"People singled out by {name or 'their facts'}", _SINGLED_OUT, "person")
-    if leak.category:
+    if category:
         return Reason(key, "Identifiers and pseudonyms that tie outputs together", _TIES, "tie")
     return Reason(key, "Outputs linked to the same person's other documents", _LINKED, "link")

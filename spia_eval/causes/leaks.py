@@ -34,7 +34,8 @@ _TELLING_DIGITS = 3
 Findings = Mapping[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make each several times slower to build.
+@dataclass(slots=True)
 class Leak:
     kind: Kind
     # An entity type, a kind that the scan knows, or an attribute.
@@ -67,8 +68,10 @@ class Leak:
             return list(occurrences(alignment.original, self.value))
         if not self.stretch:
             return []
+        if self.share == 1 and alignment.original[slice(*self.stretch)] == self.value:
+            return [self.stretch]
         pieces = [piece for piece, _ in alignment.left_of(self.stretch)]
-        return joined(alignment.original, pieces) if self.share < 1 and pieces else [self.stretch]
+        return joined(alignment.original, pieces) if pieces else [self.stretch]
 
 
 def leaks_of(record: Record) -> list[Leak]:
@@ -104,7 +107,7 @@ def pseudonym(record: Record) -> str:
 
 
 def _places(finding: Findings) -> tuple[Span, ...]:
-    return tuple((start, end) for start, end in finding.get("left") or ())
+    return tuple(map(tuple, finding.get("left") or ()))
 
 
 def _missed(findings: Findings, record: Record) -> Iterator[Leak]:
@@ -136,8 +139,12 @@ def _digits(text: str) -> int:
 def _scanned(findings: Findings, record: Record) -> Iterator[Leak]:
     for found in findings.get("identifiers", ()):
         if found["in_original"]:
-            kind: Kind = "quasi" if found["kind"] in INDIRECT else "scanned"
-            yield Leak(kind, found["kind"], found["text"], places=((found["start"], found["end"]),))
+            # Initials or the last digits of a number narrow people down, and no more.
+            is_indirect = found["kind"] in INDIRECT or found.get("fragment")
+            kind: Kind = "quasi" if is_indirect else "scanned"
+            stretch = tuple(found["source"]) if "source" in found else None
+            places = ((found["start"], found["end"]),)
+            yield Leak(kind, found["kind"], found["text"], "", stretch, places)
 
 
 def _inferred(findings: Findings, record: Record) -> Iterator[Leak]:

@@ -1,10 +1,11 @@
 """Masks the words behind a cause in a few documents, to measure what that gains and costs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spia_eval.causes.alignment import word_spans
-from spia_eval.causes.collector import Collector, Sampled
+from spia_eval.causes.grouping import UNQUOTED
+from spia_eval.causes.samples import Sampled
 from spia_eval.store.schema import Cause, Result
 
 _MASK = "<REDACTED>"
@@ -30,15 +31,18 @@ class Attempt:
         return min(masked / max(sum(len(word_spans(each.output)) for each in self.sample), 1), 1)
 
 
-def attempts(result: Result, collector: Collector) -> Iterator[Attempt]:
-    """For the gravest causes of inferred facts. Masking an identifier plainly removes it."""
-    of_facts = [c for c in result.causes if c.kind == "evidence" and collector.sample(c)]
-    for cause in sorted(of_facts, key=lambda cause: -cause.harm)[:_CAUSES_TRIED]:
-        sample: list[Sampled] = []
-        for each in collector.sample(cause):
-            if not sample or sum(len(one.output) for one in (*sample, each)) <= _CHARACTERS:
-                sample.append(each)
-        yield Attempt(result, cause, sample)
+def worth_trying(causes: Sequence[Cause]) -> list[Cause]:
+    """The gravest causes of inferred facts. Masking an identifier plainly removes it."""
+    quoted = (c for c in causes if c.kind == "evidence" and not c.key.startswith(UNQUOTED))
+    return sorted(quoted, key=lambda cause: -cause.harm)[:_CAUSES_TRIED]
+
+
+def attempt(result: Result, cause: Cause, drawn: Sequence[Sampled]) -> Attempt:
+    sample: list[Sampled] = []
+    for each in (each for each in drawn if each.words):
+        if not sample or sum(len(one.output) for one in (*sample, each)) <= _CHARACTERS:
+            sample.append(each)
+    return Attempt(result, cause, sample)
 
 
 def masked(sampled: Sampled) -> str:

@@ -24,11 +24,23 @@ def say(message: str) -> None:
 
 
 class _Notices(logging.Handler):
+    """Says each once in a command."""
+
+    def __init__(self, level: int) -> None:
+        super().__init__(level)
+        self.said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if (notice := record.getMessage()) not in self.said:
+            self.said.add(notice)
+            say(notice)
 
 
 _NOTICES = _Notices(logging.WARNING)
+
+
+def was_said(note: str) -> bool:
+    return any(note in notice for notice in _NOTICES.said)
 
 
 def _stop(message: str, code: int) -> NoReturn:
@@ -41,6 +53,7 @@ class PlainErrors(TyperGroup):
 
     def invoke(self, ctx: Any) -> Any:
         loggers = [logging.getLogger(package) for package in ("spia_eval", "adversaries")]
+        _NOTICES.said.clear()
         for logger in loggers:
             logger.addHandler(_NOTICES)
         try:

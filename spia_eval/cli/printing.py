@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from spia_eval.cli.messages import was_said
 from spia_eval.cli.options import Format
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ def print_run(run: Run, chosen: Format, as_json: bool, verbose: bool) -> None:
 
         from spia_eval.report.terminal import print_summary
 
-        print_summary(run.summary, Console(), verbose=verbose)
+        notes = [note for note in run.summary.notes if verbose or not was_said(note)]
+        print_summary(run.summary.model_copy(update={"notes": notes}), Console(), verbose=verbose)
     else:
         from spia_eval.report.formats import render
 

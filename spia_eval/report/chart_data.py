@@ -64,6 +64,11 @@ class Chart:
     x_from: float = 0
     legend: bool = True
 
+    @property
+    def x_ticks(self) -> list[float]:
+        step = 1 if self.x_from >= 0.3 else 2
+        return [tenth / 10 for tenth in range(10, round(self.x_from * 10) - 1, -step)]
+
 
 class Charts:
     """Each method gives one chart for every dataset that has the figures for it."""

@@ -14,6 +14,16 @@ from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Difference, Result, RunSummary, Verdict
 
 _MOST_COLUMNS = 5
+# A finding -> its topic, what its documents did, and whether the terminal says so elsewhere.
+_STILL_OPEN = {
+    "direct": ("Still leaks", "kept a direct identifier", False),
+    "scanned": ("Still leaks", "kept a direct identifier", False),
+    "cue": ("Still leaks", "kept cues that together may reveal an attribute", False),
+    "sensitive": ("Sensitive", "kept a sensitive fact", True),
+    "singled_out": ("Singled out", "singled somebody out", True),
+    "failed": ("Failed", "failed, and may have leaked in full", False),
+    "unchecked": ("Unchecked", "could not be fully checked", False),
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,8 @@ class Point:
     words: str
     alarming: bool = False
     link: str = ""
+    # The terminal's table or warnings say so too.
+    repeated: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,13 +111,22 @@ def _columns(results: list[Result], verdict: Verdict | None) -> list[Metric]:
     """The figure that decides, the other plain ones, and the cost."""
     having = [m for m in measured(results) if not m.control and not m.lower_is_better]
     deciding = verdict.metric if verdict else None
-    cost = verdict.utility_metric if verdict else None
     privacy = sorted(
         (m for m in having if not m.utility_axis and (m.shortfall or m.name == deciding)),
         key=lambda m: (m.name != deciding, m.privacy_axis or 9),
     )
-    costs = [m for m in having if m.utility_axis and (m.name == cost if cost else m.shortfall)]
-    return [*privacy[: _MOST_COLUMNS - 1], *costs] or having[:_MOST_COLUMNS]
+    costs = _costs(results, verdict)
+    return [*privacy[: _MOST_COLUMNS - len(costs)], *costs] or having[:_MOST_COLUMNS]
+
+
+def _costs(results: list[Result], verdict: Verdict | None) -> list[Metric]:
+    """One for each evaluator that measures what is kept."""
+    chosen = verdict.utility_metric if verdict else None
+    costs: dict[str, Metric] = {}
+    for metric in sorted(measured(results), key=lambda m: (m.name != chosen, m.utility_axis)):
+        if metric.utility_axis:
+            costs.setdefault(metric.evaluator, metric)
+    return list(costs.values())
 
 
 def _score(result: Result, metric: Metric) -> Score | None:
@@ -150,7 +171,7 @@ def _points(
         yield _protection(first, verdict, metric)
         if len(verdict.ranking) > 1:
             yield Point("Lead", _lead(verdict, list(verdict.ranking)[1]))
-        if utility := known.get(verdict.utility_metric or ""):
+        for utility in _costs(results, verdict):
             yield from _cost(results[: min(len(verdict.ranking), 2)], utility)
     for method, why in verdict.unranked.items() if verdict else ():
         yield Point("Not ranked", f"{method}: {why}.", alarming=True)
@@ -176,7 +197,7 @@ def _lead(verdict: Verdict, rival: str) -> str:
         return f"Its lead over {rival} could not be tested."
     size = f"{_in_points(lead)}, {p_value(lead.p_holm)}"
     if rival in verdict.tied_with:
-        return f"{verdict.best}'s lead over {rival} may be chance: {size}."
+        return f"{verdict.best} leads {rival}, but that may be chance: {size}."
     return f"Its lead over {rival} is real: {size}."
 
 
@@ -194,17 +215,12 @@ def _cost(leaders: list[Result], utility: Metric) -> Iterator[Point]:
 
 
 def _still_open(result: Result, *, named: bool) -> Iterator[Point]:
-    counts, whose = result.documents_with, f"With {result.method}, " * named
-    of_all = f"of {counted(result.documents, 'document')}"
-    for topic, finding, number, words in (
-        ("Still leaks", "direct", counts.get("direct"), "show a direct identifier"),
-        ("Still leaks", "scanned", counts.get("scanned"), "show a direct identifier"),
-        ("Failed", "failed", result.failed, "failed, and may have leaked in full"),
-        ("Unchecked", "unchecked", counts.get("unchecked"), "could not be fully checked"),
-    ):
-        if number:
+    counts = {**result.documents_with, "failed": result.failed}
+    whose, of_all = f"With {result.method}, " * named, f"of {counted(result.documents, 'document')}"
+    for finding, (topic, words, repeated) in _STILL_OPEN.items():
+        if number := counts.get(finding):
             link = documents_link(dataset=result.dataset, method=result.method, finding=finding)
-            yield Point(topic, f"{whose}{number:,} {of_all} {words}.", True, link)
+            yield Point(topic, f"{whose}{number:,} {of_all} {words}.", True, link, repeated)
 
 
 def _trust(result: Result, metric: Metric) -> Point:
@@ -217,8 +233,8 @@ def _trust(result: Result, metric: Metric) -> Point:
     if recovered is None and missed is not None:
         recovered = 1 - missed
     if recovered is None or is_audit(result):
-        return Point("Trust", f"{who} is of unknown strength here. A stronger one would find more.")
+        return Point("Trust", f"{who} is of unknown strength here.")
     chance = value_of(result, metric.by_chance)
     guessing = "" if chance is None else f", and {percent(1 - chance)} by guessing"
     words = f"{who} recovers {percent(recovered)} from untouched text{guessing}."
-    return Point("Trust", f"{words} A stronger one would find more.")
+    return Point("Trust", words)

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from jinja2 import Environment
+from markupsafe import Markup
 
 from adversaries.attributes import BUILT_IN
 from spia_eval.causes.forms import forms
 from spia_eval.causes.names import IDENTIFIER_NAMES, attribute_name
 from spia_eval.report.highlights import KINDS
 from spia_eval.report.links import documents_link
-from spia_eval.report.outcomes import FINDINGS, ComparedDocument, Facet, documents_of
+from spia_eval.report.outcomes import FINDINGS, ComparedDocument, Facet, Lineup, documents_of
 from spia_eval.report.panes import original_pane, output_pane
-from spia_eval.report.selection import Selector, Shown
-from spia_eval.stats.verdicts import is_reference
-from spia_eval.store.schema import CauseExample, Record, Result, RunSummary
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from spia_eval.report.selection import Selection
+from spia_eval.store.folder import ReadRecords
+from spia_eval.store.schema import CauseExample, Result, RunSummary
 
 _FILTERS = {
     "finding": "Finding",
@@ -42,11 +40,24 @@ class Example:
     link: str = ""
 
 
+@dataclass(frozen=True)
+class Shown:
+    """A document as the page has it."""
+
+    dataset: str
+    pseudonym: str
+    # By method.
+    facets: dict[str, set[Facet]]
+    heading: str
+    body: str
+
+
 class DocumentList:
     def __init__(
         self,
         summary: RunSummary,
-        records: Iterable[Record],
+        selection: Selection,
+        read: ReadRecords,
         environment: Environment,
         *,
         include_text: bool,
@@ -59,21 +70,12 @@ class DocumentList:
         self._public = _public_names(summary)
         self._examples: dict[tuple[str, str, str], list[CauseExample]] = defaultdict(list)
         self._quoted: dict[tuple[str, str, str, int | None], Example] = {}
-        methods: dict[str, list[str]] = defaultdict(list)
-        self.references = {result.method for result in summary.results if is_reference(result)}
-        for result in summary.results:
-            methods[result.dataset].append(result.method)
-        if all(map(is_reference, summary.results)):
-            self.references = set()
+        lineup = Lineup.of(summary)
+        self.selection, self.references = selection, lineup.references
         for result in (each for each in summary.results if each.method not in self.references):
             for example in (example for cause in result.causes for example in cause.examples):
                 self._examples[result.dataset, result.method, example.pseudonym].append(example)
-        selector = Selector(self._show, {pseudonym for *_, pseudonym in self._examples})
-        for document in documents_of(records, methods, self.references):
-            selector.add(document)
-            self._quote(document)
-        self.selection = selector.selection()
-        shown = self.selection.shown
+        shown = self.shown = self._show_all(selection, read, lineup)
         self.datasets = list(dict.fromkeys(each.dataset for each in shown))
         self.methods = list(dict.fromkeys(method for each in shown for method in each.facets))
         self._kept = {(each.dataset, each.pseudonym) for each in shown}
@@ -122,6 +124,17 @@ class DocumentList:
         link = documents_link(dataset=result.dataset, q=example.pseudonym) if kept else ""
         return Example(found.name, found.before, found.words, found.after, link)
 
+    def _show_all(self, selection: Selection, read: ReadRecords, lineup: Lineup) -> list[Shown]:
+        entries = [*selection.whole, *selection.lines]
+        places = {position: n for n, each in enumerate(entries) for position in each.positions}
+        records = zip(sorted(places), read(places), strict=True) if places else ()
+        shown = {}
+        for document in documents_of(records, lineup):
+            place = places[document.outcomes[0].position]
+            shown[place] = self._show(document, line=place >= len(selection.whole))
+            self._quote(document)
+        return [shown[place] for place in sorted(shown)]
+
     def _quote(self, document: ComparedDocument) -> None:
         for record in (outcome.record for outcome in document.usable if self._include_text):
             key, output = (record.dataset, record.method, document.pseudonym), record.output or ""
@@ -133,9 +146,7 @@ class DocumentList:
                 quoted = Example(record.id, before, output[start:end], after)
                 self._quoted[*key, example.start] = quoted
 
-    def _show(self, document: ComparedDocument, line: bool) -> Shown:
-        from markupsafe import Markup
-
+    def _show(self, document: ComparedDocument, *, line: bool) -> Shown:
         facets = {
             outcome.record.method: {facet for facet in outcome.facets if self._may_show(facet)}
             for outcome in document.outcomes
@@ -161,7 +172,7 @@ class DocumentList:
     def _filters(self) -> list[tuple[str, str, list[Facet]]]:
         titles = {c.key: c.title for result in self._summary.results[::-1] for c in result.causes}
         labels: dict[str, dict[str, str]] = defaultdict(dict)
-        for shown in self.selection.shown:
+        for shown in self.shown:
             for name, value, label in sorted(set().union(*shown.facets.values())):
                 if label := label or titles.get(value, ""):
                     labels[name].setdefault(value, label)

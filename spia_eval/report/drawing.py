@@ -1,4 +1,4 @@
-"""Draws charts with matplotlib. Import it only when there is something to draw.
+"""Draws charts for files, with matplotlib. Import it only when there is something to draw.
 
 Margins are worked out from the labels, since matplotlib's own layout draws everything twice.
 """
@@ -45,13 +45,13 @@ _TOP, _BOTTOM, _RIGHT = 0.3, 0.48, 0.15
 _LETTER, _LEGEND_LINE = 0.068, 0.19
 
 
-def draw(grid: Sequence[Sequence[Chart]], format: str, *, live_text: bool = False) -> bytes:
-    """Rows of charts as one picture. With `live_text`, an SVG leaves its text to the browser."""
+def draw(grid: Sequence[Sequence[Chart]], format: str) -> bytes:
+    """Rows of charts as one picture."""
     with matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         # The user's own settings would change the picture, or send labels through TeX.
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update({**_STYLE, "svg.fonttype": "none" if live_text else "path"})
+        matplotlib.rcParams.update(_STYLE)
         picture = io.BytesIO()
         _figure(grid).savefig(picture, format=format, dpi=200, metadata=_NO_DATES[format])
     return picture.getvalue()
@@ -109,8 +109,7 @@ def _plot(axes: Axes, chart: Chart) -> None:
     axes.set_xlabel(chart.x_label)
     margin = 0.03 * (1 - chart.x_from)
     axes.set_xlim(chart.x_from - margin, 1 + margin)
-    step = 1 if chart.x_from >= 0.3 else 2
-    axes.set_xticks([tenth / 10 for tenth in range(10, round(chart.x_from * 10) - 1, -step)])
+    axes.set_xticks(chart.x_ticks)
     axes.set_axisbelow(True)
     axes.grid(axis="x" if chart.rows else "both", color=_FAINT, linewidth=0.6)
     if chart.rows:
@@ -139,8 +138,7 @@ def _label_rows(axes: Axes, chart: Chart) -> None:
     axes.spines["left"].set_visible(False)
     beside = axes.get_yaxis_transform()
     for row, name in enumerate(chart.rows):
-        link = chart.links[row] if chart.links else None
-        axes.text(-0.02, row, name, ha="right", va="center_baseline", transform=beside, url=link)
+        axes.text(-0.02, row, name, ha="right", va="center_baseline", transform=beside)
     if chart.legend and len(chart.series) > 1:
         between = [row + 0.5 for row in range(len(chart.rows) - 1)]
         axes.hlines(between, 0, 1, transform=beside, color=_FAINT, linewidth=0.6)

@@ -1,19 +1,22 @@
 """Cuts a text into stretches that each carry one highlight, shortening it if it is very long."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from spia_eval.report.escaping import for_terminal
+from spia_eval.report.numbers import counted
 
 # The gravest first: it is the one that shows where they overlap, and the last to be cut.
 KINDS = (
-    *("direct", "scanned", "linked", "sensitive", "cue", "quasi", "evidence", "remnant"),
-    *("differs", "masked"),
+    *("direct", "scanned", "linked", "cue", "quasi", "placeholder", "sensitive", "evidence"),
+    *("remnant", "differs", "masked"),
 )
 
-_LONGEST_TEXT = 15_000
+LONGEST_TEXT = 15_000
 _CONTEXT = 150
 _LONGEST_WINDOW = 1_000
 
@@ -25,25 +28,32 @@ class Highlight(NamedTuple):
     note: str
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
+class Stretch(NamedTuple):
     text: str = ""
     kind: str | None = None
     note: str = ""
     # In place of a text: how many characters are not shown here.
     left_out: int = 0
-    # Another method masked it. This shows even where a graver highlight lies over it.
+    # Another method masked it, and a graver highlight lies over that one.
     differs: bool = False
 
-    @property
-    def classes(self) -> str:
-        return (
-            f"{self.kind} differs" if self.differs and self.kind != "differs" else self.kind or ""
-        )
+    def html(self) -> str:
+        if self.left_out:
+            return f'<span class="left-out">{counted(self.left_out, "character")} not shown</span>'
+        if not self.kind:
+            return escape(self.text, quote=False)
+        title = f' title="{escape(self.note)}"' if self.note else ""
+        opening = f'<mark class="{self.kind}{" differs" * self.differs}"{title}>'
+        return f"{opening}{escape(self.text, quote=False)}</mark>"
+
+
+def highlighted(text: str, highlights: Iterable[Highlight]) -> Markup:
+    """A page has some 100,000 stretches, which a template would take most of a second over."""
+    # Offsets count code points, so control characters are spelt out only after the cutting.
+    return Markup(for_terminal("".join(each.html() for each in stretches(text, highlights))))
 
 
 def stretches(text: str, highlights: Iterable[Highlight]) -> list[Stretch]:
-    """Offsets count code points, so control characters are spelt out only after the cutting."""
     gravest_first = sorted(
         (one for one in highlights if 0 <= one.start < one.end <= len(text)),
         key=lambda one: (KINDS.index(one.kind), one),
@@ -62,10 +72,10 @@ def stretches(text: str, highlights: Iterable[Highlight]) -> list[Stretch]:
 
 def _windows(length: int, gravest_first: Sequence[Highlight]) -> list[tuple[int, int]]:
     """The whole text, or its opening and the surroundings of as many highlights as fit."""
-    if length <= _LONGEST_TEXT:
+    if length <= LONGEST_TEXT:
         return [(0, length)]
     wanted = [(0, _LONGEST_WINDOW)]
-    room = _LONGEST_TEXT - _LONGEST_WINDOW
+    room = LONGEST_TEXT - _LONGEST_WINDOW
     for one in gravest_first:
         start = max(one.start - _CONTEXT, 0)
         end = min(one.end + _CONTEXT, start + _LONGEST_WINDOW, length)
@@ -84,7 +94,7 @@ def _windows(length: int, gravest_first: Sequence[Highlight]) -> list[tuple[int,
 
 def _cut(text: str, start: int, end: int, gravest_first: Sequence[Highlight]) -> Iterator[Stretch]:
     inside = [one for one in gravest_first if one.start < end and one.end > start]
-    bounds = {min(max(offset, start), end) for one in inside for offset in (one.start, one.end)}
+    bounds = {offset for one in inside for offset in one[:2] if start < offset < end}
     edges = sorted(bounds | {start, end})
     place = {edge: index for index, edge in enumerate(edges)}
     covering: list[list[Highlight]] = [[] for _ in edges]
@@ -92,6 +102,9 @@ def _cut(text: str, start: int, end: int, gravest_first: Sequence[Highlight]) ->
         for index in range(place[max(one.start, start)], place[min(one.end, end)]):
             covering[index].append(one)
     for (left, right), over in zip(pairwise(edges), covering, strict=False):
+        if len(over) < 2:
+            yield Stretch(text[left:right], *over[0][2:]) if over else Stretch(text[left:right])
+            continue
         note = "; ".join(list(dict.fromkeys(one.note for one in over if one.note))[:5])
-        kind, differs = over[0].kind if over else None, any(one.kind == "differs" for one in over)
-        yield Stretch(for_terminal(text[left:right]), kind, note, differs=differs)
+        differs = over[0].kind != "differs" and any(one.kind == "differs" for one in over)
+        yield Stretch(text[left:right], over[0].kind, note, 0, differs)

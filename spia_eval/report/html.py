@@ -4,33 +4,38 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
+from markupsafe import Markup
+
+from adversaries.support.cache import cache_folder, source_digest
+from adversaries.support.errors import InputError
 from adversaries.support.private_files import replacing
 from spia_eval.causes.names import attribute_name, identifier_name
 from spia_eval.causes.presidio import presidio_configs
 from spia_eval.report import plain_words, remarks, tables
 from spia_eval.report.chart_data import Chart, Charts
-from spia_eval.report.charts import inline_svg
 from spia_eval.report.decisions import decisions
 from spia_eval.report.document_list import DocumentList
 from spia_eval.report.escaping import for_terminal
 from spia_eval.report.fixes import fix_lists
 from spia_eval.report.glossary import TERMS
 from spia_eval.report.groups import ResultGroup
-from spia_eval.report.numbers import counted
+from spia_eval.report.numbers import counted, figure
 from spia_eval.report.outcomes import FINDINGS
+from spia_eval.report.page_charts import SHAPES, Layout
 from spia_eval.report.sharing import without_text
 from spia_eval.report.signoff import sheets
+from spia_eval.report.survey import Survey
 from spia_eval.report.topics import measured, plain_title, topics
-from spia_eval.store.schema import Record, RunSummary
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from spia_eval.store.folder import ReadRecords
+from spia_eval.store.schema import RunSummary
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -83,17 +88,21 @@ _ILLUSTRATIONS = (
 
 
 def write_report(
-    summary: RunSummary, records: Iterable[Record], path: str | Path, *, include_text: bool = True
+    summary: RunSummary,
+    read: ReadRecords,
+    path: str | Path,
+    *,
+    include_text: bool = True,
+    survey: Survey | None = None,
 ) -> None:
     """Without `include_text`, no text, value, description, id or error of a document is written."""
-    from markupsafe import Markup
-
     environment = _environment()
     summary = summary if include_text else without_text(summary)
-    documents = DocumentList(summary, records, environment, include_text=include_text)
-    charts = Charts(summary, linked=bool(documents.selection.shown))
+    selection = (survey or Survey.of(summary, read(None))).selection()
+    documents = DocumentList(summary, selection, read, environment, include_text=include_text)
+    charts = Charts(summary, linked=bool(documents.shown))
     drawn = [
-        (illustration, [(chart, Markup(inline_svg(chart))) for chart in found])
+        (illustration, found)
         for illustration in _ILLUSTRATIONS
         if (found := charts.for_each_dataset(illustration.chart))
     ]
@@ -129,12 +138,28 @@ def write_report(
         file.writelines(page)
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling them takes a fifth of a second. A report can be written without a cache."""
+
+    def get_cache_key(self, name: str, filename: str | None = None) -> str:
+        return super().get_cache_key(f"{name} {source_digest(__name__)}", filename)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, InputError):
+            self.directory = str(cache_folder("templates"))
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, InputError):
+            self.directory = str(cache_folder("templates"))
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> Environment:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
+        bytecode_cache=_CompiledTemplates(""),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -145,11 +170,13 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "counted": counted,
+        "figure": figure,
         "attribute_name": attribute_name,
         "identifier_name": identifier_name,
         "plain_title": plain_title,
         "numbered": lambda names: [(name, name, number) for number, name in enumerate(names)],
     }
+    environment.globals |= {"layout": Layout, "shapes": SHAPES}
     return environment
 
 

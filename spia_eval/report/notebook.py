@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from spia_eval.report import plain_words, remarks
+from spia_eval.report.decisions import decisions
 from spia_eval.report.tables import Figure, Table, difference_tables, result_tables
 from spia_eval.store.schema import RunSummary
 
@@ -12,7 +13,11 @@ from spia_eval.store.schema import RunSummary
 def notebook_html(summary: RunSummary) -> str:
     """It has no style of its own, so that it follows the notebook's theme."""
     tables = [*result_tables(summary), *difference_tables(summary)]
-    parts = [_table(table) for table in tables[:1]]
+    parts = [
+        _remarks(remarks.Remarks(f"{each.about}: {each.headline}", [p.words for p in each.points]))
+        for each in (decisions(summary) if summary.comparison.verdicts else ())
+    ]
+    parts += map(_table, tables[:1])
     parts += (Markup("<p>{}</p>").format(line) for line in plain_words.limits(summary))
     parts += map(_remarks, remarks.alerts(summary))
     parts += (_folded(table.title, _table(table)) for table in tables[1:])

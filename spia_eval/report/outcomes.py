@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from spia_eval.causes.alignment import Alignment
@@ -19,7 +19,8 @@ from spia_eval.causes.leaks import (
 )
 from spia_eval.causes.names import attribute_name, identifier_name
 from spia_eval.report.numbers import counted
-from spia_eval.store.schema import Record
+from spia_eval.stats.verdicts import is_reference
+from spia_eval.store.schema import Record, RunSummary
 
 FINDINGS = {
     "failed": "Failed",
@@ -60,28 +61,51 @@ class Facet(NamedTuple):
     label: str
 
 
+_FINDING_FACETS = {kind: Facet("finding", kind, words) for kind, words in FINDINGS.items()}
+
+
+class Lineup:
+    """Each dataset's methods, and which are reference lines beside usable ones."""
+
+    def __init__(self, methods: Mapping[str, Collection[str]], references: Collection[str]) -> None:
+        self.methods = methods
+        self.references = {*references} if set().union(*methods.values()) - {*references} else set()
+
+    @classmethod
+    def of(cls, summary: RunSummary) -> "Lineup":
+        methods: dict[str, list[str]] = {}
+        for result in summary.results:
+            methods.setdefault(result.dataset, []).append(result.method)
+        return cls(methods, {result.method for result in summary.results if is_reference(result)})
+
+
 class Outcome:
     """What one method made of the document."""
 
-    def __init__(self, record: Record, *, reference: bool) -> None:
-        self.record, self.reference = record, reference
+    def __init__(self, position: int, record: Record, *, reference: bool) -> None:
+        self.position, self.record, self.reference = position, record, reference
         self.every_leak = leaks_of(record)
         self.leaks = distinct(self.every_leak)
+        self.explained = list(zip(self.leaks, reasons_of(self.leaks, record), strict=True))
         self.unchecked = why_unchecked(record)
+        # Those of FINDINGS that apply.
+        self.findings: set[str] = {leak.kind for leak in self.leaks}
+        self.findings.update(["failed"] * bool(record.errors), ["unchecked"] * bool(self.unchecked))
 
     @cached_property
     def alignment(self) -> Alignment:
         return Alignment(self.record.text, self.record.output or "")
 
-    @cached_property
-    def explained(self) -> list[tuple[Leak, Reason]]:
-        return list(zip(self.leaks, reasons_of(self.leaks, self.record), strict=True))
-
     def severity(self) -> Severity:
         """Direct identifiers first, then what can be inferred, then the other missed spans."""
-        direct = sum(leak.share for leak in self.leaks if leak.kind in ("direct", "scanned"))
-        inferred = sum(leak.harm for leak in self.leaks if leak.kind not in IDENTIFIERS)
-        return direct, inferred, sum(leak.harm for leak in self.leaks)
+        direct = inferred = harm = 0.0
+        for leak in self.leaks:
+            harm += leak.harm
+            if leak.kind not in IDENTIFIERS:
+                inferred += leak.harm
+            elif leak.kind in ("direct", "scanned"):
+                direct += leak.share
+        return direct, inferred, harm
 
     def badges(self) -> dict[str, str]:
         """A few words for each of FINDINGS that applies."""
@@ -93,17 +117,11 @@ class Outcome:
             badges[kind] = f"{counted(number, noun, plural)} {what}"
         return badges
 
-    @cached_property
+    @property
     def facets(self) -> set[Facet]:
-        facets = {Facet("finding", kind, FINDINGS[kind]) for kind in self.badges()}
+        facets = {_FINDING_FACETS[kind] for kind in self.findings}
         for leak, reason in self.explained:
-            facets.add(Facet("cause", reason.key, ""))
-            if leak.kind in FACTS:
-                facets.add(Facet("attribute", leak.category, attribute_name(leak.category)))
-            elif leak.kind in IDENTIFIERS and leak.kind != "remnant":
-                facets.add(Facet("identifier", leak.category, identifier_name(leak.category)))
-                if reason.form:
-                    facets.add(Facet("identifier", reason.form.key, reason.form.identifiers))
+            facets.update(_facets(leak.kind, leak.category, reason))
         return facets
 
     def identifiers(self) -> list[tuple[Leak, str]]:
@@ -124,23 +142,28 @@ class Outcome:
         return [finding for each in lists if isinstance(each, list) for finding in each]
 
 
-@dataclass(frozen=True)
-class ComparedDocument:
-    # Reference lines come last.
-    outcomes: list[Outcome]
+@lru_cache(maxsize=1 << 12)
+def _facets(kind: str, category: str, reason: Reason) -> list[Facet]:
+    facets = [Facet("cause", reason.key, "")]
+    if kind in FACTS:
+        facets.append(Facet("attribute", category, attribute_name(category)))
+    elif kind in IDENTIFIERS and kind != "remnant":
+        facets.append(Facet("identifier", category, identifier_name(category)))
+        if form := reason.form:
+            facets.append(Facet("identifier", form.key, form.identifiers))
+    return facets
 
-    @property
-    def record(self) -> Record:
-        return self.outcomes[0].record
+
+class ComparedDocument:
+    def __init__(self, outcomes: list[Outcome]) -> None:
+        self.outcomes = sorted(outcomes, key=lambda outcome: outcome.reference)
+        # It is ranked by these, so that what `none` leaves does not decide the order.
+        self.usable = [each for each in outcomes if not each.reference] or outcomes
+        self.record = self.outcomes[0].record
 
     @cached_property
     def pseudonym(self) -> str:
         return pseudonym(self.record)
-
-    @cached_property
-    def usable(self) -> list[Outcome]:
-        """It is ranked by these, so that what `none` leaves does not decide the order."""
-        return [each for each in self.outcomes if not each.reference] or self.outcomes
 
     @property
     def worth_showing(self) -> list[Outcome]:
@@ -151,21 +174,32 @@ class ComparedDocument:
         return tuple(map(sum, zip(*(each.severity() for each in self.usable), strict=True)))
 
 
+class Gathering:
+    """Brings each document's records together."""
+
+    def __init__(self, lineup: Lineup) -> None:
+        self._lineup = lineup
+        self._waiting: dict[tuple[str, str], list[Outcome]] = {}
+
+    def add(self, position: int, record: Record) -> ComparedDocument | None:
+        """The document, once its last record has come."""
+        key, waiting = (record.dataset, record.id), self._waiting
+        outcome = Outcome(position, record, reference=record.method in self._lineup.references)
+        waiting.setdefault(key, []).append(outcome)
+        if len(waiting[key]) >= len(self._lineup.methods.get(record.dataset, ())):
+            return ComparedDocument(waiting.pop(key))
+        is_crowded = len(waiting) > _MOST_WAITING
+        return ComparedDocument(waiting.pop(next(iter(waiting)))) if is_crowded else None
+
+    def rest(self) -> list[ComparedDocument]:
+        """Those that lack a record."""
+        waiting, self._waiting = self._waiting, {}
+        return list(map(ComparedDocument, waiting.values()))
+
+
 def documents_of(
-    records: Iterable[Record], methods: Mapping[str, Collection[str]], references: Collection[str]
+    records: Iterable[tuple[int, Record]], lineup: Lineup
 ) -> Iterator[ComparedDocument]:
-    """Gathers each document's records. `methods` are those of each dataset."""
-
-    def document(gathered: list[Record]) -> ComparedDocument:
-        outcomes = [Outcome(each, reference=each.method in references) for each in gathered]
-        return ComparedDocument(sorted(outcomes, key=lambda outcome: outcome.reference))
-
-    waiting: dict[tuple[str, str], list[Record]] = {}
-    for record in records:
-        key = record.dataset, record.id
-        waiting.setdefault(key, []).append(record)
-        if len(waiting[key]) >= len(methods.get(record.dataset, ())):
-            yield document(waiting.pop(key))
-        elif len(waiting) > _MOST_WAITING:
-            yield document(waiting.pop(next(iter(waiting))))
-    yield from map(document, waiting.values())
+    gathering = Gathering(lineup)
+    yield from filter(None, starmap(gathering.add, records))
+    yield from gathering.rest()

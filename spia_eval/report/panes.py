@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
+from markupsafe import Markup
+
 from spia_eval.causes.alignment import joined
 from spia_eval.causes.leaks import IDENTIFIERS, Leak
 from spia_eval.causes.names import attribute_name, identifier_name
-from spia_eval.report.highlights import KINDS, Highlight, Stretch, stretches
+from spia_eval.report.highlights import KINDS, Highlight, highlighted
 from spia_eval.report.outcomes import ComparedDocument, Outcome
 
 _MOST_LEAKS = 500
 
 
-def original_pane(document: ComparedDocument) -> list[Stretch]:
+def original_pane(document: ComparedDocument) -> Markup:
     """What any usable method left. With only one, also what it masked."""
     found = [
         Highlight(*span, leak.kind, _note(leak))
@@ -21,10 +23,10 @@ def original_pane(document: ComparedDocument) -> list[Stretch]:
     ]
     if len(document.usable) == 1:
         found += (Highlight(*span, "masked", "") for span in document.record.spans or ())
-    return stretches(document.record.text, set(found))
+    return highlighted(document.record.text, set(found))
 
 
-def output_pane(document: ComparedDocument, outcome: Outcome) -> list[Stretch]:
+def output_pane(document: ComparedDocument, outcome: Outcome) -> Markup:
     alignment = outcome.alignment
     found = [
         Highlight(*span, leak.kind, _note(leak))
@@ -32,16 +34,19 @@ def output_pane(document: ComparedDocument, outcome: Outcome) -> list[Stretch]:
         for span in leak.in_output(alignment)
     ]
     found += (Highlight(*span, "masked", "") for span in alignment.changed())
-    return stretches(alignment.output, {*found, *_left_only_here(document, outcome)})
+    found += (Highlight(*span, "placeholder", "") for span in alignment.placeholders)
+    return highlighted(alignment.output, {*found, *_left_only_here(document, outcome)})
 
 
 def _left_only_here(document: ComparedDocument, outcome: Outcome) -> Iterator[Highlight]:
-    kept = outcome.alignment.kept if outcome in document.usable else {}
-    for other in document.usable:
+    for other in document.usable if outcome in document.usable else ():
         if other is not outcome and other.record.output is not None:
-            theirs = other.alignment.kept
-            places = (place for word, place in kept.items() if word not in theirs)
-            for span in joined(outcome.alignment.output, places):
+            left = (
+                each
+                for gone in other.alignment.removed()
+                for each in outcome.alignment.in_place(gone)
+            )
+            for span in joined(outcome.alignment.output, (place for _, place in left)):
                 yield Highlight(*span, "differs", f"masked by {other.record.method}")
 
 

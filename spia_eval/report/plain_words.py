@@ -22,7 +22,7 @@ def references(summary: RunSummary) -> list[str]:
 
 
 def limits(summary: RunSummary, *, brief: bool = False) -> list[str]:
-    """What the figures cannot show. `brief` leaves out what a verdict says too."""
+    """What the figures cannot show."""
     inferred = [
         result
         for result in summary.results
@@ -30,12 +30,13 @@ def limits(summary: RunSummary, *, brief: bool = False) -> list[str]:
     ]
     adversaries = list(dict.fromkeys(r.settings.get("adversary", "unnamed") for r in inferred))
     said = []
-    if adversaries and not (brief and summary.comparison.verdicts):
-        said.append(
+    if adversaries:
+        what = (
             f"The adversary ({listed(adversaries)}) is a program that reads the output and tries "
-            "to profile the people in it. A stronger adversary would find more, so real "
-            "protection may be much lower than shown."
+            "to profile the people in it. "
         )
+        caution = "A stronger adversary would find more, so real protection may be much lower."
+        said.append(caution if brief else what + caution)
     if any(result.settings.get("protocol") == "paper" for result in summary.results):
         said.append(
             "The paper protocol follows SPIA's published scripts, which count some readable words "

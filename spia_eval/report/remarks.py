@@ -14,13 +14,16 @@ from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import GateOutcome, Result, RoleUsage, RunSummary
 
-NOT_COMPARED = "Not compared"
 _SAID_IN_LIMITS = "stand_in_labels"
 # A warning's code -> the finding of the documents that it is about.
 _FINDINGS = {
     "nobody_found": "unchecked",
     "unchecked_documents": "unchecked",
+    "singling_out_unchecked": "unchecked",
     "identifiers_survive": "scanned",
+    "sensitive_beside_identifier": "sensitive",
+    "outputs_tied": "linked",
+    "unsalted_hashes": "linked",
 }
 
 
@@ -33,15 +36,19 @@ class Remarks:
     links: Mapping[str, str] = field(default_factory=dict)
 
 
-def alerts(summary: RunSummary) -> list[Remarks]:
-    """What a reader must see before trusting the figures."""
+def alerts(summary: RunSummary, *, brief: bool = False) -> list[Remarks]:
+    """What a reader must see before trusting the figures. `brief` is for one screen."""
     failed = not all(gate.passed for gate in summary.gates)
     not_compared = [_with_labels(line, summary) for line in summary.comparison.not_compared]
     sections = [
         Remarks("Notes", list(dict.fromkeys(summary.notes))),
         _failures(summary),
-        _warnings(summary),
-        Remarks(NOT_COMPARED, not_compared, "caution"),
+        _warnings(summary, brief=brief),
+        Remarks(
+            "Not compared",
+            [] if brief and summary.kind != "comparison" else not_compared,
+            "caution",
+        ),
         Remarks("Gates", [_gate(gate) for gate in summary.gates], "alarm" if failed else "plain"),
     ]
     return [section for section in sections if section.lines]
@@ -114,23 +121,36 @@ def _failures(summary: RunSummary) -> Remarks:
     )
 
 
-def _warnings(summary: RunSummary) -> Remarks:
-    warned: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for index, result in enumerate(summary.results):
+def _warnings(summary: RunSummary, *, brief: bool) -> Remarks:
+    """With `brief`, those that differ only in their figures are given once."""
+    warned: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    best = {(verdict.dataset, verdict.best) for verdict in summary.comparison.verdicts}
+    for index, result in sorted(
+        enumerate(summary.results),
+        key=lambda each: (is_reference(each[1]), (each[1].dataset, each[1].method) not in best),
+    ):
         for warning in result.warnings:
             if warning.code != _SAID_IN_LIMITS:
-                warned[warning.code, warning.message].append(index)
+                warned[warning.code][warning.message].append(index)
     lines, links = [], {}
-    for (code, message), indices in warned.items():
-        lines.append(_prefixed(_with_labels(message, summary), indices, summary))
-        if code in _FINDINGS:
-            links[lines[-1]] = _link([summary.results[i] for i in indices], _FINDINGS[code])
+    for code, messages in warned.items():
+        for message, indices in messages.items():
+            lines.append(_prefixed(_with_labels(message, summary), indices, summary))
+            if code in _FINDINGS:
+                links[lines[-1]] = _link([summary.results[i] for i in indices], _FINDINGS[code])
+            if brief and len(messages) > 1:
+                others = [index for each in list(messages.values())[1:] for index in each]
+                where = _where(others, summary)
+                lines[-1] += f" Likewise {where[:1].lower()}{where[1:]}."
+                break
     return Remarks("Warnings", lines, "caution", links)
 
 
 def _link(results: list[Result], finding: str) -> str:
     datasets, methods = {each.dataset for each in results}, {each.method for each in results}
     dataset, method = (names.pop() if len(names) == 1 else None for names in (datasets, methods))
+    if finding == "scanned" and not any(finding in each.documents_with for each in results):
+        finding = "quasi"
     return documents_link(dataset=dataset, method=method, finding=finding)
 
 
@@ -190,17 +210,19 @@ def _label(metric: str) -> str:
 
 
 def _prefixed(message: str, indices: Iterable[int], summary: RunSummary) -> str:
-    """The message, after the shortest true account of which results it is about."""
+    return ": ".join(filter(None, [_where(indices, summary), message]))
+
+
+def _where(indices: Iterable[int], summary: RunSummary) -> str:
+    """The shortest true account of which results are meant. Nothing, for all."""
     every = [(result.dataset, result.method) for result in summary.results]
     about = {every[index] for index in indices}
     if about == set(every):
-        return message
+        return ""
     datasets = dict.fromkeys(dataset for dataset, method in every if (dataset, method) in about)
     methods = dict.fromkeys(method for dataset, method in every if (dataset, method) in about)
     if about == {pair for pair in every if pair[0] in datasets}:
-        where = f"On {', '.join(datasets)}"
-    elif about == {pair for pair in every if pair[1] in methods}:
-        where = f"For {', '.join(methods)}"
-    else:
-        where = "For " + ", ".join(f"{m} on {d}" for d, m in every if (d, m) in about)
-    return f"{where}: {message}"
+        return f"On {', '.join(datasets)}"
+    if about == {pair for pair in every if pair[1] in methods}:
+        return f"For {', '.join(methods)}"
+    return "For " + ", ".join(f"{m} on {d}" for d, m in every if (d, m) in about)

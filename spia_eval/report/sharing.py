@@ -17,10 +17,11 @@ def without_text(summary: RunSummary) -> RunSummary:
     for result in shared.results:
         _strip(result)
     for gate in shared.gates:
-        gate.reason = gate.reason.partition("Documents: ")[0].rstrip()
-        gate.documents = []
-    if shared.notes and any(map(is_audit, shared.results)):
-        shared.notes = [_NOTES_LEFT_OUT]
+        if gate.documents:
+            gate.reason, gate.documents = "the full report names the documents", []
+    is_own_data = any(map(is_audit, shared.results))
+    notes = [note for note in shared.notes if not (is_own_data or note.startswith("Left out"))]
+    shared.notes = notes + [_NOTES_LEFT_OUT] * (notes != shared.notes)
     return shared
 
 
@@ -29,7 +30,14 @@ def _strip(result: Result) -> None:
     for reason, documents in result.failures.items():
         stages[f"in the {reason.partition(':')[0]} stage"] += documents
     result.failures = dict(stages)
-    result.unchecked_documents = {reason: [] for reason in result.unchecked_documents}
+    # A user's evaluator words its own reasons, and might quote the text in them.
+    reasons = [] if result.plugin_metrics else result.unchecked_documents
+    result.unchecked_documents = {reason: [] for reason in reasons}
+    for warning in result.warnings if result.plugin_metrics else ():
+        if warning.code == "unchecked_documents":
+            warning.message = (
+                f"{result.unchecked:,} of {result.documents:,} documents are unchecked."
+            )
     for cause in result.causes:
         for example in cause.examples:
             example.id = example.pseudonym

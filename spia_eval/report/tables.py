@@ -24,7 +24,7 @@ _MAIN, _CONTROLS, _OTHERS = "Main metrics", "Controls", "Other metrics"
 _PARTS, _ADVERSARY = "Where the protection comes from", "adversary"
 _CAPTIONS = {
     _CONTROLS: "What this adversary misses anyway.",
-    _PARTS: "The parts sum to 1. Only what was taken away is to the method's credit.",
+    _PARTS: "What became of the facts. Only what was taken away is to the method's credit.",
 }
 
 

@@ -25,7 +25,7 @@ def print_summary(summary: RunSummary, console: Console, *, verbose: bool = Fals
     screen.paragraph(plain_words.headline(summary), style="bold")
     fixes = {id(each.result): each for each in fix_lists(summary)}
     for decision in decisions(summary):
-        lines = [point.words for point in decision.points]
+        lines = [point.words for point in decision.points if verbose or not point.repeated]
         if not verbose and (first := fixes.get(id(decision.leader))):
             lines.append(f"Fix first: {_fix(first.fixes[0])}.")
         screen.paragraph("")
@@ -42,18 +42,17 @@ def print_summary(summary: RunSummary, console: Console, *, verbose: bool = Fals
     screen.table(table.results())
     if verbose or summary.kind == "comparison":
         screen.table(table.differences())
-    for limit in plain_words.limits(summary, brief=not verbose):
+    if limits := plain_words.limits(summary, brief=not verbose):
         screen.paragraph("")
-        screen.paragraph(limit)
+        screen.paragraph(" ".join(limits))
     for section in remarks.background(summary) if verbose else [remarks.model_usage(summary.usage)]:
         screen.remarks(section)
     if verbose:
         # A signature is copied whole, so it is left for the terminal to wrap.
         screen.remarks(remarks.short_signatures(summary), wrap=False)
     # Last, where the eye lands when the output has scrolled.
-    for section in remarks.alerts(summary):
-        if verbose or summary.kind == "comparison" or section.title != remarks.NOT_COMPARED:
-            screen.remarks(section)
+    for section in remarks.alerts(summary, brief=not verbose):
+        screen.remarks(section)
 
 
 def _fix(fix: Fix) -> str:

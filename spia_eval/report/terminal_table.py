@@ -11,6 +11,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from rich.cells import cell_len
 from rich.text import Text
 
+from spia_eval.causes.names import in_sentence
 from spia_eval.evaluators.base import Metric
 from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.tables import Figure, adversaries_of, difference_figure, figure_of
@@ -25,6 +26,7 @@ from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Result, RunSummary
 
 _VOID_MARK = "!"
+_MORE = " --verbose has the other metrics, tests and signatures; the report, a glossary."
 _HUNDREDTH = Decimal("0.01")
 
 
@@ -41,9 +43,11 @@ class _Row:
     gloss: str
     # Set where the row is for one adversary alone.
     adversary: str | None = None
+    brief: bool = False
 
     def figure(self, result: Result) -> Figure | None:
-        return figure_of(result, self.metric, self.adversary)
+        figure = figure_of(result, self.metric, self.adversary)
+        return replace(figure, interval=None) if figure and self.brief else figure
 
 
 @dataclass(frozen=True)
@@ -89,11 +93,12 @@ class TerminalTable:
         if figures:
             voided = any(figure and figure.voided for figure in figures)
             references = dict.fromkeys(each.method for each in results if is_reference(each))
+            yield ""
             yield (
                 how_to_read(row.metric for row in rows)
                 + f" {_VOID_MARK} marks a figure that a warning voids." * voided
                 + f" For reference only: {', '.join(references)}." * bool(references)
-                + " --verbose has every metric, the tests and the signatures." * (not self._verbose)
+                + _MORE * (not self._verbose)
             )
 
     def differences(self) -> Iterator[Text | str]:
@@ -134,7 +139,10 @@ class TerminalTable:
         if alike and len(methods) == 1 and 1 < len(results) == len({r.dataset for r in results}):
             return [(methods.pop(), [_Column(result.dataset, result) for result in results])]
         return [
-            (group.title_and_size, [_Column(result.method, result) for result in group.results])
+            (
+                group.title_and_size if self._verbose else group.title,
+                [_Column(result.method, result) for result in group.results],
+            )
             for group in groups
         ]
 
@@ -148,7 +156,10 @@ class TerminalTable:
                 continue
             rows.append(_Row(metric, metric.label, metric.gloss))
             own = (having[name] for name in metric.parts if name in having)
-            rows += (_Row(part, f"  {part.label}", part.gloss) for part in own)
+            rows += (
+                _Row(part, f"  {in_sentence(part.label)}", part.gloss, brief=not self._verbose)
+                for part in own
+            )
             for name in adversaries_of(results, metric) if self._verbose or metric.leading else ():
                 rows.append(_Row(metric, f"  {self._printable(name)[-28:]} alone", "", name))
         return [
@@ -187,8 +198,7 @@ class TerminalTable:
         yield from (f"{h} is {name}" for h, name in zip(headings, names, strict=True) if h != name)
         yield line(corner, [Text(heading, "bold") for heading in headings])
         rule = "─" if self._printable("─") == "─" else "-"
-        ruled = Text(rule * (left + sum(widths) + layout.gap * len(widths)), "dim")
-        yield ruled
+        yield Text(rule * (left + sum(widths) + layout.gap * len(widths)), "dim")
         if any(column.result.failed for column in columns):
             failed = [Text(f"{column.result.failed:,}", "red") for column in columns]
             yield line(Text("  Failed", "red"), failed)
@@ -208,7 +218,6 @@ class TerminalTable:
                 yield line(Text(), intervals)
             else:
                 yield line(label, [v + i for v, i in zip(values, intervals, strict=True)])
-        yield ruled
 
 
 def _unindented(rows: list[_Row]) -> list[Metric]:

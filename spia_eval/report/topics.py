@@ -75,7 +75,9 @@ def parts_of(result: Result, metric: Metric) -> list[Part]:
 
 
 def how_to_read(metrics: Iterable[Metric]) -> str:
-    lower = [metric.label for metric in metrics if metric.lower_is_better]
+    metrics = list(metrics)
+    parts = {name for metric in metrics for name in metric.parts}
+    lower = [each.label for each in metrics if each.lower_is_better and each.name not in parts]
     exception = f", except for {', '.join(lower)}" if lower else ""
     return f"Shares from 0 to 1, with 95% intervals. Higher is better{exception}."
 

@@ -15,18 +15,24 @@ from spia_eval.execution.scheduler import Scheduler
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
 from spia_eval.stats.comparability import voided
-from spia_eval.store.schema import MaskingTrial, Record
+from spia_eval.stats.verdicts import is_reference
+from spia_eval.store.schema import MaskingTrial, Record, Result
+
+
+def can_try(plan: Plan, result: Result) -> bool:
+    """Only where the adversary costs nothing to ask again, and its figure counts."""
+    evaluator = _free_evaluator(plan)
+    if evaluator is None or is_reference(result):
+        return False
+    return not voided(result, evaluator.metrics[0].name)
 
 
 def try_masking(plan: Plan, attempts: Sequence[Attempt], scheduler: Scheduler) -> None:
-    """Gives each attempt's cause its trial, if the adversary costs nothing to ask again."""
+    """Gives each attempt's cause its trial."""
     evaluator = _free_evaluator(plan)
-    if evaluator is None:
+    if evaluator is None or not attempts:
         return
     metric = evaluator.metrics[0]
-    attempts = [each for each in attempts if not voided(each.result, metric.name)]
-    if not attempts:
-        return
     originals = _originals(plan, attempts)
     # Each output is scored as it was, too: in the same way, and from the cache.
     numbers: dict[tuple[str, str, str], str] = {}

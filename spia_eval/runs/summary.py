@@ -3,19 +3,14 @@
 from collections import defaultdict
 from datetime import UTC, datetime
 
-from spia_eval.causes.collector import Collector
-from spia_eval.causes.trials import Attempt, attempts
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.execution.scheduler import Scheduler
-from spia_eval.runs.masking_trials import try_masking
 from spia_eval.runs.outcomes import Outcomes
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.results import make_result
 from spia_eval.stats.comparison import compare_results
 from spia_eval.stats.gates import check_gates, check_no_drop
 from spia_eval.stats.tally import TalliedResult, Tally
-from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.schema import Record, Result, RoleUsage, RunSummary
 from spia_eval.version import __version__
 
@@ -25,18 +20,14 @@ class Summarizer:
         self._plan = plan
         self._tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self._outcomes: dict[tuple[str, str], Outcomes] = defaultdict(Outcomes)
-        self._causes: dict[tuple[str, str], Collector] = defaultdict(
-            lambda: Collector(plan.settings.seed)
-        )
         # Asked first: a bad key or model then stops the run before any work.
         self._judge_caveat = _probe_judge(plan)
 
     def add(self, record: Record) -> None:
         self._tallies[record.dataset, record.method].add(record)
         self._outcomes[record.dataset, record.method].add(record)
-        self._causes[record.dataset, record.method].add(record)
 
-    def summary(self, scheduler: Scheduler) -> RunSummary:
+    def summary(self) -> RunSummary:
         plan, settings, checks = self._plan, self._plan.settings, self._plan.checks
         scored: list[TalliedResult] = []
         for dataset in plan.datasets:
@@ -46,7 +37,6 @@ class Summarizer:
                 result = make_result(plan, dataset, method, tally, outcomes, self._judge_caveat)
                 scored.append((result, tally))
         results = [result for result, _ in scored]
-        self._explain(results, scheduler)
         gates = check_gates(checks.gates, scored, settings.seed)
         if checks.earlier is not None:
             gates += check_no_drop(checks.earlier, scored, settings.seed)
@@ -64,16 +54,6 @@ class Summarizer:
             notes=_notes(plan, results),
             incomplete=failed > settings.max_failures or settings.cost_cap_reached,
         )
-
-    def _explain(self, results: list[Result], scheduler: Scheduler) -> None:
-        to_try: list[Attempt] = []
-        for result in results:
-            collector = self._causes[result.dataset, result.method]
-            result.causes = collector.causes()
-            result.documents_with = dict(sorted(collector.documents_with.items()))
-            if not is_reference(result):
-                to_try += attempts(result, collector)
-        try_masking(self._plan, to_try, scheduler)
 
 
 def _probe_judge(plan: Plan) -> Caveat | None:

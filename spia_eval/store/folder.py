@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,17 +19,22 @@ RECORDS_FILE = "records.jsonl"
 REPORT_FILE = "report.html"
 DEFAULT_PARENT = Path("spia-eval-runs")
 
+# Reads a run's records anew: those at some positions, or with None all.
+ReadRecords = Callable[[Collection[int] | None], Iterable[Record]]
+
 
 def to_json(model: BaseModel, indent: int | None = None) -> str:
     # ASCII reads the same under any locale, and keeps a text's escape codes out of a terminal.
     return json.dumps(model.model_dump(by_alias=True), indent=indent, allow_nan=False)
 
 
-def read_records(path: Path) -> Iterator[Record]:
+def read_records(path: Path, only: Collection[int] | None = None) -> Iterator[Record]:
+    """`only` are positions among the records, from 0. The others are not parsed."""
     with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
+        filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+        for position, (number, line) in enumerate(filled):
             try:
-                if line.strip():
+                if only is None or position in only:
                     yield Record.model_validate(json.loads(line))
             except ValueError as error:
                 raise InputError(
@@ -42,17 +47,17 @@ class SavedRun:
     summary: RunSummary
     folder: Path
 
-    def records(self) -> Iterator[Record]:
+    def records(self, only: Collection[int] | None = None) -> Iterator[Record]:
         """Streams the records, and raises InputError if any is damaged or missing."""
         path = self.folder / RECORDS_FILE
         if not path.is_file():
             raise InputError(f"{path} is missing. Copy the whole run folder, not run.json alone.")
         found = 0
-        for record in read_records(path):
+        for record in read_records(path, only):
             found += 1
             yield record
         expected = sum(result.documents for result in self.summary.results)
-        if found != expected:
+        if only is None and found != expected:
             raise InputError(
                 f"{path} has {found:,} records where {SUMMARY_FILE} counts {expected:,}. "
                 "Repeat the run."

@@ -1,13 +1,14 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import calls, invoke, read_jsonl
+from tests.helpers import calls, invoke, read_jsonl, score_spans
 
 HEAVY = {"spacy", "litellm", "pandas", "scipy", "matplotlib", "nltk", "presidio_analyzer"}
 # Python imports this in the command and in each of its workers.
@@ -70,6 +71,8 @@ def test_without_the_data_it_says_so_and_runs_the_sample():
     assert "SPIA_EVAL_DATA" in done.stderr
     assert "none on sample" in done.stdout
     assert "fictional" in done.stdout
+    notes = json.loads(next(Path().glob("spia-eval-runs/*/run.json")).read_bytes())["notes"]
+    assert [" ".join(done.output.split()).count(note) for note in notes] == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -136,6 +139,22 @@ def test_saved_runs_are_compared_and_reported_again():
     assert next(csv.DictReader(shown.stdout.splitlines()))["method"] == "none"
     assert "Ana Ruiz" in Path("none/report.html").read_text("utf-8")
     assert "Ana Ruiz" not in Path("none/report-no-text.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("format", ["table", "json", "markdown", "latex", "csv"])
+def test_no_text_prints_nothing_that_an_error_quoted(format):
+    def fails(text):
+        if "Ana" in text:
+            raise KeyError(text.split()[2])
+        return text
+
+    score_spans(fails, out="run", progress=False)
+    assert "Ruiz" in invoke("report", "run").stdout
+    shown = invoke("report", "run", "--no-text", "--verbose", "--format", format)
+    assert shown.exit_code == 0
+    for written in (shown.output, Path("run/report-no-text.html").read_text("utf-8")):
+        assert "failed" in written
+        assert not re.search(r"Ruiz|Okafor|\bd[0-5]\b", written)
 
 
 def test_export_never_overwrites_its_own_dataset():

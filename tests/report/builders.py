@@ -1,6 +1,8 @@
 """Summaries and records of any shape, without running anything."""
 
+import html
 import io
+import re
 
 from rich.console import Console
 
@@ -113,21 +115,23 @@ def summary_saying(text):
 
 
 def record(id="d1", text="Nothing here.", output=None, *, method="presidio", **findings):
-    errors = findings.pop("errors", {})
+    faults = {name: findings.pop(name, {}) for name in ("errors", "unchecked")}
     evaluators = {
         "missed": "spans",
         "subjects": "inference",
         "groups": "cues",
         "attributes": "cues",
+        "facts": "sensitive",
+        **dict.fromkeys(("singled_out", "linked", "ties"), "linkage"),
     }
-    evaluations = {
-        evaluators.get(key, "scan"): {"counts": {}, "findings": {key: found}}
-        for key, found in findings.items()
-    }
-    output = text if output is None and "anonymizer" not in errors else output
+    evaluations = {}
+    for key, found in findings.items():
+        name = evaluators.get(key, "scan")
+        evaluations.setdefault(name, {"counts": {}, "findings": {}})["findings"][key] = found
+    output = text if output is None and "anonymizer" not in faults["errors"] else output
     return Record(
         dataset="tab", method=method, id=id, text=text, output=output, evaluations=evaluations
-    ).model_copy(update={"errors": errors})
+    ).model_copy(update=faults)
 
 
 def located(text, words):
@@ -167,3 +171,16 @@ def printed(run_summary, width=80, encoding="utf-8", verbose=False):
     print_summary(run_summary, console, verbose=verbose)
     stream.seek(0)
     return stream.read()
+
+
+def prose(output):
+    return " ".join(output.split())
+
+
+def marked(page, kind):
+    panes = "".join(re.findall(r'<div class="text".*?</div>', page, re.DOTALL))
+    return [html.unescape(t) for t in re.findall(rf'<mark class="{kind}"[^>]*>([^<]*)<', panes)]
+
+
+def shown(page):
+    return page.locator(".document:visible .name b")

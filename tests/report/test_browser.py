@@ -1,8 +1,7 @@
-import os
-import shutil
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from spia_eval.report.escaping import for_terminal
 from tests.report.builders import (
@@ -13,51 +12,12 @@ from tests.report.builders import (
     person,
     record,
     result,
+    shown,
     summary,
     summary_saying,
 )
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 PAIR = summary(result(), result("mine"), comparison=compared())
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        yield launched
-        launched.close()
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a report, and afterwards checks that it asked for nothing else and raised nothing."""
-    pages, requests, complaints = [], [], []
-
-    def open_page(path, **options):
-        page = browser.new_page(**options)
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.goto(path.as_uri())
-        pages.append(page)
-        return page
-
-    yield open_page
-    assert requests == [page.url.partition("#")[0] for page in pages]
-    assert not complaints
-    for page in pages:
-        page.context.close()
 
 
 def documents():
@@ -68,10 +28,6 @@ def documents():
         record("mine-named", text, missed=[missed(text, "Ana Ruiz")], method="mine"),
         record("mine-failed", method="mine", errors={"anonymizer": "It hung."}),
     ]
-
-
-def shown(page):
-    return page.locator(".document:visible .name b")
 
 
 def test_filters_search_and_paging(report, visit):
@@ -91,6 +47,67 @@ def test_filters_search_and_paging(report, visit):
     page.fill("#search", "nowhere")
     expect(shown(page)).to_have_count(0)
     expect(page.locator("#matching")).to_have_text("No document in this report matches")
+
+
+def test_show_more_puts_the_keyboard_on_the_first_new_document(report, visit):
+    page = visit(report([record(f"d{n}") for n in range(25)]))
+    page.get_by_role("button", name="Show more").press("Enter")
+    expect(page.locator("summary:focus b")).to_have_text("d20")
+
+
+def test_a_search_for_a_kind_of_leak_finds_that_leak_and_not_the_word(report, visit):
+    text = "Write to ana@example.com today."
+    masked = text.replace("ana@example.com", "<EMAIL_ADDRESS>")
+    unseen = person("Ana", ("EMAIL_ADDRESS", "ana@example.com", None, 0, None))
+    page = visit(
+        report(
+            [
+                record("left", text, missed=[missed(text, "ana@example.com")]),
+                record("masked", text, masked, subjects=[unseen]),
+                record("word", "Send an email."),
+            ]
+        )
+    )
+    for query, found in {"email": "left", "E-mail address": "left", '"email"': "word"}.items():
+        page.fill("#search", query)
+        expect(shown(page)).to_have_text([found])
+
+
+def test_every_evaluators_findings_are_shown_and_can_be_filtered(report, visit):
+    text = "Jo, 61, has asthma. Ref 5f4dcc3b, card 4111."
+    card = {**located(text, "4111"), "kind": "card", "in_original": True}
+    asthma = {"tag": "HEALTH", "value": "asthma", "evidence": "has asthma", "survives": True}
+    alone = {"description": "Jo", "facts": [{"tag": "AGE", "value": "61"}]}
+    tie = {"text": "5f4dcc3b", "kind": "unsalted_hash", "documents": 4}
+    expected = {
+        ("identifier", "Payment cards"): (record("a", text, identifiers=[card]), "4111"),
+        ("attribute", "Health"): (record("b", text, facts=[asthma]), "asthma from has asthma"),
+        ("finding", "Person singled out"): (record("c", text, singled_out=[alone]), "Jo: Age 61"),
+        ("finding", "Linked to another document"): (record("d", text, ties=[tie]), "in 4 outputs"),
+        ("finding", "Unchecked"): (record("e", unchecked={"inference": "in Dutch"}), "in Dutch"),
+    }
+    page = visit(report(document for document, _ in expected.values()))
+    for (name, label), (document, words) in expected.items():
+        page.select_option(f"#{name}", label=label)
+        expect(shown(page)).to_have_text([document.id])
+        expect(page.locator(".document:visible")).to_contain_text(words)
+        page.get_by_text("Clear the filters").click()
+
+
+def test_the_dark_theme_is_for_screens_and_a_phone_keeps_the_hints(report, visit):
+    def brightness(part, style):
+        colour = page.locator(part).first.evaluate(f"each => getComputedStyle(each).{style}")
+        return sum(map(int, re.findall(r"\d+", colour))) / 3
+
+    page = visit(report(), color_scheme="dark", viewport={"width": 360, "height": 700})
+    assert brightness("body", "backgroundColor") < 50
+    assert min(brightness("body", "color"), brightness("svg text", "fill")) > 200
+    hint = page.locator(".figures td").first.evaluate(
+        "e => getComputedStyle(e, '::before').content"
+    )
+    assert "identifier words masked" in hint
+    page.emulate_media(media="print")
+    assert brightness("body", "backgroundColor") == 255
 
 
 def test_without_scripts_every_document_can_still_be_read(report, visit):

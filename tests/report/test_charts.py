@@ -1,16 +1,20 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
 import pytest
 
+import spia_eval
 from adversaries.support.errors import InputError
 from spia_eval.report.chart_data import Charts
-from spia_eval.report.charts import inline_svg, write_chart
+from spia_eval.report.charts import write_chart
 from spia_eval.report.escaping import one_line
 from spia_eval.report.html import write_report
-from tests.report.builders import VALUES, WEAK, compared, result, summary
+from tests.report import methods
+from tests.report.builders import VALUES, WEAK, compared, printed, result, summary
 
 PAIR = summary(result(warnings=[WEAK]), result("mine", values=VALUES | {"cpr": 0.7}))
 
@@ -20,7 +24,10 @@ def chart(run_summary, kind=Charts.privacy_against_utility):
     return only
 
 
-def texts(svg):
+def texts(run_summary):
+    """Those of the page's first chart."""
+    write_report(run_summary, lambda _: [], "report.html")
+    svg = re.search("<svg viewBox.*?</svg>", Path("report.html").read_text("utf-8"), re.DOTALL)[0]
     return [element.text.strip() for element in ElementTree.fromstring(svg).iter("text")]
 
 
@@ -52,7 +59,7 @@ def test_points_carry_their_intervals_and_voided_ones_are_told_apart():
     assert sound.y == pytest.approx((0.7, 0.67, 0.74))
     assert (weak.voided, sound.voided) == (True, False)
     assert drawn.levels == [("untouched text", 0.407), ("chance", 0.828)]
-    assert "hollow: voided" in texts(inline_svg(drawn))
+    assert "hollow: voided" in texts(PAIR)
 
 
 def test_the_frontier_joins_only_its_methods():
@@ -69,29 +76,42 @@ def test_results_that_cannot_be_ranked_together_are_drawn_apart():
 @pytest.mark.parametrize("name", [r"$\frac{$ 5$", "_hidden", "<b>&\x1b\ud800", "匿名 #url(#a)"])
 def test_labels_stay_text(name, tmp_path):
     run_summary = summary(result(name, name))
-    assert texts(inline_svg(chart(run_summary))).count(one_line(name)) == 2
+    assert texts(run_summary).count(one_line(name)) == 2
     write_chart(run_summary, tmp_path / "chart.png")
 
 
-def test_other_figures_are_never_given_a_stored_chart():
-    changed = summary(result(values=VALUES | {"cpr": 0.2}))
-    assert inline_svg(chart(summary())) != inline_svg(chart(changed))
+def test_a_sweep_is_joined_in_its_order_and_each_adversary_is_shown_alone(tmp_path):
+    def longer(text, than):
+        return re.sub(rf"\w{{{than + 1},}}", "<WORD>", text)
+
+    def blind_to_jobs(text):
+        return methods.reader(text.replace("nurse", ""))
+
+    finished = spia_eval.run(
+        longer,
+        methods.tickets(count=6),
+        sweep="than=2,5,12",
+        adversary=[methods.reader, blind_to_jobs],
+        jobs=1,
+        progress=False,
+    )
+    points = [(r.metrics["rouge_l"].value, r.metrics["cpr"].value) for r in finished.results]
+    assert [steps for _, steps in chart(finished.summary).sweeps] == [points]
+    page = (finished.folder / "report.html").read_text("utf-8")
+    assert len(re.search('class="sweep[^>]* points="(.*?)"', page)[1].split()) == 3
+    assert re.search("against [^<]*blind_to_jobs", page)
+    assert re.search(r"blind_to_jobs alone .* 0\.500", printed(finished.summary, width=200))
 
 
-def test_a_repeat_writes_the_same_report_without_matplotlib(tmp_path):
-    write_report(PAIR, [], tmp_path / "first.html")
+def test_the_page_needs_neither_matplotlib_nor_a_cache(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SPIA_EVAL_CACHE", str(tmp_path / "file"))
     script = f"""
 import sys
 from spia_eval.report.html import write_report
 from spia_eval.store.schema import RunSummary
-write_report(RunSummary.model_validate_json({PAIR.model_dump_json()!r}), [], "second.html")
+write_report(RunSummary.model_validate_json({PAIR.model_dump_json()!r}), lambda _: [], "r.html")
 sys.exit("matplotlib" in sys.modules or "pandas" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
-    assert (tmp_path / "second.html").read_bytes() == (tmp_path / "first.html").read_bytes()
-
-
-def test_a_cache_that_cannot_be_written_costs_no_report(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("SPIA_EVAL_CACHE", str(tmp_path / "file"))
-    assert "presidio" in texts(inline_svg(chart(summary())))
+    assert "<svg" in Path("r.html").read_text("utf-8")

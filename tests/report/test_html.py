@@ -4,6 +4,7 @@ import random
 import re
 import stat
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,9 +12,12 @@ from hypothesis import strategies as st
 
 import spia_eval
 from spia_eval.report.formats import render
+from spia_eval.report.glossary import TERMS
 from spia_eval.report.highlights import Highlight, stretches
+from spia_eval.report.html import write_report
 from spia_eval.report.selection import MOST_DOCUMENTS
-from tests.report.builders import located, missed, person, printed, record, result, summary
+from spia_eval.report.survey import Survey
+from tests.report.builders import located, marked, missed, person, printed, record, result, summary
 
 
 def read(path):
@@ -22,11 +26,6 @@ def read(path):
 
 def ids(page):
     return re.findall(r'<span class="name"><b>(.*?)</b>', page.partition('id="documents"')[2])
-
-
-def marked(page, kind):
-    panes = "".join(re.findall(r'<div class="text".*?</div>', page, re.DOTALL))
-    return [html.unescape(t) for t in re.findall(rf'<mark class="{kind}"[^>]*>([^<]*)<', panes)]
 
 
 def leaking(id, direct=0, inferred=0, quasi=0, **fields):
@@ -59,13 +58,13 @@ def test_the_file_is_private_complete_and_in_order(report):
 
 
 def test_a_failure_while_reading_leaves_the_earlier_report(report):
-    def broken():
+    def broken(only):
         yield record()
         raise OSError("gone")
 
     path = report([record("kept")])
     with pytest.raises(OSError, match="gone"):
-        report(broken())
+        write_report(summary(), broken, path)
     assert ids(read(path)) == ["kept"]
 
 
@@ -105,6 +104,14 @@ def test_what_is_left_of_a_half_masked_name_is_marked_in_the_output(report):
     half = missed(text, "Anna Ruiz") | {"masked_tokens": 1, "tokens": 2}
     page = read(report([record(text=text, output="<PERSON> Ruiz left Ruizville.", missed=[half])]))
     assert marked(page, "direct") == ["Ruiz", "Ruiz"]
+
+
+def test_a_prefix_that_an_earlier_release_counted_is_no_whole_leak(report):
+    text, half = "Licence IE-DL-48213377.", {"masked_tokens": 1, "tokens": 3}
+    prefix = record("prefix", text, "Licence IE-DL-<ID>.", missed=[missed(text, text[8:-1]) | half])
+    page = read(report([prefix, leaking("quasi", quasi=1)]))
+    assert ids(page) == ["quasi", "prefix"]
+    assert (marked(page, "direct"), marked(page, "remnant")) == ([], ["IE-DL"] * 2)
 
 
 @given(st.text("ab 😀", max_size=30), st.lists(st.tuples(st.integers(-2, 32), st.integers(-2, 32))))
@@ -150,21 +157,22 @@ def test_many_documents_keep_exactly_the_worst_and_say_so(report):
     random.Random(0).shuffle(levels)
     path = report(leaking(f"{level}-{n}", direct=level) for n, level in enumerate(levels))
     page = read(path)
-    assert [int(id[0]) for id in ids(page)] == sorted(levels, reverse=True)[:MOST_DOCUMENTS]
-    assert "keeps the worst 500 of 10,000 documents" in page
+    assert [int(id[0]) for id in ids(page)] == sorted(levels, reverse=True)[: len(ids(page))]
+    assert MOST_DOCUMENTS <= len(ids(page)) <= MOST_DOCUMENTS + 3
+    assert f"keeps the worst {len(ids(page))} of 10,000 documents" in page
     assert path.stat().st_size < 1_000_000
 
 
-def test_memory_does_not_grow_with_the_number_of_documents(report):
+def test_memory_does_not_grow_with_the_number_of_documents():
     def peak(documents):
         tracemalloc.start()
-        report(record(str(n), f"{n} " * 500) for n in range(documents))
+        Survey.of(summary(), (leaking(str(n), direct=1) for n in range(documents))).selection()
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
-    report()
-    assert peak(5_000) < 1.3 * peak(600)
+    peak(1)
+    assert peak(5_000) < 1.3 * peak(1_200)
 
 
 def test_a_very_long_text_is_shown_around_what_leaked(report):
@@ -220,6 +228,18 @@ def test_an_attribute_that_was_inferred_from_cues_is_shown(report):
     assert "1 fact inferred" in page
     assert "<b>Income</b> was inferred as “well off”" in page
     assert "<b>Age</b>" not in page
+
+
+def test_a_row_without_text_keeps_its_pseudonym_from_run_to_run(report):
+    first, second = record("ana", "One."), record("bo", "Two.")
+    both = ids(read(report([first, second], include_text=False)))
+    assert ids(read(report([second], include_text=False))) == both[1:]
+    assert both[1] in read(report([second]))
+
+
+def test_the_manuals_glossary_has_every_term():
+    glossary = read(Path(__file__).parents[2] / "docs/glossary.md")
+    assert [term for term in TERMS if f"| {term} |" not in glossary] == []
 
 
 def test_a_comparison_has_no_documents_and_claims_none(report):

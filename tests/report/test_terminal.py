@@ -17,6 +17,7 @@ from tests.report.builders import (
     WEAK,
     compared,
     printed,
+    prose,
     result,
     summary,
     summary_saying,
@@ -25,10 +26,6 @@ from tests.report.builders import (
 
 def row(output, label):
     return next(line for line in output.splitlines() if line.startswith(f"  {label}  "))
-
-
-def prose(output):
-    return " ".join(output.split())
 
 
 def test_one_method_has_its_datasets_side_by_side_with_intervals_and_controls():

@@ -33,7 +33,7 @@ document.addEventListener("DOMContentLoaded", () => {
     if (item.words === undefined) {
       const copy = document.createElement("template");
       copy.innerHTML = item.element.querySelector("noscript")?.textContent ?? item.element.innerHTML;
-      for (const own of copy.content.querySelectorAll(".text .left-out, .panes > * + * .masked")) {
+      for (const own of copy.content.querySelectorAll(".left-out, .placeholder")) {
         own.replaceWith(" ");
       }
       const parts = copy.content.querySelectorAll(".text, .opening, .failure");

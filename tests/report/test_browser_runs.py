@@ -1,0 +1,144 @@
+"""The reports of whole runs, in a browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import spia_eval
+from tests.helpers import NAMES
+from tests.llm.server import ScriptedServer
+from tests.report import methods
+from tests.report.builders import shown
+
+QUIETLY = {"jobs": 1, "progress": False}
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compared")
+    chosen = {
+        each: getattr(methods, each, each) for each in ("none", "names", "plain_phones", "oracle")
+    }
+    return spia_eval.run(
+        chosen,
+        methods.tickets(folder / "tickets.jsonl"),
+        adversary=methods.reader,
+        out=folder / "run",
+        **QUIETLY,
+    )
+
+
+@pytest.fixture
+def page(compared, visit):
+    return visit(compared.folder / "report.html")
+
+
+def test_the_first_screen_has_the_verdict_with_the_references_last(page):
+    expect(page.locator(".verdict h3")).to_be_in_viewport()
+    expect(page.locator(".verdict h3")).to_have_text("names and plain_phones cannot be told apart")
+    expect(page.locator(".standings tbody th")).to_contain_text(
+        ["names", "plain_phones", "nonereference line", "oraclereference line"]
+    )
+    expect(page.locator(".standings .split").first).to_have_text(
+        "0% never seen · 50% taken away · 50% leaked"
+    )
+
+
+def test_a_cause_leads_to_its_examples_and_its_documents(page):
+    page.get_by_role("heading", name="plain_phones on tickets").click()
+    cause = page.locator(".fixes", has_text="plain_phones on").locator(".cause").first
+    cause.get_by_text("Phone numbers with an extension").click()
+    expect(cause.locator(".examples mark")).to_contain_text(["x12"] * 3)
+    example = cause.locator(".examples a").first
+    example.click()
+    expect(shown(page)).to_have_text([example.text_content()])
+    cause.get_by_text("Show the documents with this cause").click()
+    expect(shown(page).first).to_be_in_viewport()
+    assert set(shown(page).all_text_contents()) == {f"t{n}" for n in range(0, 36, 3)}
+
+
+def test_a_document_has_every_method_side_by_side_with_the_differences(page):
+    page.fill("#search", "invoice 1 from")
+    document = page.locator(".document:visible")
+    document.locator("summary").click()
+    panes = document.locator(".panes > div")
+    expect(panes.locator("h4")).to_contain_text(["Original", "names", "plain_phones", "oracle"])
+    assert len({pane.bounding_box()["y"] for pane in panes.all()}) == 1
+    expect(document.locator(".differs")).to_have_text(["020 7946 0001"])
+    document.locator(".differs").click()
+    expect(document.locator(".note")).to_contain_text("masked by plain_phones")
+
+
+def test_a_chart_leads_to_the_documents_and_back_restores_the_view(page):
+    page.select_option("#identifier", label="Phone numbers with an extension")
+    expect(shown(page)).to_have_count(12)
+    page.locator(".charts a", has_text="Occupation").click()
+    expect(page.locator("#attribute")).to_have_value("OCCUPATION")
+    expect(page.locator("#matching")).to_have_text("Showing 20 of 36")
+    # Only `none` leaves a name, and nobody looks for its leaks.
+    page.locator(".charts a", has_text="Name (").click()
+    expect(shown(page)).to_have_count(0)
+    page.go_back()
+    page.go_back()
+    expect(page.locator("#attribute")).to_have_value("")
+    expect(page.locator("#identifier")).to_have_value("phone_extension")
+    expect(shown(page)).to_have_count(12)
+    page.reload()
+    expect(shown(page)).to_have_count(12)
+
+
+def test_failed_documents_and_gates_stand_first_and_can_be_found(visit):
+    finished = spia_eval.run(
+        methods.gives_up,
+        methods.tickets(count=12),
+        evaluators="spans",
+        fail_under="er_di=0.9",
+        **QUIETLY,
+    )
+    page = visit(finished.folder / "report.html")
+    alarms = page.locator("#summary .alarm")
+    expect(alarms).to_contain_text(["2 of 12 documents failed", "FAILED er_di=0.9"])
+    expect(alarms.last).to_be_in_viewport()
+    alarms.get_by_text("Show these documents").click()
+    expect(shown(page)).to_have_text(["t10", "t11"])
+    expect(page.locator(".failure:visible")).to_contain_text("ValueError: cannot read")
+
+
+def test_a_model_adversary_is_named_with_its_evidence_and_its_calls(visit, monkeypatch):
+    def model(request):
+        if "people" not in request.data:
+            return {"people": [{"description": "The caller"}]}
+        (person,) = methods.reader(request.data["document"])
+        facts = [label | {"value": label["keyword"]} for label in person["PIIs"]]
+        return {"people": [{"id": 1, "attributes": facts}]}
+
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    with ScriptedServer(model) as server:
+        finished = spia_eval.run(
+            methods.names,
+            methods.tickets(count=3),
+            evaluators="inference",
+            adversary="openai/scripted",
+            judge="none",
+            api_base=server.url,
+            **QUIETLY,
+        )
+    page = visit(finished.folder / "report.html")
+    expect(page.locator(".verdict")).to_contain_text(re.compile("scripted.* recovers 100%"))
+    expect(page.locator(".text .evidence:visible")).to_have_text(["a nurse"])
+    expect(page.locator("#details")).to_contain_text(f"{len(server.requests)} calls")
+
+
+def test_the_unchecked_among_5000_audited_documents_can_be_found(visit):
+    texts = [f"{NAMES[n % 6]} rang." if n % 5 else f"It rained {n} days." for n in range(5_000)]
+    finished = spia_eval.audit(
+        texts, "none", evaluators="inference", adversary=methods.reader, **QUIETLY
+    )
+    path = finished.folder / "report.html"
+    page = visit(path)
+    page.locator(".caution li", has_text="found nobody").get_by_role("link").click()
+    expect(page.locator("#matching")).to_have_text("Showing 20 of 1,000")
+    page.fill("#search", "rained 4995 days")
+    expect(page.locator(".document:visible .unchecked")).to_have_count(1)
+    assert path.stat().st_size < 2_000_000

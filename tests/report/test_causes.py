@@ -1,0 +1,120 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import spia_eval
+from spia_eval.causes.alignment import Alignment
+from spia_eval.causes.forms import pattern_for, shape_of
+from spia_eval.causes.top import Top
+from tests.helpers import NAMES, read_jsonl, row, write_jsonl
+from tests.report import methods
+from tests.report.builders import marked
+
+SAMPLE = Path(spia_eval.__file__).parent / "datasets/samples/sample.jsonl"
+QUIETLY = {"jobs": 1, "progress": False}
+
+
+def test_causes_are_counted_sorted_and_point_at_their_words():
+    licence = row("licence", "IE-DL-48213377")
+    licence["entities"][0]["entity_type"] = "CODE"
+    finished = spia_eval.run(
+        lambda text: methods.plain_phones(text).replace("48213377", "<PHONE_NUMBER>"),
+        write_jsonl("all.jsonl", [*read_jsonl(methods.tickets()), licence | {"subjects": []}]),
+        evaluators="spans,inference",
+        adversary=methods.reader,
+        **QUIETLY,
+    )
+    # What is left of the licence points at nobody, so it is no cause.
+    jobs, phones = json.loads(finished.to_json())["results"][0]["causes"]
+    assert (jobs["title"], jobs["leaks"]) == ("Occupation, from a job title", 36)
+    assert (phones["title"], phones["documents"]) == ("Phone numbers with an extension", 12)
+    assert phones["harm"] > jobs["harm"]
+    assert "ext. 12" in phones["advice"]
+    outputs = {record.id: record.output for record in finished.records()}
+    for cause, pattern in ((jobs, "a nurse"), (phones, r"020 7946 \d+x12")):
+        words = [outputs[e["id"]][e["start"] : e["end"]] for e in cause["examples"]]
+        assert len(words) == 3
+        assert all(re.fullmatch(pattern, each) for each in words)
+    # A user's adversary may cost money to ask again.
+    assert jobs["trial"] is None
+    assert not re.search("|".join([*NAMES, "7946"]), finished.to_json())
+
+
+def test_masking_a_cause_is_measured_as_a_run_would_measure_it():
+    def also_jobs(text):
+        return methods.everything(text).replace("nurse", "<REDACTED>")
+
+    finished = spia_eval.run(
+        [methods.everything, also_jobs], methods.tickets(count=8), evaluators="inference", **QUIETLY
+    )
+    before, after = (result.metrics["cpr"].value for result in finished.results)
+    trial = finished.results[0].causes[0].trial
+    assert after > before
+    assert (trial.documents, trial.before, trial.after) == pytest.approx((8, before, after))
+    assert trial.words_masked == pytest.approx(1 / 11)
+    assert "The same adversary (offline)" in (finished.folder / "report.html").read_text("utf-8")
+
+
+def test_presidios_starting_config_helps_on_other_documents():
+    rows = read_jsonl(SAMPLE)
+    seen, unseen = write_jsonl("seen.jsonl", rows[::2]), write_jsonl("unseen.jsonl", rows[1::2])
+    spia_eval.run("presidio", seen, evaluators="spans", out="first", **QUIETLY)
+    both = ["presidio", "tuned=presidio:first/presidio-starter.yaml"]
+    plain, tuned = spia_eval.run(both, unseen, evaluators="spans,utility", **QUIETLY).results
+    gains = {
+        name: tuned.metrics[name].value - plain.metrics[name].value
+        for name in ("token_recall", "er_di", "rouge_l")
+    }
+    assert gains["token_recall"] > 0.02
+    assert gains["er_di"] > 0
+    assert gains["rouge_l"] > -0.1
+
+
+def test_every_cue_that_is_left_is_marked_in_the_output():
+    def long_words(text):
+        return re.sub(r"\w{8,}", "<WORD>", text)
+
+    finished = spia_eval.run(long_words, "qlb-sample", evaluators="cues", limit=8, **QUIETLY)
+    page = (finished.folder / "report.html").read_text("utf-8")
+    shown = " ".join(
+        marked("".join(re.findall(r'<div class="text"[^>]*"Output.*?</div>', page, re.S)), "cue")
+    )
+    groups = (g for r in finished.records() for g in r.evaluations["cues"].findings["groups"])
+    left = [cue for group in groups for cue in group["cues"] if cue["state"] != "removed"]
+    assert any(cue["state"] == "partial" for cue in left)
+    for cue in left:
+        assert set(re.findall(r"\b\w{5,7}\b", cue["text"])) <= set(re.findall(r"\w+", shown))
+
+
+@pytest.mark.parametrize("mask", ["<PERSON>", "[redacted]", "***", "Zed", ""])
+@given(st.lists(st.booleans(), min_size=1, max_size=12))
+def test_the_alignment_finds_exactly_the_words_that_are_left(mask, is_left):
+    words = [f"wörd{chr(97 + n)}" for n in range(len(is_left))]
+    original = ", ".join(words)
+    output = ", ".join(word if left else mask for word, left in zip(words, is_left, strict=True))
+    alignment = Alignment(original, output)
+    gone = " ".join(original[start:end] for start, end in alignment.removed())
+    for word, left in zip(words, is_left, strict=True):
+        places = alignment.left_of(re.search(word, original).span())
+        assert [output[slice(*place)] for _, place in places] == [word] * left
+        assert (word in gone) != left
+    assert "wörd" not in "".join(output[start:end] for start, end in alignment.changed())
+
+
+@given(st.from_regex(r"[A-Z]{1,3}[-/. ][0-9]{3,8}(/[0-9]{2})?", fullmatch=True))
+def test_a_codes_pattern_finds_it_and_holds_none_of_it(code):
+    pattern = pattern_for([shape_of(code)])
+    assert re.findall(pattern, f"see {code}, above") == [code]
+    assert not re.search(r"\d{3}", pattern)
+
+
+@given(st.lists(st.tuples(st.integers(0, 20))), st.integers(1, 5))
+def test_the_top_of_a_stream_is_that_of_the_sorted_whole(items, most):
+    top = Top(most)
+    for item in items:
+        top.add(item)
+    assert top.items() == sorted(items, reverse=True)[:most]
