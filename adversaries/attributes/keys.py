@@ -7,6 +7,7 @@ from typing import NamedTuple
 from adversaries.attributes import ages, nationalities, roles
 from adversaries.attributes.addresses import level_name, levels_of, read_address, whole_of
 from adversaries.attributes.definition import Attribute
+from adversaries.attributes.place_names import regions
 from adversaries.attributes.towns import towns_named
 from adversaries.attributes.wording import plain
 
@@ -43,6 +44,9 @@ def _place(text: str) -> tuple[Iterable[str], Iterable[str]]:
     written = [level_name(level) for level in levels_of(text)]
     levels = [*address.levels, *written]
     wider = [*levels, *map(whole_of, levels), *country]
+    # "DE" is Delaware or Germany, whichever the other value suggests.
+    for last in levels_of(text)[-1:]:
+        wider += [last.upper(), *regions().get(last, ())]
     if address.levels and not address.region:
         town = address.levels[-1]
         for each in towns_named(town, address.country) or towns_named(whole_of(town)):

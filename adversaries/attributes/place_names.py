@@ -11,6 +11,36 @@ _REGIONS = {
     "AU": "new south wales=nsw, queensland=qld, south australia=sa, tasmania=tas, victoria=vic, "
     "western australia=wa, northern territory=nt, australian capital territory=act",
 }
+# Parts of a country that people name without it. Which towns lie in them is not known.
+PROVINCES = {
+    "AT": "burgenland, carinthia, lower austria, styria, tyrol, upper austria, vorarlberg",
+    "BE": "flanders, wallonia",
+    "BR": "bahia, minas gerais, pernambuco, rio grande do sul, santa catarina",
+    "CH": "aargau, graubunden, ticino, valais, vaud",
+    "CN": "fujian, guangdong, hubei, hunan, jiangsu, shandong, sichuan, yunnan, zhejiang",
+    "DE": "baden wurttemberg, bavaria, bayern, brandenburg, hesse, hessen, lower saxony, north "
+    "rhine westphalia, rhineland, saarland, saxony, saxony anhalt, schleswig holstein, thuringia",
+    "ES": "andalusia, aragon, asturias, balearic islands, basque country, canary islands, castile, "
+    "catalonia, extremadura, galicia, majorca, mallorca, navarre, tenerife",
+    "FR": "alsace, aquitaine, brittany, burgundy, corsica, ile de france, normandy, provence",
+    "GB": "cornwall, cumbria, devon, dorset, essex, kent, lancashire, surrey, sussex, yorkshire",
+    "GR": "attica, crete, peloponnese, thessaly",
+    "ID": "bali, java, sulawesi, sumatra",
+    "IE": "connacht, donegal, kerry, leinster, mayo, munster",
+    "IN": "andhra pradesh, assam, bihar, goa, gujarat, haryana, karnataka, kerala, madhya pradesh, "
+    "maharashtra, odisha, rajasthan, tamil nadu, telangana, uttar pradesh, west bengal",
+    "IT": "apulia, calabria, campania, emilia romagna, lazio, liguria, lombardy, piedmont, puglia, "
+    "sardinia, sicily, tuscany, umbria, veneto",
+    "JP": "hokkaido, honshu, kansai, kyushu, shikoku",
+    "MX": "baja california, chiapas, jalisco, nuevo leon, yucatan",
+    "NL": "friesland, gelderland, north brabant, overijssel",
+    "PL": "masovia, pomerania, silesia",
+    "PT": "alentejo, algarve, azores, madeira",
+    "RO": "transylvania",
+    "RU": "chechnya, dagestan, siberia, tatarstan",
+    "TR": "anatolia",
+    "ZA": "eastern cape, gauteng, kwazulu natal, limpopo, western cape",
+}
 _OTHER_NAMES = (
     "nyc=new york, new york city=new york, la=los angeles, sf=san francisco, "
     "koln=cologne, koeln=cologne, munchen=munich, "
