@@ -120,12 +120,14 @@ def population(rows: str = "1000000") -> None:
             columns = (draw.choices(each, k=int(rows)) for each in values.values())
             csv.writer(file).writerows([list(values), *zip(*columns, strict=True)])
         start = time.process_time()
-        people, _ = read_population(path, SPIA)
+        people = read_population(path, SPIA)
     read = time.process_time()
-    for _ in range(1000):
-        people.giveaway([(tag, draw.choice(each)) for tag, each in values.items()], 5, fewest=True)
+    for _ in range(10_000):
+        facts = [(tag, draw.choice(each)) for tag, each in values.items()]
+        if people.singles_out(facts, 5):
+            people.fewest(facts, 5)
     print(f"Reading {people.size:,} rows: {read - start:.1f} CPU seconds.")
-    print(f"Then 1,000 people: {time.process_time() - read:.1f} CPU seconds.")
+    print(f"Then 10,000 people: {time.process_time() - read:.1f} CPU seconds.")
 
 
 if __name__ == "__main__":

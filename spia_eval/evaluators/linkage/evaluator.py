@@ -77,7 +77,8 @@ class LinkageEvaluator(Evaluator):
         self._population: Population | None = None
         population = _CORPUS
         if settings.population is not None:
-            self._population, population = read_population(settings.population, self._attributes)
+            self._population = read_population(settings.population, self._attributes)
+            population = self._population.digest()
         self._signature = {"linkage_k": str(settings.k), "linkage_population": population}
         if self._patterns != NO_PATTERNS:
             self._signature["linkage_patterns"] = self._patterns.digest
@@ -168,7 +169,9 @@ class LinkageEvaluator(Evaluator):
             for caveat in inference.caveats(inferred)
             if not caveat.voids or "cpr" in caveat.voids
         ]
-        if totals.get("people") and self._signature["linkage_population"] == _CORPUS:
+        if self._signature["linkage_population"] != _CORPUS:
+            found += metrics.population_caveats(totals)
+        elif totals.get("people"):
             found.append(metrics.corpus_as_population(totals["outputs"]))
         if self._links and not self._encodes:
             found.append(metrics.NO_ENCODER)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from spia_eval.evaluators.base import Caveat, Metric, remainder
+from spia_eval.evaluators.base import Caveat, Metric, remainder, sliced
 from spia_eval.evaluators.linkage.singling_out import PART
 
 # The attack must link this much more of the untouched documents than chance does.
@@ -136,9 +136,23 @@ def caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
             f"{count('outputs_with_hashes')} hold an unsalted hash of what was removed. Anybody "
             "can hash a list of names or numbers and compare. Use a secret key, or random values.",
         )
-    if unused := sorted(name.partition("=")[2] for name in totals if name.startswith("no_column|")):
+
+
+def population_caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
+    def by_tag(count: str) -> dict[str, float]:
+        prefix = sliced(count, "tag", "")
+        return {k.removeprefix(prefix): totals[k] for k in sorted(totals) if k.startswith(prefix)}
+
+    if unused := by_tag("no_column"):
         yield Caveat(
             "population_lacks_columns",
             f"The population has no values for {', '.join(unused)}, which can still be inferred. "
             "Somebody who knows these could single out more people.",
+        )
+    if unknown := by_tag("no_row"):
+        counted = ", ".join(f"{tag}: {people:,.0f}" for tag, people in unknown.items())
+        yield Caveat(
+            "population_lacks_values",
+            f"Some people are singled out by a fact that fits no row of the population "
+            f"({counted}). Check that it covers them, and has words for values and not codes.",
         )

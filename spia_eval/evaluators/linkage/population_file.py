@@ -1,7 +1,7 @@
 """Reads `--population`: a column for each tag that is known, and an optional `weight`."""
 
-import hashlib
 import math
+import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
@@ -13,15 +13,15 @@ from spia_eval.files.fields import plain_name, quoted
 from spia_eval.files.tables import open_table
 
 _WEIGHT = "weight"
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
-def read_population(data: Any, attributes: Attributes) -> tuple[Population, str]:
-    """With a hash of its rows. Direct identifiers single out alone, so they are not read."""
+def read_population(data: Any, attributes: Attributes) -> Population:
+    """Direct identifiers single out alone, so they are not read."""
     indirect = [each for each in attributes.values() if not each.direct]
     meant = {plain_name(alias): each.name for each in indirect for alias in each.aliases}
     meant |= {plain_name(each.name): each.name for each in indirect} | {_WEIGHT: _WEIGHT}
     table = open_table(data, columns=(*attributes, _WEIGHT))
-    digest = hashlib.sha256()
 
     @lru_cache(maxsize=64)
     def columns(names: tuple[str, ...]) -> dict[str, str]:
@@ -34,15 +34,13 @@ def read_population(data: Any, attributes: Attributes) -> tuple[Population, str]
     def rows() -> Iterator[tuple[list[Known], float]]:
         for row in table:
             try:
-                if not isinstance(row.value, Mapping):
+                if not isinstance(row.value, dict | Mapping):
                     raise ValueError("this is no row of a table. Give a column for each tag")
                 cells = {tag: row.value[name] for tag, name in columns(tuple(row.value)).items()}
-                weight = _weight(cells.pop(_WEIGHT, 1))
+                weight = _weight(cells.pop(_WEIGHT)) if _WEIGHT in cells else 1.0
             except ValueError as error:
                 raise row.error(f"{error}.") from None
-            facts = [(tag, value) for tag, cell in cells.items() for value in _values(cell)]
-            digest.update(ascii((facts, weight)).encode())
-            yield facts, weight
+            yield [(tag, value) for tag, cell in cells.items() for value in _values(cell)], weight
 
     population = Population(attributes, rows())
     if not population.columns:
@@ -50,7 +48,7 @@ def read_population(data: Any, attributes: Attributes) -> tuple[Population, str]
             "this population has no values under a known tag. Name its columns after the "
             f"attributes: {first_few((each.name for each in indirect), 20)}."
         )
-    return population, digest.hexdigest()[:12]
+    return population
 
 
 def _values(cell: object) -> list[str]:
@@ -65,8 +63,11 @@ def _values(cell: object) -> list[str]:
 
 def _weight(cell: Any) -> float:
     """A row with an empty weight is one person."""
+    written = next(iter(_values(cell)), "1")
+    if _AMBIGUOUS.fullmatch(written):
+        raise ValueError(f"`weight` is {quoted(cell)}, which could be two numbers. Drop the comma")
     try:
-        weight = float(_values(cell)[0].replace(",", ".", 1)) if _values(cell) else 1.0
+        weight = float(written.replace(",", ".", 1))
     except ValueError:
         weight = math.nan
     if not 0 <= weight < math.inf:

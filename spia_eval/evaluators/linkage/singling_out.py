@@ -1,41 +1,45 @@
 """The second step of singling out: each document's people, held against a population."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from adversaries.attributes import Attributes
-from spia_eval.evaluators.base import sliced
+from spia_eval.evaluators.base import Counts, sliced
 from spia_eval.evaluators.linkage.findings import SingledOutFinding
 from spia_eval.evaluators.linkage.people import OUTPUT, Person
-from spia_eval.evaluators.linkage.population import Known, Population
+from spia_eval.evaluators.linkage.population import Giveaway, Population
 
 # Where the corpus stands in for a population, it does so in even parts of up to so many documents.
 # That keeps memory flat and time linear.
 PART = 10_000
 
-Outcome = tuple[Counter[str], list[SingledOutFinding]]
+Outcome = tuple[Counts, list[SingledOutFinding]]
 
 
 def in_population(people: Sequence[Person], population: Population, k: int) -> Outcome:
-    counts: Counter[str] = Counter()
+    counts: Counts = defaultdict(int)
     findings = []
     for person in people:
         for arm, known in person["known"].items():
-            facts: Sequence[Known] = [(tag, value) for tag, value in known["facts"]]
-            direct = known["identifier"]
-            giveaway = [direct] if direct else population.giveaway(facts, k, fewest=arm == OUTPUT)
-            counts.update({f"people{arm}": 1, f"singled_out{arm}": int(bool(giveaway))})
-            if arm == OUTPUT:
-                unused = (tag for tag, _ in facts if tag not in population.columns)
-                counts.update(sliced("no_column", "tag", tag) for tag in unused)
-            if arm == OUTPUT and giveaway:
+            facts, direct = [(tag, value) for tag, value in known["facts"]], known["identifier"]
+            singled_out = bool(direct) or population.singles_out(facts, k)
+            counts[f"people{arm}"] += 1
+            counts[f"singled_out{arm}"] += singled_out
+            if arm != OUTPUT:
+                continue
+            for tag in (tag for tag, _ in facts if tag not in population.columns):
+                counts[sliced("no_column", "tag", tag)] += 1
+            if singled_out:
                 counts["singled_out_direct"] += bool(direct)
+                giveaway = Giveaway([direct], 1) if direct else population.fewest(facts, k)
+                if not giveaway.matches and len(giveaway.facts) == 1:
+                    counts[sliced("no_row", "tag", giveaway.facts[0][0])] += 1
                 findings.append(
                     SingledOutFinding(
                         description=person["description"],
-                        facts=[{"tag": tag, "value": value} for tag, value in giveaway],
-                        matches=1 if direct else population.matches(giveaway),
+                        facts=[{"tag": tag, "value": value} for tag, value in giveaway.facts],
+                        matches=giveaway.matches,
                         direct=bool(direct),
                     )
                 )
