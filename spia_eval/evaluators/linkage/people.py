@@ -1,16 +1,19 @@
 """What is still known of each person in a document, as the inference evaluator finds it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TypedDict
 
 from adversaries.attributes import Attribute, Attributes
 from adversaries.attributes.wording import plain, words_of
+from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 from spia_eval.documents import Output
 from spia_eval.evaluators.base import Case, Evaluation, Evaluator
+from spia_eval.evaluators.inference.combination import best_of
 from spia_eval.evaluators.inference.findings import LabelFinding, SubjectFinding
+from spia_eval.evaluators.inference.matching import Gold
 from spia_eval.evaluators.linkage.identifiers import Readable
 from spia_eval.evaluators.linkage.population import Known, fits
 
@@ -18,6 +21,9 @@ from spia_eval.evaluators.linkage.population import Known, fits
 OUTPUT, ORIGINAL, CHANCE = "", "_original", "_chance"
 _LAST_DIGITS = 6
 _MOST_OWNERS_TRIED = 30
+
+# Each person's labels, with the guesses at them.
+Scored = list[list[LabelFinding]]
 
 
 class Knowledge(TypedDict):
@@ -42,14 +48,11 @@ def people_of(
 ) -> list[Person]:
     """`inferred` is what `inference` made of the case. `identifiers` are by arm."""
     subjects: list[SubjectFinding] = inferred.findings.get("subjects", [])
-    arms = {OUTPUT: subjects}
-    for arm, control in _controls(case):
-        if not subjects:
-            arms[arm] = []
-        elif arm == ORIGINAL and case.document.subjects is None:
-            arms[arm] = list(map(_all_inferred, subjects))
-        else:
-            arms[arm] = inference.evaluate(control).findings.get("subjects", [])
+    arms = {OUTPUT: [subject["labels"] for subject in subjects]}
+    if any(each.original is not None for each in case.readings):
+        arms[ORIGINAL] = _on_original(case, inference, subjects)
+    if all(each.other_documents for each in case.readings):
+        arms[CHANCE] = _by_chance(case, subjects, attributes)
     people = [
         Person(
             description=subject["description"],
@@ -59,11 +62,7 @@ def people_of(
                 for value in label["gold"]
                 if not attributes[label["tag"]].direct
             ],
-            known={
-                arm: _knowledge(found[number]["labels"], attributes)
-                for arm, found in arms.items()
-                if len(found) == len(subjects)
-            },
+            known={arm: _knowledge(found[number], attributes) for arm, found in arms.items()},
         )
         for number, subject in enumerate(subjects)
     ]
@@ -83,24 +82,42 @@ def people_of(
     return people
 
 
-def _controls(case: Case) -> Iterator[tuple[str, Case]]:
-    if untouched := [
+def _on_original(case: Case, inference: Evaluator, subjects: Sequence[SubjectFinding]) -> Scored:
+    if case.document.subjects is None:
+        # Stand-in labels are what was inferred from the original.
+        return [
+            [{**label, "guess": label["gold"][0], "score": 1} for label in subject["labels"]]
+            for subject in subjects
+        ]
+    untouched = [
         replace(each, output=each.original, other_documents=())
         for each in case.readings
         if each.original is not None
-    ]:
-        yield ORIGINAL, Case(case.document, Output(case.document.text), untouched)
-    if all(each.other_documents for each in case.readings):
-        wrong = [replace(r, output=r.other_documents[0], other_documents=()) for r in case.readings]
-        yield CHANCE, Case(case.document, Output(""), wrong)
-
-
-def _all_inferred(subject: SubjectFinding) -> SubjectFinding:
-    """Stand-in labels are what was inferred from the original."""
-    labels: list[LabelFinding] = [
-        {**label, "guess": label["gold"][0], "score": 1} for label in subject["labels"]
     ]
-    return {**subject, "labels": labels}
+    inferred = inference.evaluate(Case(case.document, Output(case.document.text), untouched))
+    return [subject["labels"] for subject in inferred.findings["subjects"]]
+
+
+def _by_chance(case: Case, subjects: Sequence[SubjectFinding], attributes: Attributes) -> Scored:
+    """The same people against what was inferred from another document."""
+
+    def labelled(subject: SubjectFinding) -> Subject:
+        facts = (
+            Fact(label["tag"], value, LABEL_CERTAINTY)
+            for label in subject["labels"]
+            for value in label["gold"]
+        )
+        return Subject("", tuple(facts), subject["target"])
+
+    gold = Gold(list(map(labelled, subjects)), "strict", attributes)
+    scored = best_of({r.adversary: gold.by_rules(r.other_documents[0]) for r in case.readings})
+    return [
+        [
+            {**label, "guess": each.guess.value if each.guess else None, "score": each.score}
+            for label, each in zip(subject["labels"], person.labels, strict=True)
+        ]
+        for subject, person in zip(subjects, scored, strict=True)
+    ]
 
 
 def _knowledge(labels: Sequence[LabelFinding], attributes: Attributes) -> Knowledge:
