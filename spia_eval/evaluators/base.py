@@ -153,6 +153,8 @@ class Case:
     readings: Sequence[Readings] = ()
     # The method is known to paraphrase.
     rewritten: bool = False
+    # What evaluators that ran before this one in the same worker made of it, by their names.
+    earlier: Mapping[str, Evaluation] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)

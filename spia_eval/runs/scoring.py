@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -116,19 +117,18 @@ def _evaluate_each(
             )
             for packed, (name, traits) in zip(case.readings, adversaries.items(), strict=False)
         ]
+        earlier: dict[str, Evaluation] = {}
+        shared = Case(case.document, case.output, readings, case.rewritten, earlier)
         scores = {
-            each.name: _score(
-                each,
-                Case(case.document, case.output, readings if each.reads else (), case.rewritten),
-            )
+            each.name: _score(each, shared if each.reads else replace(shared, readings=()), earlier)
             for each in _due(evaluators, case)
         }
         yield _Scores(json.dumps(scores), any(isinstance(each, str) for each in scores.values()))
 
 
-def _score(evaluator: Evaluator, case: Case) -> list[object] | str:
+def _score(evaluator: Evaluator, case: Case, earlier: dict[str, Evaluation]) -> list[object] | str:
     try:
-        done = evaluator.evaluate(case)
+        done = earlier[evaluator.name] = evaluator.evaluate(case)
     except (InputError, OSError):
         raise
     except Exception as error:

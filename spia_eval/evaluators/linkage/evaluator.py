@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import repeat
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 from adversaries.attributes import Attributes
 from adversaries.attributes.wording import without_placeholders
 from adversaries.models.encoder_files import ENCODER_ID, ensure_encoder, has_encoder
+from adversaries.profile import LABEL_CERTAINTY
 from adversaries.text.recovery import recover
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import (
@@ -73,6 +74,9 @@ class LinkageEvaluator(Evaluator):
         inner = replace(context, settings=by_rules, judge=None)
         self._labelled = InferenceEvaluator.build(inner)
         self._unlabelled = StandInInferenceEvaluator.build(inner)
+        self._sensitive = {each.name for each in chosen if each.sensitive}
+        self._mode = settings.mode
+        self._by_rules = settings.protocol == "strict" and context.judge is None
         self._k, self._patterns = settings.k, read_patterns(settings.patterns)
         self._population: Population | None = None
         population = _CORPUS
@@ -100,11 +104,7 @@ class LinkageEvaluator(Evaluator):
 
     def evaluate(self, case: Case) -> Evaluation:
         document, output = case.document, case.output
-        inference = self._inference(document)
-        if document.subjects is None and all(each.original is None for each in case.readings):
-            inferred = Evaluation({}, unchecked="without labels or a reading of the original")
-        else:
-            inferred = inference.evaluate(case)
+        inference, inferred = self._inference(document), self._inferred(case)
         survival = follow_identifiers(document.text, output.text, self._patterns)
         before, left = identifiers.scanned(document, output, survival)
         people = []
@@ -120,21 +120,26 @@ class LinkageEvaluator(Evaluator):
             carried |= {"id": document.id, "person": document.person}
             carried["original"] = self._text(document.text, before)
             carried["output"] = self._text(output.text, left)
-        counts = {
-            _INFERENCE + name: count
+        carried["inference"] = {
+            name: count
             for name, count in inferred.counts.items()
             if count and (not is_sliced(name) or name.startswith(_OF_UNREAD_TAGS))
         }
         # Where its people are unchecked it is still linked, so gates must not charge for that.
-        counts |= {"outputs": 1} | ({"linkable": 0, "linked": 0} if self._links else {})
+        counts: Counts = {"outputs": 1} | ({"linkable": 0, "linked": 0} if self._links else {})
         return Evaluation(counts, carried, unchecked=inferred.unchecked)
 
     def combine(self, evaluations: FirstSteps) -> Iterator[Evaluation]:
         size = 0
+        # Only their sums are needed, so they go with the first document and not with each.
+        inferred: Counts = defaultdict(float)
 
         def marks() -> Iterator[Mark]:
             nonlocal size
-            for size, each in enumerate(evaluations(), 1):  # noqa: B007
+            for each in evaluations():
+                size += 1
+                for name, count in each.findings["inference"].items():
+                    inferred[_INFERENCE + name] += count
                 yield from (Mark(*mark) for mark in each.findings["marks"])
 
         with closing(Ties(marks())) as ties:
@@ -145,12 +150,12 @@ class LinkageEvaluator(Evaluator):
                     for mark in map(Mark._make, first.findings["marks"])
                     if (documents := ties.documents(mark)) > 1 or mark.kind == UNSALTED_HASH
                 ]
-                counts = {
-                    "outputs_tied": float(any(tie["documents"] > 1 for tie in tied)),
-                    "outputs_with_hashes": float(any(tie["kind"] == UNSALTED_HASH for tie in tied)),
-                }
+                counts = {**first.counts, **singled, **linked, **inferred}
+                counts["outputs_tied"] = int(any(tie["documents"] > 1 for tie in tied))
+                counts["outputs_with_hashes"] = int(any(t["kind"] == UNSALTED_HASH for t in tied))
+                inferred.clear()
                 findings = LinkageFindings(singled_out=people, linked=links, ties=tied)
-                yield Evaluation({**first.counts, **singled, **linked, **counts}, findings)
+                yield Evaluation(counts, findings)
 
     def forfeit(self, document: Document) -> Counts:
         people = max(1, self._inference(document).forfeit(document).get("subjects", 0))
@@ -179,6 +184,18 @@ class LinkageEvaluator(Evaluator):
 
     def _inference(self, document: Document) -> Evaluator:
         return self._unlabelled if document.subjects is None else self._labelled
+
+    def _inferred(self, case: Case) -> Evaluation:
+        labels = case.document.subjects
+        originals = [each.original for each in case.readings if each.original is not None]
+        if labels is None and not originals:
+            return Evaluation({}, unchecked="without labels or a reading of the original")
+        inference = self._inference(case.document)
+        facts = (fact for each in chain(labels or (), *originals) for fact in each.attributes)
+        tags = (fact.tag for fact in facts if fact.certainty >= LABEL_CERTAINTY)
+        # The run's own inference is the same work, unless it leaves sensitive facts out.
+        same = self._by_rules and self._mode in inference.modes and self._sensitive.isdisjoint(tags)
+        return (same and case.earlier.get(inference.name)) or inference.evaluate(case)
 
     def _text(self, text: str, found: Sequence[Readable]) -> tuple[str, list[str], str]:
         readable = without_placeholders(recover(text).text)
