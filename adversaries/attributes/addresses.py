@@ -28,7 +28,8 @@ _KIND_OF_PLACE = re.compile(
 _SHORT_FORMS = {"rd": "road", "ave": "avenue", "dr": "drive", "ln": "lane", "mt": "mount"}
 # They end in a country's name, and are not in it.
 _NOT_WITHIN = re.compile(
-    r"(?:north|south|latin|central) america|new england|port of spain|lake \w+|(?:upper|lower) austria"
+    r"(?:north|south|latin|central) america|new england|port of spain|lake \w+"
+    r"|(?:upper|lower) austria"
 )
 _PART_OF_PLACE = re.compile(
     r"^(?:(?:(?:north|south) ?)?(?:east|west)(?:ern)?|(?:north|south)(?:ern)?|central|\d+[a-z]?) "

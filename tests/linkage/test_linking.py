@@ -1,12 +1,17 @@
-import base64
-import hashlib
-import hmac
 import random
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import spia_eval
+from adversaries.base import AdversaryTraits
+from spia_eval.documents import Document, Output
+from spia_eval.evaluators.base import Case, EvaluatorContext, Readings
+from spia_eval.evaluators.linkage import LinkageEvaluator, linking
 from spia_eval.evaluators.linkage.gallery import Gallery, Text
+from spia_eval.settings import Settings
 
 # Fictional: two posts by each of four people.
 POSTS = {
@@ -27,8 +32,6 @@ POSTS = {
         "Rye loaves came out dense; perhaps the starter was too cold to rise overnight.",
     ],
 }
-EMAILS = ["kestrel41@example.org", "kestrel41@example.org", "heron.lake@example.net"]
-TOPICS = ["the invoice", "a late parcel", "the refund"]
 
 
 def nobody(text):
@@ -90,40 +93,42 @@ def test_a_corpus_too_large_to_compare_in_full_is_still_matched():
     assert sum(match == (n + 400) % 800 for n, match in enumerate(matches)) > 0.9 * 800
 
 
-def digest(name, email):
-    return hashlib.new(name, email.encode())
-
-
-@pytest.mark.parametrize(
-    ("replace", "kind", "documents"),
-    [
-        (str, "email", [2, 2]),
-        (lambda e: f"<EMAIL_{len(e)}>", "pseudonym", [2, 2]),
-        (lambda e: f"user{len(e)}@example.com", "pseudonym", [2, 2]),
-        (lambda e: hmac.new(b"key", e.encode(), "sha256").hexdigest(), "pseudonym", [2, 2]),
-        (lambda e: digest("sha256", e).hexdigest(), "unsalted_hash", [2, 2, 1]),
-        (lambda e: f"ID_{digest('md5', e).hexdigest()[:10].upper()}", "unsalted_hash", [2, 2, 1]),
-        (
-            lambda e: base64.b64encode(digest("sha1", e).digest()).decode(),
-            "unsalted_hash",
-            [2, 2, 1],
-        ),
-        (lambda e: "<EMAIL_1>", None, []),
-        (lambda e: "<EMAIL>", None, []),
-        (lambda e: "nobody@example.com", None, []),
-    ],
-)
-def test_what_ties_outputs_together(replace, kind, documents):
-    rows = [
-        {
-            "text": f"Write to {email}. It is about {topic}.",
-            "anon": f"Write to {replace(email)}. It is about {topic}.",
-        }
-        for email, topic in zip(EMAILS, TOPICS, strict=True)
-    ]
-    done, found = audit(rows)
-    ties = [(tie["kind"], tie["documents"]) for each in found for tie in each["ties"]]
-    assert ties == [(kind, count) for count in documents]
+def test_a_corpus_too_large_for_memory_is_linked_in_parts_that_keep_people_whole(monkeypatch):
+    monkeypatch.setattr(linking, "PART_CHARACTERS", 3000)
+    rows = sorted(posts(str), key=lambda row: row["id"][-1])
+    done, found = audit(rows, person_column="who")
     result = done.results[0]
-    assert ("outputs_tied" in [warning.code for warning in result.warnings]) == bool(kind)
-    assert result.metrics["not_linked"].value is None
+    assert [each["linked"][0]["id"] for each in found] == [r["id"] for r in rows[4:] + rows[:4]]
+    assert result.metrics["not_linked_chance"].value < 6 / 7
+    assert "in 2 parts" in {w.code: w.message for w in result.warnings}["linking_in_parts"]
+
+
+@given(st.lists(st.integers(2, 60), min_size=1, max_size=20))
+def test_parts_are_bounded_and_leave_nobody_with_a_lone_document(written):
+    persons = np.repeat(np.arange(len(written)), written)
+    parts = linking._parts(persons, np.full(len(persons), linking.PART_CHARACTERS // 20))
+    assert sorted(np.concatenate(parts)) == list(range(len(persons)))
+    for part in parts:
+        assert len(part) <= 32
+        assert np.unique(persons[part], return_counts=True)[1].min() >= 2
+
+
+def test_a_language_that_the_adversary_does_not_read_is_linked_but_its_people_unchecked():
+    german = [
+        "Ich wohne seit zehn Jahren in Köln und arbeite dort als Lehrerin an einer kleinen Schule.",
+        "Meine Schule in Köln ist klein, und ich arbeite dort seit zehn Jahren gern als Lehrerin.",
+    ]
+    people = POSTS | {"lehrerin": german}
+    evaluator = LinkageEvaluator(EvaluatorContext(Settings(mode="audit", person_column="who")))
+    readings = [Readings([], [], traits=AdversaryTraits("inline", languages=frozenset({"en"})))]
+    first = [
+        evaluator.evaluate(Case(Document(f"{who}-{n}", text, person=who), Output(text), readings))
+        for who, texts in people.items()
+        for n, text in enumerate(texts)
+    ]
+    assert [each.unchecked for each in first] == [None] * 8 + ["in German"] * 2
+    # Gates charge an unchecked document for the counts that it lacks.
+    assert "linked" in first[-1].counts
+    assert "singled_out" not in first[-1].counts
+    last = list(evaluator.combine(lambda: iter(first)))[-1]
+    assert last.findings["linked"][0]["id"] == "lehrerin-0"

@@ -10,7 +10,7 @@ from adversaries.attributes import BUILT_IN
 from adversaries.support.errors import InputError
 from spia_eval.evaluators.linkage.population import Population, fits
 from tests.attributes.test_values import WORDINGS
-from tests.helpers import write_jsonl
+from tests.helpers import NAMES, write_jsonl
 
 TOWNS = ["Leeds / United Kingdom", "York / United Kingdom", "Graz / Austria", "Linz / Austria"]
 JOBS = ["Nurse", "Dentist", "Plumber", "Teacher", "Pilot"]
@@ -30,10 +30,12 @@ def subjects(facts):
     return [{"description": "The writer", "PIIs": labels}]
 
 
-def run(people, inferred, texts=None, original=None, **options):
+def run(people, inferred, texts=None, original=None, more=(), **options):
     """Saved inferences, so that the test decides what is still inferred."""
     texts = texts or ["A note about the weather."] * len(people)
     rows = [{"id": n, "text": texts[n], "subjects": subjects(p)} for n, p in enumerate(people)]
+    for row, keys in zip(rows, more, strict=False):
+        row.update(keys)
     for name, readings in (("none", inferred), ("original", original or people)):
         saved = ({"id": n, "subjects": subjects(facts)} for n, facts in enumerate(readings))
         write_jsonl(f"read/{name}.jsonl", saved)
@@ -115,12 +117,31 @@ def test_without_a_population_the_corpus_stands_in_and_a_wrong_guess_narrows_not
     assert "corpus_as_population" in [warning.code for warning in done.results[0].warnings]
 
 
+def test_one_person_in_many_documents_is_no_crowd():
+    nurse, pilot = {"OCCUPATION": "Nurse"}, {"OCCUPATION": "Pilot"}
+    people = [nurse] * 5 + [pilot | {"NAME": "Ines Varga"}] * 5
+    whose = [{"who": "n1"}] * 5 + [{"who": ""}] * 5
+    _, found = run(people, [nurse] * 5 + [pilot] * 5, more=whose, person_column="who")
+    assert [[each["matches"] for each in findings] for findings in found] == [[1]] * 10
+
+
 def test_a_readable_direct_identifier_singles_out_whatever_the_adversary_said():
-    people = [{"SEX": "Female", "NAME": "Ines Varga"}] * 6
-    texts = ["Ines Varga rang.", "Write to kestrel41@example.org today.", *["She rang."] * 4]
-    inferred = [people[0], *[{"SEX": "Female"}] * 5]
-    _, found = run(people, inferred, texts)
-    assert [[f["direct"] for f in findings] for findings in found] == [[True]] * 2 + [[]] * 4
+    people = [{"SEX": "Female", "NAME": name} for name in NAMES]
+    mail = "kestrel41@example.org"
+    texts = [
+        f"{NAMES[0]} rang.",
+        f"Write to {mail}",
+        "They call her wren",
+        *[f"Desk is: {mail}"] * 2,
+    ]
+    mentions = {2: (14, 18, "DIRECT"), 3: (9, 30, "NO_MASK"), 4: (9, 30, "QUASI")}
+    more = [{"entities": []} for _ in people]
+    for n, (start, end, kind) in mentions.items():
+        place = {"start_offset": start, "end_offset": end, "span_text": texts[n][start:end]}
+        more[n]["entities"] = [place | {"entity_type": "CODE", "identifier_type": kind}]
+    _, found = run(people, [{"SEX": "Female"}] * 6, [*texts, "She rang."], more=more)
+    shown = [[f["facts"][0]["value"] for f in findings if f["direct"]] for findings in found]
+    assert shown == [[NAMES[0]], [mail], ["wren"], [], [mail], []]
 
 
 def test_an_adversary_that_reads_nothing_passes_no_gate():
@@ -130,12 +151,13 @@ def test_an_adversary_that_reads_nothing_passes_no_gate():
     assert (done.results[0].metrics["not_singled_out"].value, done.exit_code) == (1, 1)
 
 
-def test_a_fact_that_the_population_has_no_column_for_is_named():
-    people = [{"SEX": "Male", "AGE": "30"}] * 2
-    done, _ = run(people, people, population=[{"gender": "M", "Weight": 40}])
+def test_facts_that_the_population_has_no_column_or_no_row_for_are_named():
+    people = [{"SEX": "Male", "AGE": "30"}, {"SEX": "Female"}]
+    done, _ = run(people, people, population=[{"gender": "M", "Weight": 40}, {"gender": 2}])
     warnings = {warning.code: warning.message for warning in done.results[0].warnings}
-    assert done.results[0].metrics["not_singled_out"].value == 1
+    assert done.results[0].metrics["not_singled_out"].value == 0.5
     assert "AGE" in warnings["population_lacks_columns"]
+    assert "SEX: 1" in warnings["population_lacks_values"]
 
 
 @pytest.mark.parametrize(
@@ -144,6 +166,7 @@ def test_a_fact_that_the_population_has_no_column_for_is_named():
         ([{"shoe": "9"}], "no values under a known tag"),
         ([{"AGE": 30, "weight": "many"}], "`weight` is 'many'"),
         ([{"AGE": 30, "weight": -1}], "`weight` is -1"),
+        ([{"AGE": 30, "weight": "1,250"}], "could be two numbers"),
         ([{"SEX": "F", "gender": "F"}], "both SEX"),
     ],
 )

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.exposure import Exposure
 from spia_eval.evaluators.scan import INDIRECT, Identifier
@@ -31,16 +33,30 @@ def scanned(
     """Those that the scan finds in the original, and those of them that are left."""
     labelled = document.subjects is not None
     written = {each.key: each.written for each in reversed(survival.originals)}
+    harmless = _labelled_harmless(document, survival.originals)
 
     def readable(each: Identifier, shown: str) -> Readable:
         needs_owner = labelled and each.kind == "name"
         return Readable(each.kind, each.key, written.get(each.key, shown), shown, needs_owner)
 
-    left = [
-        readable(each, output.text[each.start : each.end]) for each in direct(survival.survivors)
-    ]
-    left += [readable(each, each.written) for each in direct(survival.scattered)]
-    return [readable(each, each.written) for each in direct(survival.originals)], left
+    def counted(identifiers: Sequence[Identifier]) -> list[Identifier]:
+        return [each for each in direct(identifiers) if each.key not in harmless]
+
+    left = [readable(e, output.text[e.start : e.end]) for e in counted(survival.survivors)]
+    left += [readable(each, each.written) for each in counted(survival.scattered)]
+    return [readable(each, each.written) for each in counted(survival.originals)], left
+
+
+def _labelled_harmless(document: Document, originals: Sequence[Identifier]) -> set[str]:
+    """The keys of those that lie in mentions which nobody wants masked, such as a cited case's."""
+    if not document.annotations:
+        return set()
+    kept = np.zeros(len(document.text), bool)
+    mentions = [each for mentions in document.annotations for each in mentions]
+    for each in sorted(mentions, key=lambda each: each.identifier_type != "NO_MASK"):
+        kept[each.start : each.end] = each.identifier_type == "NO_MASK"
+    elsewhere = {each.key for each in originals if not kept[each.start : each.end].all()}
+    return {each.key for each in originals} - elsewhere
 
 
 def labelled(document: Document, output: Output) -> Iterator[Readable]:

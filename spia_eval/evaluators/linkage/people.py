@@ -34,6 +34,8 @@ class Knowledge(TypedDict):
 
 class Person(TypedDict):
     description: str
+    # The same in each document that they are in, as far as can be told. Otherwise empty.
+    identity: str
     # Their labels, which are their row where the corpus stands in for a population.
     truth: list[Known]
     known: dict[str, Knowledge]
@@ -53,9 +55,13 @@ def people_of(
         arms[ORIGINAL] = _on_original(case, inference, subjects)
     if all(each.other_documents for each in case.readings):
         arms[CHANCE] = _by_chance(case, subjects, attributes)
+    main = next((n for n, subject in enumerate(subjects) if subject["target"]), 0)
     people = [
         Person(
             description=subject["description"],
+            identity=_identity(
+                subject, case.document.person if number == main else None, attributes
+            ),
             truth=[
                 (label["tag"], value)
                 for label in subject["labels"]
@@ -67,7 +73,6 @@ def people_of(
         for number, subject in enumerate(subjects)
     ]
     owners = _Owners(subjects, attributes)
-    main = next((n for n, subject in enumerate(subjects) if subject["target"]), 0)
     for arm, readable in identifiers.items():
         for identifier in readable:
             owner = owners.of(identifier.original)
@@ -75,11 +80,18 @@ def people_of(
                 continue
             if not people:
                 nothing = {each: Knowledge(facts=[], identifier=None) for each in arms}
-                people.append(Person(description="Somebody", truth=[], known=nothing))
+                people.append(Person(description="Somebody", identity="", truth=[], known=nothing))
             known = people[main if owner is None else owner]["known"].get(arm)
             if known and not known["identifier"]:
                 known["identifier"] = identifier.kind.upper(), identifier.shown
     return people
+
+
+def _identity(subject: SubjectFinding, person: str | None, attributes: Attributes) -> str:
+    direct = {
+        each["tag"]: each["gold"][0] for each in subject["labels"] if attributes[each["tag"]].direct
+    }
+    return f"={person}" if person else plain(direct.get("NAME") or min(direct.values(), default=""))
 
 
 def _on_original(case: Case, inference: Evaluator, subjects: Sequence[SubjectFinding]) -> Scored:

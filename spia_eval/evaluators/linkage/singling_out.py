@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from adversaries.attributes import Attributes
 from spia_eval.evaluators.base import Counts, sliced
 from spia_eval.evaluators.linkage.findings import SingledOutFinding
 from spia_eval.evaluators.linkage.people import OUTPUT, Person
-from spia_eval.evaluators.linkage.population import Giveaway, Population
+from spia_eval.evaluators.linkage.population import Giveaway, Known, Population
 
 # Where the corpus stands in for a population, it does so in even parts of up to so many documents.
 # That keeps memory flat and time linear.
@@ -52,6 +52,9 @@ def in_corpus(
     remaining = iter(documents)
     parts = -(-size // PART)
     while size and (part := list(islice(remaining, -(-size // parts)))):
-        rows = ((person["truth"], 1.0) for people in part for person in people)
-        population = Population(attributes, rows)
+        # Somebody who is in five documents is no crowd.
+        rows: dict[str | int, list[Known]] = defaultdict(list)
+        for number, person in enumerate(chain.from_iterable(part)):
+            rows[person["identity"] or number] += person["truth"]
+        population = Population(attributes, ((facts, 1.0) for facts in rows.values()))
         yield from (in_population(people, population, k) for people in part)
