@@ -74,7 +74,7 @@ def execute(plan: Plan) -> Run:
             for record in records:
                 summarizer.add(record)
                 survey.add(record)
-                lines.write(store.to_json(record) + "\n")
+                lines.write(store.record_to_json(record) + "\n")
         summary, read = summarizer.summary(), partial(store.read_records, path)
         if earlier := plan.checks.known_leaks:
             summary.gates += check_no_new_leak(

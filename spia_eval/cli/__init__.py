@@ -1,5 +1,6 @@
 """The command line: parse, call the library, print. Heavy imports wait inside the commands."""
 
+import gc
 import io
 import os
 import signal
@@ -53,6 +54,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # A round of records is a million objects, which frequent collections would walk for nothing.
+    gc.set_threshold(50_000)
     # A CI job that is cancelled cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

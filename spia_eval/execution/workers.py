@@ -22,7 +22,16 @@ import psutil
 
 from adversaries.support.errors import DocumentError, InputError, describe
 from spia_eval.execution.children import describe_exit, too_slow
-from spia_eval.execution.executors import Answer, Answers, Item, Processes, Stage, Work, on_threads
+from spia_eval.execution.executors import (
+    Answer,
+    Answers,
+    Item,
+    Processes,
+    Stage,
+    Work,
+    halving,
+    on_threads,
+)
 
 _BYTES_PER_WORKER = 1_200_000_000
 _LOADING_SECONDS = 900
@@ -32,6 +41,9 @@ _ENVIRONMENT = {"PYTHONHASHSEED": "0", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 # Large enough for spaCy to batch well, small enough to keep every core busy to the end.
 _BATCH_CHARACTERS = 12_000
 _BATCH_ITEMS = 100
+# A call costs more than a cheap function does, so such work goes in batches of about this long.
+_QUICK_SECONDS = 0.05
+_CALLS_TO_PROVE_QUICK = 500
 
 
 def default_jobs() -> int:
@@ -48,8 +60,8 @@ def default_jobs() -> int:
 class Workers(Processes):
     """Starts a worker only when a call finds none idle.
 
-    With a `timeout` a call is one document, and each new worker is first given an empty batch,
-    so that the time spent loading a model is not held against a document.
+    With a `timeout` a call is one document, until the work has proved quick. Each new worker is
+    first given an empty batch, so that the time spent loading a model is not held against one.
     """
 
     def __init__(self, jobs: int | None, timeout: float | None = None) -> None:
@@ -58,18 +70,27 @@ class Workers(Processes):
         self._started: list[Any] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._answered, self._seconds = 0, 0.0
 
     def map(self, stage: Stage[Item, Answer], items: Sequence[Item]) -> Answers[Answer]:
-        batches = [[index] for index in range(len(items))]
+        jobs = self._jobs or default_jobs()
         if not self._timeout:
             batches = by_length([stage.characters(item) for item in items])
-        return on_threads(
-            self._jobs or default_jobs(), partial(self.call, stage.work), items, batches
-        )
+            return on_threads(jobs, partial(self.call, stage.work), items, batches)
+        size = 1
+        if self._answered >= _CALLS_TO_PROVE_QUICK:
+            quick = int(_QUICK_SECONDS * self._answered / self._seconds)
+            size = max(1, min(_BATCH_ITEMS, quick))
+        places = range(len(items))
+        batches = [list(places[first : first + size]) for first in places[::size]]
+        return on_threads(jobs, partial(self._or_one_by_one, stage.work), items, batches)
 
     def call(self, work: Work[Item, Answer], batch: list[Item]) -> list[Answer | DocumentError]:
-        worker = self._take(work)
+        worker, started = self._take(work), time.perf_counter()
         answer = _ask(worker, work, batch, self._timeout)
+        if batch:
+            self._answered += len(batch)
+            self._seconds += time.perf_counter() - started
         self._idle.put(worker)
         if isinstance(answer, Exception):
             raise answer
@@ -80,6 +101,15 @@ class Workers(Processes):
             self._closed = True
         for worker in self._started:
             worker.shutdown(kill_workers=True)
+
+    def _or_one_by_one(
+        self, work: Work[Item, Answer], batch: list[Item]
+    ) -> list[Answer | DocumentError]:
+        """Halving would wait out a hang once for each half."""
+        if len(batch) > 1:
+            with suppress(DocumentError):
+                return self.call(work, batch)
+        return [each for item in batch for each in halving(partial(self.call, work), [item])]
 
     def _take(self, work: Work[Item, Answer]) -> Any:
         from loky import ProcessPoolExecutor

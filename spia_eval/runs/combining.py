@@ -1,6 +1,6 @@
 """The second step of evaluators that need the whole corpus. Records wait on disk meanwhile."""
 
-import json
+import marshal
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,10 +12,11 @@ from adversaries.support.cache import cache_folder
 from adversaries.support.errors import InputError
 from spia_eval.evaluators.base import Evaluation, Evaluator
 from spia_eval.runs.scoring import store_evaluation
-from spia_eval.store.folder import to_json
+from spia_eval.store.folder import record_from_json, record_to_json
 from spia_eval.store.schema import Record, StoredEvaluation
 
 _WAITING = StoredEvaluation(counts={})
+_SIZE_BYTES = 8
 
 
 def combined(records: Iterable[Record], evaluators: Sequence[Evaluator]) -> Iterator[Record]:
@@ -35,15 +36,15 @@ def combined(records: Iterable[Record], evaluators: Sequence[Evaluator]) -> Iter
                 if (row := (name, record.dataset, record.method)) not in first_steps:
                     first_steps[row] = spool()
                 first, record.evaluations[name] = record.evaluations[name], _WAITING
-                line = json.dumps([first.counts, first.findings, record.errors.get(name)])
-                first_steps[row].write(f"{line}\n".encode())
-            waiting.write(f"{to_json(record)}\n".encode())
+                packed = marshal.dumps([first.counts, first.findings, record.errors.get(name)])
+                first_steps[row].write(len(packed).to_bytes(_SIZE_BYTES) + packed)
+            waiting.write(f"{record_to_json(record)}\n".encode())
         finals = {
             row: iter(by_name[row[0]].combine(partial(_evaluations, file)))
             for row, file in first_steps.items()
         }
-        for stored in _lines(waiting):
-            record = Record.model_validate(json.loads(stored))
+        waiting.seek(0)
+        for record in map(record_from_json, waiting):
             for name in by_name.keys() & record.evaluations.keys():
                 if (final := next(finals[name, record.dataset, record.method], None)) is None:
                     raise InputError(f"`combine` of {name} gave too few evaluations.")
@@ -52,14 +53,10 @@ def combined(records: Iterable[Record], evaluators: Sequence[Evaluator]) -> Iter
 
 
 def _evaluations(file: IO[bytes]) -> Iterator[Evaluation]:
-    return (Evaluation(*json.loads(line)) for line in _lines(file))
-
-
-def _lines(file: IO[bytes]) -> Iterator[bytes]:
     """Several readers may be part way through one file at once."""
     position, end = 0, file.seek(0, os.SEEK_END)
     while position < end:
         file.seek(position)
-        line = file.readline()
-        position += len(line)
-        yield line
+        size = int.from_bytes(file.read(_SIZE_BYTES))
+        position += _SIZE_BYTES + size
+        yield Evaluation(*marshal.loads(file.read(size)))

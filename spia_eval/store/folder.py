@@ -28,6 +28,21 @@ def to_json(model: BaseModel, indent: int | None = None) -> str:
     return json.dumps(model.model_dump(by_alias=True), indent=indent, allow_nan=False)
 
 
+def record_to_json(record: Record) -> str:
+    """pydantic is several times as fast as `json`, but cannot hold a lone surrogate."""
+    with suppress(ValueError):
+        if "\\ufffd" not in (line := record.model_dump_json(ensure_ascii=True)):
+            return line
+    return to_json(record)
+
+
+def record_from_json(line: bytes) -> Record:
+    try:
+        return Record.model_validate_json(line)
+    except ValidationError:
+        return Record.model_validate(json.loads(line))
+
+
 def read_records(path: Path, only: Collection[int] | None = None) -> Iterator[Record]:
     """`only` are positions among the records, from 0. The others are not parsed."""
     with path.open("rb") as lines:
@@ -35,7 +50,7 @@ def read_records(path: Path, only: Collection[int] | None = None) -> Iterator[Re
         for position, (number, line) in enumerate(filled):
             try:
                 if only is None or position in only:
-                    yield Record.model_validate(json.loads(line))
+                    yield record_from_json(line)
             except ValueError as error:
                 raise InputError(
                     f"{path}, line {number}: the record is damaged. Repeat the run."

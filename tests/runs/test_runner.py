@@ -107,3 +107,12 @@ def test_stored_outputs_of_every_cache_format_are_reused(format):
     Path("tool.py").write_text("def mask(text):\n    raise RuntimeError")
     run = score_spans("py:tool:mask", method_version="1")
     assert [record.output for record in run.records()] == ["Somebody rang."] * 6
+
+
+def test_a_quick_function_gets_batches_and_a_crash_still_costs_one_document():
+    Path("tool.py").write_text(
+        "import os\ndef mask(text):\n    return os._exit(3) if ' 1050 ' in text else 'Somebody.'"
+    )
+    rows = [row(f"d{n}", NAMES[n % 6], after=f" rang {n} times.") for n in range(1100)]
+    run = score_spans("py:tool:mask", write_jsonl("many.jsonl", rows), max_failures=1)
+    assert failed_ids(run) == ["d1050"]
