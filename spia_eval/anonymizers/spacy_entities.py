@@ -32,6 +32,7 @@ class SpacyEntities(Anonymizer):
 
 
 def _entities(texts: list[str]) -> Iterator[list[LabelledSpan]]:
+    # The parser stays: no entity crosses the end of a sentence that it finds.
     unused = ["tagger", "attribute_ruler", "lemmatizer"]
     for parsed in load_pipeline(LARGE).pipe(map(replace_surrogates, texts), disable=unused):
         yield [(entity.start_char, entity.end_char, entity.label_) for entity in parsed.ents]
