@@ -34,6 +34,7 @@ KINDS = (
         "presidio:CONFIG.yaml",
         "Presidio with your settings, or its REST services",
         ".presidio:configured",
+        version="2",
     ),
     Kind(
         "spacy",
@@ -46,15 +47,24 @@ KINDS = (
         "A Hugging Face token classifier (needs the hf extra)",
         ".token_classifier:TokenClassifier",
         lambda model, _: (model,),
+        version="2",
     ),
     Kind("none", "Leaves the text as it is", ".unchanged:Unchanged", no_arguments),
     Kind("oracle", "Masks exactly the gold spans", ".oracle:Oracle", no_arguments),
-    Kind("deid-gpt:MODEL", "An LLM redacts eight kinds of detail", ".deid_gpt:DeidGpt"),
-    Kind("dp-prompt:MODEL", "An LLM paraphrases at a high temperature", ".dp_prompt:DpPrompt"),
+    Kind(
+        "deid-gpt:MODEL", "An LLM redacts eight kinds of detail", ".deid_gpt:DeidGpt", version="2"
+    ),
+    Kind(
+        "dp-prompt:MODEL",
+        "An LLM paraphrases at a high temperature",
+        ".dp_prompt:DpPrompt",
+        version="2",
+    ),
     Kind(
         "adversarial:MODEL",
         "An LLM rewrites against its own inferences",
         ".adversarial:Adversarial",
+        version="2",
     ),
     Kind("file:PATH", "Outputs that you saved", ".saved:SavedOutputs"),
     Kind(
