@@ -224,7 +224,9 @@ def test_a_models_end_is_announced(monkeypatch, caplog, days_before, warning):
 
 
 def test_the_models_that_the_manual_names_have_a_price_and_no_end():
-    page = (Path(__file__).parents[2] / "docs/models.md").read_text("utf-8")
+    root = Path(__file__).parents[2]
+    files = [root / "README.md", *root.glob("docs/*.md"), *root.glob("spia_eval/**/*.py")]
+    page = "\n".join(file.read_text("utf-8") for file in files)
     names = set(re.findall(r"\b(?:anthropic/claude|openai/gpt)[\w.-]*\w", page))
     endpoints = [find_endpoint(name, None) for name in names]
     assert {(bool(each.prices), each.retires) for each in endpoints} == {(True, None)}
