@@ -1,115 +1,23 @@
 """`cmd:COMMAND`: a program that reads and writes JSON Lines."""
 
-import json
 import os
-import queue
 import shlex
 import shutil
-import subprocess
-import threading
-import time
-from collections.abc import Collection, Generator, Iterator, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Generator, Iterator, Sequence
 
 from adversaries.models.redaction import Secrets, without_secrets
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import Anonymizer, Traits
-from spia_eval.anonymizers.replies import output_from_reply, request_for
+from spia_eval.anonymizers.command_process import Process
+from spia_eval.anonymizers.replies import output_from_reply
 from spia_eval.documents import Document, Output
-from spia_eval.execution.children import describe_exit, kill_tree, too_slow
 from spia_eval.settings import Settings
 
 Answers = tuple[str, Output | DocumentError]
 
-# A program that has all its input and stays quiet this long may be waiting for the input's end.
-_QUIET_SECONDS = 1.0
 # A program that fails this many documents, each given alone, and has answered none, is broken.
 _HOPELESS_AFTER = 8
-
-
-class _Process:
-    """One start of the program."""
-
-    def __init__(self, arguments: list[str]) -> None:
-        self._child = subprocess.Popen(
-            arguments,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", **os.environ},
-            start_new_session=True,
-        )
-        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._writer = threading.Thread()
-        self.takes_input = True
-        threading.Thread(target=self._read, daemon=True).start()
-
-    def replies(self, documents: Sequence[Document], timeout: float) -> Iterator[dict[str, Any]]:
-        """One reply a document, in any order. Raises DocumentError if some never come."""
-        waiting = {document.id for document in documents}
-        self._writer = threading.Thread(target=self._write, args=(documents,), daemon=True)
-        self._writer.start()
-        last_reply = time.monotonic()
-        while waiting:
-            quiet = time.monotonic() - last_reply
-            if quiet > timeout:
-                raise too_slow(timeout)
-            if quiet > min(_QUIET_SECONDS, timeout / 4):
-                self._end_input()
-            try:
-                line = self._lines.get(timeout=0.05)
-            except queue.Empty:
-                continue
-            if not line:
-                self.stop(patience=1)
-                raise DocumentError(
-                    f"the program {describe_exit(self._child.wait())} and wrote no JSON line "
-                    "with this document's id"
-                )
-            if reply := _reply_to(waiting, line):
-                waiting.remove(reply["id"])
-                yield reply
-                last_reply = time.monotonic()
-
-    def stop(self, patience: float = 0) -> None:
-        self._end_input()
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(patience)
-        kill_tree(self._child)
-        self._end_input()
-
-    def _end_input(self) -> None:
-        if self._child.stdin and not self._writer.is_alive():
-            self.takes_input = False
-            with suppress(OSError):
-                self._child.stdin.close()
-
-    def _write(self, documents: Sequence[Document]) -> None:
-        assert self._child.stdin
-        with suppress(OSError):
-            for document in documents:
-                # In ASCII, so that it reads the same under any locale.
-                self._child.stdin.write(json.dumps(request_for(document)).encode() + b"\n")
-                self._child.stdin.flush()
-
-    def _read(self) -> None:
-        assert self._child.stdout
-        with self._child.stdout as lines:
-            for line in lines:
-                self._lines.put(line)
-        self._lines.put(b"")
-
-
-def _reply_to(ids: Collection[str], line: bytes) -> dict[str, Any] | None:
-    """None for any other line, such as a library's greeting."""
-    try:
-        reply = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    if isinstance(reply, dict) and "id" in reply and str(reply["id"]) in ids:
-        return {**reply, "id": str(reply["id"])}
-    return None
 
 
 class Command(Anonymizer):
@@ -129,7 +37,7 @@ class Command(Anonymizer):
         self._protocol = settings.protocol
         self._timeout = settings.timeout
         self._secrets = Secrets(f"cmd:{command}")
-        self._process: _Process | None = None
+        self._process: Process | None = None
         self._has_answered = False
         self._lone_failures: list[DocumentError] = []
         signature = {"method": self._shown, "method_command": digest(command)[:8]}
@@ -170,15 +78,18 @@ class Command(Anonymizer):
         if self._process is None or not self._process.takes_input:
             self.close()
             try:
-                self._process = _Process(self._arguments)
+                self._process = Process(self._arguments)
             except OSError as error:
                 raise InputError(f"{self._shown} does not start: {error.strerror}.") from error
         left = {document.id: document for document in group}
         try:
-            for reply in self._process.replies(group, self._timeout):
+            for id, reply in self._process.replies(group, self._timeout):
                 self._has_answered = True
-                document = left.pop(reply["id"])
-                yield document.id, output_from_reply(reply, document, self._protocol, self._secrets)
+                document = left.pop(id)
+                if isinstance(reply, DocumentError):
+                    yield id, reply
+                else:
+                    yield id, output_from_reply(reply, document, self._protocol, self._secrets)
         except DocumentError as error:
             self._process.stop()
             self._process = None

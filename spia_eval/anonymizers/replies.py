@@ -5,7 +5,10 @@ from collections.abc import Mapping
 from adversaries.models.redaction import Secrets
 from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.saved import output_from_row
-from spia_eval.documents import Document, Output, ProtocolName
+from spia_eval.documents import Document, Output, ProtocolName, longest_output
+
+# JSON spells a character in up to 12 bytes. The rest is for entities, and an echo of the request.
+_BYTES_A_CHARACTER = 16
 
 
 def request_for(document: Document) -> dict[str, object]:
@@ -13,6 +16,15 @@ def request_for(document: Document) -> dict[str, object]:
     if document.policy is not None:
         request["policy"] = document.policy
     return request
+
+
+def longest_reply(text: str) -> int:
+    """In bytes: where reading stops. Any output that a run would accept fits."""
+    return _BYTES_A_CHARACTER * longest_output(text)
+
+
+def too_long(limit: int) -> DocumentError:
+    return DocumentError(f"its reply is over {limit:,} bytes, the limit for a text of this length")
 
 
 def output_from_reply(

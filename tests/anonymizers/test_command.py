@@ -52,6 +52,38 @@ def test_a_fault_costs_only_its_own_document(fault):
     assert_answers_match(run)
 
 
+def test_an_endless_line_is_not_read_to_its_end_and_costs_only_its_document():
+    body = """
+for row in rows:
+    while row["id"] == "d2":
+        sys.stdout.write("x" * 100_000)
+        open("written", "a").write("x")
+    answer(row)
+"""
+    run = score_spans(program(body))
+    assert failed_ids(run) == ["d2"]
+    assert "over 1,600,000 bytes" in next(iter(run.results[0].failures))
+    assert len(Path("written").read_text()) < 20 * starts()
+    assert_answers_match(run)
+
+
+def test_each_reply_has_the_limit_of_its_own_text():
+    rows = [row("short", "Ida Lund"), row("fits", "Ida Lund"), row("long", "Ida", "so " * 4000)]
+    body = """
+for row in rows:
+    longest = {"anonymized_text": chr(0x1F600) * 100_000}
+    more = longest if row["id"] == "fits" else {"log": "x" * 2**21}
+    print(json.dumps({"id": row["id"], "anonymized_text": "gone", **more}))
+"""
+    run = score_spans(program(body), write_jsonl("three.jsonl", rows))
+    assert (failed_ids(run), starts()) == (["short"], 1)
+
+
+def test_a_last_line_needs_no_line_end_nor_a_reply_its_request():
+    body = "sys.stdout.write('[]\\n7\\n' + json.dumps({'id': 'd0', 'anonymized_text': 'gone'}))"
+    assert [each.output for each in score_spans(program(body), limit=1).records()] == ["gone"]
+
+
 def test_answers_lost_in_a_crash_are_asked_for_again():
     body = "rows = list(rows)\nassert all(r['id'] != 'd4' for r in rows)\n[answer(r) for r in rows]"
     run = score_spans(program(body))

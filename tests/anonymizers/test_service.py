@@ -1,14 +1,22 @@
+import gzip
 import json
 import os
 import threading
+import tracemalloc
 from base64 import b64encode
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 import spia_eval
+from spia_eval.anonymizers.service import Service
+from spia_eval.documents import Document
+from spia_eval.settings import Settings
 from tests.helpers import calls, failed_ids, score_spans
+
+ENDLESS = object()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -24,8 +32,13 @@ class Handler(BaseHTTPRequestHandler):
             return
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
+        if isinstance(reply, bytes) and reply.startswith(b"\x1f\x8b"):
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()
-        self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
+        with suppress(ConnectionError):
+            while reply is ENDLESS:
+                self.wfile.write(b" " * 2**16)
+            self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
 
     def log_message(self, *_):
         pass
@@ -57,6 +70,29 @@ def test_each_fault_costs_only_its_own_document(service):
     assert {path for path, _ in service.seen} == {"/mask"}
 
 
+def test_a_reply_is_read_only_up_to_a_limit_packed_or_not(service):
+    longest = json.dumps({"anonymized_text": "😀" * 100_000}).encode()
+    service.faults = {
+        "d0": [(200, ENDLESS)],
+        "d1": [(500, ENDLESS)],
+        "d2": [(200, gzip.compress(b" " * 50_000_000))],
+        "d3": [(200, gzip.compress(longest)[:10] + b"\xff" * 10)],
+        "d4": [(200, gzip.compress(longest))],
+        "d5": [(200, longest)],
+    }
+    method = Service(service.url, Settings())
+    tracemalloc.start()
+    answers = list(method.anonymize([Document(f"d{n}", "Ida Lund") for n in range(6)]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    method.close()
+    too_long = "its reply is over 1,600,000 bytes, the limit for a text of this length"
+    assert list(map(str, answers[:3])) == [too_long, "it answered HTTP 500", too_long]
+    assert "does not unpack" in str(answers[3])
+    assert [answer.text for answer in answers[4:]] == ["😀" * 100_000] * 2
+    assert peak < 25_000_000
+
+
 def test_it_is_sent_the_policy_and_no_labels(service):
     spia_eval.run(service.url, ["sample", "qlb-sample"], evaluators="utility", limit=1)
     assert sorted(sorted(request) for _, request in service.seen) == [
@@ -66,7 +102,7 @@ def test_it_is_sent_the_policy_and_no_labels(service):
 
 
 def test_credentials_are_sent_but_never_shown_or_stored_even_if_echoed(service, cli):
-    url = service.url.replace("//", "//me:hunter2@") + "?key=swordfish%2Fswordfish"
+    url = service.url.replace("//", "//me:hunter2@") + "?key=zanderfish%2Fzanderfish"
     service.faults = {
         "d0": [(200, lambda echo: {"error": f"Refused: {echo}"})],
         "d1": [(401, lambda echo: {"message": f"Refused: {echo}"})],
@@ -75,9 +111,9 @@ def test_credentials_are_sent_but_never_shown_or_stored_even_if_echoed(service, 
         "d4": [(200, lambda echo: {"anonymized_text": echo})],
     }
     done = cli("run", "--method", url, "--dataset", calls(), "--evaluators", "spans", "--json")
-    assert (done.returncode, service.seen[0][0]) == (3, "/mask?key=swordfish%2Fswordfish")
+    assert (done.returncode, service.seen[0][0]) == (3, "/mask?key=zanderfish%2Fzanderfish")
     assert Path(os.environ["SPIA_EVAL_CACHE"]).is_relative_to(Path.cwd())
-    kept = "".join(file.read_text() for file in Path().rglob("*") if file.is_file())
+    kept = "".join(file.read_text("latin-1") for file in Path().rglob("*") if file.is_file())
     assert "HTTP 401: Refused: /mask?[hidden] Basic [hidden]" in kept
-    for secret in ("hunter2", "sword", b64encode(b"me:hunter2").decode()[:8]):
+    for secret in ("hunter2", "zande", b64encode(b"me:hunter2").decode()[:8]):
         assert secret not in done.stdout + done.stderr + kept
