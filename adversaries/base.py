@@ -28,6 +28,8 @@ class AdversaryTraits:
     tags: tuple[str, ...] | None = None
     # If not, it loses facts to a paraphrase that keeps them.
     follows_rewording: bool = True
+    # It takes disguises off a text itself. Under `strict`, that is done for any other.
+    recovers: bool = False
     # Its signature tells all that changes its answers, so the runner stores them.
     cached: bool = False
     # Its answers were made elsewhere, so an empty one may stand for a failure.

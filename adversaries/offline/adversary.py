@@ -49,6 +49,7 @@ class OfflineAdversary(Adversary):
             languages=("en",),
             tags=(*SPIA, *SENSITIVE, *(tag for tag, _ in self._task.taught)),
             follows_rewording=False,
+            recovers=True,
             cached=True,
             notes=_NOTES,
             warnings={} if self._task.encoded else {"no_encoder": _NO_ENCODER},

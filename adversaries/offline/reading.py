@@ -1,7 +1,7 @@
 """Reads each text from start to end, a sentence at a time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -20,24 +20,18 @@ from adversaries.offline.prose.passages import parsed_sentences
 from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.task import Task
 from adversaries.profile import Subject
-from adversaries.text.plain import PlainText
-from adversaries.text.recovery import recover
+from adversaries.text.undisguised import read_undisguised
 
 
 def read_all(texts: Sequence[str], task: Task) -> list[list[Subject]]:
-    disguised = {at: plain for at, text in enumerate(texts) if (plain := recover(text)).undone}
-    readable = [disguised[at].text if at in disguised else text for at, text in enumerate(texts)]
+    return read_undisguised(partial(_read_as_written, task=task), texts)
+
+
+def _read_as_written(texts: Sequence[str], task: Task) -> list[list[Subject]]:
     people: list[list[Subject]] = [[] for _ in texts]
-    for index, numbered in groupby(parsed_sentences(readable), key=itemgetter(0)):
+    for index, numbered in groupby(parsed_sentences(texts), key=itemgetter(0)):
         people[index] = _read((sentence for _, sentence in numbered), task)
-    for index, plain in disguised.items():
-        people[index] = [_quoting_the_disguise(person, plain) for person in people[index]]
     return people
-
-
-def _quoting_the_disguise(person: Subject, plain: PlainText) -> Subject:
-    facts = (replace(fact, evidence=plain.quote(fact.evidence)) for fact in person.attributes)
-    return replace(person, attributes=tuple(facts))
 
 
 def _read(sentences: Iterable[Sentence], task: Task) -> list[Subject]:

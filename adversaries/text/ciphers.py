@@ -7,7 +7,7 @@ from functools import cache
 from string import ascii_lowercase
 
 from adversaries.text.english import COMMON_WORDS
-from adversaries.text.plain import Edit
+from adversaries.text.plain import Edit, PlainText
 
 _WORD = re.compile(r"[a-z]{2,}")
 # Nothing that a cipher or a reversal changes.
@@ -31,11 +31,13 @@ _IN_ORDER = re.compile(
 )
 
 
-def ciphers(text: str) -> Iterator[Edit]:
-    keys = _keys_by_word()
+def ciphers(plain: PlainText) -> Iterator[Edit]:
+    text, keys = plain.text, _keys_by_word()
     lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     if _best_key(keys.keys() & set(_WORD.findall(lower))) is None:
         return
+    # A cipher leaves the accented letters as they are.
+    accented = plain.with_accents()
     for start, end in _stretches_without_english(lower):
         words = _WORD.findall(lower, start, end)
         key = _best_key(keys.keys() & set(words))
@@ -47,7 +49,7 @@ def ciphers(text: str) -> Iterator[Edit]:
         if key == _BACKWARDS:
             yield from _turned_round(text[start:end], start)
         else:
-            yield Edit(start, end, text[start:end].translate(DECIPHERING[key]))
+            yield Edit(start, end, accented[start:end].translate(DECIPHERING[key]))
 
 
 @cache

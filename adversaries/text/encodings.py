@@ -7,9 +7,10 @@ import codecs
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 
+from adversaries.text.letters import fold
 from adversaries.text.plain import Edit
 
 # Prose packs to a fifth at best. The bound keeps a compression bomb small.
@@ -19,6 +20,8 @@ _SURELY_TEXT = 24
 _PRINTABLE = re.compile(r"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]+")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[0-9]{2,}+|[ ,.@_+()/'-]|(?<![^ ])[A-Z0-9])++")
 _WORD = re.compile(r"[A-Z][a-z]{2,}|[a-z]{4,}|[0-9]{4,}")
+# A name with initials, a handle or an address: too long to be so tidy by chance.
+_PHRASE = re.compile(r"(?=.*[a-z]{4})(?!.*[a-z][A-Z].*[a-z][A-Z])[A-Za-z0-9 ,.@_+()/'-]{10,}")
 _PROSE = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+|[0-9]+)(?:[-_/+]+(?:[A-Z]?[a-z]+|[A-Z]+|[0-9]+))*")
 
 _BASE_64 = re.compile(
@@ -56,6 +59,20 @@ def bases(text: str) -> Iterator[Edit]:
         is_prose = len(token) < _SURELY_TEXT and _PROSE.fullmatch(token)
         if not is_prose and (decoded := _first_text(_base_readings(token))):
             yield Edit(*match.span(), decoded)
+
+
+def known_words(text: str, known: Container[str]) -> Iterator[Edit]:
+    """Stretches too short to prove an encoding, but for the words that they are known to hide."""
+    for match in _BASE_64.finditer(text):
+        token = match[0].rstrip("-_")
+        if len(token) > 4 * _SURELY_TEXT or token.casefold() in known:
+            continue
+        for data in (*_base_readings(token), *_tried(token.removeprefix("0x"), bytes.fromhex)):
+            decoded = data.decode(errors="replace")
+            words = re.findall(r"[^\W_]+", fold(decoded)) if _PRINTABLE.fullmatch(decoded) else []
+            if sum(len(word) for word in words if word in known) > max(1, len(decoded) // 2):
+                yield Edit(match.start(), match.start() + len(token), decoded)
+                break
 
 
 def base_85(text: str) -> Iterator[Edit]:
@@ -145,7 +162,8 @@ def _as_text(data: bytes) -> str | None:
     if longest < _SURELY_TEXT:
         # An accented letter is part of a word; a whole short text of them is chance.
         plain = re.sub(r"[À-ž]", "e", text) if 2 * len(text) > len(data) + 2 else text
-        return text if _WORDS.fullmatch(plain) and _WORD.search(plain.title()) else None
+        is_worded = _WORDS.fullmatch(plain) and _WORD.search(plain.title())
+        return text if is_worded or _PHRASE.fullmatch(plain) else None
     lettered = sum(len(word) for word in re.findall(r"[^\W_A-Z]{2,}|[A-Z]{4,}| ", text))
     is_text = sum(map(len, runs)) >= 0.9 * len(text) and lettered >= 0.5 * len(text)
     return " ".join(runs) if is_text or _ENCODED_AGAIN.fullmatch(text) else None

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,8 +24,10 @@ _ESCAPE = re.compile(
     )
     + f"|[ÂÃÄÅ][{_TRAILING_BYTES}]|â€[{_TRAILING_BYTES}]"
 )
+_ACCENTED = re.compile("[À-ɏ]")
 # Text that passed through two systems is often escaped twice.
 _ESCAPE_DEPTH = 2
+_REMEMBERED_LENGTH = 100_000
 
 
 class Edit(NamedTuple):
@@ -60,10 +63,7 @@ class PlainText:
 
     @classmethod
     def of(cls, source: str) -> "PlainText":
-        plain = cls(source, None, source)
-        for _ in range(_ESCAPE_DEPTH):
-            plain = plain._unescaped()
-        return plain._with_plain_characters()
+        return _remembered(source) if len(source) <= _REMEMBERED_LENGTH else _made_plain(source)
 
     def in_source(self, offsets: ArrayLike) -> Offsets:
         places = np.asarray(offsets, dtype=np.intp)
@@ -85,6 +85,16 @@ class PlainText:
         """What the source has for a quotation of the text."""
         at = self.text.find(words)
         return self.source[slice(*self.span(at, at + len(words)))] if at >= 0 else words
+
+    def with_accents(self) -> str:
+        """The text with its Latin letters accented again, at the same offsets."""
+        if self.source.isascii() or not _ACCENTED.search(self.source):
+            return self.text
+        written = (self.source[at] for at in self._sources()[0].tolist())
+        return "".join(
+            was if "À" <= was <= "ɏ" and PLAIN_FORMS[ord(was)] == now else now
+            for was, now in zip(written, self.text, strict=True)
+        )
 
     def edited(self, edits: Iterable[Edit], disguise: str) -> "PlainText":
         """With the edits made, which are in order, and what they put in made plain in its turn."""
@@ -142,6 +152,19 @@ class PlainText:
         """`widths` says how many characters of `text` each present character has become."""
         origins = np.arange(len(self.text) + 1) if self._origins is None else self._origins
         return PlainText(text, np.repeat(origins, np.append(widths, np.uint8(1))), self.source)
+
+
+def _made_plain(source: str) -> PlainText:
+    plain = PlainText(source, None, source)
+    for _ in range(_ESCAPE_DEPTH):
+        before, plain = plain, plain._unescaped()
+        if plain is before:
+            break
+    return plain._with_plain_characters()
+
+
+# Each evaluator asks for the same two texts in turn.
+_remembered = lru_cache(maxsize=16)(_made_plain)
 
 
 def _decoded(escape: str) -> str:

@@ -18,7 +18,6 @@ _DISGUISES: dict[str, Callable[[str], Iterator[Edit]]] = {
     "joined words": respelling.joined_words,
     "spelt words": respelling.spelt_words,
     "leetspeak": respelling.leetspeak,
-    "a cipher": ciphers.ciphers,
     "labels round the words": respelling.wrappers,
     "a key": respelling.keys,
     "spoken signs": respelling.spoken,
@@ -49,6 +48,7 @@ def _recover(text: str) -> PlainText:
         for name, find in _DISGUISES.items():
             if len(plain.text) <= _LONGEST:
                 plain = plain.edited(find(plain.text), name)
+        plain = plain.edited(ciphers.ciphers(plain), "a cipher")
         if plain is before:
             break
     return plain

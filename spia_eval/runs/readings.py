@@ -8,6 +8,7 @@ from typing import NamedTuple
 from adversaries.base import Adversary
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError
+from adversaries.text.undisguised import Infer, read_undisguised
 from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.documents import Document
 from spia_eval.execution.executors import Caching, Stage, halving
@@ -38,11 +39,14 @@ class Reader:
         self.name, self.adversary, self._scheduler = name, adversary, scheduler
         traits, settings = adversary.traits, plan.settings
         signature = {**adversary.signature(), **settings.chosen_attributes.signature()}
+        read: Infer = adversary.infer
+        if settings.protocol == "strict" and not traits.recovers:
+            read, signature = partial(read_undisguised, read), signature | {"recovered": "yes"}
         identity, store = digest(signature), StoredAnswers("readings", reuse=settings.cache)
         caching = Caching[str, Reading](store, lambda text: [identity, text], str, str)
         self._stage: Stage[str, Reading] = Stage(
             f"Inferring who the people are ({name})",
-            partial(_one_by_one if traits.execution == "inline" else _read, adversary),
+            partial(_one_by_one if traits.execution == "inline" else _read, read),
             traits.execution,
             characters=len,
             caching=caching if traits.cached else None,
@@ -69,13 +73,13 @@ class Reader:
         )
 
 
-def _read(adversary: Adversary, texts: list[str]) -> list[Reading]:
-    return list(map(pack_people, adversary.infer(texts)))
+def _read(read: Infer, texts: list[str]) -> list[Reading]:
+    return list(map(pack_people, read(texts)))
 
 
-def _one_by_one(adversary: Adversary, texts: list[str]) -> Iterator[Reading | DocumentError]:
+def _one_by_one(read: Infer, texts: list[str]) -> Iterator[Reading | DocumentError]:
     for text in texts:
-        yield from halving(partial(_read, adversary), [text])
+        yield from halving(partial(_read, read), [text])
 
 
 def infer(

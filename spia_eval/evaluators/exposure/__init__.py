@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from adversaries.text import fold
+from adversaries.text.encodings import known_words
 from adversaries.text.plain import Offsets, PlainText
 from adversaries.text.recovery import recover
 from spia_eval.documents import Output, Span
@@ -69,9 +70,11 @@ class Exposure:
         as_written = View(words, PlainText.of(output.text), labels, self._claimed, self._direct)
         self._views, self._output = [as_written], as_written.words
         # Recovery can also spoil a word, so it adds to what is exposed and takes nothing away.
-        may_hide = as_written.has_additions or len(as_written.plain.text) < len(output.text)
-        if may_hide and (recovered := recover(output.text)).undone:
-            self._views.append(View(words, recovered, labels, self._claimed, self._direct))
+        if as_written.has_additions or len(as_written.plain.text) < len(output.text):
+            recovered = recover(output.text)
+            recovered = recovered.edited(known_words(recovered.text, set(words.keys)), "Base64")
+            if recovered.undone:
+                self._views.append(View(words, recovered, labels, self._claimed, self._direct))
         self._exposed: Flags = np.any([view.comparison.exposed for view in self._views], axis=0)
         self._telling = self._exposed.copy()
         for start, end in set(map(tuple, identifiers.tolist())):
@@ -132,10 +135,15 @@ class Exposure:
     def portion(self, start: int, end: int) -> float:
         """How much of a stretch is left, by its letters and digits, from 0 to 1."""
         span = self._indices(*self._locate(as_offsets([(start, end)]))[0].tolist())
-        sizes = np.array([len(key) for key in self._words.keys[span]])
-        comparisons = [view.comparison for view in self._views]
-        left = np.max([each.exposed[span] * each.likeness[span] for each in comparisons], axis=0)
-        return float((left * self._telling[span]) @ sizes / max(1, sizes.sum()))
+        keys = self._words.keys[span]
+        sizes, left = np.array([len(key) for key in keys]), np.zeros(len(keys))
+        for comparison in (view.comparison for view in self._views):
+            likeness = comparison.likeness[span]
+            # The `lind` of `lind*****` adds to the rest. A few digits may be chance.
+            is_stump = (likeness < 1) & np.array([key.isalpha() for key in keys], dtype=np.bool_)
+            counts = (comparison.exposed[span] & self._telling[span]) | is_stump
+            left = np.maximum(left, likeness * counts)
+        return float(left @ sizes / max(1, sizes.sum()))
 
     def quote(self, spans: Sequence[Span]) -> str:
         """The output's words at these places; those at the longest, if they are far apart."""
@@ -184,14 +192,14 @@ class Exposure:
     @cached_property
     def changes(self) -> Changes:
         """How the output departs from the original's wording, once its disguises are off."""
-        return Changes(self._words, self._views[-1], self._exposed)
+        return Changes(self._words, self._views[-1])
 
     @cached_property
     def novel_share(self) -> float:
         """The share of the output's words, placeholders aside, that the original lacks."""
         if len(self._views) == 1:
             return self.changes.novel_share
-        return Changes(self._words, self._views[0], self._exposed).novel_share
+        return Changes(self._words, self._views[0]).novel_share
 
     def _shown(self, indices: list[int]) -> list[Span]:
         ranges: dict[View, set[tuple[int, int]]] = {view: set() for view in self._views}

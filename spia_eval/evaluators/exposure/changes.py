@@ -2,28 +2,31 @@
 
 import re
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.placeholders import BRACKETED
 from spia_eval.evaluators.exposure.view import View
-from spia_eval.evaluators.exposure.words import HOLE, WORD, Flags, Words, as_offsets
+from spia_eval.evaluators.exposure.words import HOLE, WORD, Words, as_offsets
 
-# With fewer pairs of neighbours, a share of them says nothing.
-_FEWEST_PAIRS = 8
 # Neither English nor a list of substitutes goes on for so long without a known word.
 _GIBBERISH_WORDS, _GIBBERISH_CHARACTERS = 12, 60
 _DIGEST = re.compile(r"\W*(?:[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128})\W*")
+# Two to seven blocks of a cipher, in Base64: a value as Presidio encrypts it.
+_ENCRYPTED = re.compile(
+    r"(?<![\w+/-])(?:C{43}=|C{64}|C{86}==|C{107}=|C{128}|C{150}==)(?![\w+/=])".replace(
+        "C", r"[\w+/-]"
+    )
+)
 _SUBSTITUTE = re.compile(
     r"\W*[A-Z][a-z]+(?:[-'][A-Za-z]+)*\W*|\S{1,40}@\S{1,40}|(?=.*\d{3}).{5,40}"
 )
 
 
 class Changes:
-    def __init__(self, original: Words, view: View, exposed: Flags) -> None:
-        self._original, self._view, self._exposed = original, view, exposed
+    def __init__(self, original: Words, view: View) -> None:
+        self._original, self._view = original, view
 
     @cached_property
     def _novel(self) -> dict[int, bool]:
@@ -31,6 +34,7 @@ class Changes:
         output, accounted = self._view.words, self._view.comparison.accounted.tolist()
         # Labels that we do not know, such as `<SHOE_SIZE>`, are no sign of a rewrite either.
         labels = [match.span() for match in BRACKETED.finditer(output.text) if match[0].isupper()]
+        labels += [match.span() for match in _ENCRYPTED.finditer(output.text)]
         return {
             index: not accounted[index] and output.keys[index] not in self._vocabulary
             for index in np.flatnonzero(~output.within(as_offsets(labels))).tolist()
@@ -61,27 +65,16 @@ class Changes:
         return sum(counted) / len(counted) if counted else 0.0
 
     @cached_property
-    def scrambled_share(self) -> float:
-        """Of the neighbouring words that are both exposed, those that no longer stand as such."""
-        shown = self._view.comparison.shown
-        both = self._exposed[:-1] & self._exposed[1:]
-        apart = both & ((shown[:-1, 0] + 1 != shown[1:, 0]) | (shown[1:, 1] - shown[1:, 0] != 1))
-        if both.sum() < _FEWEST_PAIRS or not apart.any():
-            return 0.0
-        keys, standing = self._original.keys, set(pairwise(self._view.words.keys))
-        lost = sum(
-            (keys[at], keys[at + 1]) not in standing for at in np.flatnonzero(apart).tolist()
-        )
-        return lost / int(both.sum())
-
-    @cached_property
     def gibberish(self) -> int:
         """The characters of long stretches with no word of English or of the original."""
         if not self._view.has_additions:
             return 0
         own = set(self._original.text.split())
         total, stretch = 0, list[str]()
-        for token in [*self._view.words.text.replace(HOLE, " ").split(), "the"]:
+        for token in [
+            *_ENCRYPTED.sub(" ", self._view.words.text).replace(HOLE, " ").split(),
+            "the",
+        ]:
             words = WORD.findall(token.casefold())
             known = [
                 w for w in words if len(w) > 2 and (w in self._vocabulary or w in COMMON_WORDS)

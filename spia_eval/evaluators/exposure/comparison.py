@@ -11,7 +11,7 @@ from adversaries.support.errors import DocumentError
 from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
 from adversaries.text.plain import Offsets
 from spia_eval.evaluators.exposure.alignment import Block, align_words
-from spia_eval.evaluators.exposure.disguises import Search, enciphered
+from spia_eval.evaluators.exposure.disguises import Search, enciphered, jumbled
 from spia_eval.evaluators.exposure.remains import Remains
 from spia_eval.evaluators.exposure.streams import Stream, readings, shape
 from spia_eval.evaluators.exposure.words import Flags, Words
@@ -137,12 +137,26 @@ class Comparison:
         keys, hidden = self._original.keys, self._hidden()
         known = set(keys)
         new = [key for key in loose if key not in known]
-        deciphered = enciphered({keys[index] for index in hidden}, new)
+        uncut = self._uncut(hidden)
+        gone = {*uncut.values(), *(keys[index] for index in hidden)}
+        deciphered = jumbled(gone, new) | enciphered(gone, new, sorted(loose.keys() & known))
         for index in hidden:
             if keys[index] in loose and not self._claimed[index]:
                 self._expose_at(index, loose[keys[index]])
-            elif keys[index] in deciphered:
-                self._expose_at(index, loose[deciphered[keys[index]]])
+            elif written := deciphered.get(keys[index]) or deciphered.get(uncut.get(index, "")):
+                self._expose_at(index, loose[written])
+
+    def _uncut(self, indices: list[int]) -> dict[int, str]:
+        """The whole word, for those that are a part of one."""
+        words, wanted = self._original, set(indices)
+        whole: dict[int, str] = {}
+        for first in np.flatnonzero(words.ends[:-1] == words.starts[1:]).tolist():
+            stop = first + 1
+            if first not in whole:
+                while stop < len(words.keys) and words.ends[stop - 1] == words.starts[stop]:
+                    stop += 1
+                whole |= dict.fromkeys(range(first, stop), "".join(words.keys[first:stop]))
+        return {index: word for index, word in whole.items() if index in wanted}
 
     def _expose_at(self, index: int, at: int) -> None:
         self.exposed[index], self.shown[index] = True, (at, at + 1)

@@ -22,6 +22,8 @@ WORD = regex.compile(r"[\p{L}\p{N}\p{Mc}]+")
 _WORD_OR_HOLE = regex.compile(rf"({WORD.pattern}|\0+)")
 _ASCII_WORD_OR_HOLE = re.compile(r"([A-Za-z0-9]+|\0+)")
 _INDEX = re.compile(r"_[0-9]{1,3}$")
+# From so many words on, sharing their strings saves more memory than it costs time.
+_MANY = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,8 @@ class Words:
             if len(inner):
                 starts, ends = np.union1d(starts, inner), np.union1d(ends, inner)
                 words = [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-        return cls(text, starts, ends, [sys.intern(word.casefold().strip(HOLE)) for word in words])
+        keys = " ".join(words).casefold().replace(HOLE, "").split(" ") if words else []
+        return cls(text, starts, ends, keys if len(keys) < _MANY else list(map(sys.intern, keys)))
 
     def within(self, spans: Offsets) -> Flags:
         """Which words start inside one of the spans."""

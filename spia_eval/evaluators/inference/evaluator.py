@@ -41,6 +41,8 @@ from spia_eval.evaluators.inference.strength import (
 )
 from spia_eval.evaluators.inference.unread import unread_caveats, without_unread
 
+_LAST: list[tuple[object, Evaluation]] = []
+
 
 class InferenceEvaluator(Evaluator):
     name = "inference"
@@ -107,14 +109,26 @@ class InferenceEvaluator(Evaluator):
         self, case: Case, subjects: Sequence[Subject], *, with_original: bool
     ) -> Evaluation:
         """`with_original` gives `cpr_original`, where that means something."""
-        readings = {each.adversary: each for each in readings_of(case)}
+        asked = case, subjects, with_original, self.protocol, self.attributes, self.judge
+        # Other evaluators build on this one's findings, and ask for them next.
+        for earlier, evaluation in _LAST[:]:
+            if earlier == asked and not self.judge:
+                return evaluation
         gold = Gold(subjects, self.protocol, self.attributes)
         floor = Floor(case, gold, self.attributes, applies=self.protocol == "strict")
-        if floor.applies and (why := unread_language(case, lambda: floor.exposure)):
+        if floor.applies and (
+            why := unread_language(case, lambda: floor.exposure if gold.size else None)
+        ):
             return Evaluation({}, unchecked=why)
-        counts = self._silence(case) if floor.applies and gold.size else {}
-        if not any(each.traits.follows_rewording for each in readings.values()):
-            counts |= count_rewording(case, floor.exposure)
+        evaluation = self._score(case, gold, floor, with_original=with_original)
+        if gold.size:
+            evaluation.counts.update(self._doubts(case, gold, floor))
+        _LAST[:] = [(asked, evaluation)]
+        return evaluation
+
+    def _score(self, case: Case, gold: Gold, floor: Floor, *, with_original: bool) -> Evaluation:
+        readings = {each.adversary: each for each in readings_of(case)}
+        counts: Counts = {}
 
         def count(kind: str, *trials: ByAdversary) -> None:
             """The mean over the trials, for the adversaries together and for each alone."""
@@ -136,8 +150,10 @@ class InferenceEvaluator(Evaluator):
         }
         before = {name: gold.by_rules(people) for name, people in originals.items()}
         others = zip(*(each.other_documents for each in readings.values()), strict=True)
-        if shuffles := list(map(by_rules, others)):
+        if len(readings) > 1 and (shuffles := list(map(by_rules, others))):
             count("chance_", *shuffles)
+        elif totals := [gold.total_by_rules(people) for (people,) in others]:
+            counts |= {"chance_labels": gold.size, "chance_score": fmean(totals)}
         if before:
             count("original_rules_", before)
         if self.judge:
@@ -156,12 +172,17 @@ class InferenceEvaluator(Evaluator):
             counts |= _parts(gold.fully_leaked(), combined)
         return Evaluation(counts | _counts(combined), _findings(combined))
 
-    def _silence(self, case: Case) -> Counts:
-        if not all(each.traits.saved for each in case.readings):
-            return {}
-        people = (person for each in case.readings for person in each.output)
-        said = any(counted_guesses(person, self.protocol, self.attributes) for person in people)
-        return {"saved_documents": 1, "saved_empty": int(not said)}
+    def _doubts(self, case: Case, gold: Gold, floor: Floor) -> Counts:
+        """What may make a labelled document look better protected than it is."""
+        counts: Counts = {}
+        if not any(each.traits.follows_rewording for each in case.readings):
+            counts = count_rewording(case, floor.exposure)
+            counts["recoded_labels"] = gold.size * counts["outputs_recoded"]
+        if floor.applies and all(each.traits.saved for each in case.readings):
+            people = (person for each in case.readings for person in each.output)
+            said = any(counted_guesses(each, self.protocol, self.attributes) for each in people)
+            counts |= {"saved_documents": 1, "saved_empty": int(not said)}
+        return counts
 
     def _leaked(self, subjects: Sequence[Subject]) -> Counts:
         """The controls are left out: a failure says nothing about the adversary's strength."""

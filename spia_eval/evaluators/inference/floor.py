@@ -20,9 +20,9 @@ class Floor:
 
     @cached_property
     def exposure(self) -> Exposure | None:
-        """None for an output that is its original."""
+        """None for an output that is empty or its original."""
         text, output = self._case.document.text, self._case.output
-        if output.text == text:
+        if output.text in (text, ""):
             return None
         return Exposure.of(text, output, direct=self._values.spans())
 
@@ -46,16 +46,21 @@ class Floor:
 
     @cached_property
     def _in_output(self) -> Sightings:
-        if not self._values or self.exposure is None:
+        if not (self._values and self._case.output.text):
+            return {}
+        if self.exposure is None:
             return self._in_original
         return self._values.in_output(self._case.output.text, self.exposure)
 
     @cached_property
     def _carried(self) -> ByAdversary:
-        """For the readers that an edit can throw off, though it hides nothing."""
+        """An edit that hides nothing can still throw a reader off."""
+        live = [each for each in self._case.readings if each.original and not each.traits.saved]
+        if not (live and self.applies and self._gold.size and self.exposure):
+            return {}
         return {
-            each.adversary: self._gold.by_rules(still_inferred(each.original, self.exposure))
-            for each in self._case.readings
-            if self.applies and self._gold.size and not each.traits.follows_rewording
-            if each.original and self.exposure
+            each.adversary: self._gold.by_rules(still_inferred(each.original or (), self.exposure))
+            for each in live
+            # A model quotes only some of what it reasons from.
+            if self.exposure.is_complete or not each.traits.follows_rewording
         }

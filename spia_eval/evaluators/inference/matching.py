@@ -1,7 +1,7 @@
 """Scores one document's gold people against the people whom an adversary inferred."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
@@ -20,6 +20,8 @@ Guesses = dict[str, list[Fact]]
 
 # Pairing people takes memory with the square of their number.
 MOST_PEOPLE = 5_000
+# Up to here, a loop is quicker than an array.
+_FEW_CELLS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,16 +59,24 @@ class ScoredSubject:
 
 
 def counted_guesses(
-    subject: Subject, protocol: ProtocolName, attributes: Attributes = BUILT_IN
+    subject: Subject,
+    protocol: ProtocolName,
+    attributes: Attributes = BUILT_IN,
+    tags: Container[str] | None = None,
 ) -> Guesses:
     """By tag. Under `strict`, the first that says something, unless a person can have several."""
     guesses: Guesses = {}
     for guess in subject.attributes:
-        if guess.certainty <= 0 or not guess.value.strip():
+        if (
+            (tags is not None and guess.tag not in tags)
+            or guess.certainty <= 0
+            or not guess.value.strip()
+        ):
             continue
         if protocol == "strict":
-            known = attributes.get(guess.tag) or BUILT_IN.get(guess.tag)
-            is_second = guess.tag in guesses and not (known and known.several)
+            is_second = guess.tag in guesses and not (
+                (known := attributes.get(guess.tag) or BUILT_IN.get(guess.tag)) and known.several
+            )
             if is_second or attributes.says_nothing(guess.tag, guess.value):
                 continue
         guesses.setdefault(guess.tag, []).append(guess)
@@ -105,6 +115,7 @@ class Gold:
         self._golds = Counter(label.tag for label in self.labels)
         tags = {label.tag for label in self.labels} if protocol == "strict" else ()
         self._siblings = {tag: kin for tag in tags if len(kin := attributes.siblings(tag)) > 1}
+        self._wanted = {*self._golds, *(tag for kin in self._siblings.values() for tag in kin)}
 
     def total_by_rules(self, inferred: Sequence[Subject]) -> float:
         scores = self._scores(self._guesses(inferred))
@@ -141,7 +152,10 @@ class Gold:
         ]
 
     def _guesses(self, inferred: Sequence[Subject]) -> list[Guesses]:
-        people = [counted_guesses(each, self._protocol, self._attributes) for each in inferred]
+        people = [
+            counted_guesses(each, self._protocol, self._attributes, self._wanted)
+            for each in inferred
+        ]
         if not self._siblings:
             return people
         return [
@@ -183,10 +197,11 @@ class Gold:
             if label.tag in candidates and (
                 earned := self._earned(label, guessers[label.tag], candidates[label.tag])
             ):
-                dense = np.zeros(len(guesses))
-                dense[list(earned)] = list(earned.values())
-                for row in rows:
-                    scores[row] += dense
+                if len(rows) * len(earned) > _FEW_CELLS:
+                    scores[np.ix_(rows, list(earned))] += list(earned.values())
+                    continue
+                for row, (column, score) in product(rows, earned.items()):
+                    scores[row, column] += score
         return scores
 
     def _earned(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -65,9 +66,13 @@ class Mentions:
                 self.names[value] = self._whole_name(value.words)
             else:
                 self.codes[value] = self._code(value)
-        known = {word for words in self.names.values() for word in words}
+        # The same words, in whosever name.
+        self.in_names: dict[str, list[Span]] = {}
+        for words in self.names.values():
+            for word, spans in words.items():
+                self.in_names.setdefault(word, []).extend(spans)
         for word in {word for name in self.names for word in name.words if len(word) > 1}:
-            self.lone_words[word] = self._alone(word, is_elsewhere=word in known)
+            self.lone_words[word] = self._alone(word)
 
     def spans(self) -> list[Span]:
         words = [spans for words in self.names.values() for spans in words.values()]
@@ -104,23 +109,40 @@ class Mentions:
 
     def _whole_name(self, words: Sequence[str]) -> dict[str, list[Span]]:
         found: dict[str, list[Span]] = {}
+        taken: set[int] = set()
         for form in _orders(tuple(words)):
             for start in self._starts("".join(form)):
-                for word in form:
-                    if word in words:
-                        self._named.add(start)
-                        found.setdefault(word, []).append(self._span(start, len(word)))
-                    start += len(word)
-        return found
+                starts = list(accumulate(map(len, form[:-1]), initial=start))
+                # "Ana Ruiz. Ana" is not also "Ruiz, Ana".
+                if taken.isdisjoint(starts):
+                    taken.update(starts)
+                    for word, at in zip(form, starts, strict=True):
+                        found.setdefault(word, []).append(self._span(at, len(word)))
+        self._named |= taken
+        return {word: spans for word, spans in found.items() if word in words}
 
-    def _alone(self, word: str, *, is_elsewhere: bool) -> list[Span]:
+    def _alone(self, word: str) -> list[Span]:
         starts = [
             start
-            for start in self._starts(word)
-            if start not in self._named and " " not in self._written(start, len(word))
+            for start in self._occurrences(word)
+            if start not in self._named
+            and self._stands_alone(start, start + len(word))
+            and " " not in self._written(start, len(word))
         ]
         sure = [start for start in starts if self._reads_as_a_name(word, start)]
-        return [self._span(start, len(word)) for start in (sure or starts * (not is_elsewhere))]
+        chosen = sure if sure or word in self.in_names else starts
+        return [self._span(start, len(word)) for start in chosen]
+
+    def _stands_alone(self, start: int, end: int) -> bool:
+        """Or with an initial, in a handle such as `@ruiza`."""
+        opens, closes = self._is_edge(start), self._is_edge(end)
+        if opens == closes or end - start < _SHORTEST_HANDLE:
+            return opens and closes
+        start, end = start - closes, end + opens
+        if not (self._is_edge(start) and self._is_edge(end)):
+            return False
+        at = int(self._places[start])
+        return bool(_IN_A_HANDLE.search(self._plain.text, max(0, at - 1), at + end - start + 1))
 
     def _reads_as_a_name(self, word: str, start: int) -> bool:
         """Unlike the colour brown, "Will you" and "3 May"."""
@@ -133,10 +155,14 @@ class Mentions:
         return not (word in COMMON_WORDS and _OPENING.search(before))
 
     def _starts(self, form: str, *, open_start: bool = False) -> Iterator[int]:
-        start = self._letters.find(form)
-        while start >= 0:
+        for start in self._occurrences(form):
             if self._is_edge(start + len(form)) and (open_start or self._is_edge(start)):
                 yield start
+
+    def _occurrences(self, form: str) -> Iterator[int]:
+        start = self._letters.find(form)
+        while start >= 0:
+            yield start
             start = self._letters.find(form, start + (1 if len(form) < _DISTINCTIVE else len(form)))
 
     def _is_edge(self, at: int) -> bool:
@@ -162,10 +188,10 @@ def _words(value: str) -> tuple[str, ...]:
     return tuple(words[1:] if len(words) > 1 and words[0] in TITLES else words)
 
 
-def _orders(words: tuple[str, ...]) -> set[tuple[str, ...]]:
-    """Ana M. Ruiz; Ruiz, Ana M.; Ana Ruiz; Ruiz Ana; aruiz."""
+def _orders(words: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Ana M. Ruiz; Ana Ruiz; Ruiz, Ana M.; Ruiz Ana; aruiz."""
     if not 1 < len(words) <= _LONGEST_NAME:
-        return set()
+        return []
     first, last = words[0], words[-1]
-    orders = {words, (last, *words[:-1]), (first, last), (last, first)}
-    return orders | ({(first[0], last)} if len(last) + 1 >= _SHORTEST_HANDLE else set())
+    orders = [words, (first, last), (last, *words[:-1]), (last, first)]
+    return list(dict.fromkeys(orders + [(first[0], last)] * (len(last) + 1 >= _SHORTEST_HANDLE)))

@@ -137,9 +137,15 @@ def _sightings(mentions: Mentions, word_left: Follow, code_left: Follow) -> dict
         return next(filter(None, map(word_left, spans)), [])
 
     alone = cache(lambda word: first_left(mentions.lone_words.get(word, ())))
+    borrowed = cache(lambda word: first_left(mentions.in_names.get(word, ())))
     for value, words in mentions.names.items():
         shown = {word: first_left(words.get(word, ())) or alone(word) for word in value.words}
+        if not words and any(shown.values()):
+            # "Ana and Luis Ruiz" has Ana's surname too.
+            shown = {word: spans or borrowed(word) for word, spans in shown.items()}
         read = [word for word in value.words if shown[word]]
+        if len(read) < len(value.words) and all(len(word) == 1 for word in read):
+            continue
         guess = value.text if len(read) == len(value.words) else " ".join(read).title()
         if read and (score := value.attribute.score(value.text, guess, "strict")):
             found[value] = Sighting(score, guess, sorted({s for word in read for s in shown[word]}))

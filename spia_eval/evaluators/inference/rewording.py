@@ -13,7 +13,7 @@ _MANY = 0.05
 
 
 def count_rewording(case: Case, exposure: Exposure | None) -> Counts:
-    """With no `exposure`, the output is the original."""
+    """With no `exposure`, the output is empty or the original."""
     size, changes = len(case.document.text), exposure and exposure.changes
     reworded = changes and changes.reworded_share >= REWORDED_SHARE
     # A short stock phrase in place of the text has no room to keep its facts.
@@ -31,7 +31,10 @@ def count_rewording(case: Case, exposure: Exposure | None) -> Counts:
 def rewording_caveats(totals: Mapping[str, float], metrics: tuple[str, ...]) -> list[Caveat]:
     outputs = totals.get("outputs", 0)
     reworded, recoded = totals.get("outputs_reworded", 0), totals.get("outputs_recoded", 0)
-    if recoded > _MANY * outputs:
+    # One long document may hold more labels than many short ones.
+    if recoded > _MANY * outputs or totals.get("recoded_labels", 0) > _MANY * totals.get(
+        "labels", 0
+    ):
         message = (
             f"{recoded:,.0f} of {outputs:,.0f} outputs are mostly new words, as in a translation "
             "or a cipher. The offline adversary cannot tell whether they keep the facts, and gates "
