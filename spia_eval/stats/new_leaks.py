@@ -139,10 +139,10 @@ def _is_new(
         return before is None
     mentions = Mentions(PlainText.of(record.text), {value for value, _ in identifiers})
     places: dict[Value, set[Span]] = {}
-    for value, spans in identifiers:
+    for value, given in identifiers:
         if value not in places:
             places[value] = set(mentions.spans_of(value))
-        places[value].update(spans)
+        places[value].update(given)
     direct = sorted({span for spans in places.values() for span in spans})
     now, then = (
         Exposure.of(record.text, Output(text), direct=direct)

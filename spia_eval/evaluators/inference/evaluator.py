@@ -41,8 +41,6 @@ from spia_eval.evaluators.inference.strength import (
 )
 from spia_eval.evaluators.inference.unread import unread_caveats, without_unread
 
-_LAST: list[tuple[object, Evaluation]] = []
-
 
 class InferenceEvaluator(Evaluator):
     name = "inference"
@@ -109,11 +107,6 @@ class InferenceEvaluator(Evaluator):
         self, case: Case, subjects: Sequence[Subject], *, with_original: bool
     ) -> Evaluation:
         """`with_original` gives `cpr_original`, where that means something."""
-        asked = case, subjects, with_original, self.protocol, self.attributes, self.judge
-        # Other evaluators build on this one's findings, and ask for them next.
-        for earlier, evaluation in _LAST[:]:
-            if earlier == asked and not self.judge:
-                return evaluation
         gold = Gold(subjects, self.protocol, self.attributes)
         floor = Floor(case, gold, self.attributes, applies=self.protocol == "strict")
         if floor.applies and (
@@ -123,7 +116,6 @@ class InferenceEvaluator(Evaluator):
         evaluation = self._score(case, gold, floor, with_original=with_original)
         if gold.size:
             evaluation.counts.update(self._doubts(case, gold, floor))
-        _LAST[:] = [(asked, evaluation)]
         return evaluation
 
     def _score(self, case: Case, gold: Gold, floor: Floor, *, with_original: bool) -> Evaluation:

@@ -170,7 +170,7 @@ class Mentions:
         if not 0 < at < len(self._places) or self._places[at] - self._places[at - 1] > 1:
             return True
         place = int(self._places[at])
-        before, after = self._plain.text[place - 1 : place + 1]
+        before, after = self._plain.text[place - 1], self._plain.text[place]
         if before.isdigit() or after.isdigit():
             return before.isdigit() != after.isdigit()
         return not (after.islower() or (before + after).isupper()) or before == before.swapcase()
