@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -96,3 +99,11 @@ def test_a_failure_never_helps_a_gate_on_utility():
 def test_little_text_left_is_a_caveat(output, warned):
     caveats = STRICT.caveats(totals(STRICT, [DOCUMENT], [output]))
     assert [caveat.code for caveat in caveats] == ["little_text_left"] * warned
+
+
+def test_stemming_does_not_import_nltk():
+    script = (
+        "import sys; from spia_eval.evaluators.utility.rouge import rouge_l; "
+        "print(rouge_l('dying ponies', 'die pony', 'paper'), 'nltk' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1.0 False\n"

@@ -1,15 +1,16 @@
 """ROUGE-L F1 with rouge-score's values, from its tokenizer and a bit-parallel LCS."""
 
 import unicodedata
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import regex
 from rapidfuzz.distance import LCSseq
+from rouge_score.tokenize import tokenize
 
 from adversaries.text.letters import UNSPACED_SCRIPTS
 from spia_eval.documents import ProtocolName
 from spia_eval.evaluators.exposure.alignment import shared_blocks
+from spia_eval.evaluators.utility.stemmer import porter_stemmer
 
 _OTHER_LETTER = r"[\p{L}\p{Nd}--\p{Latin}--\p{Common}--\p{Inherited}]"
 # Scripts that are written without spaces go a character at a time.
@@ -51,11 +52,13 @@ def _tokens(text: str, protocol: ProtocolName) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def _stems(chunk: str) -> tuple[str, ...]:
-    return tuple(_tokenizer().tokenize(chunk))
+    return tuple(tokenize(chunk, _Stemmer))
 
 
-@cache
-def _tokenizer() -> Any:
-    from rouge_score.tokenizers import DefaultTokenizer
+class _Stemmer:
+    """A word comes again with other signs round it."""
 
-    return DefaultTokenizer(use_stemmer=True)
+    @staticmethod
+    @lru_cache(maxsize=50_000)
+    def stem(word: str) -> str:
+        return str(porter_stemmer().stem(word))
