@@ -123,7 +123,7 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Caveat:
-    """A warning about a result. A gate on a metric in `voids` is missed."""
+    """A warning about a result. A gate on a metric in `voids` fails."""
 
     code: str
     message: str
