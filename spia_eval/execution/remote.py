@@ -5,7 +5,7 @@ costs one document, models stay loaded from run to run, and the worker keeps its
 """
 
 import io
-import multiprocessing
+import multiprocessing.util
 import pickle
 import tempfile
 import threading
@@ -101,6 +101,8 @@ def _pool(name: str | None, timeout: float | None) -> _Pool:
                 release(other)
         if name not in _pools:
             _pools[name] = _Pool(Workers(None, timeout))
+            # A worker that is stopped would otherwise wait for them.
+            multiprocessing.util.Finalize(None, release, [name], exitpriority=100)
         _pools[name].used = now
         return _pools[name]
 
