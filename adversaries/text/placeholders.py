@@ -47,10 +47,13 @@ BRACKETED = re.compile(
     r"(?:\[\*\*|[<\[{⟨〈《«‹【⟦]{1,3})(?P<label>[^<>\[\]{}⟨⟩〈〉《》«»‹›【】⟦⟧\n]{1,80})[>\]}⟩〉》»›】⟧]{1,3}"
 )
 _UNBRACKETED = re.compile(
+    # The look ahead lets most characters be passed at once.
+    r"(?=[A-Z_%#@$*(x█▇▆▓▒░■])(?:"
     r"(?<![A-Za-z0-9_])(?P<mark>__|[%#@$*]{1,3})(?P<fenced>[A-Z][A-Z_]{1,40}[0-9]{0,3})(?P=mark)"
     r"|(?<![A-Za-z0-9_])(?P<joined>[A-Z]{2,20}(?:_[A-Z]{2,20}){0,4}(?:_[A-Z]{2,20}|_?[0-9]{1,3}))"
     r"(?![A-Za-z0-9_])"
     r"|REDACTED|\((?i:redacted)\)|X{3,}|(?<![^\W_])(?:x{3,}|XX)(?![^\W_])|\*{3,}|#{4,}|[█▇▆▓▒░■]+"
+    r")"
 )
 _LABEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W_]")
 _INDEX = re.compile(r"[0-9]{1,3}|[a-z]")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from adversaries.profile import Ratings
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Output
-from spia_eval.evaluators import rouge
 from spia_eval.evaluators.base import Case
+from spia_eval.evaluators.utility import rouge
 from spia_eval.evaluators.utility.evaluator import UtilityEvaluator
 from tests.spans.helpers import score, totals, values
 

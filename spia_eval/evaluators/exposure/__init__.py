@@ -87,7 +87,7 @@ class Exposure:
 
     def count(self, start: int, end: int) -> tuple[int, int]:
         """(exposed content words, all content words) of a stretch."""
-        start, end = self._locate(as_offsets([(start, end)]))[0].tolist()
+        start, end = self._in_plain(start, end)
         words = self._counted_words(start, end)
         if words:
             return sum(bool(self._telling[word].any()) for word in words), len(words)
@@ -118,7 +118,7 @@ class Exposure:
 
     def left(self, start: int, end: int) -> list[Span]:
         """Where the output shows what is left of a stretch."""
-        start, end = self._locate(as_offsets([(start, end)]))[0].tolist()
+        start, end = self._in_plain(start, end)
         words = self._counted_words(start, end)
         if not words:
             signs, view = self._words.text[start:end].strip(), self._views[0]
@@ -129,12 +129,12 @@ class Exposure:
 
     def words_left(self, start: int, end: int) -> set[str]:
         """The content words of a stretch that are exposed, without case or accents."""
-        words = self._counted_words(*self._locate(as_offsets([(start, end)]))[0].tolist())
+        words = self._counted_words(*self._in_plain(start, end))
         return {"".join(self._words.keys[word]) for word in words if self._telling[word].any()}
 
     def portion(self, start: int, end: int) -> float:
         """How much of a stretch is left, by its letters and digits, from 0 to 1."""
-        span = self._indices(*self._locate(as_offsets([(start, end)]))[0].tolist())
+        span = self._indices(*self._in_plain(start, end))
         keys = self._words.keys[span]
         sizes, left = np.array([len(key) for key in keys]), np.zeros(len(keys))
         for comparison in (view.comparison for view in self._views):
@@ -163,7 +163,7 @@ class Exposure:
         if start < 0:
             return []
         end = start + len(quotation.strip())
-        span = self._indices(*self._locate(as_offsets([(start, end)]))[0].tolist())
+        span = self._indices(*self._in_plain(start, end))
         keys = {at: key for at in range(span.start, span.stop) if (key := self._words.keys[at])}
         if not keys:
             return self.left(start, end) if self.count(start, end)[0] else []
@@ -216,6 +216,10 @@ class Exposure:
 
     def _locate(self, spans: Offsets) -> Offsets:
         return self._plain.from_source(spans)
+
+    def _in_plain(self, start: int, end: int) -> list[int]:
+        located: list[int] = self._plain.from_source((start, end)).tolist()
+        return located
 
     def _counted_words(self, start: int, end: int) -> list[slice]:
         span = self._indices(start, end)

@@ -57,8 +57,10 @@ def align_words(left: list[int], right: list[int]) -> list[Block]:
         if overlap and overlap >= anchor.size:
             continue
         done = Block(anchor.left + overlap, anchor.right + overlap, anchor.size - overlap)
-        between = shared_blocks(left[from_left : done.left], right[from_right : done.right])
-        blocks += (Block(from_left + a, from_right + b, size) for a, b, size in between)
+        gaps = left[from_left : done.left], right[from_right : done.right]
+        if not set(gaps[0]).isdisjoint(gaps[1]):
+            between = shared_blocks(*gaps)
+            blocks += (Block(from_left + a, from_right + b, size) for a, b, size in between)
         if done.size:
             blocks.append(done)
     return blocks
@@ -74,7 +76,7 @@ def _anchors(left: Sequence[int], right: Sequence[int]) -> Iterator[Block]:
 
 
 def _pairs(words: Sequence[int]) -> list[int]:
-    padded = np.array([0, *(word + 1 for word in words), 0], dtype=np.int64)
+    padded = np.array([-1, *words, -1], dtype=np.int64) + 1
     # An odd multiplier above any word's number: the low bits, which rapidfuzz hashes, then vary.
     pairs: list[int] = (padded[:-1] * 1_000_000_007 + padded[1:]).tolist()
     return pairs

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -166,14 +167,20 @@ class Comparison:
         if not self._claimed.any():
             return
         keys = self._original.keys
-        allowed = Counter(keys[index] for index in np.flatnonzero(~self._claimed).tolist())
+        allowed = Counter(compress(keys, (~self._claimed).tolist()))
         present = Counter(self._output.keys)
+        repeated = [
+            index
+            for index in self._hidden()
+            if self._claimed[index] and present[keys[index]] > allowed[keys[index]]
+        ]
+        if not repeated:
+            return
         # Where a word stands several times, an unexplained one is the likeliest to be this one.
         order = np.argsort(~self.accounted, kind="stable").tolist()
         standing = {self._output.keys[at]: at for at in order}
-        for index in self._hidden():
-            if self._claimed[index] and present[keys[index]] > allowed[keys[index]]:
-                self._expose_at(index, standing[keys[index]])
+        for index in repeated:
+            self._expose_at(index, standing[keys[index]])
 
     def _expose_disguised(self, places: list[_Place]) -> None:
         if not places:

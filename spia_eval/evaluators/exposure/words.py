@@ -21,6 +21,7 @@ HOLE = "\0"
 WORD = regex.compile(r"[\p{L}\p{N}\p{Mc}]+")
 _WORD_OR_HOLE = regex.compile(rf"({WORD.pattern}|\0+)")
 _ASCII_WORD_OR_HOLE = re.compile(r"([A-Za-z0-9]+|\0+)")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _INDEX = re.compile(r"_[0-9]{1,3}$")
 # From so many words on, sharing their strings saves more memory than it costs time.
 _MANY = 10_000
@@ -39,7 +40,7 @@ class Words:
     @classmethod
     def of(cls, text: str, cuts: Offsets | None = None) -> "Words":
         """A word that spans a cut is read as two."""
-        pieces = (_ASCII_WORD_OR_HOLE if text.isascii() else _WORD_OR_HOLE).split(text)
+        pieces = _splitter(text).split(text)
         edges = np.cumsum(np.fromiter(map(len, pieces), dtype=np.intp, count=len(pieces)))
         starts, ends, words = edges[:-1:2], edges[1::2], pieces[1::2]
         if cuts is not None:
@@ -67,6 +68,14 @@ class Words:
         start = self.ends[indices.start - 1] if indices.start else 0
         end = self.starts[indices.stop] if indices.stop < len(self.keys) else len(self.text)
         return int(start), int(end)
+
+
+def _splitter(text: str) -> "re.Pattern[str] | regex.Pattern[str]":
+    """The quickest pattern that reads this text as `WORD` does."""
+    if text.isascii():
+        return _ASCII_WORD_OR_HOLE
+    others = "".join(_NOT_ASCII.findall(text))
+    return _WORD_OR_HOLE if WORD.search(others) else _ASCII_WORD_OR_HOLE
 
 
 def as_offsets(spans: Iterable[Span]) -> Offsets:

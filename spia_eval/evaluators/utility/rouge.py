@@ -1,7 +1,9 @@
 """ROUGE-L F1 with rouge-score's values, from its tokenizer and a bit-parallel LCS."""
 
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 import regex
 from rapidfuzz.distance import LCSseq
@@ -38,16 +40,19 @@ def rouge_l(original: str, output: str, protocol: ProtocolName) -> float:
     return 2 * shared / (len(left) + len(right))
 
 
-def _tokens(text: str, protocol: ProtocolName) -> list[str]:
-    pieces = [text] if protocol == "paper" or text.isascii() else _OTHER_SCRIPT_WORD.split(text)
+def _tokens(text: str, protocol: ProtocolName) -> Iterator[str]:
+    return chain.from_iterable(map(_stems if protocol == "paper" else _words, text.split()))
+
+
+@lru_cache(maxsize=50_000)
+def _words(chunk: str) -> tuple[str, ...]:
     tokens: list[str] = []
-    for number, piece in enumerate(pieces):
+    for number, piece in enumerate([chunk] if chunk.isascii() else _OTHER_SCRIPT_WORD.split(chunk)):
         if number % 2:
             tokens.append(unicodedata.normalize("NFC", piece).casefold())
         else:
-            for chunk in piece.split():
-                tokens += _stems(chunk)
-    return tokens
+            tokens += tokenize(piece, _Stemmer)
+    return tuple(tokens)
 
 
 @lru_cache(maxsize=50_000)
