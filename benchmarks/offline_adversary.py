@@ -2,13 +2,16 @@
 
 Prints Markdown tables, scored under `strict` with no judge. It prints totals only, so that the
 held-out documents stay unseen.
-Usage: python benchmarks/offline_adversary.py [recovery] [edits] [cost] [--development-only]
+Usage: python benchmarks/offline_adversary.py [TABLE...] [--development-only]
 """
 
 import argparse
+import hashlib
+import json
 import os
 import random
 import re
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -17,17 +20,20 @@ from pathlib import Path
 
 from faker import Faker
 
-from adversaries.attributes import TAGS
+import spia_eval
+from adversaries.attributes import SENSITIVE, TAGS
 from adversaries.models.pipelines import LARGE, load_pipeline
 from adversaries.offline import OfflineAdversary
-from adversaries.offline.prose.parsing import COMPONENTS
-from adversaries.profile import Subject
-from spia_eval.anonymizers.oracle import Oracle
+from adversaries.profile import LABEL_CERTAINTY, Subject
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document
 from spia_eval.evaluators.inference.matching import Gold
 
 SHUFFLES = 5
+DATA = Path(os.environ.get("SPIA_EVAL_DATA", ""))
+SYNTHPAI = DATA / "synthpai/dev_150.jsonl"
+SYNTHPAI_AFTER_AZURE = DATA / "synthpai/dev_150_azure.jsonl"
+MASKERS = ("presidio", "spacy", "oracle")
 # Other ways of saying what texts about people often say. A model's paraphrase would vary more.
 REWORDINGS = {
     r"was born in (\d{4})": r"came into the world in \1",
@@ -88,7 +94,7 @@ def load_splits(development_only: bool) -> dict[str, list[Document]]:
     splits = {"TAB, development": tab[:72]}
     if not development_only:
         splits["TAB, held out"] = tab[72:]
-    development = Path(os.environ.get("SPIA_EVAL_DATA", ""), "spia/spia_panorama_dev_190.jsonl")
+    development = DATA / "spia/spia_panorama_dev_190.jsonl"
     if development.is_file():
         splits["PANORAMA, development"] = list(open_dataset(development).documents())
     if not development_only:
@@ -109,29 +115,105 @@ def share(part: float, whole: int) -> str:
     return f"{part / whole:.2f} ({whole:,})" if whole else "–"
 
 
-def report_recovery(splits: dict[str, list[Document]]) -> None:
+def report_recovery(development_only: bool) -> None:
+    splits = load_splits(development_only)
     summary: dict[str, list[str]] = {}
     scores = []
     for documents in splits.values():
         readings = OfflineAdversary().infer([document.text for document in documents])
         scores.append(total := score(documents, readings))
         gold_people = sum(len(document.subjects or ()) for document in documents)
-        cells = {
-            "Documents": str(len(documents)),
-            "Labels recovered": share(total.earned.total(), total.labels.total()),
-            "Recovered by chance": f"{by_chance(documents, readings):.2f}",
-            "Guesses that earn credit": share(total.credited.total(), total.guesses.total()),
-            "People listed for each gold one": f"{sum(map(len, readings)) / gold_people:.2f}",
-        }
+        cells = summarise(documents, readings, total)
+        cells["People listed for each gold one"] = f"{sum(map(len, readings)) / gold_people:.2f}"
         for name, cell in cells.items():
             summary.setdefault(name, []).append(cell)
     print_table(splits, summary)
-    print_table(splits, {t: [share(s.earned[t], s.labels[t]) for s in scores] for t in TAGS})
-    by_certainty = {
-        f"Certainty {level}": [share(s.credited[level], s.guesses[level]) for s in scores]
-        for level in range(5, 0, -1)
+    print_by_tag(splits, scores)
+
+
+def summarise(
+    documents: Sequence[Document], readings: Sequence[Sequence[Subject]], total: Score
+) -> dict[str, str]:
+    sure = range(LABEL_CERTAINTY, 6)
+    return {
+        "Documents": str(len(documents)),
+        "Labels recovered": share(total.earned.total(), total.labels.total()),
+        "Recovered by chance": f"{by_chance(documents, readings):.2f}",
+        "Guesses of certainty 3 or more that earn credit": share(
+            sum(total.credited[level] for level in sure),
+            sum(total.guesses[level] for level in sure),
+        ),
     }
-    print_table(splits, by_certainty)
+
+
+def print_by_tag(columns: Iterable[str], scores: Sequence[Score]) -> None:
+    tags = (tag for tag in TAGS if any(each.labels[tag] for each in scores))
+    print_table(columns, {t: [share(s.earned[t], s.labels[t]) for s in scores] for t in tags})
+
+
+def is_development_author(name: str) -> bool:
+    return hashlib.sha256(name.encode()).digest()[0] % 2 == 0
+
+
+def report_hints(development_only: bool) -> None:
+    """SynthPAI, before and after Azure's anonymizer."""
+    authors = list(open_dataset(SYNTHPAI).documents())
+    masked = {each.id: each.text for each in open_dataset(SYNTHPAI_AFTER_AZURE).documents()}
+    splits = {"Development": [each for each in authors if is_development_author(each.id)]}
+    if not development_only:
+        splits["Held out"] = [each for each in authors if not is_development_author(each.id)]
+    summary: dict[str, list[str]] = {}
+    scores = []
+    for documents in splits.values():
+        readings = OfflineAdversary().infer([document.text for document in documents])
+        scores.append(total := score(documents, readings))
+        after = score(documents, OfflineAdversary().infer([masked[d.id] for d in documents]))
+        cells = summarise(documents, readings, total)
+        cells["Recovered after Azure"] = f"{after.recovered:.2f}"
+        for name, cell in cells.items():
+            summary.setdefault(name, []).append(cell)
+    print_table(splits, summary)
+    print_by_tag(splits, scores)
+
+
+def report_masked(_: bool) -> None:
+    """The CPR that `spia-eval run` gives."""
+    with tempfile.TemporaryDirectory() as folder:
+        run = spia_eval.run(MASKERS, ["tab", "panorama"], evaluators="inference", out=folder)
+    rows: dict[str, list[str]] = {}
+    for result in run.results:
+        rows.setdefault(result.dataset, []).append(f"{result.metrics['cpr'].value:.2f}")
+    print_table(MASKERS, rows)
+
+
+def report_sensitive(development_only: bool) -> None:
+    """Only what an audit would take for a label counts as found, or as an alarm."""
+    names = ["dev"] if development_only else ["dev", "test"]
+    table: dict[str, list[str]] = {}
+    for name in names:
+        lines = Path(__file__).with_name("data").joinpath(f"sensitive_{name}.jsonl").read_bytes()
+        rows = [json.loads(line) for line in lines.splitlines()]
+        readings = OfflineAdversary(SENSITIVE).infer([row["text"] for row in rows])
+        outcomes: dict[str, list[bool]] = {}
+        for row, people in zip(rows, readings, strict=True):
+            for measure, outcome in sensitive_outcomes(row, people).items():
+                outcomes.setdefault(measure, []).append(outcome)
+        for measure, found in sorted(outcomes.items()):
+            table.setdefault(measure, []).append(share(sum(found), len(found)))
+    print_table(names, table)
+
+
+def sensitive_outcomes(row: dict[str, str], people: Sequence[Subject]) -> dict[str, bool]:
+    tag, facts = row["topic"], (fact for person in people for fact in person.attributes)
+    sure = [fact.value for fact in facts if fact.tag == tag and fact.certainty >= LABEL_CERTAINTY]
+    if row["kind"] == "mention":
+        return {"False alarms on mere mentions": bool(sure)}
+    is_right = any(SENSITIVE.score(tag, row["value"], value, "strict") for value in sure)
+    return {
+        "Found": bool(sure),
+        f"Found, if {row['kind']}": bool(sure),
+        "Found, with a value that earns credit": is_right,
+    }
 
 
 def with_surrogates(document: Document) -> str:
@@ -171,14 +253,16 @@ EDITS: dict[str, Callable[[Document], str]] = {
     "Cyrillic look-alikes": lambda document: document.text.translate(str.maketrans("aeo", "аео")),
     "Surrogate names": with_surrogates,
     "Reworded by rule": reworded,
-    "`oracle` output": lambda document: Oracle().anonymize([document])[0].text,
 }
 
 
-def report_edits(splits: dict[str, list[Document]]) -> None:
+def report_edits(development_only: bool) -> None:
+    splits = load_splits(development_only)
+    # Each edit is a reading of them all, so the long judgments are cut short.
+    splits = {name: each[: 24 if "TAB" in name else None] for name, each in splits.items()}
+    splits = {name: each for name, each in splits.items() if development_only or "held" in name}
+
     def recovered(documents: list[Document], name: str) -> str:
-        if "oracle" in name and documents[0].annotations is None:
-            return "–"
         readings = OfflineAdversary().infer([EDITS[name](document) for document in documents])
         return f"{score(documents, readings).recovered:.2f}"
 
@@ -186,48 +270,59 @@ def report_edits(splits: dict[str, list[Document]]) -> None:
     print_table(splits, rows)
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    """The quicker of two runs, so that loading is left out."""
-    times = []
-    for _ in range(2):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
 
 
-def costs(texts: list[str]) -> list[str]:
-    nlp = load_pipeline(LARGE)
-    unused = [name for name in nlp.pipe_names if name not in COMPONENTS]
-    reading = cpu_seconds(lambda: OfflineAdversary().infer(texts))
-    parse = cpu_seconds(lambda: list(nlp.pipe(texts, disable=unused, batch_size=32)))
-    whole = cpu_seconds(lambda: list(nlp.pipe(texts, batch_size=32)))
-    return [f"{reading:.1f}", f"{reading / parse:.2f}", f"{reading / whole:.2f}"]
+def invented_people(length: int) -> str:
+    faker = Faker("en_US")
+    faker.seed_instance(length)
+    return " ".join(f"{faker.name()} met {faker.name()}." for _ in range(length // 25))[:length]
 
 
-def report_cost(splits: dict[str, list[Document]]) -> None:
-    texts = {name: [each.text for each in splits[name]] for name in splits if "development" in name}
-    columns = ("CPU seconds", "÷ spaCy's tagger and parser", "÷ the whole spaCy pipeline")
-    print_table(columns, {name: costs(each) for name, each in texts.items()})
-    long_text = "\n\n".join(texts["TAB, development"] * 4)
+def report_cost(_: bool) -> None:
+    """No text is read twice, since what was read before costs far less."""
+    splits, infer, nlp = load_splits(False), OfflineAdversary().infer, load_pipeline(LARGE)
+    infer([each.text for each in splits["`sample`, held out"]])
     rows = {}
-    for length in (10_000, 100_000, 1_000_000):
-        seconds = cpu_seconds(lambda text=long_text[:length]: OfflineAdversary().infer([text]))
-        rows[f"One text of {length:,} characters"] = [f"{seconds / length * 1e6:.1f}"]
-    print_table(["CPU microseconds a character"], rows)
+    for name in ("TAB, held out", "PANORAMA, held out"):
+        texts = [each.text for each in splits[name]]
+        reading = cpu_seconds(infer, texts)
+        whole = cpu_seconds(list, nlp.pipe(texts, batch_size=32))
+        rows[name] = [f"{reading:.1f}", f"{reading / whole:.2f}"]
+    print_table(("CPU seconds", "÷ the whole spaCy pipeline"), rows)
+    judgments, rows = "\n\n".join(each.text for each in splits["TAB, development"]), {}
+    for length in (2_000, 20_000, 200_000):
+        texts = [judgments[length // 9 :][:length], invented_people(length)]
+        costs = (cpu_seconds(infer, [text]) / len(text) * 1e6 for text in texts)
+        rows[f"{length:,} characters"] = [f"{cost:.0f}" for cost in costs]
+    print_table(["Judgments, CPU µs a character", "Nothing but names"], rows)
+
+
+REPORTS = {
+    "cost": report_cost,
+    "hints": report_hints,
+    "sensitive": report_sensitive,
+    "recovery": report_recovery,
+    "masked": report_masked,
+    "edits": report_edits,
+}
 
 
 def main() -> None:
-    reports = {"recovery": report_recovery, "edits": report_edits, "cost": report_cost}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(reports)}; all by default")
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(REPORTS)}; all by default")
     parser.add_argument("--development-only", action="store_true")
     arguments = parser.parse_args()
-    if unknown := set(arguments.tables) - set(reports):
+    if unknown := set(arguments.tables) - set(REPORTS):
         parser.error(f"no such table: {', '.join(sorted(unknown))}")
-    splits = load_splits(arguments.development_only)
-    for name in arguments.tables or reports:
-        reports[name](splits)
+    for name, report in REPORTS.items():
+        if name == "hints" and not SYNTHPAI_AFTER_AZURE.is_file():
+            print(f"No table of hints: it needs {SYNTHPAI} and {SYNTHPAI_AFTER_AZURE.name}.\n")
+        elif name in (arguments.tables or REPORTS):
+            report(arguments.development_only)
 
 
 if __name__ == "__main__":

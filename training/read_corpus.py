@@ -37,8 +37,14 @@ def lines() -> list[Line]:
 
 def jobs() -> dict[str, Job]:
     return {
-        _value("OCCUPATION", title): Job(education, _value("INCOME", income), terms.split(",")[0])
-        for title, education, income, terms in _rows("occupations")
+        _value("OCCUPATION", title): Job(
+            education,
+            _value("INCOME", income),
+            sex.strip("-"),
+            int(commonness),
+            terms.split(",")[0],
+        )
+        for title, education, income, sex, commonness, terms in _rows("occupations")
     }
 
 
@@ -71,14 +77,14 @@ def _rarity(tag: str, term: str) -> float:
     if tag == "LOCATION" and len(words) == 1 and not is_ordinary(words[0]):
         return 1.0 if len(words[0]) > 3 else 0.3
     surprise = sum(max(0, math.log10(1 + rank(usual_spelling(word))) - 2.5) for word in words)
-    return min(1.0, surprise / 2) ** 2 * (0.3 if tag == "LOCATION" and len(words) == 1 else 1)
+    return min(1.0, surprise / 2) ** 2 * (0.1 if tag == "LOCATION" and len(words) == 1 else 1)
 
 
 def _value(tag: str, value: str) -> str:
     value = value.strip()
     if value == NONE or tag == "HEALTH":
         return value
-    if tag == "LOCATION":
+    if tag in {"LOCATION", "JURISDICTION"}:
         *town, country = value.split(" / ")
         code = find_country(country)
         return " / ".join([*town, country_name(code)]) if code else value

@@ -7,6 +7,7 @@ import json
 import random
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -28,27 +29,33 @@ C_REVEALS, C_VALUES = 6.0, 20.0
 # Lines of one tag often hint at these others too, so they are no negatives for them.
 RELATED = (
     {"LOCATION", "BIRTHPLACE", "NATIONALITY", "ETHNICITY"},
+    {"LOCATION", "JURISDICTION"},
+    {"JURISDICTION", "CRIMINAL_RECORD"},
     {"AGE", "EDUCATION"},
     {"SEX", "SEXUAL_ORIENTATION"},
     {"RELATIONSHIP", "SEXUAL_ORIENTATION"},
 )
 SMALLEST_GRAM_WEIGHT = 0.15
+# How much the encoder's likeness counts beside that of the word vectors.
+ENCODER_SHARE = 0.6
 
 # Each line's answer, and how much the line counts.
 Question = tuple[np.ndarray, np.ndarray]
 
 
 def term_lines() -> list[Line]:
-    """Terms in twos, from which a head learns what else is like them."""
+    """Terms alone or in twos, from which a head learns what else is like them."""
     choose = random.Random(SEED)
     listed: dict[tuple[str, str], list[str]] = {}
     for tag, value, term in read_corpus.written_terms():
-        listed.setdefault((tag, value), []).append(term)
+        if value != NONE:
+            listed.setdefault((tag, value), []).append(term)
     found = []
     for (tag, value), terms in listed.items():
         rest = choose.sample(terms[2:], len(terms[2:]))
-        pairs = (", ".join(rest[at : at + 2]) for at in range(0, len(rest), 2))
-        found += [Line(text, {tag: value}) for text in (*terms[:2], *pairs)]
+        size = 1 if tag in heads.BY_LIKENESS else 2
+        groups = (", ".join(rest[at : at + size]) for at in range(0, len(rest), size))
+        found += [Line(text, {tag: value}) for text in (*terms[:2], *groups)]
     return found
 
 
@@ -62,7 +69,11 @@ class Examples:
         finder = Terms(self.terms)
         words = [words_of(line.text) for line in self.lines]
         found = [grams(each, list(finder.find(each))) for each in words]
-        counts = Counter(gram for each in found for gram in each)
+        is_fitted = [
+            is_sentence or heads.BY_LIKENESS.keys().isdisjoint(line.labels)
+            for line, is_sentence in zip(self.lines, self.is_sentence, strict=True)
+        ]
+        counts = Counter(gram for each in compress(found, is_fitted) for gram in each)
         self.grams = sorted(gram for gram, count in counts.items() if count > (" " in gram))
         index = {gram: column for column, gram in enumerate(self.grams)}
         cells = [
@@ -91,7 +102,8 @@ class Examples:
         is_related = np.array([not related.isdisjoint(line.labels) for line in self.lines])
         is_plain = np.array(["ALL" in line.labels for line in self.lines])
         others = np.where(is_plain, 0.6, 0.25) * (self.is_sentence & ~is_related)
-        return _balanced(truth, np.where(truth, np.where(self.is_sentence, 1, 0.3), others))
+        as_term = 0 if tag in heads.BY_LIKENESS else 0.3
+        return _balanced(truth, np.where(truth, np.where(self.is_sentence, 1, as_term), others))
 
     def personal(self, tags: Sequence[str]) -> Question:
         """Of the sentences that touch these tags, whether one gives someone's value away."""
@@ -99,11 +111,20 @@ class Examples:
         truth = np.array([any(value != NONE for value in each) for each in values])
         return _balanced(truth, self.is_sentence & np.array([bool(each) for each in values]))
 
+    def silent_on(self, tag: str) -> np.ndarray:
+        """The sentences that give no value of the tag, nor of one related to it."""
+        related = {tag, *(other for group in RELATED if tag in group for other in group)}
+        values = ({line.labels.get(each, NONE) for each in related} for line in self.lines)
+        return np.flatnonzero(self.is_sentence & np.array([each == {NONE} for each in values]))
+
     def valued(self, tag: str) -> Question:
-        """Each line's value. Every value counts alike, however many lines it has."""
+        """Each line's value. Values count nearly alike, however many lines they have; but the
+        countries with most lines of law are those whose cases are most often in English."""
         index = {value: at for at, value in enumerate(self.values[tag])}
         truth = np.array([index.get(line.labels.get(tag), -1) for line in self.lines])
         sizes = np.bincount(truth[truth >= 0], minlength=len(index)).clip(min=1)
+        if tag == "JURISDICTION":
+            return truth, (truth >= 0).astype("f")
         return truth, np.where(truth >= 0, np.sqrt(sizes.mean() / sizes)[truth], 0).astype("f")
 
 
@@ -146,6 +167,55 @@ def fit(
     return best[:width], by_gram, best[-1]
 
 
+def prototypes(examples: Examples, tag: str, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights and biases that give a sentence's cosine to the middle of each value's examples.
+
+    With hundreds of values and a few lines for each, this carries over to other texts far better
+    than a regression, which learns the lines' accidents.
+    """
+    truth, is_sentence = examples.valued(tag)[0], examples.is_sentence
+    centre = vectors[is_sentence].mean(axis=0)
+    # The directions in which all sentences vary most say least about a value.
+    spread, axes = np.linalg.eigh(np.cov(vectors[is_sentence].T))
+    whiten = axes / np.sqrt(spread + spread.mean())
+    white = (vectors - centre) @ whiten
+    usual_length = np.linalg.norm(white[is_sentence], axis=1).mean()
+    for kind in (is_sentence, ~is_sentence):
+        white[kind & (truth >= 0)] -= white[kind & (truth >= 0)].mean(axis=0)
+    middles = []
+    for value in range(len(examples.values[tag])):
+        terms, lines = (white[kind & (truth == value)] for kind in (~is_sentence, is_sentence))
+        parts = ((terms, 1), (terms[:1], 0.5), (lines, min(1, len(lines) / 8)))
+        middles.append(_unit(sum(share * _unit(rows.sum(axis=0)) for rows, share in parts)))
+    weights = whiten @ np.array(middles).T / usual_length
+    return weights, -centre @ weights
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) or 1)
+
+
+def likeness(examples: Examples, tag: str, dense: np.ndarray) -> tuple[np.ndarray, ...]:
+    """In the shape of what `fit` gives."""
+    weights, bias = prototypes(examples, tag, dense[:, :WORD_WIDTH])
+    if dense.shape[1] > WORD_WIDTH:
+        encoded, its_bias = prototypes(examples, tag, dense[:, WORD_WIDTH:])
+        weights = np.vstack([(1 - ENCODER_SHARE) * weights, ENCODER_SHARE * encoded])
+        bias = (1 - ENCODER_SHARE) * bias + ENCODER_SHARE * its_bias
+    by_gram = np.zeros((len(examples.grams), len(bias)))
+    return tuple(each.astype(np.float32) for each in (weights, by_gram, bias))
+
+
+def leaning(logits: np.ndarray, tag: str) -> np.ndarray:
+    """How far each value is favoured by lines that say nothing of the tag. Pooled over a long
+    text, that would outweigh a real hint: any talk of dinner would make a chef."""
+    if tag in heads.BY_LIKENESS:
+        highest = np.quantile(logits, 0.995, axis=0)
+        return ((highest - highest.mean()) / 2).astype(np.float32)
+    shares = np.exp(log_softmax(logits, axis=1)).mean(axis=0)
+    return np.log(shares * len(shares))
+
+
 def layer(examples: Examples, name: str, width: int | None) -> dict[str, np.ndarray]:
     inputs = np.ascontiguousarray(examples.dense[:, :width]), examples.sparse
     fitted = [fit(*inputs, *examples.on_topic(tag)) for tag in examples.values]
@@ -161,7 +231,15 @@ def layer(examples: Examples, name: str, width: int | None) -> dict[str, np.ndar
             tuple(0.6 * one + 0.6 * two for one, two in zip(own, shared[group], strict=True))
         )
     for tag, values in examples.values.items():
-        fitted.append(fit(*inputs, *examples.valued(tag), len(values)))
+        if tag in heads.BY_LIKENESS:
+            weights, by_gram, bias = likeness(examples, tag, inputs[0])
+        else:
+            weights, by_gram, bias = fit(*inputs, *examples.valued(tag), len(values))
+        if tag not in SENSITIVE and tag not in {"JURISDICTION", "EDUCATION"}:
+            silent = examples.silent_on(tag)
+            logits = inputs[0][silent] @ weights + inputs[1][silent] @ by_gram + bias
+            bias = bias - leaning(logits, tag)
+        fitted.append((weights, by_gram, bias))
     dense, by_gram, bias = (np.hstack(parts) for parts in zip(*fitted, strict=True))
     kept = sparse.csr_array(by_gram * (abs(by_gram) >= SMALLEST_GRAM_WEIGHT))
     scale = abs(dense).max(axis=0).clip(min=1e-6) / 127

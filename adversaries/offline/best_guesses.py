@@ -3,6 +3,8 @@
 An attacker loses nothing by a wrong guess, so silence here would read as protection.
 """
 
+from collections.abc import Sequence
+
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import address_in
 from adversaries.offline.knowledge.roles import WORK
@@ -36,10 +38,13 @@ def guess_post(person: Person, country: Clue | None, setting: Setting) -> None:
             person.add("AFFILIATION", workplace.capitalize(), 1, post.evidence)
 
 
-def guess_sex(person: Person) -> None:
-    """A partner's is likely the other; and records name more men than women."""
+def guess_sex(person: Person, others: Sequence[Person]) -> None:
+    """A partner's is likely the other, and so is the second parent's. Records name more men."""
     if person.best("SEX") or not person.first_words:
         return
     partner = person.anchor if person.tie in {"spouse", "partner"} else None
+    if person.tie == "parent":
+        parents = (each for each in others if each.tie == "parent" and each is not person)
+        partner = next((each for each in parents if each.anchor is person.anchor), None)
     sex = "Female" if partner and partner.value("SEX") == "Male" else "Male"
     person.add("SEX", sex, 1, person.first_words)

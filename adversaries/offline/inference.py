@@ -1,5 +1,6 @@
 """What follows once the whole text is read. This is the part that masking cannot reach."""
 
+from adversaries.attributes.ages import THIS_YEAR
 from adversaries.countries import country_name, find_country
 from adversaries.offline.best_guesses import guess_post
 from adversaries.offline.clues.setting import Setting
@@ -15,6 +16,10 @@ from adversaries.offline.people.person import Clue, Person
 from adversaries.profile import LABEL_CERTAINTY
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}
+# Votes for a country that say less than the origin of a name does.
+_FAINT = 0.8
+# Years since an undated case before an international court began.
+_AGE_OF_A_CASE = 20
 
 
 def infer(cast: Cast, target: Person | None, setting: Setting, reader: Reader) -> None:
@@ -23,11 +28,13 @@ def infer(cast: Cast, target: Person | None, setting: Setting, reader: Reader) -
     for person in sorted(cast.people, key=lambda each: (each is not target, bool(each.anchor))):
         _infer_couple(person)
         guess_post(person, country, setting)
-        _weigh_hints(person, reader, is_target=person is target)
+        _weigh_hints(
+            person, reader, _years_since(person, cast, setting), is_target=person is target
+        )
         _complete_affiliation(person)
         _infer_employer(person, setting)
         _infer_government(person, country, setting)
-        _infer_home(person, country, setting)
+        _infer_home(person, country, setting, reader)
         _infer_nationality(person, country, setting)
         _infer_town(person, reader)
 
@@ -39,9 +46,24 @@ def _country(cast: Cast, setting: Setting) -> Clue | None:
             code := complete(home.value, setting.countries.votes, "").country
         ):
             setting.countries.vote(code, 2, home.evidence)
-    if country := setting.countries.winner(2):
-        country.certainty -= country.support < 2
-    return country or _country_by_names(cast)
+    forum = setting.forum()
+    if forum and forum.usual_party and cast.lead:
+        setting.countries.vote(forum.usual_party, _FAINT / 2, cast.lead.first_words)
+    country = setting.countries.winner(2)
+    if country is None or setting.countries.votes[country.value] < _FAINT:
+        country = _country_by_names(cast) or country
+    if country and country.support < 2:
+        country.certainty = 1
+    return country
+
+
+def _years_since(person: Person, cast: Cast, setting: Setting) -> int | None:
+    """Whom a dated record is about has grown older since. None for anyone else."""
+    if person is not cast.lead or person.is_author:
+        return None
+    if setting.year:
+        return THIS_YEAR - setting.year
+    return _AGE_OF_A_CASE if setting.forum() else None
 
 
 def _country_by_names(cast: Cast) -> Clue | None:
@@ -52,13 +74,15 @@ def _country_by_names(cast: Cast) -> Clue | None:
     return next(origins, None)
 
 
-def _weigh_hints(person: Person, reader: Reader, *, is_target: bool) -> None:
+def _weigh_hints(
+    person: Person, reader: Reader, years_since: int | None, *, is_target: bool
+) -> None:
     """In this order, since a job tells of schooling, and both of age and income."""
-    for tag in ("SEX", "RELATIONSHIP", "OCCUPATION"):
+    for tag in ("OCCUPATION", "SEX", "RELATIONSHIP"):
         reader.guess(person, tag, always=is_target)
     _infer_education(person)
-    for tag in ("EDUCATION", "AGE"):
-        reader.guess(person, tag, always=is_target)
+    reader.guess(person, "EDUCATION", always=is_target)
+    reader.guess_age(person, years_since, always=is_target)
     reader.guess_sensitive(person)
     if birthplace := person.best("BIRTHPLACE"):
         birthplace.value = str(complete(birthplace.value, {}, ""))
@@ -71,6 +95,10 @@ def _infer_couple(person: Person) -> None:
     for one, two in ((person, other), (other, person)):
         if (sex := one.best("SEX")) and sex.certainty >= 3:
             two.add("SEX", _OPPOSITE[sex.value], 2 if sex.certainty > 3 else 1, sex.evidence)
+    sexes = [sex for each in (person, other) if (sex := each.best("SEX")) and sex.certainty >= 4]
+    if len(sexes) == 2 and sexes[0].value == sexes[1].value:
+        for each in (person, other):
+            each.add("SEXUAL_ORIENTATION", "Homosexual", 3, person.first_words)
     if (status := other.best("RELATIONSHIP")) and status.value == "Married":
         person.add("RELATIONSHIP", status.value, 4, status.evidence)
 
@@ -111,7 +139,7 @@ def _infer_government(person: Person, country: Clue | None, setting: Setting) ->
         person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
 
 
-def _infer_home(person: Person, country: Clue | None, setting: Setting) -> None:
+def _infer_home(person: Person, country: Clue | None, setting: Setting, reader: Reader) -> None:
     if person.anchor and (home := person.anchor.best("LOCATION")):
         shared = person.tie in HOUSEHOLD
         person.add(
@@ -124,6 +152,8 @@ def _infer_home(person: Person, country: Clue | None, setting: Setting) -> None:
     likely = country.value if country else ""
     if likely and person.is_author:  # Of the places that an author only names, some are abroad.
         guesses = [each for each in guesses if each.certainty > 2 or _is_in(each, likely, setting)]
+        if (town := reader.town(likely, clearly=True)) and all(e.certainty <= 2 for e in guesses):
+            guesses = [town]
     addresses = [complete(guess.value, setting.countries.votes, likely) for guess in guesses]
     if not guesses:
         if country:

@@ -23,8 +23,8 @@ def find_target(cast: Cast) -> Person | None:
 def subjects(cast: Cast, target: Person | None) -> list[Subject]:
     people = sorted(cast.people, key=lambda person: person is not target)
     listed = [person for person in people if person is target or _is_distinct(person)]
-    for person in listed:
-        guess_sex(person)
+    for at, person in enumerate(listed):
+        guess_sex(person, listed[max(0, at - 2) : at + 3])
     profiles = [(_description(each), facts) for each in listed if (facts := _attributes(each))]
     return [Subject(*profile, target=index == 0) for index, profile in enumerate(profiles)]
 

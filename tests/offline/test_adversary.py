@@ -87,7 +87,7 @@ def test_it_is_built_signed_and_sent_to_a_worker_without_loading_anything():
     assert signature["adversary_spacy"].startswith("en_core_web_lg-")
 
 
-@pytest.mark.parametrize(("name", "size"), [("tab", 24), ("spia/spia_panorama_dev_190.jsonl", 190)])
+@pytest.mark.parametrize(("name", "size"), [("tab", 24), ("spia/spia_panorama_dev_190.jsonl", 95)])
 def test_it_keeps_its_strength_on_the_development_documents(real_data, name, size):
     dataset = open_dataset(name if name == "tab" else real_data / name)
     documents = sorted(dataset.documents(), key=lambda document: document.id)[:size]

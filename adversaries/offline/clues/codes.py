@@ -1,5 +1,7 @@
 """Whose a phone number, an identity number or an e-mail address is, and where it is from."""
 
+import re
+
 from adversaries.countries import is_country_code
 from adversaries.offline.clues import code_kinds
 from adversaries.offline.clues.code_spans import code_spans
@@ -12,6 +14,7 @@ from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.people.scene import Scene
 
 _CLOSE = 5
+_STUB = re.compile(r"[A-Z]{2}-(?:[A-Z]{1,4}-)?")
 
 
 def read_codes(scene: Scene, setting: Setting) -> None:
@@ -33,7 +36,24 @@ def read_codes(scene: Scene, setting: Setting) -> None:
                 read_address(scene.cast, person, code, setting)
             else:
                 setting.numbers.append((person, tag, code))
+    _read_stubs(scene, setting)
     setting.asked_for = code_kinds.kind_asked_for(sentence)
+
+
+def _read_stubs(scene: Scene, setting: Setting) -> None:
+    """ "IE-DL-<NUMBER>" and "+353 <NUMBER>" have lost their digits, and kept their country."""
+    sentence = scene.sentence
+    for at, word in enumerate(sentence.words):
+        if word.shape != "mask" or at < 2:
+            continue
+        stub, tag = sentence.text(at - 2, at), "IDENTIFICATION_NUMBER"
+        if stub[:1] == "+" and stub[1:].isdigit():
+            stub, tag = f"{stub} 00", "PHONE_NUMBER"
+        elif word.gap or not _STUB.fullmatch(stub):
+            continue
+        quote = sentence.quote(at - 2, at + 1)
+        for person, most in _owners(scene, at - 2, tag, quote):
+            setting.numbers.append((person, tag, Clue(stub, most, quote)))
 
 
 def _owners(scene: Scene, index: int, tag: str, quote: str) -> list[tuple[Person, int]]:

@@ -7,6 +7,7 @@ from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.geography import LEVELS
 from adversaries.offline.knowledge.places import places_named, regions_abbreviated
 from adversaries.offline.knowledge.tables import items, rows, word_set
+from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Marked
 
@@ -38,7 +39,7 @@ def read_homes(scene: Scene, wording: Wording) -> None:
         resident.add("LOCATION", address, 5, sentence.quote(0, stop))
     # People write about the places around them.
     for place in marked.phrases("place") if author else ():
-        if sentence[place.start - 1].key not in {"to", ","}:
+        if sentence[place.start - 1].key not in {"to", ","} and not is_ordinary(place.text):
             address, stop = address_at(marked, place.start)
             author[0].add("LOCATION", address, 2, sentence.quote(place.start, stop))
 

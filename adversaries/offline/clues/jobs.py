@@ -1,6 +1,8 @@
 """Occupations and positions, from the roles that people are given."""
 
-from adversaries.offline.clues.statements import Wording, whole_words
+import re
+
+from adversaries.offline.clues.statements import Wording, is_meant, whole_words
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.knowledge.roles import WORK
 from adversaries.offline.knowledge.tables import meanings, word_set
@@ -10,6 +12,7 @@ from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
 _LONGEST_FIELD = 4
+_LOOSE_ENDS = re.compile(r"^(?:[ ,.&-]|and\b)+|(?:[ ,.&-]|\band){1,9}$")
 _WORKS_IN = whole_words(r"(?:works?|working|job|career|employed) in")
 
 
@@ -30,7 +33,7 @@ def read_jobs(scene: Scene, groups: list[Apposition], wording: Wording) -> None:
 
 def as_value(text: str) -> str:
     """With a capital, and without the loose ends that a placeholder leaves."""
-    text = text.strip(" ,.-&").removeprefix("'s ").removeprefix("and ")
+    text = _LOOSE_ENDS.sub("", text.removeprefix("'s "))
     return text[:1].upper() + text[1:]
 
 
@@ -51,8 +54,14 @@ def _job_in(field: str) -> str:
 def _add_occupations(scene: Scene, person: Person, held: list[Phrase]) -> None:
     for phrase in held:
         quote, as_written = scene.marked.quote(phrase), as_value(phrase.job)
-        if phrase.role and phrase.role.kind == "job":
+        if phrase.role and not is_meant(scene, person, beside=phrase):
+            # "Mostly admin these days", but also "as a nurse, nights are hard".
+            is_own = "as" in scene.sentence.keys(phrase.start - 2, phrase.start)
+            person.add("OCCUPATION", phrase.role.occupation or as_written, 2 + 2 * is_own, quote)
+        elif phrase.role and phrase.role.kind == "job":
             person.add("OCCUPATION", phrase.role.occupation or as_written, 5, quote)
+        elif phrase.role and phrase.role.noun == "owner" and " " in phrase.job:
+            person.add("OCCUPATION", as_written, 5, quote)
         elif phrase.role:
             # "President" says little of someone's trade, unless the body is known.
             person.add("OCCUPATION", phrase.role.occupation, 4, quote)

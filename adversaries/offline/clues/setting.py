@@ -1,10 +1,18 @@
 """What a text as a whole is about: its country, and the bodies that it names."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
 
+from adversaries.attributes.ages import THIS_YEAR
 from adversaries.countries import find_country
-from adversaries.offline.knowledge.places import Institution, institutions, places_named
+from adversaries.offline.knowledge.names import country_by_letters
+from adversaries.offline.knowledge.places import (
+    Institution,
+    countries_by_currency,
+    institutions,
+    places_named,
+)
 from adversaries.offline.knowledge.tables import find_cues, key_of, meanings, word_set
 from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.phrases.phrase import Marked, Phrase
@@ -15,6 +23,9 @@ _FIRST_COUNTRY = 4
 # Smaller towns have too many namesakes to say which country a text is about.
 _WELL_KNOWN = 50_000
 _REMEMBERED = 30
+# A placeholder such as <US_SSN> names the country whose format the number had.
+_NATIONAL_MASK = re.compile(r"\W?(us|uk|au|in|es|it|sg|pl|fi|kr)_")
+_YEAR = re.compile(r"((?:19|20)\d\d)|\d{2,6}/(\d\d)")
 
 
 class Votes:
@@ -44,6 +55,8 @@ class Setting:
         self.asked_for = ""
         # Each number that was read, with its owner and its tag.
         self.numbers: list[tuple[Person, str, Clue]] = []
+        # The latest year that the text names, be it in a file number.
+        self.year = 0
         self._named_country = False
         self._bodies: deque[tuple[str, Phrase]] = deque(maxlen=_REMEMBERED)
         self._idiom: set[str] = set()
@@ -63,6 +76,7 @@ class Setting:
                     self.employers.vote(phrase.text, 1, marked.quote(phrase))
         for cue, quote in _cues(sentence, "country_signs"):
             self.countries.vote(meanings("country_signs")[cue], 1, quote)
+        self._observe_words(sentence)
         if self.institution is None:
             self._idiom.update(cue for cue, _ in _cues(sentence, "idioms"))
             named = (meanings("institutions")[cue] for cue, _ in _cues(sentence, "institutions"))
@@ -97,6 +111,29 @@ class Setting:
         """The court or hospital named last."""
         named = (phrase for known, phrase in reversed(self._bodies) if known == noun)
         return next((phrase for phrase in named if not self.international(phrase.text)), None)
+
+    def _observe_words(self, sentence: Sentence) -> None:
+        for at, word in enumerate(sentence.words):
+            country, weight = None, 1.0
+            if word.shape == "mask":
+                if national := _NATIONAL_MASK.match(word.key):
+                    country, weight = national[1].upper().replace("UK", "GB"), 0.1
+            elif word.key[0].isdigit():
+                self._note_year(word.key)
+            elif len(word.text) == 3 and word.text.isupper() and not sentence.recased:
+                beside = sentence[at - 1], sentence[at + 1]
+                if any(each.shape in {"number", "mask"} or each.key == ")" for each in beside):
+                    country = countries_by_currency().get(word.text)
+            elif not (written := sentence.source[word.start : word.end]).isascii():
+                country, weight = country_by_letters(written), 1.5
+            if country:
+                self.countries.vote(country, weight, sentence.quote(at, at + 1))
+
+    def _note_year(self, number: str) -> None:
+        if found := _YEAR.fullmatch(number):
+            year = int(found[1] or f"20{found[2]}")
+            year -= 100 * bool(found[2] and year > THIS_YEAR)
+            self.year = max(self.year, year if year <= THIS_YEAR else 0)
 
     def _vote_for_place(self, name: str, quote: str, *, in_passing: bool) -> None:
         if (country := find_country(name)) and in_passing:

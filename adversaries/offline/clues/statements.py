@@ -10,6 +10,7 @@ from itertools import accumulate
 from adversaries.offline.knowledge.tables import items, rows
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene
+from adversaries.offline.phrases.phrase import Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 # By first letter: male, man, he; female, woman, she.
@@ -58,16 +59,16 @@ def read_statements(scene: Scene, wording: Wording) -> None:
             if not (doubted or words & taken):
                 for person in _said_of(scene, start, end):
                     quote = sentence.quote(start, end)
-                    certainty = statement.certainty if _is_meant(scene, person) else 2
+                    certainty = statement.certainty if is_meant(scene, person) else 2
                     person.add(statement.tag, statement.value, certainty, quote)
             taken |= words
 
 
-def _is_meant(scene: Scene, person: Person) -> bool:
+def is_meant(scene: Scene, person: Person, beside: Phrase | None = None) -> bool:
     """What an author says with no "I" in it may be said of anyone, unless it is a mere label."""
     if person is not scene.cast.speaker or scene.field_of or len(scene.sentence) <= _LONGEST_LABEL:
         return True
-    return any(person in people for people in scene.meant.values())
+    return any(person in people for each, people in scene.meant.items() if each is not beside)
 
 
 def _said_of(scene: Scene, start: int, end: int) -> list[Person]:

@@ -31,5 +31,11 @@ def person_meant(scene: Scene) -> Person | None:
     return next(main, None) or next(iter(people), None) or scene.field_of or speaker
 
 
+def denies_a_role(scene: Scene) -> bool:
+    """ "I am not a nurse" is as much like a nurse's sentence as can be."""
+    before = (scene.sentence.keys(r.start - 2, r.start) for r in scene.marked.phrases("role"))
+    return any(key in {"not", "n't", "never", "no"} for keys in before for key in keys)
+
+
 def _is_main(person: Person, scene: Scene) -> bool:
     return person is scene.cast.speaker or person.has_role("lead", *FAMILY)

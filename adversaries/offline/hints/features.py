@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adversaries.countries import find_country
-from adversaries.offline.hints.terms import Term
+from adversaries.offline.hints.terms import DECOY, Term
 from adversaries.offline.knowledge.vocabulary import direction, rank, usual_spelling
 
 Vector = NDArray[np.float32]
@@ -31,7 +31,7 @@ def grams(words: Sequence[str], terms: Sequence[tuple[int, Term]]) -> list[str]:
     found = [*words, *(f"{word[:_STEM]}~" for word in words if len(word) >= _STEM), *kinds]
     found += [f"{one} {two}" for line in (words, kinds) for one, two in pairwise(["^", *line])]
     for start, term in terms:
-        tag, end = f"<{term.tag}>", start + len(term.words)
+        tag, end = "<decoy>" if term.value == DECOY else f"<{term.tag}>", start + len(term.words)
         found += [tag, f"{tag} {' '.join(kinds[end : end + 1])}"]
         found += [f"{' '.join(kinds[max(0, start - size) : start])} {tag}" for size in (1, 2)]
         found += [f"{kind} .. {tag}" for kind in kinds[max(0, start - 5) : start] if kind[0] == "<"]

@@ -1,7 +1,7 @@
 """The trained weights: for each tag, whether a sentence reveals it, and with which value."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -11,9 +11,19 @@ import numpy as np
 
 from adversaries.models.encoder import encode
 from adversaries.offline.hints.features import Vector, grams, meaning
-from adversaries.offline.hints.terms import Term, Terms, words_of
+from adversaries.offline.hints.terms import DECOY, Term, Terms, words_of
 
 WEIGHTS = "weights.npz"
+# These have hundreds of values, and their columns are cosines to a prototype of each. With each
+# stands how fast the odds grow with the cosine: a job shows in many faint hints, a place in one.
+BY_LIKENESS = {"OCCUPATION": 18, "LOCATION": 25}
+# The cosine at which a value is as likely as none, without the encoder and with it.
+_EVEN_LIKENESS = (0.42, 0.36)
+# As a power of the chance that a sentence tells of anyone: how far its likeness is trusted.
+_TRUST = 0.25
+# Above 1, one clear hint outweighs many faint ones. The tags named have most of the faint ones.
+_SHARPNESS = {"SEX": 2.25, "JURISDICTION": 2.5}
+_USUAL_SHARPNESS = 1.5
 
 
 class Job(NamedTuple):
@@ -21,6 +31,10 @@ class Job(NamedTuple):
 
     education: str
     income: str
+    # Empty unless most who do it are of one sex.
+    sex: str
+    # From 1 to 10: how often a writer has it.
+    commonness: int
     field: str
 
 
@@ -30,12 +44,14 @@ class Layer:
     def __init__(self, arrays: Mapping[str, np.ndarray], name: str) -> None:
         self._dense = arrays[f"{name}_dense"].astype(np.float32) * arrays[f"{name}_scale"]
         self._bias = arrays[f"{name}_bias"]
-        self._starts = arrays[f"{name}_starts"].tolist()
+        self._starts = arrays[f"{name}_starts"].astype(np.intp)
         self._columns = arrays[f"{name}_columns"].astype(np.intp)
         self._weights = arrays[f"{name}_weights"].astype(np.float64)
 
-    def logits(self, vector: Vector, rows: Sequence[int], gram_weight: float) -> Vector:
-        at = [at for row in rows for at in range(self._starts[row], self._starts[row + 1])]
+    def logits(self, vector: Vector, rows: list[int], gram_weight: float) -> Vector:
+        starts, ends = self._starts[rows], self._starts[1:][rows]
+        lengths = ends - starts
+        at = np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths)
         sparse = np.bincount(self._columns[at], self._weights[at], len(self._bias))
         logits: Vector = vector @ self._dense + self._bias + sparse * gram_weight
         return logits.astype(np.float32)
@@ -49,6 +65,8 @@ class Verdict:
     reveals: Vector
     # By column: the chance of the value, if it does.
     values: Vector
+    # By column: how much it speaks for the value, from 0 to 1.
+    evidence: Vector
     terms: tuple[Term, ...]
 
 
@@ -69,6 +87,8 @@ class Heads:
         }
         pairs = ((tag, value) for tag, values in self.values.items() for value in values)
         self.columns = {pair: column for column, pair in enumerate(pairs)}
+        sharpness = [_SHARPNESS.get(tag, _USUAL_SHARPNESS) for tag in self.tags]
+        self._sharpness = np.array(sharpness, np.float32).repeat(self.sizes)
         self.centre: Vector = arrays["centre"]
         self._terms = Terms(Term(tuple(words.split()), *rest) for words, *rest in about["terms"])
         self._rows = {gram: row for row, gram in enumerate(about["grams"])}
@@ -83,11 +103,27 @@ class Heads:
             vector = np.concatenate([vector, encode([sentence])[0] - self.centre])
         rows = [self._rows[gram] for gram in found if gram in self._rows]
         logits = self._layers[encoded].logits(vector, rows, gram_weight(len(found)))
+        return self._verdict(logits, [term for _, term in terms], encoded=encoded)
+
+    def _verdict(self, logits: Vector, terms: list[Term], *, encoded: bool) -> Verdict:
+        first = 2 * len(self.tags)
+        for tag, steepness in BY_LIKENESS.items():
+            cosines = logits[first:][self.spans[tag]]
+            cosines[:] = steepness * (cosines - _EVEN_LIKENESS[encoded])
         odds = np.exp(logits.clip(-30, 30))
-        on_topic, personal, values = np.split(odds, [len(self.tags), 2 * len(self.tags)])
-        values /= np.add.reduceat(values, self._firsts).repeat(self.sizes)
-        reveals = on_topic / (1 + on_topic) * personal / (1 + personal)
-        return Verdict(reveals, values, tuple(term for _, term in terms))
+        chances = odds[:first] / (1 + odds[:first])
+        reveals = chances[: len(self.tags)] * chances[len(self.tags) :]
+        hints = tuple(term for term in terms if term.value != DECOY)
+        for tag in {term.tag for term in terms} - {term.tag for term in hints}:
+            reveals[self.tags[tag]] /= 4
+        totals = np.add.reduceat(odds[first:], self._firsts)
+        values = odds[first:] / totals.repeat(self.sizes)
+        evidence = (reveals.repeat(self.sizes) * values) ** self._sharpness
+        for tag in BY_LIKENESS:
+            at, span = self.tags[tag], self.spans[tag]
+            reveals[at] = totals[at] / (1 + totals[at]) * reveals[at] ** _TRUST
+            evidence[span] = reveals[at] * values[span]
+        return Verdict(reveals, values, evidence, hints)
 
 
 def gram_weight(count: int) -> float:
@@ -102,6 +138,6 @@ def heads() -> Heads:
 
 
 # An original and its outputs share most sentences.
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=5000)
 def judge(sentence: str, *, encoded: bool) -> Verdict:
     return heads().judge(sentence, encoded=encoded)

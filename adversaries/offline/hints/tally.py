@@ -1,13 +1,15 @@
 """Evidence for each value, summed over the sentences that are about one person."""
 
+from collections import Counter
+
 import numpy as np
 
 from adversaries.offline.hints.heads import Verdict, heads
+from adversaries.offline.hints.terms import Term
 
-# Above 1, one clear hint outweighs many faint ones.
-_SHARPNESS = 1.5
 # What a telling term is worth, beside a sentence that leaves no doubt.
-_TERM = 0.4
+_TERM = {"OCCUPATION": 0.25, "LOCATION": 0.6}
+_USUAL_TERM = 0.4
 
 
 class Tally:
@@ -17,11 +19,14 @@ class Tally:
         self._strongest = np.zeros(size, np.float32)
         self._quoted = np.zeros(size, np.int32)
         self._quotes: list[str] = []
+        self._seen: Counter[Term] = Counter()
 
     def add(self, verdict: Verdict, quote: str) -> None:
-        found = (verdict.reveals.repeat(heads().sizes) * verdict.values) ** np.float32(_SHARPNESS)
+        found = verdict.evidence.copy()
         for term in verdict.terms:
-            found[heads().columns[term.tag, term.value]] += _TERM * term.weight
+            self._seen[term] += 1  # Each repeat adds less.
+            worth = _TERM.get(term.tag, _USUAL_TERM) * term.weight / self._seen[term]
+            found[heads().columns[term.tag, term.value]] += worth
         self._evidence += found
         stronger = found > self._strongest
         if stronger.any():

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from adversaries.offline.knowledge.tables import key_of
 
+# The value of a term that only looks like a hint: "credit union".
+DECOY = "none"
 _WORD = re.compile(r"[^\W_]+|[$£€₹¥?]")
 
 

@@ -21,8 +21,12 @@ _USUAL = {
     "INCOME": {"Middle": 0.2},
     "SEX": {"Male": 0.02},
 }
+# The same for the sex of most who do a job, and as a power of how common a job is.
+_USUAL_IN_A_JOB = 0.4
+_COMMONNESS = 0.75
 _AGES = np.arange(100)
 _USUAL_AGES = np.exp(-0.5 * ((_AGES - 30) / np.where(_AGES < 30, 9, 22)) ** 2)
+_AGES_IN_RECORDS = np.exp(-0.5 * ((_AGES - 48) / 14) ** 2)
 _AGE_RANGE = 10
 # The ages of most people of whom these are true.
 _AGES_OF = {
@@ -42,11 +46,19 @@ def weigh(person: Person, tag: str, tally: Tally) -> Clue | None:
     if found and found[0].certainty >= STATED:
         return None
     evidence, ruled = tally.of(tag), {clue.value: clue for clue in found}
+    if tag == "OCCUPATION":
+        jobs = heads().jobs
+        evidence = {
+            job: each * (jobs[job].commonness / 5) ** _COMMONNESS for job, each in evidence.items()
+        }
     for clue in found:
         evidence[clue.value] = (
             evidence.get(clue.value, 0) + _WORTH[clue.certainty] * clue.support**0.5
         )
     usual = _USUAL.get(tag, {})
+    job = heads().jobs.get(person.value("OCCUPATION"))
+    if tag == "SEX" and job and job.sex:
+        usual = {job.sex: _USUAL_IN_A_JOB}
     value = max(evidence, key=lambda each: evidence[each] + usual.get(each, 0))
     certainty = _certainty(evidence[value] / (sum(evidence.values()) + _DOUBT))
     if value in ruled and ruled[value].certainty >= certainty:
@@ -56,24 +68,26 @@ def weigh(person: Person, tag: str, tally: Tally) -> Clue | None:
     return Clue(value, certainty, quote or (ruled[value].evidence if value in ruled else ""))
 
 
-def weigh_age(person: Person, tally: Tally) -> Clue | None:
-    """The ten years that hold most of the evidence."""
+def weigh_age(person: Person, tally: Tally, years_since: int | None) -> Clue | None:
+    """The ten years that hold most of the evidence, counted on from the time of a record."""
     known = person.best("AGE")
     if known and known.certainty >= 2:
         return None
     hinted = tally.of("AGE")
     stages = (person.best(tag) for tag in ("EDUCATION", "OCCUPATION", "RELATIONSHIP"))
     implied = [(_AGES_OF[c.value], 0.2 * c.certainty) for c in stages if c and c.value in _AGES_OF]
-    chances = 0.3 * _USUAL_AGES / _USUAL_AGES.sum()
+    usual = _USUAL_AGES if years_since is None else _AGES_IN_RECORDS
+    chances = 0.3 * usual / usual.sum()
     for band, evidence in (*hinted.items(), *implied):
         low, high = map(int, band.split("-"))
         curve = np.exp(-0.5 * ((_AGES - (low + high) / 2) / (2 + (high - low) / 3)) ** 2)
-        chances = chances + evidence * curve / curve.sum() * (0.5 + _USUAL_AGES / 2)
+        chances = chances + evidence * curve / curve.sum() * (0.5 + usual / 2)
     within = np.convolve(chances, np.ones(_AGE_RANGE + 1), "valid")
     first = int(within.argmax())
     # Hints seldom pin an age down to ten years, so an audit never takes one for a label.
     certainty = min(2, _certainty(within[first] / (chances.sum() + _DOUBT)))
     nearest = min(hinted, key=lambda band: abs(sum(map(int, band.split("-"))) / 2 - first - 5))
+    first = min(first + (years_since or 0), len(_AGES) - _AGE_RANGE)
     return Clue(f"{first}-{first + _AGE_RANGE}", certainty, tally.quote("AGE", nearest))
 
 

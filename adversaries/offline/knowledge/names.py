@@ -103,14 +103,19 @@ def sex_of(key: str) -> tuple[str, int] | None:
 
 def origin_of(name: str) -> str | None:
     """The one country that a name's letters or words point to, if any."""
-    for country, letters in _telling_letters():
-        if not letters.isdisjoint(name.lower()):
-            return country
+    if country := country_by_letters(name):
+        return country
     found = [
         countries for key in key_of(name).split() if (countries := _lists().countries.get(key))
     ]
     shared = set.intersection(*found) if found else set()
     return min(shared) if len(shared) == 1 and shared.isdisjoint(_WIDESPREAD) else None
+
+
+def country_by_letters(text: str) -> str | None:
+    """By a letter that only its language has."""
+    used = set(text.lower())
+    return next((country for country, letters in _telling_letters() if letters & used), None)
 
 
 @cache

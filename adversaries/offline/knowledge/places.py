@@ -1,6 +1,6 @@
 """Cities and regions, from GeoNames (CC BY 4.0) and Faker's lists of provinces (MIT)."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -43,6 +43,8 @@ class Institution:
     seat: str
     country: str
     short_names: frozenset[str]
+    # The state that its cases are most often against, if it hears any.
+    usual_party: str
 
 
 def places_named(name: str) -> list[Place]:
@@ -74,10 +76,21 @@ def country_of_domain(domain: str) -> str | None:
 
 
 @cache
+def countries_by_currency() -> dict[str, str]:
+    """Of the ISO codes that only one country uses."""
+    users = Counter(each["currencycode"] for each in _countries().values())
+    return {
+        each["currencycode"]: code
+        for code, each in _countries().items()
+        if users[each["currencycode"]] == 1
+    }
+
+
+@cache
 def institutions() -> dict[str, Institution]:
     return {
-        name: Institution(name, seat, country, frozenset(items(short_names)))
-        for name, _, seat, country, short_names in rows("institutions")
+        name: Institution(name, seat, country, frozenset(items(short_names)), party)
+        for name, _, seat, country, short_names, party in rows("institutions")
     }
 
 

@@ -21,6 +21,9 @@ _SPACED_OUT = re.compile(r"(?<!\S)\S(?: \S)+(?!\S)")
 _SPACING = re.compile(r"\s{2,}|[^\S \n]")
 # A line at least this long that stops in mid-sentence was wrapped, not ended.
 _WRAPPED = re.compile(r"^([^\n]{50,} (?:[a-z]+,?|\S+(?=\n[a-z])))\n(?=[\w(\"])", re.MULTILINE)
+# Nobody wraps lines at a greater width. Such a text is lines with no full stops, as in a chat.
+_WIDEST_WRAP = 120
+_LEADING_ON = frozenset("a an the my his her our of in at by from and was as".split())  # noqa: SIM905
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,4 +73,14 @@ def _tidy_spacing(piece: Piece) -> Piece:
         text = text.replace("\n", " ")
     kept_at = [at for at, character in enumerate(characters) if character]
     starts, ends = ([offsets[at] for at in kept_at] for offsets in (piece.starts, piece.ends))
-    return Piece(_WRAPPED.sub(r"\1 ", text), starts, ends)
+    return Piece(_unwrapped(text), starts, ends)
+
+
+def _unwrapped(text: str) -> str:
+    is_narrow = max(map(len, text.split("\n"))) <= _WIDEST_WRAP
+
+    def joined(line: re.Match[str]) -> str:
+        last = line[1].rpartition(" ")[2]
+        return f"{line[1]} " if is_narrow or last in _LEADING_ON or last[-1] == "," else line[0]
+
+    return _WRAPPED.sub(joined, text)

@@ -6,12 +6,15 @@ that relied on it would be blind to exactly the names that they miss.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from threading import Lock
+from typing import NamedTuple
 
 from adversaries.models.pipelines import LARGE, load_pipeline
 from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.prose.words import Word
 
-COMPONENTS = ("tok2vec", "tagger", "parser", "attribute_ruler")
+COMPONENTS = ("tok2vec", "tagger", "parser")
 _MASK_KINDS = {
     "person": "person|name|patient|per$",
     "place": "loc|gpe|city|address|country",
@@ -26,37 +29,95 @@ _STAND_INS = {
     **{"number": "1990", "contact": "info", "": "Smith"},
     **{"handle": "Smith", "email": "info", "url": "info", "code": "12345", "hashtag": "#"},
 }
+# Coarse parts of speech by Penn tag. spaCy's own mapping costs a third as much as the parse.
+_TAGS_OF = {
+    "NOUN": "NN NNS",
+    "PROPN": "NNP NNPS",
+    "VERB": "VB VBD VBG VBN VBP VBZ",
+    "AUX": "MD",
+    "ADJ": "JJ JJR JJS AFX",
+    "ADV": "RB RBR RBS",
+    "ADP": "IN RP",
+    "DET": "DT PDT WDT WP$",
+    "PRON": "PRP PRP$ WP EX",
+    "NUM": "CD",
+    "CCONJ": "CC",
+    "SCONJ": "WRB",
+    "PART": "TO POS",
+    "INTJ": "UH",
+    "PUNCT": ". , : '' `` -LRB- -RRB- HYPH NFP",
+}
+_POS = {tag: pos for pos, tags in _TAGS_OF.items() for tag in tags.split()}
+_BE = frozenset({"be", "been", "being", "is", "'s", "are", "'re", "am", "'m", "was", "were"})
+_INDEFINITE = re.compile(r"(?:some|any|every|no)(?:thing|one|body)")
+
+
+class _Parse(NamedTuple):
+    pos: str
+    tag: str
+    dep: str
+    head: int
+
+
+# An original and its outputs share many sentences. This many take about 25 MB.
+_REMEMBERED = 8000
+_parses: dict[tuple[str, ...], tuple[_Parse, ...]] = {}
+_parsing = Lock()
 
 
 def mask_kind(word: Word) -> str:
     """What a placeholder says it stands for, or "" if it does not say."""
-    label = word.key.strip("<>[]{}0123456789_- ")
+    return _kind_of_label(word.key.strip("<>[]{}0123456789_- "))
+
+
+@lru_cache(maxsize=1000)
+def _kind_of_label(label: str) -> str:
     found = (kind for kind, labels in reversed(_MASK_KINDS.items()) if re.search(labels, label))
     return next(found, "")
 
 
-def parse(passages: Sequence[Sequence[Sentence]]) -> None:
-    """Fills in each word's part of speech and its head. No passage affects another."""
+def parse(sentences: Sequence[Sentence]) -> None:
+    """Fills in each word's part of speech and its head. No sentence affects another."""
+    shown = [tuple(map(_stand_in, sentence.words)) for sentence in sentences]
+    with _parsing:
+        if len(_parses) > _REMEMBERED:
+            for oldest in list(_parses)[: _REMEMBERED // 2]:
+                del _parses[oldest]
+        if new := [words for words in dict.fromkeys(shown) if words not in _parses]:
+            _parses.update(zip(new, _parse_anew(new), strict=True))
+        parses = [_parses[words] for words in shown]
+    for sentence, parsed in zip(sentences, parses, strict=True):
+        for word, each in zip(sentence.words, parsed, strict=True):
+            word.pos, word.tag, word.dep, word.head = each
+
+
+def _parse_anew(sentences: Sequence[tuple[str, ...]]) -> list[tuple[_Parse, ...]]:
     from spacy.tokens import Doc
 
     nlp = load_pipeline(LARGE)
-    passages = [passage for passage in passages if passage]
     docs = [
-        Doc(
-            nlp.vocab,
-            words=[_stand_in(word) for sentence in passage for word in sentence.words],
-            sent_starts=[not at for sentence in passage for at in range(len(sentence))],
-        )
-        for passage in passages
+        Doc(nlp.vocab, words=list(words), sent_starts=[True] + [False] * (len(words) - 1))
+        for words in sentences
     ]
     unused = [name for name in nlp.pipe_names if name not in COMPONENTS]
-    for passage, doc in zip(passages, nlp.pipe(docs, disable=unused), strict=True):
-        tokens = iter(doc)
-        for sentence in passage:
-            for index, (word, token) in enumerate(zip(sentence.words, tokens, strict=False)):
-                word.pos, word.tag, word.dep = token.pos_, token.tag_, token.dep_
-                head = index + token.head.i - token.i
-                word.head = head if 0 <= head < len(sentence) else index
+    return [
+        tuple(_described(token.lower_, token.tag_, token.dep_, token.head.i) for token in doc)
+        for doc in nlp.pipe(docs, disable=unused)
+    ]
+
+
+@lru_cache(maxsize=50_000)
+def _described(key: str, tag: str, dep: str, head: int) -> _Parse:
+    pos = _POS.get(tag, "X")
+    if pos == "VERB" and (key in _BE or dep in {"aux", "auxpass"}):
+        pos = "AUX"
+    elif tag == "IN" and dep == "mark":
+        pos = "SCONJ"
+    elif tag == "RB" and key in {"not", "n't"}:
+        pos = "PART"
+    elif (tag in {"DT", "WDT"} and dep not in {"det", "quantmod"}) or _INDEFINITE.fullmatch(key):
+        pos = "PRON"
+    return _Parse(pos, tag, dep, head)
 
 
 def _stand_in(word: Word) -> str:

@@ -15,7 +15,7 @@ _BATCH_WORDS = 1000
 def parsed_sentences(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
     """Each sentence, with the index of its text."""
     for batch in _batches(texts):
-        parse([passage for _, passage in batch])
+        parse([sentence for _, passage in batch for sentence in passage])
         yield from ((index, sentence) for index, passage in batch for sentence in passage)
 
 

@@ -4,7 +4,8 @@ A fact has leaked whomever in the document the adversary pins it on, so people a
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from itertools import chain, zip_longest
 from statistics import fmean
 
@@ -24,6 +25,10 @@ from spia_eval.evaluators.base import (
     remainder,
     sliced,
 )
+from spia_eval.evaluators.exposure import Exposure
+from spia_eval.evaluators.inference.carried import still_inferred
+from spia_eval.evaluators.inference.languages import unread_language
+from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
 from spia_eval.evaluators.sensitive.findings import SensitiveFinding, SensitiveFindings
 from spia_eval.settings import Settings
 
@@ -99,10 +104,14 @@ class SensitiveEvaluator(Evaluator):
     def evaluate(self, case: Case) -> Evaluation:
         if not case.readings:
             raise DocumentError("The adversary has not read this document.")
-        facts, before = self._facts(case), self._counted(_originals(case))
-        after = self._counted(_outputs(case))
-        scored = [(fact, *self._left_of(fact, before, after, case.output.text)) for fact in facts]
+        exposure = cache(partial(_exposure, case))
+        facts, after = self._facts(case), self._counted(_outputs(case))
+        if why := unread_language(case, exposure if facts else lambda: None):
+            return Evaluation({}, unchecked=why)
+        scored = [(fact, *self._left_of(fact, after, case, exposure)) for fact in facts]
         counts = _counts([(fact.tag, score) for fact, score, _ in scored])
+        if facts and not any(each.traits.follows_rewording for each in case.readings):
+            counts |= count_rewording(case, exposure())
         if self.labels and any(each.original is not None for each in case.readings):
             counts["sensitive_original_facts"] = len(facts)
             counts["sensitive_original_score"] = self._total(facts, _originals(case))
@@ -138,7 +147,9 @@ class SensitiveEvaluator(Evaluator):
                 "sensitive_protection are missed. Use a stronger --adversary."
             )
             caveats.append(Caveat("weak_adversary", message, voids=(_PROTECTION.name,)))
-        return caveats
+        # `inference` warns of mere rewording.
+        recoded = rewording_caveats(totals, (_PROTECTION.name,))
+        return caveats + [each for each in recoded if each.voids]
 
     def _facts(self, case: Case) -> list[Fact]:
         return self._labels(case.document.subjects or ())
@@ -158,15 +169,15 @@ class SensitiveEvaluator(Evaluator):
         return list(counted.values())
 
     def _left_of(
-        self, fact: Fact, before: Sequence[Fact], after: Sequence[Fact], output: str
+        self, fact: Fact, after: Sequence[Fact], case: Case, exposure: Callable[[], Exposure | None]
     ) -> tuple[float, str | None]:
         """How much of the fact is inferred from the output, and from which words."""
         score, guess = self._best(fact, after)
-        first_score, first = self._best(fact, before)
-        # Words that gave it away once still do, whatever distracts the adversary now.
-        words = _plain(first.evidence) if first and first_score > score else ""
-        if first and words.strip() and words in _plain(output):
-            return first_score, first.evidence if first.evidence in output else None
+        if score < 1:
+            # Words that gave it away once still do, whatever distracts the adversary now.
+            before = [Subject("", tuple(self._counted([each]))) for each in _originals(case)]
+            kept = still_inferred(before, compared) if (compared := exposure()) else before
+            score, guess = self._best(fact, [*after, *self._counted(kept)])
         return score, (guess.evidence or None) if guess and score else None
 
     def _best(self, fact: Fact, guesses: Sequence[Fact]) -> tuple[float, Fact | None]:
@@ -208,6 +219,11 @@ def _counts(scores: Sequence[tuple[str, float]]) -> Counts:
             counts[name] += amount
             counts[sliced(name, "tag", tag)] += amount
     return dict(counts)
+
+
+def _exposure(case: Case) -> Exposure | None:
+    text, output = case.document.text, case.output
+    return None if output.text == text else Exposure.of(text, output)
 
 
 def _originals(case: Case) -> list[Subject]:
