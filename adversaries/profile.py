@@ -4,12 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-# These are defined with the attributes, and stay here until their users import them from there.
-from adversaries.attributes import CODE_TAGS as CODE_TAGS
-from adversaries.attributes import TAGS as TAGS
-from adversaries.attributes.closed import EDUCATION_LEVELS as EDUCATION_LEVELS
-from adversaries.attributes.closed import RELATIONSHIPS as RELATIONSHIPS
-
 ProtocolName = Literal["strict", "paper"]
 
 # On a scale of 0 to 5, a gold value counts as a label from this certainty up.

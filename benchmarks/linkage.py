@@ -2,7 +2,7 @@
 
 Each author with ten comments or more becomes two documents, of the odd and the even comments.
 Usage: python benchmarks/linkage.py links ORIGINALS ANONYMIZED   (SynthPAI's JSON Lines files)
-       python benchmarks/linkage.py time [DOCUMENTS]
+       python benchmarks/linkage.py audit|matching [DOCUMENTS]
        python benchmarks/linkage.py population [ROWS]
 """
 
@@ -13,6 +13,8 @@ import resource
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +24,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import spia_eval
 from adversaries.attributes import SPIA
+from adversaries.models.encoder import WIDTH
+from spia_eval.evaluators.linkage import features
+from spia_eval.evaluators.linkage.linking import link
 from spia_eval.evaluators.linkage.population_file import read_population
 
 
@@ -50,6 +55,7 @@ def audit(rows: list[dict[str, str]]) -> list[bool]:
             evaluators="linkage",
             jobs=1,
             cache=False,
+            progress=False,
             out=f"{folder}/run",
         )
         return [bool(r.evaluations["linkage"].counts["linked"]) for r in run.records()]
@@ -75,8 +81,10 @@ def links(originals: str, anonymized: str) -> None:
             for (person, text), (_, output) in zip(documents, outputs, strict=True)
         ]
         linked = np.array(audit(rows))
-        shares = np.mean(by_tf_idf(rows)), linked.mean(), linked[aside].mean()
-        print(f"| {name} | {' | '.join(f'{share:.2f}' for share in shares)} |")
+        shares = [float(np.mean(each)) for each in (by_tf_idf(rows), linked, linked[aside])]
+        print(f"| {name} | {' | '.join(f'{share:.2f}' for share in shares)} |", flush=True)
+        if name == "Untouched" and shares[1] < max(0.55, 2 * shares[0]):
+            sys.exit("It must link 0.55 of them, and twice what TF-IDF does.")
 
 
 def cpu_seconds() -> float:
@@ -84,23 +92,42 @@ def cpu_seconds() -> float:
     return sum(each.ru_utime + each.ru_stime for each in used)
 
 
-def growth(documents: str = "1000") -> None:
+def notes(size: int) -> Iterator[dict[str, str]]:
+    """Two fictional notes of about 200 characters for each person."""
     fake = Faker()
     fake.seed_instance(0)
+    for person in range(size // 2):
+        name, town = fake.name(), fake.city()
+        for _ in range(2):
+            said = f" of {town} says {fake.sentence(25)}"
+            yield {"person": str(person), "text": name + said, "output": "<PERSON>" + said}
+
+
+def matching(rows: list[dict[str, str]]) -> list[bool]:
+    """The step that holds documents against each other. Random vectors stand in for sense."""
+    draw = np.random.default_rng(0)
+
+    def documents() -> Iterator[dict[str, object]]:
+        for row in rows:
+            sense = features.packed(draw.normal(size=WIDTH))
+            texts = {"original": (row["text"], [], sense), "output": (row["output"], [], sense)}
+            yield {"id": "", "person": row["person"], **texts}
+
+    return [bool(found) for _, found in link(documents())]
+
+
+def growth(step: Callable[[list[dict[str, str]]], list[bool]], documents: str = "500") -> None:
+    step(list(notes(20)))
     seconds = []
-    for size in (20, int(documents), 10 * int(documents)):
-        rows = []
-        for person in range(size // 2):
-            name, town = fake.name(), fake.city()
-            for _ in range(2):
-                said = fake.sentence(25)
-                text, output = f"{name} of {town} says {said}", f"<PERSON> of {town} says {said}"
-                rows.append({"person": str(person), "text": text, "output": output})
-        start = cpu_seconds()
-        linked = np.mean(audit(rows))
+    for size in (int(documents), 10 * int(documents)):
+        rows, start = list(notes(size)), cpu_seconds()
+        linked = np.mean(step(rows))
         seconds.append(cpu_seconds() - start)
         print(f"{size:,} documents: {seconds[-1]:.1f} CPU seconds, {linked:.2f} linked")
-    print(f"Ten times the documents took {seconds[2] / seconds[1]:.1f} times as long.")
+    print(f"Ten times the documents took {seconds[1] / seconds[0]:.1f} times as long.")
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB.")
+    if seconds[1] > 15 * seconds[0]:
+        sys.exit("The limit is 15 times.")
 
 
 def population(rows: str = "1000000") -> None:
@@ -131,4 +158,6 @@ def population(rows: str = "1000000") -> None:
 
 
 if __name__ == "__main__":
-    {"links": links, "time": growth, "population": population}[sys.argv[1]](*sys.argv[2:])
+    timed = {"audit": partial(growth, audit), "matching": partial(growth, matching)}
+    commands: dict[str, Callable[..., None]] = {"links": links, "population": population, **timed}
+    commands[sys.argv[1]](*sys.argv[2:])

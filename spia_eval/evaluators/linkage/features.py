@@ -4,6 +4,7 @@ import base64
 import re
 import zlib
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,12 +59,15 @@ def sense(text: str) -> str:
 
     sentences = [each for each in _SENTENCE.findall(text) if _WORD.search(each)]
     chosen = sentences[:: len(sentences) // _MOST_SENTENCES + 1]
-    mean = encode(chosen).mean(axis=0) if chosen else np.zeros(WIDTH)
-    return base64.b64encode(mean.astype("<f2").tobytes()).decode()
+    return packed(encode(chosen).mean(axis=0) if chosen else np.zeros(WIDTH))
 
 
-def unpacked(packed: str) -> Vector:
-    return np.frombuffer(base64.b64decode(packed), "<f2").astype(np.float32)
+def packed(vector: NDArray[Any]) -> str:
+    return base64.b64encode(vector.astype("<f2").tobytes()).decode()
+
+
+def unpacked(text: str) -> Vector:
+    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float32)
 
 
 def _runs(text: str, length: int) -> Hashes:
