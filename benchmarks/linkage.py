@@ -110,8 +110,8 @@ def matching(rows: list[dict[str, str]]) -> list[bool]:
     def documents() -> Iterator[dict[str, object]]:
         for row in rows:
             sense = features.packed(draw.normal(size=WIDTH))
-            texts = {"original": (row["text"], [], sense), "output": (row["output"], [], sense)}
-            yield {"id": "", "person": row["person"], **texts}
+            original, output = ((row[key], [], [], sense) for key in ("text", "output"))
+            yield {"id": "", "person": row["person"], "original": original, "output": output}
 
     return [bool(found) for _, found in link(documents())]
 

@@ -10,8 +10,10 @@ from adversaries.base import AdversaryTraits
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, EvaluatorContext, Readings
 from spia_eval.evaluators.linkage import LinkageEvaluator, linking
-from spia_eval.evaluators.linkage.gallery import Gallery, Text
+from spia_eval.evaluators.linkage.choosing import closest
+from spia_eval.evaluators.linkage.gallery import VIEWS, Comparisons, Gallery, Text
 from spia_eval.settings import Settings
+from tests.helpers import NAMES
 
 # Fictional: two posts by each of four people.
 POSTS = {
@@ -80,6 +82,34 @@ def test_an_attack_that_cannot_link_the_originals_passes_no_gate():
     assert "weak_linking" in [warning.code for warning in done.results[0].warnings]
 
 
+def test_a_name_links_chats_though_other_customers_say_the_very_same():
+    asks = ["I lost my card.", "My claim was denied.", "I cannot log in.", "Please cancel my plan."]
+    chats = [
+        (name, f"Agent: How can I help?\nCustomer: My name is {name}. {asks[(n + turn) % 4]}")
+        for n, name in enumerate(NAMES)
+        for turn in (0, 1)
+    ]
+    rows = [
+        {"who": name, "text": text, "anon": text.replace(name, "<PERSON>")} for name, text in chats
+    ]
+    metrics = audit(rows, person_column="who")[0].results[0].metrics
+    assert metrics["not_linked_original"].value == 0
+    assert metrics["not_linked"].value > 0.7
+
+
+def test_learning_the_weights_finds_no_links_where_there_are_none():
+    draw = np.random.default_rng(0)
+    candidates = (np.arange(400)[:, None] ^ np.arange(1, 16)).astype(np.int32)
+    noise = draw.normal(size=(*candidates.shape, len(VIEWS))).astype(np.float16)
+    persons = np.arange(400) // 2
+    matches, _ = closest(Comparisons(candidates, noise), persons)
+    assert np.mean(persons[matches] == persons) < 2 / 15
+    noise[:, 0, VIEWS.index("style")] += 5
+    matches, reasons = closest(Comparisons(candidates, noise), persons)
+    assert np.mean(persons[matches] == persons) > 0.95
+    assert VIEWS[np.bincount(reasons).argmax()] == "style"
+
+
 def test_a_corpus_too_large_to_compare_in_full_is_still_matched():
     draw = random.Random(0)
 
@@ -88,8 +118,8 @@ def test_a_corpus_too_large_to_compare_in_full_is_still_matched():
 
     common, habits = words(200), [words(6) for _ in range(400)]
     written = [" ".join(draw.sample(own, 4) + draw.sample(common, 12)) for own in habits * 2]
-    texts = [Text(text, [], "") for text in written]
-    matches, _ = Gallery(texts).closest(lambda: texts)
+    texts = [Text(text, [], [], "") for text in written]
+    matches, _ = closest(Gallery(texts).compare(), np.arange(800) % 400)
     assert sum(match == (n + 400) % 800 for n, match in enumerate(matches)) > 0.9 * 800
 
 

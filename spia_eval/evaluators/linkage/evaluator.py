@@ -10,7 +10,7 @@ from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 from adversaries.attributes import Attributes
-from adversaries.attributes.wording import without_placeholders
+from adversaries.attributes.wording import plain, without_placeholders, words_of
 from adversaries.models.encoder_files import ENCODER_ID, ensure_encoder, has_encoder
 from adversaries.profile import LABEL_CERTAINTY
 from adversaries.text.recovery import recover
@@ -32,7 +32,7 @@ from spia_eval.evaluators.linkage.people import ORIGINAL, OUTPUT, people_of
 from spia_eval.evaluators.linkage.population import Population
 from spia_eval.evaluators.linkage.singling_out import Outcome, in_corpus, in_population
 from spia_eval.evaluators.linkage.ties import UNSALTED_HASH, Mark, Ties, marks_in
-from spia_eval.evaluators.scan import follow_identifiers
+from spia_eval.evaluators.scan import INDIRECT, Identifier, follow_identifiers
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS
 
 if TYPE_CHECKING:
@@ -118,8 +118,8 @@ class LinkageEvaluator(Evaluator):
         carried: dict[str, Any] = {"people": people, "marks": marks}
         if self._links:
             carried |= {"id": document.id, "person": document.person}
-            carried["original"] = self._text(document.text, before)
-            carried["output"] = self._text(output.text, left)
+            carried["original"] = self._text(document.text, before, survival.originals)
+            carried["output"] = self._text(output.text, left, survival.survivors)
         carried["inference"] = {
             name: count
             for name, count in inferred.counts.items()
@@ -197,11 +197,15 @@ class LinkageEvaluator(Evaluator):
         same = self._by_rules and self._mode in inference.modes and self._sensitive.isdisjoint(tags)
         return (same and case.earlier.get(inference.name)) or inference.evaluate(case)
 
-    def _text(self, text: str, found: Sequence[Readable]) -> tuple[str, list[str], str]:
+    def _text(
+        self, text: str, direct: Sequence[Readable], found: Sequence[Identifier]
+    ) -> tuple[str, list[str], list[str], str]:
+        """As `gallery.Text`. A name counts by what is left of it."""
         readable = without_placeholders(recover(text).text)
-        # A name is as often the other party's, and counts among the words.
-        keys = [each.key for each in found if each.kind != "name"]
-        return readable, keys, features.sense(readable) if self._encodes else ""
+        keys = [each.key for each in direct if each.kind != "name"]
+        shared = (text[e.start : e.end] for e in found if e.kind == "name" or e.kind in INDIRECT)
+        names = [" ".join(sorted(words_of(plain(each)))) for each in shared]
+        return readable, keys, names, features.sense(readable) if self._encodes else ""
 
     def _singled_out(self, evaluations: FirstSteps, size: int) -> Iterator[Outcome]:
         documents = (each.findings["people"] for each in evaluations())

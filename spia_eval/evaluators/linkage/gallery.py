@@ -1,7 +1,7 @@
-"""Finds each text's closest match among the other documents' originals, without trying all pairs.
+"""Compares each text with the other documents' originals, without trying all pairs.
 
-A text is compared in full only with its candidates: the originals that share most of its rare
-terms, and the nearest by sense and style among those that share a leaf of a tree with it.
+A text meets only its candidates: the originals that share most of its rare terms, and the nearest
+by sense and style among those that share a leaf of a tree with it.
 """
 
 from __future__ import annotations
@@ -12,150 +12,150 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, vstack
 
 from spia_eval.evaluators.linkage import features
+from spia_eval.evaluators.linkage.features import BUCKETS, STYLE_WIDTH
 from spia_eval.evaluators.linkage.trees import Forest
 
 Scores = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
-# Each view of a text, with its weight once its similarities are standardised.
-VIEWS = {"identifiers": 1.0, "rare words": 1.0, "spelling": 1.0, "style": 1.0, "topic": 2.0}
+VIEWS = (
+    "identifiers",
+    "names and places",
+    "rare words",
+    "vocabulary",
+    "spelling",
+    "style",
+    "topic",
+)
 NO_MATCH = -1
-_SPARSE = 3
+# The first views are sets of terms, and the rest vectors.
+_SPARSE = 5
 _CHUNK = 1024
 # So many come from the trees, and as many from terms that at most so many originals hold.
 _CANDIDATES, _RARE_IN = 48, 64
 # How alike texts usually are is measured on so many of them.
 _REFERENCE = 256
-# An original's usual score is drawn toward that of all originals, as if by so many more texts.
+# An original's usual similarity is drawn toward that of all originals, as if by so many more texts.
 _PRIOR = 8
 _LEAST_SPREAD = 0.01
-# Of each text's candidates so many go on to bid, for so many rounds.
-_KEPT, _ROUNDS, _SHARPNESS = 24, 12, 3.0
 
 
 class Text(NamedTuple):
     text: str
     identifiers: Sequence[str]
+    # Names, places and dates, which unlike numbers are often somebody else's too.
+    names: Sequence[str]
     # Packed. Empty without the encoder.
     sense: str
 
 
-class Views(NamedTuple):
-    """A row for each text, with the views side by side. Each view has unit length."""
+Texts = Callable[[], Iterable[Text]]
 
+
+class Comparisons(NamedTuple):
+    # For each text its candidates, filled up with NO_MATCH.
+    candidates: NDArray[np.int32]
+    # By text, candidate and view: how many standard deviations it is closer than usual.
+    similarities: NDArray[np.float16]
+
+
+class _Views(NamedTuple):
+    # A row for each view of each text. Each view has columns of its own.
     terms: Any
+    # A row for each text: its style, then its sense.
     vectors: Scores
 
-    def rows(self, rows: Indices | slice) -> Views:
-        return Views(self.terms[rows], self.vectors[rows])
+    def of(self, texts: Indices) -> _Views:
+        rows = (texts[:, None] * _SPARSE + np.arange(_SPARSE)).ravel()
+        return _Views(self.terms[rows], self.vectors[texts])
 
     def apart(self) -> list[Any]:
-        size, width = features.BUCKETS, features.STYLE_WIDTH
-        terms = [self.terms[:, view * size : (view + 1) * size] for view in range(_SPARSE)]
-        return [*terms, self.vectors[:, :width], self.vectors[:, width:]]
+        terms = [self.terms[view::_SPARSE] for view in range(_SPARSE)]
+        return [*terms, *np.split(self.vectors, [STYLE_WIDTH], axis=1)]
 
+    def terms_by_text(self) -> Any:
+        parts = self.terms.data, self.terms.indices, self.terms.indptr[::_SPARSE].copy()
+        return csr_array(parts, shape=(len(self.vectors), _SPARSE * BUCKETS))
 
-Texts = Callable[[], Iterable[Text]]
+    def products(self, terms: Scores, vector: Scores) -> Scores:
+        """By text and view, with one text whose terms are spread over all columns."""
+        style = self.vectors[:, :STYLE_WIDTH] @ vector[:STYLE_WIDTH]
+        topic = self.vectors[:, STYLE_WIDTH:] @ vector[STYLE_WIDTH:]
+        return np.column_stack([(self.terms @ terms).reshape(-1, _SPARSE), style, topic])
 
 
 class Gallery:
     def __init__(self, originals: Iterable[Text]) -> None:
         chunks = [_counted(chunk) for chunk in _chunks(originals)]
         self.size = sum(len(chunk.vectors) for chunk in chunks)
-        held_by = np.zeros(_SPARSE * features.BUCKETS, np.int32)
+        held_by = np.zeros(_SPARSE * BUCKETS, np.int32)
         for chunk in chunks:
-            np.add.at(held_by, chunk.terms.indices, 1)
-        self._idf = (np.log((1 + self.size) / (1 + held_by)) + 1).astype(np.float32)
+            held_by[:] += np.bincount(chunk.terms.indices, minlength=len(held_by)).astype(np.int32)
+        self._rarity = _rarity(held_by.reshape(_SPARSE, BUCKETS), self.size)
         self._centre = sum(chunk.vectors.sum(axis=0) for chunk in chunks) / np.float32(self.size)
         terms, vectors = zip(*map(self._weighted, chunks), strict=True)
-        self._views = Views(vstack(terms, format="csr"), np.vstack(vectors))
+        self._views = _Views(vstack(terms, format="csr"), np.vstack(vectors))
         del chunks, terms, vectors
-        # Of identifiers and words, so that each term leads to a bounded number of originals.
+        # Each of these terms leads to a bounded number of originals.
         rare = held_by <= _RARE_IN
-        rare[2 * features.BUCKETS :] = False
-        self._holders = _only(self._views.terms, rare).T.tocsr()
+        rare[VIEWS.index("spelling") * BUCKETS :] = False
+        # Any holder of an identifier may be its owner's, so a few stand for many.
+        rare[:BUCKETS] = True
+        self._holders = _first_of_each(_only(self._views.terms_by_text(), rare).T.tocsr())
         self._forest = Forest(self._views.vectors)
 
-    def closest(self, texts: Texts | None = None) -> tuple[Indices, Indices]:
-        """For the text of each document, in order: its match, and the view that says most for it.
-
-        The texts are the originals themselves unless given. An empty one has no match.
-        """
-
-        def chunks() -> Iterator[Views]:
-            if texts is None:
-                starts = range(0, self.size, _CHUNK)
-                return (self._views.rows(slice(start, start + _CHUNK)) for start in starts)
-            return (self._weighted(_counted(chunk)) for chunk in _chunks(texts()))
-
-        chosen = np.arange(0, self.size, self.size // _REFERENCE + 1)
-        sample = self._views.rows(chosen)
-        if texts is not None:
-            step = self.size // _REFERENCE + 1
+    def compare(self, texts: Texts | None = None) -> Comparisons:
+        """The text of each document, in order; by default its original. An empty one meets none."""
+        step = self.size // _REFERENCE + 1
+        chosen, every = np.arange(0, self.size, step), np.arange(self.size)
+        if texts is None:
+            sample = self._views.of(chosen)
+            chunks = (self._views.of(every[at : at + _CHUNK]) for at in every[::_CHUNK])
+        else:
             sample = self._weighted(_counted(list(islice(texts(), 0, None, step))))
-        weights, means = self._standardise(sample, chosen)
-        usual = self._usual(_scaled(sample, weights), chosen, float(weights @ means))
-        found = np.full((self.size, _KEPT), NO_MATCH, np.intp)
-        scores = np.full((self.size, _KEPT), -np.inf, np.float32)
-        reasons = np.zeros((self.size, _KEPT), np.int8)
-        for own, candidates, by_view in self._compared(chunks(), weights):
-            total = by_view.sum(axis=0) - usual[candidates]
-            best = np.argsort(-total, kind="stable")[:_KEPT]
-            found[own, : len(best)], scores[own, : len(best)] = candidates[best], total[best]
-            reasons[own, : len(best)] = (by_view[:, best].T - weights * means).argmax(axis=1)
-        winners = np.arange(self.size), _after_bidding(found, scores).argmax(axis=1)
-        return found[winners], reasons[winners].astype(np.intp)
+            chunks = (self._weighted(_counted(chunk)) for chunk in _chunks(texts()))
+        usual, spread = self._calibrate(sample, chosen)
+        found = np.full((self.size, 2 * _CANDIDATES), NO_MATCH, np.int32)
+        similarities = np.zeros((*found.shape, len(VIEWS)), np.float16)
+        for own, candidates, products in self._compared(chunks):
+            found[own, : len(candidates)] = candidates
+            similarities[own, : len(candidates)] = (products - usual[candidates]) / spread
+        return Comparisons(found, similarities)
 
-    def _weighted(self, counted: Views) -> Views:
-        """In place: TF-IDF for terms, and the difference from the usual for the rest."""
+    def _weighted(self, counted: _Views) -> _Views:
+        """In place, to unit length: terms by their rarity, and vectors less the usual one."""
         terms, vectors = counted
-        terms.data = (1 + np.log(terms.data)) * self._idf[terms.indices]
-        rows = np.repeat(np.arange(len(vectors)), np.diff(terms.indptr))
-        cells = rows * _SPARSE + terms.indices // features.BUCKETS
-        terms.data /= np.sqrt(np.bincount(cells, terms.data**2))[cells]
+        terms.data = (1 + np.log(terms.data)) * self._rarity[terms.indices]
+        rows = np.repeat(np.arange(terms.shape[0]), np.diff(terms.indptr))
+        terms.data /= np.sqrt(np.bincount(rows, terms.data**2))[rows]
         vectors -= self._centre * vectors.any(axis=1, keepdims=True)
-        for view in np.split(vectors, [features.STYLE_WIDTH], axis=1):
+        for view in np.split(vectors, [STYLE_WIDTH], axis=1):
             view /= np.maximum(np.linalg.norm(view, axis=1, keepdims=True), 1e-6)
         return counted
 
-    def _standardise(self, sample: Views, chosen: Indices) -> tuple[Scores, Scores]:
-        """Each view's weight, such that their sum has a spread of 1, and its mean similarity."""
-        others = ~np.eye(len(chosen), dtype=bool)
-        pairs = zip(sample.apart(), self._views.rows(chosen).apart(), strict=True)
+    def _calibrate(self, sample: _Views, chosen: Indices) -> tuple[Scores, Scores]:
+        """By view: each original's mean similarity to other documents' texts, and their spread."""
+        pairs = zip(sample.apart(), self._views.of(chosen).apart(), strict=True)
         products = (mine @ theirs.T for mine, theirs in pairs)
-        among = np.stack(
-            [(p if isinstance(p, np.ndarray) else p.toarray())[others] for p in products]
-        )
-        weights = np.array(list(VIEWS.values())) / np.maximum(among.std(axis=1), _LEAST_SPREAD)
-        weights /= max(1.0, (weights @ among).std())
-        return weights.astype(np.float32), among.mean(axis=1)
-
-    def _usual(self, sample: Views, chosen: Indices, overall: float) -> Scores:
-        """Each original's mean score against the texts of other documents."""
-        terms, vectors = self._views
-        totals = terms @ sample.terms.sum(axis=0) + vectors @ sample.vectors.sum(axis=0)
-        counts = np.full(self.size, len(chosen) + _PRIOR)
-        own = self._views.rows(chosen)
-        totals[chosen] -= own.terms.multiply(sample.terms).sum(axis=1)
-        totals[chosen] -= (own.vectors * sample.vectors).sum(axis=1)
+        every = np.stack([p if isinstance(p, np.ndarray) else p.toarray() for p in products], -1)
+        own = np.eye(len(chosen), dtype=bool)
+        totals = self._views.products(sample.terms.sum(axis=0), sample.vectors.sum(axis=0))
+        counts = np.full((self.size, 1), len(chosen) + _PRIOR, np.float32)
+        totals[chosen] -= every[own]
         counts[chosen] -= 1
-        usual: Scores = (totals + _PRIOR * overall) / counts
-        return usual
+        usual = (totals + _PRIOR * every[~own].mean(axis=0)) / counts
+        return usual, np.maximum(every[~own].std(axis=0), _LEAST_SPREAD)
 
-    def _compared(
-        self, chunks: Iterable[Views], weights: Scores
-    ) -> Iterator[tuple[int, Indices, Scores]]:
-        """Each text's number, its candidates, and its weighted similarities to them by view."""
-        own, width = -1, features.STYLE_WIDTH
-        # One text's terms, with a column for each view.
-        spread_out = np.zeros((_SPARSE * features.BUCKETS, _SPARSE), np.float32)
+    def _compared(self, chunks: Iterable[_Views]) -> Iterator[tuple[int, Indices, Scores]]:
+        """Each text's number, its candidates, and its similarities to them by view."""
+        own, spread_out = -1, np.zeros(_SPARSE * BUCKETS, np.float32)
         for chunk in chunks:
-            terms, vectors = _scaled(chunk, weights)
-            near, sharing = self._forest.nearest(vectors, _CANDIDATES), terms @ self._holders
-            for row, vector in enumerate(vectors):
+            terms = chunk.terms_by_text()
+            near, sharing = self._forest.nearest(chunk.vectors, _CANDIDATES), terms @ self._holders
+            for row, vector in enumerate(chunk.vectors):
                 own += 1
                 held, values = _row(terms, row)
                 holders, shared = _row(sharing, row)
@@ -163,31 +163,19 @@ class Gallery:
                 candidates = np.union1d(near[row], best)
                 candidates = candidates[candidates != own]
                 if len(candidates) and len(held):
-                    theirs = self._views.rows(candidates)
-                    spread_out[held, held // features.BUCKETS] = values
-                    by_terms = (theirs.terms @ spread_out).T
+                    spread_out[held] = values
+                    yield own, candidates, self._views.of(candidates).products(spread_out, vector)
                     spread_out[held] = 0
-                    style = theirs.vectors[:, :width] @ vector[:width]
-                    topic = theirs.vectors[:, width:] @ vector[width:]
-                    yield own, candidates, np.vstack([by_terms, style, topic])
 
 
-def _after_bidding(found: Indices, scores: Scores) -> Scores:
-    """The scores less a price, which rises for an original while more than one text wants it.
-
-    One that is close to many texts says little about any. This is Sinkhorn's scaling, one-sided.
-    """
-    bidding = found[:, 0] != NO_MATCH
-    wanted, offers = found[bidding], scores[bidding] * _SHARPNESS
-    prices = np.zeros(len(found))
-    for _ in range(_ROUNDS):
-        worth = offers - prices[wanted]
-        bids = np.exp(worth - worth.max(axis=1, keepdims=True))
-        bids /= bids.sum(axis=1, keepdims=True)
-        demand = np.bincount(wanted[wanted >= 0], bids[wanted >= 0], len(found))
-        prices = np.maximum(0, prices + np.log(demand + 1e-9))
-    net: Scores = scores - prices[found] / _SHARPNESS
-    return net
+def _rarity(held_by: NDArray[np.int32], size: int) -> Scores:
+    """The weight of each term of each view, from the number of originals that hold it."""
+    rarity = np.log((1 + size) / (1 + held_by.astype(np.float32))) + 1
+    # Sharing a name or rare word is worth the chance that a given other holder is the person.
+    rare = [VIEWS.index("names and places"), VIEWS.index("rare words")]
+    rarity[rare] = (held_by[rare] > 1) / np.sqrt(np.maximum(held_by[rare] - 1, 1)) + 1e-3
+    rarity[VIEWS.index("vocabulary")] **= 2
+    return rarity.astype(np.float32).ravel()
 
 
 def _chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
@@ -196,31 +184,18 @@ def _chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
         yield chunk
 
 
-def _counted(texts: Sequence[Text]) -> Views:
-    terms = [
-        _counts([features.hashed(each.identifiers) for each in texts]),
-        _counts([features.words(each.text) for each in texts]),
-        _counts([features.runs(each.text) for each in texts]),
-    ]
-    vectors = [
-        np.append(features.style(each.text), features.unpacked(each.sense)) for each in texts
-    ]
-    return Views(hstack(terms, format="csr"), np.stack(vectors))
-
-
-def _counts(rows: Sequence[features.Hashes]) -> Any:
+def _counted(texts: Sequence[Text]) -> _Views:
+    rows = []
+    for text, identifiers, names, _ in texts:
+        words = features.words(text)
+        views = *map(features.hashed, (identifiers, names)), words, words, features.runs(text)
+        rows += [terms + view * BUCKETS for view, terms in enumerate(views)]
     ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     parts = np.ones(ends[-1], np.float32), np.concatenate(rows).astype(np.int32), ends
-    matrix = csr_array(parts, shape=(len(rows), features.BUCKETS))
-    matrix.sum_duplicates()
-    return matrix
-
-
-def _scaled(views: Views, weights: Scores) -> Views:
-    terms, width = views.terms.copy(), features.STYLE_WIDTH
-    terms.data *= weights[terms.indices // features.BUCKETS]
-    widths = width, views.vectors.shape[1] - width
-    return Views(terms, views.vectors * np.repeat(weights[_SPARSE:], widths))
+    counts = csr_array(parts, shape=(len(rows), _SPARSE * BUCKETS))
+    counts.sum_duplicates()
+    vectors = [np.append(features.style(e.text), features.unpacked(e.sense)) for e in texts]
+    return _Views(counts, np.stack(vectors))
 
 
 def _only(matrix: Any, columns: NDArray[np.bool_]) -> Any:
@@ -228,6 +203,14 @@ def _only(matrix: Any, columns: NDArray[np.bool_]) -> Any:
     kept.data *= columns[kept.indices]
     kept.eliminate_zeros()
     return kept
+
+
+def _first_of_each(matrix: Any) -> Any:
+    """In place, without what a row holds past its first few."""
+    starts = np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr))
+    matrix.data[np.arange(matrix.nnz) - starts >= _RARE_IN] = 0
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def _row(matrix: Any, row: int) -> tuple[Indices, Scores]:

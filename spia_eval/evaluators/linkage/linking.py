@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spia_eval.evaluators.base import Counts
+from spia_eval.evaluators.linkage.choosing import closest
 from spia_eval.evaluators.linkage.features import MOST_CHARACTERS
 from spia_eval.evaluators.linkage.findings import LinkFinding
 from spia_eval.evaluators.linkage.gallery import NO_MATCH, VIEWS, Gallery, Text
@@ -17,11 +18,10 @@ from spia_eval.files.spool import Spool
 
 Numbers = NDArray[np.int64]
 
-# A larger corpus is linked in parts of this size, which take about 400 MB each.
+# A larger corpus is linked in parts of this size, which take about 500 MB each.
 PART_CHARACTERS = 20_000_000
 # A document's vectors take the room of so many characters.
-_OVERHEAD = 500
-_NOBODY = 0
+_OVERHEAD = 600
 
 
 def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[LinkFinding]]]:
@@ -30,7 +30,7 @@ def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[
     for each in documents:
         kept = {name: each[name] for name in ("id", "original", "output")}
         spool.append(Row(len(keys), kept, "The text to be linked"))
-        keys.append(_key(each["person"]))
+        keys.append(_key(each["person"]) if each["person"] else len(keys))
         length = len(each["original"][0])
         sizes.append(_OVERHEAD + min(length, MOST_CHARACTERS) + length // 20)
     persons = np.asarray(keys)
@@ -39,11 +39,10 @@ def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[
     parts = _parts(persons, np.asarray(sizes))
     for part in parts:
         _, person, written = np.unique(persons[part], return_inverse=True, return_counts=True)
-        others = (written[person] - 1) * (persons[part] != _NOBODY)
+        others = written[person] - 1
         if others.any():
             chance[part] = others / (len(part) - 1)
-            matches[part], reasons[part], controls[part] = _match(spool, part)
-    views = list(VIEWS)
+            matches[part], reasons[part], controls[part] = _match(spool, part, person)
     for own, match, control, why, odds in zip(
         persons, matches, controls, reasons, chance, strict=True
     ):
@@ -61,12 +60,10 @@ def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[
         }
         if len(parts) > 1:
             counts["linking_parts"] = len(parts)
-        yield counts, [LinkFinding(id=spool[match].value["id"], why=views[why])] if linked else []
+        yield counts, [LinkFinding(id=spool[match].value["id"], why=VIEWS[why])] if linked else []
 
 
-def _key(person: str | None) -> int:
-    if not person:
-        return _NOBODY
+def _key(person: str) -> int:
     return int.from_bytes(hashlib.sha1(ascii(person).encode()).digest()[:8], signed=True)
 
 
@@ -82,16 +79,16 @@ def _parts(persons: Numbers, sizes: Numbers) -> list[Numbers]:
     return [np.sort(part) for part in np.split(order, cuts) if len(part)]
 
 
-def _match(spool: Spool, part: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+def _match(spool: Spool, part: Numbers, persons: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     """For each output its match and the view that says most for it, and the control's match."""
 
     def texts(arm: str) -> Callable[[], Iterator[Text]]:
         return lambda: (Text(*spool[number].value[arm]) for number in part)
 
     gallery = Gallery(texts("original")())
-    controls, reasons = gallery.closest()
+    controls, reasons = closest(gallery.compare(), persons)
     matches = controls
     if any(a != b for a, b in zip(texts("original")(), texts("output")(), strict=True)):
-        matches, reasons = gallery.closest(texts("output"))
+        matches, reasons = closest(gallery.compare(texts("output")), persons)
     numbers = np.append(part, NO_MATCH)
     return numbers[matches], reasons, numbers[controls]

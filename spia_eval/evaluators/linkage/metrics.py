@@ -89,7 +89,7 @@ _LINKING = tuple(metric.name for metric in METRICS[3:])
 NO_ENCODER = Caveat(
     "linking_without_encoder",
     "The sentence encoder could not be had, so outputs were matched by words and style alone. "
-    "That links far fewer, so gates on not_linked are missed. Run `spia-eval fetch` with a "
+    "That links far fewer, so gates on not_linked fail. Run `spia-eval fetch` with a "
     "connection.",
     _LINKING,
 )
@@ -114,7 +114,7 @@ def caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
             message = (
                 f"The linking attack is too weak to judge by: it links {linked:.2f} of the "
                 f"untouched documents, against {chance:.2f} by chance, and must lead by "
-                f"{_LEAST_ADVANTAGE}. Gates on not_linked are missed."
+                f"{_LEAST_ADVANTAGE}. Gates on not_linked fail."
             )
             yield Caveat("weak_linking", message, _LINKING)
         if parts := totals.get("linking_parts"):

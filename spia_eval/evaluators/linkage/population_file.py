@@ -63,9 +63,11 @@ def _values(cell: object) -> list[str]:
 
 def _weight(cell: Any) -> float:
     """A row with an empty weight is one person."""
-    written = next(iter(_values(cell)), "1")
+    written = "".join(next(iter(_values(cell)), "1").split())
     if _AMBIGUOUS.fullmatch(written):
-        raise ValueError(f"`weight` is {quoted(cell)}, which could be two numbers. Drop the comma")
+        raise ValueError(
+            f"`weight` is {quoted(cell)}, which could be two numbers. Write 1250 or 1.25"
+        )
     try:
         weight = float(written.replace(",", ".", 1))
     except ValueError:
