@@ -161,5 +161,5 @@ def test_an_output_that_is_too_new_to_compare_is_refused(monkeypatch):
     monkeypatch.setattr(comparison, "MOST_NEW", 1000)
     text = "one two three " * 500
     assert Exposure.of(text, Output(text.replace("two", "<X>").upper())).count(0, 3) == (1, 1)
-    with pytest.raises(DocumentError, match="at most 1,000"):
+    with pytest.raises(DocumentError, match="over 1,000 characters"):
         Exposure.of(text, Output("four five " * 500))

@@ -34,6 +34,7 @@ class CueEvaluator(Evaluator):
     """With guessers it also measures what can be inferred; a judge settles doubtful guesses."""
 
     name = "cues"
+    version = "2"
     metrics = METRICS
     question = "Were the cues to hidden attributes removed?"
     about = "Which of QuasiLeak-Bench's groups of cues survive"

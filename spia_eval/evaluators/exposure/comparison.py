@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, filterfalse
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -57,16 +57,14 @@ class Comparison:
         self.likeness = np.ones(len(original.keys))
         self.shown: Offsets = np.full((len(original.keys), 2), -1)
         self.place: Offsets = np.zeros_like(self.shown)
+        # Before the alignment too, which is slowest on texts that share nothing.
+        self._known = {"", *original.keys}
+        _refuse_too_many(output, filterfalse(self._known.__contains__, output.keys))
         places = list(self._places(self._align()))
         for place in places:
             self.place[place.before.start : place.before.stop] = place.after.start, place.after.stop
         changed = [place for place in places if not self._settle_as_respaced(place)]
-        new = sum(len(output.keys[at]) + 1 for at in np.flatnonzero(~self.accounted).tolist())
-        if new > MOST_NEW:
-            raise DocumentError(
-                f"The output has {new:,} characters of new or moved words, and at most "
-                f"{MOST_NEW:,} are compared with an original. Split the document."
-            )
+        _refuse_too_many(output, compress(output.keys, (~self.accounted).tolist()))
         self._expose_moved()
         self._expose_repeated_claims()
         rewritten = [place for place in changed if self._has_new_words(place)]
@@ -136,7 +134,7 @@ class Comparison:
         if not loose:
             return
         keys, hidden = self._original.keys, self._hidden()
-        known = set(keys)
+        known = self._known
         new = [key for key in loose if key not in known]
         uncut = self._uncut(hidden)
         gone = {*uncut.values(), *(keys[index] for index in hidden)}
@@ -250,3 +248,11 @@ class Comparison:
         words = [self._original.keys[index] for index in hidden]
         if words in (told, label) and not KIND_WORDS.issuperset(words):
             self.exposed[hidden] = True
+
+
+def _refuse_too_many(output: Words, new: Iterable[str]) -> None:
+    if len(output.text) > MOST_NEW and sum(len(key) + 1 for key in new) > MOST_NEW:
+        raise DocumentError(
+            f"The output has over {MOST_NEW:,} characters of new or moved words, which is the most "
+            "that is compared with an original. Split the document."
+        )

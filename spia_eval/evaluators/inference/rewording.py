@@ -38,7 +38,7 @@ def rewording_caveats(totals: Mapping[str, float], metrics: tuple[str, ...]) -> 
         message = (
             f"{recoded:,.0f} of {outputs:,.0f} outputs are mostly new words, as in a translation "
             "or a cipher. The offline adversary cannot tell whether they keep the facts, and gates "
-            "on the inference metrics are missed. Use a language model as --adversary."
+            "on the inference metrics fail. Use a language model as --adversary."
         )
         return [Caveat("recoded_output", message, voids=metrics)]
     if reworded > _MANY * outputs:

@@ -29,7 +29,7 @@ _STAND_IN = Caveat(
 _SAME_ANSWERS = Caveat(
     "weak_adversary",
     "The adversary says nearly the same about every original, so it cannot be told from one that "
-    "guesses without reading. Gates on the inference metrics are missed. Use more varied "
+    "guesses without reading. Gates on the inference metrics fail. Use more varied "
     "documents or a stronger --adversary.",
     voids=ALL_METRICS,
 )

@@ -10,9 +10,7 @@ LEAST_ADVANTAGE = 0.15
 # Under `strict`, the share of them that it must recover there.
 LEAST_RECOVERED = 0.5
 
-_NO_SIGN = (
-    "A high CPR here is no sign of protection, and gates on the inference metrics are missed."
-)
+_NO_SIGN = "A high CPR here is no sign of protection, and gates on the inference metrics fail."
 STRENGTH_UNKNOWN = Caveat(
     "adversary_strength_unknown",
     "These inferences were saved, so their adversary was not tried on the original texts. "
@@ -21,7 +19,7 @@ STRENGTH_UNKNOWN = Caveat(
 _NO_CHANCE_CONTROL = Caveat(
     "no_chance_control",
     "With no second document to compare with, the adversary cannot be told from one that guesses "
-    "without reading. Gates on the inference metrics are missed; run on more documents.",
+    "without reading. Gates on the inference metrics fail; run on more documents.",
     voids=ALL_METRICS,
 )
 
