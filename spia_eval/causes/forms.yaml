@@ -13,6 +13,14 @@
   advice: >-
     Let the phone pattern take an ending such as "x123" or "ext. 12". Without it the digits run
     into a letter, and the whole number is passed over.
+- key: phone
+  identifiers: Phone numbers
+  source: a phone number
+  entity: PHONE_NUMBER
+  pattern: '(?<![\w+.,-])(?:\+\d(?:[ ().-]{0,2}\d){7,14}|\(\d{2,5}\)(?:[ .-]?\d){6,9}|\d{3}[.-]\d{3}[.-]\d{4}|0\d(?:[ -]?\d){8,9})(?![\w-])'
+  advice: >-
+    Mask by shape, and not only the numbers that are valid in the countries that the tool knows.
+    Take the country code too: it tells where the person lives.
 - key: email
   identifiers: E-mail addresses
   source: an e-mail address

@@ -170,7 +170,8 @@ class DocumentList:
         )
 
     def _filters(self) -> list[tuple[str, str, list[Facet]]]:
-        titles = {c.key: c.title for result in self._summary.results[::-1] for c in result.causes}
+        causes = (cause for result in self._summary.results[::-1] for cause in result.causes)
+        titles = {c.key: c.title + " (quasi-identifiers)" * (c.kind == "quasi") for c in causes}
         labels: dict[str, dict[str, str]] = defaultdict(dict)
         for shown in self.shown:
             for name, value, label in sorted(set().union(*shown.facets.values())):

@@ -19,7 +19,6 @@ _SAID_IN_LIMITS = "stand_in_labels"
 _FINDINGS = {
     "nobody_found": "unchecked",
     "unchecked_documents": "unchecked",
-    "singling_out_unchecked": "unchecked",
     "identifiers_survive": "scanned",
     "sensitive_beside_identifier": "sensitive",
     "outputs_tied": "linked",

@@ -1,6 +1,5 @@
 "use strict";
 // The list of documents always shows what the address says: #documents?attribute=AGE&q=lyon
-document.documentElement.classList.add("scripted");
 document.addEventListener("DOMContentLoaded", () => {
   const byId = (id) => document.getElementById(id);
   const filters = byId("filters");
@@ -14,33 +13,39 @@ document.addEventListener("DOMContentLoaded", () => {
   const references = optionsOf("method")
     .filter((option) => "reference" in option.dataset)
     .map((option) => option.dataset.code);
-  const documents = [...document.querySelectorAll(".document")].map((element) => ({
-    element,
-    has: element.dataset.has.split(" ").map((entry) => {
+  const documents = [...document.querySelectorAll("#documents > noscript")].map((packed) => ({
+    packed,
+    has: packed.dataset.has.split(" ").map((entry) => {
       const [method, codes] = entry.split(":");
       return { method, codes: codes.split(",") };
     }),
   }));
   let listed = [];
 
-  function unpack(element) {
-    const packed = element.querySelector(":scope > noscript");
-    if (packed) packed.outerHTML = packed.textContent;
+  function parsed(item) {
+    const template = document.createElement("template");
+    template.innerHTML = item.packed.textContent;
+    return template.content.firstElementChild;
+  }
+
+  function unpacked(item) {
+    if (!item.element) item.packed.after((item.element = parsed(item)));
+    return item.element;
   }
 
   // Names and texts, without placeholders or the report's own words.
   function wordsOf(item) {
-    if (item.words === undefined) {
-      const copy = document.createElement("template");
-      copy.innerHTML = item.element.querySelector("noscript")?.textContent ?? item.element.innerHTML;
-      for (const own of copy.content.querySelectorAll(".left-out, .placeholder")) {
-        own.replaceWith(" ");
-      }
-      const parts = copy.content.querySelectorAll(".text, .opening, .failure");
-      const texts = [item.element.querySelector(".name"), ...parts].map((part) => part.textContent);
-      item.words = texts.join("\n").toLowerCase();
-    }
-    return item.words;
+    const copy = parsed(item);
+    for (const own of copy.querySelectorAll(".left-out, .placeholder")) own.replaceWith(" ");
+    const parts = [...copy.querySelectorAll(".name, .text, .opening, .failure")];
+    return parts.map((part) => part.textContent).join("\n").toLowerCase();
+  }
+
+  // Parsing thousands of documents is slow, so their source rules most of them out first.
+  function says(item, words) {
+    item.source ??= item.packed.textContent.replace(/<[^>]*>/g, "").toLowerCase();
+    const mayHave = words.split(/[&<>"'\s]/).every((piece) => item.source.includes(piece));
+    return mayHave && (item.words ??= wordsOf(item)).includes(words);
   }
 
   const plain = (words) =>
@@ -85,18 +90,13 @@ document.addEventListener("DOMContentLoaded", () => {
       (!kinds || kinds.some((code) => output.codes.includes(code)));
     const matching = documents.filter(
       (item) =>
-        (!dataset || item.element.dataset.dataset === dataset) &&
+        (!dataset || item.packed.dataset.dataset === dataset) &&
         item.has.some(fits) &&
-        (!words || wordsOf(item).includes(words)),
+        (!words || says(item, words)),
     );
-    const before = listed;
-    listed = matching.slice(0, Number(wanted.get("show")) || PAGE).map((item) => item.element);
-    const now = new Set(listed);
-    for (const element of before) element.classList.toggle("listed", now.has(element));
-    for (const element of listed) {
-      unpack(element);
-      element.classList.add("listed");
-    }
+    for (const element of listed) element.hidden = true;
+    listed = matching.slice(0, Number(wanted.get("show")) || PAGE).map(unpacked);
+    for (const element of listed) element.hidden = false;
     const count = matching.length
       ? `Showing ${listed.length.toLocaleString("en")} of ${matching.length.toLocaleString("en")}`
       : "No document in this report matches";
