@@ -188,7 +188,9 @@ def _nulls(summary: RunSummary) -> list[str]:
     for index, result in enumerate(summary.results):
         for metric in metrics_of(summary.results).values():
             ran = metric.evaluator in result.evaluators
-            if (ran or metric in shown) and value_of(result, metric.name) is None:
+            # An earlier release did not know every metric.
+            is_due = (ran and metric.name in result.metrics) or metric in shown
+            if is_due and value_of(result, metric.name) is None:
                 label = metric.label if ran else f"the {metric.evaluator} metrics"
                 lacking[result.why_null.get(metric.name, metric.why_null), label][index] = None
     gaps: dict[tuple[str, tuple[int, ...]], list[str]] = defaultdict(list)

@@ -23,7 +23,7 @@ class SliceEstimate(Estimate):
 class ResultWarning(BaseModel):
     code: str
     message: str
-    # Gates on these metrics are missed.
+    # Gates on these metrics fail.
     voids: list[str] = []
 
 
