@@ -78,6 +78,7 @@ def _found_in(plain: PlainText, patterns: Patterns, language: str) -> list[Ident
     labels.find_unlabelled(sheet)
     words = sheet.words()
     addresses.find_addresses(sheet, words)
+    patterns.find_names(sheet)
     addresses.find_towns(sheet, words)
     names.find_names(sheet, words)
     found = []

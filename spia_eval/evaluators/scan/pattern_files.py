@@ -4,7 +4,8 @@ import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ import regex
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.text import fold
 from spia_eval.evaluators.scan.kinds import KINDS
-from spia_eval.evaluators.scan.lexicon import class_of
+from spia_eval.evaluators.scan.lexicon import Class, class_of
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns, compiled, matches
 from spia_eval.evaluators.scan.sheet import ORDINARY, WORD
+from spia_eval.files.base import Table
 from spia_eval.files.fields import find_field
 from spia_eval.files.tables import open_table
 from spia_eval.files.text import read_text
@@ -24,9 +26,11 @@ log = logging.getLogger(__name__)
 
 _SHAPE = r"patterns: {member_id: 'HX-\d{6}'} or values: {name: {file: people.csv, column: name}}"
 _KEYS = ("patterns", "values", "ignore")
+_TABLES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".parquet", ".gz"}
+_NAME_PARTS = ("first|given|fore", "middle", "last|family|sur")
 _COLUMN_KINDS = {
     "username": r"user_?name|login|handle",
-    "name": r"(?:(?:first|last|full|given|family|middle|sur|customer|patient|member)_?)?names?",
+    "name": rf"(?:(?:{'|'.join(_NAME_PARTS)}|full|customer|patient|member)_?)?names?",
     "email": r"e_?mail(?:_address)?",
     "phone": r"(?:tele)?phone(?:_number)?|mobile",
     "street_address": r"address|street",
@@ -35,6 +39,11 @@ _COLUMN_KINDS = {
     "date": r"dob|date_of_birth|birth_?date",
 }
 _LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dwsb]|\[.+\]|\{\d|[+*]\)|\.[*+]|^\^")
+_SURELY_A_PATTERN = re.compile(r"(?:\\[dw]|\])(?:\{\d+(?:,\d*)?\}|\+)")
+_GROUP_REPEAT = re.compile(r"\)\{(\d{1,12})")
+_REPEAT = re.compile(r"(?<!\))\{(\d{1,12})")
+# Repeats are written out when a pattern is compiled, so nested ones can fill the memory.
+_MOST_REPEATS = 100_000
 _PROBE_LENGTH = 60
 _SHORTEST_NUMBER = 5
 
@@ -59,12 +68,12 @@ class _Reader:
     def read(self, path: Path) -> None:
         before, suffix = self._entries, path.suffix.lower()
         content = _parsed(path) if suffix in (".yaml", ".yml", ".json") else None
-        if suffix == ".txt":
-            self._read_lines(path)
-        elif suffix in (".yaml", ".yml") or isinstance(content, dict):
+        if suffix in (".yaml", ".yml") or isinstance(content, dict):
             self._read_definitions(path, content)
-        else:
+        elif suffix in _TABLES or path.is_dir():
             self._read_table(path, None, [])
+        else:
+            self._read_lines(path)
         if self._entries == before:
             raise InputError(f"{path} holds no pattern and no value to look for.")
 
@@ -73,6 +82,9 @@ class _Reader:
             raise InputError(f"{path} must look like {_SHAPE}.")
         for key in sorted(content.keys() - set(_KEYS)):
             raise InputError(f"{path}: {unknown_name('key', key, _KEYS)} Write {_SHAPE}.")
+        # Patterns need no kinds.
+        if isinstance(content.get("patterns"), list):
+            content["patterns"] = {"own_format": content["patterns"]}
         if not all(isinstance(content.get(key, {}), dict) for key in ("patterns", "values")):
             raise InputError(f"{path} must look like {_SHAPE}.")
         if ignored := content.get("ignore"):
@@ -93,7 +105,7 @@ class _Reader:
             raise InputError(f"{path}: the values of {kind} are a list, or a file and its column.")
         file, before = path.parent / Path(source["file"]).expanduser(), self._entries
         columns = source.get("columns") or source.get("column")
-        if file.suffix.lower() == ".txt":
+        if not (columns or file.suffix.lower() in _TABLES or file.is_dir()):
             for line in read_text(file).splitlines():
                 self._add_value(kind, line)
         else:
@@ -113,25 +125,32 @@ class _Reader:
     def _read_table(self, path: Path, kind: str | None, columns: list[str]) -> None:
         table = open_table(path, asked_for=columns)
         kinds: dict[str, str] = {}
+        name_parts: list[str] = []
         for row in table:
-            for column in columns if not kinds else ():
-                if (found := find_field(row.value, column)) is None:
-                    raise table.error(str(unknown_name("column", column, list(row.value))))
-                kinds[found] = kind or _kind(column)
-            for column in () if columns else [each for each in row.value if each not in kinds]:
-                kinds[column] = kind or _kind(column)
-                # A list with no header has lost its first value to one.
-                if len(row.value) == 1 and kinds[column] not in KINDS and _is_value(column):
-                    kinds[column] = kind or _kind_of_value(column)
-                    self._add_value(kinds[column], column)
+            if not kinds or not (columns or row.value.keys() <= kinds.keys()):
+                named = [_column(table, row.value, each) for each in columns] or list(row.value)
+                # A list with no header has lost its first row to one.
+                lost = not columns and any(_is_value(each, alone=len(named) == 1) for each in named)
+                for column in (each for each in named if each not in kinds):
+                    kinds[column] = kind or (_kind_of_value if lost else _kind)(column)
+                    self._add_value(
+                        kinds[column], column if lost and _is_distinctive(column) else ""
+                    )
+                name_parts = _name_parts(kinds)
+            self._add_value("name", " ".join(_cell(row.value.get(each)) for each in name_parts))
             for column, its_kind in kinds.items():
-                value = _cell(row.value.get(column))
+                value = "" if column in name_parts else _cell(row.value.get(column))
                 if kind or its_kind in KINDS or _is_distinctive(value):
                     self._add_value(its_kind, value)
         for note in table.notes:
             log.warning("%s: %s", table.name, note)
 
     def _add_value(self, kind: str, value: str) -> None:
+        if _SURELY_A_PATTERN.search(value):
+            raise InputError(
+                f"A value to look for, {value}, is written like a pattern. Give patterns in a YAML "
+                "file under patterns:, or one a line in a .txt file."
+            )
         if any(map(str.isalnum, value)):
             self.values[kind].add(value.strip())
             self._entries += 1
@@ -140,6 +159,9 @@ class _Reader:
         where = f"{path}: the pattern for {kind}, {expression},"
         if re.search(r"[\0-\x08]", expression):
             raise InputError(f"{where} has a control character. Put it in single quotes.")
+        repeats = prod(max(1, int(each)) for each in _GROUP_REPEAT.findall(expression))
+        if repeats * max([1, *map(int, _REPEAT.findall(expression))]) > _MOST_REPEATS:
+            raise InputError(f"{where} repeats over {_MOST_REPEATS:,} times. Lower its counts.")
         try:
             pattern = compiled(expression)
         except (regex.error, RecursionError, OverflowError) as error:
@@ -169,7 +191,8 @@ def _parsed(path: Path) -> Any:
     try:
         return yaml.load(text.replace("\t", " ") if path.suffix == ".json" else text, Loader)
     except (yaml.YAMLError, RecursionError) as error:
-        cause = " ".join(str(error).split())
+        mark = getattr(error, "problem_mark", None)
+        cause = f"line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else str(error)
         raise InputError(
             f"{path} cannot be read ({cause}). Put each pattern in single quotes."
         ) from None
@@ -198,8 +221,26 @@ def _cell(value: object) -> str:
     return "" if value is None or isinstance(value, bool) else str(value)
 
 
-def _is_value(header: str) -> bool:
-    return "_" not in header and len(header) > 4 and _is_distinctive(header)
+def _column(table: Table, row: Mapping[str, Any], name: str) -> str:
+    if (found := find_field(row, name)) is None:
+        raise table.error(str(unknown_name("column", name, list(row))))
+    return found
+
+
+def _name_parts(kinds: Mapping[str, str]) -> list[str]:
+    """The columns that make one name together, in the order in which it is spoken."""
+    names = [column for column, kind in kinds.items() if kind == "name"]
+    parts = [
+        [each for each in names if re.match(part, each.lower().strip())] for part in _NAME_PARTS
+    ]
+    return [each for columns in parts for each in columns] if parts[0] and parts[-1] else []
+
+
+def _is_value(header: str, *, alone: bool) -> bool:
+    if _kind(header) in KINDS or "_" in header:
+        return False
+    named = any(class_of(word) in (Class.GIVEN, Class.SURNAME) for word in fold(header).split())
+    return named or bool(re.search(r"\d{3}|@", header)) or (alone and _is_distinctive(header))
 
 
 def _is_distinctive(value: str) -> bool:

@@ -53,8 +53,11 @@ class Patterns:
         for kind, pattern in formats:
             for start, end in matches(kind, pattern, sheet.text):
                 sheet.claim(start, end, kind)
-        if known.kinds:
-            _find_values(sheet, known)
+        _find_values(sheet, known, names=False)
+
+    def find_names(self, sheet: Sheet) -> None:
+        """A later step, so that a customer called Birch takes no word out of Birch Road."""
+        _find_values(sheet, _unpacked(self)[1], names=True)
 
     def ignores(self, written: str) -> bool:
         """Only as a whole: ignoring the insurer "Ellis" leaves "Ana Ellis" a name."""
@@ -92,19 +95,24 @@ def matches(kind: str, pattern: regex.Pattern[str], text: str) -> list[tuple[int
     return [(start, end) for start, end in spans if start < end]
 
 
-def _find_values(sheet: Sheet, known: _Known) -> None:
-    words = [(*match.span(), _joined(match[0])) for match in WORD.finditer(sheet.text)]
+def _find_values(sheet: Sheet, known: _Known, *, names: bool) -> None:
+    words = _words(sheet.text) if known.kinds else []
     for first, (start, _, _) in enumerate(words):
         key, found = "", []
         for last in range(first, len(words)):
             key += words[last][2]
             if len(key) > known.longest.get(key[:_HEAD], _HEAD - 1):
                 break
-            if key in known.kinds:
+            if key in known.kinds and (known.kinds[key] == "name") == names:
                 found.append((words[last][1], known.kinds[key], last == first))
         for end, kind, alone in reversed(found):
             if _is_meant(sheet.text, start, end, alone) and sheet.claim(start, end, kind):
                 break
+
+
+@lru_cache(maxsize=1)
+def _words(text: str) -> list[tuple[int, int, str]]:
+    return [(*match.span(), _joined(match[0])) for match in WORD.finditer(text)]
 
 
 def _is_meant(text: str, start: int, end: int, alone: bool) -> bool:
@@ -120,14 +128,15 @@ def _is_meant(text: str, start: int, end: int, alone: bool) -> bool:
 
 
 def _joined(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
+    folded = text.lower() if text.isascii() else fold(text)
+    return folded if folded.isalnum() else "".join(filter(str.isalnum, folded))
 
 
 def _forms(kind: str, value: str) -> Iterator[str]:
     """A name also stands surname first, without its middle names, or as one rare word."""
     yield value
-    words = [word for word in WORD.findall(fold(value)) if len(word) > 1]
-    if kind == "name" and len(words) > 1:
+    words = [word for word in WORD.findall(fold(value)) if len(word) > 1] if kind == "name" else []
+    if len(words) > 1:
         yield from (words[0] + words[-1], words[-1] + words[0], words[-1] + "".join(words[:-1]))
         everyday = (*ORDINARY, Class.THING, Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
         yield from (word for word in words if class_of(word) not in everyday and len(word) > 3)
