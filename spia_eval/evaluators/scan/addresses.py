@@ -12,13 +12,15 @@ _STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|P[AR]|RI|S[CD]"
     "|T[NX]|UT|V[AT]|W[AIVY]"
 )
+_WORDS_TOO = "id|in|or|ok|me|hi|oh|de|la|al|co|ms|pa"
 _STATE = re.compile(_STATES)
 _POSTCODE = re.compile(
     r"(?<![\w-])(?:(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? (?!\d(?:st|nd|rd|th|[ap]m|hr|yr|lb|ft))"
     r"\d[ABD-HJLNP-UW-Z]{2})|[A-PR-UWYZ][A-HK-Y]\d\d?\d[ABD-HJLNP-UW-Z]{2}"
     r"|(?i:[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d)"
     r"|[AC-FHKNPRTV-Y]\d\d [AC-FHKNPRTV-Y][\dA-Z]\d[\dA-Z]"
-    rf"|(?:(?!ID|IN|OR|OK)(?:{_STATES})|(?<=, )(?:{_STATES})),? (?P<zip>\d{{5}}(?:-\d{{4}})?)"
+    rf"|(?:(?!ID|IN|OR|OK)(?:{_STATES})|(?<=, )(?:{_STATES})"
+    rf"|(?<=[a-z,] )(?!{_WORDS_TOO})(?:{_STATES.lower()})),? (?P<zip>\d{{5}}(?:-\d{{4}})?)"
     r"|(?<=[a-z] )\d{5}-\d{4}|(?:NSW|VIC|QLD|TAS) (?P<australian>\d{4})|(?<=〒)\d{3}-\d{4}"
     r"|(?!19|20)[1-9]\d{3} ?(?!AM|PM|[MGK]B)[A-Z]{2}(?= [A-Z][a-z]))(?![\w-])"
 )
@@ -46,9 +48,10 @@ def find_postcodes(sheet: Sheet) -> None:
 
 
 def find_addresses(sheet: Sheet, words: list[Word]) -> None:
+    postcodes = {start for start, _, kind in sheet.found if kind == "postcode"}
     at = MARGIN
     while at < len(words) - MARGIN:
-        street = _street_at(words, at)
+        street = _street_at(words, at) or (postcodes and _before_postcode(words, at, postcodes))
         if street and sheet.is_free(words[street[0]].start, words[street[1]].end):
             first, last = _widened(words, *street)
             while not sheet.is_free(words[first].start, words[street[0]].start):
@@ -121,7 +124,9 @@ def _is_state(words: list[Word], at: int) -> bool:
     word = words[at]
     if word.case != "upper" or not _STATE.fullmatch(word.text):
         return False
-    return words[at + 1].key == HOLE or (word.gap == ", " and word.key not in cues("no_state"))
+    if words[at + 1].key == HOLE and words[at + 1].gap == " ":
+        return word.gap == ", " or word.key != "id"
+    return word.gap == ", " and word.key not in cues("no_state")
 
 
 def _is_postcode(word: Word) -> bool:
@@ -220,6 +225,12 @@ def _numbered(words: list[Word], at: int) -> Stretch | None:
     """A street of no known type, told by what surrounds its name and number."""
     if not _is_house(words, at):
         return None
+    # "88 Route 9W", "3 The Green".
+    second, third = words[at + 1 : at + 3]
+    is_road = second.key in cues("road_with_number") and third.case == "number"
+    is_named = second.text == "The" and third.capitalised and third.key in cues("street_or_word")
+    if (is_road or is_named) and second.gap == third.gap == " ":
+        return at, at + 2
     first = at
     while at - first < 3 and _is_rare(words[first - 1]) and words[first].gap == " ":
         first -= 1
@@ -245,6 +256,23 @@ def _numbered(words: list[Word], at: int) -> Stretch | None:
         return None
     followed = words[last + 1].key in cues("dwelling") and words[last + 2].case == "number"
     return (at, last) if followed or _is_cued(words, at) else None
+
+
+def _before_postcode(words: list[Word], at: int, postcodes: set[int]) -> Stretch | None:
+    """Whatever leads from a house number to a postcode is an address."""
+    if not _is_house(words, at) or words[at + 1].gap != " " or words[at + 1].case == "number":
+        return None
+    line = words[at + 1 : at + _LONGEST_TAIL]
+    size = next((size for size, word in enumerate(line) if word.start in postcodes), 0)
+    if size < 2 or not all(
+        _NEXT_PART.fullmatch(word.gap) and (word.capitalised or word.key not in cues("stop"))
+        for word in line[:size]
+    ):
+        return None
+    parts = (
+        index for index in range(1, size) if line[index].gap.strip(" .") or line[index].key == HOLE
+    )
+    return at, at + next(parts, min(size - 1, _LONGEST_NAME))
 
 
 def _widened(words: list[Word], first: int, last: int) -> Stretch:

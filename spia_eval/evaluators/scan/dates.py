@@ -56,7 +56,7 @@ _OLD = (
 )
 _OVER_89 = re.compile(_OLD, re.IGNORECASE)
 _SAYS_AGE = re.compile(
-    r"[ -]?(?:(?:years?|yrs?|y)[ .-]{0,2}(?:old|of age)|y/o|y\.o\b|yo[mf]?\b|th birthday"
+    r"[ -]?(?:(?:years?|yrs?|y)[ .-]{0,2}(?:old|young|of age)|y/o|y\.o\b|yo[mf]?\b|th birthday"
     r"|(?:st|nd|rd) birthday|jahre alt|jahrige|anos de edad|岁|歳)",
     re.IGNORECASE,
 )
@@ -64,7 +64,7 @@ _AGE_FOLLOWS = re.compile(
     r"\b(?:aged?|age of|alter|edad|eta|turn(?:s|ed|ing)"
     r"|how old[^\n?]{0,30}\?\s*(?:\w+:)?[a-z' ]{0,12}"
     r"|(?P<bare>i'm|i am|s?he's|(?:s?he|who|mother|father|mom|mum|dad|grand\w+|aunt|uncle|wife"
-    r"|husband|patient) (?:is|was|will be)|died at|tengo|tiene|j'ai|il a|elle a|bin|ha))"
+    r"|husband|patient|pt) (?:is|was|will be)|died at|tengo|tiene|j'ai|il a|elle a|bin|ha))"
     r"(?: is| now| just| almost| nearly)?[ :=]{1,3}$",
     re.IGNORECASE,
 )

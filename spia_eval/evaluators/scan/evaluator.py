@@ -18,7 +18,7 @@ from spia_eval.evaluators.base import (
     remainder,
     sliced,
 )
-from spia_eval.evaluators.scan.finder import Identifier, find_identifiers, is_in_english
+from spia_eval.evaluators.scan.finder import Identifier, find_identifiers, language_of
 from spia_eval.evaluators.scan.findings import IdentifierFinding, ScanFindings
 from spia_eval.evaluators.scan.kinds import COARSER, plural
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
@@ -102,7 +102,7 @@ class ScanEvaluator(Evaluator):
         left = survival.survivors + survival.scattered
         counts = _counts(survival.originals, left, survival.fragments)
         counts["new_identifiers"] = len({each.key for each in survival.new if each.coded})
-        counts["scanned_in_other_languages"] = int(not is_in_english(case.document.text))
+        counts["scanned_in_other_languages"] = int(language_of(case.document.text) != "en")
         return Evaluation(counts, ScanFindings(identifiers=_findings(survival, case.output.text)))
 
     def forfeit(self, document: Document) -> Counts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from adversaries.text import fold
+from adversaries.text.language import foreign_language
 from adversaries.text.letters import LOOK_ALIKES
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
@@ -12,9 +13,10 @@ from spia_eval.evaluators.scan import addresses, dates, formats, labels, links, 
 from spia_eval.evaluators.scan.kinds import DIALLED, is_coded
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
 from spia_eval.evaluators.scan.phones import is_fax
-from spia_eval.evaluators.scan.sheet import WORD, Sheet, compact, language_of
+from spia_eval.evaluators.scan.sheet import WORD, Sheet, compact
 
 _SUBSCRIBER_DIGITS = 9
+_FEWEST_WORDS, _SHORT = 5, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +42,12 @@ class Identifier:
 
 
 @lru_cache(maxsize=16)
-def find_identifiers(text: str, patterns: Patterns = NO_PATTERNS) -> list[Identifier]:
+def find_identifiers(
+    text: str, patterns: Patterns = NO_PATTERNS, language: str | None = None
+) -> list[Identifier]:
     """In the order of the text. The list is shared between callers: do not change it."""
     recovered = recover(text)
-    language = language_of(recovered.text)
+    language = language or language_of(text)
     found = _found_in(PlainText.of(text) if recovered.undone else recovered, patterns, language)
     # Decoding can destroy an identifier, such as a token, so the text is read both ways.
     if recovered.undone:
@@ -59,8 +63,11 @@ def find_identifiers(text: str, patterns: Patterns = NO_PATTERNS) -> list[Identi
     return _with_short_names_joined(sorted(found, key=lambda each: each.start))
 
 
-def is_in_english(text: str) -> bool:
-    return language_of(recover(text).text) == "en"
+@lru_cache(maxsize=4)
+def language_of(text: str) -> str:
+    """A few words may be nothing but a name, which is foreign to every language."""
+    is_long = len(text) > _SHORT or text.count(" ") >= _FEWEST_WORDS
+    return (is_long and foreign_language(recover(text).text, ("en",))) or "en"
 
 
 def _found_in(plain: PlainText, patterns: Patterns, language: str) -> list[Identifier]:

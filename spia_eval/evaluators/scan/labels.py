@@ -41,6 +41,8 @@ _IS_THE = re.compile(r",? (?:is|was|that's) (?:my|the|his|her|our|their) ((?:\S+
 _MONEY = re.compile(r"(?:[$£€₹¥] ?|\d[,.:])$")
 _AFTER = re.compile(r"[,:]\d|(?: ?(%|[^\W\d_]+))?")
 _WITH_UNIT = re.compile(r"[\d.x/-]+([A-Za-z]+)(?:[/-].*)?")
+# Not a range, such as 250-1200.
+_LOCAL_PHONE = re.compile(r"[2-9]\d\d-(?:0\d{3}|[3-9]\d\d[1-9])")
 _RUNS = re.compile(r"\d+|[A-Z]+")
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 
@@ -69,14 +71,17 @@ def find_labelled(sheet: Sheet) -> None:
         ):
             end = last.end()
         if _fits(label, text[start:end]) and not _is_quantity(text, start, end):
-            sheet.claim(start, end, label.kind)
+            is_code = label.kind == "other_number" and _is_code(text[start:end])
+            sheet.claim(start, end, "code" if is_code else label.kind)
 
 
 def find_unlabelled(sheet: Sheet) -> None:
     for start, end in _candidates(sheet):
         written = sheet.latin[start:end]
         kind = "code" if _is_code(written) else "other_number" if _is_long(written) else None
-        if kind != "code" and _has_foreign_label(sheet, start, written):
+        if _LOCAL_PHONE.fullmatch(written):
+            kind = "phone"
+        elif kind != "code" and _has_foreign_label(sheet, start, written):
             kind = "labelled_number"
         if kind and not _is_quantity(sheet.text, start, end):
             before = _pieces(sheet.text[max(0, start - 30) : start])[-2:]
@@ -108,6 +113,10 @@ def relabelled(text: str, start: int, end: int, kind: str) -> str:
     if label.kind in BY_LABEL or (kind == "phone" and label.kind == "national_id"):
         return label.kind
     return kind
+
+
+def is_label(word: str) -> bool:
+    return bool(_kind_of(word))
 
 
 def _candidates(sheet: Sheet) -> Iterator[tuple[int, int]]:
@@ -157,7 +166,7 @@ def _nearest(line: str) -> _Label | None:
     for at in range(len(pieces) - 1, -1, -1):
         piece = pieces[at]
         if kind := _kind_of(" ".join(pieces[max(0, at - 1) : at + 1])) or _kind_of(piece):
-            firm = firm or _is_firm(piece) or (at > 1 and _is_firm(pieces[at - 2]))
+            firm = firm or _is_firm(piece) or _is_number_of(pieces[max(0, at - 4) : at])
             if kind != "labelled_number" or piece not in cues("number"):
                 return _Label(kind, firm, distance) if firm or not distance else fallback
             fallback = fallback or _Label(kind, firm, distance)
@@ -254,6 +263,14 @@ def _pieces(text: str) -> list[str]:
 def _ends_sentence(pieces: list[str], at: int) -> bool:
     """The stop of "no." or "acct." ends none."""
     return pieces[at] in ".!;" and not (pieces[at] == "." and at and len(pieces[at - 1]) <= 4)
+
+
+def _is_number_of(pieces: list[str]) -> bool:
+    """As in "número de póliza" and "the number on my card"."""
+    return any(
+        _is_firm(piece) and all(map(_is_filler, pieces[at + 1 : -1]))
+        for at, piece in enumerate(pieces[:-1])
+    )
 
 
 def _is_filler(piece: str) -> bool:

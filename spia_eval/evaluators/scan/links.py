@@ -16,8 +16,9 @@ _LINK = re.compile(
 _HANDLE = r"[^\W_](?:[\w.-]{0,38}\w)?"
 _MARKED = re.compile(rf"(?:(?<![\w@.>\]*])@|(?<!\w)u/)(?P<value>{_HANDLE})(?![\w(@])")
 _LABELLED = re.compile(
-    r"(?i)\b(?:(?P<firm>user[ _-]?name|screen ?name|gamertag|benutzername|nom d'utilisateur)"
-    r"|user(?:[ _-]?id)?|handle|log[ -]?in|log(?:ged|ging)? in as|account|usuario|nick(?:name)?"
+    r"(?i)\b(?:(?P<firm>user[ _-]?name|screen ?name|gamertag|log(?:ged|ging)? in as"
+    r"|benutzername|nom d'utilisateur)"
+    r"|user(?:[ _-]?id)?|handle|log[ -]?in|account|usuario|nick(?:name)?"
     r"|instagram|insta|twitter|tiktok|skype|discord|telegram|snapchat|github|reddit)"
     r"(?P<link>[\"']? ?[:=] ?| is | was |[^\n?]{0,20}\?\s{1,3}(?:\w{1,12}: )?(?:it's |it is )?| )"
     rf"[\"']?(?=(?P<value>{_HANDLE}))"
@@ -25,6 +26,7 @@ _LABELLED = re.compile(
 _JOINED = re.compile(
     r"(?<![\w#@./\\-])(?=[A-Za-z]{1,20}(?:[._]\w|\d|[a-z][A-Z]))[A-Za-z][\w.]{2,38}\w(?![\w@/(])"
 )
+_TAGGED = re.compile(r"(?<![\w#])[a-z][\w.]{3,31}#\d{4}\b")
 _PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAMES = (Class.GIVEN, Class.SURNAME)
 
@@ -49,7 +51,7 @@ def _is_bare_link(match: re.Match[str]) -> bool:
     *labels, ending = match[0].partition("/")[0].lower().split(".")
     if ending in cues("domain"):
         return True
-    if len(labels[-1]) < 2 or (ending in cues("file_ending") and not match["path"]):
+    if not match["path"] and (len(labels[-1]) < 2 or ending in cues("file_ending")):
         return False
     coined = len(labels[-1]) > 4 and class_of(labels[-1]) is Class.UNKNOWN
     likely = match["path"] or labels[-1] in cues("second_level") or coined
@@ -75,6 +77,7 @@ def find_user_names(sheet: Sheet) -> None:
     ]
     spans += [match.span("value") for match in _LABELLED.finditer(text) if _is_labelled(match)]
     spans += [match.span() for match in _JOINED.finditer(text) if _holds_a_name(match[0])]
+    spans = [match.span() for match in _TAGGED.finditer(text)] + spans
     for start, end in spans:
         if not find_placeholders(text[start:end]):
             sheet.claim(start, end, "username")

@@ -2,9 +2,11 @@
 
 import re
 from enum import IntEnum
+from string import ascii_lowercase
 
 import regex
 
+from spia_eval.evaluators.scan.labels import is_label
 from spia_eval.evaluators.scan.lexicon import Class, cues, ends_like
 from spia_eval.evaluators.scan.sheet import HOLE, MARGIN, ORDINARY, Sheet, Word
 
@@ -13,6 +15,7 @@ _LIKELY = (Class.LIKELY_NAME, Class.TOWN_OR_NAME, Class.UNKNOWN)
 _ALSO_WORDS = (Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
 _NAME_LIKE = (*_LISTED, *_LIKELY, *_ALSO_WORDS)
 _PROPER = (*_LISTED, Class.LIKELY_NAME, Class.TOWN_OR_NAME)
+_MIDDLE_INITIALS = set(ascii_lowercase) - {"a", "i"}
 _LONGEST = 6
 _LONGEST_UNKNOWN = 14
 _DRUG = re.compile(
@@ -22,15 +25,19 @@ _GLUED = re.compile(r"(?<!^Mc)(?<!^Mac)(?<!^[DL][aeiu])(?<=[a-z])[A-Z]")
 _ASKS_FOR_NAME = re.compile(
     r"(?:(?<!user )\b(?:(?:sur)?name|nombre|nom)\b"
     r"|who am i (?:speaking|talking|chatting)|hei(?:ss)en sie)"
-    r"[^\n?]{0,50}(?:\?|please\.?|[.:](?=\n[^\n:]{1,20}: ))\s{0,3}(?:[^\n]{1,30}?: )?"
+    r"[^\n?]{0,50}(?:\?|please\.?"
+    r"|(?=\n[^\n:]{1,20}: \w+(?: \w+){0,3}\W?(?:\n|$)))\s{0,3}(?:[^\n]{1,30}?: )?"
     r"(?:(?:sure|yes|yeah|ok|okay|hi|it's|its|it is|this is|that's|that would be"
     r"|i'm|im|i am)\W{1,3}){0,3}",
     re.IGNORECASE,
 )
 _INITIALS = re.compile(r"\b(?:Mrs?|Ms|Dr|Miss|Pt|Patient)\.? ((?:[A-Z]\. ?){1,2}[A-Z]\b)")
+_CHINESE_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗"
 _UNSPACED = regex.compile(
     r"(?:姓名|氏名|名前|患者|联系人)[:は是为] ?(\p{Han}{2,4})|(?:我叫|名字[是叫])(\p{Han}{2,3})"
-    r"|(\p{Han}{2,4})(?:さん|様|と申します)|([王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗]\p{Han}{0,2})(?:先生|女士|医生)"
+    r"|(\p{Han}{2,4})(?:さん|様|と申します)"
+    rf"|([{_CHINESE_SURNAMES}]\p{{Han}}{{0,2}})(?:先生|女士|医生)"
+    rf"|(?:联系|我是|请找)([{_CHINESE_SURNAMES}]\p{{Han}}{{1,2}})"
     r"|((?:佐藤|鈴木|高橋|田中|伊藤|渡辺|山本|中村|小林|加藤|吉田|山田|佐々木|松本|井上|木村)\p{Han}{0,2})"
 )
 
@@ -78,7 +85,7 @@ def _claim_repeats(sheet: Sheet, words: list[Word], known: set[str]) -> None:
 def _may_be_name(word: Word) -> bool:
     if word.case == "number" or len(word.key) < 2 or word.key in cues("title", "role"):
         return False
-    if word.case == "upper" and word.key in cues("names_a_number"):
+    if (word.case == "upper" or word.kind is Class.UNKNOWN) and is_label(word.key):
         return False
     if word.key in cues("stop", "month"):
         return word.key in cues("also_a_name")
@@ -139,7 +146,7 @@ def _is_name(sheet: Sheet, words: list[Word], at: int) -> bool:
         return False
     if word.case == "title":
         return _is_capitalised_name(words, at, sheet.language)
-    initialled = len(after.key) == 1 and after.key not in "ai" and after.gap == " "
+    initialled = after.key in _MIDDLE_INITIALS and after.gap == " "
     follower = words[at + 2] if initialled else after
     paired = follower.case == word.case and after.gap in (" ", ", ") and len(follower.key) > 2
     if sheet.language != "en":
@@ -148,23 +155,25 @@ def _is_name(sheet: Sheet, words: list[Word], at: int) -> bool:
         return paired and word.kind in _LISTED and follower.kind in _LISTED
     if paired and _is_pair(word, follower, initialled, sheet.is_cased):
         return True
+    return _is_lone_name(words, at, sheet.is_cased)
+
+
+def _is_lone_name(words: list[Word], at: int, is_cased: bool) -> bool:
+    """One word without a capital to tell by."""
+    word, before, after = words[at], words[at - 1], words[at + 1]
     if word.case == "lower" and before.kind is Class.RARE_WORD and word.gap == " ":
         return False
-    acts = (after.key in cues("speaks") and after.gap == " ") or (after.gap, after.key) == (
-        "'",
-        "s",
-    )
+    speaks = after.key in cues("speaks") and after.gap == " "
+    acts = speaks or after.gap + after.key == "'s"
     if word.kind is Class.WORD_OR_GIVEN:
-        return (
-            after.key in cues("speaks") and after.gap == " " and before.key not in cues("article")
-        )
+        return speaks and before.key not in cues("article")
     if word.kind in _LISTED:
         return len(word.key) > (2 if acts else 3 if word.kind is Class.GIVEN else 4)
     if word.case != "lower" or len(word.key) < 4 or word.kind not in _LIKELY:
         return False
     if word.kind is Class.UNKNOWN:
-        return acts and not sheet.is_cased and not _is_term(word)
-    telling = not sheet.is_cased or (len(word.key) > 6 and ends_like(word.key) is Class.NAME_ENDING)
+        return acts and not is_cased and not _is_term(word)
+    telling = not is_cased or (len(word.key) > 6 and ends_like(word.key) is Class.NAME_ENDING)
     return acts or (telling and before.key not in cues("article"))
 
 
@@ -264,7 +273,8 @@ def _extent(sheet: Sheet, words: list[Word], at: int, floor: int, cue: _Cue) -> 
         word = words[index]
         surname_first = (
             word.gap == ", "
-            and first == last == index - 1
+            and last == index - 1
+            and all(each.gap == "-" for each in words[first + 1 : index])
             and (word.kind in (Class.GIVEN, Class.WORD_OR_GIVEN) or (cue and word.kind in _LIKELY))
             and (seed.kind is not Class.GIVEN or seed.case == "upper" or cue is _Cue.SURE)
             and words[index + 1].key not in ("and", "or")
@@ -315,6 +325,8 @@ def _names_a_thing(words: list[Word], first: int, last: int) -> bool:
     before, after = words[first - 1], words[last + 1]
     if after.key == "s" and after.gap == "'":
         after = words[last + 2]
+    elif after.gap == "' " and after.key in cues("eponym"):
+        return first == last
     elif after.case == "title" or after.key == "s":
         for each in words[last + 1 : last + 5]:
             if not each.capitalised or each.gap not in (" ", "-", " & "):

@@ -6,7 +6,7 @@ from functools import lru_cache
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}")
 # Dates, ranges of years, decimals and sums with thousands separators.
 _OTHER_NUMBER = re.compile(
-    r"(?:\d\d?[./-]\d\d?[./-](?:19|20)?\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?)(?: .*)?"
+    r"(?:[0-3]?\d[./-][0-3]?\d[./-](?:19|20)?\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?)(?: .*)?"
     r"|(?:(?:19|20)\d\d[ /-]*)+|\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000"
 )
 # Where a national number starts with 0. A number that is valid in none of these needs a cue word.

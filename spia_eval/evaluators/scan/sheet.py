@@ -8,7 +8,6 @@ from typing import Literal
 import regex
 
 from adversaries.text import find_placeholders, fold
-from adversaries.text.language import foreign_language
 from adversaries.text.letters import LOOK_ALIKES, UNSPACED_SCRIPTS
 from spia_eval.evaluators.scan.lexicon import Class, class_of, cues, ends_like
 
@@ -23,7 +22,6 @@ WORD = regex.compile(
     rf"|[{UNSPACED_SCRIPTS}]|\0+",
     regex.V1,
 )
-_FEWEST_WORDS, _SHORT = 5, 100
 _TAKEN = re.compile(b"\1+")
 _SENTENCE_END = re.compile(r"[.!?\n:|“•*(\[]|- |\"$")
 _CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}")
@@ -32,13 +30,6 @@ ORDINARY = (Class.WORD, Class.RARE_WORD)
 
 def compact(written: str) -> str:
     return "".join(filter(str.isalnum, written)).upper()
-
-
-@lru_cache(maxsize=4)
-def language_of(text: str) -> str:
-    """A few words may be nothing but a name, which is foreign to every language."""
-    is_long = len(text) > _SHORT or text.count(" ") >= _FEWEST_WORDS
-    return (is_long and foreign_language(text, ("en",))) or "en"
 
 
 @dataclass(slots=True)
@@ -119,10 +110,10 @@ def _looked_up(text: str) -> tuple[str, Class, Case]:
     if text[0].isdigit():
         return key, Class.WORD, "number"
     case: Case = "lower" if text[0].islower() else "title" if text[0].isupper() else "none"
-    if key in cues("stop", "month", "title") or key.endswith("n't") or len(key) == 1:
+    if key in cues("stop", "month", "title", "foreign") or key.endswith("n't") or len(key) == 1:
         kind = Class.WORD
     else:
         kind = Class.THING if key in cues("thing") else class_of(key.replace("'", ""))
-        if kind is Class.UNKNOWN and ends_like(key) is Class.NAME_ENDING:
+        if kind is Class.UNKNOWN and case != "none" and ends_like(key) is Class.NAME_ENDING:
             kind = Class.LIKELY_NAME
     return key, kind, "upper" if text.isupper() else case

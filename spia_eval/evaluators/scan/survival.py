@@ -10,7 +10,7 @@ from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from spia_eval.documents import Output
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
+from spia_eval.evaluators.scan.finder import Identifier, find_identifiers, language_of
 from spia_eval.evaluators.scan.leftovers import Left, abbreviated, what_is_left
 from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
 from spia_eval.evaluators.scan.traces import locate, telling_traces, whole_trace
@@ -33,7 +33,7 @@ def follow_identifiers(original: str, output: str, patterns: Patterns = NO_PATTE
     originals = find_identifiers(original, patterns)
     if original == output:
         return Survival(originals, originals, [], [], [])
-    found = find_identifiers(output, patterns)
+    found = find_identifiers(output, patterns, language_of(original))
     by_key = {each.key: each for each in originals}
     survivors = [by_key[each.key].moved(each.span) for each in found if each.key in by_key]
     recovered = recover(output)

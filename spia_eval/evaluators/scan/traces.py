@@ -62,8 +62,15 @@ def whole_trace(identifier: Identifier) -> list[str]:
 
 def characters_of(text: str) -> str:
     """The shapes of the letters and digits, and each @."""
-    table = {ord(each): shape(each)[0] if each.isalnum() else None for each in set(text)}
-    return text.translate(table | {ord("@"): _AT})
+    return text.translate(_ASCII_SHAPES if text.isascii() else _shapes(set(text)))
+
+
+def _shapes(characters: Iterable[str]) -> dict[int, str | None]:
+    table = {ord(each): shape(each)[0] if each.isalnum() else None for each in characters}
+    return table | {ord("@"): _AT}
+
+
+_ASCII_SHAPES = _shapes(map(chr, range(128)))
 
 
 def locate(
@@ -85,6 +92,8 @@ def locate(
                 known[-1][1] = max(known[-1][1], start + len(trace))
             else:
                 known.append([start, start + len(trace)])
+    if not stretches:
+        return []
     kept = _kept(plain.text)
     return [
         identifier.moved(plain.span(int(kept[start]), int(kept[end - 1]) + 1))
