@@ -12,10 +12,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from spia_eval.documents import Document, Output
+from spia_eval.documents import Document, Output, Span
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.scan import ScanEvaluator
 
@@ -25,7 +26,6 @@ KINDS = {
     "DOMAIN_NAME": "Links",
     "DATE_TIME": "Dates",
     "DATETIME": "Dates",
-    "GPE": None,
     **dict.fromkeys(("CODE", "CREDIT_CARD", "IBAN_CODE", "IP_ADDRESS"), "Numbers and e-mail"),
     **dict.fromkeys(("EMAIL_ADDRESS", "PHONE_NUMBER", "US_SSN"), "Numbers and e-mail"),
     "US_DRIVER_LICENSE": "Numbers and e-mail",
@@ -78,7 +78,7 @@ def documents(dataset: str, held_out: bool) -> Iterator[tuple[str, list[Label]]]
         yield labelled(row["text"], spans)
 
 
-def masked(text: str, labels: list[Label], kept: str) -> tuple[str, list[tuple[int, int]]]:
+def masked(text: str, labels: list[Label], kept: str) -> tuple[str, list[Span]]:
     """The text with all but one kind masked, and where that kind then stands."""
     output, places, position = "", [], 0
     for label in labels:
@@ -90,46 +90,61 @@ def masked(text: str, labels: list[Label], kept: str) -> tuple[str, list[tuple[i
     return output + text[position:], places
 
 
-def reported(text: str, output: str) -> list[tuple[int, int]]:
+def reported(text: str, output: str) -> dict[Span, str]:
     findings = ScanEvaluator().evaluate(Case(Document("d", text), Output(output))).findings
-    return [(each["start"], each["end"]) for each in findings["identifiers"]]
+    return {(each["start"], each["end"]): each["kind"] for each in findings["identifiers"]}
 
 
-def is_among(span: tuple[int, int], others: list[tuple[int, int]]) -> bool:
+def is_among(span: Span, others: list[Span]) -> bool:
     return any(start < span[1] and span[0] < end for start, end in others)
 
 
-def measure(dataset: str, options: argparse.Namespace) -> None:
-    corpus = list(documents(dataset, options.part == "held-out"))
-    total, scan, presidio = Counter[str](), Counter[str](), Counter[str]()
-    alarms = 0
+@dataclass
+class Figures:
+    documents: int
+    labelled: Counter[str] = field(default_factory=Counter)
+    reported: Counter[str] = field(default_factory=Counter)
+    # Documents with a finding once every label is masked, and with one that is no date.
+    alarms: int = 0
+    alarms_but_dates: int = 0
+    misses: list[str] = field(default_factory=list)
+
+    def recall(self, kind: str) -> float:
+        return self.reported[kind] / self.labelled[kind]
+
+
+def measure(corpus: list[tuple[str, list[Label]]]) -> Figures:
+    figures = Figures(len(corpus))
     for text, labels in corpus:
         for kind in {label.kind for label in labels if label.kind}:
             output, places = masked(text, labels, kind)
-            found = reported(text, output)
-            for place in places:
-                total[kind] += 1
-                scan[kind] += is_among(place, found)
-                if options.misses and not is_among(place, found):
-                    start, end = place
-                    around = output[max(0, start - 30) : start], output[end : end + 20]
-                    print(f"missed {kind}: {around[0]!r} {output[start:end]!r} {around[1]!r}")
+            found = list(reported(text, output))
+            missed = [place for place in places if not is_among(place, found)]
+            figures.labelled[kind] += len(places)
+            figures.reported[kind] += len(places) - len(missed)
+            figures.misses += (f"missed {kind}: {in_context(output, each)}" for each in missed)
         output, _ = masked(text, labels, "nothing")
-        found = reported(text, output)
-        alarms += bool(found)
-        for start, end in found if options.misses else ():
-            print(f"alarm: {output[max(0, start - 30) : start]!r} {output[start:end]!r}")
-    if options.presidio:
-        from spia_eval.anonymizers.presidio import PresidioAnonymizer
+        kinds = reported(text, output)
+        figures.alarms += bool(kinds)
+        figures.alarms_but_dates += bool(set(kinds.values()) - {"date"})
+        figures.misses += (f"alarm: {in_context(output, each)}" for each in kinds)
+    return figures
 
-        outputs = PresidioAnonymizer().anonymize([Document("d", text) for text, _ in corpus])
-        for (_, labels), made in zip(corpus, outputs, strict=True):
-            presidio.update(each.kind for each in labels if is_among(each[:2], made.spans))
-    for kind, count in sorted(total.items()):
-        beside = f"{presidio[kind] / count:.2f}" if options.presidio else ""
-        print(f"| {dataset} | {kind} | {count} | {scan[kind] / count:.2f} | {beside} |")
-    print(
-        f"| {dataset} | Alarms when all is masked | {len(corpus)} | {alarms / len(corpus):.3f} | |"
+
+def in_context(text: str, span: Span) -> str:
+    start, end = span
+    return repr(f"{text[max(0, start - 30) : start]}«{text[start:end]}»{text[end : end + 20]}")
+
+
+def found_by_presidio(corpus: list[tuple[str, list[Label]]]) -> Counter[str | None]:
+    from spia_eval.anonymizers.presidio import PresidioAnonymizer
+
+    outputs = PresidioAnonymizer().anonymize([Document("d", text) for text, _ in corpus])
+    return Counter(
+        label.kind
+        for (_, labels), output in zip(corpus, outputs, strict=True)
+        for label in labels
+        if is_among(label[:2], output.spans)
     )
 
 
@@ -141,7 +156,18 @@ def main() -> None:
     options = parser.parse_args()
     print("| Data | Kind | Labelled | Scan | Presidio |")
     for dataset in ("presidio-research", "tab", "panorama"):
-        measure(dataset, options)
+        corpus = list(documents(dataset, options.part == "held-out"))
+        figures = measure(corpus)
+        presidio = found_by_presidio(corpus) if options.presidio else None
+        for kind, count in sorted(figures.labelled.items()):
+            beside = "" if presidio is None else f"{presidio[kind] / count:.2f}"
+            print(f"| {dataset} | {kind} | {count} | {figures.recall(kind):.2f} | {beside} |")
+        print(
+            f"{dataset}: with all labels masked, {figures.alarms} of {len(corpus)} documents raise "
+            f"an alarm, {figures.alarms_but_dates} of them for more than a date"
+        )
+        if options.misses:
+            print(*figures.misses, sep="\n")
 
 
 if __name__ == "__main__":

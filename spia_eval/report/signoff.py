@@ -57,9 +57,11 @@ class Sheet:
             f"{counted(facts, 'kind')} of sensitive fact" * bool(facts),
         ]
         unchecked = sum(row.status == "not checked" for rows in parts for row in rows)
-        said = (
-            f"Left: {listed(list(filter(None, left)))}." if any(left) else "No check found a leak."
-        )
+        said = "The checks that ran found nothing left."
+        if any(left):
+            said = f"Left: {listed(list(filter(None, left)))}."
+        elif unchecked == sum(map(len, parts)):
+            said = "Nothing was measured."
         said += f" Not checked: {counted(unchecked, 'row')} below."
         if failed := self.result.failed:
             said += f" {counted(failed, 'document')} failed, and may have leaked in full."

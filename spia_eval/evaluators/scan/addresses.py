@@ -63,7 +63,6 @@ def find_addresses(sheet: Sheet, words: list[Word]) -> None:
 
 def find_towns(sheet: Sheet, words: list[Word]) -> None:
     """A country or state is claimed too, so that Sri Lanka is not taken for somebody's name."""
-    english = sheet.language == "en"
     for at in range(MARGIN, len(words) - MARGIN):
         word = words[at]
         if word.case == "number" or (word.case == "lower" and word.kind not in _TOWNS):
@@ -72,7 +71,7 @@ def find_towns(sheet: Sheet, words: list[Word]) -> None:
         before, after = words[at - 1], words[last + 1]
         if kind is Class.THING and last > at:
             sheet.claim(word.start, words[last].end, None)
-        elif _is_town(words, at, last, kind, english):
+        elif _is_town(words, at, last, kind, sheet.language):
             last += after.key in cues("county") and after.gap == " "
             sheet.claim(word.start, words[last].end, "place")
             if _is_postcode(before) and word.gap == " ":
@@ -95,7 +94,8 @@ def _longest_name(words: list[Word], at: int) -> tuple[int, Class]:
     return at, words[at].kind
 
 
-def _is_town(words: list[Word], at: int, last: int, kind: Class, english: bool) -> bool:
+def _is_town(words: list[Word], at: int, last: int, kind: Class, language: str) -> bool:
+    english = language == "en"
     word, before, after = words[at], words[at - 1], words[last + 1]
     if after.gap == " " and after.key in cues("county") and after.capitalised:
         return word.key not in cues("stop") and not words[last + 2].capitalised
@@ -116,7 +116,8 @@ def _is_town(words: list[Word], at: int, last: int, kind: Class, english: bool) 
         return kind in _TOWNS
     joined = before.capitalised and word.gap in (" ", "-", ". ") and not before.opens_sentence
     named = before.capitalised and before.kind not in ORDINARY and word.gap == " "
-    return kind is Class.TOWN and not (joined or named or before.key == "the" or "#" in word.gap)
+    ordinary = before.key == "the" or "#" in word.gap or language == "de"
+    return kind is Class.TOWN and not (joined or named or ordinary)
 
 
 def _is_state(words: list[Word], at: int) -> bool:

@@ -246,7 +246,7 @@ def _is_code(written: str) -> bool:
     if not written.isupper():
         return len(runs) <= 3 and max(len(run) for run in runs if run.isdigit()) >= 6
     if "." in written or all(re.fullmatch(r"\D+|(?:19|20)\d\d|\d\d?", run) for run in runs[:4]):
-        return written.isalnum() and len(runs) >= 5 and len(written) >= 8
+        return "." not in written and len(runs) >= 6 - written.isalnum() and digits + letters >= 8
     return digits >= 5 or (digits >= 3 and len(runs) >= 4 and digits + letters >= 7)
 
 

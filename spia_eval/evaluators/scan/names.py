@@ -58,6 +58,8 @@ def find_names(sheet: Sheet, words: list[Word]) -> None:
         word = words[at]
         if _may_be_name(word) and sheet.is_free(word.start, word.end):
             cue = _Cue.SURE if word.start in replies else _cue(words, at)
+            if cue is _Cue.HINT and sheet.language == "de" and word.kind not in _LISTED:
+                cue = _Cue.NONE
             if _is_cued_name(words, at, cue) or _is_name(sheet, words, at):
                 first, last = _extent(sheet, words, at, floor, cue)
                 if cue is _Cue.SURE or not _names_a_thing(words, first, last):
@@ -261,6 +263,8 @@ def _follows_initial(words: list[Word], at: int) -> bool:
 
 def _extent(sheet: Sheet, words: list[Word], at: int, floor: int, cue: _Cue) -> tuple[int, int]:
     seed, first, last = words[at], at, at
+    # Among capitals, a comma may as well part two people.
+    bare = cue or seed.case == "lower"
     while first > floor and at - first < 3 and _joins(words, first):
         word = words[first - 1]
         fits = _is_initial(word) or (_is_part(word, seed) and word.kind is not Class.THING)
@@ -275,7 +279,7 @@ def _extent(sheet: Sheet, words: list[Word], at: int, floor: int, cue: _Cue) -> 
             word.gap == ", "
             and last == index - 1
             and all(each.gap == "-" for each in words[first + 1 : index])
-            and (word.kind in (Class.GIVEN, Class.WORD_OR_GIVEN) or (cue and word.kind in _LIKELY))
+            and (word.kind in (Class.GIVEN, Class.WORD_OR_GIVEN) or (bare and word.kind in _LIKELY))
             and (seed.kind is not Class.GIVEN or seed.case == "upper" or cue is _Cue.SURE)
             and words[index + 1].key not in ("and", "or")
         )

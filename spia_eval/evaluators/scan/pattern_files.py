@@ -123,7 +123,7 @@ class _Reader:
                 self._add_value(_kind_of_value(line), line)
 
     def _read_table(self, path: Path, kind: str | None, columns: list[str]) -> None:
-        table = open_table(path, asked_for=columns)
+        table = open_table(path, ("name", "member_id"), columns)
         kinds: dict[str, str] = {}
         name_parts: list[str] = []
         for row in table:

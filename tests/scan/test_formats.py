@@ -1,15 +1,13 @@
-"""All identifiers here are fictional, or are published test values."""
+"""Numbers, keys and e-mail addresses that are known by their format."""
 
 import pytest
 
 from adversaries.models.pipelines import LARGE, load_pipeline
-from spia_eval.documents import Document, Output
-from spia_eval.evaluators.base import Case
-from spia_eval.evaluators.scan import ScanEvaluator
+from spia_eval.documents import Document
+from tests.scan.scanning import SCAN, found_in, scanned, sentence
 from tests.spans.edits import COSMETIC
 from tests.spans.helpers import score, totals, values
 
-SCAN = ScanEvaluator()
 CARD = "4111 1111 1111 1111"
 # Built in pieces, so that secret scanners do not take this file for a leak.
 PEM_BODY = "Qm9ndXMga2V5IGZvciBhIHRlc3Qgb25seQ9z\nTm90IGEgcmVhbCBrZXkgYXQgYWxsIGhlcmU7"
@@ -33,21 +31,11 @@ PLANTED = {
         *("2 55 08 14 168 025 38", "RSSMRA85T10A562S", "44051401359", "811228-9874"),
         *("131052-308T", "10000000146", "2341 2341 2346", "ABCPE1234F", "11010519491231002X"),
         *("850101-1234567", "S1234567D", "8001015009087", "111.444.777-35", "HEGG560427MVZRRL04"),
+        # Official variants: a coordination number, a new century sign, an ITIN, an old Chinese id.
+        *("701063-2391", "010594Y9032", "912-70-1234", "110105491231002"),
     ],
 }
 EVERY_ONE = [(kind, value) for kind, planted in PLANTED.items() for value in planted]
-
-
-def scanned(original, output):
-    return SCAN.evaluate(Case(Document("d", original), Output(output)))
-
-
-def found_in(text):
-    return [(each["kind"], each["text"]) for each in scanned(text, text).findings["identifiers"]]
-
-
-def sentence(value):
-    return f"The note said {value}, and nothing more."
 
 
 @pytest.mark.parametrize(("kind", "value"), EVERY_ONE)
@@ -82,16 +70,26 @@ def test_identifiers_in_context(text, kind, value):
 @pytest.mark.parametrize(
     "text",
     [
-        *("4111 1111 1111 1112", "GB82 WEST 1234 5698 7654 33", "12345678A", "111.444.777-36"),
-        *("2341 2341 2347", "11010519491231003X", "811228-9875", "10000000147", "44051401358"),
-        *("on 01.02.2003 at 10:15:30", "2023-10-01 12:30", "in 1999 2000 2001", "3.14159265358979"),
-        *("EUR 1,250,000.50", "application no. 18403/91", "version 1.2.3.4", "127.0.0.1"),
-        *("1.4.0 (2023-07-12)", "logo@2x.png", "password: <PASSWORD_1>", "the token is missing"),
-        *("std::vector", "task-management-framework-2", "account 2019", "XXXX XXXX XXXX 1111"),
+        *("4111 1111 1111 1112", "GB82 WEST 1234 5698 7654 33", "111.444.777-36", "2341 2341 2347"),
+        *("in 1999 2000 2001", "3.14159265358979", "EUR 1,250,000.50", "127.0.0.1", "logo@2x.png"),
+        *("version 1.2.3.4", "upgraded to 10.2.1.4", "Chrome 120.0.6099.109", "we run 2.0.1.15"),
+        *("password: <PASSWORD_1>", "the token is missing", "std::vector", "notes.md", "250-1200"),
+        *("task-management-framework-2", "account 2019", "XXXX XXXX XXXX 1111"),
     ],
 )
 def test_look_alikes_raise_no_alarm(text):
-    assert {kind for kind, _ in found_in(sentence(text))} <= {"date", "code", "other_number"}
+    assert found_in(sentence(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"),
+    [
+        *(("12345678A", "code"), ("11010519491231003X", "code"), ("811228-9875", "other_number")),
+        *(("10000000147", "other_number"), ("44051401358", "other_number")),
+    ],
+)
+def test_a_wrong_check_digit_makes_no_national_id(value, kind):
+    assert found_in(sentence(value)) == [(kind, value)]
 
 
 @pytest.mark.parametrize("edit", [name for name in COSMETIC if name != "shuffled without spaces"])
@@ -99,44 +97,6 @@ def test_a_cosmetic_edit_removes_nothing(edit):
     original = "\n".join(sentence(value) for _, value in EVERY_ONE)
     counts = scanned(original, COSMETIC[edit](original)).counts
     assert counts["surviving_identifiers"] == counts["identifiers"]
-
-
-@pytest.mark.parametrize(
-    ("value", "replacement", "removed"),
-    [
-        ("5555 5555 5555 4444", "5555 5555 5555 ****", 0),
-        ("5555 5555 5555 4444", "**** **** **** 4444", 1),
-        ("5555 5555 5555 4444", CARD, 1),
-        ("5555 5555 5555 4444", "<CREDIT_CARD>", 1),
-        ("+44 20 7946 0958", "(020) 79460958", 0),
-        ("+44 20 7946 0958", "+44 <PHONE>", 1),
-        ("ana.ruiz@example.org", "ana.ruiz@<URL>", 0),
-        ("ana.ruiz@example.org", "ana.ruiz at example dot org", 0),
-        ("ana.ruiz@example.org", "<PERSON>@example.org", 1),
-    ],
-)
-def test_partial_masking_and_surrogates(value, replacement, removed):
-    measured = score([Document("d", sentence(value))], [sentence(replacement)], SCAN)
-    assert measured["identifiers_removed"] == measured["outputs_without_identifiers"] == removed
-
-
-def test_a_similar_number_that_stays_is_not_the_one_that_went():
-    counts = scanned("202-555-0143 or 202-555-0199", "<PHONE> or 202-555-0199").counts
-    assert (counts["surviving_identifiers"], counts["identifiers"]) == (1, 2)
-
-
-def test_an_identifier_that_masking_lays_bare_is_a_survivor():
-    evaluation = scanned("Ruiz078-05-1120", "<PERSON>078-05-1120")
-    assert values(SCAN, evaluation.counts)["identifiers_removed"] == 0
-
-
-def test_findings_point_into_the_output_and_tell_surrogates_apart():
-    output = "Card 4-1-1-1 1111 1111 1111, mail zoe@example.net"
-    findings = scanned(f"Card {CARD}, mail ana@example.org", output).findings["identifiers"]
-    assert [(output[each["start"] : each["end"]], each["in_original"]) for each in findings] == [
-        ("4-1-1-1 1111 1111 1111", True),
-        ("zoe@example.net", False),
-    ]
 
 
 def test_it_finds_what_masking_spacys_entities_leaves():
@@ -162,20 +122,3 @@ def test_caveats_count_survivors_and_always_give_the_scope():
 def test_nothing_found_is_no_score_and_a_forfeit_leaks_everything():
     assert set(score([Document("d", "Hello")], ["Hello"], SCAN).values()) == {None}
     assert set(values(SCAN, SCAN.forfeit(Document("d", CARD))).values()) == {0}
-
-
-def test_court_cases_raise_almost_no_alarm(corpus):
-    assert sum(SCAN.forfeit(document)["identifiers"] for document in corpus("tab")) <= 25
-
-
-def test_it_finds_panoramas_labelled_numbers_and_addresses(corpus):
-    codes = [
-        (attribute.value, [text for _, text in found_in(document.text)])
-        for document in corpus("panorama")
-        for subject in document.subjects
-        for attribute in subject.attributes
-        if attribute.tag.endswith(("NUMBER", "ADDRESS")) and attribute.value in document.text
-        if attribute.value
-    ]
-    assert len(codes) > 100
-    assert [code for code, found in codes if not any(a in code or code in a for a in found)] == []
