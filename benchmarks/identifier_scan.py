@@ -139,7 +139,7 @@ def in_context(text: str, span: Span) -> str:
 def found_by_presidio(corpus: list[tuple[str, list[Label]]]) -> Counter[str | None]:
     from spia_eval.anonymizers.presidio import PresidioAnonymizer
 
-    outputs = PresidioAnonymizer().anonymize([Document("d", text) for text, _ in corpus])
+    outputs = PresidioAnonymizer(None).anonymize([Document("d", text) for text, _ in corpus])
     return Counter(
         label.kind
         for (_, labels), output in zip(corpus, outputs, strict=True)

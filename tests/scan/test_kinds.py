@@ -35,6 +35,7 @@ MARKED = {
     "postcode": [
         "Portland, Oregon «97205»",
         "Agent: zip?\nCustomer: «05641»",
+        "> 8 Mill Lane\n> Apt. 3\n> Tartu\n\n> Estonia «50090»",
         "«K1A 0B1» or «SW1A 1AA» or «m1 1ae»",
     ],
     "place": ["She moved to «Tacoma» from Canada.", "«Stowe», VT 05672"],

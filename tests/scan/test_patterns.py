@@ -1,11 +1,11 @@
 """`--patterns`: the user's own formats, known values and values to ignore."""
 
 import json
+import pickle
 from pathlib import Path
 
 import pytest
 
-import spia_eval
 from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.scan.pattern_files import read_patterns
 from tests.helpers import invoke, write_jsonl
@@ -114,8 +114,7 @@ def test_a_changed_table_changes_the_result_and_the_signature_but_stays_out_of_i
     assert results[0]["signature"] != results[1]["signature"]
 
 
-def test_patterns_reach_worker_processes():
-    Path("p.txt").write_text("Hope Church")
-    write_jsonl("notes.jsonl", [{"text": f"{TEXT} {'so ' * n}"} for n in range(40)])
-    run = spia_eval.audit("notes.jsonl", "none", evaluators="scan", patterns="p.txt", jobs=2)
-    assert run.results[0].breakdowns["safe_harbor_removed"]["kind"]["name"].count == 40
+def test_a_worker_on_another_machine_needs_no_file():
+    sent = pickle.dumps(scan_with("p.txt", "Hope Church"))
+    Path("p.txt").unlink()
+    assert found_in(TEXT, pickle.loads(sent)) == NAMES

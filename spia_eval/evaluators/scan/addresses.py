@@ -29,7 +29,8 @@ _UNSPACED = regex.compile(
     r"|\p{Han}{1,10}[区市町]\p{Han}{1,6}\d{1,2}(?:丁目|-)\d{1,3}(?:番地?|-)\d{0,3}号?"
 )
 _WITHIN_LINE = re.compile(r"\.?,? {1,2}#?|[-'./,]| ?# ?")
-_NEXT_PART = re.compile(r"[.)]?[ ,]{0,3}\n?[ ,]{0,3}[#(]?|-")
+# A line may open with a bullet, or with the mark of a quoted e-mail.
+_NEXT_PART = re.compile(r"[.)]?[ ,]{0,3}(?:(?:\n[^\w\n]{0,8}){1,2}|[#(|]? ?)|-| - ")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _LONGEST_NAME = 4
 _LONGEST_TAIL = 14
@@ -79,7 +80,8 @@ def find_towns(sheet: Sheet, words: list[Word]) -> None:
         elif kind is not Class.THING:
             continue
         if _is_postcode(after) and len(after.key) >= 5 and after.gap in (" ", ", ", " - "):
-            known = kind is not Class.THING or word.gap == ", "
+            own_line = "\n" in word.gap and "\n" in words[last + 2].gap and word.case == "title"
+            known = kind is not Class.THING or word.gap == ", " or own_line
             if known and words[last + 2].key not in cues("unit", "currency"):
                 sheet.claim(after.start, after.end, "postcode")
 
@@ -209,7 +211,10 @@ def _type_first(words: list[Word], at: int) -> Stretch | None:
         if not _joins(words, index) or each.case == "number":
             break
         if each.key not in cues("particle"):
-            if not _is_street_name(each) or (each.kind is Class.WORD and each.case == "lower"):
+            ordinary = each.kind is Class.WORD and each.case == "lower"
+            if not _is_street_name(each) or (
+                ordinary and words[index - 1].key not in cues("particle")
+            ):
                 break
             last = index
     after = _is_house(words, last + 1) and _joins(words, last + 1)
@@ -256,7 +261,11 @@ def _numbered(words: list[Word], at: int) -> Stretch | None:
     if len(words[at].key) == 5 and words[at + 1].kind is Class.TOWN:
         return None
     followed = words[last + 1].key in cues("dwelling") and words[last + 2].case == "number"
-    return (at, last) if followed or _is_cued(words, at) else None
+    before = words[at - 1 - (words[at - 1].case == "number")]
+    proper = all(each.case == "title" for each in words[at + 1 : last + 1]) and _is_rare(second)
+    proper = proper and second.kind is not Class.THING
+    placed = before.key == "at" and proper and not _YEAR.fullmatch(words[at].key)
+    return (at, last) if followed or placed or _is_cued(words, at) else None
 
 
 def _before_postcode(words: list[Word], at: int, postcodes: set[int]) -> Stretch | None:
@@ -316,9 +325,17 @@ def _claim_tail(sheet: Sheet, words: list[Word], first: int) -> int:
                 if _longest_name(words, last + 1)[1] is Class.THING:
                     break
                 last += 1
+            # A line after an address may as well be the next sentence.
+            if last == at and "\n" in word.gap and kind in ORDINARY and not _ends_line(words, at):
+                break
             sheet.claim(word.start, words[last].end, "place")
         at = last + 1
     return at
+
+
+def _ends_line(words: list[Word], at: int) -> bool:
+    after = words[at + 1]
+    return after.gap.startswith(("\n", ",")) or after.key == HOLE or after.case == "upper"
 
 
 def _continues(words: list[Word], at: int) -> bool:

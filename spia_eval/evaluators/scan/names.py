@@ -183,7 +183,17 @@ def _is_among_foreign_words(words: list[Word], at: int) -> bool:
     """A term in brackets, or a run of words that is too long for a name."""
     near = words[at - 3 : at + 4]
     strange = sum(word.case == "lower" and word.kind in _LIKELY for word in near)
-    return strange > 2 or any("(" in word.gap for word in words[at - 1 : at + 1])
+    return strange > 2 or _is_bracketed(words, at)
+
+
+def _is_bracketed(words: list[Word], at: int) -> bool:
+    """Strange words that open a bracket are a foreign term more often than a name."""
+    for first in range(at, at - 4, -1):
+        if "(" in words[first].gap:
+            return True
+        if words[first].gap not in (" ", "-", ", ") or words[first - 1].key in cues("stop"):
+            break
+    return False
 
 
 def _is_pair(first: Word, second: Word, initialled: bool, is_cased: bool) -> bool:
@@ -234,8 +244,7 @@ def _is_capitalised_name(words: list[Word], at: int, language: str) -> bool:
     if word.kind in _LISTED:
         return len(word.key) > 2 or paired or not word.opens_sentence
     if word.kind in _LIKELY:
-        # In brackets stands a foreign term more often than a name.
-        term = "(" in word.gap or (_is_term(word) and after.key not in cues("speaks"))
+        term = _is_bracketed(words, at) or (_is_term(word) and after.key not in cues("speaks"))
         return len(word.key) > 2 and not term and not _GLUED.search(word.text)
     acts = after.key in cues("after_name") and after.gap == " "
     if word.key in cues("organisation"):
