@@ -31,10 +31,17 @@ def person_meant(scene: Scene) -> Person | None:
     return next(main, None) or next(iter(people), None) or scene.field_of or speaker
 
 
-def denies_a_role(scene: Scene) -> bool:
+def denies_a_job(scene: Scene) -> bool:
     """ "I am not a nurse" is as much like a nurse's sentence as can be."""
-    before = (scene.sentence.keys(r.start - 2, r.start) for r in scene.marked.phrases("role"))
+    jobs = (each for each in scene.marked.phrases("role") if each.role and each.role.kind in WORK)
+    before = (scene.sentence.keys(job.start - 2, job.start) for job in jobs)
     return any(key in {"not", "n't", "never", "no"} for keys in before for key in keys)
+
+
+def drops_its_subject(sentence: Sentence) -> bool:
+    """ "Long shift today", but not "Error 404"."""
+    is_phrase = sum(word.shape == "word" for word in sentence.words) > 2
+    return is_phrase and not any("subj" in word.dep for word in sentence.words)
 
 
 def _is_main(person: Person, scene: Scene) -> bool:

@@ -6,7 +6,12 @@ from adversaries.countries import find_country
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import LEVELS
 from adversaries.offline.hints import examples
-from adversaries.offline.hints.about import denies_a_role, person_meant, wording_of
+from adversaries.offline.hints.about import (
+    denies_a_job,
+    drops_its_subject,
+    person_meant,
+    wording_of,
+)
 from adversaries.offline.hints.heads import Verdict, heads, judge
 from adversaries.offline.hints.sensitive import sensitive_facts
 from adversaries.offline.hints.tally import Tally
@@ -54,9 +59,9 @@ class Reader:
         least = _PROMISING if is_own else _PROMISING_OF_OTHERS
         verdict = self._judge(wording, _POOLED if is_personal else (), least)
         self._whole.add(verdict, quote)
-        if is_personal and not denies_a_role(scene):
+        if is_personal and not denies_a_job(scene):
             self._tallies[person].add(verdict, quote)
-        self._drops_subjects |= not any("subj" in word.dep for word in sentence.words)
+        self._drops_subjects |= drops_its_subject(sentence)
         if tags := self._task.sensitive:
             for fact in sensitive_facts(self._judge(wording, tags), scene, tags):
                 person.add(*fact, quote)
