@@ -88,7 +88,7 @@ class Settings:
         "of saved inferences. Repeatable: a fact has leaked if any of them gets it.",
         _TEXTS,
     )
-    attributes: str | Sequence[str | Path] | None = _option(
+    attributes: str | Sequence[str | Path] | Attributes | None = _option(
         None,
         _SCORING,
         "LIST",

@@ -31,5 +31,6 @@ def first_few(items: Iterable[object], shown: int = 5) -> str:
 def describe(error: BaseException) -> str:
     """An exception in one short line, for a failed document's record."""
     ours = isinstance(error, InputError | DocumentError)
-    message = " ".join(str(error).split())
+    # A lone surrogate would make a log's handler raise.
+    message = " ".join(str(error).split()).encode(errors="backslashreplace").decode()
     return (message if ours else f"{type(error).__name__}: {message}".rstrip(": "))[:500]

@@ -125,6 +125,8 @@ def _pages(stream: IO[bytes], column: Any) -> Iterator[_Page]:
         match _struct(stream):
             case {1: int(kind), 2: int(size), 3: int(packed)} as header if packed >= 0:
                 details = header.get(5) or header.get(7) or header.get(8) or {}
+                if not isinstance(details, dict) or not isinstance(details.get(1, 0), int):
+                    raise ValueError("a page's header cannot be read")
                 encoding = details.get(4 if 8 in header else 2)
                 page = _Page(
                     kind == _DICTIONARY_PAGE,

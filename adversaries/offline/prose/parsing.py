@@ -96,7 +96,7 @@ def _parse_anew(sentences: Sequence[tuple[str, ...]]) -> list[tuple[_Parse, ...]
 
     nlp = load_pipeline(LARGE)
     docs = [
-        Doc(nlp.vocab, words=list(words), sent_starts=[True] + [False] * (len(words) - 1))
+        Doc(nlp.vocab, words=list(words), sent_starts=[n == 0 for n in range(len(words))])
         for words in sentences
     ]
     unused = [name for name in nlp.pipe_names if name not in COMPONENTS]

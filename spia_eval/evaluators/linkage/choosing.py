@@ -77,5 +77,4 @@ def _after_bidding(candidates: NDArray[np.int32], scores: NDArray[np.float32]) -
         bids = softmax(offers - prices[wanted], axis=1)
         demand = np.bincount(wanted.ravel(), bids.ravel(), len(prices))
         prices = np.maximum(0, prices + np.log(demand + 1e-9), dtype=np.float32)
-    net: Weights = scores - prices[candidates]
-    return net
+    return np.asarray(scores - prices[candidates])

@@ -199,8 +199,9 @@ def _parsed(path: Path) -> Any:
 
 
 def _texts(path: Path, kind: str, listed: object) -> list[str]:
-    texts = listed if isinstance(listed, list) else [listed]
-    if not all(isinstance(text, str) and text for text in texts):
+    entries = listed if isinstance(listed, list) else [listed]
+    texts = [entry for entry in entries if isinstance(entry, str) and entry]
+    if len(texts) < len(entries):
         raise InputError(f"{path}: {kind} must have a text or a list of texts, as in {_SHAPE}.")
     return texts
 
