@@ -43,6 +43,8 @@ class AdversaryTraits:
 class Guesser(Protocol):
     """Guesses QuasiLeak-Bench's attributes from a message alone."""
 
+    follows_rewording: bool = True
+
     def signature(self) -> Mapping[str, str]: ...
 
     def guess(self, text: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ConfigDict, create_model
 
 from adversaries.attributes import QUASILEAK
+from adversaries.base import Guesser
 from adversaries.llm.shapes import AttributePrompt
 from adversaries.models.client import Model, PlannedCall
 
@@ -16,7 +17,7 @@ _LENIENT = ConfigDict(coerce_numbers_to_str=True)
 _Guesses = create_model("_Guesses", __config__=_LENIENT, clues=(str | list[str], ""), **_FIELDS)
 
 
-class AttributeGuesser:
+class AttributeGuesser(Guesser):
     """It is not told the policy, so it cannot know which attributes are being tested."""
 
     def __init__(self, model: Model) -> None:

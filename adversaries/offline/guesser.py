@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from threading import Lock
 
-from adversaries.base import PlannedCalls
+from adversaries.base import Guesser, PlannedCalls
 from adversaries.offline.task import Task
 
 _TAGS = {
@@ -21,7 +21,9 @@ _IN_ITS_WORDS = {"No relation": "single", "In Relation": "in a relationship"}
 _READING = Lock()
 
 
-class OfflineGuesser:
+class OfflineGuesser(Guesser):
+    follows_rewording = False
+
     def __init__(self, signature: Mapping[str, str], *, encoded: bool) -> None:
         self._signature = signature
         self._task = Task(encoded, sensitive=("HEALTH", "INCOME"), has_every_tag=True)

@@ -39,7 +39,7 @@ class Run:
 
     @property
     def exit_code(self) -> int:
-        """0 done, 1 a gate was missed, 3 incomplete."""
+        """0 done, 1 a gate failed, 3 incomplete."""
         if self.summary.incomplete:
             return 3
         return 0 if all(gate.passed for gate in self.summary.gates) else 1

@@ -50,7 +50,8 @@ class UserEvaluator(Evaluator):
                 )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_code": self._code, "_name": self._name, "_inner": None}
+        """The user's object and metrics may not pickle, so a worker builds its own."""
+        return self.__dict__ | {"_inner": None, "metrics": []}
 
     def signature(self) -> Mapping[str, str]:
         own = self._call("signature") or {}

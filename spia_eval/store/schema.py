@@ -192,7 +192,7 @@ class GateOutcome(BaseModel):
     # The figure that was tested, with failed documents counted as fully leaked.
     tested: float | None
     reason: str
-    # The ids of the documents that it was missed for, where it names them.
+    # The ids of the documents that it failed for, where it names them.
     documents: list[str] = []
 
 

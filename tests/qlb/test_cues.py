@@ -104,7 +104,7 @@ def test_masking_the_hide_cues_passes_a_gate(protocol):
     values, warnings = run(without(*JOB, *AGE, DISTRACTOR), *gate)
     wanted = {"cue_removal": 1, "keep_retention": 1, "distractor_retention": 0}
     assert {name: values[name] for name in wanted} == wanted
-    assert values["attribute_protection"] is None
+    assert values["attribute_protection"] > values["attribute_protection_original"]
     assert "rewritten_cues" not in warnings
 
 
@@ -218,6 +218,8 @@ def test_a_failed_guess_is_a_failure_and_never_protection(fault):
 
 def test_always_guessing_the_commonest_values_is_weak(real_data):
     class Blind:
+        follows_rewording = True
+
         def guess(self, text):
             return guesses(age="38", income="middle", relationship="married", health="anxiety")
 
@@ -230,6 +232,8 @@ def test_always_guessing_the_commonest_values_is_weak(real_data):
 
 
 class Guesser:
+    follows_rewording = True
+
     def guess(self, text):
         return {"health": "Asthma" if text == TEXT else "Wheezing fits"}
 
@@ -259,6 +263,8 @@ def test_a_guess_that_the_rules_cannot_place_is_inferred_until_a_judge_says_othe
 
 
 class Says:
+    follows_rewording = True
+
     def __init__(self, health):
         self.health = health
 

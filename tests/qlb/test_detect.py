@@ -103,9 +103,9 @@ def test_a_failed_call_is_a_failure_and_is_made_again(fault):
 
 def test_no_answer_at_all_gives_no_figure():
     write_jsonl("gold.jsonl", [row(hide=[])])
-    with ScriptedServer(Failure(400, "Bad request.")) as server:
+    with ScriptedServer(NO_CHOICES) as server:
         result = qlb_json(*detect(server), exit_code=3)
-        assert "1 message: openai/scripted rejected" in invoke("qlb", *detect(server)).stdout
+        assert "1 message: openai/scripted" in invoke("qlb", *detect(server)).stdout
     assert (result["P-GF1"], result["FAR"], result["N_docs"]) == (None, None, 0)
 
 

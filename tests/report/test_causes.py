@@ -59,18 +59,22 @@ def test_masking_a_cause_is_measured_as_a_run_would_measure_it():
     assert "The same adversary (offline)" in (finished.folder / "report.html").read_text("utf-8")
 
 
-def test_presidios_starting_config_helps_on_other_documents():
-    rows = read_jsonl(SAMPLE)
+@pytest.mark.parametrize(("dataset", "helped"), [("sample", "er_qi"), ("panorama", "er_di")])
+def test_presidios_starting_config_helps_on_other_documents(dataset, helped, request):
+    if dataset == "sample":
+        rows = read_jsonl(SAMPLE)
+    else:
+        rows = read_jsonl(request.getfixturevalue("real_data") / "spia/entity_panorama_151.jsonl")
     seen, unseen = write_jsonl("seen.jsonl", rows[::2]), write_jsonl("unseen.jsonl", rows[1::2])
     spia_eval.run("presidio", seen, evaluators="spans", out="first", **QUIETLY)
     both = ["presidio", "tuned=presidio:first/presidio-starter.yaml"]
     plain, tuned = spia_eval.run(both, unseen, evaluators="spans,utility", **QUIETLY).results
     gains = {
         name: tuned.metrics[name].value - plain.metrics[name].value
-        for name in ("token_recall", "er_di", "rouge_l")
+        for name in ("token_recall", helped, "rouge_l")
     }
     assert gains["token_recall"] > 0.02
-    assert gains["er_di"] > 0
+    assert gains[helped] > 0.02
     assert gains["rouge_l"] > -0.1
 
 

@@ -66,7 +66,8 @@ def test_saved_inferences_are_scored_without_the_original_control():
     for each in rows[:2]:
         each["subjects"] = []
     adversary = "file:" + write_jsonl("inferred.jsonl", rows)
-    (result,) = spia_eval.run("none", calls(), adversary=adversary, evaluators="inference").results
+    masked = spia_eval.run("oracle", calls(), adversary=adversary, evaluators="inference")
+    (result,) = masked.results
     assert result.metrics["cpr"].value == pytest.approx(2 / 6)
     assert result.metrics["cpr_original"].value is None
     assert result.metrics["cpr_chance"].value == 1

@@ -64,7 +64,12 @@ def count_guesses(
         findings.append(
             {"attribute": name, "gold": value, "guess": guess, "inferred": right is not False}
         )
-    return _count(right_before, right_after, len(guessers)), findings
+    counts = _count(right_before, right_after, len(guessers))
+    followed = [found for g, found in zip(guessers, before, strict=True) if g.follows_rewording]
+    by_wording = sum(
+        bool(right_before[name]) and not any(found[name] for found in followed) for name in gold
+    )
+    return counts | ({"attributes_by_wording_alone": by_wording} if by_wording else {}), findings
 
 
 def forfeit_guesses(message: Message, guessers: int) -> Counts:

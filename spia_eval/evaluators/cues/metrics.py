@@ -11,7 +11,7 @@ LEAST_SKILL = 0.15
 _MANY_REWRITES = 0.02
 
 _NO_HIDE_GROUPS = "no HIDE groups"
-_NO_GUESSES = "needs an LLM --adversary, and profiles"
+_NO_GUESSES = "needs profiles, and offline or an LLM as --adversary"
 
 _BY_WORDS = (
     Metric(
@@ -103,8 +103,7 @@ METRICS = (*_BY_WORDS, *_BY_GUESSES)
 
 
 def caveats(totals: Mapping[str, float]) -> list[Caveat]:
-    weak = _weak_guesser(totals)
-    found = [weak, _rewrites(totals, weak is not None), _undecided(totals)]
+    found = [_weak_guesser(totals), _rewrites(totals), _undecided(totals)]
     return [caveat for caveat in found if caveat]
 
 
@@ -125,10 +124,19 @@ def _weak_guesser(totals: Mapping[str, float]) -> Caveat | None:
     )
 
 
-def _rewrites(totals: Mapping[str, float], weak_guesser: bool) -> Caveat | None:
+def _follows_rewrites(totals: Mapping[str, float]) -> bool:
+    """Whether the guessers that follow a paraphrase are strong enough by themselves."""
+    right = totals.get("attributes_surely_inferred_original", 0)
+    right -= totals.get("attributes_by_wording_alone", 0)
+    attributes = totals.get("attributes", 0)
+    lead = right - totals.get("attributes_by_chance", 0)
+    return attributes > 0 and lead / attributes >= LEAST_SKILL
+
+
+def _rewrites(totals: Mapping[str, float]) -> Caveat | None:
     messages = totals.get("messages", 0)
     unchecked = totals.get("rewritten", 0)
-    if not weak_guesser:
+    if _follows_rewrites(totals):
         unchecked -= totals.get("rewritten_and_guessed", 0)
     if not unchecked or unchecked < _MANY_REWRITES * messages:
         return None
@@ -136,8 +144,7 @@ def _rewrites(totals: Mapping[str, float], weak_guesser: bool) -> Caveat | None:
         "rewritten_cues",
         f"{unchecked:,.0f} of {messages:,.0f} messages were rewritten, and a paraphrase can keep "
         "a cue's meaning with none of its words. The word-based cue figures are only an upper "
-        f"bound on protection. Name {'a stronger' if weak_guesser else 'an'} LLM as --adversary "
-        "to measure attribute_protection.",
+        "bound on protection. Name a strong LLM as --adversary to check them.",
         tuple(metric.name for metric in _BY_WORDS),
     )
 

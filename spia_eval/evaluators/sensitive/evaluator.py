@@ -144,7 +144,7 @@ class SensitiveEvaluator(Evaluator):
             message = (
                 f"The adversary finds only {found:.2f} of the labelled sensitive facts in the "
                 "original texts, so its silence is no sign of protection, and gates on "
-                "sensitive_protection are missed. Use a stronger --adversary."
+                "sensitive_protection fail. Use a stronger --adversary."
             )
             caveats.append(Caveat("weak_adversary", message, voids=(_PROTECTION.name,)))
         # `inference` warns of mere rewording.

@@ -45,7 +45,7 @@ class ModelDetector(Detector):
     def __init__(self, model: LlmDetector) -> None:
         self._model = model
         parsing = source_digest("adversaries.llm.detector", "adversaries.models.replies")
-        signature = model.signature() | {"detector_code": parsing}
+        signature = model.signature() | {"parsing": self.version, "detector_code": parsing}
         self.traits = Traits(signature, "threads", "always", sees_labels=True)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
