@@ -3,7 +3,7 @@
 import json
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -11,31 +11,20 @@ from pathlib import Path
 
 from adversaries.support.cache import cache_folder, digest
 from adversaries.support.errors import DocumentError
-from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.anonymizers.registry import Method
-from spia_eval.documents import Document, Output, longest_output
+from spia_eval.documents import Document, Output
 from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.signature import method_signature
+from spia_eval.runs.work import anonymize_each
 
 log = logging.getLogger(__name__)
 
 _UNFINISHED = "unfinished"
 # Stored outputs that are made again, to tell whether a program or a service is still the same.
 _SPOT_CHECKS = 3
-
-
-def _anonymize(anonymizer: Anonymizer, batch: list[Document]) -> Iterator[Output | DocumentError]:
-    for answer, document in zip(anonymizer.anonymize(batch), batch, strict=True):
-        limit = longest_output(document.text)
-        if isinstance(answer, Output) and len(answer.text) > limit:
-            answer = DocumentError(
-                f"its output has {len(answer.text):,} characters, "
-                f"and the limit for a text of this length is {limit:,}"
-            )
-        yield answer
 
 
 def _load(stored: str) -> Output:
@@ -58,7 +47,7 @@ class Anonymizing:
         store = self._store(identity, plan, cleanup)
         self._stage = Stage(
             f"Running {method.label}",
-            partial(_anonymize, anonymizer),
+            partial(anonymize_each, anonymizer),
             anonymizer.traits.execution,
             characters=lambda document: len(document.text),
             caching=None

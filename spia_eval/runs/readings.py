@@ -1,7 +1,7 @@
 """The adversaries' stage: what they infer from outputs and originals, and the chance control."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,16 +11,15 @@ from adversaries.support.errors import DocumentError
 from adversaries.text.undisguised import Infer, read_undisguised
 from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.documents import Document
-from spia_eval.execution.executors import Caching, Stage, halving
+from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.rounds import Block
-from spia_eval.runs.trial import PackedReadings, Trial, pack_people
+from spia_eval.runs.trial import Trial
+from spia_eval.runs.work import PackedReadings, Reading, pack_people, read_one_by_one, read_together
 
 SHUFFLES = 5
-# The people inferred from one text, packed.
-Reading = str
 
 
 class _Round(NamedTuple):
@@ -46,7 +45,7 @@ class Reader:
         caching = Caching[str, Reading](store, lambda text: [identity, text], str, str)
         self._stage: Stage[str, Reading] = Stage(
             f"Inferring who the people are ({name})",
-            partial(_one_by_one if traits.execution == "inline" else _read, read),
+            partial(read_one_by_one if traits.execution == "inline" else read_together, read),
             traits.execution,
             characters=len,
             caching=caching if traits.cached else None,
@@ -71,15 +70,6 @@ class Reader:
             [by_text[trial.record.output or ""] for trial in trials],
             {each.id: by_text[each.text] for each in documents},
         )
-
-
-def _read(read: Infer, texts: list[str]) -> list[Reading]:
-    return list(map(pack_people, read(texts)))
-
-
-def _one_by_one(read: Infer, texts: list[str]) -> Iterator[Reading | DocumentError]:
-    for text in texts:
-        yield from halving(partial(_read, read), [text])
 
 
 def infer(

@@ -1,35 +1,21 @@
 """The evaluators' stage."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
-from adversaries.base import AdversaryTraits, Execution
+from adversaries.base import Execution
 from adversaries.support.cache import digest, source_digest
-from adversaries.support.errors import DocumentError, InputError, describe
-from spia_eval.documents import Document, Output
-from spia_eval.evaluators.base import Case, Evaluation, Evaluator, Readings, applies
+from adversaries.support.errors import DocumentError
+from spia_eval.documents import Document
+from spia_eval.evaluators.base import Evaluation, Evaluator, applies
 from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.trial import PackedReadings, Trial, unpack_people
+from spia_eval.runs.trial import Trial
+from spia_eval.runs.work import PackedCase, Scores, due_for, evaluate_each
 from spia_eval.store.schema import Record, StoredEvaluation
-
-
-class _PackedCase(NamedTuple):
-    document: Document
-    output: Output
-    readings: Sequence[PackedReadings]
-    rewritten: bool
-
-
-class _Scores(NamedTuple):
-    # JSON: by evaluator, the fields of its Evaluation, or why it failed.
-    packed: str
-    failed: bool = False
 
 
 def scorings_of(plan: Plan, scheduler: Scheduler) -> "list[Scoring]":
@@ -48,9 +34,9 @@ class Scoring:
         self._evaluators, self._scheduler = evaluators, scheduler
         self._reads = any(each.reads for each in evaluators)
         names = ", ".join(each.name for each in evaluators)
-        self._stage: Stage[_PackedCase, _Scores] = Stage(
+        self._stage: Stage[PackedCase, Scores] = Stage(
             f"Scoring {names}",
-            partial(_evaluate_each, evaluators, plan.context.adversaries),
+            partial(evaluate_each, evaluators, plan.context.adversaries),
             execution,
             characters=lambda case: len(case.document.text),
             # A model's replies are stored by the client, and a user's code can change unseen.
@@ -61,14 +47,14 @@ class Scoring:
     def evaluate(self, trials: Sequence[Trial]) -> Steps[None]:
         ready, cases = [], []
         for trial in trials:
-            if trial.output and _due(self._evaluators, trial):
+            if trial.output and self._due(trial):
                 ready.append(trial)
                 readings = trial.readings if self._reads else ()
-                cases.append(_PackedCase(trial.document, trial.output, readings, trial.rewritten))
+                cases.append(PackedCase(trial.document, trial.output, readings, trial.rewritten))
         answers = yield from self._scheduler.steps(self._stage, cases)
         for trial, answer in zip(ready, answers, strict=True):
             if isinstance(answer, DocumentError):
-                due = _due(self._evaluators, trial)
+                due = self._due(trial)
                 trial.record.errors |= {each.name: str(answer) for each in due}
                 continue
             for name, score in json.loads(answer.packed).items():
@@ -81,9 +67,8 @@ class Scoring:
             for evaluator in self._evaluators:
                 _charge_failure(evaluator, trial.record, trial.document)
 
-
-def _due(evaluators: Sequence[Evaluator], case: Trial | _PackedCase) -> list[Evaluator]:
-    return [e for e in evaluators if applies(e, case.document) and (case.readings or not e.reads)]
+    def _due(self, trial: Trial) -> list[Evaluator]:
+        return due_for(self._evaluators, trial.document, read=bool(trial.readings))
 
 
 def store_evaluation(record: Record, name: str, evaluation: Evaluation) -> None:
@@ -98,44 +83,6 @@ def store_evaluation(record: Record, name: str, evaluation: Evaluation) -> None:
     record.evaluations[name] = StoredEvaluation(counts=evaluation.counts, findings=findings)
 
 
-def _evaluate_each(
-    evaluators: Sequence[Evaluator],
-    adversaries: Mapping[str, AdversaryTraits],
-    batch: list[_PackedCase],
-) -> Iterator[_Scores]:
-    for evaluator in evaluators:
-        if not batch or any(applies(evaluator, case.document) for case in batch):
-            evaluator.load()
-    for case in batch:
-        readings = [
-            Readings(
-                unpack_people(packed.output),
-                None if packed.original is None else unpack_people(packed.original),
-                list(map(unpack_people, packed.other_documents)),
-                traits,
-                name,
-            )
-            for packed, (name, traits) in zip(case.readings, adversaries.items(), strict=False)
-        ]
-        earlier: dict[str, Evaluation] = {}
-        shared = Case(case.document, case.output, readings, case.rewritten, earlier)
-        scores = {
-            each.name: _score(each, shared if each.reads else replace(shared, readings=()), earlier)
-            for each in _due(evaluators, case)
-        }
-        yield _Scores(json.dumps(scores), any(isinstance(each, str) for each in scores.values()))
-
-
-def _score(evaluator: Evaluator, case: Case, earlier: dict[str, Evaluation]) -> list[object] | str:
-    try:
-        done = earlier[evaluator.name] = evaluator.evaluate(case)
-    except (InputError, OSError):
-        raise
-    except Exception as error:
-        return describe(error)
-    return [done.counts, dict(done.findings), done.failure, done.unchecked]
-
-
 def _charge_failure(evaluator: Evaluator, record: Record, document: Document) -> None:
     scored = record.evaluations.get(evaluator.name)
     whole = (
@@ -147,14 +94,14 @@ def _charge_failure(evaluator: Evaluator, record: Record, document: Document) ->
         record.forfeits[evaluator.name] = {name: n for name, n in forfeit if name not in kept}
 
 
-def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[_PackedCase, _Scores]:
+def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[PackedCase, Scores]:
     settings, context = plan.settings, plan.context
     parts: list[object] = [[each.name, dict(each.signature())] for each in evaluators]
     if any(each.guesses for each in evaluators):
         parts += [dict(each.signature()) for each in context.guessers]
     if any(each.reads for each in evaluators):
         parts += [dict(settings.chosen_attributes.signature()), repr(context.adversaries)]
-    code = source_digest("spia_eval.evaluators", __name__, "adversaries", "qlb")
+    code = source_digest("spia_eval.evaluators", "spia_eval.runs.work", "adversaries", "qlb")
     identity = digest([settings.mode, settings.protocol, parts, code])
     return Caching(
         StoredAnswers("evaluations", reuse=settings.cache),
@@ -168,5 +115,5 @@ def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[_PackedCase
             case.rewritten,
         ],
         dump=lambda scores: None if scores.failed else scores.packed,
-        load=_Scores,
+        load=Scores,
     )
