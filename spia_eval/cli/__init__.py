@@ -65,8 +65,10 @@ def main() -> None:
             # Python would wait for the calls that are still in flight.
             sys.stdout.flush()
             os._exit(int(stop.code))
+        # Nor need it look for garbage as it ends.
+        gc.freeze()
         raise
     except Exception:
-        # Python's own exit code, 1, would read as a missed gate.
+        # Python's own exit code, 1, would read as a failed gate.
         traceback.print_exc()
         sys.exit(INTERNAL_ERROR)

@@ -36,8 +36,14 @@ from spia_eval.execution.executors import (
 _BYTES_PER_WORKER = 1_200_000_000
 _LOADING_SECONDS = 900
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-# loky would take a model that loads late for a leak, and replace its worker.
-_ENVIRONMENT = {"PYTHONHASHSEED": "0", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    # loky would take a model that loads late for a leak, and replace its worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+    # Dask has glibc hand memory back at once, so that every matrix would be paged in anew.
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+}
 # Large enough for spaCy to batch well, small enough to keep every core busy to the end.
 _BATCH_CHARACTERS = 12_000
 _BATCH_ITEMS = 100
