@@ -12,7 +12,7 @@ from adversaries.offline.phrases.phrase import Marked
 
 # The least chance that a sentence reveals the tag, for a certainty of 2, 3 and 4. An audit takes
 # its labels from 3 up, so the margin below keeps one from being lost to a masked name beside it.
-_CHANCES = (0.3, 0.4, 0.85)
+_CHANCES = (0.3, 0.45, 0.85)
 _TELLING_TERM = 0.08
 _BEFORE_A_BIRTHPLACE = frozenset({"in", "from", "of", "is", "near", "outside", ":", ","})
 # What someone can be called: "I am Navajo", "a lifelong Quaker".
