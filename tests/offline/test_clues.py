@@ -35,6 +35,9 @@ from tests.offline.texts import profiles, read, someone
         ("His driver's license #D123-4567-89 expired.", "DRIVER_LICENSE_NUMBER", "D123-4567-89"),
         ("Her passport (no. AB 123456) was kept.", "PASSPORT_NUMBER", "AB 123456"),
         ("Being a 45 year old mom isn't easy.", "AGE", "45"),
+        ("The fault was reported by ingrid_84 on Monday.", "NAME", "Ingrid"),
+        ("My order never came. (omar1977)", "NAME", "Omar"),
+        ("A user called lauraweber asks for a refund.", "NAME", "Laura Weber"),
         ("I work in IT.", "OCCUPATION", "IT specialist"),
         ("I drive a taxi.", "OCCUPATION", "Taxi driver"),
         ("Lena Fox has been with Zentrova since 2019.", "AFFILIATION", "Zentrova"),
@@ -128,3 +131,9 @@ def test_a_number_of_nobodys_is_a_strangers_and_perhaps_the_authors():
             "X1234567",
             certainty,
         )
+
+
+@pytest.mark.parametrize("word", ["python3", "covid19", "max_retries", "utf8mb4", "JavaScript"])
+def test_a_technical_word_is_no_user_name(word):
+    people = read(f"I think {word} is the cause of the fault.")
+    assert [fact for each in people for fact in each.attributes if fact.tag == "NAME"] == []

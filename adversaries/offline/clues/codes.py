@@ -64,12 +64,15 @@ def _owners(scene: Scene, index: int, tag: str, quote: str) -> list[tuple[Person
     for at in reversed(range(max(0, index - code_kinds.REACH), index)):
         if (people := scene.people_at(at)) and _is_holder(scene, at, index):
             return [(people[0], 5 if index - at <= _CLOSE else 3)]
+    is_contact = tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"}
     if person := _likely_owner(scene, index, tag):
-        return [(person, 3)]
+        # Whoever is named beside an identity number may only be dealing with it.
+        is_doubtful = not is_contact and person is not cast.lead
+        return [(person, 3), *([(cast.new(f"the person with {quote}"), 2)] if is_doubtful else [])]
     if cast.signed or (cast.record and sentence.label and len(sentence) <= code_kinds.REACH):
         return [(cast.topic(), 4)]
     stranger = cast.new(f"the {_noun_before(scene, index)} with {quote}")
-    hunch = 2 if tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"} else 1
+    hunch = 2 if is_contact else 1
     return [(stranger, 4), *([(cast.speaker, hunch)] if cast.speaker else [])]
 
 

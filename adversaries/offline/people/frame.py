@@ -12,6 +12,7 @@ from adversaries.offline.phrases.phrase import Marked, Phrase
 
 _LONGEST_CLOSING = 4
 _SURNAME_LABELS = frozenset({"last name", "family name", "surname"})
+_BYLINES = [[verb, "by"] for verb in ("posted", "written", "sent", "submitted")]
 _DASHES = frozenset({"-", "–", "—"})
 
 
@@ -123,11 +124,25 @@ def _read_signature(scene: Scene) -> None:
     has_mark = sentence[start].key in _DASHES or (bool(closings) and sentence[start].key == ",")
     start += has_mark
     name = scene.marked.at(start, "name", "handle", "proper")
+    if byline := _byline(scene.marked):
+        name, has_mark = byline, True
     if name and (has_mark or cast.signing) and _is_signature(scene, name):
         name.kind = "handle" if name.kind == "handle" else "name"
         _link(scene, name, cast.author())
         cast.record, cast.signed = cast.author(), True
     cast.signing = bool(closings) and start == len(sentence) <= _LONGEST_CLOSING
+
+
+def _byline(marked: Marked) -> Phrase | None:
+    """A user name that ends a sentence in brackets, or after "posted by"."""
+    sentence = marked.sentence
+    for handle in marked.phrases("handle")[-1:]:
+        before, after = sentence.keys(handle.start - 2, handle.start), sentence[handle.end].key
+        if len(sentence) - handle.end <= 1 and (
+            (before[-1:] == ["("] and after == ")") or before in _BYLINES
+        ):
+            return handle
+    return None
 
 
 def _is_signature(scene: Scene, name: Phrase) -> bool:
