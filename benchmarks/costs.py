@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,6 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
@@ -67,10 +67,14 @@ def texts_of(dataset: str) -> list[dict]:
     return [{"id": each.id, "text": each.text} for each in open_dataset(dataset).documents()]
 
 
-def posts(size: int) -> str:
-    """PANORAMA's, repeated and numbered, so that none is served from another's stored result."""
-    numbered = enumerate(islice(cycle(texts_of("panorama")), size))
-    return write("posts.jsonl", ({"id": n, "text": f"{p['text']} (post {n})"} for n, p in numbered))
+def short_texts(size: int, skip: int = 0) -> str:
+    """Posts, comments and judgments' paragraphs. None repeats, since a sentence is read once."""
+    part = Path(os.environ.get("SPIA_EVAL_DATA", ""), "synthpai/dev_150.jsonl")
+    long = texts_of("tab") + texts_of(str(part) if part.is_file() else "synthpai")
+    texts = {line.strip() for row in long for line in row["text"].splitlines() if len(line) > 40}
+    pool = sorted(texts | {row["text"] for row in texts_of("panorama")})
+    chosen = random.Random(0).sample(pool, skip + size)[skip:]
+    return write("short.jsonl", ({"id": n, "text": text} for n, text in enumerate(chosen)))
 
 
 @contextmanager

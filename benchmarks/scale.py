@@ -2,13 +2,13 @@
 
     python -m benchmarks.scale [client] [million]
 
-Needs PANORAMA (downloaded, or under SPIA_EVAL_DATA), the `test` extra, and 5 GB of disk.
+Needs the datasets (downloaded, or under SPIA_EVAL_DATA), the `test` extra, and 5 GB of disk.
 """
 
 import sys
 from pathlib import Path
 
-from benchmarks.costs import dask_cluster, family, in_scratch_folder, posts, spia_eval, write
+from benchmarks.costs import dask_cluster, family, in_scratch_folder, short_texts, spia_eval, write
 
 CHEAP_METHOD = r"""
 import re
@@ -20,7 +20,7 @@ def mask(text):
 
 def client() -> None:
     """The difference between two sizes leaves out what is paid once."""
-    sizes, costs = (1_000, 7_000), []
+    sizes, costs = (1_000, 4_400), []
     with dask_cluster(2) as (address, scheduler, workers):
 
         def cpu_seconds() -> list[float]:
@@ -28,15 +28,15 @@ def client() -> None:
             return [sum(sum(each.cpu_times()[:2]) for each in group) for group in groups]
 
         audit = ("--method", "presidio", "--no-cache", "--scheduler", address)
-        spia_eval("audit", posts(300), *audit)
-        for size in sizes:
-            before, cost = cpu_seconds(), spia_eval("audit", posts(size), *audit)
+        spia_eval("audit", short_texts(150), *audit)
+        for size, used in zip(sizes, (150, 150 + sizes[0]), strict=True):
+            before, cost = cpu_seconds(), spia_eval("audit", short_texts(size, used), *audit)
             theirs = [now - then for now, then in zip(cpu_seconds(), before, strict=True)]
             costs.append((cost.own_cpu_seconds, *theirs))
     own, scheduling, working = (
         1000 * (large - small) / (sizes[1] - sizes[0]) for small, large in zip(*costs, strict=True)
     )
-    print(f"CPU for a post: client {own:.2f} ms, scheduler {scheduling:.2f}, workers {working:.1f}")
+    print(f"CPU for a text: client {own:.2f} ms, scheduler {scheduling:.2f}, workers {working:.1f}")
     print(f"One client feeds {working / own:.0f} workers, and took {cost.own_gigabytes:.2f} GB")
 
 

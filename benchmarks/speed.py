@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed [main] [audit] [long]
 
-Needs TAB and PANORAMA (downloaded, or under SPIA_EVAL_DATA), the `test` extra, and a git clone.
+Needs the datasets (downloaded, or under SPIA_EVAL_DATA), the `test` extra, and a git clone.
 """
 
 import json
@@ -17,7 +17,7 @@ from benchmarks.costs import (
     dask_cluster,
     in_scratch_folder,
     measure,
-    posts,
+    short_texts,
     spia_eval,
     texts_of,
     write,
@@ -63,10 +63,10 @@ def audits() -> None:
     archive = ["git", "-C", PLAIN.parents[1], "archive", "-o", Path("earlier.tar").resolve()]
     subprocess.run([*archive, EARLIER], check=True)
     shutil.unpack_archive("earlier.tar", "earlier")
-    audit = ("audit", posts(3_000), "--method", "presidio", "--no-cache")
+    audit = ("audit", short_texts(3_000), "--method", "presidio", "--no-cache")
     earlier = spia_eval(*audit, code=Path("earlier").resolve())
-    show(f"An audit of 3,000 posts at {EARLIER}", earlier)
-    show("An audit of 3,000 posts", spia_eval(*audit), EARLIER, earlier)
+    show(f"An audit of 3,000 short texts at {EARLIER}", earlier)
+    show("An audit of 3,000 short texts", spia_eval(*audit), EARLIER, earlier)
 
 
 def long_texts() -> None:

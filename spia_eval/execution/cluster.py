@@ -76,6 +76,7 @@ class Cluster:
                 [task] * len(calls),
                 *zip(*calls, strict=True),
                 key=[f"spia-eval-{name}-{position}" for position in range(len(calls))],
+                pure=False,  # Or Dask would hash every batch.
             )
         return self._results(futures)
 

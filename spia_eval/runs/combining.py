@@ -6,16 +6,16 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import IO
+from itertools import starmap
+from typing import IO, Any
 
 from adversaries.support.cache import cache_folder
 from adversaries.support.errors import InputError
 from spia_eval.evaluators.base import Evaluation, Evaluator
 from spia_eval.runs.scoring import store_evaluation
 from spia_eval.store.folder import record_from_json, record_to_json
-from spia_eval.store.schema import Record, StoredEvaluation
+from spia_eval.store.schema import Record
 
-_WAITING = StoredEvaluation(counts={})
 _SIZE_BYTES = 8
 
 
@@ -32,31 +32,44 @@ def combined(records: Iterable[Record], evaluators: Sequence[Evaluator]) -> Iter
 
         waiting, first_steps = spool(), dict[tuple[str, str, str], IO[bytes]]()
         for record in records:
-            for name in by_name.keys() & record.evaluations.keys():
-                if (row := (name, record.dataset, record.method)) not in first_steps:
-                    first_steps[row] = spool()
-                first, record.evaluations[name] = record.evaluations[name], _WAITING
-                packed = marshal.dumps([first.counts, first.findings, record.errors.get(name)])
-                first_steps[row].write(len(packed).to_bytes(_SIZE_BYTES) + packed)
-            waiting.write(f"{record_to_json(record)}\n".encode())
+            scored: dict[str, Any] = {}
+            for name, each in record.evaluations.items():
+                scored[name] = None if name in by_name else (each.counts, each.findings)
+                if name in by_name:
+                    if (row := (name, record.dataset, record.method)) not in first_steps:
+                        first_steps[row] = spool()
+                    _write(first_steps[row], [each.counts, each.findings, record.errors.get(name)])
+            # They are most of a record, and marshal is several times as fast as JSON.
+            record.evaluations = {}
+            _write(waiting, [record_to_json(record), scored])
         finals = {
             row: iter(by_name[row[0]].combine(partial(_evaluations, file)))
             for row, file in first_steps.items()
         }
-        waiting.seek(0)
-        for record in map(record_from_json, waiting):
-            for name in by_name.keys() & record.evaluations.keys():
-                if (final := next(finals[name, record.dataset, record.method], None)) is None:
+        for line, scored in _read(waiting):
+            record = record_from_json(line.encode())
+            for name, kept in scored.items():
+                row = name, record.dataset, record.method
+                if (final := Evaluation(*kept) if kept else next(finals[row], None)) is None:
                     raise InputError(f"`combine` of {name} gave too few evaluations.")
                 store_evaluation(record, name, final)
             yield record
 
 
 def _evaluations(file: IO[bytes]) -> Iterator[Evaluation]:
+    return starmap(Evaluation, _read(file))
+
+
+def _write(file: IO[bytes], value: list[Any]) -> None:
+    packed = marshal.dumps(value)
+    file.write(len(packed).to_bytes(_SIZE_BYTES) + packed)
+
+
+def _read(file: IO[bytes]) -> Iterator[Any]:
     """Several readers may be part way through one file at once."""
     position, end = 0, file.seek(0, os.SEEK_END)
     while position < end:
         file.seek(position)
         size = int.from_bytes(file.read(_SIZE_BYTES))
         position += _SIZE_BYTES + size
-        yield Evaluation(*marshal.loads(file.read(size)))
+        yield marshal.loads(file.read(size))

@@ -1,8 +1,12 @@
 """The evaluators' stage."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
+
+from pydantic_core import from_json
 
 from adversaries.base import Execution
 from adversaries.support.cache import digest, source_digest
@@ -14,7 +18,7 @@ from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.trial import Trial
-from spia_eval.runs.work import PackedCase, Scores, due_for, evaluate_each
+from spia_eval.runs.work import PackedCase, PackedReadings, Scores, due_for, evaluate_each
 from spia_eval.store.schema import Record, StoredEvaluation
 
 
@@ -57,7 +61,7 @@ class Scoring:
                 due = self._due(trial)
                 trial.record.errors |= {each.name: str(answer) for each in due}
                 continue
-            for name, score in json.loads(answer.packed).items():
+            for name, score in _unpacked(answer).items():
                 if isinstance(score, str):
                     trial.record.errors[name] = score
                     self._scheduler.report_first_failure(f"Scoring {name}", score)
@@ -69,6 +73,14 @@ class Scoring:
 
     def _due(self, trial: Trial) -> list[Evaluator]:
         return due_for(self._evaluators, trial.document, read=bool(trial.readings))
+
+
+def _unpacked(scores: Scores) -> Any:
+    """pydantic is twice as fast as `json`, but cannot hold a lone surrogate."""
+    try:
+        return from_json(scores.packed)
+    except ValueError:
+        return json.loads(scores.packed)
 
 
 def store_evaluation(record: Record, name: str, evaluation: Evaluation) -> None:
@@ -111,9 +123,15 @@ def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[PackedCase,
             case.document.person,
             case.output.text,
             case.output.spans,
-            case.readings,
+            list(map(_hashed, case.readings)),
             case.rewritten,
         ],
         dump=lambda scores: None if scores.failed else scores.packed,
         load=Scores,
     )
+
+
+def _hashed(readings: PackedReadings) -> str:
+    """Each is a line of JSON already, and quoting it as JSON again is slow."""
+    lines = [readings.output, readings.original or "", *readings.other_documents]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
