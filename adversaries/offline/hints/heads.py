@@ -93,17 +93,22 @@ class Heads:
         self._terms = Terms(Term(tuple(words.split()), *rest) for words, *rest in about["terms"])
         self._rows = {gram: row for row, gram in enumerate(about["grams"])}
         self._layers = {False: Layer(arrays, "words"), True: Layer(arrays, "encoded")}
+        # A promising sentence is judged again at once, with the encoder.
+        self._features = lru_cache(maxsize=1)(self._features_of)
 
     def judge(self, sentence: str, *, encoded: bool) -> Verdict:
+        vector, rows, weight, terms = self._features(sentence)
+        if encoded:
+            vector = np.concatenate([vector, encode([sentence])[0] - self.centre])
+        logits = self._layers[encoded].logits(vector, rows, weight)
+        return self._verdict(logits, terms, encoded=encoded)
+
+    def _features_of(self, sentence: str) -> tuple[Vector, list[int], float, list[Term]]:
         words = words_of(sentence)
         terms = list(self._terms.find(words))
         found = grams(words, terms)
-        vector = meaning(words)
-        if encoded:
-            vector = np.concatenate([vector, encode([sentence])[0] - self.centre])
         rows = [self._rows[gram] for gram in found if gram in self._rows]
-        logits = self._layers[encoded].logits(vector, rows, gram_weight(len(found)))
-        return self._verdict(logits, [term for _, term in terms], encoded=encoded)
+        return meaning(words), rows, gram_weight(len(found)), [term for _, term in terms]
 
     def _verdict(self, logits: Vector, terms: list[Term], *, encoded: bool) -> Verdict:
         first = 2 * len(self.tags)
