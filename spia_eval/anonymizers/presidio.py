@@ -14,7 +14,7 @@ from spia_eval.documents import Document, Output
 from spia_eval.settings import Settings
 
 _CODE = (
-    *(f"{__name__}{part}" for part in ("", "_config", "_engine", "_operators")),
+    *(f"{__name__}{part}" for part in ("", "_config", "_engine", "_nlp", "_operators")),
     "adversaries.text.pieces",
 )
 

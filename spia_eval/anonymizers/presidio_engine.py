@@ -8,25 +8,17 @@ from typing import Any
 import tldextract
 from presidio_analyzer import AnalyzerEngineProvider
 from presidio_analyzer.input_validation import ConfigurationValidator
-from presidio_analyzer.nlp_engine import NlpEngine, NlpEngineProvider, SpacyNlpEngine
+from presidio_analyzer.nlp_engine import NlpEngine, NlpEngineProvider
 from presidio_analyzer.predefined_recognizers import EmailRecognizer
 from presidio_analyzer.recognizer_registry import RecognizerRegistryProvider
 from pydantic import ValidationError
 
-from adversaries.models.pipelines import load_pipeline
 from adversaries.support.errors import InputError, describe, unknown_name
 from adversaries.text.letters import replace_surrogates
 from spia_eval.anonymizers.base import LabelledSpan
 from spia_eval.anonymizers.presidio_config import PresidioConfig
+from spia_eval.anonymizers.presidio_nlp import SharedPipelines
 from spia_eval.anonymizers.presidio_operators import Operators
-
-
-class _SharedPipelines(SpacyNlpEngine):
-    """Presidio would start a download, and exit, where a pipeline is not installed."""
-
-    def load(self) -> None:
-        pipelines = {each["lang_code"]: load_pipeline(each["model_name"]) for each in self.models}
-        self.nlp = pipelines  # type: ignore[assignment]
 
 
 class _OfflineEmailRecognizer(EmailRecognizer):
@@ -46,7 +38,7 @@ class _Provider(AnalyzerEngineProvider):
 
     def _load_nlp_engine(self) -> NlpEngine:
         nlp = self.configuration.get("nlp_configuration")
-        return NlpEngineProvider((_SharedPipelines,), nlp_configuration=nlp).create_engine()
+        return NlpEngineProvider((SharedPipelines,), nlp_configuration=nlp).create_engine()
 
 
 class Engine:
@@ -79,15 +71,12 @@ class Engine:
 
     def process(self, texts: list[str]) -> list[tuple[str, list[LabelledSpan]]]:
         """Each text anonymized, with the analyzer's spans."""
-        parsed = self._analyzer.nlp_engine.process_batch(
-            [replace_surrogates(text) for text in texts],
-            self._language,
-            batch_size=max(1, len(texts)),
-        )
-        processed = []
-        for text, (readable, artifacts) in zip(texts, parsed, strict=True):
+        readable, engine = list(map(replace_surrogates, texts)), self._analyzer.nlp_engine
+        assert isinstance(engine, SharedPipelines)
+        processed, parsed = [], engine.artifacts(readable, self._language)
+        for text, shown, artifacts in zip(texts, readable, parsed, strict=True):
             results = self._analyzer.analyze(
-                readable, self._language, nlp_artifacts=artifacts, **self._request
+                shown, self._language, nlp_artifacts=artifacts, **self._request
             )
             spans = sorted((result.start, result.end, result.entity_type) for result in results)
             replaced = self._operators.apply(text, (result.to_dict() for result in results))

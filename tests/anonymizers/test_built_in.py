@@ -47,6 +47,18 @@ def test_long_and_odd_texts_keep_true_offsets():
         assert record.output == record.text.replace("Maria Gonzalez", "<PERSON>")
 
 
+def test_presidio_finds_a_context_word_by_its_lemma():
+    Path("cages.yaml").write_text(
+        "default_score_threshold: 0.4\nentities: [CAGE]\nrecognizers:\n"
+        "- {name: Cages, supported_entity: CAGE, supported_languages: [{language: en, context: "
+        "[mouse]}], patterns: [{name: code, regex: 'qq[0-9]+', score: 0.1}]}\n"
+    )
+    rows = [row(kept, "qq71", before=f"The {kept} are in ", after=".") for kept in ("mice", "cats")]
+    run = score_spans("presidio:cages.yaml", write_jsonl("texts.jsonl", rows))
+    outputs = [record.output for record in run.records()]
+    assert outputs == ["The mice are in <CAGE>.", "The cats are in qq71."]
+
+
 def test_a_presidio_configuration_changes_the_output_and_the_signature():
     Path("places.yaml").write_text("entities: [LOCATION]\n")
     Path("invoices.yaml").write_text(
