@@ -64,9 +64,11 @@ def audits() -> None:
     subprocess.run([*archive, EARLIER], check=True)
     shutil.unpack_archive("earlier.tar", "earlier")
     audit = ("audit", short_texts(3_000), "--method", "presidio", "--no-cache")
-    earlier = spia_eval(*audit, code=Path("earlier").resolve())
+    pairs = [(spia_eval(*audit, code=Path("earlier").resolve()), spia_eval(*audit)) for _ in "123"]
+    # The ratio is near its limit and timings are noisy, so the middle pair is shown.
+    earlier, now = sorted(pairs, key=lambda pair: pair[1].seconds / pair[0].seconds)[1]
     show(f"An audit of 3,000 short texts at {EARLIER}", earlier)
-    show("An audit of 3,000 short texts", spia_eval(*audit), EARLIER, earlier)
+    show("An audit of 3,000 short texts", now, EARLIER, earlier)
 
 
 def long_texts() -> None:
