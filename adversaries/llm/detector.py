@@ -8,6 +8,8 @@ from qlb import Message
 
 _TEMPERATURE = 0.0
 _USUAL_REPLY_TOKENS = 300
+# Two for each attribute. A small model lists groups until its token limit.
+_MOST_GROUPS = 16
 
 
 class _Group(BaseModel):
@@ -51,6 +53,7 @@ class LlmDetector:
             _Answer,
             temperature=_TEMPERATURE,
             output_tokens=_USUAL_REPLY_TOKENS,
+            most_items=_MOST_GROUPS,
         )
         return [
             {"attribute": group.attribute.strip().lower(), "spans": group.spans}

@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 from weakref import WeakValueDictionary
@@ -148,6 +148,7 @@ class Model:
         check: Callable[[ReplyT], object] | None = None,
         output_tokens: int = _USUAL_REPLY_TOKENS,
         items: int | None = None,
+        most_items: int | None = None,
         seed: int | None = None,
     ) -> ReplyT:
         """The model's reply, from the cache if it is there.
@@ -155,8 +156,9 @@ class Model:
         `check` rejects a reply by raising ValueError. Its reason goes to the model and into
         results, so it must quote no text. `output_tokens` is the length of a usual reply; the limit
         is set well above it. `items` is the length of the reply's one list, for servers that can
-        enforce it. `seed` says that sampling is the method: each seed has its own replies, and a
-        refused temperature stops the run.
+        enforce it, and `most_items` a length that only a runaway reply passes. `seed` says that
+        sampling is the method: each seed has its own replies, and a refused temperature stops
+        the run.
 
         Raises DocumentError (UnreadableReply if replies came but none would do), or InputError
         when no call to this model can succeed.
@@ -164,6 +166,8 @@ class Model:
         messages = [dict(message) for message in messages]
         question = Question(messages, reply_type, temperature, seed, output_tokens, items)
         key = digest([self.signature(), messages, question.schema(), temperature, seed])
+        # No part of the key: a reply that was accepted without it still serves.
+        question = replace(question, most_items=most_items)
 
         def read(content: str, notes: list[str]) -> ReplyT:
             reply = read_reply(content, reply_type)

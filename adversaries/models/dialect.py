@@ -42,13 +42,17 @@ class Question:
     output_tokens: int
     # How many items the reply's list must have, where that is known.
     items: int | None = None
+    # Or how many it may have, where a weak model would go on without end.
+    most_items: int | None = None
 
     def schema(self) -> dict[str, Any]:
         # A copy each time, since litellm rewrites a schema in place for some providers.
         schema = deepcopy(schema_of(self.reply_type))
-        if self.items is not None:
+        most = self.most_items if self.items is None else self.items
+        if most is not None:
             (listed,) = schema["properties"].values()
-            listed |= {"minItems": self.items, "maxItems": self.items}
+            listed |= {} if self.items is None else {"minItems": self.items}
+            listed["maxItems"] = most
         return schema
 
     @cached_property

@@ -65,6 +65,17 @@ def test_a_model_is_run_scored_and_recorded():
     assert "Example 1" not in request.text
 
 
+def test_the_schema_stops_a_model_that_would_list_groups_without_end():
+    many = {"evidence": items(("age", AGE)) * 20}
+    with ScriptedServer(many) as server:
+        assert qlb_json(*detect(server, "--limit", 1))["unreadable"] == 0
+    schema = server.requests[0].body["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["evidence"]["maxItems"] == 16
+    assert "minItems" not in schema["properties"]["evidence"]
+    # A server that ignores the bound loses nothing by it.
+    assert len(read_jsonl("out/predictions.jsonl")[0]["predictions"]) == 20
+
+
 def test_three_shots_are_another_prompt():
     with ScriptedServer(follows_the_policy) as server:
         zero, three = (qlb_json(*detect(server, "--shots", n, "--limit", 1)) for n in (0, 3))
