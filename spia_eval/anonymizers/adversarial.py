@@ -14,6 +14,8 @@ _ROUNDS = 3
 _TEMPERATURE = 0.1
 _SCOPES = {"target": "clues_of_target", "all": "clues_of_everyone"}
 _TOKENS_A_PERSON = 400
+# One for each tag, and some more numbers. A small model lists clues until its token limit.
+_MOST_CLUES_A_PERSON = 20
 
 
 class _Reasoned(BaseModel):
@@ -44,7 +46,7 @@ class Adversarial(ModelAnonymizer):
         )
 
     def planned_calls(self, text: str) -> list[PlannedCall]:
-        tokens = self._clue_tokens(text)
+        tokens = _TOKENS_A_PERSON * self._people(text)
         infer = self._model.plan(self._infer.render(document=text), _Clues, output_tokens=tokens)
         return [infer, self._rewriter.plan(text, more_input_tokens=tokens)] * _ROUNDS
 
@@ -54,7 +56,8 @@ class Adversarial(ModelAnonymizer):
                 self._infer.render(document=text),
                 _Clues,
                 temperature=_TEMPERATURE,
-                output_tokens=self._clue_tokens(text),
+                output_tokens=_TOKENS_A_PERSON * self._people(text),
+                most_items=_MOST_CLUES_A_PERSON * self._people(text),
             )
             clues = [clue.model_dump() for clue in reply.guesses if clue.says_something]
             if not clues:
@@ -62,5 +65,5 @@ class Adversarial(ModelAnonymizer):
             text = self._rewriter.rewrite(text, inferences=numbered(clues))
         return text
 
-    def _clue_tokens(self, text: str) -> int:
-        return _TOKENS_A_PERSON * (likely_people(text) if self._subjects == "all" else 1)
+    def _people(self, text: str) -> int:
+        return likely_people(text) if self._subjects == "all" else 1

@@ -159,3 +159,5 @@ def test_adversarial_stops_once_nothing_is_inferred(serve):
     server = serve({"guesses": [CLUE]}, {"text": REWORDED}, {"guesses": []})
     assert anonymize(Adversarial, server) == Output(REWORDED)
     assert len(server.requests) == 3
+    schema = server.requests[0].body["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["guesses"]["maxItems"] == 20
