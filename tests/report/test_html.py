@@ -1,3 +1,4 @@
+import gc
 import html
 import json
 import random
@@ -165,6 +166,7 @@ def test_many_documents_keep_exactly_the_worst_and_say_so(report):
 
 def test_memory_does_not_grow_with_the_number_of_documents():
     def peak(documents):
+        gc.collect()  # Empties Python's free lists, whose objects would not be traced.
         tracemalloc.start()
         Survey.of(summary(), (leaking(str(n), direct=1) for n in range(documents))).selection()
         _, most = tracemalloc.get_traced_memory()
