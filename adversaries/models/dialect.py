@@ -48,11 +48,14 @@ class Question:
     def schema(self) -> dict[str, Any]:
         # A copy each time, since litellm rewrites a schema in place for some providers.
         schema = deepcopy(schema_of(self.reply_type))
-        most = self.most_items if self.items is None else self.items
-        if most is not None:
-            (listed,) = schema["properties"].values()
-            listed |= {} if self.items is None else {"minItems": self.items}
-            listed["maxItems"] = most
+        if self.items is not None:
+            bounds = {"minItems": self.items, "maxItems": self.items}
+        elif self.most_items is not None:
+            bounds = {"maxItems": self.most_items}
+        else:
+            return schema
+        (listed,) = schema["properties"].values()
+        listed |= bounds
         return schema
 
     @cached_property

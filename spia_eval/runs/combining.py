@@ -32,13 +32,15 @@ def combined(records: Iterable[Record], evaluators: Sequence[Evaluator]) -> Iter
 
         waiting, first_steps = spool(), dict[tuple[str, str, str], IO[bytes]]()
         for record in records:
-            scored: dict[str, Any] = {}
+            # None holds the place of an evaluation that waits for its second step.
+            scored: dict[str, Any] = dict.fromkeys(record.evaluations)
             for name, each in record.evaluations.items():
-                scored[name] = None if name in by_name else (each.counts, each.findings)
-                if name in by_name:
-                    if (row := (name, record.dataset, record.method)) not in first_steps:
-                        first_steps[row] = spool()
-                    _write(first_steps[row], [each.counts, each.findings, record.errors.get(name)])
+                if name not in by_name:
+                    scored[name] = each.counts, each.findings
+                    continue
+                if (row := (name, record.dataset, record.method)) not in first_steps:
+                    first_steps[row] = spool()
+                _write(first_steps[row], [each.counts, each.findings, record.errors.get(name)])
             # They are most of a record, and marshal is several times as fast as JSON.
             record.evaluations = {}
             _write(waiting, [record_to_json(record), scored])
@@ -50,7 +52,8 @@ def combined(records: Iterable[Record], evaluators: Sequence[Evaluator]) -> Iter
             record = record_from_json(line.encode())
             for name, kept in scored.items():
                 row = name, record.dataset, record.method
-                if (final := Evaluation(*kept) if kept else next(finals[row], None)) is None:
+                final = next(finals[row], None) if kept is None else Evaluation(*kept)
+                if final is None:
                     raise InputError(f"`combine` of {name} gave too few evaluations.")
                 store_evaluation(record, name, final)
             yield record
