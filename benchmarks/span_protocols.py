@@ -9,12 +9,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
+from adversaries.identifiers.sheet import compact
 from spia_eval.anonymizers.oracle import Oracle
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document, Output, ProtocolName
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.scan import ScanEvaluator
-from spia_eval.evaluators.scan.sheet import compact
 from spia_eval.evaluators.spans import SpanEvaluator
 
 DATASETS = ("tab", "panorama")

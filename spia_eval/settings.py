@@ -55,6 +55,9 @@ class Settings:
     text_column: str | None = _column("the text")
     id_column: str | None = _column("the id")
     anonymized_column: str | None = _column("text that is already anonymized")
+    encoding: str | None = _option(
+        None, _DATA, "NAME", "The encoding of your text files, such as cp1251. Default: detected."
+    )
     limit: int | None = _option(
         None, _DATA, "N", "Use only the first N documents of each dataset.", int | None, least=1
     )
@@ -131,6 +134,15 @@ class Settings:
     seed: int = _option(
         0, _SCORING, "N", "Seeds the intervals, shuffles and sampling methods.", int, least=0
     )
+    repeats: int = _option(
+        1, _SCORING, "N", "Run each sampling method under N seeds, as one row.", int, least=1
+    )
+    review: str | Path | None = _option(
+        None, _SCORING, "FILE", "A reader's decisions on the findings, as the report saves them."
+    )
+    published: bool = _option(
+        False, "Output", "", "Set SPIA's published results beside these.", bool, only="run"
+    )
     out: str | Path | None = _option(
         None, "Output", "DIR", "The run folder. Default: a new one in spia-eval-runs/."
     )
@@ -150,6 +162,14 @@ class Settings:
         _GATES,
         "RUN",
         "Exit 1 if a direct identifier is readable that was not in a saved run.",
+    )
+    min_coverage: float = _option(
+        0.5,
+        _GATES,
+        "SHARE",
+        "A gate fails if its evaluator could judge a smaller share of the documents.",
+        float,
+        least=0,
     )
     max_failures: int = _option(
         0,
@@ -194,6 +214,13 @@ class Settings:
         _RUNNING,
         "TEXT",
         "Vouches that your anonymizer has not changed, so that its stored outputs are reused.",
+    )
+    resume: bool = _option(
+        False,
+        _RUNNING,
+        "",
+        "Reuse the outputs that your anonymizer gave in a broken-off run.",
+        bool,
     )
     dry_run: bool = False
     mode: Mode = "run"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
+from adversaries.identifiers.kinds import INDIRECT
 from adversaries.support.cache import digest
 from spia_eval.causes.alignment import Alignment, joined, occurrences
 from spia_eval.documents import Span
-from spia_eval.evaluators.scan.kinds import INDIRECT
 from spia_eval.store.schema import Record
 
 Kind = Literal[

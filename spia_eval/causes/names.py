@@ -1,6 +1,6 @@
 """Plain names for attributes and for the kinds of identifier."""
 
-from spia_eval.evaluators.scan.kinds import KINDS as _SCANNED
+from adversaries.identifiers.kinds import KINDS as _SCANNED
 
 # TAB's entity types, which SPIA's datasets use, and those that other tools commonly write.
 _MARKED = {

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Literal, NamedTuple
 
+from adversaries.identifiers.kinds import SAFE_HARBOR, plural
 from spia_eval.causes.names import attribute_name, listed
-from spia_eval.evaluators.scan.kinds import SAFE_HARBOR, plural
 from spia_eval.report.decisions import best_first, verdict_of
 from spia_eval.report.groups import groups_of, is_audit
 from spia_eval.report.links import documents_link

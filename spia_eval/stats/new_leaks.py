@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from adversaries.attributes import BUILT_IN, Attributes
+from adversaries.identifiers.kinds import INDIRECT
 from adversaries.support.errors import first_few
 from adversaries.text.plain import PlainText
 from spia_eval.documents import Output, Span
 from spia_eval.evaluators.exposure import Exposure
 from spia_eval.evaluators.inference.mentions import Mentions, Value
-from spia_eval.evaluators.scan.kinds import INDIRECT
 from spia_eval.store.folder import SavedRun
 from spia_eval.store.outputs import SavedOutputs
 from spia_eval.store.schema import GateOutcome, Record, Result

@@ -10,11 +10,11 @@ import numpy as np
 
 from adversaries.attributes import Attribute
 from adversaries.attributes.wording import plain, words_of
+from adversaries.identifiers.lexicon import Class, class_of
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.plain import PlainText
 from spia_eval.documents import Span
 from spia_eval.evaluators.exposure import TITLES
-from spia_eval.evaluators.scan.lexicon import Class, class_of
 
 _SHORTEST_CODE = 4
 # So many characters are a number's own, without its prefix, and do not turn up by chance.

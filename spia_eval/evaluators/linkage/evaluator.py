@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from adversaries.attributes import Attributes
 from adversaries.attributes.wording import plain, without_placeholders, words_of
+from adversaries.identifiers.patterns import NO_PATTERNS
 from adversaries.models.encoder_files import ENCODER_ID, ensure_encoder, has_encoder
 from adversaries.profile import LABEL_CERTAINTY
 from adversaries.text.recovery import recover
@@ -33,7 +34,6 @@ from spia_eval.evaluators.linkage.population import Population
 from spia_eval.evaluators.linkage.singling_out import Outcome, in_corpus, in_population
 from spia_eval.evaluators.linkage.ties import UNSALTED_HASH, Mark, Ties, marks_in
 from spia_eval.evaluators.scan import INDIRECT, Identifier, follow_identifiers
-from spia_eval.evaluators.scan.patterns import NO_PATTERNS
 
 if TYPE_CHECKING:
     from spia_eval.settings import Settings

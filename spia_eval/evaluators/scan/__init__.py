@@ -4,9 +4,9 @@
 `evaluator` counts it.
 """
 
+from adversaries.identifiers.finder import Identifier, find_identifiers
+from adversaries.identifiers.kinds import INDIRECT, KINDS
 from spia_eval.evaluators.scan.evaluator import METRICS, ScanEvaluator
-from spia_eval.evaluators.scan.finder import Identifier, find_identifiers
-from spia_eval.evaluators.scan.kinds import INDIRECT, KINDS
 from spia_eval.evaluators.scan.survival import Survival, follow_identifiers
 
 __all__ = [

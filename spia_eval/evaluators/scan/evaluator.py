@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from adversaries.identifiers.finder import Identifier, find_identifiers, language_of
+from adversaries.identifiers.kinds import COARSER, plural
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import (
     Case,
@@ -18,10 +21,7 @@ from spia_eval.evaluators.base import (
     remainder,
     sliced,
 )
-from spia_eval.evaluators.scan.finder import Identifier, find_identifiers, language_of
 from spia_eval.evaluators.scan.findings import IdentifierFinding, ScanFindings
-from spia_eval.evaluators.scan.kinds import COARSER, plural
-from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
 from spia_eval.evaluators.scan.survival import Survival, follow_identifiers
 
 _NO_NUMBER = "the scan found no number, key or e-mail address in the originals"

@@ -9,16 +9,16 @@ from enum import Enum, auto
 
 from rapidfuzz.distance import LCSseq, Prefix
 
+from adversaries.identifiers.addresses import is_generic
+from adversaries.identifiers.dates import is_grouped_age, is_month
+from adversaries.identifiers.finder import Identifier
+from adversaries.identifiers.kinds import DIALLED
+from adversaries.identifiers.lexicon import Class, class_of, cues
+from adversaries.identifiers.sheet import WORD
 from adversaries.text import fold
 from adversaries.text.plain import PlainText
 from spia_eval.documents import Span
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.scan.addresses import is_generic
-from spia_eval.evaluators.scan.dates import is_grouped_age, is_month
-from spia_eval.evaluators.scan.finder import Identifier
-from spia_eval.evaluators.scan.kinds import DIALLED
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
-from spia_eval.evaluators.scan.sheet import WORD
 from spia_eval.evaluators.scan.traces import AT_SIGN, characters_of, shared_prefix
 
 # Words of one identifier that are left so close together are shown as one.

@@ -11,12 +11,12 @@ from typing import Any
 
 import regex
 
+from adversaries.identifiers.kinds import KINDS
+from adversaries.identifiers.lexicon import Class, class_of
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns, compiled, matches
+from adversaries.identifiers.sheet import ORDINARY, WORD
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.text import fold
-from spia_eval.evaluators.scan.kinds import KINDS
-from spia_eval.evaluators.scan.lexicon import Class, class_of
-from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns, compiled, matches
-from spia_eval.evaluators.scan.sheet import ORDINARY, WORD
 from spia_eval.files.base import Table
 from spia_eval.files.fields import find_field
 from spia_eval.files.tables import open_table

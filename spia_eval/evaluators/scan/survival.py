@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
+from adversaries.identifiers.finder import Identifier, find_identifiers, language_of
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from spia_eval.documents import Output
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.scan.finder import Identifier, find_identifiers, language_of
 from spia_eval.evaluators.scan.leftovers import Left, abbreviated, what_is_left
-from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
 from spia_eval.evaluators.scan.traces import locate, telling_traces, whole_trace
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from adversaries.identifiers.finder import Identifier
+from adversaries.identifiers.kinds import DIALLED
 from adversaries.text.plain import Offsets, PlainText
 from spia_eval.evaluators.exposure.streams import shape
-from spia_eval.evaluators.scan.finder import Identifier
-from spia_eval.evaluators.scan.kinds import DIALLED
 
 # Fewer characters in a row match by chance.
 _SHORTEST_TRACE = 7

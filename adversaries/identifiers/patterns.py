@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import regex
 
+from adversaries.identifiers.lexicon import Class, class_of, cues
+from adversaries.identifiers.sheet import ORDINARY, WORD, Sheet
 from adversaries.support.errors import InputError
 from adversaries.text import fold
 from adversaries.text.letters import PLAIN_FORMS
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
-from spia_eval.evaluators.scan.sheet import ORDINARY, WORD, Sheet
 
 # What one pattern may take on one text: a second, and one more for so many characters.
 _CHARACTERS_A_SECOND = 200_000

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cue_list, cues
-from spia_eval.evaluators.scan.sheet import Sheet
+from adversaries.identifiers.lexicon import Class, class_of, cue_list, cues
+from adversaries.identifiers.sheet import Sheet
 
 _YEAR = r"(?:1[89]|20)\d\d"
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"

@@ -5,8 +5,8 @@ from functools import cache
 
 import regex
 
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
-from spia_eval.evaluators.scan.sheet import HOLE, MARGIN, ORDINARY, Sheet, Word
+from adversaries.identifiers.lexicon import Class, class_of, cues
+from adversaries.identifiers.sheet import HOLE, MARGIN, ORDINARY, Sheet, Word
 
 _STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|P[AR]|RI|S[CD]"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from spia_eval.evaluators.scan.kinds import BY_LABEL
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
-from spia_eval.evaluators.scan.phones import is_other_number
-from spia_eval.evaluators.scan.sheet import Sheet, compact
+from adversaries.identifiers.kinds import BY_LABEL
+from adversaries.identifiers.lexicon import Class, class_of, cues
+from adversaries.identifiers.phones import is_other_number
+from adversaries.identifiers.sheet import Sheet, compact
 
 # Each has a list of its labels in `data/cues.txt`.
 _KINDS = (*BY_LABEL, "phone", "postcode", "national_id", "labelled_number", "other_number")

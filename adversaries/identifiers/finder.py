@@ -4,16 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from adversaries.identifiers import addresses, dates, formats, labels, links, names
+from adversaries.identifiers.kinds import DIALLED, is_coded
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
+from adversaries.identifiers.phones import is_fax
+from adversaries.identifiers.sheet import WORD, Sheet, compact
 from adversaries.text import fold
 from adversaries.text.language import foreign_language
 from adversaries.text.letters import LOOK_ALIKES
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
-from spia_eval.evaluators.scan import addresses, dates, formats, labels, links, names
-from spia_eval.evaluators.scan.kinds import DIALLED, is_coded
-from spia_eval.evaluators.scan.patterns import NO_PATTERNS, Patterns
-from spia_eval.evaluators.scan.phones import is_fax
-from spia_eval.evaluators.scan.sheet import WORD, Sheet, compact
 
 _SUBSCRIBER_DIGITS = 9
 _FEWEST_WORDS, _SHORT = 5, 100

@@ -6,9 +6,9 @@ from string import ascii_lowercase
 
 import regex
 
-from spia_eval.evaluators.scan.labels import is_label
-from spia_eval.evaluators.scan.lexicon import Class, cues, ends_like
-from spia_eval.evaluators.scan.sheet import HOLE, MARGIN, ORDINARY, Sheet, Word
+from adversaries.identifiers.labels import is_label
+from adversaries.identifiers.lexicon import Class, cues, ends_like
+from adversaries.identifiers.sheet import HOLE, MARGIN, ORDINARY, Sheet, Word
 
 _LISTED = (Class.GIVEN, Class.SURNAME)
 _LIKELY = (Class.LIKELY_NAME, Class.TOWN_OR_NAME, Class.UNKNOWN)

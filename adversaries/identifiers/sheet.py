@@ -7,9 +7,9 @@ from typing import Literal
 
 import regex
 
+from adversaries.identifiers.lexicon import Class, class_of, cues, ends_like
 from adversaries.text import find_placeholders, fold
 from adversaries.text.letters import LOOK_ALIKES, UNSPACED_SCRIPTS
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cues, ends_like
 
 Case = Literal["lower", "title", "upper", "number", "none"]
 

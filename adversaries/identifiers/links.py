@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
+from adversaries.identifiers.lexicon import Class, class_of, cues
+from adversaries.identifiers.sheet import ORDINARY, Sheet
 from adversaries.text import find_placeholders, fold
-from spia_eval.evaluators.scan.lexicon import Class, class_of, cues
-from spia_eval.evaluators.scan.sheet import ORDINARY, Sheet
 
 _REST = r"[^\s<>\"“”\[\]{}|\\^`\u3000-\u9fff]"
 _LINK = re.compile(

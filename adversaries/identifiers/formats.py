@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from spia_eval.evaluators.scan.labels import relabelled
-from spia_eval.evaluators.scan.lexicon import cues
-from spia_eval.evaluators.scan.national_ids import LAYOUTS, valid_by
-from spia_eval.evaluators.scan.phones import is_phone
-from spia_eval.evaluators.scan.sheet import Sheet, compact
+from adversaries.identifiers.labels import relabelled
+from adversaries.identifiers.lexicon import cues
+from adversaries.identifiers.national_ids import LAYOUTS, valid_by
+from adversaries.identifiers.phones import is_phone
+from adversaries.identifiers.sheet import Sheet, compact
 
 Check = Callable[[str], bool]
 

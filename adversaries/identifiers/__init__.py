@@ -1,0 +1,1 @@
+"""The one finder of identifiers, and the one verdict on what is left of a find."""
