@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from adversaries.models.encoder_files import ensure_encoder
+from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, ensure_pipeline
 from adversaries.support.cache import cache_folder
 from spia_eval.datasets import open_dataset
@@ -81,7 +81,7 @@ def short_texts(size: int, skip: int = 0) -> str:
 def in_scratch_folder() -> Iterator[None]:
     """With an empty cache of results, and the downloads of the real one."""
     ensure_pipeline(LARGE)
-    ensure_encoder()
+    ENCODER.ensure()
     with tempfile.TemporaryDirectory() as scratch:
         for download in ("pipelines", "datasets", "encoders"):
             Path(scratch, download).symlink_to(cache_folder(download))

@@ -219,7 +219,7 @@ class Settings:
         False,
         _RUNNING,
         "",
-        "Reuse the outputs that your anonymizer gave in a broken-off run.",
+        "Reuse your anonymizer's outputs from an interrupted run.",
         bool,
     )
     dry_run: bool = False

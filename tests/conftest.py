@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from adversaries.models.encoder_files import ensure_encoder
+from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -31,7 +31,7 @@ def pipelines(tmp_path_factory):
         (folder / name).symlink_to(ensure_pipeline(name), target_is_directory=True)
     with pytest.MonkeyPatch.context() as patch, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        patch.setenv("SPIA_EVAL_ENCODER", str(ensure_encoder()))
+        patch.setenv("SPIA_EVAL_ENCODER", str(ENCODER.ensure()))
         patch.setenv("SPIA_EVAL_SPACY", str(folder))
         patch.setenv("SPIA_EVAL_CACHE", str(tmp_path_factory.mktemp("cache")))
         # A closed port on this machine: no test may reach the real download address.

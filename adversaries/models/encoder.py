@@ -7,15 +7,8 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from adversaries.models.encoder_files import (
-    ENCODER_ID,
-    MODEL,
-    TOKENIZER,
-    EncoderUnavailable,
-    ensure_encoder,
-    file_in,
-    has_encoder,
-)
+from adversaries.models.hub import HubModel
+from adversaries.models.onnx import open_session
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,8 +16,18 @@ if TYPE_CHECKING:
 
     Vectors = NDArray[np.float32]
 
-__all__ = ["ENCODER_ID", "WIDTH", "EncoderUnavailable", "encode", "ensure_encoder", "has_encoder"]
-
+MODEL, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+ENCODER = HubModel(
+    "sentence encoder",
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    {
+        MODEL: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    },
+    megabytes=23,
+    variable="SPIA_EVAL_ENCODER",
+)
 WIDTH = 384
 # The tokenizer keeps 128 word pieces, which are never more characters than this.
 _LONGEST = 2000
@@ -60,16 +63,8 @@ def _vector(sentence: str) -> Vectors:
 
 @cache
 def _load() -> tuple[Any, Any]:
-    import onnxruntime
     from tokenizers import Tokenizer
 
-    folder = ensure_encoder()
-    tokenizer = Tokenizer.from_file(str(file_in(folder, TOKENIZER)))
+    tokenizer = Tokenizer.from_file(str(ENCODER.path(TOKENIZER)))
     tokenizer.no_padding()
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    # A run spreads over the cores by its workers.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    model = str(file_in(folder, MODEL))
-    return tokenizer, onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    return tokenizer, open_session(ENCODER.path(MODEL))

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from adversaries.attributes import SENSITIVE, SPIA, Attributes
 from adversaries.base import Adversary, AdversaryTraits, Guesser
-from adversaries.models.encoder_files import ENCODER_ID, ENCODER_VARIABLE, has_encoder
+from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, pipeline_id
 from adversaries.offline.guesser import OfflineGuesser
 from adversaries.offline.task import Task
@@ -31,7 +31,7 @@ _NOTES = {
 _NO_ENCODER = (
     "The sentence encoder could not be downloaded, so the offline adversary read by rules and "
     "single words alone, and missed more than it would have. Run `spia-eval fetch` with a "
-    f"connection, or set {ENCODER_VARIABLE} to the encoder's folder."
+    f"connection, or set {ENCODER.variable} to the encoder's folder."
 )
 
 
@@ -43,7 +43,7 @@ class OfflineAdversary(Adversary):
     def __init__(self, attributes: Attributes = SPIA) -> None:
         self._attributes = attributes
         # Settled once and sent to the workers, so that all of a run reads alike.
-        self._task = _task(attributes, encoded=has_encoder())
+        self._task = _task(attributes, encoded=ENCODER.is_available())
         self.traits = AdversaryTraits(
             "workers",
             languages=("en",),
@@ -61,7 +61,7 @@ class OfflineAdversary(Adversary):
             "adversary_code": source_digest(*_CODE),
             "adversary_data": _data_digest(),
             "adversary_spacy": pipeline_id(LARGE),
-            "adversary_encoder": ENCODER_ID if self._task.encoded else "none",
+            "adversary_encoder": ENCODER.id if self._task.encoded else "none",
         }
 
     def infer(self, texts: Sequence[str]) -> list[list[Subject]]:

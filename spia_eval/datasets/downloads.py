@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from adversaries.support.cache import cache_folder, cache_root
+from adversaries.support.download import DownloadError, checksum, download
 from adversaries.support.errors import InputError
 from adversaries.support.private_files import private_folder, replacing
 from spia_eval.files.source import Source
@@ -18,6 +19,8 @@ log = logging.getLogger(__name__)
 
 DATA_VARIABLE = "SPIA_EVAL_DATA"
 MIRROR_VARIABLE = "SPIA_EVAL_MIRROR"
+# Seconds. Short, so that a first run without a connection soon turns to the bundled sample.
+PATIENCE = 8.0
 _CACHE_NAME = "datasets"
 
 
@@ -93,7 +96,7 @@ class RemoteFile:
                     yield root / folder / self.name
 
     def _is_genuine(self, path: Path) -> bool:
-        if self.sha256 in (None, _checksum(path)):
+        if self.sha256 in (None, checksum(path)):
             return True
         # Git on Windows changes line ends, and editors add a byte-order mark.
         with suppress(InputError):
@@ -103,7 +106,7 @@ class RemoteFile:
 
     def _is_cached(self) -> bool:
         try:
-            return _checksum(self._cached) == (
+            return checksum(self._cached) == (
                 self.sha256 or self._first_checksum.read_text("ascii")
             )
         except (OSError, UnicodeError):
@@ -125,8 +128,6 @@ class RemoteFile:
             ) from None
 
     def _transfer(self) -> None:
-        from spia_eval.datasets.transfer import TransferError, download
-
         mirror = os.environ.get(MIRROR_VARIABLE)
         url = f"{mirror.rstrip('/')}/{self.folder}/{self.name}" if mirror else self.url
         if self._cached.exists():
@@ -134,19 +135,10 @@ class RemoteFile:
             self._cached.unlink()
         log.warning("%s", f"Downloading {self.name}, once. {self.notice}".strip())
         try:
-            download(url, self._cached, self.sha256, self.check)
-        except TransferError as error:
+            download(url, self._cached, self.sha256, patience=PATIENCE, check=self.check)
+        except DownloadError as error:
             origin = f" from {MIRROR_VARIABLE}" if mirror else ""
             raise Unavailable(f"{self.name} could not be downloaded{origin} ({error}).") from None
         if self.sha256 is None:
             with replacing(self._first_checksum) as file:
-                file.write(_checksum(self._cached))
-
-
-def _checksum(path: Path) -> str:
-    """The file's SHA-256, or a word that equals none if it cannot be read."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return "unreadable"
+                file.write(checksum(self._cached))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets import NAMED, default_datasets, open_dataset, transfer
+from spia_eval.datasets import NAMED, default_datasets, downloads, open_dataset
 from spia_eval.datasets.downloads import RemoteFile, Unavailable
 from spia_eval.files.rows import read_rows
 from tests.data.helpers import write
@@ -139,7 +139,7 @@ def test_the_default_that_is_at_hand_still_runs(shared, monkeypatch):
 
 
 def test_a_server_that_never_answers_is_given_up_on(remote, monkeypatch):
-    monkeypatch.setattr(transfer, "ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr(downloads, "PATIENCE", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("SPIA_EVAL_MIRROR", f"http://127.0.0.1:{silent.getsockname()[1]}")
         with pytest.raises(Unavailable, match="no answer"):

@@ -60,8 +60,7 @@ def channel(monkeypatch):
         server.files, server.stopping = channel_files(), threading.Event()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(pipeline_download, "_CHANNEL", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(pipeline_download, "_STALL_SECONDS", 0.5)
-        monkeypatch.setattr(pipeline_download, "_PAUSES", (0, 0))
+        monkeypatch.setattr(pipeline_download, "_PATIENCE", 1)
         yield server
         server.stopping.set()
         server.shutdown()
@@ -79,6 +78,6 @@ def test_a_stalled_download_is_tried_again(channel):
 
 def test_one_that_always_stalls_ends_with_a_remedy_and_leaves_nothing(channel):
     channel.stalls = 3
-    with pytest.raises(InputError, match=r"no data came for .* spacy download"):
+    with pytest.raises(InputError, match=r"could not be fetched .* spacy download"):
         fetch()
     assert {path.suffix for path in (cache_root() / "pipelines").iterdir()} <= {".lock"}

@@ -7,12 +7,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from adversaries.models.encoder import WIDTH, encode, ensure_encoder, has_encoder
-from adversaries.models.encoder_files import ENCODER_VARIABLE, MODEL, TOKENIZER, file_in
+from adversaries.models.encoder import ENCODER, MODEL, TOKENIZER, WIDTH, encode
 from adversaries.support.errors import InputError
 from tests.offline.texts import python
 
-FETCH = "from adversaries.models.encoder import has_encoder; print(has_encoder())"
+FETCH = "from adversaries.models.encoder import ENCODER; print(ENCODER.is_available())"
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -41,13 +40,13 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path):
     """A model hub on this machine, and the environment that sends a process to it."""
-    files = {name: file_in(ensure_encoder(), name).read_bytes() for name in (MODEL, TOKENIZER)}
+    files = {name: ENCODER.path(name).read_bytes() for name in (MODEL, TOKENIZER)}
     asked = []
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Hub, files, asked))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}"
     env = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "hf"), "HF_HUB_OFFLINE": "0"}
-    yield files, asked, env | {ENCODER_VARIABLE: "", "NO_PROXY": "127.0.0.1"}
+    yield files, asked, env | {ENCODER.variable: "", "NO_PROXY": "127.0.0.1"}
     server.shutdown()
     server.server_close()
 
@@ -84,9 +83,9 @@ def test_a_download_that_differs_is_not_kept(hub, tmp_path):
 
 def test_a_named_folder_may_be_flat_but_must_be_genuine(tmp_path, monkeypatch):
     for name in (MODEL, TOKENIZER):
-        shutil.copy(file_in(ensure_encoder(), name), tmp_path)
-    monkeypatch.setenv(ENCODER_VARIABLE, os.fspath(tmp_path))
-    assert ensure_encoder() == tmp_path
+        shutil.copy(ENCODER.path(name), tmp_path)
+    monkeypatch.setenv(ENCODER.variable, os.fspath(tmp_path))
+    assert ENCODER.ensure() == tmp_path
     (tmp_path / TOKENIZER).write_text("{}")
     with pytest.raises(InputError, match="SHA-256 differs"):
-        has_encoder()
+        ENCODER.is_available()

@@ -4,7 +4,8 @@ import json
 import pytest
 
 import spia_eval
-from adversaries.models import encoder_files
+from adversaries.models.encoder import ENCODER
+from adversaries.models.hub import HubModel
 
 TEXTS = {
     "ill": "My name is Ellen Marsh. I have HIV.",
@@ -67,11 +68,11 @@ def test_another_language_is_unchecked(results):
 
 
 def test_without_the_encoder_it_goes_on_and_says_so(tmp_path, monkeypatch):
-    def unreachable(folder):
+    def unreachable(model, folder):
         raise ConnectionError
 
-    monkeypatch.delenv(encoder_files.ENCODER_VARIABLE)
-    monkeypatch.setattr(encoder_files, "_fetch", unreachable)
+    monkeypatch.delenv(ENCODER.variable)
+    monkeypatch.setattr(HubModel, "_fetch", unreachable)
     result = audit(tmp_path, TEXTS, {"same": TEXTS}, evaluators="sensitive")["same"]
     assert result.metrics["sensitive_protection"].value == 0
     assert "no_encoder" in codes(result)

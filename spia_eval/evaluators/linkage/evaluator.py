@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from adversaries.attributes import Attributes
 from adversaries.attributes.wording import plain, without_placeholders, words_of
 from adversaries.identifiers.patterns import NO_PATTERNS
-from adversaries.models.encoder_files import ENCODER_ID, ensure_encoder, has_encoder
+from adversaries.models.encoder import ENCODER
 from adversaries.profile import LABEL_CERTAINTY
 from adversaries.text.recovery import recover
 from spia_eval.documents import Document, Output
@@ -87,9 +87,9 @@ class LinkageEvaluator(Evaluator):
         if self._patterns != NO_PATTERNS:
             self._signature["linkage_patterns"] = self._patterns.digest
         self._links = settings.person_column is not None
-        self._encodes = self._links and has_encoder()
+        self._encodes = self._links and ENCODER.is_available()
         if self._links:
-            self._signature["linkage_encoder"] = ENCODER_ID if self._encodes else "none"
+            self._signature["linkage_encoder"] = ENCODER.id if self._encodes else "none"
 
     def __getstate__(self) -> dict[str, Any]:
         """Workers take the first step alone, which needs no population."""
@@ -100,7 +100,7 @@ class LinkageEvaluator(Evaluator):
 
     def load(self) -> None:
         if self._encodes:
-            ensure_encoder()
+            ENCODER.ensure()
 
     def evaluate(self, case: Case) -> Evaluation:
         document, output = case.document, case.output
