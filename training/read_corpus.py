@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from adversaries.countries import country_name, find_country
+from adversaries.lexicon.countries import country_name, find_country
 from adversaries.offline.hints.heads import Job
 from adversaries.offline.hints.terms import Term, words_of
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, usual_spelling

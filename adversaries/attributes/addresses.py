@@ -13,7 +13,7 @@ from adversaries.attributes.place_names import (
     regions,
 )
 from adversaries.attributes.wording import REMEMBERED, words_of
-from adversaries.countries import find_country, is_country_code
+from adversaries.lexicon.countries import find_country, is_country_code
 
 _SEPARATOR = re.compile(r"[/,;|()>]| - |[ -]in[ -](?!usa?$|united states)(?=[a-z])")
 _HOUSE_NUMBER = re.compile(r"^(\d+[a-z]?),")

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from adversaries.attributes import ages, nationalities, roles
 from adversaries.attributes.addresses import level_name, levels_of, read_address, whole_of
 from adversaries.attributes.definition import Attribute
-from adversaries.attributes.place_names import regions
-from adversaries.attributes.towns import towns_named
+from adversaries.attributes.place_names import regions, towns_named
 from adversaries.attributes.wording import plain
 
 _AGE_TOLERANCE = 6

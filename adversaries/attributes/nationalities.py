@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from adversaries.attributes.wording import REMEMBERED, phrases, words_of
-from adversaries.countries import find_country, is_country_code
+from adversaries.lexicon.countries import find_country, is_country_code
 
 _LONGEST_NAME = 8
 # These name a country, and not the person's own.

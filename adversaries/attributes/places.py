@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from adversaries.attributes.addresses import Address, levels_of, read_address, whole_of
-from adversaries.attributes.towns import towns_named
+from adversaries.attributes.place_names import towns_named
 
 # A guess that adds more places than this to the gold's is a list of tries, not an address.
 _MOST_ADDED_PLACES = 3

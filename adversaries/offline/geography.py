@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from adversaries.countries import country_name, find_country
-from adversaries.offline.knowledge.places import (
+from adversaries.lexicon.countries import country_name, find_country
+from adversaries.lexicon.places import (
     Place,
     places_named,
-    regions_abbreviated,
+    states_abbreviated,
 )
 from adversaries.offline.knowledge.tables import key_of
 
@@ -39,13 +39,11 @@ def complete(address: str, votes: Mapping[str, float], likely_country: str) -> A
     if country:
         levels.pop()
     for at in reversed(range(len(levels))):
-        candidates = places_named(levels[at]) or regions_abbreviated(levels[at])
-        if len(levels[at]) <= 3:
-            candidates = regions_abbreviated(levels[at]) or candidates
-        candidates = [place for place in candidates if not country or place.country == country]
+        named = states_abbreviated(levels[at]) or places_named(levels[at])
+        candidates = [place for place in named if not country or place.country == country]
         if place := _likeliest(candidates, levels[:at], votes, "" if country else likely_country):
             country = place.country
-            if not place.is_city:
+            if not place.is_town:
                 levels[at] = place.region
             elif place.region and key_of(place.region) not in map(key_of, levels):
                 levels.append(place.region)
@@ -55,7 +53,7 @@ def complete(address: str, votes: Mapping[str, float], likely_country: str) -> A
 def _country(levels: list[str]) -> str:
     """The country that the last level names. Wales is a region, and so is Atlanta's Georgia."""
     country = find_country(levels[-1]) or ""
-    regions = {place.country for place in places_named(levels[-1]) if not place.is_city}
+    regions = {place.country for place in places_named(levels[-1]) if not place.is_town}
     holding = {place.country for name in levels[:-1] for place in places_named(name)}
     return country if not regions or country in holding - regions else ""
 
@@ -70,6 +68,6 @@ def _likeliest(
         return (place.country, place.region) in holding, weight
 
     place = max(candidates, key=likelihood, default=None)
-    if place and place.country != likely_country and place.is_city and place.weight < _LARGE_CITY:
+    if place and place.country != likely_country and place.is_town and place.weight < _LARGE_CITY:
         return None if votes.get(likely_country, 0) >= _PLAIN_VOTES else place
     return place

@@ -1,14 +1,13 @@
 """What follows once the whole text is read. This is the part that masking cannot reach."""
 
 from adversaries.attributes.ages import THIS_YEAR
-from adversaries.countries import country_name, find_country
+from adversaries.lexicon.countries import countries, country_name, find_country
 from adversaries.offline.best_guesses import guess_post
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import LEVELS, address_in, complete
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.hints.reader import Reader
 from adversaries.offline.knowledge.names import origin_of
-from adversaries.offline.knowledge.places import capital_of, largest_city_of
 from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
 from adversaries.offline.knowledge.tables import key_of, word_set
 from adversaries.offline.people.cast import Cast
@@ -134,7 +133,7 @@ def _infer_government(person: Person, country: Clue | None, setting: Setting) ->
     if not (body and country) or setting.international(body.value):
         return
     if not word_set("national body").isdisjoint(key_of(body.value).split()):
-        seat = address_in(country.value, capital_of(country.value))
+        seat = address_in(country.value, countries()[country.value].capital)
         person.add("LOCATION", seat, 2, body.evidence)
         person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
 
@@ -177,7 +176,7 @@ def _infer_town(person: Person, reader: Reader) -> None:
     if home is None or home.certainty >= LABEL_CERTAINTY or LEVELS in home.value:
         return
     if code := find_country(home.value):
-        largest = Clue(address_in(code, largest_city_of(code)), 1, home.evidence)
+        largest = Clue(address_in(code, countries()[code].largest_town), 1, home.evidence)
         person.replace("LOCATION", reader.town(code) or largest)
 
 

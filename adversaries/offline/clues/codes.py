@@ -2,7 +2,7 @@
 
 import re
 
-from adversaries.countries import is_country_code
+from adversaries.lexicon.countries import is_country_code
 from adversaries.offline.clues import code_kinds
 from adversaries.offline.clues.code_spans import code_spans
 from adversaries.offline.clues.emails import is_address_of, read_address

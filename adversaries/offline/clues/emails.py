@@ -1,6 +1,6 @@
 """What an e-mail address tells: a name, an employer, a country."""
 
-from adversaries.countries import country_name
+from adversaries.lexicon.countries import country_name
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.knowledge.handles import name_in_handle
 from adversaries.offline.knowledge.names import is_listed, is_surname

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from adversaries.countries import country_name, find_country
+from adversaries.lexicon.countries import country_name, find_country
 from adversaries.offline.clues.homes import address_at
 from adversaries.offline.clues.jobs import as_value
 from adversaries.offline.clues.setting import Setting

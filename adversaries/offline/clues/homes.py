@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
+from adversaries.lexicon.places import places_named, states_abbreviated
 from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.geography import LEVELS
-from adversaries.offline.knowledge.places import places_named, regions_abbreviated
 from adversaries.offline.knowledge.tables import items, rows, word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.people.scene import Scene
@@ -86,7 +86,7 @@ def _level_end(marked: Marked, start: int, *, trusted: bool) -> int:
 
 def _is_known(name: str) -> bool:
     name = _POSTCODE.sub("", name)
-    return bool(places_named(name) or regions_abbreviated(name))
+    return bool(places_named(name) or states_abbreviated(name))
 
 
 def _is_street(level: str) -> bool:

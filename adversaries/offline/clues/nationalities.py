@@ -1,6 +1,6 @@
 """Which country a sentence says that someone belongs to."""
 
-from adversaries.countries import country_name, find_country
+from adversaries.lexicon.countries import country_name, find_country
 from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.scene import Scene

@@ -5,13 +5,13 @@ from collections import Counter, deque
 from collections.abc import Iterator
 
 from adversaries.attributes.ages import THIS_YEAR
-from adversaries.countries import find_country
+from adversaries.lexicon.countries import find_country
+from adversaries.lexicon.places import places_named
 from adversaries.offline.knowledge.names import country_by_letters
 from adversaries.offline.knowledge.places import (
     Institution,
     countries_by_currency,
     institutions,
-    places_named,
 )
 from adversaries.offline.knowledge.tables import find_cues, key_of, meanings, word_set
 from adversaries.offline.people.person import Clue, Person

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from adversaries.countries import find_country
+from adversaries.lexicon.countries import find_country
 from adversaries.offline.hints.terms import DECOY, Term
 from adversaries.offline.knowledge.vocabulary import direction, rank, usual_spelling
 

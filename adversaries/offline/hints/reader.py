@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from adversaries.countries import find_country
+from adversaries.lexicon.countries import find_country
 from adversaries.offline.clues.setting import Setting
 from adversaries.offline.geography import LEVELS
 from adversaries.offline.hints import examples

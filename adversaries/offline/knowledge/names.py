@@ -1,78 +1,46 @@
-"""Given names and surnames, from Faker's lists (MIT) and the word vectors."""
+"""What a name tells of its bearer, by the lexicon and the word vectors."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from adversaries.lexicon.names import name_use, names_of
 from adversaries.offline.knowledge.tables import key_of, rows
 from adversaries.offline.knowledge.vocabulary import direction, is_ordinary, likeness
 
 if TYPE_CHECKING:
     from adversaries.offline.knowledge.vocabulary import Vector
 
-# Faker's locales that write names in Latin letters.
-_LOCALES = (
-    *("en_US", "en_GB", "en_IE", "en_IN", "en_NZ", "en_KE", "en_NG", "cs_CZ", "da_DK", "de_AT"),
-    *("de_DE", "es_ES", "es_MX", "fi_FI", "fr_FR", "hr_HR", "hu_HU", "id_ID", "it_IT", "nl_NL"),
-    *("no_NO", "pl_PL", "pt_BR", "ro_RO", "sv_SE", "tr_TR", "yo_NG", "zu_ZA"),
-)
 # In a text in English, a name from these lists says little about where its bearer is from.
 _WIDESPREAD = frozenset({"US", "GB", "NZ", "KE", "ES", "MX"})
 _NAME_LIKENESS = 0.42
 _SEX_MARGIN = 0.05
 
 
-@dataclass(frozen=True)
-class _Lists:
-    male: Counter[str]
-    female: Counter[str]
-    surnames: frozenset[str]
-    countries: dict[str, set[str]]
-
-
-@cache
-def _lists() -> _Lists:
-    male: Counter[str] = Counter()
-    female: Counter[str] = Counter()
-    surnames: Counter[str] = Counter()
-    countries = defaultdict(set)
-    for locale in _LOCALES:
-        provider = import_module(f"faker.providers.person.{locale}").Provider
-        lists = {"first_names_male": male, "first_names_female": female, "last_names": surnames}
-        for attribute, counts in lists.items():
-            for name in set(map(key_of, getattr(provider, attribute, ()))):
-                counts[name] += 2 if locale.startswith("en") else 1
-                countries[name].add(locale[-2:])
-    return _Lists(male, female, frozenset(surnames), dict(countries))
-
-
 @cache
 def _kinds() -> dict[str, Vector | None]:
-    provider = import_module("faker.providers.person.en_US").Provider
+    uses = {name.capitalize(): name_use(name) for name in names_of("US")}
     cities = "Leeds Lyon Osaka Nairobi Denver Perth Pune Gdansk Bergen Cork Cebu Lancashire Ontario"
     return {
-        "Male": direction(provider.first_names_male),
-        "Female": direction(provider.first_names_female),
-        "surname": direction(provider.last_names),
+        "Male": direction(name for name, use in uses.items() if use.male > use.surname),
+        "Female": direction(name for name, use in uses.items() if use.female > use.surname),
+        "surname": direction(name for name, use in uses.items() if use.surname > use.male),
         "place": direction(cities.split()),
     }
 
 
 def is_given_name(key: str) -> bool:
-    return (key in _lists().male or key in _lists().female) and is_listed(key)
+    return bool(name_use(key).male or name_use(key).female) and is_listed(key)
 
 
 def is_surname(key: str) -> bool:
-    return key in _lists().surnames and is_listed(key)
+    return bool(name_use(key).surname) and is_listed(key)
 
 
 def is_listed(key: str) -> bool:
     """An English word, such as "hi" or "can", counts only if English speakers bear it too."""
-    countries = _lists().countries.get(key)
+    countries = name_use(key).countries
     return bool(countries and (countries & {"US", "GB", "NZ"} or not is_ordinary(key)))
 
 
@@ -86,7 +54,7 @@ def sounds_like_name(key: str) -> bool:
 @lru_cache(maxsize=20_000)
 def sex_of(key: str) -> tuple[str, int] | None:
     """The sex that a given name suggests, and how certainly."""
-    male, female = _lists().male[key], _lists().female[key]
+    male, female, *_ = name_use(key)
     if male != female:
         clear = min(male, female) * 4 <= max(male, female)
         return ("Male" if male > female else "Female", 3 if clear else 2)
@@ -105,10 +73,8 @@ def origin_of(name: str) -> str | None:
     """The one country that a name's letters or words point to, if any."""
     if country := country_by_letters(name):
         return country
-    found = [
-        countries for key in key_of(name).split() if (countries := _lists().countries.get(key))
-    ]
-    shared = set.intersection(*found) if found else set()
+    found = [countries for key in key_of(name).split() if (countries := name_use(key).countries)]
+    shared = frozenset.intersection(*found) if found else frozenset()
     return min(shared) if len(shared) == 1 and shared.isdisjoint(_WIDESPREAD) else None
 
 

@@ -1,11 +1,11 @@
 """Tells a person's name from a place's or a thing's, by lists and by the words around it."""
 
+from adversaries.lexicon.places import places_named, states_abbreviated
 from adversaries.offline.knowledge.names import (
     is_given_name,
     is_surname,
     sounds_like_name,
 )
-from adversaries.offline.knowledge.places import places_named, regions_abbreviated
 from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank
 from adversaries.offline.phrases.capitals import NAME_SHAPE, could_be_name, could_end_name
@@ -50,7 +50,7 @@ def _is_in_address(marked: Marked, start: int, end: int) -> bool:
     if meanings("fields").get(sentence.label) == "LOCATION":
         return True
     after = sentence[end + 1].text
-    is_region = regions_abbreviated(after) if after.isupper() else marked.at(end + 1, "place")
+    is_region = states_abbreviated(after) if after.isupper() else marked.at(end + 1, "place")
     return sentence[end].key == "," and bool(is_region)
 
 

@@ -1,11 +1,11 @@
 """Finds proper names, and where they end."""
 
-from adversaries.countries import find_country
+from adversaries.lexicon.countries import find_country
+from adversaries.lexicon.places import places_named
 from adversaries.offline.knowledge.names import (
     is_given_name,
     is_surname,
 )
-from adversaries.offline.knowledge.places import places_named
 from adversaries.offline.knowledge.roles import plural_roles, roles, titles
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary

@@ -1,8 +1,8 @@
 """Finds organisations by their nouns ("... Hospital", "... Ltd") and firms by their form."""
 
-from adversaries.countries import find_country
+from adversaries.lexicon.countries import find_country
+from adversaries.lexicon.places import places_named
 from adversaries.offline.knowledge.names import is_given_name, is_surname
-from adversaries.offline.knowledge.places import places_named
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.phrases.capitals import is_proper

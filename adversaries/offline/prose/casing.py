@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from adversaries.lexicon.places import places_named
 from adversaries.offline.knowledge.names import is_given_name, is_listed, is_surname
-from adversaries.offline.knowledge.places import places_named
 from adversaries.offline.knowledge.roles import titles
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, usual_spelling

@@ -1,0 +1,1 @@
+"""Countries, one gazetteer and one list of names. `training/lexicon.py` builds their data."""
