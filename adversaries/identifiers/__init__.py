@@ -1,1 +1,28 @@
 """The one finder of identifiers, and the one verdict on what is left of a find."""
+
+from adversaries.identifiers.dates import date_parts
+from adversaries.identifiers.finder import Identifier, find_identifiers
+from adversaries.identifiers.kinds import INDIRECT, KINDS
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
+from adversaries.identifiers.words import WORD, compact, is_ordinary_word, word_list
+
+# Those in which it was trained and measured. Text in any other is unchecked.
+LANGUAGES = ("en", "de", "fr", "es")
+# Part of the signature of whatever uses the finder. Raise it when the answers change.
+FINDER_VERSION = 2
+
+__all__ = [
+    "FINDER_VERSION",
+    "INDIRECT",
+    "KINDS",
+    "LANGUAGES",
+    "NO_PATTERNS",
+    "WORD",
+    "Identifier",
+    "Patterns",
+    "compact",
+    "date_parts",
+    "find_identifiers",
+    "is_ordinary_word",
+    "word_list",
+]

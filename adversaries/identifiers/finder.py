@@ -43,7 +43,7 @@ class Identifier:
 
 @lru_cache(maxsize=16)
 def find_identifiers(
-    text: str, patterns: Patterns = NO_PATTERNS, language: str | None = None
+    text: str, patterns: Patterns = NO_PATTERNS, language: str | None = None, *, context: str = ""
 ) -> list[Identifier]:
     """In the order of the text. The list is shared between callers: do not change it."""
     recovered = recover(text)

@@ -37,18 +37,26 @@ WORDED = {
     "street_address": "street addresses",
     "postcode": "postcodes",
     "place": "towns and counties",
+    "facility": "hospitals and other facilities",
+    "employer": "employers",
     "date": "dates",
     "age_over_89": "ages over 89",
 }
 _UNCERTAIN = {"coordinates": "coordinates", "other_number": "other reference numbers"}
 KINDS = _CODED | BY_LABEL | WORDED | _UNCERTAIN
 # One of these alone does not point at one person.
-INDIRECT = frozenset({"url", "postcode", "place", "date", "age_over_89", *_UNCERTAIN})
+INDIRECT = frozenset(WORDED.keys() - {"name", "username", "street_address"} | _UNCERTAIN.keys())
 # The list of 45 CFR 164.514(b)(2)(i), each with its kinds. The one with none has all the others,
 # and None stands for what text does not hold.
 SAFE_HARBOR: dict[str, tuple[str, ...] | None] = {
-    "Names": ("name",),
-    "Places smaller than a state": ("street_address", "postcode", "place", "coordinates"),
+    "Names": ("name", "employer"),
+    "Places smaller than a state": (
+        "street_address",
+        "postcode",
+        "place",
+        "facility",
+        "coordinates",
+    ),
     "Dates, and ages over 89": ("date", "age_over_89"),
     "Telephone numbers": ("phone",),
     "Fax numbers": ("fax",),
