@@ -15,11 +15,11 @@ from weakref import WeakValueDictionary
 
 from pydantic import BaseModel
 
-from adversaries.models.admission import Admission
 from adversaries.models.dialect import Question
 from adversaries.models.endpoints import find_endpoint
-from adversaries.models.exchange import Exchange, Line, UnreadableReply
+from adversaries.models.exchange import Connection, Exchange, UnreadableReply
 from adversaries.models.replies import ReplyT, read_reply
+from adversaries.models.throttle import Throttle
 from adversaries.models.tokens import Message, likely_tokens
 from adversaries.models.usage import Usage
 from adversaries.support.cache import Store, digest
@@ -59,20 +59,20 @@ class ModelPool:
             raise InputError(f"--max-cost must be 0 or more US dollars, not {max_cost}.")
         self._capped = max_cost is not None
         self._dry_run = dry_run
-        self._admission = Admission(concurrency, max_cost)
+        self._throttle = Throttle(concurrency, max_cost)
         self._replies = _Replies(reuse=reuse)
-        self._lines: dict[tuple[str, str | None], Line] = {}
+        self._connections: dict[tuple[str, str | None], Connection] = {}
         self._usage: dict[str, Usage] = {}
         if dry_run:
-            self._admission.stop()
+            self._throttle.stop()
 
     def model(self, role: str, name: str, api_base: str | None = None) -> Model:
         """Raises InputError for whatever can be known to be wrong before a call."""
-        if (name, api_base) not in self._lines:
-            self._lines[name, api_base] = self._open(role, name, api_base or None)
+        if (name, api_base) not in self._connections:
+            self._connections[name, api_base] = self._open(role, name, api_base or None)
         usage = self._usage.setdefault(role, Usage())
         usage.add_model(name)
-        return Model(role, self._lines[name, api_base], usage, self._replies)
+        return Model(role, self._connections[name, api_base], usage, self._replies)
 
     def usage(self) -> dict[str, dict[str, Any]]:
         """What each role has used so far. A cached call adds no tokens and no cost."""
@@ -80,13 +80,13 @@ class ModelPool:
 
     @property
     def cap_reached(self) -> bool:
-        return self._admission.cap_reached
+        return self._throttle.cap_reached
 
     def close(self) -> None:
         """Calls that wait or back off fail at once. Replies on their way are still stored."""
-        self._admission.stop()
+        self._throttle.stop()
 
-    def _open(self, role: str, name: str, api_base: str | None) -> Line:
+    def _open(self, role: str, name: str, api_base: str | None) -> Connection:
         endpoint = find_endpoint(name, api_base)
         if endpoint.lacks_address and not self._dry_run:
             raise InputError(
@@ -105,27 +105,27 @@ class ModelPool:
         _warn_of_retirement(name, endpoint.retires)
         # Claude's scale ends at 1, and it takes no top-p beside a temperature, nor a seed.
         refused = frozenset(("heat", "top_p", "seed") if "claude" in name.lower() else ())
-        return Line(name, endpoint, api_base, _timeout(), self._admission, refused)
+        return Connection(name, endpoint, api_base, _timeout(), self._throttle, refused)
 
 
 class Model:
     """One model in one role. It can be called from any number of threads."""
 
-    def __init__(self, role: str, line: Line, usage: Usage, replies: _Replies) -> None:
+    def __init__(self, role: str, connection: Connection, usage: Usage, replies: _Replies) -> None:
         self.role = role
-        self.name = line.name
-        self._line = line
+        self.name = connection.name
+        self._connection = connection
         self._usage = usage
         self._replies = replies
 
     def signature(self) -> str:
         """The name, and a hash of the address unless that is the provider's own."""
-        mark = self._line.endpoint.mark
+        mark = self._connection.endpoint.mark
         return f"{self.name}@{mark}" if mark else self.name
 
     def cost(self, input_tokens: int, output_tokens: int) -> float | None:
         """Of one call, in US dollars. None if the price is unknown."""
-        return self._line.endpoint.cost(input_tokens, output_tokens)
+        return self._connection.endpoint.cost(input_tokens, output_tokens)
 
     def plan(
         self,
@@ -189,8 +189,8 @@ class Model:
                     reply = read(**stored)
                     self._usage.add_cached_call()
                     return reply
-            self._line.admission.raise_if_stopped()
-            return Exchange(self._line, self._usage, question, read_and_store).run()
+            self._connection.throttle.raise_if_stopped()
+            return Exchange(self._connection, self._usage, question, read_and_store).run()
 
 
 class _Replies:

@@ -21,7 +21,7 @@ _AT_MOST_ONE = re.compile(
 )
 
 
-class Format(IntEnum):
+class JsonFormat(IntEnum):
     """The ways to ask for JSON, strictest first."""
 
     SCHEMA = 0
@@ -68,7 +68,7 @@ class Question:
 class Dialect:
     """What a server has turned out to refuse."""
 
-    format: Format
+    format: JsonFormat
     refused: frozenset[str]
 
     def request(
@@ -85,11 +85,11 @@ class Dialect:
             request["temperature"] = min(question.temperature, 1.0)
         if question.seed is not None:
             request |= {"top_p": 1.0, "seed": draw}
-        if self.format is Format.JSON_MODE:
+        if self.format is JsonFormat.JSON_MODE:
             request["response_format"] = {"type": "json_object"}
-        elif self.format < Format.JSON_MODE:
+        elif self.format < JsonFormat.JSON_MODE:
             schema = question.schema()
-            if self.format is Format.SCHEMA_WITHOUT_BOUNDS:
+            if self.format is JsonFormat.SCHEMA_WITHOUT_BOUNDS:
                 schema = _without_bounds(schema)
             request["response_format"] = {
                 "type": "json_schema",
@@ -100,9 +100,12 @@ class Dialect:
     def after_refusal(self, error: str, question: Question) -> Self | None:
         """The next form to try, or None if there is none left."""
         error = error.lower()
-        plainer = [each for each in Format if each > self.format]
-        if self.format is Format.SCHEMA and _without_bounds(question.schema()) == question.schema():
-            plainer.remove(Format.SCHEMA_WITHOUT_BOUNDS)
+        plainer = [each for each in JsonFormat if each > self.format]
+        if (
+            self.format is JsonFormat.SCHEMA
+            and _without_bounds(question.schema()) == question.schema()
+        ):
+            plainer.remove(JsonFormat.SCHEMA_WITHOUT_BOUNDS)
         other_format = replace(self, format=plainer[0]) if plainer else None
         # First, since such an error may repeat the whole request, temperature and all.
         if other_format and "response_format" in error:
@@ -133,14 +136,14 @@ class Dialect:
             notes.append(
                 f"allows no temperature above 1, so it ran at 1, not {question.temperature}"
             )
-        if self.format >= Format.JSON_MODE:
-            way = "JSON mode" if self.format is Format.JSON_MODE else "the prompt alone"
+        if self.format >= JsonFormat.JSON_MODE:
+            way = "JSON mode" if self.format is JsonFormat.JSON_MODE else "the prompt alone"
             notes.append(f"refused a JSON schema, so its replies were shaped by {way}")
         return notes
 
     def _messages(self, question: Question, complaint: str | None) -> list[dict[str, str]]:
         messages = [dict(message) for message in question.messages]
-        if self.format >= Format.JSON_MODE:
+        if self.format >= JsonFormat.JSON_MODE:
             schema = json.dumps(question.schema())
             messages[0]["content"] += f"\n\nYour reply must fit this JSON Schema: {schema}"
         if complaint:

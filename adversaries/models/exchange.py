@@ -8,12 +8,12 @@ from typing import Any, Generic, NoReturn
 from pydantic import BaseModel
 
 from adversaries.models import ollama, redaction
-from adversaries.models.admission import Admission, Ticket
 from adversaries.models.backoff import PASSING_FAULTS, ServerHealth
-from adversaries.models.dialect import Dialect, Format, Question
+from adversaries.models.dialect import Dialect, JsonFormat, Question
 from adversaries.models.endpoints import OLLAMA, Endpoint
 from adversaries.models.faults import FaultKind, ProviderError
 from adversaries.models.replies import ReplyT
+from adversaries.models.throttle import Charge, Throttle
 from adversaries.models.tokens import fewest_tokens, likely_tokens, most_tokens, text_of
 from adversaries.models.transport import Completion, complete
 from adversaries.models.usage import Usage
@@ -56,18 +56,18 @@ class UnreadableReply(DocumentError):
 
 
 @dataclass
-class Line:
-    """The way to one model, and what has been learnt about it. All roles share it."""
+class Connection:
+    """One model at one address, and what it has turned out to refuse. All roles share it."""
 
     name: str
     endpoint: Endpoint
     api_base: str | None = field(repr=False)
     timeout: float
-    admission: Admission
+    throttle: Throttle
     refused: frozenset[str]
     # The strictest format that each shape of reply has been answered in. So one refused schema,
     # or one odd document, does not cost the others theirs.
-    formats: dict[type[BaseModel], Format] = field(default_factory=dict)
+    formats: dict[type[BaseModel], JsonFormat] = field(default_factory=dict)
     # The highest token limit that the server takes, once it has refused a higher one.
     reply_limit: int | None = None
     health: ServerHealth = field(default_factory=ServerHealth)
@@ -75,7 +75,7 @@ class Line:
     ollama_context: int = ollama.SMALLEST_CONTEXT
 
     def dialect(self, question: Question) -> Dialect:
-        return Dialect(self.formats.get(question.reply_type, Format.SCHEMA), self.refused)
+        return Dialect(self.formats.get(question.reply_type, JsonFormat.SCHEMA), self.refused)
 
     def answered(self, question: Question, dialect: Dialect) -> None:
         self.health.answered()
@@ -89,29 +89,29 @@ class Exchange(Generic[ReplyT]):
 
     def __init__(
         self,
-        line: Line,
+        connection: Connection,
         usage: Usage,
         question: Question,
         accept: Callable[[str, list[str]], ReplyT],
     ) -> None:
-        self._line = line
+        self._connection = connection
         self._usage = usage
         self._question = question
         self._accept = accept
-        self._dialect = line.dialect(question)
-        self._secrets = redaction.Secrets(line.api_base)
+        self._dialect = connection.dialect(question)
+        self._secrets = redaction.Secrets(connection.api_base)
         self._fewest_tokens = fewest_tokens(text_of(question.messages))
         self._suspect_count: int | None = None
         self._complaints: list[str] = []
         self._tries: Counter[FaultKind] = Counter()
-        self._answers_before = line.health.answers
-        spare = _REASONING_TOKENS if line.endpoint.reasons else _SPARE_TOKENS
+        self._answers_before = connection.health.answers
+        spare = _REASONING_TOKENS if connection.endpoint.reasons else _SPARE_TOKENS
         self._max_tokens = 2 * question.output_tokens + spare
         # The most that fits beside this prompt, once more has been refused.
         self._room: int | None = None
 
     def run(self) -> ReplyT:
-        context = self._line.endpoint.max_input_tokens
+        context = self._connection.endpoint.max_input_tokens
         if context is not None and self._fewest_tokens > context:
             raise self._too_long(None)
         while len(self._complaints) < ATTEMPTS:
@@ -124,42 +124,50 @@ class Exchange(Generic[ReplyT]):
                     return reply
         server_at_fault = self._tries[FaultKind.MALFORMED] > 0
         raise (DocumentError if server_at_fault else UnreadableReply)(
-            f"{self._line.name} gave no usable reply in {ATTEMPTS} tries: {self._complaints[-1]}."
+            f"{self._connection.name} gave no usable reply in {ATTEMPTS} tries: "
+            f"{self._complaints[-1]}."
         )
 
     def _try_once(self) -> ReplyT | None:
-        line = self._line
-        if line.health.hopeless() is None:
-            line.admission.sleep(line.health.pause())
-        limits = (self._max_tokens, self._room, line.reply_limit, line.endpoint.max_output_tokens)
+        connection = self._connection
+        if connection.health.hopeless() is None:
+            connection.throttle.sleep(connection.health.pause())
+        limits = (
+            self._max_tokens,
+            self._room,
+            connection.reply_limit,
+            connection.endpoint.max_output_tokens,
+        )
         max_tokens = self._max_tokens = min(filter(None, limits))
-        worst = line.endpoint.cost(most_tokens(self._question.text), max_tokens) or 0.0
+        worst = connection.endpoint.cost(most_tokens(self._question.text), max_tokens) or 0.0
         # The place is held until the reply is stored, so a kill loses only what is in flight.
-        with line.admission.admit(worst) as ticket:
+        with connection.throttle.admit(worst) as charge:
             # The server may have failed other calls while this one waited for its place.
-            if reason := line.health.hopeless():
-                raise DocumentError(f"Not sent: {line.name} {reason}.")
-            if line.health.pause():
+            if reason := connection.health.hopeless():
+                raise DocumentError(f"Not sent: {connection.name} {reason}.")
+            if connection.health.pause():
                 return None
             request = self._request(max_tokens)
-            answers_before = line.health.answers
+            answers_before = connection.health.answers
             try:
-                completion = complete(line.endpoint, line.api_base, request, line.timeout)
+                completion = complete(
+                    connection.endpoint, connection.api_base, request, connection.timeout
+                )
             except ProviderError as fault:
-                ticket.cost = worst if fault.may_be_billed else 0.0
+                charge.cost = worst if fault.may_be_billed else 0.0
                 if fault.kind in _FATAL:
                     self._stop_run(fault, *_FATAL[fault.kind])
                 if fault.kind in PASSING_FAULTS:
-                    line.health.failed(fault, answers_before)
+                    connection.health.failed(fault, answers_before)
                 raise
-            line.answered(self._question, self._dialect)
-            self._charge(completion, self._question, ticket)
+            connection.answered(self._question, self._dialect)
+            self._charge(completion, self._question, charge)
             return self._read(completion, request)
 
     def _request(self, max_tokens: int) -> dict[str, Any]:
-        line, question = self._line, self._question
+        connection, question = self._connection, self._question
         if not self._tries[FaultKind.BAD_REQUEST]:
-            self._dialect = line.dialect(question)
+            self._dialect = connection.dialect(question)
         if question.seed is not None and "temperature" in self._dialect.refused:
             self._stop_run(
                 None,
@@ -173,30 +181,30 @@ class Exchange(Generic[ReplyT]):
             max_tokens=max_tokens,
             draw=int(draw[:7], 16),
         )
-        if line.endpoint.provider == OLLAMA:
+        if connection.endpoint.provider == OLLAMA:
             needed = ollama.context_for(likely_tokens(question.text), max_tokens)
             # Some scripts take far more tokens than is likely.
             needed <<= self._tries[FaultKind.TOO_LONG]
-            line.ollama_context = max(line.ollama_context, needed)
-            request |= ollama.request_options(line.ollama_context)
+            connection.ollama_context = max(connection.ollama_context, needed)
+            request |= ollama.request_options(connection.ollama_context)
         return request
 
-    def _charge(self, completion: Completion, question: Question, ticket: Ticket) -> None:
+    def _charge(self, completion: Completion, question: Question, charge: Charge) -> None:
         if not completion.input_tokens:
             self._usage.add_note(
-                f"{self._line.name} reports no token counts, so they are estimates."
+                f"{self._connection.name} reports no token counts, so they are estimates."
             )
         input_tokens = completion.input_tokens or likely_tokens(question.text)
         output_tokens = completion.output_tokens or likely_tokens(completion.content)
-        cost = self._line.endpoint.cost(input_tokens, output_tokens)
+        cost = self._connection.endpoint.cost(input_tokens, output_tokens)
         self._usage.add_call(input_tokens, output_tokens, cost)
-        ticket.cost = cost or 0.0
+        charge.cost = cost or 0.0
 
     def _read(self, completion: Completion, request: dict[str, Any]) -> ReplyT | None:
         if self._prompt_was_cut(completion, request.get("num_ctx")):
             raise DocumentError(
-                f"{self._line.name} read only part of the text: it is too long for the model's "
-                "context. Raise the server's context size, or choose another model."
+                f"{self._connection.name} read only part of the text: it is too long for the "
+                "model's context. Raise the server's context size, or choose another model."
             )
         if completion.from_ollama and ollama.may_be_cut(completion.input_tokens):
             # The complaint lengthens the prompt. If the count stays, that was no coincidence.
@@ -227,7 +235,7 @@ class Exchange(Generic[ReplyT]):
         self._tries[fault.kind] += 1
         if fault.kind in PASSING_FAULTS:
             self._back_off(fault)
-        elif fault.kind is FaultKind.TOO_LONG and self._line.endpoint.provider == OLLAMA:
+        elif fault.kind is FaultKind.TOO_LONG and self._connection.endpoint.provider == OLLAMA:
             if self._tries[fault.kind] > 1:
                 raise self._too_long(fault) from None
         elif fault.kind in (FaultKind.TOO_LONG, FaultKind.REPLY_LIMIT):
@@ -241,7 +249,7 @@ class Exchange(Generic[ReplyT]):
         elif fault.kind is FaultKind.FILTERED:
             self._complaints.append("the provider's content filter refused")
         else:
-            self._usage.add_call(0, 0, self._line.endpoint.cost(0, 0))
+            self._usage.add_call(0, 0, self._connection.endpoint.cost(0, 0))
             self._complaints.append("the server's answer held no chat reply")
 
     def _ask_for_less(self, fault: ProviderError) -> None:
@@ -249,7 +257,7 @@ class Exchange(Generic[ReplyT]):
         usual = self._question.output_tokens
         stated = fault.room_for_reply(self._max_tokens)
         if stated and fault.kind is FaultKind.REPLY_LIMIT:
-            self._line.reply_limit = stated
+            self._connection.reply_limit = stated
         room = int(1.5 * usual) + 256 if stated is None else stated
         if not usual // 2 < room < self._max_tokens or self._tries[fault.kind] > ATTEMPTS:
             raise self._too_long(fault) from None
@@ -257,31 +265,33 @@ class Exchange(Generic[ReplyT]):
 
     def _stop_if_nothing_is_accepted(self) -> None:
         """A 400 can be about the account. A request with no document in it tells."""
-        line = self._line
+        connection = self._connection
         question = Question(_NO_DOCUMENT, self._question.reply_type, 0.0, None, 0)
         request = self._dialect.request(
             question, complaint=None, max_tokens=_NO_DOCUMENT_TOKENS, draw=0
         )
-        if line.endpoint.provider == OLLAMA:
-            request |= ollama.request_options(line.ollama_context)
-        worst = line.endpoint.cost(most_tokens(question.text), _NO_DOCUMENT_TOKENS) or 0.0
-        with line.admission.admit(worst) as ticket:
+        if connection.endpoint.provider == OLLAMA:
+            request |= ollama.request_options(connection.ollama_context)
+        worst = connection.endpoint.cost(most_tokens(question.text), _NO_DOCUMENT_TOKENS) or 0.0
+        with connection.throttle.admit(worst) as charge:
             try:
-                completion = complete(line.endpoint, line.api_base, request, line.timeout)
+                completion = complete(
+                    connection.endpoint, connection.api_base, request, connection.timeout
+                )
             except ProviderError as fault:
-                ticket.cost = worst if fault.may_be_billed else 0.0
+                charge.cost = worst if fault.may_be_billed else 0.0
                 if fault.kind is FaultKind.BAD_REQUEST:
                     self._stop_run(
                         fault, "rejects every request", "Mend that; finished calls are kept."
                     )
             else:
-                self._charge(completion, question, ticket)
+                self._charge(completion, question, charge)
 
     def _back_off(self, fault: ProviderError) -> None:
-        health = self._line.health
+        health = self._connection.health
         wait = health.wait_after(fault, self._tries[fault.kind], self._answers_before)
         if wait is not None:
-            self._line.admission.sleep(wait)
+            self._connection.throttle.sleep(wait)
         elif fault.kind is FaultKind.UNREACHABLE and not health.answers:
             self._stop_run(
                 fault, _FAILED[fault.kind], "Check the address, and that the server is running."
@@ -290,17 +300,21 @@ class Exchange(Generic[ReplyT]):
             raise DocumentError(self._describe(fault, _FAILED[fault.kind])) from None
 
     def _stop_run(self, fault: ProviderError | None, problem: str, remedy: str) -> NoReturn:
-        where = f"at {redaction.origin(self._line.api_base)} " if self._line.api_base else ""
+        where = (
+            f"at {redaction.origin(self._connection.api_base)} "
+            if self._connection.api_base
+            else ""
+        )
         message = f"{self._describe(fault, where + problem)} {remedy}"
-        self._line.admission.stop(message)
+        self._connection.throttle.stop(message)
         raise InputError(message) from None
 
     def _describe(self, fault: ProviderError | None, problem: str) -> str:
         if fault is None:
-            return f"{self._line.name} {problem}."
+            return f"{self._connection.name} {problem}."
         said = self._secrets.quote(fault.detail, text_of(self._question.messages))
         status = f"HTTP {fault.status}: " if fault.status else ""
-        return f"{self._line.name} {problem} ({status}{said})."
+        return f"{self._connection.name} {problem} ({status}{said})."
 
     def _too_long(self, fault: ProviderError | None) -> DocumentError:
         return DocumentError(

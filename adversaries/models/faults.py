@@ -59,6 +59,11 @@ class ProviderError(Exception):
         return None
 
 
+# Its other classes each hold several kinds: a RateLimitError may be a spent quota.
+_BY_CLASS = {
+    "ContextWindowExceededError": FaultKind.TOO_LONG,
+    "ContentPolicyViolationError": FaultKind.FILTERED,
+}
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit balance is too low|specified \w* ?API usage limits"
     r"|billing[ _](?:hard[ _]limit|not_active)",
@@ -77,9 +82,9 @@ _UNKNOWN_MODEL = re.compile(
     r"|model identifier is invalid|model_decommissioned|with on-demand throughput isn",
     re.I,
 )
+# The wordings that litellm leaves as a plain bad request.
 _TOO_LONG = re.compile(
-    r"context[ _](?:length|size|window|limit)|(?:prompt|input) is too long|too many tokens"
-    r"|maximum (?:model|prompt) length|input token count.{0,20} exceeds|tokens \+ .max_new_tokens",
+    r"context[ _](?:length|size|window|limit)|input is too long|maximum (?:model|prompt) length",
     re.I,
 )
 _REPLY_LIMIT = re.compile(
@@ -97,13 +102,15 @@ _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w*(?:Error|Exception)\s*[:-]\s
 
 
 def fault_of(error: Exception) -> ProviderError:
-    """Reads what litellm raised. Its own classes blur cases that need different handling."""
+    """By litellm's class where that tells what to do, and else by the server's own answer."""
     causes = list(_causes(error))
     detail = _LITELLM_PREFIX.sub("", str(error)).partition("Traceback (most recent")[0]
     names = {type(cause).__name__ for cause in causes}
     responses = _responses(causes)
     status = next((r.status_code for r in responses if r.status_code >= 300), None)
-    if names & {"ConnectError", "ConnectTimeout"}:
+    if status != 429 and type(error).__name__ in _BY_CLASS:
+        kind = _BY_CLASS[type(error).__name__]
+    elif names & {"ConnectError", "ConnectTimeout"}:
         kind = FaultKind.UNREACHABLE
     elif names & {"ReadTimeout", "WriteTimeout", "PoolTimeout"} or type(error) is TimeoutError:
         kind = FaultKind.TIMED_OUT

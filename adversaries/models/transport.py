@@ -53,6 +53,7 @@ def complete(
         # Clients insist on a key, though a local server wants none.
         api_key="no-key" if endpoint.missing_keys else None,
         timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+        # Its retries would escape the cost cap, and the pause that a server asks of all calls.
         num_retries=0,
         max_retries=0,
         drop_params=False,

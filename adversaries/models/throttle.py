@@ -15,13 +15,13 @@ _LONGEST_BURST_SECONDS = 0.7
 
 
 @dataclass
-class Ticket:
-    """Leave to make one call. Its holder writes down what the call cost."""
+class Charge:
+    """What one call cost, which the caller fills in."""
 
     cost: float = 0.0
 
 
-class Admission:
+class Throttle:
     def __init__(self, concurrency: int, max_cost: float | None) -> None:
         self._concurrency = concurrency
         self._max_cost = max_cost
@@ -38,7 +38,7 @@ class Admission:
         self.cap_reached = False
 
     @contextmanager
-    def admit(self, worst_cost: float) -> Iterator[Ticket]:
+    def admit(self, worst_cost: float) -> Iterator[Charge]:
         """Waits for a free place, and until the call would fit under the cap at its worst."""
         with self._changed:
             while not self._has_room(reserve := worst_cost + self._overrun):
@@ -50,15 +50,15 @@ class Admission:
             # Each waiter wakes the next, which is far cheaper than waking them all.
             if len(self._reserved) < self._concurrency:
                 self._changed.notify()
-        ticket = Ticket()
+        charge = Charge()
         try:
             self.sleep(start - now)
-            yield ticket
+            yield charge
         finally:
             with self._changed:
                 self._reserved.remove(reserve)
-                self._spent += ticket.cost
-                self._overrun = max(self._overrun, ticket.cost - worst_cost)
+                self._spent += charge.cost
+                self._overrun = max(self._overrun, charge.cost - worst_cost)
                 self._changed.notify()
 
     def sleep(self, seconds: float) -> None:
