@@ -20,13 +20,22 @@ Answers = tuple[str, Output | DocumentError]
 _HOPELESS_AFTER = 8
 
 
+def split_command(command: str, *, windows: bool) -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if windows:
+        # There a backslash or an apostrophe is part of a path.
+        lexer.escape, lexer.quotes = "", '"'
+    return list(lexer)
+
+
 class Command(Anonymizer):
     """Started once. It is started again only to get past a document that it failed on."""
 
     def __init__(self, command: str, settings: Settings) -> None:
         self._shown = without_secrets(f"cmd:{command}")
         try:
-            self._arguments = shlex.split(command, posix=os.name != "nt")
+            self._arguments = split_command(command, windows=os.name == "nt")
         except ValueError as error:
             raise InputError(f"{self._shown} cannot be split into words: {error}.") from error
         if not self._arguments or not shutil.which(self._arguments[0]):

@@ -103,13 +103,14 @@ def _sorted_out(written: dict[str, Any], source: str, mark: str) -> PresidioConf
         if key not in _KEYS:
             raise unknown_name("setting", key, _KEYS)
     _gather_sections(written)
+    listed = written.get("recognizer_registry", written).get("recognizers") or []
+    for recognizer in filter(_is_custom, [*listed, *(written.get("recognizers") or [])]):
+        _complete(recognizer)
     language = _language(written)
     analyzer = {key: written[key] for key in _ANALYZER if key in written}
     request = _request(written)
     if written.keys() & {"analyzer_url", "anonymizer_url"}:
         _check_for_services(written)
-        if "default_score_threshold" in written:
-            request.setdefault("score_threshold", written["default_score_threshold"])
     else:
         for section in (analyzer, analyzer.get("recognizer_registry", {})):
             section["supported_languages"] = [language]
@@ -155,6 +156,16 @@ def _gather_sections(written: dict[str, Any]) -> None:
 
 def _is_custom(recognizer: object) -> bool:
     return isinstance(recognizer, dict) and bool(recognizer.keys() & {"patterns", "deny_list"})
+
+
+def _complete(recognizer: dict[str, Any]) -> None:
+    """As `PatternRecognizer.from_dict` reads it, which is more lenient than Presidio's registry."""
+    if "supported_entity" not in recognizer and (
+        entities := _texts(recognizer, "supported_entities", "BADGE")
+    ):
+        recognizer["supported_entity"] = entities[0]
+        del recognizer["supported_entities"]
+    recognizer["name"] = recognizer.get("name") or "Unnamed"
 
 
 def _texts(settings: dict[str, Any], key: str, example: str) -> list[str]:
@@ -238,6 +249,11 @@ def _check_for_services(written: dict[str, Any]) -> None:
     for key in ("analyzer_url", *written.keys() & {"anonymizer_url"}):
         if not str(written.get(key)).startswith(("http://", "https://")):
             raise InputError(f"{key} must be a URL, such as http://localhost:5002/analyze.")
+    if "default_score_threshold" in written:
+        raise InputError(
+            "default_score_threshold is set where the service starts, and cannot be sent to it. "
+            "Leave it out, or use score_threshold, which overrules recognizers' own thresholds too."
+        )
     if fixed := written.keys() & {*_SECTIONS, "context_aware_enhancer"}:
         raise InputError(
             f"{min(fixed)} is set where the service starts, and cannot be sent to it. "

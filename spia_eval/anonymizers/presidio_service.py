@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from adversaries.support.errors import DocumentError, InputError
-from spia_eval.anonymizers.address import Address
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.presidio_config import PresidioConfig
+from spia_eval.anonymizers.service_client import ServiceClient
 from spia_eval.documents import Document, Output
 from spia_eval.settings import Settings
 
@@ -23,10 +23,10 @@ class PresidioService(Anonymizer):
     def __init__(self, config: PresidioConfig, settings: Settings) -> None:
         assert config.analyzer_url
         self._config = config
-        self._analyzer = Address(_route(config.analyzer_url, "analyze"), settings)
+        self._analyzer = ServiceClient(_route(config.analyzer_url, "analyze"), settings)
         self._anonymizer = None
         if config.anonymizer_url:
-            self._anonymizer = Address(_route(config.anonymizer_url, "anonymize"), settings)
+            self._anonymizer = ServiceClient(_route(config.anonymizer_url, "anonymize"), settings)
         else:
             self._operators = _local_operators(config)
         signature = {"method": f"presidio:{self._analyzer.shown}", "method_config": config.digest}

@@ -47,7 +47,7 @@ KINDS = (
         "A Hugging Face token classifier (needs the hf extra)",
         ".token_classifier:TokenClassifier",
         lambda model, _: (model,),
-        version="2",
+        version="3",
     ),
     Kind("none", "Leaves the text as it is", ".unchanged:Unchanged", no_arguments),
     Kind("oracle", "Masks exactly the gold spans", ".oracle:Oracle", no_arguments),

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError, InputError
-from spia_eval.anonymizers.address import Address
 from spia_eval.anonymizers.base import Anonymizer, Traits
 from spia_eval.anonymizers.presidio_config import PresidioConfig
 from spia_eval.anonymizers.presidio_service import PresidioService
 from spia_eval.anonymizers.replies import output_from_reply, request_for
+from spia_eval.anonymizers.service_client import ServiceClient
 from spia_eval.documents import Document, Output
 from spia_eval.settings import Settings
 
@@ -25,7 +25,7 @@ _FROM_ANONYMIZER = re.compile("must contain analyzer results")
 class Service(Anonymizer):
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = url
-        self._address = Address(url, settings)
+        self._address = ServiceClient(url, settings)
         self._settings = settings
         self._lock = threading.Lock()
         self._presidio: PresidioService | None = None

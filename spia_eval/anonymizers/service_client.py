@@ -24,7 +24,7 @@ _ANY_HEADER = zlib.MAX_WBITS | 32
 _REASON_KEYS = ("error", "message", "detail")
 
 
-class Address:
+class ServiceClient:
     def __init__(self, url: str, settings: Settings) -> None:
         self.shown = without_secrets(url)
         self.secrets = Secrets(url)

@@ -48,8 +48,11 @@ def _spans(text: str, tokens: Sequence[LabelledSpan]) -> list[LabelledSpan]:
         kind = _POSITION.sub("", label).upper()
         if kind in _OUTSIDE:
             continue
+        # Many tokenizers count the space before a word as part of it.
+        piece = text[start:end]
+        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
         floor = spans[-1][1] if spans else 0
-        if end <= floor:
+        if end <= max(floor, start):
             continue
         while start > floor and text[start - 1 : start + 1].isalnum():
             start -= 1

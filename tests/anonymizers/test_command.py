@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import spia_eval
+from spia_eval.anonymizers.command import split_command
 from tests.helpers import calls, failed_ids, read_jsonl, row, score_spans, write_jsonl
 
 PRELUDE = """
@@ -116,3 +117,9 @@ def test_a_key_in_the_command_is_not_stored():
     run = score_spans(program("[answer(row) for row in rows]") + " --api-key hunter2hunter2")
     assert run.results[0].method.endswith("--api-key ***")
     assert not [f for f in Path().rglob("*") if f.is_file() and b"hunter2" in f.read_bytes()]
+
+
+def test_on_windows_quotes_are_removed_and_backslashes_kept():
+    command = r'''"C:\Program Files\py.exe" C:\O'Neil\tool.py --list="a b"'''
+    words = [r"C:\Program Files\py.exe", r"C:\O'Neil\tool.py", "--list=a b"]
+    assert split_command(command, windows=True) == words

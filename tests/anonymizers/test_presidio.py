@@ -130,11 +130,26 @@ def test_what_an_operator_leaves_is_not_scored_as_masked():
         ("operators: {PERSON: mask}", "operator for PERSON .* masking_char"),
         ("anonymizer_url: http://127.0.0.1/anonymize", "analyzer_url must be a URL"),
         (NLP + "analyzer_url: http://127.0.0.1/analyze", "set where the service starts"),
+        (
+            "default_score_threshold: 0.4\nanalyzer_url: http://127.0.0.1/analyze",
+            "default_score_threshold is set where the service starts",
+        ),
     ],
 )
 def test_settings_that_cannot_work_are_refused(settings, message):
     with pytest.raises(spia_eval.InputError, match=message):
         output_with(settings)
+
+
+@pytest.mark.parametrize(
+    "nested", ["recognizers: [{}]", "recognizer_registry: {{recognizers: [{}]}}"]
+)
+@pytest.mark.parametrize(
+    "head", ["supported_entity: CASE", "name: Cases, supported_entities: [CASE], version: 0.0.1"]
+)
+def test_a_recognizer_is_read_as_presidio_writes_it(nested, head):
+    recognizer = f"{{{head}, patterns: [{{name: c, regex: 'AB-\\d+', score: 0.5}}]}}"
+    assert output_with(nested.format(recognizer)).text.endswith("case <CASE>.")
 
 
 @cache

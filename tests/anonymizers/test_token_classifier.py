@@ -5,6 +5,8 @@ import pytest
 
 import spia_eval
 from adversaries.models.token_classifiers import _load
+from spia_eval.anonymizers import token_classifier
+from spia_eval.documents import Document
 from tests.helpers import row, score_spans, write_jsonl
 
 HAS_EXTRA = bool(find_spec("torch") and find_spec("transformers"))
@@ -18,6 +20,15 @@ def test_names_are_found_in_every_window_of_a_long_text():
     found = [record.text[start:end] for start, end in record.spans]
     assert found == ["Maria Gonzalez"] * 80 + ["Tobias Lindqvist"]
     assert record.output.count("<PER>") == 81
+
+
+@pytest.mark.skipif(not HAS_EXTRA, reason="needs the hf extra")
+def test_the_space_that_a_token_starts_with_stays(monkeypatch):
+    tokens = [(0, 4, "O"), (4, 8, "B-name"), (8, 13, "E-name"), (13, 14, "S-name"), (14, 17, "O")]
+    monkeypatch.setattr(token_classifier, "label_tokens", lambda *_: tokens)
+    method = token_classifier.TokenClassifier("any")
+    (output,) = method.anonymize([Document("d", "Call Ana Ruiz\nnow")])
+    assert (output.text, output.spans) == ("Call <NAME>\nnow", ((5, 13),))
 
 
 @pytest.mark.skipif(not HAS_EXTRA, reason="needs the hf extra")
