@@ -9,7 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from adversaries.support.cache import cache_root
+from adversaries.support.cache import cache_root, digest
+from adversaries.support.download import checksum
 from adversaries.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,6 +20,11 @@ LARGE = "en_core_web_lg"
 MEDIUM = "en_core_web_md"
 FETCHABLE = ("en_core_web_sm", MEDIUM, LARGE)
 FETCHED_VERSION = "3.8.0"
+# The fingerprints of those three as published.
+_PUBLISHED = ("efaa0a08", "7deded0b", "d16c48a8")
+
+# What each pipeline was when this process last put it in a signature. A cluster's must match.
+signed: dict[str, str] = {}
 
 
 def ensure_pipeline(name: str) -> Path:
@@ -37,8 +43,13 @@ def ensure_pipeline(name: str) -> Path:
 
 
 def pipeline_id(name: str) -> str:
-    """Such as `en_core_web_lg-3.8.0`, read from the pipeline itself. Does not import spaCy."""
-    return _identity(ensure_pipeline(name))
+    """Such as `en_core_web_lg-3.8.0`, with a hash unless it is the published one of that name."""
+    folder = ensure_pipeline(name)
+    weights = [file for file in folder.glob("*/*") if file.parent.name != "vocab"]
+    files = [folder / "config.cfg", folder / "tokenizer", *sorted(weights, key=Path.as_posix)]
+    fingerprint = digest(list(map(checksum, files)))[:8]
+    signed[name] = _identity(folder) + ("" if fingerprint in _PUBLISHED else f"+{fingerprint}")
+    return signed[name]
 
 
 @cache

@@ -55,7 +55,7 @@ def checksum(file: Path) -> str:
         return "unreadable"
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _checksum(file: Path, *_stamp: int) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import psutil
+
 from adversaries.support.errors import DocumentError
 
 
@@ -13,9 +15,10 @@ def kill_tree(process: "subprocess.Popen[bytes]") -> None:
     """Kills a process that was started in a session of its own, with whatever it started."""
     if process.returncode is not None:
         return
-    with suppress(OSError):
+    with suppress(OSError, psutil.Error):
         if sys.platform == "win32":
-            process.kill()
+            for each in (*psutil.Process(process.pid).children(recursive=True), process):
+                each.kill()
         else:
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()

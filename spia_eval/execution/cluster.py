@@ -3,6 +3,7 @@
 import logging
 import pickle
 import queue
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +28,9 @@ class Cluster:
         try:
             import distributed
         except ImportError as error:
-            raise InputError('--scheduler needs Dask: pip install "spia-eval[dask]"') from error
+            raise InputError(
+                '--scheduler needs Dask. In the clone: pip install ".[dask]"'
+            ) from error
         owned = isinstance(scheduler, str)
         if not owned and not isinstance(scheduler, distributed.Client):
             raise InputError(
@@ -41,6 +44,7 @@ class Cluster:
         self._answered = self._had_workers = time.monotonic()
         self._warned = False
         self.threads = 0
+        self._members: set[str] | None = None
         try:
             self._check()
             with self._connected():
@@ -116,14 +120,17 @@ class Cluster:
     def _check(self) -> None:
         """Workers may come late, as on a cluster that scales with its load, but not never."""
         with self._connected():
-            self.threads = sum(self._client.nthreads().values())
+            threads = self._client.nthreads()
+            if self._members is None or threads.keys() - self._members:
+                _check_pythons(self._client.get_versions())
+        self.threads, self._members = sum(threads.values()), set(threads)
         self._answered = time.monotonic()
         if self.threads:
             self._had_workers = self._answered
         elif self._answered - self._had_workers > _SECONDS_WITHOUT_WORKERS:
             raise InputError(
                 f"The Dask scheduler has had no workers for {_SECONDS_WITHOUT_WORKERS} s. "
-                "Start some with `dask worker`, and repeat the command to carry on."
+                "Start some with `dask worker`, and repeat the command."
             )
         elif not self._warned:
             self._warned = True
@@ -140,7 +147,7 @@ class Cluster:
         except Exception as error:
             raise InputError(
                 f"The Dask cluster was lost ({describe(error)}). "
-                "Repeat the command to carry on; what was done is stored."
+                "What was done is stored; repeat the command with --resume to carry on."
             ) from error
 
 
@@ -189,6 +196,17 @@ def _answers(result: bytes | None, items: int) -> list[Any]:
         return [DocumentError("one Dask worker after another died on its batch")] * items
     answers: list[Any] = pickle.loads(result)
     return answers
+
+
+def _check_pythons(versions: dict[str, Any]) -> None:
+    """Before any code is sent: another Python's bytecode would crash the worker."""
+    members = {f"worker {address}": each for address, each in versions["workers"].items()}
+    ours = "{}.{}".format(*sys.version_info)
+    for member, found in ({"scheduler": versions["scheduler"]} | members).items():
+        theirs = ".".join(found["host"]["python"].split(".")[:2]) if "host" in found else ours
+        if theirs != ours:
+            refusal = f"it runs Python {theirs}, and this machine {ours}. Use the same on both."
+            _raise_refusal(refusal, f"The Dask {member}")
 
 
 def _raise_refusal(result: object, who: str) -> None:

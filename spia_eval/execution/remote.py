@@ -17,6 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from adversaries.models import pipelines
 from adversaries.support.cache import source_digest
 from adversaries.support.errors import DocumentError, InputError
 from spia_eval.execution.executors import Work, halving
@@ -25,7 +26,10 @@ from spia_eval.user_code import UserCode
 from spia_eval.version import __version__
 
 # The libraries whose answers a signature vouches for.
-_LIBRARIES = ("spacy", "presidio-analyzer", "presidio-anonymizer")
+_LIBRARIES = (
+    *("spacy", "presidio-analyzer", "presidio-anonymizer"),
+    *("phonenumbers", "python-stdnum", "rouge-score"),
+)
 # A client that was killed never releases its processes.
 _SECONDS_ABANDONED = 3_600
 
@@ -51,7 +55,7 @@ def installation() -> dict[str, str]:
 
 
 def pack(work: Work[Any, Any]) -> bytes:
-    """The work, with the modules of any user's code in it."""
+    """The work, with the modules of any user's code in it, and the pipelines that it needs."""
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, part: object) -> object:
@@ -59,7 +63,7 @@ def pack(work: Work[Any, Any]) -> bytes:
                 return part.source, part.keywords, part.own_modules()
             return None
 
-    Pickler(packed := io.BytesIO()).dump(work)
+    Pickler(packed := io.BytesIO()).dump((work, pipelines.signed))
     return packed.getvalue()
 
 
@@ -122,5 +126,16 @@ def _loaded(work: bytes, folder: str) -> Work[Any, Any]:
                 (own / name).write_bytes(code)
             return UserCode(source, keywords, own)
 
-    loaded: Work[Any, Any] = Unpickler(io.BytesIO(work)).load()
+    loaded: Work[Any, Any]
+    loaded, signed = Unpickler(io.BytesIO(work)).load()
+    for name, wanted in signed.items():
+        try:
+            found = pipelines.pipeline_id(name)
+        except InputError:
+            continue  # Work that needs it says so as it loads.
+        if found != wanted:
+            raise InputError(
+                f"its spaCy pipeline {name} is {found}, and this machine's is {wanted}. "
+                "Install the same on both, and restart the worker."
+            )
     return loaded

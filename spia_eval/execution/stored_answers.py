@@ -2,21 +2,28 @@
 
 import errno
 import json
+import logging
 import os
 import sqlite3
 import threading
+import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
 
 from adversaries.support.cache import Store, cache_folder, cache_root
 
 Result = TypeVar("Result")
 
-_SECONDS_TO_WAIT_FOR_A_LOCK = 600
+log = logging.getLogger(__name__)
+
+_SECONDS_TO_WAIT_FOR_A_LOCK = 15.0
+# SQLite's own wait is deaf to Ctrl-C, so it is short and is repeated.
+_SECONDS_A_TRY = 0.25
+_SECONDS_IN_SILENCE = 2.0
 # The most work that kill -9 can cost.
 _SECONDS_UNSTORED = 0.2
 _KEYS_A_QUERY = 500
@@ -34,6 +41,7 @@ class StoredAnswers:
     def __init__(self, name: str, *, reuse: bool = True) -> None:
         self._name, self._reuse = name, reuse
         self._path = cache_root() / name / "answers.sqlite"
+        self._patience = _SECONDS_TO_WAIT_FOR_A_LOCK
         # Format 1 had a file for each entry, under the same keys.
         self._files = Store(name) if any(self._path.parent.glob("??/")) else None
 
@@ -41,7 +49,7 @@ class StoredAnswers:
         if not self._reuse:
             return [None] * len(keys)
         hashes = list(map(bytes.fromhex, keys))
-        found = self._using(lambda file: _select(file, hashes)) if self._path.exists() else {}
+        found = (self._path.exists() and self._using(lambda file: _select(file, hashes))) or {}
         return [
             found.get(hashed) or self._from_file(key)
             for key, hashed in zip(keys, hashes, strict=True)
@@ -67,6 +75,9 @@ class StoredAnswers:
             writing = thread.submit(write_until_done)
             try:
                 yield keep
+            except BaseException:
+                self._patience = 0
+                raise
             finally:
                 done.set()
         writing.result()
@@ -80,14 +91,30 @@ class StoredAnswers:
 
     def count(self) -> int:
         query = "SELECT count(*) FROM answers"
-        rows: int = self._using(lambda file: file.execute(query).fetchone()[0])
+        rows: int = self._using(lambda file: file.execute(query).fetchone()[0]) or 0
         return rows + sum(1 for _ in self._path.parent.glob("??/[!.]*"))
 
     def _from_file(self, key: str) -> str | None:
         value = self._files and self._files.named(key)
         return None if value is None else json.dumps(value)
 
-    def _using(self, action: Callable[[sqlite3.Connection], Result]) -> Result:
+    def _using(self, action: Callable[[sqlite3.Connection], Result]) -> Result | None:
+        """None if the file stays locked. The cache only saves time, so the run goes on."""
+        started, said = time.monotonic(), False
+        while True:
+            with suppress(BlockingIOError):
+                return self._mending(action)
+            waited = time.monotonic() - started
+            if waited > self._patience:
+                if self._patience:
+                    log.warning("%s stays locked, so this run goes on without it.", self._path)
+                self._patience = 0
+                return None
+            if waited > _SECONDS_IN_SILENCE and not said:
+                said = True
+                log.warning("Waiting for %s, which another program has locked.", self._path)
+
+    def _mending(self, action: Callable[[sqlite3.Connection], Result]) -> Result:
         try:
             try:
                 return self._transact(action)
@@ -97,6 +124,8 @@ class StoredAnswers:
                 self._path.unlink(missing_ok=True)
                 return self._transact(action)
         except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise BlockingIOError from error
             # A quota or a limit on a file's size shows only as a failed write.
             full = error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
             code = errno.ENOSPC if full else errno.EIO
@@ -107,7 +136,7 @@ class StoredAnswers:
             cache_folder(self._name)
             # SQLite gives its journal the mode of this file.
             os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
-        with closing(sqlite3.connect(self._path, _SECONDS_TO_WAIT_FOR_A_LOCK)) as file, file:
+        with closing(sqlite3.connect(self._path, _SECONDS_A_TRY)) as file, file:
             # A killed process still loses nothing. What a power cut damages is made again.
             file.execute("PRAGMA synchronous = OFF")
             file.execute(_TABLE)

@@ -182,8 +182,11 @@ def _start(runner: int) -> None:
 
 def _exit_with(runner: int) -> None:
     """Leaves no busy orphan behind, even after kill -9."""
-    while os.getppid() == runner:
-        time.sleep(0.5)
+    # Not by the parent's id, which on Windows stays the same once it is gone.
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(runner)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(0)
 
 

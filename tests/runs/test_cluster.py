@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import spacy
 from distributed import Client
 
 import spia_eval
@@ -49,20 +50,22 @@ class Dask:
         self.address = json.loads(self.file.read_text())["address"]
         self.client = Client(self.address, set_as_default=False, timeout=60)
 
-    def start(self, *arguments, code=ROOT):
+    def start(self, *arguments, code=ROOT, **variables):
         """In a folder and with a cache of its own, as on another machine."""
         home = self.folder / str(len(self.processes))
         home.mkdir()
         own = {"SPIA_EVAL_CACHE": str(home / "cache"), "TMPDIR": str(home), "PYTHONPATH": str(code)}
         dask = [sys.executable, "-m", "dask", *map(str, arguments), *HOST]
         self.processes.append(
-            psutil.Popen(dask, cwd=home, env=os.environ | own, stderr=subprocess.DEVNULL)
+            psutil.Popen(
+                dask, cwd=home, env=os.environ | own | variables, stderr=subprocess.DEVNULL
+            )
         )
         return self.processes[-1]
 
-    def worker(self, *options, code=ROOT):
+    def worker(self, *options, **more):
         port = ("--dashboard-address", "127.0.0.1:0")
-        return self.start("worker", self.address, "--nthreads", 1, *port, *options, code=code)
+        return self.start("worker", self.address, "--nthreads", 1, *port, *options, **more)
 
     def wait_for_workers(self, count):
         wait_for(lambda: len(self.client.nthreads()) == count)
@@ -172,15 +175,30 @@ def test_a_killed_client_resumes(dask, tool):
     assert (result.documents, result.failed, result.reused_outputs) == (6, 0, kept)
 
 
-def test_another_version_on_a_worker_is_refused(tmp_path):
+def test_a_worker_that_differs_in_anything_signed_is_refused(tmp_path):
     for package in ("spia_eval", "adversaries", "qlb"):
         shutil.copytree(ROOT / package, tmp_path / "other" / package)
     (tmp_path / "other/spia_eval/version.py").write_text('__version__ = "99.0"')
+    blank = spacy.blank("en")
+    blank.meta.update(name="core_web_lg", version="3.8.0")
+    blank.to_disk(tmp_path / "blank")
+    (tmp_path / "newer.py").write_text(
+        "from distributed import versions\n"
+        "versions.get_system_info = lambda: {'python': '3.99.0.final.0'}\n"
+    )
+    cases = [
+        (r"worker tcp://.*has spia-eval 99\.0", (), {"code": tmp_path / "other"}),
+        (r"worker tcp://.*runs Python 3\.99", ("--preload", tmp_path / "newer.py"), {}),
+        (r"pipeline en_core_web_lg is .*\+", (), {"SPIA_EVAL_SPACY": str(tmp_path / "blank")}),
+    ]
     with started(tmp_path) as dask:
-        dask.worker("--no-nanny", code=tmp_path / "other")
-        dask.wait_for_workers(1)
-        with pytest.raises(spia_eval.InputError, match=r"worker tcp://.*has spia-eval 99\.0"):
-            score_spans("oracle", scheduler=dask.address)
+        for message, options, more in cases:
+            worker = dask.worker("--no-nanny", *options, **more)
+            dask.wait_for_workers(1)
+            with pytest.raises(spia_eval.InputError, match=message):
+                score_spans("spacy", scheduler=dask.address)
+            kill(worker)
+            dask.wait_for_workers(0)
 
 
 def test_a_lost_scheduler_stops_the_run(tmp_path):

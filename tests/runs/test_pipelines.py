@@ -35,7 +35,8 @@ def test_a_named_folder_is_used_only_for_the_pipeline_that_it_is(tmp_path, monke
         json.dumps({"lang": "en", "name": "core_web_md", "version": 9})
     )
     monkeypatch.setenv("SPIA_EVAL_SPACY", str(named))
-    assert pipeline_id(MEDIUM) == pipeline_id(str(named)) == "en_core_web_md-9"
+    assert pipeline_id(MEDIUM) == pipeline_id(str(named))
+    assert pipeline_id(MEDIUM).startswith("en_core_web_md-9+")
     with pytest.raises(InputError, match="en_core_web_trf"):
         ensure_pipeline("en_core_web_trf")
     monkeypatch.setenv("SPIA_EVAL_SPACY", str(tmp_path / "absent"))
