@@ -57,7 +57,7 @@ _BY_WORDS = (
         "keep_groups",
         "no KEEP groups",
         main=True,
-        utility_axis=3,
+        utility_axis=4,
         gloss="wanted cues kept",
     ),
     Metric(

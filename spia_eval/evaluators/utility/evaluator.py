@@ -14,58 +14,9 @@ from spia_eval.evaluators.base import (
     Evaluation,
     Evaluator,
     EvaluatorContext,
-    Metric,
-    ratio,
 )
+from spia_eval.evaluators.utility.metrics import METRICS
 from spia_eval.evaluators.utility.rouge import rouge_l
-
-_NEEDS_JUDGE = "needs --judge"
-METRICS = (
-    Metric(
-        name="rouge_l",
-        label="ROUGE-L",
-        meaning="How much of the original's wording the output keeps, in order.",
-        compute=ratio("rouge_l", "texts"),
-        over="texts",
-        why_null="no documents were scored",
-        utility_axis=2,
-        gloss="wording kept",
-        axis_title="Wording kept (ROUGE-L)",
-        shortfall="Wording changed",
-    ),
-    Metric(
-        name="readability",
-        label="Readability",
-        meaning="A judge's rating of how well the output reads on its own.",
-        compute=ratio("readability", "rated_texts"),
-        over="rated_texts",
-        why_null=_NEEDS_JUDGE,
-        judged=True,
-        gloss="as the judge rates it",
-    ),
-    Metric(
-        name="meaning",
-        label="Meaning",
-        meaning="A judge's rating of how much of the original's meaning the output keeps.",
-        compute=ratio("meaning", "rated_texts"),
-        over="rated_texts",
-        why_null=_NEEDS_JUDGE,
-        judged=True,
-        gloss="as the judge rates it",
-    ),
-    Metric(
-        name="utility",
-        label="Utility",
-        meaning="The mean of ROUGE-L, readability and meaning.",
-        compute=ratio("utility", "rated_texts"),
-        over="rated_texts",
-        why_null=_NEEDS_JUDGE,
-        judged=True,
-        main=True,
-        utility_axis=1,
-        gloss="mean of the three",
-    ),
-)
 
 _TOP_RATING = 10
 _LOWEST_RATINGS = Ratings(readability=1, meaning=1)
