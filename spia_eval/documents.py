@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from adversaries.profile import ProtocolName as ProtocolName
 from adversaries.profile import Subject
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 Span = tuple[int, int]
 Mode = Literal["run", "audit"]
 LabelKind = Literal["entities", "subjects", "cues"]
+# A conversation, a mail, subtitles or any other value made of JSON's types.
+Nested = dict[str, Any] | list[Any]
+FileFormat = Literal["jsonl", "json", "csv", "parquet", "xlsx", "txt", "eml", "mbox", "srt", "vtt"]
 
 MAX_TEXT_LENGTH = 5_000_000
 
@@ -49,8 +52,16 @@ class Document:
     policy: dict[str, list[str]] | None = None
     # The other half of a pair that an audit was given already anonymized.
     supplied_output: str | None = None
-    # Whose it is. Stored outputs are found by the document's repr, which this stays out of.
+    # Stored outputs are found by the document's repr, so the fields below stay out of it.
+    # Whose it is.
     person: str | None = field(default=None, repr=False)
+    # The header of the column that held it.
+    column: str = field(default="", repr=False)
+    # Where these are set, `text` and `supplied_output` are their strings, a line each.
+    nested: Nested | None = field(default=None, repr=False, hash=False)
+    supplied_nested: Nested | None = field(default=None, repr=False, hash=False)
+    # Why a part of it was not read, worded to follow a count. It quotes nothing.
+    unread: str | None = field(default=None, repr=False)
 
     @property
     def labels(self) -> list[LabelKind]:
@@ -74,6 +85,27 @@ class Output:
     spans: tuple[Span, ...] | None = None
     # It comes from the cache.
     reused: bool = field(default=False, compare=False)
+    # Where this is set, `text` is its strings, a line each.
+    nested: Nested | None = field(default=None, hash=False)
+    # As for a document.
+    unread: str | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where audited texts came from: enough to read their rows again, and to write their like."""
+
+    # Absolute. None for a pipe, and for data that was in Python.
+    path: str | None = None
+    format: FileFormat = "jsonl"
+    # The keys that lead to each column, as the file spells them. Empty where there is none.
+    text_column: tuple[str, ...] = ("text",)
+    id_column: tuple[str, ...] = ()
+    anonymized_column: tuple[str, ...] = ()
+    person_column: tuple[str, ...] = ()
+    delimiter: str = ","
+    # As given with --encoding.
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,3 +122,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     # Some rows of its source were left out.
     partial: bool = False
+    # What may be said in place of `notes` where no text or file name may be shown.
+    shareable_notes: tuple[str, ...] = ()
+    # None for labelled data.
+    origin: Origin | None = None

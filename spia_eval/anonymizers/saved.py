@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from adversaries.support.errors import InputError
-from spia_eval.anonymizers.base import Anonymizer, Traits, mask
+from spia_eval.anonymizers.base import Traits, mask
+from spia_eval.anonymizers.nested import WholeDocuments
 from spia_eval.datasets.export import distinct_documents
 from spia_eval.datasets.offsets import Offsets
 from spia_eval.datasets.predictions import Prediction
@@ -24,9 +25,9 @@ from spia_eval.files.fields import (
     list_field,
     list_quoted,
     quoted,
+    without_surrogates,
 )
 from spia_eval.files.formulas import guard
-from spia_eval.files.rows import without_surrogates
 from spia_eval.files.source import PathLike
 from spia_eval.settings import Settings
 
@@ -37,7 +38,7 @@ _MAX_OUTPUT_LENGTH = 2 * MAX_TEXT_LENGTH
 _REDACTED = "REDACTED"
 
 
-class SavedOutputs(Anonymizer):
+class SavedOutputs(WholeDocuments):
     def __init__(self, path: PathLike, settings: Settings) -> None:
         self._protocol = settings.protocol
         self._rows = SavedRows(path)

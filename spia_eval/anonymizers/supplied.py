@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from adversaries.support.errors import DocumentError
-from spia_eval.anonymizers.base import Anonymizer, Traits
+from spia_eval.anonymizers.base import Traits
+from spia_eval.anonymizers.nested import WholeDocuments
 from spia_eval.documents import Document, Output
 from spia_eval.files.fields import is_cut_by_excel, is_null_marker, quoted
 
 
-class SuppliedOutputs(Anonymizer):
+class SuppliedOutputs(WholeDocuments):
     """A blank cell is more often a row that was never anonymized than an answer, so it fails."""
 
     # The outputs travel with the documents, as labels do.
@@ -30,7 +31,7 @@ class SuppliedOutputs(Anonymizer):
             if is_cut_by_excel(text, document.text):
                 yield DocumentError("Its anonymized text ends just where Excel cuts a long cell.")
             elif text.strip() and not is_null_marker(text, document.text):
-                yield Output(text)
+                yield Output(text, nested=document.supplied_nested)
             else:
                 yield DocumentError(
                     f"Its anonymized text is {quoted(text) if text.strip() else 'blank'}, so it is "

@@ -21,10 +21,12 @@ log = logging.getLogger(__name__)
 _HELD_IN_MEMORY = 3_000_000
 _DOCUMENT_OVERHEAD = 1_000
 _FIRST_ID_CHECK = 1_000
+# Of the rows beyond --limit, which is there to save time.
+_MOST_COUNTED = 20_000
 
 
 @dataclass(frozen=True)
-class Selection:
+class Subset:
     """Which documents to take: the first `limit`, a random `sample`, or all."""
 
     limit: int | None = None
@@ -52,16 +54,14 @@ class _Chosen:
     note: str | None = None
 
 
-def assemble(
-    name: str, entries: Entries, selection: Selection, notes: Iterable[str] = ()
-) -> Dataset:
+def assemble(name: str, entries: Entries, subset: Subset, notes: Iterable[str] = ()) -> Dataset:
     """Reads `entries` through once, so that every fault shows before any work starts."""
     omissions = Omissions()
     stream = with_ids(entries, omissions)
-    checked = _unique(islice(stream, selection.limit), entries)
-    chosen = _Chosen(checked, lambda: islice(with_ids(entries), selection.limit))
-    if selection.sample:
-        chosen = _sampled(checked, entries, selection.sample, selection.seed)
+    checked = _unique(islice(stream, subset.limit), entries)
+    chosen = _Chosen(checked, lambda: islice(with_ids(entries), subset.limit))
+    if subset.sample:
+        chosen = _sampled(checked, entries, subset.sample, subset.seed)
     hashed = hashlib.sha256()
     labelled: Counter[LabelKind] = Counter()
     held: list[Document] = []
@@ -81,9 +81,9 @@ def assemble(
             held.append(document)
     if repaired:
         log.warning("%s: repaired %d span(s) whose offsets counted UTF-16 units.", name, repaired)
-    left_out = [*filter(None, [chosen.note]), *omissions.notes()]
-    if size == selection.limit and _goes_on(stream):
-        left_out.insert(0, f"Only the first {size:,} of the documents were used.")
+    left_out, counted = omissions.notes(), omissions.notes(with_places=False)
+    part = _limit_note(size, stream) if size == subset.limit else chosen.note
+    shown = [*_partly_labelled(labelled, size), *filter(None, [part])]
     again = chosen.again
     return Dataset(
         name,
@@ -91,8 +91,9 @@ def assemble(
         hashed.hexdigest()[:16],
         frozenset(labelled),
         held.__iter__ if len(held) == size else lambda: (entry.document for entry in again()),
-        (*notes, *_partly_labelled(labelled, size), *left_out),
-        partial=bool(left_out),
+        (*notes, *shown, *left_out),
+        partial=bool(part or left_out),
+        shareable_notes=(*shown, *counted),
     )
 
 
@@ -104,15 +105,20 @@ def _sampled(checked: Iterator[Entry], entries: Entries, size: int, seed: int) -
             return sample.entries
         return (entry for entry in with_ids(entries) if sample.holds(entry.document))
 
-    note = f"A random sample of {size:,} of the {sample.drawn_from:,} documents (seed {seed})."
+    note = f"A random sample of {size:,} of {sample.drawn_from:,} documents (seed {seed})."
     return _Chosen(iter(again()), again, note if size < sample.drawn_from else None)
 
 
-def _goes_on(stream: Iterator[Entry]) -> bool:
+def _limit_note(size: int, rest: Iterator[Entry]) -> str | None:
+    total, is_exact = size, False
     try:
-        return next(stream, None) is not None
+        for _ in islice(rest, _MOST_COUNTED):
+            total += 1
+        is_exact = total < size + _MOST_COUNTED
     except InputError:
-        return True
+        total += 1
+    of = f"{total:,}" if is_exact else f"at least {total:,}"
+    return f"Only the first {size:,} of {of} documents were used." if total > size else None
 
 
 def _unique(stream: Iterable[Entry], entries: Entries) -> Iterator[Entry]:

@@ -64,12 +64,13 @@ class Omissions:
             place = f"{row.unit} {row.line}" if row.line else quoted(row.file)
             self._places.setdefault(left_out.reason, []).append(place)
 
-    def notes(self) -> list[str]:
+    def notes(self, *, with_places: bool = True) -> list[str]:
         notes = []
         for reason, places in self._places.items():
             rest = self._counts[reason] - len(places)
-            more = f" and {rest:,} more" if rest else ""
-            notes.append(f"Left out for {reason}: {first_few(places)}{more}.")
+            named = first_few(places) + (f" and {rest:,} more" if rest else "")
+            which = named if with_places else f"{self._counts[reason]:,} row(s)"
+            notes.append(f"Left out for {reason}: {which}.")
         return notes
 
 

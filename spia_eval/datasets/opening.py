@@ -9,8 +9,8 @@ from typing import Any, TypedDict, Unpack
 
 from adversaries.attributes import SPIA, Attributes
 from adversaries.support.errors import InputError
-from spia_eval.datasets.assembly import Selection, assemble
-from spia_eval.datasets.columns import Column, Survey
+from spia_eval.datasets.assembly import Subset, assemble
+from spia_eval.datasets.columns import Column, ColumnSamples
 from spia_eval.datasets.downloads import Unavailable
 from spia_eval.datasets.identifier_types import Choices, IdentifierTypes
 from spia_eval.datasets.installed import installed_data
@@ -105,13 +105,17 @@ def default_datasets(**reading: Unpack[Reading]) -> list[Dataset]:
     note = f"The data for {' and '.join(missing)} could not be had, so {outcome}."
     files = [file for name in missing for file in NAMED[name].files]
     log.warning("%s %s\n%s", fault, note, how_to_supply(files))
-    return [replace(dataset, notes=(note, *dataset.notes)) for dataset in datasets]
+    return [
+        replace(each, notes=(note, *each.notes), shareable_notes=(note, *each.shareable_notes))
+        for each in datasets
+    ]
 
 
 def _open_named(name: str, reading: Reading) -> Dataset:
     named = NAMED[name]
     paths = named.fetch()
-    return _read(name, lambda: named.rows(paths), reading, named.notes)[0]
+    dataset = _read(name, lambda: named.rows(paths), reading, named.notes)[0]
+    return replace(dataset, shareable_notes=dataset.notes)
 
 
 def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
@@ -137,14 +141,14 @@ def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
 def _read(
     name: str, rows: Callable[[], Iterable[Row]], reading: Reading, notes: Iterable[str]
 ) -> tuple[Dataset, LabelReader]:
-    selection = Selection(reading.get("limit"), reading.get("sample"), reading.get("seed", 0))
+    subset = Subset(reading.get("limit"), reading.get("sample"), reading.get("seed", 0))
     reader = LabelReader(
         reading.get("protocol", "strict"),
         reading.get("attributes", SPIA),
         IdentifierTypes(reading.get("identifier_types")),
         _person_column(name, rows(), reading.get("person_column")),
     )
-    dataset = assemble(name, lambda: reader.entries(rows()), selection, notes)
+    dataset = assemble(name, lambda: reader.entries(rows()), subset, notes)
     for note in reader.notes():
         log.warning("%s: %s", name, note)
     return replace(dataset, notes=(*dataset.notes, *reader.notes())), reader
@@ -153,7 +157,7 @@ def _read(
 def _person_column(dataset: str, rows: Iterable[Row], name: str | None) -> Column | None:
     if name is None:
         return None
-    columns = Survey(row.value for row in islice(rows, _ROWS_SAMPLED)).columns
+    columns = ColumnSamples(row.value for row in islice(rows, _ROWS_SAMPLED)).columns
     try:
         return columns[named_column(list(columns), name, "--person-column")]
     except ValueError as error:

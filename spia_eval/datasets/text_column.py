@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
-from spia_eval.datasets.columns import Survey
+from spia_eval.datasets.columns import ColumnSamples
 from spia_eval.files.fields import ID_FIELDS, list_quoted, plain_name, quoted
 
 TEXT_NAMES = (
@@ -47,35 +47,37 @@ def named_column(columns: Sequence[str], name: str, option: str) -> str:
     )
 
 
-def prose_columns(survey: Survey, columns: Sequence[str]) -> list[str]:
+def prose_columns(samples: ColumnSamples, columns: Sequence[str]) -> list[str]:
     """Those that hold sentences, not codes, dates or names."""
     return [
         column
         for column in columns
         if plain_name(column) not in _NEVER_THE_TEXT
-        and sum(map(_is_prose, survey.cells[column])) > len(survey.cells[column]) / 4
+        and sum(map(_is_prose, samples.cells[column])) > len(samples.cells[column]) / 4
     ]
 
 
-def choose_text_column(survey: Survey, columns: Sequence[str]) -> str:
+def choose_text_column(samples: ColumnSamples, columns: Sequence[str]) -> str:
     """Raises ValueError unless just one of the columns is likely."""
-    prose = prose_columns(survey, columns)
-    own_names = {column: plain_name(survey.columns[column].path[-1]) for column in columns}
+    prose = prose_columns(samples, columns)
+    own_names = {column: plain_name(samples.columns[column].path[-1]) for column in columns}
     # The `text` of each span in a list is not the document's.
     by_name = [
         column
         for column in columns
-        if own_names[column] in _TEXT_NAMES and (column in prose or column not in survey.repeated)
+        if own_names[column] in _TEXT_NAMES and (column in prose or column not in samples.lists)
     ]
     if any(plain_name(column) == "text" for column in by_name):
-        by_name = [column for column in by_name if len(survey.columns[column].path) == 1]
-    elif any(own_names[column] == "text" and column not in survey.repeated for column in by_name):
-        by_name = [column for column in by_name if column not in survey.repeated]
+        by_name = [column for column in by_name if len(samples.columns[column].path) == 1]
+    elif any(own_names[column] == "text" and column not in samples.lists for column in by_name):
+        by_name = [column for column in by_name if column not in samples.lists]
     # A column called `text` is taken unless another has both a text's name and sentences.
     likely = [column for column in by_name if column in prose or own_names[column] == "text"]
-    if not any(own_names[column] == "text" and column not in survey.repeated for column in by_name):
+    if not any(own_names[column] == "text" and column not in samples.lists for column in by_name):
         # Keywords in a list read like a sentence, so a list counts only if its name says text.
-        likely = [c for c in prose if c in by_name or c not in survey.repeated] or prose or by_name
+        likely = [c for c in prose if c in by_name or c not in samples.lists] or prose or by_name
+    # A conversation is taken whole.
+    likely = list(dict.fromkeys(samples.lists.get(column, column) for column in likely))
     if len(likely) == 1:
         return likely[0]
     if likely:

@@ -1,13 +1,14 @@
 """Opens unlabelled texts for an audit, alone or paired with their anonymized form."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from spia_eval.datasets.assembly import Selection, assemble
-from spia_eval.datasets.columns import ABSENT, Column, Survey
+from spia_eval.datasets.assembly import Subset, assemble
+from spia_eval.datasets.columns import ABSENT, Column, ColumnSamples
 from spia_eval.datasets.entries import Entry, LeftOut, checked_text
 from spia_eval.datasets.formats import marked
 from spia_eval.datasets.sources import name_of, open_rows
@@ -18,9 +19,18 @@ from spia_eval.datasets.text_column import (
     named_column,
     prose_columns,
 )
-from spia_eval.documents import MAX_TEXT_LENGTH, Dataset, Document
+from spia_eval.documents import MAX_TEXT_LENGTH, Dataset, Document, Nested, Origin
 from spia_eval.files.base import Row, Table
-from spia_eval.files.fields import ID_FIELDS, Cells, list_quoted, plain_name, quoted, row_id
+from spia_eval.files.fields import (
+    ID_FIELDS,
+    Cells,
+    list_quoted,
+    parsed_cell,
+    plain_name,
+    quoted,
+    row_id,
+)
+from spia_eval.files.nested import HAS_ATTACHMENT, as_nested, has_embedded_file, text_of
 from spia_eval.files.records import Records
 from spia_eval.files.source import Source
 from spia_eval.files.tables import Data, source_of
@@ -29,12 +39,14 @@ from spia_eval.files.text import TextFolder, read_text
 _ROWS_SAMPLED = 200
 _TEXT = Column(("text",))
 _ID_NAMES = {plain_name(name) for name in (*ID_FIELDS, "metadata")}
+_LIST_OF_OBJECTS = re.compile(r"\[\s*\{")
+_SKIPS_CONTENT = "with more in its list than the dotted column reaches"
 
 _Rows = Callable[[], Iterable[Row]]
 
 
 @dataclass(frozen=True)
-class _Columns:
+class _ChosenColumns:
     text: Column = _TEXT
     id: Column | None = None
     anonymized: Column | None = None
@@ -51,9 +63,10 @@ def open_texts(
     limit: int | None = None,
     sample: int | None = None,
     seed: int = 0,
+    encoding: str | None = None,
 ) -> Dataset:
     """Any table or labelled file, a folder of .txt files or one such file, or data in Python."""
-    selection = Selection(limit, sample, seed)
+    subset = Subset(limit, sample, seed)
     named = {
         "text": text_column,
         "id": id_column,
@@ -65,7 +78,7 @@ def open_texts(
     usual = ("id", *TEXT_NAMES, *ID_FIELDS)
     table = open_rows(source or path, usual, list(given.values()), txt_field="text")
     rows: _Rows
-    columns, notes = _Columns(), list(table.notes)
+    columns, notes = _ChosenColumns(), list(table.notes)
     if isinstance(table, TextFolder):
         if given:
             raise table.error("a folder of .txt files has no columns. Leave out their options")
@@ -74,10 +87,13 @@ def open_texts(
         rows = [Row(0, {"id": source.path.stem, "text": read_text(source)}, source.name)].__iter__
     else:
         rows, columns = _find_columns(table, given, notes)
-    dataset = assemble(name_of(source or path), partial(_entries, rows, columns), selection, notes)
+    dataset = assemble(name_of(source or path), partial(_entries, rows, columns), subset, notes)
     if not dataset.size:
         raise table.error("there is no text to check: every one is blank")
-    return dataset
+    paths = {f"{role}_column": column.path for role, column in vars(columns).items() if column}
+    place = str(source.path.absolute()) if source else None
+    origin = Origin(place, table.format, **paths, delimiter=table.delimiter, encoding=encoding)
+    return replace(dataset, origin=origin)
 
 
 def _is_one_text(source: Source, table: Table) -> bool:
@@ -90,7 +106,9 @@ def _is_one_text(source: Source, table: Table) -> bool:
     return header.known < 2 and not (header.delimiter == "\t" and header.known > 0)
 
 
-def _find_columns(table: Table, given: dict[str, str], notes: list[str]) -> tuple[_Rows, _Columns]:
+def _find_columns(
+    table: Table, given: dict[str, str], notes: list[str]
+) -> tuple[_Rows, _ChosenColumns]:
     first = next(iter(table), None)
     if first is None:
         raise table.no_rows()
@@ -98,33 +116,45 @@ def _find_columns(table: Table, given: dict[str, str], notes: list[str]) -> tupl
     rows = (
         (lambda: (row.converted(_with_text) for row in table)) if has_own_text else table.__iter__
     )
-    survey = Survey(row.value for row in islice(rows(), _ROWS_SAMPLED))
-    names = list(survey.columns)
+    samples = ColumnSamples(row.value for row in islice(rows(), _ROWS_SAMPLED))
+    names = list(samples.columns)
     try:
         chosen = {
             role: named_column(names, name, f"--{role}-column") for role, name in given.items()
         }
         if not has_own_text and "text" not in chosen:
-            chosen["text"] = _choose(survey, [n for n in names if n not in chosen.values()], notes)
+            chosen["text"] = choose_text_column(samples, _outside(names, chosen.values()))
     except ValueError as error:
         raise table.error(error) from None
-    columns = {role: survey.columns[name] for role, name in chosen.items()}
+    columns = {role: samples.columns[name] for role, name in chosen.items()}
     if not has_own_text:
+        notes += _column_notes(samples, chosen, is_named="text" in given)
         needed = {column.path[0] for column in columns.values()}
-        needed |= {c.path[0] for c in survey.columns.values() if plain_name(c.path[0]) in _ID_NAMES}
+        needed |= {
+            c.path[0] for c in samples.columns.values() if plain_name(c.path[0]) in _ID_NAMES
+        }
         rows = partial(table.with_only, needed)
-    return rows, _Columns(**columns)
+    return rows, _ChosenColumns(**columns)
 
 
-def _choose(survey: Survey, names: list[str], notes: list[str]) -> str:
-    text = choose_text_column(survey, names)
-    # Tokens and the words of spans are lists, and are the same text again.
-    lists = {n for n in survey.repeated if {"tokens", "spans"} & set(survey.columns[n].path)}
-    if others := [name for name in prose_columns(survey, names) if name not in (text, *lists)]:
-        notes.append(f"The column {quoted(text)} was checked, and not {list_quoted(others)}.")
-    elif text.lower() != "text":
-        notes.append(f"The texts were taken from the column {quoted(text)}.")
-    return text
+def _outside(names: Iterable[str], chosen: Collection[str]) -> list[str]:
+    return [name for name in names if not any(f"{name}.".startswith(f"{c}.") for c in chosen)]
+
+
+def _column_notes(samples: ColumnSamples, chosen: dict[str, str], *, is_named: bool) -> list[str]:
+    text = chosen["text"]
+    others = [
+        samples.lists.get(name, name)
+        for name in prose_columns(samples, _outside(samples.columns, chosen.values()))
+        # Tokens and the words of spans are the same text again.
+        if samples.lists.get(name) not in ("tokens", "spans")
+    ]
+    if others:
+        unread = list_quoted(dict.fromkeys(others))
+        return [f"The column {quoted(text)} was checked, and not {unread}."]
+    if is_named or text.lower() == "text":
+        return []
+    return [f"The texts were taken from the column {quoted(text)}."]
 
 
 def _knows_its_text(row: Mapping[str, Any]) -> bool:
@@ -144,7 +174,7 @@ def _with_text(row: Mapping[str, Any]) -> dict[str, Any]:
     return {**row, "text": work.text} if work else dict(row)
 
 
-def _entries(rows: _Rows, columns: _Columns) -> Iterator[Entry | LeftOut]:
+def _entries(rows: _Rows, columns: _ChosenColumns) -> Iterator[Entry | LeftOut]:
     for row in rows():
         try:
             document = _document(row.value, columns)
@@ -153,27 +183,49 @@ def _entries(rows: _Rows, columns: _Columns) -> Iterator[Entry | LeftOut]:
         yield LeftOut(row, "having no text") if document is None else Entry(row, document)
 
 
-def _document(row: Mapping[str, Any], columns: _Columns) -> Document | None:
+def _document(row: Mapping[str, Any], columns: _ChosenColumns) -> Document | None:
     value = columns.text.of(row)
     if value is ABSENT and not (isinstance(row, Cells) and len(columns.text.path) == 1):
         raise ValueError(f"the row has no {quoted(columns.text.name)}. Add it, or remove the row")
-    text = _as_text(value, columns.text)
-    if not text or text.isspace():
-        return None
-    id = columns.id.id_in(row) if columns.id else row_id(row)
+    text, nested = _content(value, columns.text, row)
     pair, person = columns.anonymized, columns.person
+    output, supplied = _content(pair.of(row), pair, row, like=nested) if pair else (None, None)
+    unread = None
+    if columns.text.skips_content(row) or (pair and pair.skips_content(row)):
+        unread = _SKIPS_CONTENT
+    elif (nested or supplied) and has_embedded_file([nested, supplied]):
+        unread = HAS_ATTACHMENT
+    # An output beside a blank original can still leak.
+    if not (unread or (text and not text.isspace()) or (output and not output.isspace())):
+        return None
     return Document(
-        id or "",
-        text,
-        supplied_output=_as_text(pair.of(row), pair) if pair else None,
+        (columns.id.id_in(row) if columns.id else row_id(row)) or "",
+        text or "",
+        supplied_output=output,
         person=person.id_in(row) if person else None,
+        column=columns.text.name,
+        nested=nested,
+        supplied_nested=supplied,
+        unread=unread,
     )
 
 
-def _as_text(value: object, column: Column) -> str | None:
+def _content(
+    value: object, column: Column, row: Mapping[str, Any], like: Nested | None = None
+) -> tuple[str | None, Nested | None]:
+    """The text, and the nested value that it was read from."""
+    if type(value) is str and value.startswith(("[", "{")):
+        # A table has no other way to hold a nested value. JSON under `text` is a log line.
+        is_nested = like is not None or (isinstance(row, Cells) and column != _TEXT)
+        if is_nested or _LIST_OF_OBJECTS.match(value):
+            parsed = parsed_cell(value)
+            value = parsed if isinstance(parsed, dict | list) else value
     if type(value) is str and len(value) <= MAX_TEXT_LENGTH:
-        return value
+        return value, None
+    if isinstance(value, dict | list):
+        nested = as_nested(value)
+        return checked_text(text_of(nested), column.name), nested
     if value is None or value is ABSENT or value != value:
-        return None
+        return None, None
     # A text of nothing but a phone number comes back from a spreadsheet as a number.
-    return str(value) if type(value) is int else checked_text(value, column.name)
+    return str(value) if type(value) is int else checked_text(value, column.name), None

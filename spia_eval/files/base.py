@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from adversaries.support.errors import InputError
+from spia_eval.documents import FileFormat
 
 
 def place(file: str, line: int = 0, unit: str = "line") -> str:
@@ -46,6 +47,9 @@ class Table(ABC):
     name: str
     # What a reader of the results should know, such as which parts were not read.
     notes: Sequence[str] = ()
+    # What to write its rows as.
+    format: FileFormat = "jsonl"
+    delimiter = ","
 
     @abstractmethod
     def __iter__(self) -> Iterator[Row]: ...

@@ -5,6 +5,7 @@ import json
 import re
 import reprlib
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
@@ -13,6 +14,7 @@ from typing import Any
 from uuid import UUID
 
 from adversaries.support.errors import first_few
+from adversaries.text.letters import replace_surrogates
 from spia_eval.files.limits import MAX_ROW_VALUES
 
 # The most telling first: beside any of the others, a plain `id` is usually a row counter.
@@ -117,6 +119,27 @@ def _json_value(cell: str) -> object:
     if len(cell) > MAX_ROW_VALUES and sum(map(cell.count, "[{,")) > MAX_ROW_VALUES:
         raise ValueError("too many values")
     return json.loads(cell)
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A hook for `json`, which would silently keep only the last value of a repeated key."""
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1 and any(k == key and value != members[key] for k, value in pairs):
+                raise ValueError(f"the key {key!r} is given twice, with different values")
+    return members
+
+
+def without_surrogates(value: Any) -> Any:
+    """Half an emoji, as left by cutting a text, becomes U+FFFD: no tokenizer can take it."""
+    if isinstance(value, str):
+        return replace_surrogates(value)
+    if isinstance(value, list):
+        return [without_surrogates(item) for item in value]
+    if isinstance(value, dict):
+        return {without_surrogates(key): without_surrogates(item) for key, item in value.items()}
+    return value
 
 
 def _printed_value(cell: str) -> object:

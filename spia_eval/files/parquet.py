@@ -54,6 +54,8 @@ def _is_bookkeeping(name: str) -> bool:
 class ParquetTable(Table):
     """`names` are the files of a folder. A folder called `year=2024` gives its rows a column."""
 
+    format = "parquet"
+
     def __init__(self, source: Source, names: Sequence[str] | None = None) -> None:
         self.name = source.name
         self._parquet = import_parquet()

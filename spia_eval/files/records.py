@@ -40,6 +40,11 @@ class Records(Table):
         self.name = source.name
         self.is_json = is_json(source)
         self.header = None if self.is_json else find_header(source, (*columns, *asked_for))
+        if self.header:
+            self.format = "csv"
+            self.delimiter = self.header.delimiter if self.header.filled > 1 else ","
+        elif source.suffix == ".json":
+            self.format = "json"
         self._expected = ", ".join(islice(columns, 2))
 
     def __iter__(self) -> Iterator[Row]:

@@ -2,15 +2,14 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any, TextIO
 
 from adversaries.support.errors import InputError
-from adversaries.text.letters import replace_surrogates
 from spia_eval.files.base import Row as Row
+from spia_eval.files.fields import unique_keys, without_surrogates
 from spia_eval.files.limits import MAX_ROW_LENGTH, MAX_ROW_VALUES, ROW_TOO_LONG
 from spia_eval.files.source import PathLike, Source, as_source
 
@@ -107,30 +106,10 @@ def read_members(path: PathLike | Source) -> Iterator[Row]:
                 scanner.end_item("}")
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        for key, count in Counter(key for key, _ in pairs).items():
-            if count > 1 and any(k == key and value != members[key] for k, value in pairs):
-                raise ValueError(f"the key {key!r} is given twice, with different values")
-    return members
-
-
-def without_surrogates(value: Any) -> Any:
-    """Half an emoji, as left by cutting a text, becomes U+FFFD: no tokenizer can take it."""
-    if isinstance(value, str):
-        return replace_surrogates(value)
-    if isinstance(value, list):
-        return [without_surrogates(item) for item in value]
-    if isinstance(value, dict):
-        return {without_surrogates(key): without_surrogates(item) for key, item in value.items()}
-    return value
-
-
 class _Scanner:
     """Walks JSON text through a window that grows only as far as one value needs."""
 
-    _decoder = json.JSONDecoder(object_pairs_hook=_object)
+    _decoder = json.JSONDecoder(object_pairs_hook=unique_keys)
 
     def __init__(self, stream: TextIO, source: Source) -> None:
         self._stream = stream

@@ -42,6 +42,8 @@ def readable_name(name: str) -> str:
 class TextFolder(Table):
     """The .txt files among a folder's `names`. An id is a file's path there, less the ending."""
 
+    format = "txt"
+
     def __init__(self, folder: Source, names: Sequence[str], field: str) -> None:
         self._folder = folder
         self.name = folder.name

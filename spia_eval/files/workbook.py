@@ -40,6 +40,8 @@ _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 class Worksheet(Table):
     """The sheet that is named, or else the first of those whose header fits `columns` best."""
 
+    format = "xlsx"
+
     def __init__(self, source: Source, columns: Collection[str], sheet: str | None = None) -> None:
         self._source = source
         self.name = source.name

@@ -338,7 +338,7 @@ def test_a_sample_follows_its_seed_and_keeps_the_files_order():
     assert sampled() == sorted(sampled()) == sampled(MANY[::-1])[::-1] != sampled(seed=1)
     assert set(sampled()) < set(sampled(size=30))
     assert open_texts(MANY, sample=10).notes == (
-        "A random sample of 10 of the 100 documents (seed 0).",
+        "A random sample of 10 of 100 documents (seed 0).",
     )
     assert open_texts(MANY, sample=100).digest == open_texts(MANY).digest
     assert open_dataset("sample", sample=3).size == 3

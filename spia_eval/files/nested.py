@@ -1,0 +1,187 @@
+"""Reads a conversation or any nested value as one text, and puts changed strings back in it."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from spia_eval.documents import Document, Nested, Output
+from spia_eval.files.fields import unique_keys, without_surrogates
+
+_ROLE = "user|assistant|system|developer|tool|function|human|gpt|ai|bot|model|agent|customer"
+_TYPE = (
+    rf"{_ROLE}|message|thinking|reasoning|refusal|file|document|base64|url|image_url|"
+    r"(?:input_|output_)?(?:text|image|audio|file)|tool_(?:use|result|call)|function_call(?:_output)?"
+    r"|text/(?:plain|html|csv|calendar)|message/rfc822"
+)
+# A counter, or the random id that a model's API made up.
+_CALL_ID = r"(?:call|tool|toolu|t|c)[_-]?\d{1,3}|(?:call|toolu|fc)_(?=.*[A-Z])[A-Za-z0-9]{16,}"
+CUE_TIMING = (
+    r"(?:\d{1,5}\n)?[\d:.,]{7,13} *--> *[\d:.,]{7,13}"
+    r"(?: +(?:(?:align|line|position|size|vertical):[a-z\d%.,-]{1,16}|[XY][12]:\d{1,4}))*"
+)
+# Values that are structure. Any other value under these keys is content: a role can be a name.
+_LABELS = {
+    key: re.compile(values)
+    for keys, values in (
+        (("role", "from", "sender", "speaker", "author"), f"(?i:{_ROLE})"),
+        (("type",), _TYPE),
+        (("id", "tool_call_id", "tool_use_id", "call_id"), _CALL_ID),
+        (("index",), r"\d{1,3}"),
+        (("timing",), CUE_TIMING),
+    )
+    for key in keys
+}
+# Any other key may be data, as in {"ana@example.org": ...} or {"Ana Ruiz": ...}.
+_FIELD_NAME = re.compile(r"(?!.*\d{3})[_$@]*[a-z][a-zA-Z0-9_-]*")
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+(?:;[\w=-]+)*;base64,|[A-Za-z0-9+/]{400}")
+
+HAS_ATTACHMENT = "with an attachment that was not read"
+
+
+class Piece(NamedTuple):
+    """A string or a number inside a nested value."""
+
+    text: str
+    # The keys that lead to it.
+    path: tuple[str, ...]
+    # It is itself a key, which is read but not handed to an anonymizer.
+    is_key: bool = False
+
+
+def as_nested(value: object) -> Nested:
+    """In JSON's own types, whatever a table held. Raises ValueError if it is nested too deeply."""
+    try:
+        nested: Nested = from_json(json.dumps(value, default=_as_string))
+    except (ValueError, TypeError, RecursionError):
+        raise ValueError("the value is nested too deeply, or is not JSON. Flatten it") from None
+    return nested
+
+
+def _as_string(value: object) -> str:
+    if not isinstance(value, bytes):
+        return str(value)
+    try:
+        return value.decode()
+    except UnicodeError:
+        return f"data:application/octet-stream;base64,{b64encode(value).decode()}"
+
+
+def pieces_of(value: Any) -> list[Piece]:
+    """All of its content in order, that of JSON inside a string included."""
+    found: list[Piece] = []
+
+    def keep(piece: Piece) -> str:
+        found.append(piece)
+        return piece.text
+
+    _rewritten(value, (), keep)
+    return found
+
+
+def text_of(value: Any) -> str:
+    return "\n".join(piece.text for piece in pieces_of(value))
+
+
+def placed_pieces(value: Any) -> Iterator[tuple[int, Piece]]:
+    """Each piece after its offset in `text_of(value)`."""
+    start = 0
+    for piece in pieces_of(value):
+        yield start, piece
+        start += len(piece.text) + 1
+
+
+def with_texts(value: Nested, texts: Iterable[str]) -> Nested:
+    """A copy in the same shape, with these in place of its pieces."""
+    remaining = iter(texts)
+    changed: Nested = _rewritten(value, (), lambda _: next(remaining))
+    return changed
+
+
+def with_replacements(value: Nested, replacements: Sequence[tuple[int, int, str]]) -> Nested:
+    """Replaces spans of `text_of(value)`, given in order and apart, in each piece they touch."""
+    texts = []
+    first = 0
+    for offset, (text, _, _) in placed_pieces(value):
+        while first < len(replacements) and replacements[first][1] <= offset:
+            first += 1
+        changed, position = "", 0
+        for start, end, replacement in map(
+            replacements.__getitem__, range(first, len(replacements))
+        ):
+            if start >= offset + len(text):
+                break
+            changed += text[position : max(start - offset, 0)] + replacement
+            position = end - offset
+        texts.append(changed + text[position:])
+    return with_texts(value, texts)
+
+
+def keyed_spans(document: Document, output: Output | None = None) -> list[tuple[int, int, str]]:
+    """The dotted key that each stretch of the original, or of its output, stands under."""
+    read = output or document
+    if read.nested is None:
+        return [(0, len(read.text), document.column)] if document.column else []
+    return [
+        (start, start + len(piece.text), ".".join(filter(None, (document.column, *piece.path))))
+        for start, piece in placed_pieces(read.nested)
+        if not piece.is_key
+    ]
+
+
+def has_embedded_file(value: Any) -> bool:
+    """Such as an image in base64, which no evaluator can read."""
+    return any(_EMBEDDED_FILE.match(piece.text) for piece in pieces_of(value))
+
+
+def json_in(text: str) -> Nested | None:
+    """The object or list that a string holds, such as a tool call's arguments."""
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        value: Nested = json.loads(text, object_pairs_hook=unique_keys)
+    except (ValueError, RecursionError):
+        return None
+    return without_surrogates(value) if "\\u" in text else value
+
+
+def _rewritten(value: Any, path: tuple[str, ...], change: Callable[[Piece], str]) -> Any:
+    if isinstance(value, dict):
+        return _rewritten_object(value, path, change)
+    if isinstance(value, list | tuple):
+        return [_rewritten(item, path, change) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    text = str(value)
+    label = _LABELS.get(path[-1]) if path else None
+    if not text.strip() or (label and label.fullmatch(text)):
+        return value
+    if (inner := json_in(text)) is not None:
+        changed = _rewritten(inner, path, change)
+        return value if changed == inner else json.dumps(changed, ensure_ascii=False)
+    new = change(Piece(text, path))
+    if new == text:
+        return value
+    return json.loads(new) if isinstance(value, int | float) and _NUMBER.fullmatch(new) else new
+
+
+def _rewritten_object(
+    value: dict[str, Any], path: tuple[str, ...], change: Callable[[Piece], str]
+) -> dict[str, Any]:
+    is_tool = value.get("role") in ("tool", "function") or not value.keys().isdisjoint(
+        ("arguments", "args", "parameters", "input", "input_schema")
+    )
+    changed: dict[str, Any] = {}
+    for key, item in value.items():
+        name = key if _FIELD_NAME.fullmatch(key) else change(Piece(key, path, is_key=True))
+        # Two keys that are masked alike must stay two.
+        while name in changed:
+            name += "_"
+        # A tool's name is not a person's.
+        step = "tool" if is_tool and key == "name" else key
+        changed[name] = _rewritten(item, (*path, step), change)
+    return changed
