@@ -62,16 +62,18 @@ def fold(text: str) -> str:
 
     In a word that has Latin letters, look-alikes from other scripts read as Latin too.
     """
-    plain = text.translate(PLAIN_FORMS)
-    if not plain.isascii() and _FOREIGN.search(plain):
-        plain = _LETTERS.sub(_in_one_script, plain)
-    return plain.casefold()
+    return in_one_script(text.translate(PLAIN_FORMS)).casefold()
+
+
+def in_one_script(text: str) -> str:
+    """With the look-alikes in each word that has Latin letters made Latin, at the same offsets."""
+    if text.isascii() or not _FOREIGN.search(text):
+        return text
+    return _LETTERS.sub(
+        lambda w: w[0].translate(LOOK_ALIKES) if _LATIN.search(w[0]) else w[0], text
+    )
 
 
 def replace_surrogates(text: str) -> str:
     """Half a surrogate pair becomes U+FFFD, at the same offset: no tokenizer can take one."""
     return _SURROGATE.sub("\ufffd", text)
-
-
-def _in_one_script(word: re.Match[str]) -> str:
-    return word[0].translate(LOOK_ALIKES) if _LATIN.search(word[0]) else word[0]

@@ -3,29 +3,39 @@
 import re
 from functools import lru_cache
 
-# Words that name a kind of information, or its removal.
-KIND_WORDS = frozenset(
-    """
-    redacted redaction removed masked mask hidden withheld omitted deleted censored anonymized
-    anonymised anonymous anon confidential sensitive placeholder filtered scrubbed unknown unk pii
-    phi entity cue value other misc miscellaneous info information data detail person people
-    individual name names firstname lastname middlename fullname givenname surname nickname initials
-    username handle alias pseudonym title prefix suffix location loc place gpe address addr
-    streetaddress zip zipcode postcode fac facility coordinate coordinates org organization
-    organisation company companyname employer institution affiliation date dates time datetime
-    timestamp dob birthdate birthday dateofbirth year month duration period age gender sex dem
-    demographic demographics nrp norp nationality ethnicity race religion language occupation
-    profession jobtitle position role education relationship status income salary quantity amount
-    money currency percent percentage cardinal ordinal number num numeric code id idnum identifier
-    identification reference ssn itin nhs nif nie nric uen aadhaar abn acn tfn pesel rrn vat mrn
-    passport license licence plate registration account accountnumber iban bic swift card creditcard
-    cvv crypto wallet phone phonenumber telephone tel mobile fax contact email mail url uri website
-    domain hostname ip ipv ipaddress imei device password secret token credential credentials event
-    product condition diagnosis medication record
-    """.split()  # noqa: SIM905
-)
-# Words that tools use as labels, but that are a name or a fact when they are the text's own word.
-TELLING_WORDS = frozenset(
+from adversaries.text.spans import Span, merged
+
+# The first kind that has a word of a label is its kind: `IP_ADDRESS` is a number, not a place.
+_WORDS_BY_KIND = {
+    kind: frozenset(words.split())
+    for kind, words in {
+        "contact": "email mail url uri website domain hostname link username handle contact",
+        "number": """date dates time datetime timestamp dob birthdate birthday dateofbirth year
+        month day duration period age income salary quantity amount money currency percent
+        percentage cardinal ordinal number num numeric code id idnum identifier identification ssn
+        itin nhs nif nie nric uen aadhaar abn acn tfn pesel rrn vat mrn passport license licence
+        plate registration account accountnumber iban bic swift card creditcard cvv crypto wallet
+        phone phonenumber telephone tel mobile fax ip ipv ipaddress mac imei pan sin tin fin vin pin
+        nino zip zipcode postcode reference""",
+        "group": "dem demographic demographics nrp norp nationality ethnicity race religion",
+        "organisation": """org organization organisation company companyname employer institution
+        affiliation hospital school university court bank""",
+        "place": """location loc place gpe geo address addr streetaddress fac facility coordinate
+        coordinates city town country state county region district street building""",
+        "person": """person per people individual name names firstname lastname middlename fullname
+        givenname surname nickname initials alias pseudonym patient doctor provider applicant author
+        user customer client employee""",
+        "": """redacted redaction removed masked mask hidden withheld omitted deleted censored
+        anonymized anonymised anonymous anon confidential sensitive placeholder filtered scrubbed
+        unknown unk pii phi entity cue value other misc miscellaneous info information data detail
+        title prefix suffix gender sex language occupation profession jobtitle position role
+        education relationship status device password secret token credential credentials event
+        product condition diagnosis medication record law key job blank private""",
+    }.items()
+}
+LABEL_WORDS = frozenset[str]().union(*_WORDS_BY_KIND.values())
+# Without those that are a name or a fact when they are the text's own word.
+KIND_WORDS = LABEL_WORDS.difference(
     """
     patient doctor provider applicant author user customer client employee hospital school
     university court bank city town country state county region district street building law
@@ -41,8 +51,9 @@ _QUALIFIERS = frozenset(
     marital type no part
     """.split()  # noqa: SIM905
 )
-LABEL_WORDS = KIND_WORDS | TELLING_WORDS
 
+# The commonest form, with any label. It is a placeholder only in an output whose original lacks it.
+TAG = re.compile(r"<[A-Z][A-Z0-9_]*>|\[[A-Z][A-Z0-9_]*\]")
 BRACKETED = re.compile(
     r"(?:\[\*\*|[<\[{⟨〈《«‹【⟦]{1,3})(?P<label>[^<>\[\]{}⟨⟩〈〉《》«»‹›【】⟦⟧\n]{1,80})[>\]}⟩〉》»›】⟧]{1,3}"
 )
@@ -59,18 +70,20 @@ _LABEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W_]")
 _INDEX = re.compile(r"[0-9]{1,3}|[a-z]")
 
 
-def find_placeholders(text: str) -> list[tuple[int, int]]:
+def find_placeholders(text: str) -> list[Span]:
     """Where the text has placeholders such as `<PERSON_1>`, `[redacted]`, `{{NAME}}` or `XXXX`."""
     found = [match.span() for match in BRACKETED.finditer(text) if is_label(match["label"])]
-    found += find_unbracketed(text)
-    apart: list[tuple[int, int]] = []
-    for start, end in sorted(found):
-        if not apart or start >= apart[-1][1]:
-            apart.append((start, end))
-    return apart
+    return merged(found + find_unbracketed(text))
 
 
-def find_unbracketed(text: str) -> list[tuple[int, int]]:
+@lru_cache(maxsize=1024)
+def placeholder_kind(placeholder: str) -> str:
+    """person, place, organisation, group, number or contact; or "" if its label does not say."""
+    words = set(label_words(placeholder))
+    return next((kind for kind, named in _WORDS_BY_KIND.items() if words & named), "")
+
+
+def find_unbracketed(text: str) -> list[Span]:
     """Placeholders such as `PERSON_1`, `%NAME%` and `***`."""
     return [
         match.span()

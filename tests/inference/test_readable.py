@@ -9,9 +9,9 @@ import pytest
 from adversaries.base import AdversaryTraits
 from adversaries.profile import Fact, Subject
 from adversaries.support.errors import DocumentError
+from adversaries.text.exposure import Exposure, comparison
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Readings
-from spia_eval.evaluators.exposure import Exposure, comparison
 from spia_eval.evaluators.inference import InferenceEvaluator, matching
 from tests.inference.people import metrics, person
 
@@ -160,6 +160,6 @@ def test_a_crowd_is_matched_by_an_index_and_refused_past_the_limit(monkeypatch):
 def test_an_output_that_is_too_new_to_compare_is_refused(monkeypatch):
     monkeypatch.setattr(comparison, "MOST_NEW", 1000)
     text = "one two three " * 500
-    assert Exposure.of(text, Output(text.replace("two", "<X>").upper())).count(0, 3) == (1, 1)
+    assert Exposure.of(text, text.replace("two", "<X>").upper()).count(0, 3) == (1, 1)
     with pytest.raises(DocumentError, match="over 1,000 characters"):
-        Exposure.of(text, Output("four five " * 500))
+        Exposure.of(text, "four five " * 500)

@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from adversaries.support.errors import DocumentError
+from adversaries.text import sequences
+from adversaries.text.exposure import Exposure
 from spia_eval.anonymizers.base import mask
 from spia_eval.documents import Document, Mention, Output
 from spia_eval.evaluators.base import Case
-from spia_eval.evaluators.exposure import Exposure, alignment
 from spia_eval.evaluators.spans import SpanEvaluator
 from tests.spans.helpers import labelled, oracle, score, totals, values
 
@@ -257,7 +258,7 @@ def test_aligning_in_windows_gives_what_one_alignment_gives(monkeypatch):
     document = labelled(" ".join(cases), direct=["witness Name", "of Leeds"])
     output = oracle(document).text.replace("<PERSON>", "", 100)
     whole = totals(STRICT, [document], [output])
-    monkeypatch.setattr(alignment, "_WINDOW", 400)
+    monkeypatch.setattr(sequences, "_WINDOW", 400)
     assert totals(STRICT, [document], [output]) == whole
     assert whole["masked_tokens"] == whole["tokens"] == 900
 
@@ -272,4 +273,4 @@ def test_aligning_in_windows_gives_what_one_alignment_gives(monkeypatch):
     ],
 )
 def test_novel_share(output, share):
-    assert Exposure.of("Ana works as a nurse at Mercy", Output(output)).novel_share == share
+    assert Exposure.of("Ana works as a nurse at Mercy", output).novel_share == share

@@ -10,9 +10,9 @@ from adversaries.attributes import Attributes
 from adversaries.profile import Fact
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
+from adversaries.text.spans import merged
 from spia_eval.documents import Span
 from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.exposure.view import joined
 from spia_eval.evaluators.inference.matching import Label, ScoredLabel, ScoredSubject
 from spia_eval.evaluators.inference.mentions import Mentions, Value
 
@@ -99,7 +99,7 @@ class ReadableValues:
         def raised(result: ScoredLabel) -> ScoredLabel:
             for value in self._values.get(result.label, ()):
                 if (seen := sightings.get(value)) and seen.score > result.score:
-                    left = tuple(joined(seen.spans, text))
+                    left = tuple(merged(seen.spans, text))
                     quotation = max((text[start:end] for start, end in left), key=len)
                     guess = Fact(result.label.tag, seen.value, _SURE, evidence=quotation)
                     result = ScoredLabel(

@@ -8,8 +8,8 @@ import numpy as np
 
 from adversaries.identifiers.finder import Identifier
 from adversaries.identifiers.kinds import DIALLED
+from adversaries.text.exposure.streams import shape
 from adversaries.text.plain import Offsets, PlainText
-from spia_eval.evaluators.exposure.streams import shape
 
 # Fewer characters in a row match by chance.
 _SHORTEST_TRACE = 7

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from adversaries.text.exposure import Exposure
 from spia_eval.documents import Mention, Output, Span
-from spia_eval.evaluators.exposure import Exposure
 from spia_eval.evaluators.spans.gold import direct_mentions, to_mask
 
 
@@ -33,7 +33,8 @@ class StrictMasking:
         wanted = [mention for mentions in annotations for mention in to_mask(mentions)]
         self._exposure = Exposure.of(
             text,
-            output,
+            output.text,
+            claimed=output.spans,
             stretches=_spans(wanted),
             direct=_spans([each for mentions in annotations for each in direct_mentions(mentions)]),
             labels={mention.entity_type for mention in wanted},

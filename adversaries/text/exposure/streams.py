@@ -7,8 +7,8 @@ from itertools import accumulate
 
 import regex
 
+from adversaries.text.exposure.words import WORD
 from adversaries.text.letters import LOOK_ALIKES
-from spia_eval.evaluators.exposure.words import WORD
 
 # No two digits share a letter, so different numbers keep different shapes.
 _LEET = str.maketrans("012345789l@$!|+€", "oizeastbgiasiite")

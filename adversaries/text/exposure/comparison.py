@@ -9,13 +9,13 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from adversaries.support.errors import DocumentError
+from adversaries.text.exposure.disguises import Search, enciphered, jumbled
+from adversaries.text.exposure.remains import Remains
+from adversaries.text.exposure.streams import Stream, readings, shape
+from adversaries.text.exposure.words import Flags, Words
 from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
 from adversaries.text.plain import Offsets
-from spia_eval.evaluators.exposure.alignment import Block, align_words
-from spia_eval.evaluators.exposure.disguises import Search, enciphered, jumbled
-from spia_eval.evaluators.exposure.remains import Remains
-from spia_eval.evaluators.exposure.streams import Stream, readings, shape
-from spia_eval.evaluators.exposure.words import Flags, Words
+from adversaries.text.sequences import SharedRun, align_words
 
 # A direct identifier is exposed by more than this much of itself.
 _MOST = 0.5
@@ -39,7 +39,7 @@ class _Place:
     after: range
 
 
-class Comparison:
+class WordComparison:
     """`exposed` has the verdicts, and `accounted` the output's words that the original explains.
 
     For each word of the original, `likeness` is how much of it is left, `shown` the range of output
@@ -75,12 +75,9 @@ class Comparison:
             self._expose_bracketed(place)
         self.shown = np.where(self.shown < 0, self.place, self.shown)
 
-    def _align(self) -> list[Block]:
-        # Placeholders and claimed words match nothing: 0 on one side, 1 on the other.
-        numbers = {key: number for number, key in enumerate(dict.fromkeys(self._original.keys), 2)}
-        numbers[""] = 0
-        left = np.where(self._claimed, 0, [numbers[key] for key in self._original.keys])
-        blocks = align_words(left.tolist(), [numbers.get(key) or 1 for key in self._output.keys])
+    def _align(self) -> list[SharedRun]:
+        claimed = zip(self._original.keys, self._claimed.tolist(), strict=True)
+        blocks = align_words(["" if gone else key for key, gone in claimed], self._output.keys)
         for block in blocks:
             self.exposed[block.left : block.left + block.size] = True
             self.accounted[block.right : block.right + block.size] = True
@@ -88,7 +85,7 @@ class Comparison:
             self.shown[block.left : block.left + block.size] = partners[:, np.newaxis] + (0, 1)
         return blocks
 
-    def _places(self, blocks: list[Block]) -> Iterator[_Place]:
+    def _places(self, blocks: list[SharedRun]) -> Iterator[_Place]:
         keys = self._original.keys
         landmarks = [
             block
@@ -97,7 +94,7 @@ class Comparison:
             >= _LANDMARK
         ]
         left = right = 0
-        for block in [*landmarks, Block(len(keys), len(self._output.keys), 0)]:
+        for block in [*landmarks, SharedRun(len(keys), len(self._output.keys), 0)]:
             if block.left > left or block.right > right:
                 yield _Place(range(left, block.left), range(right, block.right))
             left, right = block.left + block.size, block.right + block.size

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
+from adversaries.text.exposure.streams import Stream
 from adversaries.text.placeholders import LABEL_WORDS
-from spia_eval.evaluators.exposure.alignment import shared_blocks
-from spia_eval.evaluators.exposure.streams import Stream
+from adversaries.text.sequences import shared_runs
 
 # In a place of at most this many output words, any of them may be what is left of a word.
 _NARROW = 8
@@ -28,7 +28,7 @@ class Remains:
     def __init__(self, original: Stream, output: Stream) -> None:
         self._original, self._output = original, output
         self._partners = np.full(len(original.shapes), -1)
-        for left, right, size in shared_blocks(original.shapes, output.shapes, Levenshtein.editops):
+        for left, right, size in shared_runs(original.shapes, output.shapes, Levenshtein.editops):
             self._partners[left : left + size] = np.arange(right, right + size)
         longer = max(len(original.shapes), len(output.shapes))
         self._alike = (self._partners >= 0).sum() >= _ALIKE * longer
@@ -90,5 +90,5 @@ def _has_other_letters(form: str, candidate: str) -> bool:
 def _similarity(form: str, candidate: str) -> float:
     if len(form) < _LONG:
         return Levenshtein.normalized_similarity(form, candidate)
-    shared = sum(block.size for block in shared_blocks(form, candidate, Levenshtein.editops))
+    shared = sum(block.size for block in shared_runs(form, candidate, Levenshtein.editops))
     return shared / max(len(form), len(candidate))

@@ -1,14 +1,14 @@
 """One way to read an output, as it is written or with its disguises off, against the original."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 import numpy as np
 
+from adversaries.text.exposure.comparison import WordComparison
+from adversaries.text.exposure.words import HOLE, Flags, Words, plain_output, read_output
 from adversaries.text.plain import PlainText
-from spia_eval.documents import Span
-from spia_eval.evaluators.exposure.comparison import Comparison
-from spia_eval.evaluators.exposure.words import HOLE, Flags, Words, plain_output, read_output
+from adversaries.text.spans import Span
 
 # Among more output words than this, a disguised word's own cannot be picked out.
 _WIDEST = 200
@@ -26,7 +26,7 @@ class View:
         self.plain, self._original = plain, original
         shown = plain_output(plain.text, original, labels)
         self.words = read_output(shown, original)
-        self.comparison = Comparison(original, self.words, shown, claimed, direct)
+        self.comparison = WordComparison(original, self.words, shown, claimed, direct)
 
     @cached_property
     def has_additions(self) -> bool:
@@ -47,18 +47,3 @@ class View:
 def _signs(words: Words) -> int:
     blanks = sum(map(words.text.count, f" \n{HOLE}"))
     return len(words.text) - blanks - int(np.sum(np.fromiter(map(len, words.keys), np.intp)))
-
-
-def joined(spans: Iterable[Span], text: str) -> list[Span]:
-    """In order, with neighbours that only a space or a sign parts made one."""
-    apart: list[Span] = []
-    for start, end in sorted((int(start), int(end)) for start, end in spans):
-        if (
-            apart
-            and start - apart[-1][1] <= 2
-            and not any(map(str.isalnum, text[apart[-1][1] : start]))
-        ):
-            apart[-1] = apart[-1][0], max(apart[-1][1], end)
-        else:
-            apart.append((start, end))
-    return apart

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from adversaries.text.placeholders import BRACKETED, find_unbracketed, is_label
 from adversaries.text.plain import Offsets, PlainText
-from spia_eval.documents import Span
+from adversaries.text.spans import Span
 
 Flags = NDArray[np.bool_]
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from adversaries.text.english import COMMON_WORDS
+from adversaries.text.exposure.view import View
+from adversaries.text.exposure.words import HOLE, WORD, Words, as_offsets
 from adversaries.text.placeholders import BRACKETED
-from spia_eval.evaluators.exposure.view import View
-from spia_eval.evaluators.exposure.words import HOLE, WORD, Words, as_offsets
 
 # Neither English nor a list of substitutes goes on for so long without a known word.
 _GIBBERISH_WORDS, _GIBBERISH_CHARACTERS = 12, 60

@@ -2,10 +2,10 @@
 
 import re
 
+from adversaries.text.exposure.streams import shape
+from adversaries.text.exposure.view import View
+from adversaries.text.exposure.words import Words
 from adversaries.text.placeholders import LABEL_WORDS
-from spia_eval.evaluators.exposure.streams import shape
-from spia_eval.evaluators.exposure.view import View
-from spia_eval.evaluators.exposure.words import Words
 
 # As in the last four of a card. Fewer are shared by too many numbers.
 _FEWEST_CHARACTERS = 4
