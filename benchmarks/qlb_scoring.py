@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import qlb
-from spia_eval.runs.detection.commands import Selection, score_file
+from spia_eval.runs.detection.commands import MessageChoice, score_file
 from spia_eval.runs.detection.results import Scorer
 from spia_eval.runs.detection.submissions import Submission
 
@@ -99,7 +99,7 @@ def corpus_jobs(gold: Path, predictions: Path) -> dict[str, Callable[[], object]
             return sum(len(json.loads(line)) for lines in (rows, answers) for line in lines)
 
     def read_and_score() -> object:
-        corpus, messages = Selection(gold).under_one_policy()
+        corpus, messages = MessageChoice(gold).under_one_policy()
         detections = Submission(predictions, corpus).detections(messages)
         return Scorer(corpus, qlb.Parameters(), 0).tally(detections).totals()
 
@@ -107,7 +107,7 @@ def corpus_jobs(gold: Path, predictions: Path) -> dict[str, Callable[[], object]
         "json.loads of each line": parse,
         "reading and scoring": read_and_score,
         "the same, with all intervals": lambda: score_file(
-            Selection(gold), predictions, qlb.Parameters(), 0
+            MessageChoice(gold), predictions, qlb.Parameters(), 0
         ),
     }
 

@@ -14,7 +14,8 @@ from spia_eval.cli.printing import print_estimate
 from spia_eval.settings import DETECTION_OPTIONS, Settings
 
 if TYPE_CHECKING:
-    from spia_eval.runs.detection.results import DetectionFigures, ShiftFigures
+    from spia_eval.runs.detection.results import Shift
+    from spia_eval.store.schema import Result
 
 app = typer.Typer(help="Score, check and run QuasiLeak-Bench detectors.", no_args_is_help=True)
 
@@ -65,12 +66,12 @@ def score(
     **given: Any,
 ) -> None:
     """Score a detector's predictions: P-GF1, its stages, factors and slices."""
-    from spia_eval.runs.detection.commands import Selection, parameters_from, score_file
+    from spia_eval.runs.detection.commands import MessageChoice, parameters_from, score_file
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
     _print(
         score_file(
-            Selection(dataset, given["limit"], policy), predictions, parameters, given["seed"]
+            MessageChoice(dataset, given["limit"], policy), predictions, parameters, given["seed"]
         ),
         as_json,
     )
@@ -90,12 +91,13 @@ def shift(
     **given: Any,
 ) -> None:
     """Score how well a detector follows a change of policy."""
-    from spia_eval.runs.detection.commands import Selection, parameters_from, score_shift
+    from spia_eval.runs.detection.commands import MessageChoice, parameters_from, score_shift
 
     parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
     files = original, reassigned
     _print(
-        score_shift(Selection(dataset, given["limit"]), files, parameters, given["seed"]), as_json
+        score_shift(MessageChoice(dataset, given["limit"]), files, parameters, given["seed"]),
+        as_json,
     )
 
 
@@ -119,11 +121,11 @@ def explain(
     from rich.console import Console
 
     from spia_eval.report.qlb_terminal import print_accounts
-    from spia_eval.runs.detection.commands import Selection, explain_file, parameters_from
+    from spia_eval.runs.detection.commands import MessageChoice, explain_file, parameters_from
 
     parameters = parameters_from(gamma, theta, rho_sec)
     accounts = explain_file(
-        Selection(dataset, given["limit"], policy), predictions, parameters, ids or ()
+        MessageChoice(dataset, given["limit"], policy), predictions, parameters, ids or ()
     )
     if as_json:
         _print_json({"messages": accounts})
@@ -140,10 +142,10 @@ def validate(
     **given: Any,
 ) -> None:
     """Check a predictions file before you submit it. Exits 2 if anything is wrong."""
-    from spia_eval.runs.detection.commands import Selection, validate_file
+    from spia_eval.runs.detection.commands import MessageChoice, validate_file
     from spia_eval.runs.detection.submissions import refusal
 
-    messages, faults = validate_file(Selection(dataset, given["limit"]), predictions)
+    messages, faults = validate_file(MessageChoice(dataset, given["limit"]), predictions)
     if as_json:
         errors = [fault._asdict() for fault in faults]
         _print_json({"valid": not faults, "N_docs": messages, "errors": errors})
@@ -216,15 +218,17 @@ def detect(
         raise typer.Exit(INCOMPLETE)
 
 
-def _print(figures: DetectionFigures | ShiftFigures, as_json: bool) -> None:
+def _print(scored: Result | Shift, as_json: bool) -> None:
     if as_json:
-        _print_json(figures.as_json())
+        from spia_eval.runs.detection import results
+
+        _print_json(results.as_json(scored))
     else:
         from rich.console import Console
 
         from spia_eval.report.qlb_terminal import print_figures
 
-        print_figures(figures, Console())
+        print_figures(scored, Console())
 
 
 def _print_json(value: object) -> None:

@@ -12,6 +12,9 @@ from qlb.shift import SHIFT_FORMULAS
 from spia_eval.documents import Span
 from spia_eval.evaluators.base import Caveat, Evaluation, Metric, ratio, sliced
 
+HEADLINE = "P-GF1"
+CHANGE = f"delta_{HEADLINE}"
+
 _STAGES = {"P": "Policy", "B": "Binding", "E": "Evidence"}
 _SIDES = {"GP": ("precision", "n_pred"), "GR": ("recall", "n_hide"), "GF1": ("F1", "n_hide")}
 _SHARES = {
@@ -75,9 +78,10 @@ class DetectionEvaluator:
     # Raised when its counts change.
     version = "1"
 
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, parameters: Parameters, *, of_model: bool = True) -> None:
         self._parameters = parameters
-        self.metrics = _metrics(parameters)
+        self.metrics = _metrics(parameters) + [UNREADABLE] * of_model
+        self.headline = next(metric for metric in self.metrics if metric.name == HEADLINE)
 
     def signature(self) -> Mapping[str, str]:
         return {name: f"{value:.12g}" for name, value in asdict(self._parameters).items()}

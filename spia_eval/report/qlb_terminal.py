@@ -6,45 +6,51 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from qlb import Parameters
 from qlb.account import Account, Quotation
-from spia_eval.evaluators.base import Metric
+from spia_eval.evaluators.detection import CHANGE, HEADLINE, SHIFT_METRICS, DetectionEvaluator
 from spia_eval.report.numbers import counted, p_value
 from spia_eval.report.remarks import Remarks, model_usage
 from spia_eval.report.terminal import Screen
-from spia_eval.runs.detection.results import (
-    CHANGE,
-    HEADLINE,
-    DetectionFigures,
-    DetectorRun,
-    Figures,
-    ShiftFigures,
-)
-from spia_eval.store.schema import Estimate
+from spia_eval.runs.detection.detect import DetectorRun
+from spia_eval.runs.detection.results import Shift
+from spia_eval.store.schema import Estimate, Result
 
 _FAILURES_SHOWN = 5
-_SCALE = "Figures run from 0 to 100, with 95% intervals over messages."
-_SLICE_TITLES = {"groups": "gold groups"}
+_METRICS = {m.name: m for m in (*DetectionEvaluator(Parameters()).metrics, *SHIFT_METRICS)}
 _SIZES = ("pair", "trio", "quad", "NEAR", "MEDIUM", "FAR")
 
 
-def print_figures(figures: DetectionFigures | ShiftFigures, console: Console) -> None:
+def print_figures(scored: Result | Shift, console: Console) -> None:
     screen = Screen(console)
-    if isinstance(figures, DetectionFigures):
-        _print_scored(figures, screen)
+    if isinstance(scored, Shift):
+        result = scored.change
+        chance = "" if scored.p_value is None else f", {p_value(scored.p_value)}"
+        change = _cell(result.metrics[CHANGE], sign="+")
+        title = f"Policy shift on {result.dataset}: {HEADLINE} changes by {change}{chance}"
+        arms = {"Original policy": scored.original, "Reassigned policy": scored.reassigned}
+        tables = [_figures(arms), _figures({"Following the policy": result})]
     else:
-        _print_shifted(figures, screen)
-    screen.remarks(Remarks("Signature", [figures.signature]), wrap=False)
-    if figures.warnings:
-        screen.remarks(Remarks("Warnings", [w.message for w in figures.warnings], "caution"))
+        result = scored
+        title = f"{HEADLINE} on {result.dataset}: {_cell(result.metrics[HEADLINE])}"
+        tables = [_figures({"Value": result}), _slices(result)]
+    screen.paragraph(title, style="bold")
+    screen.paragraph(
+        f"{counted(result.documents, 'message')}. Figures run from 0 to 100, with 95% intervals."
+    )
+    for header, *rows in tables:
+        if rows:
+            _table(screen, header, rows)
+    screen.remarks(Remarks("Signature", [result.signature]), wrap=False)
+    screen.remarks(Remarks("Warnings", [each.message for each in result.warnings], "caution"))
 
 
 def print_detector_run(run: DetectorRun, console: Console) -> None:
-    print_figures(run.figures, console)
+    print_figures(run.scored, console)
     reasons = Counter(run.failures.values()).most_common(_FAILURES_SHOWN)
     failures = [f"{counted(number, 'message')}: {reason}" for reason, number in reasons]
     for section in (model_usage(run.usage), Remarks("Failures", failures, "alarm")):
-        if section.lines:
-            Screen(console).remarks(section)
+        Screen(console).remarks(section)
 
 
 def print_accounts(accounts: Sequence[Account], console: Console) -> None:
@@ -61,65 +67,32 @@ def print_accounts(accounts: Sequence[Account], console: Console) -> None:
         console.print()
 
 
-def _print_scored(scored: DetectionFigures, screen: Screen) -> None:
-    counts, estimates = scored.counts, scored.estimates
-    headline = _cell(estimates[HEADLINE], width=1)
-    screen.paragraph(f"{HEADLINE} on {scored.dataset}: {headline}", style="bold")
-    screen.paragraph(
-        f"{counted(counts['N_docs'], 'message')}, {counts['N_no_hide']:,} with nothing to hide; "
-        f"{counted(counts['N_pred'], 'predicted group')}. {_SCALE}"
-    )
-    stages = [
-        [f"{name} ({name[0]})", *(_cell(estimates[f"{name[0]}-{s}"]) for s in ("GP", "GR", "GF1"))]
-        for name in ("Policy", "Binding", "Evidence")
+def _figures(columns: dict[str, Result]) -> list[list[str]]:
+    results = list(columns.values())
+    rows = [
+        [name, _METRICS[name].meaning, *(_cell(r.metrics[name], name) for r in results)]
+        for name in results[0].metrics
+        if name in _METRICS
     ]
-    _table(screen, ["Stage", "Precision (GP)", "Recall (GR)", "F1 (GF1)"], stages)
-    others = [metric for metric in scored.metrics if "-" not in metric.name]
-    _table(screen, ["Figure", "Meaning", "Value"], [_row(metric, scored) for metric in others])
-    slices = [
-        [_SLICE_TITLES.get(dimension, dimension), name, f"{each.count:6,.0f}", _cell(each)]
-        for dimension, named in scored.slices.items()
+    for part, counts in results[0].counts.items():
+        rows += [[name, "", *(f"{r.counts[part][name]:,.0f}" for r in results)] for name in counts]
+    return [["Figure", "Meaning", *columns], *rows]
+
+
+def _slices(result: Result) -> list[list[str]]:
+    rows = [
+        [dimension, name, f"{each.count:,.0f}", _cell(each)]
+        for dimension, named in result.breakdowns.get("P-GR", {}).items()
         for name, each in sorted(named.items(), key=lambda item: _slice_order(item[0]))
     ]
-    if slices:
-        _table(screen, ["Slice", "", "Groups", "Recall (P-GR)"], slices)
+    return [["Slice", "", "HIDE groups", "Recall (P-GR)"], *rows]
 
 
-def _print_shifted(shifted: ShiftFigures, screen: Screen) -> None:
-    before, after = shifted.original, shifted.reassigned
-    change = _cell(shifted.estimates[CHANGE], width=1, sign="+")
-    chance = "" if shifted.p_value is None else f", {p_value(shifted.p_value)}"
-    title = f"Policy shift on {shifted.dataset}: {HEADLINE} changes by {change}{chance}"
-    screen.paragraph(title, style="bold")
-    screen.paragraph(f"{counted(before.counts['N_docs'], 'message')}. {_SCALE}")
-    rows = [
-        [metric.name, *(_cell(arm.estimates[metric.name]) for arm in (before, after))]
-        for metric in before.metrics
-    ]
-    rows += [[name, f"{n:5,}", f"{after.counts[name]:5,}"] for name, n in before.counts.items()]
-    _table(screen, ["Figure", "Original policy", "Reassigned policy"], rows)
-    lines = [
-        f"{metric.name}: {_value(metric, shifted).strip()}, over "
-        f"{counted(shifted.counts[metric.over], 'group')}. {metric.meaning}."
-        for metric in shifted.metrics
-    ]
-    screen.remarks(Remarks("Following the policy", lines))
-
-
-def _row(metric: Metric, figures: Figures) -> list[str]:
-    return [metric.name, metric.meaning, _value(metric, figures)]
-
-
-def _value(metric: Metric, figures: Figures) -> str:
-    estimate = figures.estimates[metric.name]
-    return f"n/a ({metric.why_null})" if estimate.value is None else _cell(estimate)
-
-
-def _cell(estimate: Estimate, width: int = len("100.0"), sign: str = "") -> str:
+def _cell(estimate: Estimate, metric: str = "", sign: str = "") -> str:
     if estimate.value is None or estimate.low is None or estimate.high is None:
-        return "n/a"
+        return f"n/a ({_METRICS[metric].why_null})" if metric else "n/a"
     value, low, high = (_points(end, sign) for end in (estimate.value, estimate.low, estimate.high))
-    return f"{value:>{width}} [{low}, {high}]"
+    return f"{value} [{low}, {high}]"
 
 
 def _points(share: float, sign: str) -> str:

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -185,7 +186,7 @@ def test_shift_lets_only_the_original_file_hold_extra_rows():
     files = "--original", "answers.jsonl", "--reassigned", "after.jsonl"
     result = qlb_json(*shift, *files)
     assert [result[name] for name in ("Suppress", "Surface", "delta_P-GF1")] == [100, 100, 0]
-    assert "Suppress: 100.0 [" in invoke("qlb", *shift, *files).stdout
+    assert re.search(r"Suppress .* 100.0 \[", invoke("qlb", *shift, *files).stdout)
     swapped = "--original", "after.jsonl", "--reassigned", "answers.jsonl"
     assert "line 2, 'm2'" in qlb_error(*shift, *swapped)
     write_jsonl("gold.jsonl", [row("m1")])

@@ -10,14 +10,15 @@ from qlb.account import Account
 from spia_eval.datasets.qlb_corpus import BOTH_ARMS, Corpus, read_corpus
 from spia_eval.datasets.qlb_rows import ARMS
 from spia_eval.files.source import PathLike
-from spia_eval.runs.detection.results import DetectionFigures, Scorer, ShiftFigures
+from spia_eval.runs.detection.results import Scorer, Shift
 from spia_eval.runs.detection.submissions import Submission, SubmissionProblem
+from spia_eval.store.schema import Result
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Selection:
+class MessageChoice:
     """Which messages, and for a policy-shift set under which of its policies."""
 
     dataset: PathLike
@@ -46,18 +47,16 @@ def parameters_from(*values: float | None) -> Parameters:
         raise InputError(f"--{error}.") from None
 
 
-def score_file(
-    selection: Selection, path: PathLike, parameters: Parameters, seed: int
-) -> DetectionFigures:
-    corpus, messages = selection.under_one_policy()
+def score_file(choice: MessageChoice, path: PathLike, parameters: Parameters, seed: int) -> Result:
+    corpus, messages = choice.under_one_policy()
     return Scorer(corpus, parameters, seed).score(_submission(path, corpus).detections(messages))
 
 
 def score_shift(
-    selection: Selection, paths: tuple[PathLike, PathLike], parameters: Parameters, seed: int
-) -> ShiftFigures:
+    choice: MessageChoice, paths: tuple[PathLike, PathLike], parameters: Parameters, seed: int
+) -> Shift:
     """The original arm may be cut from predictions for a larger set."""
-    corpus = read_corpus(selection.dataset, BOTH_ARMS, selection.limit)
+    corpus = read_corpus(choice.dataset, BOTH_ARMS, choice.limit)
     before, after = corpus.arms.values()
     original = _submission(paths[0], corpus, may_have_more=True).detections(before)
     reassigned = _submission(paths[1], corpus).detections(after)
@@ -65,18 +64,18 @@ def score_shift(
 
 
 def explain_file(
-    selection: Selection, path: PathLike, parameters: Parameters, wanted: Sequence[str]
+    choice: MessageChoice, path: PathLike, parameters: Parameters, wanted: Sequence[str]
 ) -> list[Account]:
     """For the wanted ids, each whole or a part that only one id has; or else for every message."""
-    corpus, messages = selection.under_one_policy()
+    corpus, messages = choice.under_one_policy()
     ids = {_resolved(part, corpus) for part in wanted}
     chosen = [message for message in messages if not ids or message.id in ids]
     return [explain(d.score(parameters)) for d in _submission(path, corpus).detections(chosen)]
 
 
-def validate_file(selection: Selection, path: PathLike) -> tuple[int, list[SubmissionProblem]]:
+def validate_file(choice: MessageChoice, path: PathLike) -> tuple[int, list[SubmissionProblem]]:
     """The number of messages, and every fault of the file's rows and groups."""
-    corpus = read_corpus(selection.dataset, None, selection.limit)
+    corpus = read_corpus(choice.dataset, None, choice.limit)
     messages = next(iter(corpus.arms.values()))
     submission = _submission(path, corpus)
     return len(messages), [*submission.faults, *submission.invalid_items(messages)]

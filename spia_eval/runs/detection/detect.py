@@ -3,7 +3,9 @@
 import json
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from adversaries.llm.detector import LlmDetector
 from adversaries.support.errors import InputError, unknown_name
@@ -17,17 +19,37 @@ from spia_eval.evaluators.base import EvaluatorContext
 from spia_eval.evaluators.detection import Detection
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.runs.detection.detectors import Detector, ModelDetector, PresidioDetector
-from spia_eval.runs.detection.results import DetectorRun, Scorer
+from spia_eval.runs.detection.results import Scorer, Shift, as_json
 from spia_eval.runs.dry_run import estimate_calls
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
 from spia_eval.runs.signature import versioned
 from spia_eval.settings import Settings
 from spia_eval.store.folder import new_run
-from spia_eval.store.schema import RoleUsage
+from spia_eval.store.schema import Result, RoleUsage
 
 RESULT_FILE = "result.json"
 _PRESIDIO = "presidio"
+
+
+@dataclass(frozen=True)
+class DetectorRun:
+    scored: Result | Shift
+    files: list[Path]
+    # Message id -> why it has no answer. It is in no figure, and has no row in its arm's file.
+    failures: dict[str, str]
+    usage: dict[str, RoleUsage]
+
+    def as_json(self) -> dict[str, Any]:
+        result = self.scored.change if isinstance(self.scored, Shift) else self.scored
+        return as_json(self.scored) | {
+            "settings": result.settings,
+            "format": "qlb.solution.v1",
+            "files": [file.name for file in self.files],
+            "failed": len(self.failures),
+            "failures": self.failures,
+            "usage": {role: usage.model_dump() for role, usage in self.usage.items()},
+        }
 
 
 def detector_named(name: str, shots: int, settings: Settings) -> Detector:

@@ -1,16 +1,21 @@
-"""From detections to QuasiLeak-Bench's figures, with intervals, slices and a signature."""
+"""From detections to a result, and from a result to QuasiLeak-Bench's own JSON."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from qlb import Parameters
 from qlb.metrics import COUNTS
 from qlb.shift import SHIFT_COUNTS, count_shift
 from spia_eval.datasets.qlb_corpus import Corpus
-from spia_eval.evaluators.base import Caveat, Metric
-from spia_eval.evaluators.detection import SHIFT_METRICS, UNREADABLE, Detection, DetectionEvaluator
+from spia_eval.evaluators.base import Caveat
+from spia_eval.evaluators.detection import (
+    CHANGE,
+    HEADLINE,
+    SHIFT_METRICS,
+    Detection,
+    DetectionEvaluator,
+)
 from spia_eval.stats.counts import CountTable
 from spia_eval.stats.statistics import (
     estimate_breakdowns,
@@ -18,83 +23,18 @@ from spia_eval.stats.statistics import (
     paired_difference,
     small_sample_caveat,
 )
-from spia_eval.store.schema import Estimate, RoleUsage, SliceEstimate
+from spia_eval.store.schema import Estimate, Result, ResultWarning
 from spia_eval.version import __version__
 
-SOLUTION_FORMAT = "qlb.solution.v1"
-HEADLINE = "P-GF1"
-CHANGE = f"delta_{HEADLINE}"
-
 
 @dataclass(frozen=True)
-class Figures:
-    """Estimates run from 0 to 1, as everywhere; QLB's own scale of 100 is for output."""
+class Shift:
+    """The same messages under two policies."""
 
-    dataset: str
-    metrics: Sequence[Metric]
-    estimates: dict[str, Estimate]
-    counts: dict[str, int]
-    settings: dict[str, str]
-    warnings: list[Caveat]
-
-    @property
-    def signature(self) -> str:
-        return "|".join(f"{name}:{value}" for name, value in self.settings.items())
-
-    def as_json(self) -> dict[str, Any]:
-        scaled = {name: _scaled(estimate) for name, estimate in self.estimates.items()}
-        return {
-            **{name: estimate.pop("value") for name, estimate in scaled.items()},
-            **self.counts,
-            "intervals": scaled,
-            "signature": self.signature,
-            "warnings": [{"code": each.code, "message": each.message} for each in self.warnings],
-        }
-
-
-@dataclass(frozen=True)
-class DetectionFigures(Figures):
-    # P-GR by dimension and slice.
-    slices: dict[str, dict[str, SliceEstimate]]
-    table: CountTable
-
-    def as_json(self) -> dict[str, Any]:
-        slices = {
-            dimension: {name: _scaled(e) | {"count": int(e.count)} for name, e in named.items()}
-            for dimension, named in self.slices.items()
-        }
-        return super().as_json() | {"slices": slices}
-
-
-@dataclass(frozen=True)
-class ShiftFigures(Figures):
-    original: DetectionFigures
-    reassigned: DetectionFigures
-    # Of the change in the headline.
+    original: Result
+    reassigned: Result
+    change: Result
     p_value: float | None
-
-    def as_json(self) -> dict[str, Any]:
-        arms = {"original": self.original.as_json(), "reassigned": self.reassigned.as_json()}
-        return arms | super().as_json() | {"p_value": self.p_value}
-
-
-@dataclass(frozen=True)
-class DetectorRun:
-    figures: DetectionFigures | ShiftFigures
-    files: list[Path]
-    # Message id -> why it has no answer. It is in no figure, and has no row in its arm's file.
-    failures: dict[str, str]
-    usage: dict[str, RoleUsage]
-
-    def as_json(self) -> dict[str, Any]:
-        return self.figures.as_json() | {
-            "settings": self.figures.settings,
-            "format": SOLUTION_FORMAT,
-            "files": [file.name for file in self.files],
-            "failed": len(self.failures),
-            "failures": self.failures,
-            "usage": {role: usage.model_dump() for role, usage in self.usage.items()},
-        }
 
 
 @dataclass(frozen=True)
@@ -106,68 +46,89 @@ class Scorer:
     detector: Mapping[str, str] | None = None
 
     def tally(self, detections: Iterable[Detection]) -> CountTable:
-        evaluator, table = DetectionEvaluator(self.parameters), CountTable()
+        evaluator, table = self._evaluator, CountTable()
         for detection in detections:
             table.add(detection.message.id, evaluator.evaluate(detection).counts)
         return table
 
-    def score(self, detections: Iterable[Detection]) -> DetectionFigures:
-        evaluator, table = DetectionEvaluator(self.parameters), self.tally(detections)
-        is_model = self.detector is not None and "prompt" in self.detector
-        metrics = [*evaluator.metrics, UNREADABLE] if is_model else evaluator.metrics
-        totals = table.totals()
-        small = small_sample_caveat(table, [m for m in metrics if m.name == HEADLINE])
-        notes = [Caveat("dataset", note) for note in self.corpus.notes]
-        return DetectionFigures(
-            self.corpus.name,
-            metrics,
-            estimate_metrics(table, metrics, self.seed),
-            {name: int(totals.get(count, 0)) for name, count in COUNTS.items()},
-            {
-                "version": __version__,
-                "scorer": DetectionEvaluator.version,
-                "data": self.corpus.digest,
-                **evaluator.signature(),
-                "seed": str(self.seed),
-                **(self.detector or {}),
-            },
-            [*notes, *evaluator.caveats(totals), *filter(None, [small])],
-            estimate_breakdowns(table, metrics, self.seed).get("P-GR", {}),
-            table,
-        )
+    def score(self, detections: Iterable[Detection]) -> Result:
+        return self._result(self.tally(detections))
 
-    def shift(self, original: Iterable[Detection], reassigned: Iterable[Detection]) -> ShiftFigures:
+    def shift(self, original: Iterable[Detection], reassigned: Iterable[Detection]) -> Shift:
         """Over the messages that have a detection in both arms."""
         after_of = {detection.message.id: detection for detection in reassigned}
         cases = [(d, after_of[d.message.id]) for d in original if d.message.id in after_of]
         table = CountTable()
         for case in cases:
             table.add(case[0].message.id, count_shift(*(d.score(self.parameters) for d in case)))
-        before, after = (self.score(case[arm] for case in cases) for arm in (0, 1))
-        headline = next(metric for metric in before.metrics if metric.name == HEADLINE)
-        paired = paired_difference(after.table, before.table, headline, self.seed)
+        arms = [self.tally(case[arm] for case in cases) for arm in (0, 1)]
+        before, after = map(self._result, arms)
+        paired = paired_difference(arms[1], arms[0], self._evaluator.headline, self.seed)
         change = Estimate(value=paired.value, low=paired.low, high=paired.high) if paired else None
-        totals = table.totals()
-        return ShiftFigures(
-            self.corpus.name,
-            SHIFT_METRICS,
-            {CHANGE: change or Estimate(), **estimate_metrics(table, SHIFT_METRICS, self.seed)},
-            {name: int(totals.get(name, 0)) for name in SHIFT_COUNTS},
-            before.settings,
-            _of_both_arms(before.warnings, after.warnings),
-            before,
-            after,
-            paired.p_value if paired else None,
+        figures = {
+            "metrics": {CHANGE: change or Estimate()}
+            | estimate_metrics(table, SHIFT_METRICS, self.seed),
+            "breakdowns": {},
+            "counts": {"shift": {name: table.totals().get(name, 0) for name in SHIFT_COUNTS}},
+            "warnings": _of_both_arms(before.warnings, after.warnings),
+        }
+        return Shift(before, after, before.model_copy(update=figures), paired and paired.p_value)
+
+    @property
+    def _evaluator(self) -> DetectionEvaluator:
+        return DetectionEvaluator(self.parameters, of_model="prompt" in (self.detector or {}))
+
+    def _result(self, table: CountTable) -> Result:
+        evaluator, totals = self._evaluator, table.totals()
+        settings = {"version": __version__, "scorer": evaluator.version, "data": self.corpus.digest}
+        settings |= {**evaluator.signature(), "seed": str(self.seed), **(self.detector or {})}
+        caveats = [
+            *(Caveat("dataset", note) for note in self.corpus.notes),
+            *evaluator.caveats(totals),
+            small_sample_caveat(table, [evaluator.headline]),
+        ]
+        return Result(
+            dataset=self.corpus.name,
+            method=settings.get("detector", "predictions"),
+            documents=int(totals.get("n_docs", 0)),
+            failed=0,
+            signature="|".join(f"{name}:{value}" for name, value in settings.items()),
+            settings=settings,
+            evaluators=[evaluator.name],
+            metrics=estimate_metrics(table, evaluator.metrics, self.seed),
+            breakdowns=estimate_breakdowns(table, evaluator.metrics, self.seed),
+            counts={evaluator.name: {name: totals.get(own, 0) for name, own in COUNTS.items()}},
+            warnings=[ResultWarning(code=c.code, message=c.message) for c in caveats if c],
         )
 
 
-def _of_both_arms(original: list[Caveat], reassigned: list[Caveat]) -> list[Caveat]:
-    shared = [caveat for caveat in original if caveat in reassigned]
+def as_json(scored: Result | Shift) -> dict[str, Any]:
+    """Flat, and on QLB's scale of 100."""
+    if isinstance(scored, Shift):
+        arms = {"original": as_json(scored.original), "reassigned": as_json(scored.reassigned)}
+        return arms | as_json(scored.change) | {"p_value": scored.p_value}
+    scaled = {name: _scaled(estimate) for name, estimate in scored.metrics.items()}
+    slices = {
+        dimension: {name: _scaled(e) | {"count": int(e.count)} for name, e in named.items()}
+        for dimension, named in scored.breakdowns.get("P-GR", {}).items()
+    }
+    return {
+        **{name: estimate.pop("value") for name, estimate in scaled.items()},
+        **{name: int(n) for counts in scored.counts.values() for name, n in counts.items()},
+        "intervals": scaled,
+        "signature": scored.signature,
+        "warnings": [each.model_dump(exclude={"voids"}) for each in scored.warnings],
+        **({"slices": slices} if HEADLINE in scaled else {}),
+    }
+
+
+def _of_both_arms(before: list[ResultWarning], after: list[ResultWarning]) -> list[ResultWarning]:
+    shared = [warning for warning in before if warning in after]
     return shared + [
-        Caveat(caveat.code, f"{arm} arm: {caveat.message}")
-        for arm, caveats in (("Original", original), ("Reassigned", reassigned))
-        for caveat in caveats
-        if caveat not in shared
+        ResultWarning(code=warning.code, message=f"{arm} arm: {warning.message}")
+        for arm, warnings in (("Original", before), ("Reassigned", after))
+        for warning in warnings
+        if warning not in shared
     ]
 
 
