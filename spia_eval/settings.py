@@ -143,6 +143,9 @@ class Settings:
     published: bool = _option(
         False, "Output", "", "Set SPIA's published results beside these.", bool, only="run"
     )
+    metrics: str | Sequence[str] | None = _option(
+        None, "Output", "LIST", "Comma list of the metrics that the table shows."
+    )
     out: str | Path | None = _option(
         None, "Output", "DIR", "The run folder. Default: a new one in spia-eval-runs/."
     )

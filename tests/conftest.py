@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from adversaries.meaning import ENTAILMENT_MODEL
 from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline
 
@@ -25,13 +26,14 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def pipelines(tmp_path_factory):
-    """The real pipelines and encoder, fetched once into the user's cache and lent to every test."""
+    """The real pipelines and models, fetched once into the user's cache and lent to every test."""
     folder = tmp_path_factory.mktemp("pipelines")
     for name in (LARGE, MEDIUM):
         (folder / name).symlink_to(ensure_pipeline(name), target_is_directory=True)
     with pytest.MonkeyPatch.context() as patch, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        patch.setenv("SPIA_EVAL_ENCODER", str(ENCODER.ensure()))
+        for model in (ENCODER, ENTAILMENT_MODEL):
+            patch.setenv(model.variable, str(model.ensure()))
         patch.setenv("SPIA_EVAL_SPACY", str(folder))
         patch.setenv("SPIA_EVAL_CACHE", str(tmp_path_factory.mktemp("cache")))
         # A closed port on this machine: no test may reach the real download address.

@@ -20,12 +20,13 @@ def fetch(names: str | Sequence[str] = ()) -> list[str]:
 
     With no names it gets what `run` needs by default.
     """
+    from adversaries.meaning import ENTAILMENT_MODEL
     from adversaries.models.encoder import ENCODER
     from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
 
     fetchers: dict[str, Callable[[], object]] = {name: each.fetch for name, each in NAMED.items()}
     fetchers |= {name: partial(ensure_pipeline, name) for name in FETCHABLE}
-    fetchers["encoder"] = ENCODER.ensure
+    fetchers |= {"encoder": ENCODER.ensure, "entailment": ENTAILMENT_MODEL.ensure}
     wanted = [names] if isinstance(names, str) else list(names or _MAIN_JOB)
     for name in wanted:
         if name not in fetchers:
