@@ -1,8 +1,9 @@
 """Times spia-eval beside plain scripts that do the same work, as whole processes.
 
-    python -m benchmarks.speed [main] [audit] [long]
+    python -m benchmarks.speed [main] [long] [against COMMIT]
 
-Needs the datasets (downloaded, or under SPIA_EVAL_DATA), the `test` extra, and a git clone.
+Needs the datasets (downloaded, or under SPIA_EVAL_DATA), and the `dev` extra. `against`
+times the main job and an audit beside another commit of this clone.
 """
 
 import json
@@ -24,8 +25,6 @@ from benchmarks.costs import (
 )
 
 PLAIN = Path(__file__).resolve().with_name("plain.py")
-# The release whose audit had no linkage, sensitive facts, Safe Harbor scan or learned reader.
-EARLIER = "9bd42e1"
 
 
 def show(job: str, cost: Cost, against: str = "", reference: Cost | None = None) -> None:
@@ -59,16 +58,21 @@ def main_job() -> None:
     show("`file:`, spans and utility", saved, "the script", rouge)
 
 
-def audits() -> None:
-    archive = ["git", "-C", PLAIN.parents[1], "archive", "-o", Path("earlier.tar").resolve()]
-    subprocess.run([*archive, EARLIER], check=True)
-    shutil.unpack_archive("earlier.tar", "earlier")
-    audit = ("audit", short_texts(3_000), "--method", "presidio", "--no-cache")
-    pairs = [(spia_eval(*audit, code=Path("earlier").resolve()), spia_eval(*audit)) for _ in "123"]
-    # The ratio is near its limit and timings are noisy, so the middle pair is shown.
-    earlier, now = sorted(pairs, key=lambda pair: pair[1].seconds / pair[0].seconds)[1]
-    show(f"An audit of 3,000 short texts at {EARLIER}", earlier)
-    show("An audit of 3,000 short texts", now, EARLIER, earlier)
+def against(commit: str) -> None:
+    archive = ["git", "-C", PLAIN.parents[1], "archive", "-o", Path("other.tar").resolve()]
+    subprocess.run([*archive, commit], check=True)
+    shutil.unpack_archive("other.tar", "other")
+    jobs = {
+        "The main job": ("run",),
+        "An audit of 3,000 short texts": ("audit", short_texts(3_000)),
+    }
+    for name, start in jobs.items():
+        job = (*start, "--method", "presidio", "--no-cache")
+        pairs = [(spia_eval(*job, code=Path("other").resolve()), spia_eval(*job)) for _ in "123"]
+        # Timings are noisy, so the middle pair is shown.
+        other, this = sorted(pairs, key=lambda pair: pair[1].seconds / pair[0].seconds)[1]
+        show(f"{name} at {commit}", other)
+        show(name, this, commit, other)
 
 
 def long_texts() -> None:
@@ -96,10 +100,11 @@ def labelled(text: str) -> dict:
 
 
 def main() -> None:
-    parts = {"main": main_job, "audit": audits, "long": long_texts}
+    parts = {"main": main_job, "long": long_texts, "against": lambda: against(next(words))}
+    words = iter(sys.argv[1:] or ["main", "long"])
     with in_scratch_folder():
         print("| Job | Time | Memory | Ratio of times |\n|---|---|---|---|")
-        for name in sys.argv[1:] or parts:
+        for name in words:
             parts[name]()
 
 

@@ -65,8 +65,8 @@ def fetch(
         list[str] | None,
         typer.Argument(
             metavar="NAME...",
-            help="Datasets, spaCy pipelines, or encoder for the offline adversary's sentence "
-            "encoder. Default: en_core_web_lg, encoder, tab and panorama.",
+            help="Datasets, spaCy pipelines, encoder, or entailment for judging rewrites. "
+            "Default: en_core_web_lg, encoder, tab and panorama.",
         ),
     ] = None,
     datasets: Annotated[list[str] | None, typer.Option("--dataset", hidden=True)] = None,
