@@ -42,6 +42,7 @@ def plan_audit(path: Data, methods: Methods, settings: Settings) -> Plan:
         id_column=settings.id_column,
         anonymized_column=settings.anonymized_column,
         person_column=settings.person_column,
+        encoding=settings.encoding,
         limit=settings.limit,
         sample=settings.sample,
         seed=settings.seed,

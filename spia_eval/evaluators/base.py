@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from adversaries.base import AdversaryTraits, Execution, Guesser, PlannedCalls
 from adversaries.profile import Subject
 from spia_eval.documents import Dataset, Document, LabelKind, Mode, Output
+from spia_eval.evaluators.leaks import LeakSource
 
 if TYPE_CHECKING:
     from adversaries.llm.judge import LlmJudge
@@ -117,8 +118,24 @@ class Evaluation:
     # Why part of it could not be scored, such as a judge's failure. The document has then failed,
     # and `counts` has every count (zeros too) of the metrics that did not need that part.
     failure: str | None = None
-    # Why it could not be checked, such as its language. Gates charge it as they do a failure.
+    # Why it could not be checked in full, such as "in German". Any counts still go into the
+    # reported figures, but gates put `Evaluator.forfeit` in their place.
     unchecked: str | None = None
+    # The counts that gates leave as they are, because `unchecked` does not touch them.
+    checked_counts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Stray:
+    """An identifier that has leaked from where an evaluator of one document does not look."""
+
+    # A kind that the finder knows.
+    kind: str
+    text: str
+    # Where the output shows it. None for one in the document's id.
+    span: tuple[int, int] | None
+    # The id of the document whose original has it.
+    source: str
 
 
 @dataclass(frozen=True)
@@ -187,7 +204,11 @@ class Evaluator(Protocol):
     judged: bool = False
     # It needs the whole corpus; see `combine`.
     combines: bool = False
+    # It looks for every direct identifier, so `--fail-on-new-leak` cannot pass without it.
+    finds_identifiers: bool = False
     execution: Execution = "workers"
+    # Its findings as leaks, with their plain words.
+    leaks: LeakSource = LeakSource()
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
@@ -215,7 +236,21 @@ class Evaluator(Protocol):
         return evaluations()
 
     def forfeit(self, document: Document) -> Counts:
-        """The counts of this document had it leaked in full. Gates charge them for a failure."""
+        """The counts of this document had it leaked in full. Gates charge them where it failed or
+        is unchecked. Without gold labels that is at least one of all that a metric is over."""
+
+    def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts | None:
+        """A document's counts with these distinct identifiers added as leaked.
+
+        With None the reported counts stay, and gates charge the `forfeit`.
+        """
+        return None
+
+    def unjudged(self, metric: str, totals: Mapping[str, float]) -> Mapping[str, float]:
+        """By reason, such as "in which nobody was found": how many documents were scored, and yet
+        tell nothing about this metric. They count against `--min-coverage`, as failed and
+        unchecked ones do. A document that is known to hold nothing has been judged."""
+        return {}
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         """What the summed counts say against trusting the metrics."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from adversaries.models.client import PlannedCall
 from adversaries.models.usage import Usage
+from spia_eval.anonymizers.nested import split
 from spia_eval.evaluators.base import applies
 from spia_eval.runs.plan import Plan
 from spia_eval.store.schema import RoleUsage
@@ -22,7 +23,8 @@ def _planned_calls(plan: Plan) -> Iterator[PlannedCall]:
             # The controls read the original once, whatever the number of methods.
             yield from adversary.planned_calls(document.text) * (len(plan.methods) + 1)
         for method in plan.methods:
-            yield from method.anonymizer.planned_calls(document.text)
+            for part in split(method.anonymizer, [document]):
+                yield from method.anonymizer.planned_calls(part.text)
         for evaluator in plan.evaluators:
             if applies(evaluator, document):
                 yield from evaluator.planned_calls(plan.context, document, len(plan.methods))

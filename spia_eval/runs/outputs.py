@@ -11,6 +11,7 @@ from pathlib import Path
 
 from adversaries.support.cache import cache_folder, digest
 from adversaries.support.errors import DocumentError
+from spia_eval.anonymizers.nested import join, split
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Document, Output
 from spia_eval.execution.executors import Caching, Stage
@@ -66,10 +67,12 @@ class Anonymizing:
             log.warning("%s runs on this machine, not on the cluster.", method.label)
 
     def outputs(self, documents: Sequence[Document]) -> Steps[list[Output | DocumentError]]:
-        shown = list(map(self._method.view_of, documents))
+        anonymizer = self._method.anonymizer
+        shown = list(map(self._method.view_of, split(anonymizer, documents)))
         if self._journal and not self._resumed:
             self._resume(shown)
-        return self._scheduler.steps(self._stage, shown)
+        answers = yield from self._scheduler.steps(self._stage, shown)
+        return join(anonymizer, documents, answers)
 
     def finish(self) -> None:
         """The run is whole, so a user's method starts afresh next time."""

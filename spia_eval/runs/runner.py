@@ -66,7 +66,7 @@ def _anonymize(
                 record.errors["anonymizer"] = str(answer)
             else:
                 trial.output = answer
-                record.output = answer.text
+                record.output, record.nested = answer.text, answer.nested
                 record.spans = None if answer.spans is None else list(answer.spans)
                 record.reused = answer.reused and traits.reuse == "resume"
             trials.append(trial)

@@ -56,6 +56,7 @@ class Scoring:
                 readings = trial.readings if self._reads else ()
                 cases.append(PackedCase(trial.document, trial.output, readings, trial.rewritten))
         answers = yield from self._scheduler.steps(self._stage, cases)
+        checked: dict[tuple[int, str], Sequence[str]] = {}
         for trial, answer in zip(ready, answers, strict=True):
             if isinstance(answer, DocumentError):
                 due = self._due(trial)
@@ -67,9 +68,14 @@ class Scoring:
                     self._scheduler.report_first_failure(f"Scoring {name}", score)
                 else:
                     store_evaluation(trial.record, name, Evaluation(*score))
+                    checked[id(trial), name] = score[-1]
         for trial in trials:
             for evaluator in self._evaluators:
-                _charge_failure(evaluator, trial.record, trial.document)
+                unread = trial.output and (trial.document.unread or trial.output.unread)
+                kept = checked.get((id(trial), evaluator.name), ())
+                if unread and applies(evaluator, trial.document):
+                    trial.record.unchecked[evaluator.name], kept = unread, ()
+                _charge_failure(evaluator, trial.record, trial.document, kept)
 
     def _due(self, trial: Trial) -> list[Evaluator]:
         return due_for(self._evaluators, trial.document, read=bool(trial.readings))
@@ -95,13 +101,15 @@ def store_evaluation(record: Record, name: str, evaluation: Evaluation) -> None:
     record.evaluations[name] = StoredEvaluation(counts=evaluation.counts, findings=findings)
 
 
-def _charge_failure(evaluator: Evaluator, record: Record, document: Document) -> None:
+def _charge_failure(
+    evaluator: Evaluator, record: Record, document: Document, checked: Sequence[str]
+) -> None:
     scored = record.evaluations.get(evaluator.name)
     whole = (
         scored and evaluator.name not in record.errors and evaluator.name not in record.unchecked
     )
     if not whole and applies(evaluator, document):
-        kept = scored.counts if scored else {}
+        kept = scored.counts if scored and evaluator.name not in record.unchecked else checked
         forfeit = evaluator.forfeit(document).items()
         record.forfeits[evaluator.name] = {name: n for name, n in forfeit if name not in kept}
 
@@ -121,6 +129,7 @@ def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[PackedCase,
             identity,
             repr(case.document),
             case.document.person,
+            [case.document.column, case.document.nested, case.output.nested],
             case.output.text,
             case.output.spans,
             list(map(_hashed, case.readings)),

@@ -41,7 +41,7 @@ class Summarizer:
         if checks.earlier is not None:
             gates += check_no_drop(checks.earlier, scored, settings.seed)
         usage = settings.models.usage() if settings.uses_models else {}
-        failed = sum(result.failed for result in results)
+        failed, notes = sum(result.failed for result in results), _notes(plan, results)
         return RunSummary(
             kind=settings.mode,
             version=__version__,
@@ -51,7 +51,10 @@ class Summarizer:
             comparison=compare_results(scored, baseline=settings.baseline, seed=settings.seed),
             gates=gates,
             usage={role: RoleUsage.model_validate(used) for role, used in usage.items()},
-            notes=_notes(plan, results),
+            notes=[*dict.fromkeys(n for each in plan.datasets for n in each.notes), *notes],
+            shareable_notes=[*(n for each in plan.datasets for n in each.shareable_notes), *notes],
+            origins={each.name: each.origin for each in plan.datasets if each.origin},
+            published=settings.published,
             incomplete=failed > settings.max_failures or settings.cost_cap_reached,
         )
 
@@ -63,7 +66,7 @@ def _probe_judge(plan: Plan) -> Caveat | None:
 
 
 def _notes(plan: Plan, results: list[Result]) -> list[str]:
-    notes = [note for dataset in plan.datasets for note in dataset.notes]
+    notes: list[str] = []
     for traits in plan.context.adversaries.values():
         notes += [
             traits.notes[r.dataset]
@@ -76,7 +79,7 @@ def _notes(plan: Plan, results: list[Result]) -> list[str]:
         else "to finish an interrupted run"
     )
     notes += [
-        f"{r.reused_outputs:,} stored outputs of {r.method} on {r.dataset} were reused, {why}."
+        f"{r.reused_outputs:,} stored outputs of {r.method} were reused, {why}."
         for r in results
         if r.reused_outputs
     ]

@@ -100,7 +100,7 @@ def _score(evaluator: Evaluator, case: Case, earlier: dict[str, Evaluation]) -> 
         raise
     except Exception as error:
         return describe(error)
-    return [done.counts, dict(done.findings), done.failure, done.unchecked]
+    return [done.counts, dict(done.findings), done.failure, done.unchecked, done.checked_counts]
 
 
 def due_for(evaluators: Sequence[Evaluator], document: Document, *, read: bool) -> list[Evaluator]:

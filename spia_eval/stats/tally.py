@@ -24,7 +24,7 @@ class Tally:
             self.tables[evaluator].add(record.id, evaluation.counts, partial=partial)
         for evaluator, forfeit in record.forfeits.items():
             scored = record.evaluations.get(evaluator)
-            self.forfeits[evaluator].add(record.id, forfeit | (scored.counts if scored else {}))
+            self.forfeits[evaluator].add(record.id, (scored.counts if scored else {}) | forfeit)
 
     def charged(self, evaluator: str) -> CountTable:
         """The evaluator's table, with whatever could not be scored counted as fully leaked."""

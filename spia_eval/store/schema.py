@@ -4,6 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
+from spia_eval.documents import Origin
+from spia_eval.evaluators.base import Stray
+
 SCHEMA = 1
 
 
@@ -99,6 +102,14 @@ class Cause(BaseModel):
     trial: MaskingTrial | None = None
 
 
+class Coverage(BaseModel):
+    """How many of a result's documents one metric rests on."""
+
+    judged: int
+    # Why not, such as "failed" or "in German" -> the documents.
+    not_judged: dict[str, int] = {}
+
+
 class Result(BaseModel):
     """One method on one dataset."""
 
@@ -122,6 +133,12 @@ class Result(BaseModel):
     # Documents that an evaluator could not check, and by reason the first of their ids.
     unchecked: int = 0
     unchecked_documents: dict[str, list[str]] = {}
+    # By metric, for those of the evaluators that ran.
+    coverage: dict[str, Coverage] = {}
+    # The seeds that the method ran under. Each document has that many records.
+    repeats: int = 1
+    # With repeats: metric -> its value under each seed.
+    by_seed: dict[str, list[float | None]] = {}
     plugin_metrics: dict[str, PluginMetric] = {}
     # Outputs of a user's method that were taken from the cache, and not made in this run.
     reused_outputs: int = 0
@@ -129,6 +146,8 @@ class Result(BaseModel):
     causes: list[Cause] = []
     # A kind of leak, or "unchecked" -> the documents that have it.
     documents_with: dict[str, int] = {}
+    # A kind of leak -> category -> the findings.
+    leaks: dict[str, dict[str, int]] = {}
 
 
 class Difference(BaseModel):
@@ -192,6 +211,8 @@ class GateOutcome(BaseModel):
     # The figure that was tested, with failed documents counted as fully leaked.
     tested: float | None
     reason: str
+    # The share of the documents that its evaluator could judge.
+    coverage: float | None = None
     # The ids of the documents that it failed for, where it names them.
     documents: list[str] = []
 
@@ -223,6 +244,12 @@ class RunSummary(BaseModel):
     gates: list[GateOutcome] = []
     usage: dict[str, RoleUsage] = {}
     notes: list[str] = []
+    # The notes again, with nothing that names a file or a column.
+    shareable_notes: list[str] = []
+    # By dataset: where an audit's texts came from.
+    origins: dict[str, Origin] = {}
+    # SPIA's published results are shown beside these.
+    published: bool = False
     # More documents failed than were allowed, or the cost cap was reached.
     incomplete: bool = False
 
@@ -238,8 +265,12 @@ class Record(BaseModel):
     dataset: str
     method: str
     id: str
+    # Which of `--repeats` it is, from 0.
+    repeat: int = 0
     text: str
     output: str | None = None
+    # The output in its own shape, where that is not plain text.
+    nested: dict[str, Any] | list[Any] | None = None
     spans: list[tuple[int, int]] | None = None
     # The output of a user's method was taken from the cache.
     reused: bool = False
@@ -250,3 +281,7 @@ class Record(BaseModel):
     unchecked: dict[str, str] = {}
     # evaluator that could not score it -> the counts had it leaked in full
     forfeits: dict[str, dict[str, float]] = {}
+    # Identifiers of other documents in its output, and identifiers in its id.
+    strays: list[Stray] = []
+    # A finding's key -> a reader's decision.
+    decisions: dict[str, str] = {}
