@@ -1,0 +1,24 @@
+"""The learned tagger. `training/identifiers/train.py` makes its weights."""
+
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adversaries.identifiers.tokens import END, START, Token, tokenize, windows
+from adversaries.models.onnx import open_session
+
+WEIGHTS = "tagger.onnx"
+TAGS = (
+    "",
+    *("name", "username", "street_address", "postcode", "place", "facility", "employer"),
+    *("date", "age_over_89", "phone", "number"),
+)
+
+
+def model_input(tokens: list[Token]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    pieces = (piece for token in tokens for piece in token.pieces)
+    shapes = (shape for token in tokens for shape in token.shapes)
+    return (START, *pieces, END), (0, *shapes, 0)
