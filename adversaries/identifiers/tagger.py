@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from adversaries.identifiers.tokens import END, START, Token, tokenize, windows
 from adversaries.models.onnx import open_session
 
-WEIGHTS = "tagger.onnx"
+STAGES = ("tagger-1.onnx", "tagger-2.onnx")
 TAGS = (
     "",
     *("name", "username", "street_address", "postcode", "place", "facility", "employer"),

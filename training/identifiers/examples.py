@@ -23,7 +23,7 @@ NO_LOSS = -100
 
 _WRITTEN = Path(__file__).parent / "corpus"
 _LANGUAGE_OF = {"asq_phi": "en", "wnut17": "en", "meddocan": "es", "eds_pseudo": "fr"}
-# Each source's share of the tokens.
+# The most that each source gives of a round's tokens.
 _SHARES = {
     **{"en": 0.22, "de": 0.2, "fr": 0.09, "es": 0.06},
     **{"meddocan": 0.17, "wnut17": 0.15, "asq_phi": 0.05, "eds_pseudo": 0.04, "values": 0.02},
@@ -55,28 +55,27 @@ def draw_examples(data: Path, tokens: int, rng: random.Random) -> list[Example]:
     examples = []
     for source, share in _SHARES.items():
         left = share * tokens
-        for example in _endless(data, source, rng):
+        for example in _one_pass(data, source, rng):
             examples.append(example)
             if (left := left - len(example.pieces)) < 0:
                 break
     return examples
 
 
-def _endless(data: Path, source: str, rng: random.Random) -> Iterator[Example]:
-    while True:
-        if source == "values":
-            language = rng.choice(["en", "de", "fr", "es"])
-            texts = _bare_values(language, rng)
-        else:
-            language = _LANGUAGE_OF.get(source, source)
-            texts = _labelled(data, source) if source in _LANGUAGE_OF else _written(source)
-        fillers = Fillers(language, rng)
-        for text in rng.sample(texts, len(texts)):
-            filled = _filled(text, fillers, 0.15 if source in ("meddocan", "wnut17") else 0.45, rng)
-            for example in _examples(_roughened(_masked(filled, rng), rng)):
-                # Most of a case report holds nothing, and its head is always the same form.
-                if source != "meddocan" or rng.random() < 0.4:
-                    yield example
+def _one_pass(data: Path, source: str, rng: random.Random) -> Iterator[Example]:
+    if source == "values":
+        language = rng.choice(["en", "de", "fr", "es"])
+        texts = _bare_values(language, rng)
+    else:
+        language = _LANGUAGE_OF.get(source, source)
+        texts = _labelled(data, source) if source in _LANGUAGE_OF else _written(source)
+    fillers = Fillers(language, rng)
+    for text in rng.sample(texts, len(texts)):
+        filled = _filled(text, fillers, 0.15 if source in ("meddocan", "wnut17") else 0.45, rng)
+        for example in _examples(_roughened(_masked(filled, rng), rng)):
+            # Most of a case report holds nothing, and its head is always the same form.
+            if source != "meddocan" or rng.random() < 0.4:
+                yield example
 
 
 def _written(language: str) -> list[list[Stretch]]:

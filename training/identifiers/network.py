@@ -8,16 +8,17 @@ from pathlib import Path
 import regex
 import torch
 from huggingface_hub import hf_hub_download
+from onnxruntime.quantization import quantize_dynamic
 from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
-from adversaries.identifiers.tagger import TAGS
+from adversaries.identifiers.tagger import STAGES, TAGS
 from adversaries.identifiers.tokens import SHAPES, WORD_START
 
 _BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-_LAYERS, _WIDTH, _HEADS = 6, 384, 12
+_FIRST_LAYERS, _LAYERS, _WIDTH, _HEADS = 2, 6, 384, 12
 # In the order of tokens.START, END, UNKNOWN and HIDDEN.
 _SPECIAL = ("<s>", "</s>", "<unk>", "<mask>")
 # Single characters of every script are kept, so that any word can be spelt.
@@ -86,10 +87,25 @@ class Layer(nn.Module):
         return self.second_norm(states + self.narrow(functional.gelu(self.widen(states))))
 
 
-class Network(nn.Module):
-    def __init__(self) -> None:
+class Stage(nn.Module):
+    """Some layers, and the tags that can be read off after them."""
+
+    def __init__(self, base: dict[str, torch.Tensor], layers: range) -> None:
         super().__init__()
-        base = load_file(_download("model.safetensors"))
+        self.layers = nn.ModuleList(Layer(base, f"encoder.layer.{at}") for at in layers)
+        self.head = nn.Linear(_WIDTH, len(TAGS))
+
+    def forward(
+        self, states: torch.Tensor, mask: torch.Tensor | None = None
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        for layer in self.layers:
+            states = layer(states, mask)
+        return states, self.head(states).log_softmax(-1)
+
+
+class FirstStage(nn.Module):
+    def __init__(self, base: dict[str, torch.Tensor]) -> None:
+        super().__init__()
         rows = [row for row, _, _ in kept_pieces()]
         self.pieces = Embeddings(base["embeddings.word_embeddings.weight"][rows])
         self.register_buffer("positions", base["embeddings.position_embeddings.weight"])
@@ -98,32 +114,46 @@ class Network(nn.Module):
         self.norm = nn.LayerNorm(_WIDTH, 1e-12)
         for part, value in self.norm.named_parameters():
             value.data = base[f"embeddings.LayerNorm.{part}"]
-        self.layers = nn.ModuleList(Layer(base, f"encoder.layer.{at}") for at in range(_LAYERS))
-        self.head = nn.Linear(_WIDTH, len(TAGS))
+        self.stage = Stage(base, range(_FIRST_LAYERS))
 
     def forward(
         self, pieces: torch.Tensor, shapes: torch.Tensor, mask: torch.Tensor | None = None
-    ) -> torch.Tensor:
+    ) -> tuple[torch.Tensor, torch.Tensor]:
         positions = self.positions[torch.arange(pieces.shape[1]).clamp(max=511)]
         states = self.norm(self.pieces(pieces) + self.shapes(shapes) + positions)
-        states = functional.dropout(states, 0.1, self.training)
-        for layer in self.layers:
-            states = layer(states, mask)
-        return self.head(states).log_softmax(-1)
+        return self.stage(functional.dropout(states, 0.1, self.training), mask)
 
 
-def export(network: Network, path: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
+class Network(nn.Module):
+    """In two stages, since the first is enough for a window that leaves no doubt."""
 
-    example = torch.zeros((1, 9), dtype=torch.int64)
+    def __init__(self) -> None:
+        super().__init__()
+        base = load_file(_download("model.safetensors"))
+        self.first, self.second = FirstStage(base), Stage(base, range(_FIRST_LAYERS, _LAYERS))
+
+    def forward(
+        self, pieces: torch.Tensor, shapes: torch.Tensor, mask: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        states, early = self.first(pieces, shapes, mask)
+        return early, self.second(states, mask)[1]
+
+
+def export(network: Network, folder: Path) -> None:
+    ids = torch.zeros((1, 9), dtype=torch.int64)
+    _export(network.first, {"pieces": ids, "shapes": ids.clone()}, folder / STAGES[0])
+    _export(network.second, {"states": torch.zeros((1, 9, _WIDTH))}, folder / STAGES[1])
+
+
+def _export(stage: nn.Module, example: dict[str, torch.Tensor], path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         full = Path(folder) / "full.onnx"
         torch.onnx.export(
-            network.eval(),
-            (example, example.clone()),
+            stage.eval(),
+            tuple(example.values()),
             full,
-            input_names=["pieces", "shapes"],
-            dynamic_axes={"pieces": {1: "length"}, "shapes": {1: "length"}},
+            input_names=list(example),
+            dynamic_axes={name: {1: "length"} for name in example},
             opset_version=17,
             dynamo=False,
         )

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+from torch.nn.functional import nll_loss
 from torch.nn.utils.rnn import pad_sequence
 
 from adversaries import identifiers
-from adversaries.identifiers.tagger import WEIGHTS
 from adversaries.identifiers.tokens import VOCABULARY
 from training.identifiers.examples import NO_LOSS, Example, draw_examples
 from training.identifiers.network import Network, export, write_vocabulary
@@ -42,8 +42,9 @@ def batches(examples: list[Example], rng: random.Random) -> Iterator[list[torch.
 
 def train(network: Network, checkpoint: Path, tokens: int, rate: float, seed: int) -> None:
     rng, data = random.Random(seed), Path(os.environ["SPIA_EVAL_DATA"])
-    new = [*network.shapes.parameters(), *network.head.parameters()]
-    pretrained = [*network.layers.parameters(), *network.norm.parameters()]
+    pretrained, new = [], []
+    for name, values in network.named_parameters():
+        (new if ".shapes." in name or ".head." in name else pretrained).append(values)
     optimizer = torch.optim.AdamW([{"params": pretrained}, {"params": new}], fused=True)
     seen = 0
     while seen < tokens:
@@ -54,8 +55,8 @@ def train(network: Network, checkpoint: Path, tokens: int, rate: float, seed: in
             for group, factor in zip(optimizer.param_groups, (1, 6), strict=True):
                 group["lr"] = rate * share * factor
             scores = network(pieces.clamp(min=0), shapes, (pieces >= 0)[:, None, None])
-            loss = torch.nn.functional.nll_loss(scores.flatten(0, 1), tags.flatten())
-            loss.backward()
+            early, loss = (nll_loss(each.flatten(0, 1), tags.flatten()) for each in scores)
+            (loss + 0.4 * early).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
             optimizer.step()
             optimizer.zero_grad()
@@ -68,7 +69,7 @@ def train(network: Network, checkpoint: Path, tokens: int, rate: float, seed: in
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--tokens", type=int, default=1_700_000)
+    parser.add_argument("--tokens", type=int, default=1_500_000)
     parser.add_argument("--rate", type=float, default=2e-4)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -80,7 +81,7 @@ def main() -> None:
     if options.checkpoint.exists():
         network.load_state_dict(torch.load(options.checkpoint))
     train(network, options.checkpoint, options.tokens, options.rate, options.seed)
-    export(network, folder / WEIGHTS)
+    export(network, folder)
 
 
 if __name__ == "__main__":
