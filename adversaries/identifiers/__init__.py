@@ -1,7 +1,7 @@
 """The one finder of identifiers, and the one verdict on what is left of a find."""
 
-from adversaries.identifiers.dates import date_parts
-from adversaries.identifiers.finder import Identifier, find_identifiers
+from adversaries.identifiers.dates import date_parts, month_number
+from adversaries.identifiers.finder import Identifier, find_identifiers, format_of
 from adversaries.identifiers.kinds import INDIRECT, KINDS
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from adversaries.identifiers.words import WORD, compact, is_ordinary_word, word_list
@@ -23,6 +23,8 @@ __all__ = [
     "compact",
     "date_parts",
     "find_identifiers",
+    "format_of",
     "is_ordinary_word",
+    "month_number",
     "word_list",
 ]

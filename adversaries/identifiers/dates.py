@@ -111,6 +111,10 @@ def is_month(word: str) -> bool:
     return word in _months()
 
 
+def month_number(word: str) -> int | None:
+    return _months().get(word)
+
+
 def date_parts(written: str) -> list[int]:
     """Its day, month and year as numbers, in no particular order."""
     months = (_months().get(word.lower()) for word in _LETTERS.findall(written))

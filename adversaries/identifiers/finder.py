@@ -43,7 +43,12 @@ class Identifier:
 
 @lru_cache(maxsize=16)
 def find_identifiers(
-    text: str, patterns: Patterns = NO_PATTERNS, language: str | None = None, *, context: str = ""
+    text: str,
+    patterns: Patterns = NO_PATTERNS,
+    language: str | None = None,
+    *,
+    context: str | tuple[tuple[int, int, str], ...] = (),
+    exact_only: bool = False,
 ) -> list[Identifier]:
     """In the order of the text. The list is shared between callers: do not change it."""
     recovered = recover(text)
@@ -61,6 +66,12 @@ def find_identifiers(
             if each.key not in known and not all(taken[each.start : each.end])
         ]
     return _with_short_names_joined(sorted(found, key=lambda each: each.start))
+
+
+def format_of(written: str) -> str | None:
+    """The kind that the exact rules give to most of a bare value."""
+    found = find_identifiers(written, exact_only=True)
+    return next((each.kind for each in found if 2 * (each.end - each.start) > len(written)), None)
 
 
 @lru_cache(maxsize=4)
