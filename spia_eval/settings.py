@@ -98,8 +98,12 @@ class Settings:
         "What is inferred: a comma list of sets (spia, sensitive), tags and YAML files. "
         "Default: spia, and in an audit sensitive too.",
     )
-    judge: str | None = _option(
-        None, _SCORING, "MODEL", "A litellm model name, or none. Default: the adversary's model."
+    judge: str | Callable[..., Any] | None = _option(
+        None,
+        _SCORING,
+        "MODEL",
+        "A litellm model name, py:module:function, file:PATH, or none. "
+        "Default: the adversary's model.",
     )
     protocol: ProtocolName = _option(
         "strict",

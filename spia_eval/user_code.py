@@ -92,7 +92,7 @@ class UserCode:
                 ) from error
         return found
 
-    def function(self, of: str) -> Callable[..., Any]:
+    def function(self, of: str) -> "partial[Any]":
         function = self.load()
         if not callable(function):
             raise InputError(f"py:{self.name} is not a function from {of}.")

@@ -47,16 +47,26 @@ def encode(sentences: Sequence[str]) -> Vectors:
     return vectors
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def _vector(sentence: str) -> Vectors:
-    """Never in a batch: the model scales its 8-bit numbers to all that it is given at once, so a
-    sentence's vector would depend on its neighbours, and a result on the number of workers."""
+def token_vectors(sentence: str) -> tuple[list[tuple[int, int]], Vectors]:
+    """Each word piece's place in the sentence, and its vector in that context.
+
+    Never in a batch: the model scales its 8-bit numbers to all that it is given at once, so a
+    vector would depend on its neighbours, and a result on the number of workers.
+    """
     import numpy as np
 
     tokenizer, session = _load()
-    ids = np.array([tokenizer.encode(sentence).ids], np.int64)
+    pieces = tokenizer.encode(_SURROGATES.sub(" ", sentence[:_LONGEST]))
+    ids = np.array([pieces.ids], np.int64)
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-    mean = session.run(None, inputs)[0][0].mean(axis=0)
+    return pieces.offsets, session.run(None, inputs)[0][0]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _vector(sentence: str) -> Vectors:
+    import numpy as np
+
+    mean = token_vectors(sentence)[1].mean(axis=0)
     unit: Vectors = mean / np.linalg.norm(mean)
     return unit
 

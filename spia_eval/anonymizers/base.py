@@ -25,6 +25,8 @@ class Traits:
     sees_labels: bool = False
     # It paraphrases, so a missing word is no proof that its meaning has gone.
     rewrites: bool = False
+    # Another seed, or just another run, may give other outputs.
+    samples: bool = False
 
 
 class Anonymizer(Protocol):
@@ -40,6 +42,9 @@ class Anonymizer(Protocol):
         `limited` says that `--limit` left some documents out.
         """
         return
+
+    def with_seed(self, seed: int) -> "Anonymizer":
+        return self
 
     def planned_calls(self, text: str) -> PlannedCalls:
         return []

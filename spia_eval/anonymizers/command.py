@@ -50,7 +50,7 @@ class Command(Anonymizer):
         self._has_answered = False
         self._lone_failures: list[DocumentError] = []
         signature = {"method": self._shown, "method_command": digest(command)[:8]}
-        self.traits = Traits(signature, "inline", "resume")
+        self.traits = Traits(signature, "inline", "resume", samples=True)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         arriving = self._answers(list(documents))

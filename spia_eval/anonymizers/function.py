@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from adversaries.models.redaction import Secrets
@@ -13,16 +14,24 @@ from spia_eval.user_code import UserCode, accepts
 
 
 class Function(Anonymizer):
-    def __init__(self, code: UserCode, protocol: ProtocolName) -> None:
-        self.code = code
+    def __init__(self, code: UserCode, protocol: ProtocolName, seed: int | None = None) -> None:
+        self.code, self._seed = code, seed
         self._protocol: ProtocolName = protocol
+        # A module is not imported here, so whether its function takes the seed is not known.
+        signature = code.signature("method") | ({"method_seed": str(seed)} if seed else {})
         isolated = code.execution == "isolated"
         self.traits = Traits(
-            code.signature("method"), code.execution, "resume" if isolated else "never"
+            signature, code.execution, "resume" if isolated else "never", samples=True
         )
+
+    def with_seed(self, seed: int) -> "Function":
+        return Function(self.code, self._protocol, seed)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         function = self.code.function("text to text")
+        # A seed that the user has fixed, by `partial` or `--sweep`, stands.
+        if self._seed is not None and accepts(function, "seed") and "seed" not in function.keywords:
+            function = partial(function, seed=self._seed)
         takes_policy = accepts(function, "policy")
         for document in documents:
             try:

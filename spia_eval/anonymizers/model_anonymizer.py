@@ -29,7 +29,9 @@ class ModelAnonymizer(Anonymizer):
             **{f"method_{name}": value for name, value in options.items()},
         }
         # The client stores each reply, with its notes, such as a lowered temperature.
-        self.traits = Traits(signature, execution="threads", reuse="never", rewrites=rewrites)
+        self.traits = Traits(
+            signature, "threads", "never", rewrites=rewrites, samples="seed" in options
+        )
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         for document in documents:

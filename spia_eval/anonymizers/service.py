@@ -30,7 +30,7 @@ class Service(Anonymizer):
         self._lock = threading.Lock()
         self._presidio: PresidioService | None = None
         signature = {"method": self._address.shown, "method_url": digest(url)[:8]}
-        self.traits = Traits(signature, "threads", "resume")
+        self.traits = Traits(signature, "threads", "resume", samples=True)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         for document in documents:

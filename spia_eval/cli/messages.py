@@ -13,7 +13,7 @@ from adversaries.support.errors import InputError
 BAD_INPUT, INCOMPLETE, INTERNAL_ERROR, INTERRUPTED = 2, 3, 70, 130
 
 _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_CARRY_ON = "Finished work is kept, and the same command carries on."
+_CARRY_ON = "Finished work is kept. Repeat the command with --resume to carry on."
 _CHECK_PATHS = "Check the path and its permissions; --out and SPIA_EVAL_CACHE move what is written."
 
 
