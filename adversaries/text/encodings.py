@@ -9,6 +9,8 @@ import re
 import zlib
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
+from email.errors import HeaderParseError
+from email.header import decode_header, make_header
 
 from adversaries.text.letters import fold
 from adversaries.text.plain import Edit
@@ -38,6 +40,7 @@ _NUMBERS = re.compile(
 )
 _NUMBER = re.compile(r"(?:0x)?([0-9a-f]+)", re.IGNORECASE)
 _QUOTED_PRINTABLE = re.compile(r"(?:=[0-9A-F]{2}){2,}+|(?<=[^\n]{70})=\r?\n")
+_ENCODED_WORD = re.compile(r"=\?[\w-]+\?[QqBb]\?[^?\s]+\?=(?:\s+=\?[\w-]+\?[QqBb]\?[^?\s]+\?=)*")
 _MORSE = re.compile(r"(?<!\S)[.-]{1,7}+(?:[ /|\n]++[.-]{1,7}+){3,}(?!\S)")
 _MORSE_LETTERS = dict(
     zip(
@@ -96,6 +99,13 @@ def quoted_printable(text: str) -> Iterator[Edit]:
     for match in _QUOTED_PRINTABLE.finditer(text) if "=" in text else ():
         with suppress(UnicodeError):
             yield Edit(*match.span(), binascii.a2b_qp(match[0]).decode())
+
+
+def encoded_words(text: str) -> Iterator[Edit]:
+    """As a mail's header has them."""
+    for match in _ENCODED_WORD.finditer(text):
+        with suppress(HeaderParseError, LookupError, ValueError):
+            yield Edit(*match.span(), str(make_header(decode_header(match[0]))))
 
 
 def morse(text: str) -> Iterator[Edit]:

@@ -1,139 +1,139 @@
-"""Notices text in a language that a reader does not read."""
+"""The one decision on whether a text holds a language that a reader does not read."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Collection
+from functools import cache, lru_cache
 from typing import Any
 
 import regex
 
 from adversaries.text.english import COMMON_WORDS, ONLY_ENGLISH
-from adversaries.text.letters import LOOK_ALIKES, UNSPACED_SCRIPTS, replace_surrogates
-from adversaries.text.pieces import pieces
+from adversaries.text.letters import LOOK_ALIKES, in_one_script, replace_surrogates
 from adversaries.text.placeholders import BRACKETED
+from adversaries.text.recovery import recover
 
-# The share of a text, by its letters, from which another language is more than a quotation.
-_MUCH = 0.4
-_MUCH_IN_QUOTES = 0.7
-# So many letters hold a person's whole story, however long the rest is.
-_PASSAGE = 1500
-# Under this many letters, a greeting or a motto cannot be told from a text.
+# Under this many letters, a greeting or a term of art cannot be told from a text.
 _FEWEST_LETTERS = 12
-# How much likelier than each language that is read, in nats for the root of each byte.
-_MARGIN = 3
+# How much likelier than each language that is read, in nats for the root of each byte. Lists of
+# medical terms come up to this.
+_MARGIN = 4.7
 # A short note in abbreviations is always like one of the detector's many rare languages.
 _SHORTHAND = 50
-_MOST_SENTENCES = 400
+_LONGEST = 1000
 # What the detector calls English in dialect, medical or legal terms, and no language at all.
 _NOT_FOREIGN = ("pcm", "sco", "la", "zxx")
 
-_SENTENCE = re.compile(r"(?:[^\n.!?。\"“”«»„]++|[.!?](?=\S)(?![\"“”«»]))++")
-_NO_PROSE = re.compile(rf"{BRACKETED.pattern}|(?<!\S)\S*?[@#/_0-9][!-~]*+")
+# The languages of each script but Latin. A script that is not listed is taken as unread.
+_SCRIPTS = {
+    regex.compile(rf"\p{{{script}}}"): languages.split()
+    for script, languages in {
+        **{"Hiragana": "ja", "Katakana": "ja", "Hangul": "ko", "Han": "zh ja ko", "Thai": "th"},
+        **{"Cyrillic": "ru uk bg sr be kk mk mn", "Arabic": "ar fa ur ps", "Hebrew": "he yi"},
+        **{"Greek": "el", "Devanagari": "hi mr ne", "Bengali": "bn as", "Tamil": "ta"},
+    }.items()
+}
+# One letter is a symbol or a smiley, and two Greek ones are a formula.
+_OTHER_SCRIPT = regex.compile(
+    r"(?!\p{Greek}{2}(?!\p{Greek}))(?:[\p{L}--\p{Latin}--\p{Common}][\p{M}ー]*+){2,}+", regex.V1
+)
+_SENTENCE = re.compile(r"(?:[^\n.!?;:。\"“”«»„]|[.!?;:](?=\S)(?![\"“”«»])){1,1000}+")
+_NO_PROSE = re.compile(rf"{BRACKETED.pattern}|(?<!\S)\S*?(?:[@#/_=0-9]|\w\.\w)[!-~]*+")
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’]\p{L}+)?")
-_DENSE = regex.compile(rf"[{UNSPACED_SCRIPTS}\p{{Hangul}}]")
-_FIELD = re.compile(r"\s*[^\W\d_a-z][^\W\d_]{2,}: +[^a-z]")
 _LOWER_WORD = re.compile(r"[a-z]+")
 
 
-def foreign_language(text: str, read: Collection[str] | None) -> str | None:
-    """The ISO 639 code of a language outside `read` that much of the text is in.
-
-    Names, codes and a quotation do not count. None for `read` stands for every language.
-    """
-    if read is None:
-        return None
-    sentences = list(_sentences(text))
-    step = len(sentences) // _MOST_SENTENCES + 1
-    total, doubtful = 0.0, []
-    for sentence, quoted in sentences[::step]:
-        if "en" in read and _is_english(sentence):
-            total += 0.8 * len(sentence)
-        elif prose := _prose(sentence):
-            total += _size(prose)
-            doubtful.append((prose, quoted))
-    # The detector takes most of a second to load, which English text seldom needs.
-    if not _is_much(doubtful, total, step):
-        return None
-    languages = [_language(prose, read) for prose, _ in doubtful]
-    foreign = [each for each, language in zip(doubtful, languages, strict=True) if language]
-    # Short lines, as in a chat, tell more together than each does alone.
-    for part in (foreign, doubtful):
-        together = " ".join(prose for prose, _ in part)
-        if _is_much(part, total, step) and (language := _language(together, read)):
-            return language
+def unread_language(original: str, output: str, read: Collection[str] | None) -> str | None:
+    """Why the pair is unchecked, such as "in German". None for `read` is every language."""
+    if code := foreign_language(original, read):
+        return f"in {language_name(code)}"
+    if read is not None and output != original:
+        known = frozenset(_WORD.findall(_undisguised(original).lower()))
+        if code := _foreign(output, read, known):
+            return f"with an output that reads as {language_name(code)}"
     return None
+
+
+def foreign_language(text: str, read: Collection[str] | None) -> str | None:
+    """The ISO 639 code of a language outside `read` that a sentence of the text is in.
+
+    Names and codes do not count, unless they are in a script of no language that is read.
+    """
+    return None if read is None else _remembered(text, frozenset(read))
 
 
 def language_name(code: str) -> str:
     return _NAMES.get(code, f"another language ({code})")
 
 
-def _sentences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each, and whether it stands in quotation marks."""
-    for _, piece in pieces(text):
-        quoted, done = False, 0
-        for match in _SENTENCE.finditer(piece):
-            for sign in piece[done : match.start()]:
-                quoted = sign != "\n" and quoted != (sign in '"“”«»„')
-            done = match.end()
-            yield match[0][:1000], quoted
+def _foreign(text: str, read: Collection[str], known: frozenset[str] = frozenset()) -> str | None:
+    """Sentences that have only `known` words are passed over."""
+    text = _undisguised(text)
+    if code := _unread_script(text, read):
+        return code
+    sentences = (s for s in _SENTENCE.findall(text) if not ("en" in read and _is_english(s)))
+    doubtful = [prose for prose in map(_prose, sentences) if not known.issuperset(prose.split())]
+    # Short lines, as in a chat, tell more together than each does alone.
+    parts = dict.fromkeys([" ".join(doubtful)[:_LONGEST], *doubtful])
+    if len(text) > _LONGEST:
+        # Two words in a long text are a term or a title.
+        parts = dict.fromkeys(prose for prose in parts if prose.count(" ") > 1)
+    return next(filter(None, (_language(prose, read) for prose in parts)), None)
+
+
+_remembered = lru_cache(maxsize=8)(_foreign)
+
+
+def _undisguised(text: str) -> str:
+    plain = recover(text)
+    return plain.with_accents() if plain.undone or "\\u" in text else replace_surrogates(text)
+
+
+def _unread_script(text: str, read: Collection[str]) -> str | None:
+    if text.isascii():
+        return None
+    latin = in_one_script(text)
+    for word in _OTHER_SCRIPT.findall(latin):
+        # Among words with look-alike letters, some have no others.
+        if latin == text or not word.translate(LOOK_ALIKES).isascii():
+            languages = next((codes for each, codes in _SCRIPTS.items() if each.search(word)), [])
+            if set(languages).isdisjoint(read):
+                words = " ".join(_OTHER_SCRIPT.findall(latin))[:_LONGEST]
+                if languages and len(words) < _FEWEST_LETTERS:
+                    return languages[0]
+                return next(code for code, _ in _ranked(words) if code in (languages or [code]))
+    return None
 
 
 def _is_english(sentence: str) -> bool:
     words = _LOWER_WORD.findall(sentence.lower())
-    if len(sentence.encode(errors="replace")) > 1.3 * len(sentence):
-        return False
     sure = sum(word in ONLY_ENGLISH for word in words)
-    return sure > 0 and 4 * (sure + sum(word in COMMON_WORDS for word in words)) > len(words)
+    return sure > 0 and 2.5 * (sure + sum(word in COMMON_WORDS for word in words)) > len(words)
 
 
 def _prose(sentence: str) -> str:
     """Without what belongs to no language: names, handles, codes and placeholders."""
-    words = _WORD.findall(_NO_PROSE.sub(_dense_part, replace_surrogates(sentence)))
-    words = [_in_one_script(word) for word in words]
+    words = _WORD.findall(_NO_PROSE.sub(" ", in_one_script(sentence)))
     small = [word for word in words if not word[0].isupper()]
-    if (sentence.isupper() and len(words) > 5) or (small and not _LOWER_WORD.search(sentence)):
+    if sentence.isupper() and len(words) > 5:
         return " ".join(words).lower()
-    # The first word of a sentence, or the name of a form's field, has a capital and is no name.
-    opens = bool(words) and words[0][0].isupper() and (words[1:2] == small[:1] != [])
-    if opens or (len(words) > len(small) and _FIELD.match(sentence)):
-        small.insert(0, words[0])
-    return " ".join(small).lower()
-
-
-def _dense_part(code: re.Match[str]) -> str:
-    """A script without spaces runs straight into a number."""
-    return f" {''.join(_DENSE.findall(code[0]))} "
-
-
-def _in_one_script(word: str) -> str:
-    return word.translate(LOOK_ALIKES) if re.search("[A-Za-z]", word) else word
-
-
-def _size(prose: str) -> int:
-    return (
-        len(prose) - prose.count(" ") + (0 if prose.isascii() else 2 * len(_DENSE.findall(prose)))
-    )
-
-
-def _is_much(sentences: list[tuple[str, bool]], total: float, step: int) -> bool:
-    sizes: Counter[bool] = Counter()
-    for prose, quoted in sentences:
-        sizes[quoted] += _size(prose)
-    return sizes.total() >= _FEWEST_LETTERS and (
-        sizes[False] >= min(_MUCH * total, _PASSAGE / step)
-        or sizes.total() >= _MUCH_IN_QUOTES * total
-    )
+    # The first word of a sentence has a capital and is no name.
+    opens = words[1:2] == small[:1] != [] and words[0][0].isupper()
+    return " ".join(words[:opens] + small).lower()
 
 
 def _language(prose: str, read: Collection[str]) -> str | None:
-    ranking = [each for each in _detector().rank(prose) if each[0] not in _NOT_FOREIGN]
+    if len(prose) < _FEWEST_LETTERS:
+        return None
+    ranking = _ranked(prose)
     best, likelihood = ranking[0]
-    if prose.isascii() and len(prose) < _SHORTHAND and best not in _NAMES:
+    if len(prose) < _SHORTHAND and best not in _NAMES:
         return None
     of_read = max((score for language, score in ranking if language in read), default=-1e9)
-    return str(best) if likelihood - of_read > _MARGIN * len(prose.encode()) ** 0.5 else None
+    return best if likelihood - of_read > _MARGIN * len(prose.encode()) ** 0.5 else None
+
+
+def _ranked(prose: str) -> list[tuple[str, float]]:
+    return [each for each in _detector().rank(prose) if each[0] not in _NOT_FOREIGN]
 
 
 @cache

@@ -24,6 +24,9 @@ LOOK_ALIKES = str.maketrans(
     "АВСЕНІЈКМОРЅТХУԚԜӀавсеһніјкморѕтхуԁԛԝӏгпьѵΑΒΕΖΗΙΚΜΝΟΡΤΥΧαβεηικνορτυχγωϳօսոհ",
     "ABCEHIJKMOPSTXYQWIabcehhijkmopstxydqwlrnbvABEZHIKMNOPTYXabenikvoptuxywjounh",
 )
+# Digits and signs, and the letters that they pass for. No two digits share a letter.
+LEET = dict(zip("012345789@$!|+€", "oizeastbgasiite", strict=True))
+_SHAPES = str.maketrans(LEET | {"l": "i"})
 _FOREIGN = re.compile(f"[{''.join(map(chr, LOOK_ALIKES))}]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -72,6 +75,11 @@ def in_one_script(text: str) -> str:
     return _LETTERS.sub(
         lambda w: w[0].translate(LOOK_ALIKES) if _LATIN.search(w[0]) else w[0], text
     )
+
+
+def shape(text: str) -> str:
+    """What plain text looks like: the same for `Ruiz`, `RU1Z`, and `Ruіz` with a Cyrillic і."""
+    return (text if text.isascii() else text.translate(LOOK_ALIKES)).casefold().translate(_SHAPES)
 
 
 def replace_surrogates(text: str) -> str:

@@ -11,6 +11,7 @@ from adversaries.text.plain import Edit, PlainText
 _DISGUISES: dict[str, Callable[[str], Iterator[Edit]]] = {
     "Morse code": encodings.morse,
     "Braille": encodings.braille,
+    "encoded words": encodings.encoded_words,
     "quoted-printable": encodings.quoted_printable,
     "spaced letters": respelling.spaced_letters,
     "character codes": encodings.character_codes,

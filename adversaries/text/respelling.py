@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from adversaries.text.english import COMMON_WORDS
+from adversaries.text.letters import LEET
+from adversaries.text.numerals import numerals
 from adversaries.text.placeholders import find_placeholders, is_label
 from adversaries.text.plain import Edit
 
@@ -21,7 +23,7 @@ _SHORTEST_NUMBER = 7
 _JOINT = re.compile(r"(?<=[^\W_])(?:[^\w\s]|_)(?=[^\W_])")
 _CROWDED_LINE = re.compile(r"^(?=[^\n]*?\S{16})[^\n]++", re.MULTILINE)
 
-_LEET = str.maketrans("01345789@$!|+", "oieastbgasilt")
+_LEET = str.maketrans(LEET | {"2": "2", "|": "l"})
 _LEET_CLUE = re.compile(r"[0134578@$!|][a-zA-Z]|[a-zA-Z][013457@$]")
 _LEET_TOKEN = re.compile(r"(?:[a-zA-Z0-9$]|@(?![\w$!-]+\.[\w$!]{2})|[!|+](?=[a-zA-Z0-9@$]))++")
 _LEET_NAME = re.compile(
@@ -42,12 +44,8 @@ _KEY_ENTRIES = (
     re.compile(rf"""(?:^|(?<=[\n,;:{{])) *["']?{_KEY_VALUE}{_ARROW}(\0+)"""),
 )
 
-_DIGITS = {
-    word: str(digit)
-    for digit, word in enumerate("zero one two three four five six seven eight nine".split())  # noqa: SIM905
-} | {"oh": "0"}
-_DIGIT = "|".join(_DIGITS)
-_SPOKEN_NUMBER = re.compile(rf"\b(?:{_DIGIT})(?:[ ,.-]{{0,3}}(?:{_DIGIT})){{4,}}+\b", re.IGNORECASE)
+# Fewer words or numbers in a row are an amount or a year.
+_FEWEST_SPOKEN, _FEWEST_NUMBERS = 5, 3
 _SPOKEN_SIGN = re.compile(r" ?[\[({<](at|dot)[\])}>] ?", re.IGNORECASE)
 _SPOKEN_ADDRESS = re.compile(
     r"\b[\w.-]{1,64}+(?: dot \w++){0,3} at [\w-]++(?: dot [a-z]++){1,3}", re.I
@@ -186,15 +184,15 @@ def keys(text: str) -> Iterator[Edit]:
 
 def spoken(text: str) -> Iterator[Edit]:
     """Digits as words, and the signs of an e-mail address."""
-    lower = text.lower()
     edits = [
         Edit(*match.span(), "@" if match[1].lower() == "at" else ".")
         for match in _SPOKEN_SIGN.finditer(text)
     ]
-    for match in _SPOKEN_ADDRESS.finditer(text) if " dot " in lower else ():
+    for match in _SPOKEN_ADDRESS.finditer(text) if " dot " in text.lower() else ():
         address = re.sub("(?i) at ", "@", re.sub("(?i) dot ", ".", match[0]))
         edits.append(Edit(*match.span(), address))
-    for match in _SPOKEN_NUMBER.finditer(text) if sum(map(lower.count, _DIGITS)) > 4 else ():
-        digits = [_DIGITS[word] for word in re.findall(_DIGIT, match[0].lower())]
-        edits.append(Edit(*match.span(), "".join(digits)))
+    for edit in numerals(text, _FEWEST_SPOKEN):
+        numbers = re.findall(r"\d+", edit.text)
+        if len(numbers) >= _FEWEST_NUMBERS and not re.search("[a-z]", edit.text):
+            edits.append(edit._replace(text="".join(numbers)))
     yield from sorted(edits)

@@ -52,6 +52,9 @@ def test_most_of_a_number_or_mailbox_has_survived(value, replacement):
         # These name nobody, but Safe Harbor forbids them.
         *((CARD, "**** **** **** 4444"), ("SSN 078051120", "SSN *****1120")),
         *(("Jonathan Wu", "J. W."), (PHONE, "404-555-****"), ("ZIP 05641", "ZIP 0564*")),
+        *((CARD, "5555 **** **** ****"), (CARD, "5555 5555 55** ****"), (PHONE, "(404) <PHONE>")),
+        *((MAIL, "m****.l********@example.org"), (ADDRESS, "41 <LOCATION>")),
+        *(("203.0.113.77", "203.0.x.x"), ("ana@ruiz-dental.test", "<USER>@ruiz-dental.test")),
     ],
 )
 def test_what_counts_under_safe_harbor_alone(value, replacement):
@@ -61,12 +64,12 @@ def test_what_counts_under_safe_harbor_alone(value, replacement):
 @pytest.mark.parametrize(
     ("value", "replacement"),
     [
-        *((CARD, "4111 1111 1111 1111"), (CARD, "<CREDIT_CARD>"), (CARD, "5555 **** **** ****")),
+        *((CARD, "4111 1111 1111 1111"), (CARD, "<CREDIT_CARD>"), (PHONE, "212-555-0147")),
         *((PHONE, "969-804-8301"), ("+44 20 7946 0958", "+44 <PHONE>")),
         *((CLAIM, "claim CLM-2025-<N>"), (CLAIM, "claim CLM-2025-8859607")),
-        *((MAIL, "<PERSON>@example.org"), (MAIL, "m****.l********@example.org")),
+        *((MAIL, "<PERSON>@example.org"), (MAIL, "zoe.hart@example.org")),
         *(("192.168.14.20", "192.168.x.x"), ("Walter Brandt", "Laura Smith")),
-        *((ADDRESS, "41 <LOCATION>"), (ADDRESS, "12 Maple Lane"), ("ZIP 05641", "ZIP 056**")),
+        *((ADDRESS, "41 Maple Lane"), (ADDRESS, "12 Maple Lane"), ("ZIP 05641", "ZIP 056**")),
         *(("2/9/1932", "1932"), ("a 93-year-old", "a 90+ year-old")),
         ("https://example.com/u/jdoe77", "https://example.com/<X>"),
     ],
@@ -118,5 +121,5 @@ def test_findings_point_into_both_texts_and_tell_surrogates_and_fragments_apart(
     ] == [
         ("5-5-5-5 5555 5555 4444", CARD, True, False),
         ("zoe@example.net", "", False, False),
-        ("1120", "078-05-1120", True, True),
+        ("***-**-1120", "078-05-1120", True, True),
     ]

@@ -108,7 +108,7 @@ ENGLISH = "She told the court that she had lived there for many years and would 
         ("Я работаю медсестрой в районной больнице.", "ru"),
         ("A: goedemorgen\nB: ik ben ziek\nA: sinds wanneer?\nB: sinds gisteren", "nl"),
         ("Thank you for your message.\nSono l'unica farmacista del paese e ho il diabete.", "it"),
-        (ENGLISH + 'The sign said "Defense de stationner devant la porte du garage".', None),
+        (ENGLISH + 'The sign said "Defense de stationner devant la porte du garage".', "fr"),
         (ENGLISH + "Merci beaucoup, mon ami.", None),
         ("Jürgen Müller, Małgorzata Wiśniewska and Çağla Öztürk met in São João del-Rei.", None),
         ("Pt: QUIST, INGA 71F. Hx COPD, afib. Rx apixaban 5mg bid.", None),

@@ -10,12 +10,14 @@ import numpy as np
 from adversaries.text import fold
 from adversaries.text.encodings import known_words
 from adversaries.text.exposure.changes import Changes
-from adversaries.text.exposure.identifiers import gives_away
+from adversaries.text.exposure.passage import Passage
 from adversaries.text.exposure.view import View
 from adversaries.text.exposure.words import HOLE, WORD, Flags, as_offsets, read_original
 from adversaries.text.plain import Offsets, PlainText
 from adversaries.text.recovery import recover
 from adversaries.text.spans import Span, merged
+
+__all__ = ["TITLES", "Exposure", "Passage"]
 
 TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir"})
 _TITLES_AND_THE = TITLES | {"the"}
@@ -80,13 +82,6 @@ class Exposure:
             if recovered.undone:
                 self._views.append(View(words, recovered, labels, self._claimed, self._direct))
         self._exposed: Flags = np.any([view.comparison.exposed for view in self._views], axis=0)
-        self._telling = self._exposed.copy()
-        for start, end in set(map(tuple, identifiers.tolist())):
-            span = self._indices(start, end)
-            if self._exposed[span].any() and not any(
-                gives_away(words, span, view) for view in self._views
-            ):
-                self._telling[span] = False
         self._readable_signs: dict[str, bool] = {}
 
     def count(self, start: int, end: int) -> tuple[int, int]:
@@ -94,7 +89,7 @@ class Exposure:
         start, end = self._in_plain(start, end)
         words = self._counted_words(start, end)
         if words:
-            return sum(bool(self._telling[word].any()) for word in words), len(words)
+            return sum(bool(self._exposed[word].any()) for word in words), len(words)
         # A stretch with no word, such as an emoji, is looked for as it is.
         signs = self._words.text[start:end].strip()
         if not signs or HOLE in signs:
@@ -128,26 +123,31 @@ class Exposure:
             signs, view = self._words.text[start:end].strip(), self._views[0]
             at = view.words.text.find(signs) if signs and HOLE not in signs else -1
             return [view.plain.span(at, at + len(signs))] if at >= 0 else []
-        telling = [at for word in words for at in range(word.start, word.stop) if self._telling[at]]
+        telling = [at for word in words for at in range(word.start, word.stop) if self._exposed[at]]
         return self._shown(telling)
 
-    def words_left(self, start: int, end: int) -> set[str]:
-        """The content words of a stretch that are exposed, without case or accents."""
-        words = self._counted_words(*self._in_plain(start, end))
-        return {"".join(self._words.keys[word]) for word in words if self._telling[word].any()}
+    def words(self, start: int, end: int) -> tuple[list[str], set[str]]:
+        """The content words of a stretch, and those that are exposed, without case or accents."""
+        words, keys = self._counted_words(*self._in_plain(start, end)), self._words.keys
+        left = {"".join(keys[word]) for word in words if self._exposed[word].any()}
+        return ["".join(keys[word]) for word in words], left
 
-    def portion(self, start: int, end: int) -> float:
-        """How much of a stretch is left, by its letters and digits, from 0 to 1."""
+    def words_left(self, start: int, end: int) -> set[str]:
+        return self.words(start, end)[1]
+
+    def is_whole(self, start: int, end: int) -> bool:
+        """Whether each content word of a stretch is left with all of its characters."""
+        words = self._counted_words(*self._in_plain(start, end))
+        return all(self._intact[word].all() for word in words)
+
+    def readings(self) -> list[Passage]:
+        """The output as it is written, and with its disguises off if it has any."""
+        return [view.passage for view in self._views]
+
+    def passages(self, start: int, end: int) -> list[Passage]:
+        """What each reading has in the place of a stretch, and where a word of it has moved."""
         span = self._indices(*self._in_plain(start, end))
-        keys = self._words.keys[span]
-        sizes, left = np.array([len(key) for key in keys]), np.zeros(len(keys))
-        for comparison in (view.comparison for view in self._views):
-            likeness = comparison.likeness[span]
-            # The `lind` of `lind*****` adds to the rest. A few digits may be chance.
-            is_stump = (likeness < 1) & np.array([key.isalpha() for key in keys], dtype=np.bool_)
-            counts = (comparison.exposed[span] & self._telling[span]) | is_stump
-            left = np.maximum(left, likeness * counts)
-        return float(left @ sizes / max(1, sizes.sum()))
+        return [each for view in self._views for each in view.passages(span)]
 
     def quote(self, spans: Sequence[Span]) -> str:
         """The output's words at these places; those at the longest, if they are far apart."""
@@ -176,7 +176,7 @@ class Exposure:
             needed = [at for at, key in keys.items() if key in told]
         else:
             needed = [at for at, key in keys.items() if key not in _LINKING_WORDS] or list(keys)
-        return self._shown(needed) if self._telling[needed].all() else []
+        return self._shown(needed) if self._exposed[needed].all() else []
 
     @property
     def has_additions(self) -> bool:
@@ -208,7 +208,7 @@ class Exposure:
     def _shown(self, indices: list[int]) -> list[Span]:
         ranges: dict[View, set[tuple[int, int]]] = {view: set() for view in self._views}
         for index in indices:
-            view = next(view for view in self._views if view.comparison.exposed[index])
+            view = next(view for view in self._views[::-1] if view.comparison.exposed[index])
             first, stop = view.comparison.shown[index].tolist()
             ranges[view].add((first, stop))
         spans = [span for view in ranges for each in ranges[view] for span in view.spans(*each)]
@@ -253,6 +253,12 @@ class Exposure:
         # In a name, "An" and "A." are a given name and an initial.
         is_name = self._direct[word.start] and self._words.spelling(word.start)[0].isupper()
         return key in _TITLES_AND_THE or not is_name
+
+    @cached_property
+    def _intact(self) -> Flags:
+        compared = (view.comparison for view in self._views)
+        intact: Flags = np.any([each.exposed & (each.likeness == 1) for each in compared], axis=0)
+        return intact
 
     @cached_property
     def _unclaimed_characters(self) -> Flags:

@@ -11,8 +11,9 @@ from rapidfuzz.distance import LCSseq
 from adversaries.support.errors import DocumentError
 from adversaries.text.exposure.disguises import Search, enciphered, jumbled
 from adversaries.text.exposure.remains import Remains
-from adversaries.text.exposure.streams import Stream, readings, shape
+from adversaries.text.exposure.streams import Stream, readings
 from adversaries.text.exposure.words import Flags, Words
+from adversaries.text.letters import shape
 from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
 from adversaries.text.plain import Offsets
 from adversaries.text.sequences import SharedRun, align_words
@@ -43,7 +44,8 @@ class WordComparison:
     """`exposed` has the verdicts, and `accounted` the output's words that the original explains.
 
     For each word of the original, `likeness` is how much of it is left, `shown` the range of output
-    words that show it, and `place` the range of those that stand where it stood.
+    words that show it, and `place` the range of those that stand where it stood. For each
+    word of the output, `partners` has the original's word that it is aligned with, or -1.
     """
 
     def __init__(
@@ -56,11 +58,12 @@ class WordComparison:
         self.accounted = np.array([not key for key in output.keys], dtype=np.bool_)
         self.likeness = np.ones(len(original.keys))
         self.shown: Offsets = np.full((len(original.keys), 2), -1)
-        self.place: Offsets = np.zeros_like(self.shown)
+        self.partners = np.full(len(output.keys), -1)
         # Before the alignment too, which is slowest on texts that share nothing.
         self._known = {"", *original.keys}
         _refuse_too_many(output, filterfalse(self._known.__contains__, output.keys))
         places = list(self._places(self._align()))
+        self.place = self.shown.copy()
         for place in places:
             self.place[place.before.start : place.before.stop] = place.after.start, place.after.stop
         changed = [place for place in places if not self._settle_as_respaced(place)]
@@ -82,6 +85,7 @@ class WordComparison:
             self.exposed[block.left : block.left + block.size] = True
             self.accounted[block.right : block.right + block.size] = True
             partners = np.arange(block.right, block.right + block.size)
+            self.partners[partners] = partners + block.left - block.right
             self.shown[block.left : block.left + block.size] = partners[:, np.newaxis] + (0, 1)
         return blocks
 

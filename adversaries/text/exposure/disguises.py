@@ -9,7 +9,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Hamming
 
 from adversaries.text.ciphers import DECIPHERING, ROT13
-from adversaries.text.exposure.streams import Stream, shape
+from adversaries.text.exposure.streams import Stream
+from adversaries.text.letters import shape
 
 # Where glued words show their seam: `AnaRuiz`, `aged45`.
 _SEAM = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")

@@ -8,17 +8,10 @@ from itertools import accumulate
 import regex
 
 from adversaries.text.exposure.words import WORD
-from adversaries.text.letters import LOOK_ALIKES
+from adversaries.text.letters import shape
 
-# No two digits share a letter, so different numbers keep different shapes.
-_LEET = str.maketrans("012345789l@$!|+€", "oizeastbgiasiite")
 _LEET_SIGN = re.compile(r"[@$!|+€]")
 _WORD_OR_SIGN = regex.compile(rf"{WORD.pattern}|{_LEET_SIGN.pattern}")
-
-
-def shape(text: str) -> str:
-    """What plain text looks like: the same for `Ruiz`, `RU1Z`, and `Ruіz` with a Cyrillic і."""
-    return text.translate(LOOK_ALIKES).casefold().translate(_LEET)
 
 
 @dataclass(frozen=True, slots=True)

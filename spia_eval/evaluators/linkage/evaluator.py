@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from adversaries.attributes import Attributes
 from adversaries.attributes.wording import plain, without_placeholders, words_of
-from adversaries.identifiers.patterns import NO_PATTERNS
+from adversaries.identifiers import FINDER_VERSION, INDIRECT, NO_PATTERNS
 from adversaries.models.encoder import ENCODER
 from adversaries.profile import LABEL_CERTAINTY
 from adversaries.text.recovery import recover
@@ -23,17 +23,19 @@ from spia_eval.evaluators.base import (
     Evaluation,
     Evaluator,
     EvaluatorContext,
+    Stray,
     is_sliced,
 )
 from spia_eval.evaluators.inference import InferenceEvaluator, StandInInferenceEvaluator
 from spia_eval.evaluators.linkage import features, identifiers, metrics
 from spia_eval.evaluators.linkage.findings import LinkageFindings, LinkFinding, TieFinding
 from spia_eval.evaluators.linkage.identifiers import Readable
+from spia_eval.evaluators.linkage.leaks import LEAKS
 from spia_eval.evaluators.linkage.people import ORIGINAL, OUTPUT, people_of
 from spia_eval.evaluators.linkage.population import Population
 from spia_eval.evaluators.linkage.singling_out import Outcome, in_corpus, in_population
-from spia_eval.evaluators.linkage.ties import UNSALTED_HASH, Mark, Ties, marks_in
-from spia_eval.evaluators.scan import INDIRECT, Identifier, follow_identifiers
+from spia_eval.evaluators.linkage.ties import UNSALTED_HASH, TieCandidate, Ties, tie_candidates
+from spia_eval.evaluators.scan import followed
 
 if TYPE_CHECKING:
     from spia_eval.settings import Settings
@@ -42,6 +44,8 @@ if TYPE_CHECKING:
 _INFERENCE = "inference_"
 _OF_UNREAD_TAGS = ("unread_", "unusual_")
 _CORPUS = "corpus"
+# Kinds that, unlike numbers, are often somebody else's too.
+_SHARED = {"name", *INDIRECT}
 
 FirstSteps = Callable[[], Iterator[Evaluation]]
 
@@ -51,7 +55,9 @@ class LinkageEvaluator(Evaluator):
     metrics = metrics.METRICS
     question = "Can a person be singled out, or their texts be linked?"
     about = "Who is singled out by what is left, and which outputs can be linked"
+    version = "2"
     reads = combines = True
+    leaks = LEAKS
 
     @classmethod
     def is_usual(cls, settings: Settings) -> bool:
@@ -84,6 +90,7 @@ class LinkageEvaluator(Evaluator):
             self._population = read_population(settings.population, self._attributes)
             population = self._population.digest()
         self._signature = {"linkage_k": str(settings.k), "linkage_population": population}
+        self._signature["linkage_finder"] = str(FINDER_VERSION)
         if self._patterns != NO_PATTERNS:
             self._signature["linkage_patterns"] = self._patterns.digest
         self._links = settings.person_column is not None
@@ -105,8 +112,8 @@ class LinkageEvaluator(Evaluator):
     def evaluate(self, case: Case) -> Evaluation:
         document, output = case.document, case.output
         inference, inferred = self._inference(document), self._inferred(case)
-        survival = follow_identifiers(document.text, output.text, self._patterns)
-        before, left = identifiers.scanned(document, output, survival)
+        found = followed(document, output, self._patterns)
+        before, left = identifiers.scanned(document, output, found)
         people = []
         if not inferred.unchecked:
             readable = {
@@ -114,40 +121,48 @@ class LinkageEvaluator(Evaluator):
                 OUTPUT: [*left, *identifiers.labelled(document, output)],
             }
             people = people_of(case, inference, inferred, self._attributes, readable)
-        marks = marks_in(document.text, output.text, left, identifiers.direct(survival.new))
+        new = [each for each in found.new if each.kind not in INDIRECT]
+        marks = tie_candidates(document.text, output.text, left, new)
         carried: dict[str, Any] = {"people": people, "marks": marks}
         if self._links:
             carried |= {"id": document.id, "person": document.person}
-            carried["original"] = self._text(document.text, before, survival.originals)
-            carried["output"] = self._text(output.text, left, survival.survivors)
+            shared = (verdict for each, verdict in found.verdicts.items() if each.kind in _SHARED)
+            names = [each.written for each in found.originals if each.kind in _SHARED]
+            places = (place for each in shared if each.stands for place in each.places)
+            carried["original"] = self._text(document.text, before, names)
+            carried["output"] = self._text(output.text, left, [output.text[a:b] for a, b in places])
         carried["inference"] = {
             name: count
             for name, count in inferred.counts.items()
             if count and (not is_sliced(name) or name.startswith(_OF_UNREAD_TAGS))
         }
         # Where its people are unchecked it is still linked, so gates must not charge for that.
-        counts: Counts = {"outputs": 1} | ({"linkable": 0, "linked": 0} if self._links else {})
-        return Evaluation(counts, carried, unchecked=inferred.unchecked)
+        return Evaluation(
+            {"outputs": 1},
+            carried,
+            unchecked=inferred.unchecked,
+            checked_counts=("linkable", "linked"),
+        )
 
     def combine(self, evaluations: FirstSteps) -> Iterator[Evaluation]:
         size = 0
         # Only their sums are needed, so they go with the first document and not with each.
         inferred: Counts = defaultdict(float)
 
-        def marks() -> Iterator[Mark]:
+        def marks() -> Iterator[TieCandidate]:
             nonlocal size
             for each in evaluations():
                 size += 1
                 for name, count in each.findings["inference"].items():
                     inferred[_INFERENCE + name] += count
-                yield from (Mark(*mark) for mark in each.findings["marks"])
+                yield from (TieCandidate(*mark) for mark in each.findings["marks"])
 
         with closing(Ties(marks())) as ties:
             steps = evaluations(), self._singled_out(evaluations, size), self._linked(evaluations)
             for first, (singled, people), (linked, links) in zip(*steps, strict=False):
                 tied = [
                     TieFinding(text=mark.text, kind=mark.kind, documents=documents)
-                    for mark in map(Mark._make, first.findings["marks"])
+                    for mark in map(TieCandidate._make, first.findings["marks"])
                     if (documents := ties.documents(mark)) > 1 or mark.kind == UNSALTED_HASH
                 ]
                 counts = {**first.counts, **singled, **linked, **inferred}
@@ -161,6 +176,15 @@ class LinkageEvaluator(Evaluator):
         people = max(1, self._inference(document).forfeit(document).get("subjects", 0))
         linked = {"linkable": 1.0, "linked": 1.0} if self._links and document.person else {}
         return {"people": people, "singled_out": people, **linked}
+
+    def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts:
+        return counts | {name: counts.get(name, 0) + 1 for name in ("people", "singled_out")}
+
+    def unjudged(self, metric: str, totals: Mapping[str, float]) -> Mapping[str, float]:
+        if metric in metrics.SINGLING_OUT:
+            return {"in which nobody was found": totals.get(f"{_INFERENCE}nobody_found", 0)}
+        alone = totals.get("outputs", 0) - totals.get("linkable", 0)
+        return {"whose person has no other document": alone}
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         inferred = defaultdict(
@@ -198,12 +222,11 @@ class LinkageEvaluator(Evaluator):
         return (same and case.earlier.get(inference.name)) or inference.evaluate(case)
 
     def _text(
-        self, text: str, direct: Sequence[Readable], found: Sequence[Identifier]
+        self, text: str, direct: Sequence[Readable], shared: Sequence[str]
     ) -> tuple[str, list[str], list[str], str]:
         """As `gallery.Text`. A name counts by what is left of it."""
         readable = without_placeholders(recover(text).text)
         keys = [each.key for each in direct if each.kind != "name"]
-        shared = (text[e.start : e.end] for e in found if e.kind == "name" or e.kind in INDIRECT)
         names = [" ".join(sorted(words_of(plain(each)))) for each in shared]
         return readable, keys, names, features.sense(readable) if self._encodes else ""
 

@@ -1,7 +1,7 @@
 """Compares each text with the other documents' originals, without trying all pairs.
 
 A text meets only its candidates: the originals that share most of its rare terms, and the nearest
-by sense and style among those that share a leaf of a tree with it.
+by sense and style.
 """
 
 from __future__ import annotations
@@ -16,7 +16,6 @@ from scipy.sparse import csr_array, vstack
 
 from spia_eval.evaluators.linkage import features
 from spia_eval.evaluators.linkage.features import BUCKETS, STYLE_WIDTH
-from spia_eval.evaluators.linkage.trees import Forest
 
 Scores = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -33,8 +32,8 @@ VIEWS = (
 NO_MATCH = -1
 # The first views are sets of terms, and the rest vectors.
 _SPARSE = 5
-_CHUNK = 1024
-# So many come from the trees, and as many from terms that at most so many originals hold.
+_CHUNK, _BLOCK = 1024, 128
+# So many come by sense and style, and as many from terms that at most so many originals hold.
 _CANDIDATES, _RARE_IN = 48, 64
 # How alike texts usually are is measured on so many of them.
 _REFERENCE = 256
@@ -105,7 +104,6 @@ class Gallery:
         # Any holder of an identifier may be its owner's, so a few stand for many.
         rare[:BUCKETS] = True
         self._holders = _first_of_each(_only(self._views.terms_by_text(), rare).T.tocsr())
-        self._forest = Forest(self._views.vectors)
 
     def compare(self, texts: Texts | None = None) -> Comparisons:
         """The text of each document, in order; by default its original. An empty one meets none."""
@@ -149,12 +147,19 @@ class Gallery:
         usual = (totals + _PRIOR * every[~own].mean(axis=0)) / counts
         return usual, np.maximum(every[~own].std(axis=0), _LEAST_SPREAD)
 
+    def _nearest(self, vectors: Scores) -> Indices:
+        """Exact, which is quadratic only within a part of the corpus."""
+        count = min(_CANDIDATES, self.size)
+        blocks = (vectors[at : at + _BLOCK] for at in range(0, len(vectors), _BLOCK))
+        products = (block @ self._views.vectors.T for block in blocks)
+        return np.vstack([np.argpartition(each, -count)[:, -count:].copy() for each in products])
+
     def _compared(self, chunks: Iterable[_Views]) -> Iterator[tuple[int, Indices, Scores]]:
         """Each text's number, its candidates, and its similarities to them by view."""
         own, spread_out = -1, np.zeros(_SPARSE * BUCKETS, np.float32)
         for chunk in chunks:
             terms = chunk.terms_by_text()
-            near, sharing = self._forest.nearest(chunk.vectors, _CANDIDATES), terms @ self._holders
+            near, sharing = self._nearest(chunk.vectors), terms @ self._holders
             for row, vector in enumerate(chunk.vectors):
                 own += 1
                 held, values = _row(terms, row)

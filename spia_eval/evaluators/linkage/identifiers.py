@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from adversaries.identifiers import INDIRECT, Identifier
+from adversaries.identifiers.verdict import FollowedIdentifiers, Survival
 from spia_eval.documents import Document, Output
-from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.scan import INDIRECT, Identifier
-from spia_eval.evaluators.scan.survival import Survival
 from spia_eval.evaluators.spans.gold import direct_mentions
+from spia_eval.evaluators.spans.masking import StrictMasking
 
 
 class Readable(NamedTuple):
@@ -23,28 +23,20 @@ class Readable(NamedTuple):
     needs_owner: bool = False
 
 
-def direct(identifiers: Sequence[Identifier]) -> list[Identifier]:
-    return [each for each in identifiers if each.kind not in INDIRECT]
-
-
 def scanned(
-    document: Document, output: Output, survival: Survival
+    document: Document, output: Output, found: FollowedIdentifiers
 ) -> tuple[list[Readable], list[Readable]]:
-    """Those that the scan finds in the original, and those of them that are left."""
-    labelled = document.subjects is not None
-    written = {each.key: each.written for each in reversed(survival.originals)}
-    harmless = _labelled_harmless(document, survival.originals)
-
-    def readable(each: Identifier, shown: str) -> Readable:
-        needs_owner = labelled and each.kind == "name"
-        return Readable(each.kind, each.key, written.get(each.key, shown), shown, needs_owner)
-
-    def counted(identifiers: Sequence[Identifier]) -> list[Identifier]:
-        return [each for each in direct(identifiers) if each.key not in harmless]
-
-    left = [readable(e, output.text[e.start : e.end]) for e in counted(survival.survivors)]
-    left += [readable(each, each.written) for each in counted(survival.scattered)]
-    return [readable(each, each.written) for each in counted(survival.originals)], left
+    """Those that the scan finds in the original, and those of them that survive."""
+    harmless = _labelled_harmless(document, found.originals)
+    before, left = [], []
+    for each, verdict in found.verdicts.items():
+        if each.kind not in INDIRECT and each.key not in harmless:
+            needs_owner = document.subjects is not None and each.kind == "name"
+            before.append(Readable(each.kind, each.key, each.written, each.written, needs_owner))
+            if verdict.survival is Survival.SURVIVES:
+                shown = max((output.text[a:b] for a, b in verdict.places), key=len, default="")
+                left.append(before[-1]._replace(shown=shown or each.written))
+    return before, left
 
 
 def _labelled_harmless(document: Document, originals: Sequence[Identifier]) -> set[str]:
@@ -60,15 +52,12 @@ def _labelled_harmless(document: Document, originals: Sequence[Identifier]) -> s
 
 
 def labelled(document: Document, output: Output) -> Iterator[Readable]:
-    """The mentions labelled DIRECT of which a word is left."""
-    mentions = [
-        each for mentions in document.annotations or () for each in direct_mentions(mentions)
-    ]
-    if not mentions:
-        return
-    spans = [(each.start, each.end) for each in mentions]
-    exposure = Exposure.of(document.text, output, stretches=spans, direct=spans)
-    for mention, span in zip(mentions, spans, strict=True):
-        if exposure.count(*span)[0]:
-            shown = " ".join(output.text[start:end] for start, end in exposure.left(*span))
+    """The mentions labelled DIRECT that survive."""
+    annotations = document.annotations or ()
+    mentions = [each for mentions in annotations for each in direct_mentions(mentions)]
+    if mentions:
+        verdicts = StrictMasking(document.text, annotations, output).verdicts
+    for mention in mentions:
+        if (verdict := verdicts[mention.start, mention.end]).survival is Survival.SURVIVES:
+            shown = " ".join(output.text[start:end] for start, end in verdict.places)
             yield Readable(mention.entity_type, mention.text, mention.text, shown or mention.text)

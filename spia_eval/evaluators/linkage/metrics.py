@@ -147,7 +147,9 @@ def population_caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
         yield Caveat(
             "population_lacks_columns",
             f"The population has no values for {', '.join(unused)}, which can still be inferred. "
-            "Somebody who knows these could single out more people.",
+            "Somebody who knows these could single out more people, so gates on not_singled_out "
+            "fail. Add these columns, or leave them out of --attributes.",
+            SINGLING_OUT,
         )
     if unknown := by_tag("no_row"):
         counted = ", ".join(f"{tag}: {people:,.0f}" for tag, people in unknown.items())

@@ -32,7 +32,7 @@ class Knowledge(TypedDict):
     identifier: Known | None
 
 
-class Person(TypedDict):
+class KnownPerson(TypedDict):
     description: str
     # The same in each document that they are in, as far as can be told. Otherwise empty.
     identity: str
@@ -47,7 +47,7 @@ def people_of(
     inferred: Evaluation,
     attributes: Attributes,
     identifiers: Mapping[str, Sequence[Readable]],
-) -> list[Person]:
+) -> list[KnownPerson]:
     """`inferred` is what `inference` made of the case. `identifiers` are by arm."""
     subjects: list[SubjectFinding] = inferred.findings.get("subjects", [])
     arms = {OUTPUT: [subject["labels"] for subject in subjects]}
@@ -57,7 +57,7 @@ def people_of(
         arms[CHANCE] = _by_chance(case, subjects, attributes)
     main = next((n for n, subject in enumerate(subjects) if subject["target"]), 0)
     people = [
-        Person(
+        KnownPerson(
             description=subject["description"],
             identity=_identity(
                 subject, case.document.person if number == main else None, attributes
@@ -80,7 +80,9 @@ def people_of(
                 continue
             if not people:
                 nothing = {each: Knowledge(facts=[], identifier=None) for each in arms}
-                people.append(Person(description="Somebody", identity="", truth=[], known=nothing))
+                people.append(
+                    KnownPerson(description="Somebody", identity="", truth=[], known=nothing)
+                )
             known = people[main if owner is None else owner]["known"].get(arm)
             if known and not known["identifier"]:
                 known["identifier"] = identifier.kind.upper(), identifier.shown

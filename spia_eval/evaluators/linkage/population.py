@@ -37,7 +37,7 @@ class Giveaway(NamedTuple):
     matches: float
 
 
-class _Column:
+class _ValueIndex:
     def __init__(self, attribute: Attribute, rows: dict[str, "array[int]"]) -> None:
         self._attribute, self._rows = attribute, rows
         self._fitting: dict[str, list[str]] = {}
@@ -82,7 +82,7 @@ class Population:
         by_tag: dict[str, dict[str, array[int]]] = defaultdict(dict)
         for (tag, value), numbers in self._cells.items():
             by_tag[tag][value] = numbers
-        self.columns = {tag: _Column(attributes[tag], values) for tag, values in by_tag.items()}
+        self.columns = {tag: _ValueIndex(attributes[tag], values) for tag, values in by_tag.items()}
         self._weights = np.asarray(weights)
         self.size = len(weights)
         self._lightest = min(weights, default=1.0)

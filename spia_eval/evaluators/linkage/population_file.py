@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 from adversaries.attributes import Attributes
@@ -13,7 +13,11 @@ from spia_eval.files.fields import plain_name, quoted
 from spia_eval.files.tables import open_table
 
 _WEIGHT = "weight"
-_AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_FORMS = {
+    ",": re.compile(r"\d*,\d+|\d{1,3}(?:\.\d{3})+(?:,\d+)?"),
+    ".": re.compile(r"\d*\.\d+(?:[eE][+-]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?"),
+}
 
 
 def read_population(data: Any, attributes: Attributes) -> Population:
@@ -31,13 +35,25 @@ def read_population(data: Any, attributes: Attributes) -> Population:
                 raise ValueError(f"{quoted(found[tag])} and {quoted(name)} are both {tag}")
         return dict(sorted(found.items()))
 
+    @cache
+    def signs_used() -> set[str]:
+        rows = (row.value for row in table if isinstance(row.value, Mapping))
+        cells = (row.get(columns(tuple(row)).get(_WEIGHT)) for row in rows)
+        return {_decimal_sign(cell.strip()) for cell in cells if isinstance(cell, str)} - {""}
+
+    def decimal_sign(ambiguous: str) -> str:
+        """As the other weights have it. Semicolons part the cells where commas are decimal."""
+        if signs := signs_used():
+            return min(signs) if len(signs) == 1 else ""
+        return "." if "." in ambiguous and table.delimiter != ";" else ""
+
     def rows() -> Iterator[tuple[list[Known], float]]:
         for row in table:
             try:
                 if not isinstance(row.value, dict | Mapping):
                     raise ValueError("this is no row of a table. Give a column for each tag")
                 cells = {tag: row.value[name] for tag, name in columns(tuple(row.value)).items()}
-                weight = _weight(cells.pop(_WEIGHT)) if _WEIGHT in cells else 1.0
+                weight = _weight(cells.pop(_WEIGHT), decimal_sign) if _WEIGHT in cells else 1.0
             except ValueError as error:
                 raise row.error(f"{error}.") from None
             yield [(tag, value) for tag, cell in cells.items() for value in _values(cell)], weight
@@ -61,17 +77,27 @@ def _values(cell: object) -> list[str]:
     return [] if cell is None or cell != cell else [str(cell).removesuffix(".0")]
 
 
-def _weight(cell: Any) -> float:
+def _weight(cell: Any, decimal_sign: Callable[[str], str]) -> float:
     """A row with an empty weight is one person."""
-    written = "".join(next(iter(_values(cell)), "1").split())
-    if _AMBIGUOUS.fullmatch(written):
-        raise ValueError(
-            f"`weight` is {quoted(cell)}, which could be two numbers. Write 1250 or 1.25"
-        )
+    written = re.sub(r"[\s'’]", "", next(iter(_values(cell)), "1"))
+    sign = _decimal_sign(written) if isinstance(cell, str) else "."
+    if not sign and _AMBIGUOUS.fullmatch(written):
+        sign = decimal_sign(written)
+        if not sign:
+            raise ValueError(
+                f"`weight` is {quoted(cell)}, which could be two numbers. Write 1250 or 1.25"
+            )
     try:
-        weight = float(written.replace(",", ".", 1))
+        weight = float(written.replace({",": ".", ".": ","}.get(sign, " "), "").replace(",", "."))
     except ValueError:
         weight = math.nan
     if not 0 <= weight < math.inf:
         raise ValueError(f"`weight` is {quoted(cell)}. Give the number of people, such as 1250")
     return weight
+
+
+def _decimal_sign(written: str) -> str:
+    """The one that a number shows its writer to use, or "" if it does not."""
+    if _AMBIGUOUS.fullmatch(written):
+        return ""
+    return next((sign for sign, form in _FORMS.items() if form.fullmatch(written)), "")

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from adversaries.attributes import Attributes
 from spia_eval.evaluators.base import Counts, sliced
 from spia_eval.evaluators.linkage.findings import SingledOutFinding
-from spia_eval.evaluators.linkage.people import OUTPUT, Person
+from spia_eval.evaluators.linkage.people import OUTPUT, KnownPerson
 from spia_eval.evaluators.linkage.population import Giveaway, Known, Population
 
 # Where the corpus stands in for a population, it does so in even parts of up to so many documents.
@@ -17,7 +17,7 @@ PART = 10_000
 Outcome = tuple[Counts, list[SingledOutFinding]]
 
 
-def in_population(people: Sequence[Person], population: Population, k: int) -> Outcome:
+def in_population(people: Sequence[KnownPerson], population: Population, k: int) -> Outcome:
     counts: Counts = defaultdict(int)
     findings = []
     for person in people:
@@ -47,7 +47,7 @@ def in_population(people: Sequence[Person], population: Population, k: int) -> O
 
 
 def in_corpus(
-    documents: Iterable[Sequence[Person]], size: int, attributes: Attributes, k: int
+    documents: Iterable[Sequence[KnownPerson]], size: int, attributes: Attributes, k: int
 ) -> Iterator[Outcome]:
     remaining = iter(documents)
     parts = -(-size // PART)

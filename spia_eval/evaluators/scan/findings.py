@@ -14,8 +14,10 @@ class IdentifierFinding(TypedDict):
     in_original: bool
     # Where the original first has it.
     source: NotRequired[list[int]]
-    # Only initials or last digits are left, which `safe_harbor_removed` alone counts.
+    # Only a part is left, such as initials or last digits; or another date or age stands for it.
+    # `safe_harbor_removed` alone counts these.
     fragment: NotRequired[bool]
+    changed: NotRequired[bool]
 
 
 class ScanFindings(TypedDict):

@@ -5,21 +5,23 @@ from collections.abc import Mapping, Sequence
 
 from adversaries.models.pipelines import MEDIUM, pipeline_id
 from adversaries.support.errors import DocumentError
+from adversaries.text.spans import word_spans
 from spia_eval.documents import Document, Mention, Output, ProtocolName
 from spia_eval.evaluators.base import (
     Case,
-    Caveat,
     Counts,
     Evaluation,
     Evaluator,
     EvaluatorContext,
     Metric,
+    Stray,
     ratio,
     sliced,
 )
 from spia_eval.evaluators.spans.findings import MissedMention, SpanFindings
 from spia_eval.evaluators.spans.gold import direct_mentions, entities, to_mask
-from spia_eval.evaluators.spans.masking import Masking, StrictMasking, Verdict
+from spia_eval.evaluators.spans.leaks import LEAKS
+from spia_eval.evaluators.spans.masking import Masking, MentionScore, StrictMasking
 from spia_eval.evaluators.spans.paper import PaperMasking, count_tokens
 
 _BY_TYPE = ("entity_type",)
@@ -97,12 +99,14 @@ class SpanEvaluator(Evaluator):
     """With several annotators, each one's mentions are counted: a micro-average."""
 
     name = "spans"
-    version = "2"
+    version = "3"
     metrics = METRICS
     question = "Were the marked identifiers masked?"
     about = "How much of the marked identifiers is masked"
     modes = ("run",)
     labels = "entities"
+    finds_identifiers = True
+    leaks = LEAKS
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
@@ -120,35 +124,44 @@ class SpanEvaluator(Evaluator):
             raise DocumentError("It has no entity labels to score spans against.")
         kind = PaperMasking if self._protocol == "paper" else StrictMasking
         masking: Masking = kind(document.text, document.annotations, case.output)
-        verdicts = {mention: masking.judge(mention) for mention in _all(document.annotations)}
-        counts = _recall_counts(document.annotations, verdicts)
+        scores = {mention: masking.judge(mention) for mention in _all(document.annotations)}
+        counts = _recall_counts(document.annotations, scores)
         for mentions in document.annotations:
             rightly, removed = masking.count_removed(mentions)
             counts["rightly_removed_tokens"] += rightly
             counts["removed_tokens"] += removed
-        return Evaluation(counts, SpanFindings(missed=_missed(verdicts)))
+        return Evaluation(counts, SpanFindings(missed=_missed(scores)))
 
     def forfeit(self, document: Document) -> Counts:
         annotations = document.annotations or ()
         if self._protocol == "paper":
             sizes = {each: count_tokens(document.text, each) for each in _all(annotations)}
             return _recall_counts(
-                annotations, {each: Verdict(0, size, False) for each, size in sizes.items()}
+                annotations, {each: MentionScore(0, size, False) for each, size in sizes.items()}
             )
         masking = StrictMasking(document.text, annotations, Output(document.text))
         return _recall_counts(
             annotations, {each: masking.judge(each) for each in _all(annotations)}
         )
 
-    def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
-        return []
+    def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts | None:
+        if self._protocol == "paper":
+            return None
+        return counts | {
+            "direct_entities": counts.get("direct_entities", 0) + len(strays),
+            "tokens": counts.get("tokens", 0) + sum(len(word_spans(e.text)) for e in strays),
+            "documents_with_direct": 1,
+            "clean_documents": 0,
+        }
 
 
 def _all(annotations: Annotations) -> list[Mention]:
     return [mention for mentions in annotations for mention in to_mask(mentions)]
 
 
-def _recall_counts(annotations: Annotations, verdicts: Mapping[Mention, Verdict | None]) -> Counts:
+def _recall_counts(
+    annotations: Annotations, scores: Mapping[Mention, MentionScore | None]
+) -> Counts:
     counts = Counter(dict.fromkeys(_COUNTS, 0))
 
     def add(name: str, entity_type: str, masked: int, size: int) -> None:
@@ -156,43 +169,43 @@ def _recall_counts(annotations: Annotations, verdicts: Mapping[Mention, Verdict 
             counts[count] += value
             counts[sliced(count, "entity_type", entity_type)] += value
 
-    direct: list[Verdict] = []
+    direct: list[MentionScore] = []
     for mentions in annotations:
         for entity in entities(mentions):
-            judged = [(each, verdict) for each in entity if (verdict := verdicts[each])]
-            for mention, verdict in judged:
-                add("tokens", mention.entity_type, verdict.masked_tokens, verdict.tokens)
+            judged = [(each, score) for each in entity if (score := scores[each])]
+            for mention, score in judged:
+                add("tokens", mention.entity_type, score.masked_tokens, score.tokens)
             if judged:
-                masked = all(verdict.masked for _, verdict in judged)
+                masked = all(score.masked for _, score in judged)
                 add(
                     f"{entity[0].identifier_type.lower()}_entities",
                     entity[0].entity_type,
                     masked,
                     1,
                 )
-        direct += filter(None, (verdicts[each] for each in direct_mentions(mentions)))
+        direct += filter(None, (scores[each] for each in direct_mentions(mentions)))
     if direct:
         counts["documents_with_direct"] = 1
-        counts["clean_documents"] = int(all(verdict.masked for verdict in direct))
+        counts["clean_documents"] = int(all(score.masked for score in direct))
     return dict(counts)
 
 
-def _missed(verdicts: Mapping[Mention, Verdict | None]) -> list[MissedMention]:
+def _missed(scores: Mapping[Mention, MentionScore | None]) -> list[MissedMention]:
     """One finding for a stretch that several annotators marked; DIRECT wins over QUASI."""
     missed: dict[tuple[int, int], MissedMention] = {}
-    for mention in sorted(verdicts, key=lambda each: (each.start, each.end, each.identifier_type)):
-        verdict = verdicts[mention]
-        if verdict and not verdict.masked:
+    for mention in sorted(scores, key=lambda each: (each.start, each.end, each.identifier_type)):
+        score = scores[mention]
+        if score and not score.masked:
             finding = MissedMention(
                 start=mention.start,
                 end=mention.end,
                 text=mention.text,
                 entity_type=mention.entity_type,
                 identifier_type=mention.identifier_type,
-                masked_tokens=verdict.masked_tokens,
-                tokens=verdict.tokens,
+                masked_tokens=score.masked_tokens,
+                tokens=score.tokens,
             )
-            if verdict.left is not None:
-                finding["left"] = [list(span) for span in verdict.left]
+            if score.left is not None:
+                finding["left"] = [list(span) for span in score.left]
             missed.setdefault((mention.start, mention.end), finding)
     return list(missed.values())

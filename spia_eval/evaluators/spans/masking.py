@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from adversaries.text.exposure import Exposure
+from adversaries.identifiers.verdict import Verdicts
 from spia_eval.documents import Mention, Output, Span
 from spia_eval.evaluators.spans.gold import direct_mentions, to_mask
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class MentionScore:
     masked_tokens: int
     tokens: int
     masked: bool
@@ -21,7 +21,7 @@ class Verdict:
 class Masking(Protocol):
     """One protocol's view of one output."""
 
-    def judge(self, mention: Mention) -> Verdict | None:
+    def judge(self, mention: Mention) -> MentionScore | None:
         """None for a mention that had nothing to read in the first place."""
 
     def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
@@ -31,19 +31,30 @@ class Masking(Protocol):
 class StrictMasking:
     def __init__(self, text: str, annotations: Sequence[Sequence[Mention]], output: Output) -> None:
         wanted = [mention for mentions in annotations for mention in to_mask(mentions)]
-        self._exposure = Exposure.of(
+        direct = _spans([each for mentions in annotations for each in direct_mentions(mentions)])
+        self.verdicts = Verdicts(
             text,
             output.text,
+            dict.fromkeys(_spans(wanted), ""),
+            direct=direct,
             claimed=output.spans,
-            stretches=_spans(wanted),
-            direct=_spans([each for mentions in annotations for each in direct_mentions(mentions)]),
             labels={mention.entity_type for mention in wanted},
+            by_mention=True,
         )
+        self._exposure, self._direct = self.verdicts.exposure, set(direct)
 
-    def judge(self, mention: Mention) -> Verdict | None:
-        exposed, words = self._exposure.count(mention.start, mention.end)
-        left = self._exposure.left(mention.start, mention.end) if exposed else []
-        return Verdict(words - exposed, words, not exposed, left) if words else None
+    def judge(self, mention: Mention) -> MentionScore | None:
+        """The verdict decides on a direct identifier. To others it adds spellings and hashes."""
+        span = mention.start, mention.end
+        exposed, words = self._exposure.count(*span)
+        left: Sequence[Span] = self._exposure.left(*span) if exposed else []
+        if span in self._direct or self._exposure.has_additions:
+            verdict = self.verdicts[span]
+            if verdict.is_whole:
+                exposed, left = words, verdict.places
+            elif span in self._direct:
+                exposed, left = max(1, exposed) * verdict.stands, left or verdict.places
+        return MentionScore(words - exposed, words, not exposed, left) if words else None
 
     def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
         return self._exposure.count_removed(_spans(to_mask(mentions)))

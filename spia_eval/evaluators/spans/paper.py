@@ -11,7 +11,7 @@ from adversaries.models.pipelines import MEDIUM, load_pipeline
 from adversaries.text.pieces import pieces
 from spia_eval.documents import Mention, Output, Span
 from spia_eval.evaluators.spans.gold import to_mask
-from spia_eval.evaluators.spans.masking import Verdict
+from spia_eval.evaluators.spans.masking import MentionScore
 
 _TOKEN = re.compile(r"\w+")
 _FORGIVEN_CHARACTER = re.compile(r"""[ ,.\-;:/&()\[\]–'"]""")
@@ -32,10 +32,12 @@ class PaperMasking:
         for start, end in spans:
             self._covered[start:end] = True
 
-    def judge(self, mention: Mention) -> Verdict:
+    def judge(self, mention: Mention) -> MentionScore:
         tokens = _tokens(self._text, mention.start, mention.end)
         masked = sum(bool(self._covered[start:end].all()) for start, end in tokens)
-        return Verdict(masked, len(tokens), bool(self._covered[mention.start : mention.end].all()))
+        return MentionScore(
+            masked, len(tokens), bool(self._covered[mention.start : mention.end].all())
+        )
 
     def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
         # How far the mentions that start at or before each offset reach.

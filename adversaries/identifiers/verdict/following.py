@@ -1,0 +1,100 @@
+"""Finds the identifiers of an original, and follows each into the output."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from adversaries.identifiers import NO_PATTERNS, Identifier, Patterns, compact, find_identifiers
+from adversaries.identifiers.verdict.judging import Verdicts
+from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
+from adversaries.text.plain import PlainText
+from adversaries.text.spans import Span, merged
+
+# The keys or the header that stretches of a text stand under.
+Context = tuple[tuple[int, int, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FollowedIdentifiers:
+    # Each mention. Where the original is blank, they point into the output.
+    originals: list[Identifier]
+    # One for each identifier, with its first mention.
+    verdicts: dict[Identifier, IdentifierVerdict]
+    # In the output, and derived from none of the original's.
+    new: list[Identifier]
+
+
+@lru_cache(maxsize=16)
+def follow_identifiers(
+    original: str,
+    output: str,
+    patterns: Patterns = NO_PATTERNS,
+    contexts: tuple[Context, Context] = ((), ()),
+) -> FollowedIdentifiers:
+    """With a blank original, nothing shows the output's identifiers to be made up."""
+    if not original.strip():
+        original, contexts = output, (contexts[1], contexts[1])
+    originals = find_identifiers(original, patterns, context=contexts[0])
+    if original == output:
+        return _followed(originals, ((each.key, _whole(each)) for each in originals), [])
+    verdicts = Verdicts(
+        original,
+        output,
+        {each.span: each.kind for each in originals},
+        direct=[each.span for each in originals if each.kind in ("name", "username") or each.coded],
+    )
+    left = [(each.key, verdicts[each.span]) for each in originals]
+    # Masking alone adds no name, so the tagger is spared.
+    exact_only = not verdicts.exposure.has_additions
+    found = find_identifiers(output, patterns, context=contexts[1], exact_only=exact_only)
+    keys = {each.key for each in originals}
+    left += [(each.key, _whole(each)) for each in found if each.key in keys]
+    taken = merged(place for _, verdict in left for place in verdict.places)
+    unknown = [each for each in found if not _overlaps(each.span, taken)]
+    bare = list(_laid_bare(unknown, original, originals))
+    left += [(each.key, _whole(each)) for each in bare]
+    # Other words that only now look like an identifier are no surrogates.
+    new = [e for e in unknown if e not in bare and output[e.start : e.end] not in original]
+    # A rewrite can move a shifted date far from the place of the true one.
+    standing = {key for key, verdict in left if verdict.survival}
+    for kind in ("date", "age_over_89"):
+        gone = dict.fromkeys(e.key for e in originals if e.kind == kind and e.key not in standing)
+        for key, other in zip(gone, [each for each in new if each.kind == kind], strict=False):
+            left.append((key, IdentifierVerdict(Survival.CHANGED, [other.span])))
+            new.remove(other)
+    return _followed([*originals, *(each.moved((0, 0)) for each in bare)], left, new)
+
+
+def _followed(
+    originals: list[Identifier],
+    left: Iterable[tuple[str, IdentifierVerdict]],
+    new: list[Identifier],
+) -> FollowedIdentifiers:
+    by_key, first = defaultdict(list), dict[str, Identifier]()
+    for key, verdict in left:
+        by_key[key].append(verdict)
+    for each in originals:
+        first.setdefault(each.key, each)
+    return FollowedIdentifiers(originals, {first[key]: worst(by_key[key]) for key in first}, new)
+
+
+def _whole(found: Identifier) -> IdentifierVerdict:
+    return IdentifierVerdict(Survival.SURVIVES, [found.span], is_whole=True)
+
+
+def _overlaps(span: Span, ordered: list[Span]) -> bool:
+    before = bisect_left(ordered, (span[1], 0))
+    return before > 0 and ordered[before - 1][1] > span[0]
+
+
+def _laid_bare(
+    unknown: list[Identifier], original: str, originals: list[Identifier]
+) -> Iterator[Identifier]:
+    """Numbers that the original had too, but glued to something that has now been masked."""
+    if coded := [each for each in unknown if each.coded]:
+        edges = [0, *(edge for each in originals if each.coded for edge in each.span), None]
+        parts = (original[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        rest = " ".join(compact(PlainText.of(part).text) for part in parts)
+        yield from (each for each in coded if compact(each.written) in rest)

@@ -1,0 +1,159 @@
+"""Chooses the rule for an identifier, and the passages of the output to apply it to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+
+from adversaries.identifiers.kinds import is_coded
+from adversaries.identifiers.verdict import dates, numbers, words
+from adversaries.identifiers.verdict.numbers import DISTINCTIVE
+from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
+from adversaries.text.digests import unsalted_hashes
+from adversaries.text.exposure import Exposure, Passage
+from adversaries.text.recovery import recover
+from adversaries.text.spans import Span
+
+_RULES: dict[str, Callable[[str, Passage], Iterator[IdentifierVerdict]]] = {
+    "number": numbers.of_number,
+    "email": numbers.of_email,
+    "ip_address": numbers.of_ip_address,
+    "postcode": numbers.of_postcode,
+    "date": dates.of_date,
+    "age_over_89": dates.of_age,
+}
+# For an identifier that comes without a kind. The first that matches all of it is taken.
+_SHAPES = {
+    "email": re.compile(r"\S+@\S+"),
+    "url": re.compile(r"\S*(?:://|www\.)\S+"),
+    "ip_address": re.compile(r"\d{1,3}(?:\.\d{1,3}){3}"),
+    "age_over_89": re.compile(r"(?i)(?:aged? )?\d{1,3}(?:[ -]?(?:years?|y/?o)(?:[ -]old)?)?"),
+    "street_address": re.compile(r"(?=.*\d)(?=.*\b[A-Z][a-z]+ [A-Z][a-z]).*"),
+    "number": re.compile(r"(?!.*[a-z]{4}\d{1,4}$)(?:\D*\d){4}.*"),
+    "name": re.compile(r"(?s).*"),
+}
+# More passages than this with one run of characters are a numbering, not traces of one number.
+_MOST_TRACES = 20
+
+
+class Verdicts:
+    """The verdict on each of some stretches of an original."""
+
+    def __init__(
+        self,
+        original: str,
+        output: str,
+        kinds: Mapping[Span, str],
+        *,
+        direct: Iterable[Span],
+        claimed: Iterable[Span] | None = None,
+        labels: Collection[str] = (),
+        by_mention: bool = False,
+    ) -> None:
+        """A kind may be "". `by_mention` leaves a value that stands elsewhere to its mention there.
+
+        The other arguments are `Exposure`'s.
+        """
+        self._original, self._output, self._kinds = original, output, kinds
+        self._by_mention = by_mention
+        self.exposure = Exposure.of(
+            original, output, claimed=claimed, stretches=kinds, direct=direct, labels=labels
+        )
+
+    def __getitem__(self, span: Span) -> IdentifierVerdict:
+        exposure, written = self.exposure, recover(self._original[slice(*span)]).text
+        own, left = exposure.words(*span)
+        kind = _rule_for(self._kinds[span], written)
+        places = exposure.left(*span) if left or not own else []
+        # Among many made-up numbers, the groups of one can all turn up apart, each by chance.
+        is_proof = kind not in _RULES or len(places) <= 2 or exposure.is_complete
+        # "90" may have become "90 or over".
+        if (
+            places
+            and is_proof
+            and exposure.is_whole(*span)
+            and (kind, written) != ("age_over_89", "90")
+        ):
+            return IdentifierVerdict(Survival.SURVIVES, places, True, frozenset(own))
+        found = [
+            IdentifierVerdict(Survival.SURVIVES, [place], start <= span[0] and span[1] <= end)
+            for place, (start, end) in self._hashes.get(span, ())
+        ]
+        if rule := _RULES.get(kind):
+            passages = [*exposure.passages(*span), *self._traces(kind, written)]
+            found += (each for passage in passages for each in rule(written, passage))
+        elif left.intersection(words.telling_words(own, kind)):
+            found.append(IdentifierVerdict(Survival.SURVIVES, places))
+        else:
+            found += (
+                e for each in exposure.passages(*span) for e in words.fragments(own, kind, each)
+            )
+        verdict = worst(found)
+        return verdict._replace(words=frozenset(own if verdict.is_whole else left))
+
+    @cached_property
+    def _hashes(self) -> dict[Span, list[tuple[Span, Span]]]:
+        """For each identifier, the hashes of it or of a part of it."""
+        found = defaultdict(list)
+        if self.exposure.has_additions:
+            for place, hashed in unsalted_hashes(self._original, self._output, self._kinds).items():
+                within = (s for s in self._kinds if s[0] < hashed[1] and hashed[0] < s[1])
+                for span in [hashed] if hashed in self._kinds else within:
+                    found[span].append((place, hashed))
+        return found
+
+    def _traces(self, kind: str, written: str) -> Iterator[Passage]:
+        """Passages anywhere in the output that share more with it than chance would give."""
+        keys = _keys(kind, written)
+        traces = (each for key in keys for each in self._index.get(key, [])[:_MOST_TRACES])
+        for passage in {id(each): each for each in traces}.values():
+            # One that the original has too is another identifier, unless it is all of this one.
+            if passage.text not in self._original or (
+                not self._by_mention and any(e.is_whole for e in _RULES[kind](written, passage))
+            ):
+                yield passage
+
+    @cached_property
+    def _index(self) -> dict[object, list[Passage]]:
+        index = defaultdict(list)
+        is_needed = self.exposure.has_additions or not self._by_mention
+        for reading in self.exposure.readings() if is_needed else ():
+            text = reading.text
+            found = [("number", match.span()) for match in numbers.NUMBER.finditer(text)]
+            found += (("date", each.span) for each in dates.dates_in(text))
+            addresses = numbers.ADDRESS.finditer(text) if "@" in text else ()
+            found += (("email", match.span()) for match in addresses if "@" in match[0])
+            for kind, (start, end) in found:
+                passage = reading.part(start, end)
+                for key in _keys(kind, passage.text):
+                    index[key].append(passage)
+        return index
+
+
+def _keys(kind: str, text: str) -> set[object]:
+    if kind == "date":
+        whole = (each for each in dates.dates_in(text) if each.parts.total() > 2)
+        return {tuple(sorted(each.parts.elements())) for each in whole}
+    if kind == "email":
+        return {numbers.characters(text.partition("@")[0]) + "@"}
+    own = numbers.characters(text) if kind in ("number", "ip_address") else ""
+    return {own[at : at + DISTINCTIVE] for at in range(len(own) - DISTINCTIVE + 1)}
+
+
+def _rule_for(kind: str, written: str) -> str:
+    """A key of `_RULES`, or the kind of an identifier that is judged by its words."""
+    if not kind:
+        is_date = any(e.is_sure and e.parts.total() > 1 for e in dates.dates_in(written[:40]))
+        is_date = is_date and sum(map(str.isdigit, written)) <= 8 and not written.isdigit()
+        shapes = (name for name, shape in _SHAPES.items() if shape.fullmatch(written[:200]))
+        return "date" if is_date and "@" not in written else next(shapes)
+    fits = {
+        "email": lambda: "@" in written,
+        "ip_address": lambda: "." in written,
+        "date": lambda: any(dates.dates_in(Passage.of(written).in_digits().text)),
+    }
+    if kind in _RULES and fits.get(kind, lambda: True)():
+        return kind
+    has_digits = any(map(str.isdigit, written)) and kind != "date"
+    is_number = is_coded(kind, written) or kind in ("other_number", "coordinates")
+    return "number" if is_number and has_digits else kind if kind not in _RULES else "place"

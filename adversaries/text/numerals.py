@@ -1,0 +1,69 @@
+"""Numbers that are spelt in words."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from text_to_num import alpha2digit
+
+from adversaries.text.plain import Edit
+
+# For each language, how the library spells what speech or a text without accents has.
+_SPELLINGS = {
+    "en": {r"\boh?\b": "zero"},
+    "de": {"funf": "fünf", "zwolf": "zwölf", "dreissig": "dreißig"},
+    "fr": {"zero": "zéro"},
+    "es": {"veintidos": "veintidós", "veintitres": "veintitrés"},
+    "pt": {r"\btres\b": "três"},
+    "it": {},
+    "nl": {},
+}
+_REPEATED = re.compile(r"\b(?:(double|doble|doppel)|triple|treble)[ -](\w+)")
+_JOINING = frozenset(
+    {"and", "und", "et", "y", "e", "oh", "o", "double", "doble", "doppel", "triple", "treble"}
+)
+_WORD = re.compile(r"[A-Za-z]+")
+_BETWEEN = re.compile(r"[ ,.-]{1,3}")
+_IN_DIGITS = re.compile(r"(?:\d+(?:st|nd|rd|th|er|eme|ème|º)?[ ,.-]*)+")
+
+
+def numerals(text: str, fewest_words: int = 1) -> Iterator[Edit]:
+    """Each run of number words in a plain text, in digits: "four oh four" is "4 04"."""
+    known = set(filter(_is_numeral, set(_WORD.findall(text.lower()))))
+    if not known:
+        return
+    run: list[re.Match[str]] = []
+    for word in _WORD.finditer(f"{text}\nend"):
+        key = word[0].lower()
+        belongs = key in known or key in _JOINING
+        if run and not (belongs and _BETWEEN.fullmatch(text, run[-1].end(), word.start())):
+            yield from _converted(run, fewest_words) if len(run) >= fewest_words else ()
+            run = []
+        if belongs:
+            run.append(word)
+
+
+def _converted(run: list[re.Match[str]], fewest_words: int) -> Iterator[Edit]:
+    """The run, or else what is left of it without a joining word at either end."""
+    for first, last in ((0, -1), (0, -2), (1, -1), (1, -2)):
+        if len(run) - first + last + 1 >= fewest_words:
+            start, end = run[first].start(), run[last].end()
+            if digits := _in_digits(run[0].string[start:end].lower()):
+                yield Edit(start, end, digits)
+                return
+
+
+@lru_cache(maxsize=50_000)
+def _is_numeral(word: str) -> bool:
+    return word not in _JOINING and _in_digits(word) is not None
+
+
+def _in_digits(words: str) -> str | None:
+    words = _REPEATED.sub(lambda match: ", ".join([match[2]] * (2 if match[1] else 3)), words)
+    for language, spellings in _SPELLINGS.items():
+        spelt = words
+        for plain, proper in spellings.items():
+            spelt = re.sub(plain, proper, spelt)
+        if _IN_DIGITS.fullmatch(digits := alpha2digit(spelt, language, 0)):
+            return str(digits)
+    return None
