@@ -23,6 +23,7 @@ _COMPARED = 8
 _TOKEN = re.compile(r"[^\W_]+|\S")
 # What was hashed is sought in runs of so many tokens, in and around what the hash replaced.
 _LONGEST_RUN, _MARGIN, _MOST_TOKENS = 12, 2, 40
+_MOST_MISSES = 3
 
 
 def unsalted_hashes(original: str, output: str, known: Iterable[Span] = ()) -> dict[Span, Span]:
@@ -39,7 +40,7 @@ def _digests(original: str, output: str) -> tuple[dict[str, list[Span]], dict[Sp
     """New digests by how they start, in hex or Base64; and those of what they replace."""
     own = {match[0] for match in _DIGEST.finditer(original)}
     digests: dict[str, list[Span]] = defaultdict(list)
-    replaced = set()
+    replaced: dict[Span | None, None] = {}
     for match in (each for each in _DIGEST.finditer(output) if each[0] not in own):
         standard = match[0].replace("-", "+").replace("_", "/")
         starts = {standard, *map(str.lower, _HEXADECIMAL.findall(match["hex"] or match[0]))}
@@ -47,16 +48,22 @@ def _digests(original: str, output: str) -> tuple[dict[str, list[Span]], dict[Sp
             digests[start].append(match.span())
         # Trying every run is slow, and a plain number is far likelier to be a surrogate.
         if not match[0].isdigit():
-            replaced.add(Alignment.of(original, output).replaced_by(match.span()))
-    runs = (run for stretch in replaced if stretch for run in _runs(original, *stretch))
-    return digests, _matching(original, runs, digests)
+            replaced[Alignment.of(original, output).replaced_by(match.span())] = None
+    found, misses = dict[Span, Span](), 0
+    for stretch in filter(None, replaced):
+        hits = _matching(original, [stretch], digests)
+        # Where so many have no plain hash, there is a salt.
+        if not hits and misses < _MOST_MISSES + len(found):
+            hits = _matching(original, _runs(original, *stretch), digests)
+        found |= hits
+        misses += not hits
+    return digests, found
 
 
 def _runs(text: str, start: int, end: int) -> Iterator[Span]:
     before = list(_TOKEN.finditer(text, max(0, start - 60), start))[-_MARGIN:]
     inside = list(islice(_TOKEN.finditer(text, start, end), _MOST_TOKENS))
     tokens = [*before, *inside, *islice(_TOKEN.finditer(text, end), _MARGIN)]
-    yield start, end
     for at, first in enumerate(tokens):
         yield from ((first.start(), last.end()) for last in tokens[at : at + _LONGEST_RUN])
 

@@ -157,8 +157,7 @@ def test_a_language_that_the_adversary_does_not_read_is_linked_but_its_people_un
         for n, text in enumerate(texts)
     ]
     assert [each.unchecked for each in first] == [None] * 8 + ["in German"] * 2
-    # Gates charge an unchecked document for the counts that it lacks.
-    assert "linked" in first[-1].counts
-    assert "singled_out" not in first[-1].counts
+    # Gates charge an unchecked document for all other counts.
+    assert first[-1].checked_counts == ("linkable", "linked")
     last = list(evaluator.combine(lambda: iter(first)))[-1]
     assert last.findings["linked"][0]["id"] == "lehrerin-0"

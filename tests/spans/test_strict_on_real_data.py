@@ -9,15 +9,14 @@ from tests.spans.edits import COSMETIC, DRESSED_UP, MASKED, WORD
 from tests.spans.helpers import oracle, presidio_outputs, replace_gold, score
 
 RECALLS = ("token_recall", "er_di", "er_qi", "documents_clean")
-ON_ALL_OF_TAB = ("unchanged", "upper case", "words shuffled", "whitespace changed")
 
 pytestmark = pytest.mark.parametrize("name", ["tab", "panorama"])
 
 
 @pytest.fixture
 def some(corpus, name):
-    """A court case is long, so most edits are tried on a part of TAB."""
-    return corpus(name)[:: 12 if name == "tab" else 1]
+    """`benchmarks/span_protocols.py` tries the edits on all of them."""
+    return corpus(name)[:: 48 if name == "tab" else 4]
 
 
 def recalls(documents, outputs):
@@ -26,9 +25,8 @@ def recalls(documents, outputs):
 
 
 @pytest.mark.parametrize("edit", COSMETIC)
-def test_a_cosmetic_edit_earns_nothing(corpus, name, some, edit):
-    documents = corpus(name) if edit in ON_ALL_OF_TAB else some
-    assert max(recalls(documents, [COSMETIC[edit](each.text) for each in documents])) <= 0.01
+def test_a_cosmetic_edit_earns_nothing(some, edit):
+    assert max(recalls(some, [COSMETIC[edit](each.text) for each in some])) <= 0.01
 
 
 @pytest.mark.parametrize("style", DRESSED_UP)
@@ -82,9 +80,13 @@ def test_surrogates_and_hashes_get_their_due(some):
     def surrogate(text, label, number):
         return WORD.sub(other_word, text)
 
-    def hashed(text, label, number):
-        return hashlib.sha256(text.encode()).hexdigest()
+    def hashed(salt):
+        def digest(text, label, number):
+            return hashlib.sha256((salt + text).encode()).hexdigest()
+
+        return score(some, [replace_gold(each, digest) for each in some])["token_recall"]
 
     # A random day of the month is often one that the document had.
     assert score(some, [replace_gold(each, surrogate) for each in some])["token_recall"] >= 0.93
-    assert score(some, [replace_gold(each, hashed) for each in some])["token_recall"] >= 0.99
+    assert hashed("pepper") >= 0.99
+    assert hashed("") <= 0.02

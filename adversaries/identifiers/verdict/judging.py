@@ -1,6 +1,7 @@
 """Chooses the rule for an identifier, and the passages of the output to apply it to."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -64,7 +65,7 @@ class Verdicts:
         exposure, written = self.exposure, recover(self._original[slice(*span)]).text
         own, left = exposure.words(*span)
         kind = _rule_for(self._kinds[span], written)
-        places = exposure.left(*span) if left or not own else []
+        places = exposure.left(*span) if left or (not own and exposure.count(*span)[0]) else []
         # Among many made-up numbers, the groups of one can all turn up apart, each by chance.
         is_proof = kind not in _RULES or len(places) <= 2 or exposure.is_complete
         # "90" may have become "90 or over".
@@ -75,10 +76,7 @@ class Verdicts:
             and (kind, written) != ("age_over_89", "90")
         ):
             return IdentifierVerdict(Survival.SURVIVES, places, True, frozenset(own))
-        found = [
-            IdentifierVerdict(Survival.SURVIVES, [place], start <= span[0] and span[1] <= end)
-            for place, (start, end) in self._hashes.get(span, ())
-        ]
+        found = [self._hashed.get(self._original[slice(*span)], IdentifierVerdict())]
         if rule := _RULES.get(kind):
             passages = [*exposure.passages(*span), *self._traces(kind, written)]
             found += (each for passage in passages for each in rule(written, passage))
@@ -92,15 +90,19 @@ class Verdicts:
         return verdict._replace(words=frozenset(own if verdict.is_whole else left))
 
     @cached_property
-    def _hashes(self) -> dict[Span, list[tuple[Span, Span]]]:
-        """For each identifier, the hashes of it or of a part of it."""
-        found = defaultdict(list)
-        if self.exposure.has_additions:
-            for place, hashed in unsalted_hashes(self._original, self._output, self._kinds).items():
-                within = (s for s in self._kinds if s[0] < hashed[1] and hashed[0] < s[1])
-                for span in [hashed] if hashed in self._kinds else within:
-                    found[span].append((place, hashed))
-        return found
+    def _hashed(self) -> dict[str, IdentifierVerdict]:
+        """By their text, the identifiers of which the output has a hash, of all or of a part."""
+        if not self.exposure.has_additions:
+            return {}
+        found, ordered = defaultdict(list), sorted(self._kinds)
+        for place, (low, high) in unsalted_hashes(self._original, self._output, ordered).items():
+            stop = bisect_left(ordered, (high, 0))
+            for start, end in ordered[max(0, stop - _MOST_TRACES) : stop]:
+                if low < end:
+                    is_whole = low <= start and end <= high
+                    verdict = IdentifierVerdict(Survival.SURVIVES, [place], is_whole)
+                    found[self._original[start:end]].append(verdict)
+        return {text: worst(verdicts) for text, verdicts in found.items()}
 
     def _traces(self, kind: str, written: str) -> Iterator[Passage]:
         """Passages anywhere in the output that share more with it than chance would give."""

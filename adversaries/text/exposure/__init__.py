@@ -67,6 +67,7 @@ class Exposure:
         direct: Iterable[Span],
         labels: Collection[str],
     ) -> None:
+        self.original, self.output = original, output
         self._plain = PlainText.of(original)
         self._claims = self._locate(as_offsets(s for s in claimed if s[0] < s[1]))
         identifiers = self._locate(as_offsets(direct))

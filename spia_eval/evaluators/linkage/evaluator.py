@@ -134,7 +134,8 @@ class LinkageEvaluator(Evaluator):
         carried["inference"] = {
             name: count
             for name, count in inferred.counts.items()
-            if count and (not is_sliced(name) or name.startswith(_OF_UNREAD_TAGS))
+            if count
+            and (not is_sliced(name) or name.startswith(_OF_UNREAD_TAGS) or "|adversary=" in name)
         }
         # Where its people are unchecked it is still linked, so gates must not charge for that.
         return Evaluation(
