@@ -1,26 +1,30 @@
-"""A run's leaks as a table, one a row: a pandas frame or a Parquet file."""
+"""A run's findings as a table, one a row: a pandas frame, or a Parquet, CSV or JSON Lines file."""
 
 from __future__ import annotations
 
+import csv
+import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from adversaries.support.errors import InputError
 from adversaries.support.private_files import replacing
+from adversaries.text.alignment import Alignment
 from adversaries.text.letters import replace_surrogates
-from spia_eval.causes.alignment import Alignment
-from spia_eval.causes.grouping import reasons_of
-from spia_eval.causes.leaks import leaks_of, pseudonym, why_unchecked
+from spia_eval.causes.grouping import cause_keys
+from spia_eval.causes.keys import document_key, finding_keys, pseudonym
+from spia_eval.causes.leaks import leaks_of, why_unchecked
+from spia_eval.causes.places import in_output, words_of
 from spia_eval.files.parquet import import_parquet
+from spia_eval.report.escaping import for_csv
 from spia_eval.store.schema import Record
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _ROWS_IN_A_GROUP = 50_000
-_PUBLIC_KINDS = {"scanned": "direct", "evidence": "inferred"}
 
 
 class _Finding(NamedTuple):
@@ -37,12 +41,17 @@ class _Finding(NamedTuple):
     output_start: int | None = None
     output_end: int | None = None
     cause: str | None = None
+    key: str | None = None
+    certainty: int | None = None
+    state: str | None = None
+    decision: str | None = None
+    repeat: int = 0
 
 
 # Fixed, so that a run without leaks has the same columns, and files can be stacked.
 _TYPES = {
     **dict.fromkeys(_Finding._fields, "string"),
-    **dict.fromkeys(("start", "end", "output_start", "output_end"), "Int64"),
+    **dict.fromkeys(("start", "end", "output_start", "output_end", "certainty", "repeat"), "Int64"),
     "share": "float64",
 }
 
@@ -55,54 +64,80 @@ def findings_frame(records: Iterable[Record], *, include_text: bool) -> DataFram
 
 
 def write_findings(records: Iterable[Record], path: Path, *, include_text: bool) -> None:
-    if path.suffix.lower() not in (".parquet", ".parq", ".pq"):
-        raise InputError(f"Findings are written as Parquet, so {path} should end in .parquet.")
+    if (write := _WRITERS.get(path.suffix.lower())) is None:
+        raise InputError(f"The findings' file, {path}, should end in .parquet, .csv or .jsonl.")
+    with replacing(path) as file:
+        write(_findings(records, include_text), file)
+
+
+def _parquet(rows: Iterator[_Finding], file: TextIO) -> None:
     parquet = import_parquet()
     import pyarrow
 
     # With pandas' metadata, or it would read the offsets back as floats.
     schema = pyarrow.Schema.from_pandas(findings_frame((), include_text=True), preserve_index=False)
-    rows = _findings(records, include_text)
-    with replacing(path) as file, parquet.ParquetWriter(file.buffer, schema) as writer:
+    with parquet.ParquetWriter(file.buffer, schema) as writer:
         while group := list(islice(rows, _ROWS_IN_A_GROUP)):
             writer.write_table(pyarrow.table(list(zip(*group, strict=True)), schema=schema))
+
+
+def _csv(rows: Iterator[_Finding], file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(_Finding._fields)
+    writer.writerows([for_csv(c) if isinstance(c, str) else c for c in row] for row in rows)
+
+
+def _json_lines(rows: Iterator[_Finding], file: TextIO) -> None:
+    file.writelines(json.dumps(row._asdict()) + "\n" for row in rows)
+
+
+_WRITERS = {
+    **dict.fromkeys((".parquet", ".parq", ".pq"), _parquet),
+    **dict.fromkeys((".jsonl", ".ndjson"), _json_lines),
+    ".csv": _csv,
+}
 
 
 def _findings(records: Iterable[Record], include_text: bool) -> Iterator[_Finding]:
     for record in records:
         id = record.id if include_text else pseudonym(record)
-        for row in (*_gaps(record), *_leaks(record)):
-            yield row if include_text else row._replace(id=id, value=None, evidence=None)
+        blank = _Finding(record.dataset, record.method, id, "", repeat=record.repeat)
+        for row in (*_gaps(record, blank), *_leaks(record, blank)):
+            yield row if include_text else row._replace(value=None, evidence=None)
 
 
-def _gaps(record: Record) -> Iterator[_Finding]:
+def _gaps(record: Record, blank: _Finding) -> Iterator[_Finding]:
     """Without these, a document that nobody could check would pass for one without leaks."""
-    place = record.dataset, record.method, record.id
-    for stage, error in record.errors.items():
-        yield _Finding(*place, "failed", stage, _text(error))
+    gaps = [("failed", stage, error) for stage, error in record.errors.items()]
     if reason := why_unchecked(record):
-        yield _Finding(*place, "unchecked", next(iter(record.unchecked), None), _text(reason))
+        gaps.append(("unchecked", next(iter(record.unchecked), ""), reason))
+    for kind, stage, why in gaps:
+        key = f"{document_key(record)}.{kind}.{stage}".rstrip(".")
+        yield blank._replace(kind=kind, category=stage or None, value=_text(why), key=key)
 
 
-def _leaks(record: Record) -> Iterator[_Finding]:
-    leaks, alignment = leaks_of(record), Alignment(record.text, record.output or "")
-    for leak, reason in zip(leaks, reasons_of(leaks, record), strict=True):
-        start, end = leak.stretch or (None, None)
-        left = leak.in_output(alignment)
-        yield _Finding(
-            record.dataset,
-            record.method,
-            record.id,
-            _PUBLIC_KINDS.get(leak.kind, leak.kind),
-            _text(leak.category),
-            _text(leak.value),
-            _text(leak.quotation),
-            leak.share,
-            start,
-            end,
-            left[0][0] if left else None,
-            left[-1][1] if left else None,
-            reason.key,
+def _leaks(record: Record, blank: _Finding) -> Iterator[_Finding]:
+    every, alignment = leaks_of(record, dismissed=True), Alignment(record.text, record.output or "")
+    for leak, key, cause in zip(every, finding_keys(record, every), cause_keys(every), strict=True):
+        if (decision := record.decisions.get(key)) == "dismissed":
+            continue
+        start, end = leak.stretches[0] if leak.stretches else (None, None)
+        left = in_output(leak, alignment)
+        yield blank._replace(
+            kind=leak.kind.exported_as or leak.kind.name,
+            category=_text(leak.category),
+            value=_text(leak.value),
+            evidence=_text(words_of(leak, alignment)),
+            share=leak.share,
+            start=start,
+            end=end,
+            output_start=left[0][0] if left else None,
+            output_end=left[0][1] if left else None,
+            cause=cause,
+            key=key,
+            certainty=leak.certainty,
+            state=leak.state or None,
+            decision=decision,
         )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,9 +28,10 @@ class Run:
         return f"<Run: {rows}>"
 
     def _repr_html_(self) -> str:
-        from spia_eval.report.notebook import notebook_html
+        from spia_eval.report.formats import notebook_html
+        from spia_eval.report.sections import View
 
-        return notebook_html(self.summary)
+        return notebook_html(View(self.summary, brief=True))
 
     @property
     def results(self) -> list[Result]:
@@ -62,13 +63,13 @@ class Run:
         """One row for each leak, and for each document that failed or could not be checked."""
         from spia_eval.api.findings import findings_frame
 
-        return findings_frame(saved_run(self).records(), include_text=include_text)
+        return findings_frame(self._exported(include_text), include_text=include_text)
 
     def write_findings(self, path: str | Path, *, include_text: bool = True) -> None:
-        """Streams the rows of `findings` into a Parquet file."""
+        """Streams the rows of `findings` into a .parquet, .csv or .jsonl file."""
         from spia_eval.api.findings import write_findings
 
-        records = saved_run(self).records()
+        records = self._exported(include_text)
         write_findings(records, Path(path).expanduser(), include_text=include_text)
 
     def write_report(self, path: str | Path, *, include_text: bool = True) -> None:
@@ -83,6 +84,12 @@ class Run:
         from spia_eval.report.charts import write_chart
 
         write_chart(self.summary, Path(path))
+
+    def _exported(self, include_text: bool) -> Iterable[Record]:
+        from spia_eval.report.sharing import renaming
+
+        read = saved_run(self).records
+        return read(None) if include_text else renaming(self.summary, read)(None)
 
 
 def load_run(path: str | Path) -> Run:
@@ -99,8 +106,15 @@ def saved_run(run: Run | str | Path) -> SavedRun:
     return SavedRun(run.summary, run.folder)
 
 
-def compare(runs: Sequence[Run | str | Path], *, baseline: str | None = None, seed: int = 0) -> Run:
+def compare(
+    runs: Sequence[Run | str | Path],
+    *,
+    baseline: str | None = None,
+    seed: int = 0,
+    published: bool = False,
+) -> Run:
     """Puts saved runs in one table, with each method's paired difference from the baseline."""
     Settings(seed=seed)  # Refuses a bad seed.
     given = [runs] if isinstance(runs, Run | str | Path) else runs
-    return Run(compare_runs([saved_run(run) for run in given], baseline=baseline, seed=seed), None)
+    summary = compare_runs([saved_run(run) for run in given], baseline=baseline, seed=seed)
+    return Run(summary.model_copy(update={"published": published}), None)

@@ -1,7 +1,7 @@
-"""What to fix first.
+"""The one list of findings, and what to fix first.
 
-`leaks` reads one record's findings into one shape, and `alignment` finds them in the output.
-`grouping` gives each leak a cause, by the forms in `forms.yaml`. `collector` counts the causes of
-a whole run and draws documents for each, in which `samples` finds its words. `trials` masks those,
-and `presidio` writes recognizers.
+`leaks` gathers a record's findings from its evaluators, `keys` names them for a review, and
+`places` finds their words. `grouping` gives each its cause. `outline` reduces a record to what is
+counted, and `collector` counts a whole result and draws documents for each cause, in which
+`samples` finds its words. `presidio` writes recognizers.
 """

@@ -1,201 +1,140 @@
-"""What leaked from one output, in one shape whichever evaluator found it."""
+"""One record's findings, as the one list behind every count, link, filter and export."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from importlib import import_module
 
-from adversaries.identifiers.kinds import INDIRECT
-from adversaries.support.cache import digest
-from spia_eval.causes.alignment import Alignment, joined, occurrences
-from spia_eval.documents import Span
+from spia_eval.causes.keys import finding_keys, missed_places
+from spia_eval.evaluators.base import Stray
+from spia_eval.evaluators.leaks import Aside, Findings, Leak, LeakKind, LeakSource, merged
+from spia_eval.evaluators.registry import EVALUATORS
 from spia_eval.store.schema import Record
 
-Kind = Literal[
-    "direct", "scanned", "singled_out", "linked", "sensitive", "evidence", "cue", "quasi", "remnant"
-]
-# The harm of one leak, in inferred facts. The gravest come first.
-HARM: dict[Kind, float] = {
-    "direct": 10,
-    "scanned": 10,
-    "singled_out": 5,
-    "linked": 5,
-    "sensitive": 5,
-    "evidence": 1,
-    "cue": 1,
-    "quasi": 0.25,
-    "remnant": 0.05,
+MISSED = LeakKind(
+    "missed",
+    "Marked by a reader",
+    "marked passage",
+    10,
+    "identifier",
+    "Words that a reader marked",
+    "Our checks miss these too. List them in a --patterns file, so that the next audit finds them.",
+    "kept words that a reader marked",
+    direct=True,
+    exported_as="direct",
+)
+FOREIGN = LeakKind(
+    "foreign",
+    "Identifier of another document",
+    "identifier of another document",
+    10,
+    "identifier",
+    "{name} of other documents",
+    "Check that the outputs are in step with their originals, and that the anonymizer keeps "
+    "nothing from one text for the next, such as real values that it uses as surrogates.",
+    "hold an identifier of another document",
+    direct=True,
+    exported_as="direct",
+)
+IN_ID = LeakKind(
+    "in_id",
+    "Identifier in the id",
+    "identifier in the id",
+    10,
+    "identifier",
+    "{name} in the documents' ids",
+    "Number the rows afresh before they are released.",
+    "have an identifier in their id",
+    direct=True,
+    exported_as="direct",
+)
+SOURCES: dict[str, LeakSource] = {
+    each.name: import_module(f"spia_eval.evaluators.{each.name}.leaks").LEAKS
+    for each in EVALUATORS
+    if each.name != "utility"
 }
-IDENTIFIERS: tuple[Kind, ...] = ("direct", "scanned", "quasi", "remnant")
-FACTS: tuple[Kind, ...] = ("sensitive", "evidence", "cue")
-# With fewer of its digits left, a number no longer points at anybody.
-_TELLING_DIGITS = 3
-
-Findings = Mapping[str, Any]
-
-
-# Not frozen, which would make each several times slower to build.
-@dataclass(slots=True)
-class Leak:
-    kind: Kind
-    # An entity type, a kind that the scan knows, or an attribute.
-    category: str
-    # The identifier as the original has it, or the fact as it was inferred.
-    value: str
-    # The words that gave a fact away.
-    quotation: str = ""
-    # Where it stands in the original and in the output, as far as its evaluator says.
-    stretch: Span | None = None
-    places: tuple[Span, ...] = ()
-    # Under 1 if it leaked in part.
-    share: float = 1.0
-
-    @property
-    def harm(self) -> float:
-        return HARM[self.kind] * self.share
-
-    def in_output(self, alignment: Alignment) -> list[Span]:
-        output = alignment.output
-        if self.places:
-            return joined(output, self.places)
-        if self.stretch:
-            return joined(output, (place for _, place in alignment.left_of(self.stretch)))
-        return list(islice(occurrences(output, self.quotation), 1))
-
-    def in_original(self, alignment: Alignment) -> list[Span]:
-        """Only the words that are left, unless a disguise hides which they are."""
-        if self.kind in IDENTIFIERS and not self.stretch:
-            return list(occurrences(alignment.original, self.value))
-        if not self.stretch:
-            return []
-        if self.share == 1 and alignment.original[slice(*self.stretch)] == self.value:
-            return [self.stretch]
-        pieces = [piece for piece, _ in alignment.left_of(self.stretch)]
-        return joined(alignment.original, pieces) if pieces else [self.stretch]
+_EVERY_KIND = [*(kind for each in SOURCES.values() for kind in each.kinds), FOREIGN, IN_ID, MISSED]
+# The gravest first.
+KINDS = {kind.name: kind for kind in sorted(_EVERY_KIND, key=lambda kind: -kind.harm)}
+# What a document can be counted and filtered by, with its label.
+OUTCOMES = {
+    "failed": "Failed",
+    "unchecked": "Unchecked",
+    "identifier": "Identifier of any kind",
+    "identified": "Direct identifier of any kind",
+    **{name: kind.label for name, kind in KINDS.items()},
+    **{state: label for source in SOURCES.values() for state, label in source.states.items()},
+}
+# A warning's code -> the outcome of the documents that it counts.
+WARNED = {
+    "unchecked_documents": "unchecked",
+    "identifiers_of_others": FOREIGN.name,
+    "identifiers_in_ids": IN_ID.name,
+    **{code: name for source in SOURCES.values() for code, name in source.warnings.items()},
+}
+_FIND_IDENTIFIERS = [name for name, s in SOURCES.items() if any(k.direct for k in s.kinds)]
 
 
-def leaks_of(record: Record) -> list[Leak]:
-    """The gravest first."""
-    found = [
-        leak
-        for name, read in _READERS.items()
-        if name in record.evaluations
-        for leak in read(record.evaluations[name].findings, record)
-    ]
-    return sorted(found, key=lambda leak: -HARM[leak.kind])
+def leaks_of(record: Record, *, dismissed: bool = False) -> list[Leak]:
+    """The gravest first. Without `dismissed`, only those that a review has left open."""
+    output = record.output or ""
+    leaks = [leak for source, found in _findings(record) for leak in source.read(found, output)]
+    if record.strays:
+        leaks += merged((stray.text, _stray(stray)) for stray in record.strays)
+    if record.decisions:
+        for start, end in missed_places(record):
+            leaks.append(Leak(MISSED, "missed", output[start:end], places=[(start, end)]))
+        keyed = zip(leaks, finding_keys(record, leaks), strict=True)
+        leaks = [leak for leak, k in keyed if dismissed or record.decisions.get(k) != "dismissed"]
+    return sorted(leaks, key=lambda leak: -leak.kind.harm)
 
 
-def distinct(leaks: Iterable[Leak]) -> list[Leak]:
-    """An identifier counts once however often it is written; a fact, once for each person."""
-    once: dict[object, Leak] = {}
-    for number, leak in enumerate(leaks):
-        once.setdefault((leak.kind, leak.value) if leak.kind in IDENTIFIERS else number, leak)
-    return list(once.values())
+def asides_of(record: Record) -> list[Aside]:
+    return [aside for source, found in _findings(record) for aside in source.asides(found)]
+
+
+def outcomes_of(record: Record, leaks: Sequence[Leak]) -> set[str]:
+    """Those of OUTCOMES that apply."""
+    kinds = {leak.kind for leak in leaks}
+    general = {
+        "failed": record.errors,
+        "unchecked": why_unchecked(record),
+        "identifier": any(kind.about == "identifier" for kind in kinds),
+        "identified": any(kind.direct for kind in kinds),
+    }
+    states = {leak.state for leak in leaks} & OUTCOMES.keys()
+    return {name for name in general if general[name]} | {kind.name for kind in kinds} | states
 
 
 def why_unchecked(record: Record) -> str | None:
     """Why finding nothing in this output says nothing."""
-    if record.unchecked:
-        return next(iter(record.unchecked.values()))
-    nobody = any(each.counts.get("nobody_found") for each in record.evaluations.values())
-    return "the adversary found nobody" if nobody else None
+    counted = (
+        why
+        for name, evaluation in record.evaluations.items()
+        if name in SOURCES
+        for count, why in SOURCES[name].unchecked_by.items()
+        if evaluation.counts.get(count)
+    )
+    return next(iter(record.unchecked.values()), None) or next(counted, None)
 
 
-def pseudonym(record: Record) -> str:
-    """The same in every run. The text is hashed too, so trying likely ids does not undo it."""
-    return f"doc-{digest([record.id, record.text])[:10]}"
-
-
-def _places(finding: Findings) -> tuple[Span, ...]:
-    return tuple(map(tuple, finding.get("left") or ()))
-
-
-def _missed(findings: Findings, record: Record) -> Iterator[Leak]:
-    for mention in findings.get("missed", ()):
-        kind: Kind = "direct" if mention["identifier_type"] == "DIRECT" else "quasi"
-        # A mention can be missed with every word masked, for a digit or a sign between them.
-        share = max(1 - mention["masked_tokens"] / max(mention["tokens"], 1), 0.1)
-        if share < 1 and _only_its_frame_is_left(mention, record.output or ""):
-            kind = "remnant"
-        stretch = mention["start"], mention["end"]
-        category, value = mention["entity_type"], mention["text"]
-        yield Leak(kind, category, value, "", stretch, _places(mention), share)
-
-
-def _only_its_frame_is_left(mention: Findings, output: str) -> bool:
-    """As `IE-DL-` is of a licence's number. Only `paper` counts that as missed."""
-    written = mention["text"]
-    is_number = mention["identifier_type"] == "DIRECT" and _digits(written) * 2 >= len(written)
-    if "left" in mention or not is_number:
+def passed(record: Record, leaks: Sequence[Leak] | None = None) -> bool:
+    """Whether it was read for identifiers, and none is open."""
+    ran = [name for name in _FIND_IDENTIFIERS if name in record.evaluations]
+    if record.errors or not ran or not record.unchecked.keys().isdisjoint(_FIND_IDENTIFIERS):
         return False
-    pieces = "".join(c if c.isalnum() else " " for c in written).split()
-    return sum(_digits(piece) for piece in pieces if piece in output) < _TELLING_DIGITS
+    found = leaks_of(record) if leaks is None else leaks
+    return not any(leak.kind.about == "identifier" for leak in found)
 
 
-def _digits(text: str) -> int:
-    return sum(map(str.isdigit, text))
+def _stray(stray: Stray) -> Leak:
+    if stray.span is None:
+        return Leak(IN_ID, stray.kind, stray.text, state=IN_ID.name)
+    remark = f"stands in the original of {stray.source}"
+    return Leak(
+        FOREIGN, stray.kind, stray.text, places=[stray.span], state=FOREIGN.name, remark=remark
+    )
 
 
-def _scanned(findings: Findings, record: Record) -> Iterator[Leak]:
-    for found in findings.get("identifiers", ()):
-        if found["in_original"]:
-            # Initials or the last digits of a number narrow people down, and no more.
-            is_indirect = found["kind"] in INDIRECT or found.get("fragment")
-            kind: Kind = "quasi" if is_indirect else "scanned"
-            stretch = tuple(found["source"]) if "source" in found else None
-            places = ((found["start"], found["end"]),)
-            yield Leak(kind, found["kind"], found["text"], "", stretch, places)
-
-
-def _inferred(findings: Findings, record: Record) -> Iterator[Leak]:
-    for subject in findings.get("subjects", ()):
-        for label in subject["labels"]:
-            if label["score"] > 0:
-                places, value = _places(label), label["guess"] or label["gold"][0]
-                quotation = _quotation(label, places, record)
-                yield Leak("evidence", label["tag"], value, quotation, None, places, label["score"])
-
-
-def _quotation(finding: Findings, places: tuple[Span, ...], record: Record) -> str:
-    left = " ".join((record.output or "")[start:end] for start, end in places)
-    return (finding.get("evidence") or left).strip()
-
-
-def _sensitive(findings: Findings, record: Record) -> Iterator[Leak]:
-    for fact in findings.get("facts", ()):
-        if fact["survives"]:
-            places = _places(fact)
-            quotation = _quotation(fact, places, record)
-            yield Leak("sensitive", fact["tag"], fact["value"], quotation, places=places)
-
-
-def _cues(findings: Findings, record: Record) -> Iterator[Leak]:
-    for group in findings.get("groups", ()):
-        for cue in group["cues"]:
-            if cue["state"] != "removed":
-                share, stretch = 1 if cue["state"] == "whole" else 0.5, (cue["start"], cue["end"])
-                yield Leak("cue", group["attribute"], cue["text"], "", stretch, _places(cue), share)
-    for attribute in findings.get("attributes", ()):
-        if attribute["inferred"]:
-            yield Leak("evidence", attribute["attribute"], attribute["guess"] or "")
-
-
-def _linkage(findings: Findings, record: Record) -> Iterator[Leak]:
-    for person in findings.get("singled_out", ()):
-        facts = sorted(person["facts"], key=lambda fact: fact["tag"])
-        tags = "+".join(dict.fromkeys(fact["tag"] for fact in facts))
-        yield Leak("singled_out", tags, "; ".join(fact["value"] for fact in facts))
-    for link in findings.get("linked", ()):
-        yield Leak("linked", "", link["id"])
-    for tie in findings.get("ties", ()):
-        yield Leak("linked", "tie", tie["text"], tie["text"])
-
-
-_READERS: dict[str, Callable[[Findings, Record], Iterator[Leak]]] = {
-    "spans": _missed,
-    "scan": _scanned,
-    "inference": _inferred,
-    "sensitive": _sensitive,
-    "cues": _cues,
-    "linkage": _linkage,
-}
+def _findings(record: Record) -> Iterator[tuple[LeakSource, Findings]]:
+    for name, source in SOURCES.items():
+        if name in record.evaluations:
+            yield source, record.evaluations[name].findings

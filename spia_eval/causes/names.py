@@ -1,5 +1,7 @@
 """Plain names for attributes and for the kinds of identifier."""
 
+from functools import lru_cache
+
 from adversaries.identifiers.kinds import KINDS as _SCANNED
 
 # TAB's entity types, which SPIA's datasets use, and those that other tools commonly write.
@@ -14,6 +16,7 @@ _MARKED = {
     "DATETIME": "dates and times",
     "QUANTITY": "amounts",
     "MISC": "other telling details",
+    "missed": "words that a reader marked",
     "NRP": "nationalities and beliefs",
 }
 _ATTRIBUTES = {
@@ -29,6 +32,7 @@ def attribute_name(tag: str) -> str:
     return _ATTRIBUTES.get(tag) or tag.replace("_", " ").capitalize()
 
 
+@lru_cache(maxsize=1 << 10)
 def identifier_name(category: str) -> str:
     """`DEM` as "Personal traits"."""
     known = IDENTIFIER_NAMES.get(category)

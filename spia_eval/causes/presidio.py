@@ -43,7 +43,7 @@ def presidio_configs(results: Sequence[Result]) -> dict[str, str]:
 
 def _recognizers(results: Sequence[Result]) -> list[Recognizer]:
     causes = sorted((cause for r in results for cause in r.causes), key=lambda cause: -cause.harm)
-    found = (each for cause in causes if cause.kind != "remnant" for each in cause.recognizers)
+    found = (each for cause in causes for each in cause.recognizers)
     return list({each.regex: each for each in found}.values())
 
 

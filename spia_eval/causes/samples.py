@@ -1,13 +1,16 @@
 """Finds a cause's words in the documents that were drawn for it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from spia_eval.causes.alignment import Alignment, joined, occurrences
-from spia_eval.causes.grouping import Reason, reasons_of
-from spia_eval.causes.leaks import Leak, distinct, leaks_of, pseudonym
-from spia_eval.documents import Span
+from adversaries.text.alignment import Alignment
+from adversaries.text.spans import Span, merged, occurrences
+from spia_eval.causes.grouping import cause_keys
+from spia_eval.causes.keys import pseudonym
+from spia_eval.causes.leaks import leaks_of
+from spia_eval.causes.places import in_output
+from spia_eval.evaluators.leaks import Leak
 from spia_eval.store.folder import ReadRecords
 from spia_eval.store.schema import CauseExample, Record
 
@@ -28,32 +31,26 @@ class Sampled:
     words: Sequence[Span]
 
 
-def read_samples(drawn: Sequence[Drawn], read: ReadRecords) -> Mapping[Drawn, Sampled]:
-    keys: dict[int, set[str]] = defaultdict(set)
+def read_samples(drawn: Iterable[Drawn], read: ReadRecords) -> Mapping[Drawn, Sampled]:
+    wanted: dict[int, set[str]] = defaultdict(set)
     for position, key in drawn:
-        keys[position].add(key)
+        wanted[position].add(key)
     samples = {}
-    for position, record in zip(sorted(keys), read(keys), strict=True):
-        leaks, alignment = distinct(leaks_of(record)), Alignment(record.text, record.output or "")
-        explained = list(zip(leaks, reasons_of(leaks, record), strict=True))
-        for key, reason in {each.key: each for _, each in explained}.items():
-            if key in keys[position]:
-                its = [leak for leak, each in explained if each.key == key][:_MOST_LEAKS]
-                samples[position, key] = _sampled(reason, its, record, alignment)
+    for position, record in zip(sorted(wanted), read(wanted) if wanted else (), strict=True):
+        leaks, alignment = leaks_of(record), Alignment(record.text, record.output or "")
+        keys = cause_keys(leaks)
+        for key in wanted[position]:
+            its = [leak for leak, each in zip(leaks, keys, strict=True) if each == key]
+            samples[position, key] = _sampled(its[:_MOST_LEAKS], record, alignment)
     return samples
 
 
-def _sampled(
-    reason: Reason, leaks: Sequence[Leak], record: Record, alignment: Alignment
-) -> Sampled:
+def _sampled(leaks: Sequence[Leak], record: Record, alignment: Alignment) -> Sampled:
     output = alignment.output
-    places = [place for leak in leaks for place in leak.in_output(alignment)]
+    places = [place for leak in leaks for place in in_output(leak, alignment)]
     start, end = places[0] if places else (None, None)
     example = CauseExample(id=record.id, pseudonym=pseudonym(record), start=start, end=end)
-    if len(output) > _LONGEST_KEPT or leaks[0].kind != "evidence":
+    if len(output) > _LONGEST_KEPT:
         return Sampled(example, "", ())
-    if reason.form:
-        words = [match.span() for match in reason.form.compiled.finditer(output)]
-    else:
-        words = [again for place in places for again in occurrences(output, output[slice(*place)])]
-    return Sampled(example, output, joined(output, words))
+    words = [again for place in places for again in occurrences(output, output[slice(*place)])]
+    return Sampled(example, output, merged(words, output))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import typer
@@ -16,21 +16,36 @@ if TYPE_CHECKING:
     from spia_eval.store.schema import RoleUsage
 
 
-def print_run(run: Run, chosen: Format, as_json: bool, verbose: bool) -> None:
+def print_run(
+    run: Run,
+    chosen: Format,
+    as_json: bool,
+    verbose: bool,
+    metrics: str | Sequence[str] | None = None,
+    *,
+    include_text: bool = True,
+) -> None:
+    from rich.console import Console
+
+    from spia_eval.report import formats, sharing, terminal
+    from spia_eval.report.sections import View
+    from spia_eval.report.tables import metric_names
+    from spia_eval.store.catalog import metrics_of
+    from spia_eval.store.folder import to_json
+
+    columns = metric_names(metrics, metrics_of(run.results))
+    summary = run.summary if include_text else sharing.without_text(run.summary)
+    records = run.records() if include_text else sharing.pseudonymous(run.summary, run.records())
     if as_json or chosen is Format.JSON:
-        typer.echo(run.to_json())
+        typer.echo(to_json(summary, indent=2))
     elif chosen is Format.TABLE:
-        from rich.console import Console
-
-        from spia_eval.report.terminal import print_summary
-
-        notes = [note for note in run.summary.notes if verbose or not was_said(note)]
-        print_summary(run.summary.model_copy(update={"notes": notes}), Console(), verbose=verbose)
+        notes = [note for note in summary.notes if verbose or not was_said(note)]
+        shown = summary.model_copy(update={"notes": notes})
+        terminal.print_summary(View(shown, verbose, not verbose, columns), Console())
     else:
-        from spia_eval.report.formats import render
-
+        named = records if chosen is Format.MARKDOWN else ()
+        text = formats.render(View(summary, verbose, False, columns, named), chosen.value)
         # A file's worth of text, so it is UTF-8 whatever the locale.
-        text = render(run.summary, chosen.value)
         typer.echo(text.encode(errors="backslashreplace"), nl=not text.endswith("\n"))
 
 

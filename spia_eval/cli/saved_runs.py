@@ -18,7 +18,7 @@ Chart = Annotated[
 ]
 
 
-@o.with_options("baseline", "seed")
+@o.with_options("baseline", "seed", "published", "metrics")
 def compare(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
     html: Html = None,
@@ -31,14 +31,16 @@ def compare(
     """Put saved runs in one table, with paired tests."""
     from spia_eval.api import run_result
 
+    metrics = options.pop("metrics")
     compared = run_result.compare(runs, **options)
     if html:
         compared.write_report(_html_file(html), include_text=False)
     if chart:
         compared.write_chart(chart)
-    print_run(compared, output_format, as_json, verbose)
+    print_run(compared, output_format, as_json, verbose, metrics)
 
 
+@o.with_options("published", "metrics")
 def report(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     html: Html = None,
@@ -47,30 +49,31 @@ def report(
     ] = False,
     chart: Chart = None,
     findings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write one leak a row, as .parquet.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write one leak a row: .parquet, .csv or .jsonl."),
     ] = None,
     as_json: o.Json = False,
     output_format: o.OutputFormat = o.Format.TABLE,
     verbose: o.Verbose = False,
+    **options: Any,
 ) -> None:
     """Show a saved run again, and write its HTML report."""
-    from spia_eval.api.run_result import Run, load_run
-    from spia_eval.report.sharing import without_text
+    from spia_eval.api.run_result import load_run
     from spia_eval.store.folder import REPORT_FILE
 
     saved = load_run(run)
+    saved.summary.published |= options["published"]
     folder = run if run.is_dir() else run.parent
     target = (
         _html_file(html) if html else folder / ("report-no-text.html" if no_text else REPORT_FILE)
     )
-    if html or no_text or not target.exists():
+    if html or no_text or options["published"] or not target.exists():
         saved.write_report(target, include_text=not no_text)
     if chart:
         saved.write_chart(chart)
     if findings:
         saved.write_findings(findings, include_text=not no_text)
-    shown = Run(without_text(saved.summary), None) if no_text else saved
-    print_run(shown, output_format, as_json, verbose)
+    print_run(saved, output_format, as_json, verbose, options["metrics"], include_text=not no_text)
     say(f"\nReport: {target}")
 
 

@@ -1,7 +1,7 @@
 """The shape in which every evaluator gives its leaks, and the plain words for them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from spia_eval.documents import Span
@@ -120,13 +120,16 @@ def quotation_of(finding: Findings, output: str) -> str:
 
 
 def merged(mentions: Iterable[tuple[object, Leak]]) -> Iterable[Leak]:
-    """One leak for each identifier, from its mentions, which come with what they share."""
+    """One leak for each identifier, as grave as its gravest mention.
+
+    Each mention comes with what it shares with the others of its identifier.
+    """
     leaks: dict[object, Leak] = {}
     for identifier, mention in mentions:
-        leak = leaks.setdefault((mention.kind, identifier), mention)
+        leak = leaks.setdefault(identifier, mention)
         if leak is not mention:
             leak.stretches += mention.stretches
             leak.places += mention.places
-            if mention.share > leak.share:
-                leak.share, leak.state, leak.value = mention.share, mention.state, mention.value
+            if mention.harm > leak.harm:
+                leaks[identifier] = replace(mention, stretches=leak.stretches, places=leak.places)
     return leaks.values()

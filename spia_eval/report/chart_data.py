@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from spia_eval.causes.names import identifier_name
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.report.decisions import verdict_of
 from spia_eval.report.escaping import one_line
 from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.links import documents_link
+from spia_eval.report.published import CAUTION, published_on
 from spia_eval.report.tables import method_name
 from spia_eval.report.topics import is_voided, slice_name, value_of
 from spia_eval.stats.frontier import PRIVACY_AXES, UTILITY_AXES
@@ -31,10 +32,12 @@ _LONGEST_NAME = 36
 
 
 @dataclass(frozen=True)
-class Point:
+class ChartPoint:
     x: Position
     y: Position
     voided: bool
+    # Where its series has several.
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Series:
     name: str
     # A method has the same style in every chart. None is for what is no method.
     style: int | None
-    points: list[Point]
+    points: list[ChartPoint]
     reference: bool = False
 
 
@@ -60,7 +63,7 @@ class Chart:
     levels: list[tuple[str, float]] = field(default_factory=list)
     frontier: list[tuple[float, float]] = field(default_factory=list)
     # The steps of each sweep in their order, with the style of its first.
-    sweeps: list[tuple[int | None, list[tuple[float, float]]]] = field(default_factory=list)
+    sweeps: list[tuple[int, list[tuple[float, float]]]] = field(default_factory=list)
     x_from: float = 0
     legend: bool = True
 
@@ -92,7 +95,7 @@ class Charts:
         series = self._scatter(group, utility, privacy) if privacy and utility else []
         if not series or not privacy or not utility:
             return None
-        verdict = verdict_of(self._summary, group)
+        verdict = group.verdict
         names = verdict.frontier if verdict else [name for f in frontiers[:1] for name in f.methods]
         unbeaten = set(map(self._methods.index, names))
         points = [
@@ -123,15 +126,6 @@ class Charts:
             sweeps=self._sweeps(group, series),
         )
 
-    def by_attribute(self, group: ResultGroup) -> Chart | None:
-        return self._by_filter(group, "attribute")
-
-    def by_identifier(self, group: ResultGroup) -> Chart | None:
-        return self._by_filter(group, "identifier")
-
-    def target_against_others(self, group: ResultGroup) -> Chart | None:
-        return self._slices(group, "cpr", "role")
-
     def controls(self, group: ResultGroup) -> Chart | None:
         def control(metric: str) -> list[tuple[str, int | None, Result, str]]:
             # The controls do not depend on the method, unless some of its documents failed.
@@ -154,61 +148,78 @@ class Charts:
         references = {self._style(result) for result in group.results if is_reference(result)}
         series = [
             Series(
-                _short(name), style, [Point(position, (row, row, row), voided)], style in references
+                _short(name),
+                style,
+                [ChartPoint(position, (row, row, row), voided)],
+                style in references,
             )
             for row, (name, style, position, voided) in enumerate(rows)
         ]
         names = [one.name for one in series]
         return Chart(_short(group.title), _axis("cpr"), series, rows=names, legend=False)
 
-    def for_each_dataset(
-        self, chart: Callable[["Charts", ResultGroup], Chart | None]
-    ) -> list[Chart]:
-        return [made for group in self.groups if (made := chart(self, group))]
+    def illustrations(self) -> list[tuple[str, str, list[Chart]]]:
+        """Each one's title and caption, with a chart for every dataset that has its figures."""
+        found = []
+        for title, (chart_of, caption) in _ILLUSTRATIONS.items():
+            if charts := [chart for group in self.groups if (chart := chart_of(self, group))]:
+                cited = any(point.name for c in charts for s in c.series for point in s.points)
+                found.append((title, caption + f" {CAUTION}" * cited, charts))
+        return found
 
-    def _by_filter(self, group: ResultGroup, name: str) -> Chart | None:
+    def by_filter(self, group: ResultGroup, name: str) -> Chart | None:
         """Of the metrics that are given by it, the first to decide, or else the fullest."""
         charts = [
             (metric.privacy_axis or 9, -len(chart.rows), number, chart)
             for number, metric in enumerate(METRICS.values())
             for dimension in metric.slices
             if metric.watched and _FILTERS.get(dimension) == name
-            if (chart := self._slices(group, metric.name, dimension))
+            if (chart := self.slices(group, metric.name, dimension))
         ]
         return min(charts)[-1] if charts else None
 
     def _sweeps(
         self, group: ResultGroup, series: list[Series]
-    ) -> list[tuple[int | None, list[tuple[float, float]]]]:
+    ) -> list[tuple[int, list[tuple[float, float]]]]:
         sweep_of = {
             self._style(result): result.settings.get("method_sweep") for result in group.results
         }
         steps: dict[str, list[Series]] = {}
         for one in series:
-            if one.style is not None and (sweep := sweep_of[one.style]):
+            if one.style is not None and (sweep := sweep_of.get(one.style)):
                 steps.setdefault(sweep, []).append(one)
         return [
-            (each[0].style, [(point.x[0], point.y[0]) for one in each for point in one.points])
+            (each[0].style or 0, [(point.x[0], point.y[0]) for one in each for point in one.points])
             for each in steps.values()
         ]
 
     def _style(self, result: Result) -> int:
         return self._methods.index(result.method)
 
-    def _series(self, result: Result, points: list[Point]) -> Series:
+    def _series(self, result: Result, points: list[ChartPoint]) -> Series:
         return Series(
             _short(method_name(result)), self._style(result), points, is_reference(result)
         )
 
     def _scatter(self, group: ResultGroup, across: str, up: str) -> list[Series]:
-        return [
-            self._series(result, [Point(x, y, is_voided(result, across) or is_voided(result, up))])
-            for result in group.results
-            if (x := _position(result.metrics.get(across)))
-            and (y := _position(result.metrics.get(up)))
+        own = [
+            self._series(r, [ChartPoint(x, y, is_voided(r, across) or is_voided(r, up))])
+            for r in group.results
+            if (x := _position(r.metrics.get(across))) and (y := _position(r.metrics.get(up)))
+        ]
+        published: dict[str, list[ChartPoint]] = {}
+        for row in published_on(group.results[0].dataset, self._summary) if own else ():
+            if {across, up} <= row.figures.keys():
+                point = ChartPoint(
+                    (row.figures[across],) * 3, (row.figures[up],) * 3, False, row.name
+                )
+                published.setdefault(row.method, []).append(point)
+        return own + [
+            Series(f"{method} (published, another adversary)", style, points, reference=True)
+            for style, (method, points) in enumerate(published.items(), len(self._methods))
         ]
 
-    def _slices(self, group: ResultGroup, metric: str, dimension: str) -> Chart | None:
+    def slices(self, group: ResultGroup, metric: str, dimension: str) -> Chart | None:
         sliced = [
             (result, slices)
             for result in group.results
@@ -228,16 +239,51 @@ class Charts:
         for number, (result, slices) in enumerate(sliced):
             shift = ((number + 0.5) / len(sliced) - 0.5) * 0.8
             points = [
-                Point(position, (row + shift,) * 3, is_voided(result, metric))
+                ChartPoint(position, (row + shift,) * 3, is_voided(result, metric))
                 for row, name in enumerate(rows)
                 if (position := _position(slices.get(name)))
             ]
             series.append(self._series(result, points))
-        names = [f"{_short(slice_name(name))} ({sizes[name]:,.0f})" for name in rows]
+        names = [f"{_short(slice_name(name))} (of {sizes[name]:,.0f})" for name in rows]
         part = f" (the {len(rows)} commonest)" if len(rows) < len(sizes) else ""
         dataset, by = group.results[0].dataset, self._linked and _FILTERS.get(dimension)
-        links = [documents_link(dataset=dataset, **{by: name}) for name in rows] if by else []
+        values = map(identifier_name, rows) if by == "identifier" else rows
+        links = [documents_link(dataset=dataset, **{by: value}) for value in values] if by else []
         return Chart(_short(group.title) + part, _axis(metric), series, rows=names, links=links)
+
+
+_ILLUSTRATIONS: dict[str, tuple[Callable[[Charts, ResultGroup], Chart | None], str]] = {
+    "Privacy against utility": (
+        Charts.privacy_against_utility,
+        "Up is more private, and right keeps more of the text. Bars are 95% intervals. A grey "
+        "line joins the usable methods that no other beats on both, and a dashed one the steps "
+        "of a sweep. Reference lines are grey.",
+    ),
+    "Masking against protection": (
+        Charts.recall_against_cpr,
+        "Right means that more of the marked words were masked; up, that less can be inferred. "
+        "A method low on the right hides the words and still gives the people away.",
+    ),
+    "Protection by attribute": (
+        lambda charts, group: charts.by_filter(group, "attribute"),
+        "Left means more exposed. What an adversary cannot read even in the original lies on the "
+        "right too. In brackets: how many facts the originals hold.",
+    ),
+    "Masking by kind of identifier": (
+        lambda charts, group: charts.by_filter(group, "identifier"),
+        "Left means that more of that kind is readable. In brackets: how many the originals hold.",
+    ),
+    "The main person against the others": (
+        lambda charts, group: charts.slices(group, "cpr", "role"),
+        "A text is usually about its author or applicant, but it names other people too.",
+    ),
+    "How strong is the adversary?": (
+        Charts.controls,
+        "Chance is what it scores by reading the wrong document. Untouched text, which takes "
+        "labels to measure, is what it scores with no anonymizer in its way. The further apart "
+        "they lie, the more a method's place between them means.",
+    ),
+}
 
 
 def _position(estimate: Estimate | None) -> Position | None:

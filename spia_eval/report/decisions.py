@@ -1,39 +1,37 @@
 """Each dataset's verdict in plain words. Every figure in it is better when higher."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.names import in_sentence, listed
+from spia_eval.datasets import NAMED
 from spia_eval.evaluators.base import Metric
 from spia_eval.report.groups import ResultGroup, groups_of, is_audit
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted, p_value, percent
 from spia_eval.report.topics import Part, is_voided, measured, parts_of, plain_title, value_of
-from spia_eval.stats.verdicts import is_reference
+from spia_eval.stats.verdicts import LEAST, is_reference
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Difference, Result, RunSummary, Verdict
 
 _MOST_COLUMNS = 5
-# A finding -> its topic, what its documents did, and whether the terminal says so elsewhere.
+# Where every method leaves a direct identifier in this share of the documents, that is said first.
+_UNSAFE = 0.05
+# An outcome -> its topic, and what its documents did.
 _STILL_OPEN = {
-    "direct": ("Still leaks", "kept a direct identifier", False),
-    "scanned": ("Still leaks", "kept a direct identifier", False),
-    "cue": ("Still leaks", "kept cues that together may reveal an attribute", False),
-    "sensitive": ("Sensitive", "kept a sensitive fact", True),
-    "singled_out": ("Singled out", "singled somebody out", True),
-    "failed": ("Failed", "failed, and may have leaked in full", False),
-    "unchecked": ("Unchecked", "could not be fully checked", False),
+    **{name: ("Still leaks", kind.outcome) for name, kind in KINDS.items() if kind.outcome},
+    "failed": ("Failed", "failed, and may have leaked in full"),
+    "unchecked": ("Unchecked", "could not be fully checked"),
 }
 
 
 @dataclass(frozen=True)
-class Point:
+class Statement:
     topic: str
     words: str
     alarming: bool = False
     link: str = ""
-    # The terminal's table or warnings say so too.
-    repeated: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,38 +57,73 @@ class Decision:
     headline: str
     # The first in its ranking.
     leader: Result
-    points: list[Point]
+    statements: list[Statement]
     metrics: list[Metric]
     standings: list[Standing]
 
 
 def decisions(summary: RunSummary) -> list[Decision]:
-    return [_decision(group, verdict_of(summary, group)) for group in groups_of(summary)]
+    return list(map(_decision, groups_of(summary)))
 
 
-def verdict_of(summary: RunSummary, group: ResultGroup) -> Verdict | None:
-    """None for a run that was saved before there were verdicts."""
-    methods = {result.method for result in group.results}
-    for verdict in summary.comparison.verdicts:
-        judged = {*verdict.ranking, *verdict.unranked, *verdict.references}
-        if verdict.dataset == group.results[0].dataset and judged == methods:
-            return verdict
-    return None
+def in_a_line(summary: RunSummary) -> list[str]:
+    """What goes above the verdicts: which method is best overall, and whether any will do."""
+    groups = groups_of(summary)
+    verdicts = {group.title: group.verdict for group in groups if group.verdict}
+    judged = {m for verdict in verdicts.values() for m in (*verdict.ranking, *verdict.unranked)}
+    overall = [_overall(verdicts)] if len(verdicts) > 1 and len(judged) > 1 else []
+    return overall + _unsafe(groups)
 
 
-def best_first(group: ResultGroup, verdict: Verdict | None) -> list[Result]:
-    ranked = list(verdict.ranking) if verdict else []
-    return sorted(
-        group.results,
-        key=lambda r: (
-            is_reference(r),
-            ranked.index(r.method) if r.method in ranked else len(ranked),
-        ),
+def _overall(verdicts: Mapping[str, Verdict]) -> str:
+    firsts = {title: [v.best, *v.tied_with] if v.best else [] for title, v in verdicts.items()}
+    always = [m for m in next(iter(firsts.values())) if all(m in each for each in firsts.values())]
+    if not any(firsts.values()):
+        return "No method can be recommended on any dataset."
+    if len(always) == 1:
+        places = (f"{'tied for ' * (len(m) > 1)}first on {title}" for title, m in firsts.items())
+        return f"{always[0]} is best overall: {listed(list(places))}."
+    if always:
+        chosen = {verdict.best for verdict in verdicts.values()}
+        tie = f"Overall, {listed(always)} cannot be told apart on protection"
+        return (
+            f"{tie}."
+            if len(chosen) > 1
+            else f"{tie}; {chosen.pop()} is the choice on each dataset."
+        )
+    each = (
+        f"{' or '.join(m) or 'no method'} on {title}{_what_is(title)}"
+        for title, m in firsts.items()
     )
+    return f"Which method is best depends on the dataset: {'; '.join(each)}."
 
 
-def _decision(group: ResultGroup, verdict: Verdict | None) -> Decision:
-    results, known = best_first(group, verdict), metrics_of(group.results)
+def _unsafe(groups: Sequence[ResultGroup]) -> list[str]:
+    shares = []
+    for group in groups:
+        usable = [r for r in group.results if not is_reference(r)]
+        verdict = group.verdict
+        usable = [r for r in usable if verdict and r.method in verdict.ranking] or usable
+        least = min((r.documents_with.get("identified", 0) for r in usable), default=0)
+        if least and least >= _UNSAFE * usable[0].documents:
+            shares.append(
+                f"{least:,} of {counted(usable[0].documents, 'document')} of {group.title}"
+            )
+    said = (
+        "No usable method here is safe enough to release these texts as they are: a direct "
+        f"identifier is left in at least {listed(shares)}."
+    )
+    return [said] * bool(shares)
+
+
+def _what_is(dataset: str) -> str:
+    """A named dataset's description in brackets, without its size and labels."""
+    words = NAMED[dataset].description.partition(", ")[0] if dataset in NAMED else ""
+    return f" ({words.lstrip('0123456789, ')})" * bool(words)
+
+
+def _decision(group: ResultGroup) -> Decision:
+    results, known, verdict = group.best_first(), metrics_of(group.results), group.verdict
     metrics = _columns(results, verdict)
     standings = [
         Standing(
@@ -101,10 +134,10 @@ def _decision(group: ResultGroup, verdict: Verdict | None) -> Decision:
         )
         for result in results
     ]
-    points = list(_points(results, verdict, known))
-    return Decision(
-        group.title_and_size, _headline(results, verdict), results[0], points, metrics, standings
-    )
+    statements = list(_statements(results, verdict, known))
+    first, headline = results[0], _headline(results, verdict)
+    about = group.title_and_size + _what_is(first.dataset) * (not is_audit(first))
+    return Decision(about, headline, first, statements, metrics, standings)
 
 
 def _columns(results: list[Result], verdict: Verdict | None) -> list[Metric]:
@@ -112,7 +145,11 @@ def _columns(results: list[Result], verdict: Verdict | None) -> list[Metric]:
     having = [m for m in measured(results) if not m.control and not m.lower_is_better]
     deciding = verdict.metric if verdict else None
     privacy = sorted(
-        (m for m in having if not m.utility_axis and (m.shortfall or m.name == deciding)),
+        (
+            m
+            for m in having
+            if m.name == deciding or (m.shortfall and (m.watched or m.privacy_axis))
+        ),
         key=lambda m: (m.name != deciding, m.privacy_axis or 9),
     )
     costs = _costs(results, verdict)
@@ -120,13 +157,14 @@ def _columns(results: list[Result], verdict: Verdict | None) -> list[Metric]:
 
 
 def _costs(results: list[Result], verdict: Verdict | None) -> list[Metric]:
-    """One for each evaluator that measures what is kept."""
+    """One for each evaluator that measures what is kept, and whatever else rules a method out."""
     chosen = verdict.utility_metric if verdict else None
     costs: dict[str, Metric] = {}
     for metric in sorted(measured(results), key=lambda m: (m.name != chosen, m.utility_axis)):
         if metric.utility_axis:
             costs.setdefault(metric.evaluator, metric)
-    return list(costs.values())
+    floors = (metric for metric in measured(results) if metric.name in LEAST)
+    return list(dict.fromkeys([*costs.values(), *floors]))
 
 
 def _score(result: Result, metric: Metric) -> Score | None:
@@ -154,33 +192,35 @@ def _headline(results: list[Result], verdict: Verdict | None) -> str:
             "No method can be recommended" if verdict.unranked else "Only reference lines were run"
         )
     if verdict.tied_with:
-        return f"{listed([verdict.best, *verdict.tied_with])} cannot be told apart"
+        tie = f"{listed([verdict.best, *verdict.tied_with])} cannot be told apart on protection"
+        kept = {r.method: value_of(r, verdict.utility_metric or "") or 0 for r in results}
+        keeps_more = all(kept[verdict.best] > kept[other] for other in verdict.tied_with)
+        return tie + f"; {verdict.best} keeps more of the text" * keeps_more
     if len(verdict.ranking) > 1:
-        return f"{verdict.best} protects most"
+        return f"{verdict.best} protects most{' of the usable methods' * bool(verdict.unranked)}"
     metric = metrics_of(results)[verdict.metric or ""]
     words = in_sentence(plain_title(metric))
     return f"{verdict.best} scores {percent(verdict.ranking[verdict.best])} on {words}"
 
 
-def _points(
+def _statements(
     results: list[Result], verdict: Verdict | None, known: Mapping[str, Metric]
-) -> Iterator[Point]:
+) -> Iterator[Statement]:
     first = results[0]
     metric = known.get(verdict.metric or "") if verdict else None
     if verdict and verdict.best and metric:
         yield _protection(first, verdict, metric)
         if len(verdict.ranking) > 1:
-            yield Point("Lead", _lead(verdict, list(verdict.ranking)[1]))
-        for utility in _costs(results, verdict):
-            yield from _cost(results[: min(len(verdict.ranking), 2)], utility)
+            yield _lead(verdict, list(verdict.ranking)[1], metric)
+        yield _cost(results[: min(len(verdict.ranking), 2)], _costs(results, verdict))
     for method, why in verdict.unranked.items() if verdict else ():
-        yield Point("Not ranked", f"{method}: {why}.", alarming=True)
+        yield Statement("Not ranked", f"{method}: {why}.", alarming=True)
     yield from _still_open(first, named=len(results) > 1)
     if metric and value_of(first, metric.name) is not None:
         yield _trust(first, metric)
 
 
-def _protection(best: Result, verdict: Verdict, metric: Metric) -> Point:
+def _protection(best: Result, verdict: Verdict, metric: Metric) -> Statement:
     ranked, reported = verdict.ranking[best.method], value_of(best, metric.name) or 0
     words = f"{plain_title(metric)}: {percent(reported)}"
     if (untouched := value_of(best, metric.on_original)) is not None:
@@ -188,17 +228,22 @@ def _protection(best: Result, verdict: Verdict, metric: Metric) -> Point:
     if percent(ranked) != percent(reported):
         words += f"; {percent(ranked)} with failed and unchecked documents counted as leaked"
     useless = ranked <= (untouched or 0)
-    return Point("Protection", f"{words}.{' That is no gain.' * useless}", alarming=useless)
+    return Statement("Protection", f"{words}.{' That is no gain.' * useless}", alarming=useless)
 
 
-def _lead(verdict: Verdict, rival: str) -> str:
+def _lead(verdict: Verdict, rival: str, metric: Metric) -> Statement:
     lead = next((each for each in verdict.leads if each.baseline == rival), None)
     if lead is None:
-        return f"Its lead over {rival} could not be tested."
+        return Statement(
+            "Tie", f"{verdict.best} and {rival} could not be tested against each other."
+        )
     size = f"{_in_points(lead)}, {p_value(lead.p_holm)}"
     if rival in verdict.tied_with:
-        return f"{verdict.best} leads {rival}, but that may be chance: {size}."
-    return f"Its lead over {rival} is real: {size}."
+        return Statement(
+            "Tie", f"The gap between {verdict.best} and {rival} may be chance: {size}."
+        )
+    scope = "with this adversary" if metric.on_original else "on this figure"
+    return Statement("Lead", f"Its lead over {rival} is real {scope}: {size}.")
 
 
 def _in_points(lead: Difference) -> str:
@@ -207,34 +252,38 @@ def _in_points(lead: Difference) -> str:
     return f"{value} points ({low} to {high})"
 
 
-def _cost(leaders: list[Result], utility: Metric) -> Iterator[Point]:
-    kept = [(r.method, v) for r in leaders if (v := value_of(r, utility.name)) is not None]
-    shares = [percent(v) + f" with {method}" * (len(leaders) > 1) for method, v in kept]
-    if shares:
-        yield Point("Cost", f"{plain_title(utility)}: {', '.join(shares)}.")
+def _cost(leaders: list[Result], costs: list[Metric]) -> Statement:
+    said = []
+    for metric in costs:
+        kept = [(r.method, v) for r in leaders if (v := value_of(r, metric.name)) is not None]
+        shares = [percent(v) + f" with {method}" * (len(leaders) > 1) for method, v in kept]
+        said += [f"{plain_title(metric)}: {', '.join(shares)}."] * bool(shares)
+    return Statement("Cost", " ".join(said) or "What it costs in meaning was not measured.")
 
 
-def _still_open(result: Result, *, named: bool) -> Iterator[Point]:
+def _still_open(result: Result, *, named: bool) -> Iterator[Statement]:
     counts = {**result.documents_with, "failed": result.failed}
     whose, of_all = f"With {result.method}, " * named, f"of {counted(result.documents, 'document')}"
-    for finding, (topic, words, repeated) in _STILL_OPEN.items():
+    for finding, (topic, words) in _STILL_OPEN.items():
         if number := counts.get(finding):
             link = documents_link(dataset=result.dataset, method=result.method, finding=finding)
-            yield Point(topic, f"{whose}{number:,} {of_all} {words}.", True, link, repeated)
+            yield Statement(topic, f"{whose}{number:,} {of_all} {words}.", True, link)
 
 
-def _trust(result: Result, metric: Metric) -> Point:
+def _trust(result: Result, metric: Metric) -> Statement:
     if not metric.on_original:
-        return Point("Trust", "No adversary decided this. What is masked may still be inferred.")
+        return Statement(
+            "Trust", "No adversary decided this. What is masked may still be inferred."
+        )
     who = f"The adversary ({result.settings.get('adversary', 'unnamed')})"
     if is_voided(result, metric.name):
-        return Point("Trust", f"{who} cannot be trusted here: see the warnings.", alarming=True)
+        return Statement("Trust", f"{who} cannot be trusted here: see the warnings.", alarming=True)
     recovered, missed = value_of(result, metric.strength), value_of(result, metric.on_original)
     if recovered is None and missed is not None:
         recovered = 1 - missed
     if recovered is None or is_audit(result):
-        return Point("Trust", f"{who} is of unknown strength here.")
+        return Statement("Trust", f"{who} is of unknown strength here.")
     chance = value_of(result, metric.by_chance)
     guessing = "" if chance is None else f", and {percent(1 - chance)} by guessing"
     words = f"{who} recovers {percent(recovered)} from untouched text{guessing}."
-    return Point("Trust", words)
+    return Statement("Trust", words)

@@ -1,178 +1,142 @@
-"""Draws charts for files, with matplotlib. Import it only when there is something to draw.
+"""The one chart drawer. It gives strokes and labels, which the page and the files only copy."""
 
-Margins are worked out from the labels, since matplotlib's own layout draws everything twice.
-"""
-
-import io
 import math
-import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from rich.cells import cell_len
 
 from spia_eval.report.chart_data import Chart, Series
+from spia_eval.report.numbers import figure
 
+Pixel = tuple[float, float]
+
+WIDTH = 440
+_TOP, _BOTTOM, _RIGHT = 26, 42, WIDTH - 12
+_LETTER, _LEGEND_LINE = 6.4, 18
 # Okabe and Ito's colours, which stay apart for colour-blind readers; the shapes do so in grey.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222")
-_SHAPES = ("o", "s", "^", "D", "v", "P", "X", "<")
-_GREY = "#666666"
-_FAINT = "#e6e6e6"
-_STYLE: dict[Any, Any] = {
-    "font.size": 8.5,
-    "text.parse_math": False,
-    "text.color": "#222222",
-    "axes.edgecolor": "#999999",
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "xtick.major.size": 0,
-    "ytick.major.size": 0,
-    "svg.hashsalt": "spia-eval",
-    "pdf.fonttype": 42,
-}
-_NO_DATES: dict[str, dict[str, None]] = {
-    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
-    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
-    "png": {"Software": None},
-}
-# Inches.
-_WIDTH = 4.6
-_TOP, _BOTTOM, _RIGHT = 0.3, 0.48, 0.15
-_LETTER, _LEGEND_LINE = 0.068, 0.19
+# Colours that have a name follow the page's theme.
+_COLOURS = ("#0a7cc0", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "ink")
+# Regular polygons: the number of corners, and the angle of the first.
+_SHAPES = ((12, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90), (3, 180), (3, 0))
 
 
-def draw(grid: Sequence[Sequence[Chart]], format: str) -> bytes:
-    """Rows of charts as one picture."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        # The user's own settings would change the picture, or send labels through TeX.
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
-        picture = io.BytesIO()
-        _figure(grid).savefig(picture, format=format, dpi=200, metadata=_NO_DATES[format])
-    return picture.getvalue()
+class Stroke(NamedTuple):
+    points: Sequence[Pixel]
+    colour: str
+    width: float = 1.3
+    dashed: bool = False
+    # With one, it is a closed shape.
+    fill: str = ""
+    tooltip: str = ""
 
 
-def _figure(grid: Sequence[Sequence[Chart]]) -> Figure:
-    keyed = {s.name: s for row in grid for chart in row if chart.legend for s in chart.series}
-    handles = [Line2D([], [], **_marker(series)) for series in keyed.values()]
-    # matplotlib hides a label that starts with an underscore.
-    labels = [f" {name}" for name in keyed]
-    if any(p.voided for row in grid for chart in row for s in chart.series for p in s.points):
-        handles.append(Line2D([], [], **_marker(Series("", None, []), voided=True)))
-        labels.append(" hollow: voided")
-    width = _WIDTH * max(map(len, grid))
-    entry = 0.4 + _LETTER * max(map(len, labels), default=0)
-    per_line = max(1, int(width / entry))
-    legend_height = _LEGEND_LINE * math.ceil(len(labels) / per_line) + 0.05
-    heights = [max(map(_height, row)) for row in grid]
-    height = sum(heights) + legend_height
-    figure = Figure((width, height))
-    for number, row in enumerate(grid):
-        bottom = height - sum(heights[: number + 1]) + _BOTTOM
-        for column, chart in enumerate(row):
-            left = 0.15 + _LETTER * max(map(len, chart.rows)) if chart.rows else 0.55
-            box = (
-                (column * _WIDTH + left) / width,
-                bottom / height,
-                (_WIDTH - left - _RIGHT) / width,
-                (heights[number] - _TOP - _BOTTOM) / height,
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    anchor: str = "start"
+    colour: str = "ink"
+    bold: bool = False
+    upright: bool = False
+    link: str = ""
+
+
+class Picture:
+    """In pixels from the top left."""
+
+    def __init__(self, chart: Chart) -> None:
+        self.chart, self.width = chart, WIDTH
+        self._left = min(14 + _width_of(chart.rows), WIDTH * 2 // 3) if chart.rows else 50
+        for_a_row = 13 + 7 * (len(chart.series) if chart.legend else 1)
+        self._bottom = _TOP + (for_a_row * len(chart.rows) or 240)
+        self.strokes: list[Stroke] = []
+        self.labels = [Label(self._left, 14, chart.title, bold=True)]
+        self._axes()
+        self._guides()
+        # What is there to be measured against lies under the methods.
+        for series in sorted(chart.series, key=lambda each: not each.reference):
+            self._series(series)
+        self.height = self._legend()
+
+    def _x(self, value: float) -> float:
+        share = (value - self.chart.x_from) / (1 - self.chart.x_from)
+        return round(self._left + (_RIGHT - self._left) * (share + 0.03) / 1.06, 1)
+
+    def _y(self, value: float) -> float:
+        rows = len(self.chart.rows)
+        down = (value + 0.5) / rows if rows else (1.03 - value) / 1.06
+        return round(_TOP + (self._bottom - _TOP) * down, 1)
+
+    def _across(self, value: float) -> list[Pixel]:
+        return [(self._left, self._y(value)), (_RIGHT, self._y(value))]
+
+    def _axes(self) -> None:
+        chart, left, bottom = self.chart, self._left, self._bottom
+        for tick in chart.x_ticks:
+            self.strokes.append(Stroke([(self._x(tick), y) for y in (_TOP, bottom)], "rule", 0.6))
+            self.labels.append(Label(self._x(tick), bottom + 15, f"{tick:.1f}", "middle"))
+        self.labels.append(Label((left + _RIGHT) / 2, bottom + 32, chart.x_label, "middle"))
+        ticks = dict(enumerate(chart.rows)) or {n / 5: f"{n / 5:.1f}" for n in range(6)}
+        for number, (tick, name) in enumerate(ticks.items()):
+            link = chart.links[number] if chart.links else ""
+            self.labels.append(Label(left - 6, self._y(tick) + 4, name, "end", link=link))
+            self.strokes.append(Stroke(self._across(tick + 0.5 * bool(chart.rows)), "rule", 0.6))
+        if chart.y_label:
+            self.labels.append(
+                Label(16, (_TOP + bottom) / 2, chart.y_label, "middle", upright=True)
             )
-            _plot(figure.add_axes(box), chart)
-    if labels:
-        figure.legend(
-            handles,
-            labels,
-            loc="lower center",
-            ncols=per_line,
-            frameon=False,
-            handletextpad=0,
-            columnspacing=1.2,
-            borderaxespad=0,
-        )
-    return figure
 
+    def _guides(self) -> None:
+        for number, (name, level) in enumerate(self.chart.levels):
+            self.strokes.append(Stroke(self._across(level), "quiet", 0.8, dashed=True))
+            x, y = self._left + 24 + 100 * number, self._y(level) + (-4 if level < 0.05 else 12)
+            self.labels.append(Label(x, y, name, colour="quiet"))
+        joined = [(_COLOURS[style % len(_COLOURS)], steps) for style, steps in self.chart.sweeps]
+        for colour, points in (("unseen", self.chart.frontier), *joined):
+            pixels = [(self._x(x), self._y(y)) for x, y in points]
+            self.strokes += [Stroke(pixels, colour, dashed=colour != "unseen")] * bool(pixels[1:])
 
-def _height(chart: Chart) -> float:
-    if not chart.rows:
-        return 3.3
-    per_row = len(chart.series) if chart.legend else 1
-    return _TOP + _BOTTOM + len(chart.rows) * (0.14 + 0.075 * per_row)
+    def _series(self, series: Series) -> None:
+        for point in series.points:
+            (x, *across), (y, *up) = map(self._x, point.x), map(self._y, point.y)
+            for interval in ([(end, y) for end in across], [(x, end) for end in up]):
+                self.strokes += [Stroke(interval, _colour(series))] * (interval[0] != interval[1])
+            values = [point.x[0]] if self.chart.rows else [point.x[0], point.y[0]]
+            tooltip = f"{point.name or series.name}: {', '.join(map(figure, values))}"
+            self.strokes.append(_marker(series, x, y, hollow=point.voided, tooltip=tooltip))
 
-
-def _plot(axes: Axes, chart: Chart) -> None:
-    axes.set_title(chart.title, loc="left", y=1, pad=6, fontsize=9, fontweight="bold")
-    axes.set_xlabel(chart.x_label)
-    margin = 0.03 * (1 - chart.x_from)
-    axes.set_xlim(chart.x_from - margin, 1 + margin)
-    axes.set_xticks(chart.x_ticks)
-    axes.set_axisbelow(True)
-    axes.grid(axis="x" if chart.rows else "both", color=_FAINT, linewidth=0.6)
-    if chart.rows:
-        _label_rows(axes, chart)
-    else:
-        axes.set_ylabel(chart.y_label)
-        axes.set_ylim(-0.03, 1.03)
-        axes.set_yticks([fifth / 5 for fifth in range(6)])
-    close = len(chart.levels) > 1 and abs(chart.levels[0][1] - chart.levels[1][1]) < 0.08
-    for number, (name, level) in enumerate(reversed(chart.levels)):
-        axes.axhline(level, color=_GREY, linewidth=0.7, linestyle=(0, (4, 3)))
-        x, y = 0.07 + 0.18 * number * close, level + (0.015 if level < 0.05 else -0.05)
-        axes.text(x, y, name, color=_GREY, fontsize=7.5, transform=axes.get_yaxis_transform())
-    if len(chart.frontier) > 1:
-        axes.plot(*zip(*chart.frontier, strict=True), color="#bbbbbb", linewidth=1.2)
-    for style, steps in chart.sweeps:
-        colour = _colour(Series("", style, []))
-        axes.plot(*zip(*steps, strict=True), color=colour, linewidth=1.2, linestyle=":")
-    for series in chart.series:
-        _plot_series(axes, series, small=bool(chart.rows))
-
-
-def _label_rows(axes: Axes, chart: Chart) -> None:
-    axes.set_ylim(len(chart.rows) - 0.5, -0.5)
-    axes.set_yticks([])
-    axes.spines["left"].set_visible(False)
-    beside = axes.get_yaxis_transform()
-    for row, name in enumerate(chart.rows):
-        axes.text(-0.02, row, name, ha="right", va="center_baseline", transform=beside)
-    if chart.legend and len(chart.series) > 1:
-        between = [row + 0.5 for row in range(len(chart.rows) - 1)]
-        axes.hlines(between, 0, 1, transform=beside, color=_FAINT, linewidth=0.6)
-
-
-def _plot_series(axes: Axes, series: Series, *, small: bool) -> None:
-    # One broken line holds every interval of the series.
-    xs: list[float] = []
-    ys: list[float] = []
-    for point in series.points:
-        (x, x_low, x_high), (y, y_low, y_high) = point.x, point.y
-        xs += [x_low, x_high, math.nan, x, x, math.nan]
-        ys += [y, y, math.nan, y_low, y_high, math.nan]
-    axes.plot(xs, ys, color=_colour(series), linewidth=1, solid_capstyle="butt")
-    for voided in (False, True):
-        points = [point for point in series.points if point.voided == voided]
-        if points:
-            marker = _marker(series, voided=voided, size=4 if small else 5)
-            axes.plot([p.x[0] for p in points], [p.y[0] for p in points], zorder=3, **marker)
+    def _legend(self) -> float:
+        """Gives the picture's height."""
+        series = self.chart.series
+        hollow = Series("hollow: voided", None, [])
+        has_hollow = any(point.voided for one in series for point in one.points)
+        x, y = WIDTH, self._bottom + _BOTTOM + 8 - _LEGEND_LINE
+        for one in series * self.chart.legend + [hollow] * has_hollow:
+            width = 28 + _width_of([one.name])
+            if x + width > WIDTH:
+                x, y = 10, y + _LEGEND_LINE
+            self.strokes.append(_marker(one, x, y, hollow=one is hollow))
+            self.labels.append(Label(x + 9, y + 4, one.name))
+            x += width
+        return y + 12
 
 
 def _colour(series: Series) -> str:
-    return (
-        _GREY
-        if series.style is None or series.reference
-        else _COLOURS[series.style % len(_COLOURS)]
-    )
+    is_grey = series.style is None or series.reference
+    return "quiet" if is_grey else _COLOURS[(series.style or 0) % len(_COLOURS)]
 
 
-def _marker(series: Series, *, voided: bool = False, size: int = 5) -> dict[str, Any]:
-    return {
-        "linestyle": "none",
-        "marker": "d" if series.style is None else _SHAPES[series.style % len(_SHAPES)],
-        "markersize": size,
-        "markeredgecolor": _colour(series),
-        "markerfacecolor": "white" if voided else _colour(series),
-    }
+def _marker(series: Series, x: float, y: float, *, hollow: bool, tooltip: str = "") -> Stroke:
+    corners, first = _SHAPES[3 if series.style is None else series.style % len(_SHAPES)]
+    radius = 2.6 + 6 / corners
+    angles = (math.radians(first + 360 * corner / corners) for corner in range(corners))
+    points = [
+        (round(x + radius * math.cos(a), 1), round(y + radius * math.sin(a), 1)) for a in angles
+    ]
+    colour = _colour(series)
+    return Stroke(points, colour, fill="paper" if hollow else colour, tooltip=tooltip)
+
+
+def _width_of(names: Iterable[str]) -> int:
+    return round(_LETTER * max(map(cell_len, names)))

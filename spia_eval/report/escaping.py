@@ -5,7 +5,7 @@ import re
 from spia_eval.files.formulas import guard
 
 # Controls, line separators, overrides of the writing direction, and what UTF-8 or XML cannot hold.
-_ACTIVE = re.compile(
+ACTIVE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LAYOUT = str.maketrans({"\n": r"\n", "\t": r"\t"})
@@ -31,7 +31,7 @@ _LATEX = str.maketrans(
 
 def for_terminal(text: str) -> str:
     """The text with its control characters spelt out. Newlines and tabs are kept."""
-    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    return ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from spia_eval.causes.names import in_sentence
-from spia_eval.report.decisions import best_first, verdict_of
+from spia_eval.report.blocks import Remarks
 from spia_eval.report.groups import groups_of
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted, percent
@@ -12,7 +12,7 @@ from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Cause, Result, RunSummary
 
-_PLURALS = {"person": "people", "prefix": "prefixes"}
+_ADVISED = 5
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,14 @@ class Fix:
     result: Result
     cause: Cause
 
+    def __str__(self) -> str:
+        figures = "; ".join(filter(None, [self.size, self.gain]))
+        return f"{in_sentence(self.cause.title)} ({figures})"
+
     @property
     def size(self) -> str:
         cause = self.cause
-        leaks = counted(cause.leaks, cause.unit, _PLURALS.get(cause.unit))
-        return f"{leaks} in {counted(cause.documents, 'document')}"
+        return f"{counted(cause.leaks, cause.unit)} in {counted(cause.documents, 'document')}"
 
     @property
     def link(self) -> str:
@@ -72,10 +75,27 @@ def fix_lists(summary: RunSummary) -> list[FixList]:
     """Reference lines have none: nobody will mend them."""
     lists = []
     for group in groups_of(summary):
-        results = best_first(group, verdict_of(summary, group))
+        results = group.best_first()
         usable = [result for result in results if not is_reference(result)]
         for number, result in enumerate(r for r in usable or results if r.causes):
-            fixes = [Fix(result, c) for c in sorted(result.causes, key=lambda cause: -cause.harm)]
             about = f"{result.method} on {group.title}"
-            lists.append(FixList(result, about, fixes, number == 0))
+            lists.append(FixList(result, about, _fixes(result), number == 0))
     return lists
+
+
+def first_fix(result: Result) -> list[str]:
+    return [f"Fix first: {fix}." for fix in _fixes(result)[:1]]
+
+
+def advice(summary: RunSummary) -> list[Remarks]:
+    return [
+        Remarks(
+            f"What to fix first in {each.about}",
+            [f"{n}. {fix}. {fix.cause.advice}" for n, fix in enumerate(each.fixes[:_ADVISED], 1)],
+        )
+        for each in fix_lists(summary)
+    ]
+
+
+def _fixes(result: Result) -> list[Fix]:
+    return [Fix(result, cause) for cause in sorted(result.causes, key=lambda cause: -cause.harm)]

@@ -1,26 +1,51 @@
-"""A run as Markdown, CSV or LaTeX."""
+"""The report as Markdown, LaTeX or a notebook's HTML, and its figures as CSV."""
 
 import csv
 import io
 from collections.abc import Callable
+from itertools import zip_longest
+
+from markupsafe import escape
 
 from adversaries.support.errors import unknown_name
-from spia_eval.report import plain_words, remarks
-from spia_eval.report.decisions import decisions
+from spia_eval.report.blocks import Figure, FigureTable, Remarks
 from spia_eval.report.escaping import for_csv, for_latex, for_markdown, one_line
 from spia_eval.report.frame import flat_rows
-from spia_eval.report.tables import Figure, Table, difference_tables, result_tables
-from spia_eval.store.schema import RunSummary
+from spia_eval.report.sections import SECTIONS, View, blocks_of
 
 
-def render(summary: RunSummary, format: str) -> str:
+def render(view: View, format: str) -> str:
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
-    return FORMATS[format](summary)
+    return FORMATS[format](view)
 
 
-def _csv(summary: RunSummary) -> str:
-    rows = flat_rows(summary)
+def notebook_html(view: View) -> str:
+    """It has no style of its own, so that it follows the notebook's theme."""
+    parts = []
+    for block in blocks_of(view):
+        if isinstance(block, Remarks):
+            lines = "".join(f"<li>{escape(line)}</li>" for line in block.lines)
+            parts.append(f"<p><b>{escape(block.title)}</b></p><ul>{lines}</ul>")
+            continue
+        parts += ["<table><tr>", *(f"<th>{escape(each)}</th>" for each in block.headings), "</tr>"]
+        for row in block.rows:
+            cells = [row.dataset, row.method, *map(_plain_figure, row.figures)]
+            parts += ["<tr>", *(f"<td>{escape(cell)}</td>" for cell in cells), "</tr>"]
+        parts.append(f"</table><p>{escape(block.full_caption)}</p>")
+    # The class keeps Jupyter from reading the text between two dollar signs as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _plain_figure(figure: Figure | None, bold: str = "") -> str:
+    if figure is None:
+        return "n/a"
+    value = f"{bold}{figure.value}{bold}" if figure.significant else figure.value
+    return f"{value}{'†' * figure.voided} {', '.join(figure.small_print)}".rstrip()
+
+
+def _csv(view: View) -> str:
+    rows = flat_rows(view.summary, view.metrics)
     written = io.StringIO()
     writer = csv.writer(written, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(rows[0] if rows else [])
@@ -31,62 +56,43 @@ def _csv(summary: RunSummary) -> str:
     return written.getvalue()
 
 
-def _markdown(summary: RunSummary) -> str:
+def _markdown(view: View) -> str:
     parts = []
-    for decision in decisions(summary) if summary.comparison.verdicts else ():
-        parts.append(f"**{for_markdown(f'{decision.about}: {decision.headline}')}.**")
-        parts += ["\n".join(f"- {for_markdown(p.words)}" for p in decision.points)] * bool(
-            decision.points
-        )
-    for table in [*result_tables(summary), *difference_tables(summary)]:
-        parts.append(f"**{table.title}.** {for_markdown(table.full_caption)}")
-        parts.append(_markdown_table(table))
-    parts += map(for_markdown, plain_words.limits(summary))
-    sections = [*remarks.alerts(summary), *remarks.background(summary), remarks.signatures(summary)]
-    for section in sections:
-        parts.append(f"**{section.title}**")
-        parts.append("\n".join(f"- {for_markdown(line)}" for line in section.lines))
+    for block in blocks_of(view):
+        if isinstance(block, FigureTable):
+            parts += [f"**{block.title}.** {for_markdown(block.full_caption)}", _pipes(block)]
+        elif block.title:
+            parts.append(f"**{for_markdown(block.title)}**")
+            parts.append("\n".join(f"- {for_markdown(line)}" for line in block.lines))
+        else:
+            parts += map(for_markdown, block.lines)
     return "\n\n".join(parts) + "\n"
 
 
-def _markdown_table(table: Table) -> str:
-    lines = [
-        list(map(for_markdown, table.headings)),
-        ["---", "---"] + ["---:"] * len(table.metrics),
-        *(
-            [for_markdown(r.dataset), for_markdown(r.method), *map(_markdown_figure, r.figures)]
-            for r in table.rows
-        ),
-    ]
+def _pipes(table: FigureTable) -> str:
+    lines = [list(map(for_markdown, table.headings)), ["---"] * 2 + ["---:"] * len(table.metrics)]
+    for row in table.rows:
+        figures = (_plain_figure(figure, "**").replace("<", r"\<") for figure in row.figures)
+        lines.append([for_markdown(row.dataset), for_markdown(row.method), *figures])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _markdown_figure(figure: Figure | None) -> str:
-    if figure is None:
-        return "n/a"
-    value = f"**{figure.value}**" if figure.significant else figure.value
-    interval = f" ({', '.join(figure.interval)})" if figure.interval else ""
-    test = f", {for_markdown(figure.test)}" if figure.test else ""
-    return f"{value}{'†' if figure.voided else ''}{interval}{test}"
-
-
-def _latex(summary: RunSummary) -> str:
-    cautions = [line for section in remarks.alerts(summary) for line in section.lines]
-    first, *others = [*result_tables(summary), *difference_tables(summary)]
-    parts = [
-        r"% Needs \usepackage{booktabs} and \usepackage{graphicx}.",
-        _latex_table(first, plain_words.limits(summary) + cautions),
-        *(_latex_table(table, []) for table in others),
-        "\n".join(
-            f"% {section.title}: {one_line(line)}"
-            for section in [*remarks.background(summary), remarks.signatures(summary)]
-            for line in section.lines
-        ),
-    ]
+def _latex(view: View) -> str:
+    """What must be read with the figures stands under the first table, and the rest in comments."""
+    *sections, alerts = SECTIONS
+    notes = [line for b in blocks_of(view, [alerts]) if isinstance(b, Remarks) for line in b.lines]
+    parts = [r"% Needs \usepackage{booktabs} and \usepackage{graphicx}."]
+    for block in blocks_of(view, sections):
+        if isinstance(block, Remarks):
+            lines = filter(None, [block.title, *block.lines])
+            parts.append("\n".join(f"% {one_line(line)}" for line in lines))
+        else:
+            parts.append(_tabular(block, notes))
+            notes = []
     return "\n\n".join(parts) + "\n"
 
 
-def _latex_table(table: Table, notes: list[str]) -> str:
+def _tabular(table: FigureTable, notes: list[str]) -> str:
     caption = for_latex(f"{table.title}. {table.full_caption}").replace("†", r"\dag{}")
     lines = [
         r"\begin{table*}[tbp]",
@@ -96,16 +102,14 @@ def _latex_table(table: Table, notes: list[str]) -> str:
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{ll{'c' * len(table.metrics)}}}",
         r"\toprule",
-        _latex_row(list(map(for_latex, table.headings))),
+        " & ".join(map(for_latex, table.headings)) + r" \\",
     ]
-    for section in table.sections:
+    for group in table.groups:
         lines.append(r"\midrule")
-        for number, row in enumerate(section):
-            names = ["" if number else for_latex(row.dataset), for_latex(row.method)]
-            cells = [_latex_figure(figure) for figure in row.figures]
-            for depth in range(max((len(cell) for cell in cells), default=1)):
-                figures = [cell[depth] if depth < len(cell) else "" for cell in cells]
-                lines.append(_latex_row([*(["", ""] if depth else names), *figures]))
+        for number, row in enumerate(group):
+            names = [["" if number else for_latex(row.dataset)], [for_latex(row.method)]]
+            levels = zip_longest(*names, *map(_latex_figure, row.figures), fillvalue="")
+            lines += (" & ".join(level) + r" \\" for level in levels)
     lines += [r"\bottomrule", r"\end{tabular}}"]
     if notes:
         said = r"\par ".join(map(for_latex, notes))
@@ -113,23 +117,14 @@ def _latex_table(table: Table, notes: list[str]) -> str:
     return "\n".join([*lines, r"\end{table*}"])
 
 
-def _latex_row(cells: list[str]) -> str:
-    return " & ".join(cells) + r" \\"
-
-
 def _latex_figure(figure: Figure | None) -> list[str]:
     """The value, then the lines that stand under it."""
     if figure is None:
         return ["n/a"]
     value = rf"\mathbf{{{figure.value}}}" if figure.significant else figure.value
-    small = [f"({', '.join(figure.interval)})"] if figure.interval else []
-    small += [figure.test] if figure.test else []
     dagger = r"^\dagger" if figure.voided else ""
-    return [f"${value}{dagger}$", *(rf"{{\scriptsize ${line}$}}" for line in small)]
+    small = (f"${line}$" if line[0] in "(p" else line for line in figure.small_print)
+    return [f"${value}{dagger}$", *(rf"{{\scriptsize {line}}}" for line in small)]
 
 
-FORMATS: dict[str, Callable[[RunSummary], str]] = {
-    "markdown": _markdown,
-    "csv": _csv,
-    "latex": _latex,
-}
+FORMATS: dict[str, Callable[[View], str]] = {"markdown": _markdown, "csv": _csv, "latex": _latex}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from spia_eval.report.numbers import spread
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Estimate, Result, RunSummary
 
@@ -21,10 +23,12 @@ def to_frame(summary: RunSummary) -> DataFrame:
     return frame.astype({name: float for name in frame if frame[name].isna().all()})
 
 
-def flat_rows(summary: RunSummary) -> list[dict[str, Value]]:
+def flat_rows(summary: RunSummary, chosen: Sequence[str] = ()) -> list[dict[str, Value]]:
     """Every row has the same keys, in the same order."""
     ran = {evaluator for result in summary.results for evaluator in result.evaluators}
     metrics = [name for name, each in metrics_of(summary.results).items() if each.evaluator in ran]
+    metrics = list(chosen) or metrics
+    repeated = any(result.repeats > 1 for result in summary.results)
     return [
         {
             "dataset": result.dataset,
@@ -32,6 +36,7 @@ def flat_rows(summary: RunSummary) -> list[dict[str, Value]]:
             "documents": result.documents,
             "failed": result.failed,
             **_estimates(result, metrics),
+            **{f"{m}_sd": spread(result.by_seed.get(m, ())) for m in metrics if repeated},
             **_comparison(result, metrics, summary),
             "voided": " ".join(dict.fromkeys(name for w in result.warnings for name in w.voids)),
             "warnings": " ".join(warning.message for warning in result.warnings),

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from spia_eval.report.numbers import counted
 from spia_eval.stats.comparability import CONDITIONS, comparable_groups
-from spia_eval.store.schema import Result, RunSummary
+from spia_eval.stats.verdicts import is_reference
+from spia_eval.store.schema import Result, RunSummary, Verdict
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,14 @@ class ResultGroup:
     # The dataset's name, and the conditions if the dataset was scored under several.
     title: str
     results: list[Result]
+    # None for a run that was saved before there were verdicts.
+    verdict: Verdict | None
+
+    def best_first(self) -> list[Result]:
+        ranks = {method: n for n, method in enumerate(self.verdict.ranking if self.verdict else ())}
+        return sorted(
+            self.results, key=lambda r: (is_reference(r), ranks.get(r.method, len(ranks)))
+        )
 
     @property
     def title_and_size(self) -> str:
@@ -23,12 +32,21 @@ def groups_of(summary: RunSummary) -> list[ResultGroup]:
     for dataset in dict.fromkeys(result.dataset for result in summary.results):
         on_dataset = [result for result in summary.results if result.dataset == dataset]
         found = comparable_groups(on_dataset, lambda result: result)
-        groups += map(ResultGroup, _titles([alike[0] for alike in found]), found)
+        verdicts = (_verdict(summary, alike) for alike in found)
+        groups += map(ResultGroup, _titles([alike[0] for alike in found]), found, verdicts)
     return groups
 
 
 def is_audit(result: Result) -> bool:
     return result.settings.get("mode") == "audit"
+
+
+def _verdict(summary: RunSummary, results: list[Result]) -> Verdict | None:
+    for verdict in summary.comparison.verdicts:
+        judged = {*verdict.ranking, *verdict.unranked, *verdict.references}
+        if verdict.dataset == results[0].dataset and judged == {each.method for each in results}:
+            return verdict
+    return None
 
 
 def _titles(apart: list[Result]) -> list[str]:

@@ -1,90 +1,42 @@
 """`report.html`: one file that needs no network, and is not allowed to use one."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
-from collections.abc import Callable
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from adversaries.support.cache import cache_folder, source_digest
+from adversaries.support.cache import cache_folder, digest, source_digest
 from adversaries.support.errors import InputError
 from adversaries.support.private_files import replacing
-from spia_eval.causes.names import attribute_name, identifier_name
+from spia_eval.causes.keys import document_key
+from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.presidio import presidio_configs
-from spia_eval.report import plain_words, remarks, tables
-from spia_eval.report.chart_data import Chart, Charts
-from spia_eval.report.decisions import decisions
+from spia_eval.report import decisions, plain_words, remarks
+from spia_eval.report.chart_data import Charts
 from spia_eval.report.document_list import DocumentList
+from spia_eval.report.drawing import Picture
 from spia_eval.report.escaping import for_terminal
 from spia_eval.report.fixes import fix_lists
 from spia_eval.report.glossary import TERMS
-from spia_eval.report.groups import ResultGroup
-from spia_eval.report.numbers import counted, figure
-from spia_eval.report.outcomes import FINDINGS
-from spia_eval.report.page_charts import SHAPES, Layout
-from spia_eval.report.sharing import without_text
-from spia_eval.report.signoff import sheets
+from spia_eval.report.highlights import as_html, style_of
+from spia_eval.report.numbers import counted
+from spia_eval.report.sections import SECTIONS, Section, View, blocks_of
+from spia_eval.report.sharing import renaming, without_text
+from spia_eval.report.signoff import signer_pages
 from spia_eval.report.survey import Survey
 from spia_eval.report.topics import measured, plain_title, topics
 from spia_eval.store.folder import ReadRecords
-from spia_eval.store.schema import RunSummary
+from spia_eval.store.schema import Record, RunSummary
 
 _TEMPLATES = Path(__file__).with_name("templates")
-
-
-@dataclass(frozen=True)
-class _Illustration:
-    title: str
-    caption: str
-    chart: Callable[[Charts, ResultGroup], Chart | None]
-
-
-_ILLUSTRATIONS = (
-    _Illustration(
-        "Privacy against utility",
-        "Up is more private, and right keeps more of the text. Bars are 95% intervals. A grey "
-        "line joins the usable methods that no other beats on both, and a dotted one the steps "
-        "of a sweep. Reference lines are grey.",
-        Charts.privacy_against_utility,
-    ),
-    _Illustration(
-        "Masking against protection",
-        "Right means that more of the marked words were masked; up, that less can be inferred. "
-        "A method low on the right hides the words and still gives the people away.",
-        Charts.recall_against_cpr,
-    ),
-    _Illustration(
-        "Protection by attribute",
-        "Left means more exposed. What an adversary cannot read even in the original lies on the "
-        "right too. In brackets: how many labels the figure rests on.",
-        Charts.by_attribute,
-    ),
-    _Illustration(
-        "Masking by kind of identifier",
-        "Left means that more of that kind is still readable. In brackets: how many there were.",
-        Charts.by_identifier,
-    ),
-    _Illustration(
-        "The main person against the others",
-        "A text is usually about its author or applicant, but it names other people too.",
-        Charts.target_against_others,
-    ),
-    _Illustration(
-        "How strong is the adversary?",
-        "Chance is what it scores by reading the wrong document. Untouched text, which takes "
-        "labels to measure, is what it scores with no anonymizer in its way. The further apart "
-        "they lie, the more a method's place between them means.",
-        Charts.controls,
-    ),
-)
 
 
 def write_report(
@@ -94,48 +46,60 @@ def write_report(
     *,
     include_text: bool = True,
     survey: Survey | None = None,
+    review: Sequence[Mapping[str, Any]] = (),
 ) -> None:
-    """Without `include_text`, no text, value, description, id or error of a document is written."""
+    """Without `include_text`, no text, value, description, id or error of a document is written.
+
+    `review` has the rows of the review that was applied, so that saving it again loses none.
+    """
+    if not include_text:
+        summary, read, survey, review = without_text(summary), renaming(summary, read), None, ()
+    if survey is None:
+        survey, summary = Survey.of(summary, read(None)), summary.model_copy(deep=True)
+        if summary.kind != "comparison":
+            survey.fill_in(summary, read)
     environment = _environment()
-    summary = summary if include_text else without_text(summary)
-    selection = (survey or Survey.of(summary, read(None))).selection()
-    documents = DocumentList(summary, selection, read, environment, include_text=include_text)
-    charts = Charts(summary, linked=bool(documents.shown))
-    drawn = [
-        (illustration, found)
-        for illustration in _ILLUSTRATIONS
-        if (found := charts.for_each_dataset(illustration.chart))
-    ]
-    style, script = _asset("report.css") + _asset("signoff.css"), _asset("report.js")
+    documents = DocumentList(summary, survey, read, environment, include_text=include_text)
+    reviewable = include_text and bool(documents.shown)
+    context = {
+        "summary": summary,
+        "include_text": include_text,
+        "documents": documents,
+        "listed": bool(documents.shown),
+        "reviewable": reviewable,
+        "samples": _samples(documents, read) if reviewable and summary.kind == "audit" else [],
+    }
+    style = "".join(map(_asset, ("report.css", "signoff.css")))
+    script = "".join(map(_asset, ("report.js", "review.js")))
     page = environment.get_template("report.html").generate(
-        summary=summary,
-        include_text=include_text,
+        context,
+        sections=list(_rendered(View(summary, verbose=True), context)),
         policy=(
             f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
             "base-uri 'none'; form-action 'none'"
         ),
         style=Markup(style),
         script=Markup(script),
-        headline=plain_words.headline(summary),
-        decisions=decisions(summary),
-        references=plain_words.references(summary),
-        limits=plain_words.limits(summary),
-        alerts=remarks.alerts(summary),
-        fix_lists=fix_lists(summary),
-        configs=presidio_configs(summary.results),
-        findings=FINDINGS,
-        sheets=sheets(summary),
-        background=remarks.background(summary),
-        signatures=remarks.signatures(summary),
-        results=tables.result_tables(summary),
-        differences=tables.difference_tables(summary),
-        topics=topics(measured(summary.results)),
-        drawn=drawn,
-        documents=documents,
-        terms=TERMS,
+        run_key=digest([summary.created, [each.signature for each in summary.results]])[:16],
+        review=json.dumps(list(review)),
     )
     with replacing(Path(path)) as file:
         file.writelines(page)
+
+
+def _rendered(view: View, context: Mapping[str, Any]) -> Iterator[tuple[Section, Markup]]:
+    for section in (each for each in SECTIONS if each.template):
+        template = _environment().get_template(section.template)
+        if html := template.render(context, blocks=lambda: blocks_of(view, [section])).strip():  # noqa: B023
+            yield section, Markup(html)
+
+
+def _samples(documents: DocumentList, read: ReadRecords) -> list[tuple[int, list[Record]]]:
+    """For each result: how many rows passed, and a sample of them in the order of its drawing."""
+    drawn = documents.kept.samples.values()
+    wanted = sorted(position for _, positions in drawn for position in positions)
+    records = dict(zip(wanted, read(set(wanted)) if wanted else (), strict=True))
+    return [(passed, [records[each] for each in positions]) for passed, positions in drawn]
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
@@ -168,15 +132,12 @@ def _environment() -> Environment:
         # Markup has been escaped already; only a plain string is still to be made visible.
         finalize=lambda value: for_terminal(value) if type(value) is str else value,
     )
-    environment.filters |= {
-        "counted": counted,
-        "figure": figure,
-        "attribute_name": attribute_name,
-        "identifier_name": identifier_name,
-        "plain_title": plain_title,
-        "numbered": lambda names: [(name, name, number) for number, name in enumerate(names)],
-    }
-    environment.globals |= {"layout": Layout, "shapes": SHAPES}
+    filters = (as_html, counted, document_key, plain_title, style_of)
+    environment.filters |= {each.__name__: each for each in filters}
+    called = (Charts, Picture, fix_lists, measured, presidio_configs, signer_pages, topics)
+    environment.globals |= {each.__name__: each for each in called}
+    environment.globals |= {"decisions": decisions, "plain_words": plain_words, "remarks": remarks}
+    environment.globals |= {"KINDS": KINDS, "TERMS": TERMS}
     return environment
 
 

@@ -1,5 +1,11 @@
 """How figures are written. None is rounded to 0 or 1: "1.000" has to mean that nothing leaked."""
 
+import re
+from collections.abc import Iterable
+from statistics import stdev
+
+_PLURALS = {"person": "people", "prefix": "prefixes"}
+
 
 def figure(value: float) -> str:
     if 0 < value < 1:
@@ -24,5 +30,16 @@ def p_value(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
 
 
-def counted(number: float, noun: str, plural: str | None = None) -> str:
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+def spread(values: Iterable[float | None]) -> float | None:
+    """The standard deviation, if there are two values or more."""
+    known = [value for value in values if value is not None]
+    return stdev(known) if len(known) > 1 else None
+
+
+def counted(number: float, unit: str) -> str:
+    """In a unit such as "identifier in the id", the noun is the word before the first "in"."""
+    if number != 1:
+        unit = re.sub(
+            r"\w+(?= (?:in|of|singled) |$)", lambda n: _PLURALS.get(n[0], f"{n[0]}s"), unit, count=1
+        )
+    return f"{number:,.0f} {unit}"

@@ -1,38 +1,23 @@
 """What is said under the tables, in the same words in every format."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from itertools import islice
 
+from spia_eval.causes.leaks import WARNED, leaks_of, passed, why_unchecked
+from spia_eval.causes.names import identifier_name, in_sentence
 from spia_eval.evaluators.registry import METRICS
+from spia_eval.report.blocks import Remarks
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
 from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.catalog import metrics_of
-from spia_eval.store.schema import GateOutcome, Result, RoleUsage, RunSummary
+from spia_eval.store.schema import GateOutcome, Record, Result, RoleUsage, RunSummary
 
 _SAID_IN_LIMITS = "stand_in_labels"
-# A warning's code -> the finding of the documents that it is about.
-_FINDINGS = {
-    "nobody_found": "unchecked",
-    "unchecked_documents": "unchecked",
-    "identifiers_survive": "scanned",
-    "sensitive_beside_identifier": "sensitive",
-    "outputs_tied": "linked",
-    "unsalted_hashes": "linked",
-}
-
-
-@dataclass(frozen=True)
-class Remarks:
-    title: str
-    lines: list[str]
-    tone: Literal["plain", "caution", "alarm"] = "plain"
-    # A line -> the documents that it is about, on the page.
-    links: Mapping[str, str] = field(default_factory=dict)
+_MOST_NAMED = 50
 
 
 def alerts(summary: RunSummary, *, brief: bool = False) -> list[Remarks]:
@@ -54,35 +39,38 @@ def alerts(summary: RunSummary, *, brief: bool = False) -> list[Remarks]:
 
 
 def background(summary: RunSummary) -> list[Remarks]:
-    sections = [
+    signatures = [f"{r.method} on {r.dataset}: {r.signature}" for r in summary.results]
+    return [
         Remarks("Privacy-utility frontier", _frontiers(summary)),
         Remarks("Not measured", _nulls(summary)),
-        model_usage(summary.usage),
+        Remarks("Signatures", signatures),
     ]
-    return [section for section in sections if section.lines]
 
 
-def signatures(summary: RunSummary) -> Remarks:
-    lines = [f"{r.method} on {r.dataset}: {r.signature}" for r in summary.results]
-    return Remarks("Signatures", lines)
+def failing_documents(summary: RunSummary, records: Iterable[Record]) -> Remarks:
+    """Their ids and kinds of leak, with no text. Only for an audit, or where a gate failed."""
+    failed = {(gate.dataset, gate.method) for gate in summary.gates if not gate.passed}
+    if summary.kind == "audit":
+        failed |= {(r.dataset, r.method) for r in summary.results if not is_reference(r)}
+    described = (
+        _failing(r) for r in (records if failed else ()) if (r.dataset, r.method) in failed
+    )
+    lines = list(islice(filter(None, described), _MOST_NAMED + 1))
+    lines[_MOST_NAMED:] = ["And more: --findings lists them all."] * (len(lines) > _MOST_NAMED)
+    return Remarks("Failing documents", lines, "alarm")
 
 
-def short_signatures(summary: RunSummary) -> Remarks:
-    """With many results, each part of the signatures is given once, for those that share it."""
-    if len(summary.results) <= 2:
-        return signatures(summary)
-    holders: dict[str, list[int]] = defaultdict(list)
-    for index, result in enumerate(summary.results):
-        for name, value in result.settings.items():
-            holders[f"{name}:{value}"].append(index)
-    shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
-    for part, indices in holders.items():
-        shared[tuple(indices)].append(part)
-    lines = [
-        _prefixed("|".join(parts), indices, summary)
-        for indices, parts in sorted(shared.items(), key=lambda item: -len(item[0]))
-    ]
-    return Remarks("Signatures, in parts (--json has each one whole)", lines)
+def _failing(record: Record) -> str | None:
+    leaks = leaks_of(record)
+    if passed(record, leaks):
+        return None
+    names = Counter(
+        identifier_name(leak.category) if leak.kind.about == "identifier" else leak.kind.label
+        for leak in leaks
+    )
+    said = ["failed"] * bool(record.errors) + ["unchecked"] * bool(why_unchecked(record))
+    said += (f"{in_sentence(name)} ({number:,})" for name, number in names.items())
+    return f"{record.id} ({record.method}): {', '.join(said)}" if said else None
 
 
 def model_usage(usage: Mapping[str, RoleUsage]) -> Remarks:
@@ -114,14 +102,14 @@ def _failures(summary: RunSummary) -> Remarks:
             f"{result.method} on {result.dataset}: {result.failed:,} of "
             f"{counted(result.documents, 'document')} failed" + (f": {reasons}" if reasons else ".")
         )
-        links[line] = _link([result], "failed")
+        links[line] = _links([result], "failed")
     return Remarks(
         "Failures", ["This run is incomplete."] * summary.incomplete + [*links], "alarm", links
     )
 
 
 def _warnings(summary: RunSummary, *, brief: bool) -> Remarks:
-    """With `brief`, those that differ only in their figures are given once."""
+    """With `brief`, reference lines' own are left out."""
     warned: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     best = {(verdict.dataset, verdict.best) for verdict in summary.comparison.verdicts}
     for index, result in sorted(
@@ -131,26 +119,27 @@ def _warnings(summary: RunSummary, *, brief: bool) -> Remarks:
         for warning in result.warnings:
             if warning.code != _SAID_IN_LIMITS:
                 warned[warning.code][warning.message].append(index)
-    lines, links = [], {}
+    lines, links, has_usable = [], {}, not all(map(is_reference, summary.results))
     for code, messages in warned.items():
         for message, indices in messages.items():
-            lines.append(_prefixed(_with_labels(message, summary), indices, summary))
-            if code in _FINDINGS:
-                links[lines[-1]] = _link([summary.results[i] for i in indices], _FINDINGS[code])
-            if brief and len(messages) > 1:
-                others = [index for each in list(messages.values())[1:] for index in each]
-                where = _where(others, summary)
-                lines[-1] += f" Likewise {where[:1].lower()}{where[1:]}."
-                break
+            results = [summary.results[index] for index in indices]
+            if not (brief and has_usable and all(map(is_reference, results))):
+                lines.append(_prefixed(_with_labels(message, summary), indices, summary))
+                links[lines[-1]] = _links(results, WARNED.get(code, ""))
     return Remarks("Warnings", lines, "caution", links)
 
 
-def _link(results: list[Result], finding: str) -> str:
-    datasets, methods = {each.dataset for each in results}, {each.method for each in results}
-    dataset, method = (names.pop() if len(names) == 1 else None for names in (datasets, methods))
-    if finding == "scanned" and not any(finding in each.documents_with for each in results):
-        finding = "quasi"
-    return documents_link(dataset=dataset, method=method, finding=finding)
+def _links(results: list[Result], outcome: str) -> list[tuple[str, str]]:
+    """Each names the number of documents that it opens, from the list that it opens."""
+    return [
+        (
+            f"Show {counted(number, 'document')}"
+            + f" of {r.method} on {r.dataset}" * bool(results[1:]),
+            documents_link(dataset=r.dataset, method=r.method, finding=outcome),
+        )
+        for r in results
+        if (number := r.documents_with.get(outcome))
+    ]
 
 
 def _with_labels(message: str, summary: RunSummary) -> str:

@@ -1,28 +1,85 @@
-"""A summary with nothing in it that came from a document."""
+"""A run with nothing in it that came from a document, or from the name of a user's file."""
 
+import re
 from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
+from spia_eval.causes.keys import pseudonym
+from spia_eval.datasets import NAMED
 from spia_eval.report.groups import is_audit
-from spia_eval.store.schema import Result, RunSummary
+from spia_eval.store.folder import ReadRecords
+from spia_eval.store.schema import Record, Result, RunSummary
 
-_NOTES_LEFT_OUT = (
-    "The full report has notes on which documents and columns were checked. "
-    "They are left out here, since they can name them."
+_NOTES_LEFT_OUT = "The full report has further notes, which can name files and columns."
+# The keys of a summary that hold sentences, in which a dataset or a method can be named.
+_WORDED = ("not_compared", "reason", "notes")
+_NAMING = (
+    "dataset",
+    "method",
+    "baseline",
+    "best",
+    "methods",
+    "tied_with",
+    "frontier",
+    "references",
 )
+_BY_METHOD = ("ranking", "unranked")
 
 
 def without_text(summary: RunSummary) -> RunSummary:
-    """No error's message, which can quote a text, and no document's id."""
+    """No error's message, which can quote a text, no document's id and no file's name."""
     shared = summary.model_copy(deep=True)
     for result in shared.results:
         _strip(result)
     for gate in shared.gates:
         if gate.documents:
             gate.reason, gate.documents = "the full report names the documents", []
-    is_own_data = any(map(is_audit, shared.results))
-    notes = [note for note in shared.notes if not (is_own_data or note.startswith("Left out"))]
-    shared.notes = notes + [_NOTES_LEFT_OUT] * (notes != shared.notes)
-    return shared
+    notes = list(dict.fromkeys(shared.shareable_notes))
+    shared.notes = notes + [_NOTES_LEFT_OUT] * (len(notes) < len(shared.notes))
+    shared.origins, shared.shareable_notes = {}, shared.notes
+    return RunSummary.model_validate(_renamed(shared.model_dump(), _aliases(summary)))
+
+
+def renaming(summary: RunSummary, read: ReadRecords) -> ReadRecords:
+    """Reads the records under the names that `without_text` gives their datasets and methods."""
+    aliases = _aliases(summary)
+
+    def read_renamed(only: Collection[int] | None) -> Iterator[Record]:
+        for record in read(only):
+            names = {"dataset": record.dataset, "method": record.method}
+            yield record.model_copy(update=_renamed(names, aliases))
+
+    return read_renamed
+
+
+def pseudonymous(summary: RunSummary, records: Iterable[Record]) -> Iterator[Record]:
+    """Renamed, and with a pseudonym for each id. Their texts are still there."""
+    for record in renaming(summary, lambda _: records)(None):
+        yield record.model_copy(update={"id": pseudonym(record)})
+
+
+def _aliases(summary: RunSummary) -> dict[str, dict[str, str]]:
+    """For datasets and for methods: what stands in for each that is named after a file."""
+    results = [r for r in summary.results if is_audit(r) or summary.kind != "comparison"]
+    datasets = (r.dataset for r in results if is_audit(r) or r.dataset not in NAMED)
+    methods = (r.method for r in results if r.method.startswith("file:"))
+    return {
+        what: {name: f"{word} {n}" for n, name in enumerate(dict.fromkeys(names), 1)}
+        for what, word, names in (("dataset", "dataset", datasets), ("method", "outputs", methods))
+    }
+
+
+def _renamed(value: Any, aliases: dict[str, dict[str, str]], key: str = "") -> Any:
+    if isinstance(value, dict):
+        names = aliases["method"] if key in _BY_METHOD else {}
+        return {names.get(k, k): _renamed(each, aliases, k) for k, each in value.items()}
+    if isinstance(value, list):
+        return [_renamed(each, aliases, key) for each in value]
+    if isinstance(value, str) and key in _WORDED:
+        for name, alias in (*aliases["method"].items(), *aliases["dataset"].items()):
+            value = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", alias, value)
+    return aliases.get(key, aliases["method"]).get(value, value) if key in _NAMING else value
 
 
 def _strip(result: Result) -> None:
@@ -38,6 +95,9 @@ def _strip(result: Result) -> None:
             warning.message = (
                 f"{result.unchecked:,} of {result.documents:,} documents are unchecked."
             )
+    for name in result.plugin_metrics.keys() & result.coverage.keys():
+        coverage = result.coverage[name]
+        coverage.not_judged = {"not judged": sum(coverage.not_judged.values())}
     for cause in result.causes:
         for example in cause.examples:
             example.id = example.pseudonym

@@ -3,14 +3,16 @@
 It is made from the summary alone, so it holds nothing from any document.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from math import ceil
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from adversaries.identifiers.kinds import SAFE_HARBOR, plural
-from spia_eval.causes.names import attribute_name, listed
-from spia_eval.report.decisions import best_first, verdict_of
+from spia_eval.causes.leaks import KINDS, SOURCES
+from spia_eval.causes.names import attribute_name, identifier_name, listed
+from spia_eval.evaluators.leaks import Risk
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.groups import groups_of, is_audit
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted, percent
@@ -19,31 +21,30 @@ from spia_eval.stats.comparability import voided
 from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.schema import GateOutcome, Result, RunSummary
 
-Status = Literal["left", "none left", "none found", "not checked"]
-
-
-class Tally(NamedTuple):
-    found: int
-    left: int
+Status = Literal["left", "none left", "none found", "partly checked", "not checked"]
+_IDENTIFIERS, _SENSITIVE = "safe_harbor_removed", "sensitive_protection"
+# Kinds of leak that are an identifier of the document's own, standing as it stood.
+_STANDING = ("scanned", "quasi")
 
 
 @dataclass(frozen=True)
-class Row:
+class Check:
     name: str
     status: Status
-    tally: Tally | None = None
+    # How many were found in the originals, and how many findings are open.
+    numbers: tuple[int, int] | None = None
     remark: str = ""
     link: str = ""
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SignerPage:
     """One method on one dataset."""
 
     result: Result
-    identifiers: list[Row]
-    risks: list[Row]
-    sensitive: list[Row]
+    identifiers: list[Check]
+    risks: list[Check]
+    sensitive: list[Check]
     not_examined: list[str]
     gates: list[GateOutcome]
 
@@ -52,36 +53,49 @@ class Sheet:
         parts = self.identifiers, self.risks, self.sensitive
         identifiers, risks, facts = (sum(row.status == "left" for row in rows) for rows in parts)
         left = [
-            f"{identifiers} of the 18 identifiers" * bool(identifiers),
-            f"{risks} of the 3 risks" * bool(risks),
+            f"{identifiers} of the {len(self.identifiers)} identifiers" * bool(identifiers),
+            f"{risks} of the {len(self.risks)} risks" * bool(risks),
             f"{counted(facts, 'kind')} of sensitive fact" * bool(facts),
         ]
-        unchecked = sum(row.status == "not checked" for rows in parts for row in rows)
-        said = "The checks that ran found nothing left."
+        statuses = Counter(row.status for rows in parts for row in rows)
+        said = ["The checks raised no finding in the text that they read."]
         if any(left):
-            said = f"Left: {listed(list(filter(None, left)))}."
-        elif unchecked == sum(map(len, parts)):
-            said = "Nothing was measured."
-        said += f" Not checked: {counted(unchecked, 'row')} below."
-        if failed := self.result.failed:
-            said += f" {counted(failed, 'document')} failed, and may have leaked in full."
-        return said
+            said = [f"Left: {listed(list(filter(None, left)))}."]
+        elif len(statuses) == 1 and "not checked" in statuses:
+            said = ["Nothing was measured."]
+        if unread := sum(_not_judged(self.result, _IDENTIFIERS).values()):
+            documents = counted(self.result.documents, "document")
+            said.append(
+                f"Not read for identifiers, and may leak in full: {unread:,} of {documents}."
+            )
+        unchecked = statuses["not checked"] + statuses["partly checked"]
+        return " ".join(
+            [*said, f"Not checked, or only in part: {counted(unchecked, 'row')} below."]
+        )
+
+    @property
+    def review(self) -> str:
+        return "No reader has reviewed the findings."
+
+    @property
+    def may_remain(self) -> str:
+        return (
+            "How many of the rows that passed still leak is unknown: the checks cannot count what "
+            "they miss, and no reader has gone through a random sample."
+        )
 
 
-def sheets(summary: RunSummary) -> list[Sheet]:
-    """Nobody signs for a reference line, unless nothing else was run."""
-    audited = [
-        result
-        for group in groups_of(summary)
-        for result in best_first(group, verdict_of(summary, group))
-        if is_audit(result)
-    ]
+def signer_pages(summary: RunSummary) -> list[SignerPage]:
+    """Nobody signs for a comparison, nor for a reference line unless nothing else was run."""
+    results = (result for group in groups_of(summary) for result in group.best_first())
+    audited = list(filter(is_audit, results)) if summary.kind != "comparison" else []
+    risks = sorted((r for each in SOURCES.values() for r in each.risks), key=lambda risk: risk.name)
     return [
-        Sheet(
+        SignerPage(
             result,
             list(_identifiers(result)),
-            [_singling_out(result), _linkability(result), _inference(result)],
-            _sensitive(result),
+            [_risk(result, risk) for risk in reversed(risks)],
+            list(_sensitive(result)),
             list(_not_examined(result)),
             [g for g in summary.gates if (g.dataset, g.method) == (result.dataset, result.method)],
         )
@@ -89,108 +103,74 @@ def sheets(summary: RunSummary) -> list[Sheet]:
     ]
 
 
-def _identifiers(result: Result) -> Iterator[Row]:
-    scanned = "safe_harbor" in result.counts.get("scan", {})
-    tallies = _tallies(result, "safe_harbor_removed", "kind")
-    doubted = bool(voided(result, "safe_harbor_removed"))
-    listed_kinds = {kind for kinds in SAFE_HARBOR.values() for kind in kinds or ()}
-    for name, kinds in SAFE_HARBOR.items():
-        if kinds is None or not scanned:
-            yield Row(name, "not checked")
+def _identifiers(result: Result) -> Iterator[Check]:
+    found = _found(result, _IDENTIFIERS, "kind")
+    left = {k: counts for k, counts in result.leaks.items() if KINDS[k].about == "identifier"}
+    named = {kind for kinds in SAFE_HARBOR.values() for kind in kinds or ()}
+    others = {*found, *(kind for counts in left.values() for kind in counts)} - named
+    for name, listed_kinds in SAFE_HARBOR.items():
+        kinds = sorted(others) if listed_kinds == () else listed_kinds or ()
+        own = {(leak, k): left[leak][k] for leak in left for k in kinds if k in left[leak]}
+        if listed_kinds is None or not (own or "scan" in result.evaluators):
+            yield Check(name, "not checked")
             continue
-        own = {k: t for k, t in tallies.items() if k in kinds or not (kinds or k in listed_kinds)}
-        tally = Tally(sum(t.found for t in own.values()), sum(t.left for t in own.values()))
-        left = {kind: each.left for kind, each in own.items() if each.left}
-        by_kind = ", ".join(f"{plural(kind)} {number:,}" for kind, number in left.items())
-        link = _link(result, identifier=max(left, key=left.__getitem__)) if left else ""
-        yield Row(name, _status(tally, doubted), tally, by_kind if len(kinds) != 1 else "", link)
+        numbers = sum(found.get(kind, 0) for kind in kinds), sum(own.values())
+        remark = ", ".join(_apart(own, by_kind=len(listed_kinds) != 1))
+        names = "|".join(dict.fromkeys(identifier_name(kind) for _, kind in own))
+        link = _link(result, identifier=names) if own else ""
+        yield Check(name, _status(result, _IDENTIFIERS, *numbers), numbers, remark, link)
 
 
-def _singling_out(result: Result) -> Row:
-    counts, settings = result.counts.get("linkage", {}), result.settings
-    among = "these documents' own people, which overstates the risk"
-    if settings.get("linkage_population") != "corpus":
-        among = "the population that was given"
-    people = counted(counts.get("people", 0), "person", "people")
-    said = (
-        f"{counts.get('singled_out', 0):,.0f} of {people} can be picked out, by an identifier or "
-        f"by facts that fit fewer than {settings.get('linkage_k')} of {among}."
-    )
-    return _risk(result, "Singling out", "not_singled_out", said)
+def _apart(left: Mapping[tuple[str, str], int], *, by_kind: bool) -> Iterator[str]:
+    """Those that were changed or came from elsewhere are said apart from those that stand."""
+    kinds, elsewise = Counter[str](), Counter[str]()
+    for (leak, kind), number in left.items():
+        kinds[kind] += number
+        elsewise[leak] += number * (leak not in _STANDING)
+    yield from (f"{plural(kind)} {number:,}" for kind, number in kinds.items() if by_kind)
+    yield from (f"of which {counted(n, KINDS[leak].unit)}" for leak, n in elsewise.items() if n)
 
 
-def _linkability(result: Result) -> Row:
-    counts = result.counts.get("linkage", {})
-    row = _risk(
-        result,
-        "Linkability",
-        "not_linked",
-        f"{counts.get('linked', 0):,.0f} of {counted(counts.get('linkable', 0), 'output')} can be "
-        "matched to another document of the same person.",
-    )
-    ties = [
-        f"Outputs that {words}: {counts[name]:,.0f}."
-        for name, words in (
-            ("outputs_tied", "share an identifier or a pseudonym with another"),
-            ("outputs_with_hashes", "hold an unsalted hash of what was removed"),
-        )
-        if counts.get(name)
-    ]
-    return Row(row.name, "left", remark=" ".join([*ties, row.remark])) if ties else row
-
-
-def _inference(result: Result) -> Row:
-    inferred = percent(1 - (value_of(result, "cpr") or 0))
-    said = f"{inferred} of what the adversary read in the originals can still be inferred."
-    return _risk(result, "Inference", "cpr", said)
-
-
-def _risk(result: Result, name: str, metric: str, said: str) -> Row:
+def _risk(result: Result, risk: Risk) -> Check:
     """A figure that a warning voids can still show a leak, but not that there is none."""
-    value, doubt = value_of(result, metric), voided(result, metric)
+    value, said = value_of(result, risk.metric), []
+    shown_by = {kind: n for kind in risk.shown_by if (n := result.documents_with.get(kind.name))}
+    said += (f"{kind.label}: in {counted(n, 'output')}." for kind, n in shown_by.items())
     if value is None:
-        why = result.why_null.get(metric, "it was not among the evaluators")
-        return Row(name, "not checked", remark=f"Not measured: {why}.")
-    if (untouched := value_of(result, f"{metric}_original")) is not None:
-        said += f" That is {percent(1 - value)}, against {percent(1 - untouched)} untouched."
-    if doubt:
-        remark = f"{said} It may be more. {doubt}" if value < 1 else doubt
-        return Row(name, "left" if value < 1 else "not checked", remark=remark)
-    return Row(name, "left" if value < 1 else "none found", remark=said)
+        why = result.why_null.get(risk.metric, "it was not among the evaluators")
+        remark = " ".join([*said, f"Not measured: {why}."])
+        return Check(risk.name, "left" if shown_by else "not checked", remark=remark)
+    counts = result.counts.get(METRICS[risk.metric].evaluator, {})
+    said.append(f"{risk.words(counts, result.settings)} That is {percent(1 - value)}")
+    untouched = value_of(result, f"{risk.metric}_original")
+    said[-1] += "." if untouched is None else f", against {percent(1 - untouched)} untouched."
+    if doubt := voided(result, risk.metric):
+        said.append(f"It may be more. {doubt}")
+    status = _status(result, risk.metric, 0, int(value < 1 or bool(shown_by)))
+    return Check(risk.name, status, remark=" ".join(said))
 
 
-def _sensitive(result: Result) -> list[Row]:
+def _sensitive(result: Result) -> Iterator[Check]:
     tags = [tag for tag in result.settings.get("sensitive_tags", "").split(",") if tag]
+    found, left = _found(result, _SENSITIVE, "tag"), result.leaks.get("sensitive", {})
     if not tags or "sensitive_facts" not in result.counts.get("sensitive", {}):
-        return [Row("Health, beliefs and the like", "not checked")]
-    tallies = _tallies(result, "sensitive_protection", "tag")
-    doubted = bool(voided(result, "sensitive_protection"))
-    rows = []
+        yield Check("Health, beliefs and the like", "not checked")
+        return
     for tag in tags:
-        tally = tallies.get(tag, Tally(0, 0))
-        link = _link(result, attribute=tag) if tally.left else ""
-        rows.append(Row(attribute_name(tag), _status(tally, doubted), tally, link=link))
-    return rows
+        numbers = found.get(tag, 0), left.get(tag, 0)
+        link = _link(result, attribute=tag) if tag in left else ""
+        yield Check(attribute_name(tag), _status(result, _SENSITIVE, *numbers), numbers, link=link)
 
 
 def _not_examined(result: Result) -> Iterator[str]:
-    if result.failed:
-        yield f"{counted(result.failed, 'document')} that failed, which the figures leave out."
-    if result.unchecked:
-        yield (
-            f"The people of {counted(result.unchecked, 'document')} that the adversary could not "
-            f"read ({listed(list(result.unchecked_documents))})."
-        )
-    if nobody := result.counts.get("inference", {}).get("nobody_found"):
-        yield f"Inference in {counted(nobody, 'document')} in which the adversary found nobody."
-    scan = result.counts.get("scan", {})
-    if foreign := scan.get("scanned_in_other_languages"):
-        yield f"Many names and addresses in {counted(foreign, 'document')} not in English."
-    if new := scan.get("new_identifiers"):
+    for what, metric in (("Identifiers", _IDENTIFIERS), ("What can be inferred", "cpr")):
+        for reason, number in _not_judged(result, metric).items():
+            yield f"{what}, in {counted(number, 'document')} ({reason})."
+    if new := result.counts.get("scan", {}).get("new_identifiers"):
         yield f"Whether the numbers and addresses that only the outputs have ({new:,.0f}) are fake."
     if ignored := result.settings.get("scan_ignored"):
         yield f"{counted(int(ignored), 'value')} that the patterns file tells the scan to ignore."
-    yield "Other documents, other columns, ids, file names, attachments, images and sound."
+    yield "Other documents, other columns, attachments, images and sound."
     yield "Years of birth that imply an age over 89, and three-digit ZIP codes of small areas."
     yield (
         "Whatever the scan and the adversary miss in the originals, and what a reader knows from "
@@ -198,20 +178,28 @@ def _not_examined(result: Result) -> Iterator[str]:
     )
 
 
-def _tallies(result: Result, metric: str, dimension: str) -> Mapping[str, Tally]:
-    """What is left in part counts as left."""
+def _not_judged(result: Result, metric: str) -> Mapping[str, int]:
+    """The documents that the metric says nothing about, by reason."""
+    if metric in result.coverage:
+        return result.coverage[metric].not_judged
+    # An earlier release did not store which evaluator could not read a document.
+    gaps = {"failed": result.failed, "unchecked": result.documents_with.get("unchecked", 0)}
+    ran = METRICS[metric].evaluator in result.evaluators
+    return {reason: number for reason, number in gaps.items() if number and ran}
+
+
+def _found(result: Result, metric: str, dimension: str) -> Mapping[str, int]:
     slices = result.breakdowns.get(metric, {}).get(dimension, {})
-    return {
-        name: Tally(round(each.count), ceil(round(each.count * (1 - each.value), 6)))
-        for name, each in slices.items()
-        if each.value is not None
-    }
+    return {name: round(each.count) for name, each in slices.items()}
 
 
-def _status(tally: Tally, doubted: bool) -> Status:
-    if tally.left:
+def _status(result: Result, metric: str, found: int, left: int) -> Status:
+    unread = sum(_not_judged(result, metric).values())
+    if left:
         return "left"
-    return "not checked" if doubted else "none left" if tally.found else "none found"
+    if voided(result, metric) or unread >= result.documents:
+        return "not checked"
+    return "partly checked" if unread else "none left" if found else "none found"
 
 
 def _link(result: Result, **filters: str) -> str:

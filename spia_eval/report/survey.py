@@ -1,54 +1,86 @@
 """Counts a run's causes and chooses the documents to show, as its records stream past."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from spia_eval.causes.collector import EXAMPLES, Collector
-from spia_eval.report.outcomes import ComparedDocument, Gathering, Lineup
-from spia_eval.report.selection import Entry, Selection, Selector, entry_of
-from spia_eval.store.schema import Record, Result, RunSummary
+from spia_eval.causes.outline import Outline, outline_of
+from spia_eval.causes.samples import Drawn, read_samples
+from spia_eval.report.selection import Candidate, KeptDocuments, Selector
+from spia_eval.stats.verdicts import is_reference
+from spia_eval.store.folder import ReadRecords
+from spia_eval.store.schema import Cause, Record, Result, RunSummary
+
+# More than a round of the runner, within which all of a document's records come.
+_MOST_WAITING = 5_000
 
 
 class Survey:
     """It keeps only the positions of records. Those that are shown are read again."""
 
-    def __init__(self, lineup: Lineup, seed: int) -> None:
-        self._lineup, self._gathering = lineup, Gathering(lineup)
-        self._selector, self._position = Selector(), 0
-        self._collectors = defaultdict[tuple[str, str], Collector[Entry]](lambda: Collector(seed))
+    def __init__(self, is_reference_line: Mapping[str, bool], seed: int) -> None:
+        self._methods, self._seed = len(is_reference_line), seed
+        # What `none` leaves must not decide the order, unless nothing else was run.
+        self.references = {method for method, is_one in is_reference_line.items() if is_one}
+        if len(self.references) == self._methods:
+            self.references = set()
+        self._selector, self._position = Selector(self.references), 0
+        self._collectors = defaultdict[tuple[str, str], Collector[Candidate]](Collector)
+        self._waiting: dict[tuple[str, str], dict[int, Outline]] = {}
 
     @classmethod
     def of(cls, summary: RunSummary, records: Iterable[Record]) -> "Survey":
-        survey = cls(Lineup.of(summary), summary.seed)
+        survey = cls({each.method: is_reference(each) for each in summary.results}, summary.seed)
         for record in records:
             survey.add(record)
         return survey
 
-    def add(self, record: Record) -> None:
-        if document := self._gathering.add(self._position, record):
-            self._count(document)
+    def add(self, record: Record | Outline) -> None:
+        """Takes every record of the run, in the order of its file."""
+        outline = outline_of(record, self._seed) if isinstance(record, Record) else record
+        if not outline.repeat:
+            key = outline.dataset, outline.id
+            self._waiting.setdefault(key, {})[self._position] = outline
+            if len(self._waiting[key]) >= self._methods:
+                self._count(key)
+            elif len(self._waiting) > _MOST_WAITING:
+                self._count(next(iter(self._waiting)))
         self._position += 1
 
-    def collector(self, result: Result) -> Collector[Entry]:
-        return self._collectors[result.dataset, result.method]
+    def fill_in(self, summary: RunSummary, read: ReadRecords) -> None:
+        """Gives each result its counts and causes. Masking trials that it has are kept."""
+        for key in list(self._waiting):
+            self._count(key)
+        examples: list[tuple[Cause, Drawn]] = []
+        for result in summary.results:
+            collector = self._collectors[result.dataset, result.method]
+            trials = {cause.key: cause.trial for cause in result.causes}
+            result.causes, result.leaks = collector.causes(), collector.leaks()
+            result.documents_with = dict(sorted(collector.documents_with.items()))
+            for cause in result.causes:
+                cause.trial = trials.get(cause.key)
+                examples += ((cause, each) for each in self.drawn(result, cause)[:EXAMPLES])
+        samples = read_samples((drawn for _, drawn in examples), read)
+        for cause, drawn in examples:
+            cause.examples.append(samples[drawn].example)
 
-    def selection(self) -> Selection:
-        for document in self._gathering.rest():
-            self._count(document)
+    def drawn(self, result: Result, cause: Cause) -> list[Drawn]:
+        draws = self._collectors[result.dataset, result.method].drawn(cause.key)
+        return [(draw.position, cause.key) for draw in draws]
+
+    def kept(self) -> KeptDocuments:
         # Where there is no room for all, every result keeps the examples of its gravest causes.
         examples = [
             (number, draw.document)
             for (_, method), collector in self._collectors.items()
-            if method not in self._lineup.references
+            if method not in self.references
             for number, key in enumerate(collector.gravest())
             for draw in collector.drawn(key)[:EXAMPLES]
         ]
-        return self._selector.selection(entry for _, entry in sorted(examples, key=lambda e: e[0]))
+        return self._selector.kept(each for _, each in sorted(examples, key=lambda pair: pair[0]))
 
-    def _count(self, document: ComparedDocument) -> None:
-        entry = entry_of(document)
-        self._selector.add(document, entry)
-        for outcome in document.outcomes:
-            record = outcome.record
-            collector = self._collectors[record.dataset, record.method]
-            collector.add(record, outcome.explained, outcome.position, entry)
+    def _count(self, key: tuple[str, str]) -> None:
+        outlines = self._waiting.pop(key)
+        candidate = self._selector.add(outlines)
+        for position, outline in outlines.items():
+            self._collectors[outline.dataset, outline.method].add(outline, position, candidate)

@@ -1,62 +1,43 @@
-"""The summary of a run on a terminal."""
+"""The report on a terminal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import ceil
+from textwrap import wrap
 
+from rich import box
+from rich.cells import cell_len
 from rich.console import Console
+from rich.table import Column, Table
 from rich.text import Text
 
 from spia_eval.causes.names import in_sentence
-from spia_eval.report import plain_words, remarks
-from spia_eval.report.decisions import decisions
+from spia_eval.report import numbers, plain_words, remarks
+from spia_eval.report.blocks import Figure, FigureRow, FigureTable, Remarks
 from spia_eval.report.escaping import one_line
-from spia_eval.report.fixes import Fix, fix_lists
-from spia_eval.report.remarks import Remarks
-from spia_eval.report.terminal_table import TerminalTable
-from spia_eval.store.schema import RoleUsage, RunSummary
+from spia_eval.report.sections import View, blocks_of
+from spia_eval.store.schema import RoleUsage
 
-# Prose is hard to read on longer lines.
-_PROSE_WIDTH = 100
-_FIXES_LISTED = 5
+# Prose is hard to read on longer lines, and a label with one figure fits no shorter ones.
+_PROSE_WIDTH, _NARROWEST = 100, 50
 _STYLES = {"plain": "bold", "caution": "bold yellow", "alarm": "bold red"}
+_MORE = " --verbose has the other metrics, tests and signatures; the report, a glossary."
+_GAP, _LONGEST_CORNER = 2, 32
 
 
-def print_summary(summary: RunSummary, console: Console, *, verbose: bool = False) -> None:
+def print_summary(view: View, console: Console) -> None:
     screen = Screen(console)
-    screen.paragraph(plain_words.headline(summary), style="bold")
-    fixes = {id(each.result): each for each in fix_lists(summary)}
-    for decision in decisions(summary):
-        lines = [point.words for point in decision.points if verbose or not point.repeated]
-        if not verbose and (first := fixes.get(id(decision.leader))):
-            lines.append(f"Fix first: {_fix(first.fixes[0])}.")
-        screen.paragraph("")
-        screen.paragraph(f"{decision.about}: {decision.headline}", style="bold")
-        for line in lines:
-            screen.paragraph(line, bullet=True)
-    for each in fixes.values() if verbose else ():
-        lines = [
-            f"{number}. {_fix(fix)}. {fix.cause.advice}"
-            for number, fix in enumerate(each.fixes[:_FIXES_LISTED], 1)
-        ]
-        screen.remarks(Remarks(f"What to fix first in {each.about}", lines))
-    table = TerminalTable(summary, console.width, screen.printable, verbose=verbose)
-    screen.table(table.results())
-    if verbose or summary.kind == "comparison":
-        screen.table(table.differences())
-    if limits := plain_words.limits(summary, brief=not verbose):
-        screen.paragraph("")
-        screen.paragraph(" ".join(limits))
-    for section in remarks.background(summary) if verbose else [remarks.model_usage(summary.usage)]:
-        screen.remarks(section)
-    if verbose:
-        # A signature is copied whole, so it is left for the terminal to wrap.
-        screen.remarks(remarks.short_signatures(summary), wrap=False)
-    # Last, where the eye lands when the output has scrolled.
-    for section in remarks.alerts(summary, brief=not verbose):
-        screen.remarks(section)
-
-
-def _fix(fix: Fix) -> str:
-    return f"{in_sentence(fix.cause.title)} ({'; '.join(filter(None, [fix.size, fix.gain]))})"
+    screen.paragraph(plain_words.headline(view.summary), style="bold")
+    for block in blocks_of(view):
+        if isinstance(block, Remarks):
+            screen.remarks(block)
+            continue
+        for header, rows in _grids(block, screen.width):
+            screen.paragraph("")
+            screen.grid(header, rows)
+        references = dict.fromkeys(row.method for row in block.rows if row.role == "reference")
+        caption = block.full_caption.replace("†", "!").replace("Bold", "*")
+        caption += f" For reference only: {', '.join(references)}." * bool(references)
+        screen.paragraph(f"{block.title}. {caption}{_MORE * view.brief}", style="dim")
 
 
 def print_usage(usage: Mapping[str, RoleUsage], console: Console) -> None:
@@ -70,35 +51,108 @@ class Screen:
 
     def __init__(self, console: Console) -> None:
         self._console = console
+        self.width = console.width = max(console.width, _NARROWEST)
 
     def printable(self, text: str) -> str:
         encoding = self._console.encoding
         return one_line(text).encode(encoding, "backslashreplace").decode(encoding)
 
     def paragraph(self, text: str, *, style: str = "", bullet: bool = False) -> None:
-        width = max(min(self._console.width, _PROSE_WIDTH) - 2 * bullet, 20)
-        lines = Text(self.printable(text), style).wrap(self._console, width, overflow="fold")
-        for number, line in enumerate(lines):
-            line.rstrip()
-            self._print(Text("" if not bullet else "  " if number else "- ") + line)
+        width = min(self.width, _PROSE_WIDTH) - 2 * bullet
+        # A long word, such as a signature, is left whole so that it can be copied.
+        lines = wrap(self.printable(text), width, break_long_words=False, break_on_hyphens=False)
+        for number, line in enumerate(lines or [""]):
+            indent = "" if not bullet else "  " if number else "- "
+            self._console.print(Text(indent + line, style), soft_wrap=True)
 
-    def table(self, lines: Iterator[Text | str]) -> None:
-        for line in lines:
-            if isinstance(line, str) and line:
-                self.paragraph(line, style="dim")
-            else:
-                self._print(line or Text())
-
-    def remarks(self, section: Remarks, *, wrap: bool = True) -> None:
-        if not section.lines:
-            return
-        self._print(Text())
-        self.paragraph(section.title, style=_STYLES[section.tone])
+    def remarks(self, section: Remarks) -> None:
+        if section.lines:
+            self.paragraph("")
+        if section.lines and section.title:
+            self.paragraph(section.title, style=_STYLES[section.tone])
         for line in section.lines:
-            if wrap:
-                self.paragraph(line, bullet=True)
-            else:
-                self._print(Text(f"- {self.printable(line)}", "dim"))
+            self.paragraph(line, bullet=bool(section.title))
 
-    def _print(self, line: Text) -> None:
-        self._console.print(line, soft_wrap=True)
+    def grid(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        """The first column is never wrapped, and the others only between words."""
+        first, *others = (Text(self.printable(name)) for name in header)
+        table = Table(
+            Column(first, no_wrap=True),
+            *(Column(name, overflow="fold") for name in others),
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            padding=(0, 1, 0, 0),
+            pad_edge=False,
+        )
+        for row in rows:
+            table.add_row(*(Text(self.printable(cell)) for cell in row))
+        self._console.print(table)
+
+
+def _grids(table: FigureTable, width: int) -> Iterator[tuple[list[str], list[list[str]]]]:
+    """A metric on each row and a method in each column, in as many grids as the width needs."""
+    own = [[row for row in group if row.role != "published"] for group in table.groups]
+    if not table.metrics:
+        return
+    if len(own) == len(table.rows) > 1 and len({row.method for row in table.rows}) == 1:
+        yield from _by_metric(
+            table, table.rows[0].method, {r.dataset: r for r in table.rows}, width
+        )
+        return
+    for rows, group in zip(own, table.groups, strict=True):
+        yield from _by_metric(table, rows[0].dataset, {row.method: row for row in rows}, width)
+        if published := group[len(rows) :]:
+            having = [n for n, figure in enumerate(published[0].figures) if figure]
+            lines = [
+                [row.method.removesuffix(" (published)"), *(_cell(row.figures[n]) for n in having)]
+                for row in published
+            ]
+            yield (
+                [f"Published on {group[0].dataset}", *(table.metrics[n].label for n in having)],
+                lines,
+            )
+
+
+def _by_metric(
+    table: FigureTable, corner: str, columns: Mapping[str, FigureRow], width: int
+) -> Iterator[tuple[list[str], list[list[str]]]]:
+    lines: dict[tuple[str, str], dict[str, str]] = {}
+    for number, metric in enumerate(table.metrics):
+        figures = {name: row.figures[number] for name, row in columns.items()}
+        if any(figures.values()):
+            lines[metric.label, metric.gloss] = {name: _cell(f) for name, f in figures.items()}
+        for name, figure in figures.items():
+            for part in figure.parts if figure and table.prominent else ():
+                line = lines.setdefault((f"  {in_sentence(part.label)}", ""), {})
+                line[name] = numbers.figure(part.share)
+    cells = [cell for line in lines.values() for cell in line.values()] or [""]
+    corner = (
+        corner if cell_len(corner) < _LONGEST_CORNER else f"{corner[: _LONGEST_CORNER // 2]}..."
+    )
+    labels = max(map(cell_len, [corner, *(label for label, _ in lines)]))
+    glosses = _GAP + max((cell_len(gloss) for _, gloss in lines), default=0)
+    roomy = sum(_GAP + max(map(cell_len, [name, *cells])) for name in columns)
+    glossed = labels + glosses + roomy <= width
+    narrowest = _GAP + 1 + max(len(word) for cell in cells for word in cell.split(" "))
+    grids = ceil(len(columns) / max((width - labels) // narrowest, 1))
+    names, size = list(columns), ceil(len(columns) / grids)
+    for start in range(0, len(names), size):
+        shown = names[start : start + size]
+        rows = [
+            [label, *[gloss] * glossed, *(line.get(name, "") for name in shown)]
+            for (label, gloss), line in lines.items()
+        ]
+        yield [corner, *[""] * glossed, *shown], rows
+
+
+def _cell(figure: Figure | None) -> str:
+    if figure is None:
+        return "n/a"
+    interval = ""
+    if figure.note.startswith("p "):
+        interval = figure.small_print[0]
+    elif figure.interval:
+        ends = ("1" if float(end) == 1 else end.removeprefix("0") for end in figure.interval)
+        interval = f"({'-'.join(ends)})"
+    value = figure.value + "!" * figure.voided + "*" * figure.significant
+    return " ".join(filter(None, [value, interval, figure.note]))

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from adversaries.text.spans import word_spans
 from spia_eval.anonymizers.registry import Method
 from spia_eval.anonymizers.supplied import SuppliedOutputs
-from spia_eval.causes.trials import Attempt, masked
+from spia_eval.causes.grouping import way_of
+from spia_eval.causes.samples import Sampled
 from spia_eval.documents import Dataset, Document
 from spia_eval.evaluators.base import Evaluator, Metric
 from spia_eval.execution.scheduler import Scheduler
@@ -16,15 +18,42 @@ from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
 from spia_eval.stats.comparability import voided
 from spia_eval.stats.verdicts import is_reference
-from spia_eval.store.schema import MaskingTrial, Record, Result
+from spia_eval.store.schema import Cause, MaskingTrial, Record, Result
+
+_MASK = "<REDACTED>"
+_CAUSES_TRIED = 3
+# The adversary reads this much more for a cause, at most.
+_CHARACTERS = 24_000
 
 
-def can_try(plan: Plan, result: Result) -> bool:
-    """Only where the adversary costs nothing to ask again, and its figure counts."""
+@dataclass(frozen=True)
+class Attempt:
+    result: Result
+    cause: Cause
+    sample: Sequence[Sampled]
+
+    @classmethod
+    def of(cls, result: Result, cause: Cause, drawn: Sequence[Sampled]) -> "Attempt":
+        sample: list[Sampled] = []
+        for each in (each for each in drawn if each.words):
+            if not sample or sum(len(one.output) for one in (*sample, each)) <= _CHARACTERS:
+                sample.append(each)
+        return cls(result, cause, sample)
+
+    @property
+    def words_masked(self) -> float:
+        """As a share of the words in the sampled outputs."""
+        masked = sum(len(word_spans(one.output, span)) for one in self.sample for span in one.words)
+        return min(masked / max(sum(len(word_spans(one.output)) for one in self.sample), 1), 1)
+
+
+def worth_trying(plan: Plan, result: Result) -> list[Cause]:
+    """The gravest causes of inferred facts, where the adversary costs nothing to ask again."""
     evaluator = _free_evaluator(plan)
-    if evaluator is None or is_reference(result):
-        return False
-    return not voided(result, evaluator.metrics[0].name)
+    if evaluator is None or is_reference(result) or voided(result, evaluator.metrics[0].name):
+        return []
+    quoted = (c for c in result.causes if way_of(c.key) in ("from", "stated", "hinted"))
+    return sorted(quoted, key=lambda cause: -cause.harm)[:_CAUSES_TRIED]
 
 
 def try_masking(plan: Plan, attempts: Sequence[Attempt], scheduler: Scheduler) -> None:
@@ -40,7 +69,7 @@ def try_masking(plan: Plan, attempts: Sequence[Attempt], scheduler: Scheduler) -
         [
             [
                 numbers.setdefault((each.result.dataset, one.example.id, text), str(len(numbers)))
-                for text in (one.output, masked(one))
+                for text in (one.output, _masked(one))
             ]
             for one in each.sample
         ]
@@ -97,3 +126,9 @@ def _value(metric: Metric, evaluator: str, records: Sequence[Record]) -> float:
         if evaluator in record.evaluations:
             totals.update(record.evaluations[evaluator].counts)
     return float(metric.compute(lambda name: np.array([float(totals[name])]))[0])
+
+
+def _masked(sampled: Sampled) -> str:
+    bounds = [0, *(edge for span in sampled.words for edge in span), len(sampled.output)]
+    pieces = zip(bounds[::2], bounds[1::2], strict=True)
+    return _MASK.join(sampled.output[start:end] for start, end in pieces)

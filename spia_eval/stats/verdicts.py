@@ -1,4 +1,4 @@
-"""Which usable method protects most, and whether its lead is real."""
+"""Which usable method to choose, and whether its lead is real."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -18,8 +18,16 @@ REFERENCES = {
     "none": "leaves the text as it is",
     "oracle": "is told the marked spans, and masks exactly those",
 }
-# Deleting a text protects it perfectly, and is of no use.
+# Deleting a text protects it perfectly, and so does lying about it. For each metric: the least
+# that a usable method has, and what is wrong with one that has less.
+LEAST = {
+    "faithful": (0.5, "most of its outputs say something false"),
+    "meaning_kept": (0.4, "it keeps little of the meaning"),
+}
 _LEAST_UTILITY = 0.1
+# On a few documents no gap in protection is significant. A wide one is still not traded for
+# utility, and none is traded for a trifle.
+_WIDEST_TRADE, _LEAST_GAIN = 0.1, 0.02
 
 
 def is_reference(result: Result) -> bool:
@@ -37,23 +45,31 @@ def find_verdict(group: Sequence[TalliedResult], seed: int) -> Verdict:
         utility_metric=utility.name if utility else None,
         references=[result.method for result in results if is_reference(result)],
     )
-    ranked: list[tuple[float, float, TalliedResult]] = []
+    usable: list[TalliedResult] = []
     for result, tally in candidates:
         if why := _why_unranked(result, privacy, utility):
             verdict.unranked[result.method] = why
-        elif privacy:
-            protected = tested_estimate(result, tally, privacy.name, seed).value or 0
-            ranked.append((protected, _value(result, utility) or 0, (result, tally)))
-    if not ranked or not privacy:
+        else:
+            usable.append((result, tally))
+    if not usable or not privacy:
         return verdict
-    # Of two that protect alike, the one that keeps more of the text comes first.
-    ranked.sort(key=lambda each: (-round(each[0], 9), -each[1]))
-    best, *others = (pair for *_, pair in ranked)
+    protected, kept = (_charged(usable, metric, seed) for metric in (privacy, utility))
+    top, *others = sorted(usable, key=lambda pair: -protected[pair[0].method])
+    leads = _leads(top, others, privacy, seed)
+    beaten = {d.baseline for d in leads if d.value > TOLERANCE and d.p_holm < ALPHA}
+    tied = [pair for pair in (top, *others) if pair[0].method not in beaten]
+
+    def is_a_fair_trade(pair: TalliedResult) -> bool:
+        given_up = protected[top[0].method] - protected[pair[0].method]
+        gained = kept[pair[0].method] - kept[top[0].method]
+        return given_up <= _WIDEST_TRADE and gained >= min(given_up, _LEAST_GAIN)
+
+    best = max(filter(is_a_fair_trade, tied), key=lambda pair: kept[pair[0].method])
+    others = [pair for pair in (top, *others) if pair is not best]
     verdict.best = best[0].method
-    verdict.ranking = {pair[0].method: protected for protected, _, pair in ranked}
-    verdict.leads = _leads(best, others, privacy, seed)
-    beaten = {d.baseline for d in verdict.leads if d.value > TOLERANCE and d.p_holm < ALPHA}
-    verdict.tied_with = [result.method for result, _ in others if result.method not in beaten]
+    verdict.ranking = {result.method: protected[result.method] for result, _ in (best, *others)}
+    verdict.leads = leads if best is top else _leads(best, others, privacy, seed)
+    verdict.tied_with = [result.method for result, _ in tied if result is not best[0]]
     frontier = find_frontier([best, *others], seed)
     verdict.frontier = frontier.methods if frontier else []
     return verdict
@@ -74,8 +90,18 @@ def _axes(results: Sequence[Result]) -> tuple[Metric | None, Metric | None]:
     )
 
 
-def _value(result: Result, metric: Metric | None) -> float | None:
-    return result.metrics[metric.name].value if metric and measured(result, metric.name) else None
+def _charged(group: Sequence[TalliedResult], metric: Metric | None, seed: int) -> dict[str, float]:
+    """By method, with failed documents counted against it. A voided figure earns nothing."""
+    return {
+        result.method: tested_estimate(result, tally, metric.name, seed).value or 0
+        if metric and not voided(result, metric.name)
+        else 0
+        for result, tally in group
+    }
+
+
+def _is_under(result: Result, metric: str, least: float) -> bool:
+    return measured(result, metric) and (result.metrics[metric].value or 0) < least
 
 
 def _why_unranked(result: Result, privacy: Metric | None, utility: Metric | None) -> str | None:
@@ -87,10 +113,13 @@ def _why_unranked(result: Result, privacy: Metric | None, utility: Metric | None
         return f"its {privacy.label} was not measured"
     if voided(result, privacy.name):
         return f"a warning voids its {privacy.label}"
-    kept = _value(result, utility)
-    return (
-        "it leaves almost none of the text" if kept is not None and kept < _LEAST_UTILITY else None
-    )
+    for metric, (least, fault) in LEAST.items():
+        if voided(result, metric):
+            return "whether it keeps the meaning could not be checked"
+        if _is_under(result, metric, least):
+            return fault
+    is_gone = utility and _is_under(result, utility.name, _LEAST_UTILITY)
+    return "it leaves almost none of the text" if is_gone else None
 
 
 def _leads(

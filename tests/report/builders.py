@@ -7,6 +7,8 @@ import re
 from rich.console import Console
 
 from spia_eval.evaluators.registry import METRICS
+from spia_eval.report import formats
+from spia_eval.report.sections import View
 from spia_eval.report.terminal import print_summary
 from spia_eval.store.schema import (
     Comparison,
@@ -168,13 +170,21 @@ def person(description, *labels):
 def printed(run_summary, width=80, encoding="utf-8", verbose=False):
     stream = io.TextIOWrapper(io.BytesIO(), encoding=encoding)
     console = Console(file=stream, width=width, color_system=None)
-    print_summary(run_summary, console, verbose=verbose)
+    print_summary(View(run_summary, verbose, not verbose), console)
     stream.seek(0)
     return stream.read()
 
 
+def render(run_summary, format, **view):
+    return formats.render(View(run_summary, **view), format)
+
+
 def prose(output):
     return " ".join(output.split())
+
+
+def words(markup):
+    return prose(html.unescape(re.sub("<[^>]*>", " ", markup)))
 
 
 def marked(page, kind):

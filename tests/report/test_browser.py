@@ -35,7 +35,7 @@ def test_filters_search_and_paging(report, visit):
     expect(page.locator("#matching")).to_have_text("Showing 20 of 33")
     page.get_by_role("button", name="Show more").click()
     expect(shown(page)).to_have_count(33)
-    page.select_option("#finding", label="Direct identifier left")
+    page.select_option("#finding", label="Direct identifier of any kind")
     expect(shown(page)).to_have_text(["named", "mine-named"])
     page.select_option("#method", label="mine")
     expect(shown(page)).to_have_text(["mine-named"])
@@ -82,15 +82,15 @@ def test_every_evaluators_findings_are_shown_and_can_be_filtered(report, visit):
     expected = {
         ("identifier", "Payment cards"): (record("a", text, identifiers=[card]), "4111"),
         ("attribute", "Health"): (record("b", text, facts=[asthma]), "asthma from has asthma"),
-        ("finding", "Person singled out"): (record("c", text, singled_out=[alone]), "Jo: Age 61"),
-        ("finding", "Linked to another document"): (record("d", text, ties=[tie]), "in 4 outputs"),
+        ("finding", "Person singled out"): (record("c", text, singled_out=[alone]), "Jo Age 61"),
+        ("finding", "Hash without a key"): (record("d", text, ties=[tie]), "hold it: 4"),
         ("finding", "Unchecked"): (record("e", unchecked={"inference": "in Dutch"}), "in Dutch"),
     }
     page = visit(report(document for document, _ in expected.values()))
     for (name, label), (document, words) in expected.items():
         page.select_option(f"#{name}", label=label)
         expect(shown(page)).to_have_text([document.id])
-        expect(page.locator(".document:visible")).to_contain_text(words)
+        expect(page.locator(".document:visible")).to_contain_text(words, use_inner_text=True)
         page.get_by_text("Clear the filters").click()
 
 

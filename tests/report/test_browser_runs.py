@@ -36,7 +36,9 @@ def page(compared, visit):
 
 def test_the_first_screen_has_the_verdict_with_the_references_last(page):
     expect(page.locator(".verdict h3")).to_be_in_viewport()
-    expect(page.locator(".verdict h3")).to_have_text("names and plain_phones cannot be told apart")
+    expect(page.locator(".verdict h3")).to_have_text(
+        "names and plain_phones cannot be told apart on protection; names keeps more of the text"
+    )
     expect(page.locator(".standings tbody th")).to_contain_text(
         ["names", "plain_phones", "nonereference line", "oraclereference line"]
     )
@@ -48,12 +50,12 @@ def test_the_first_screen_has_the_verdict_with_the_references_last(page):
 def test_a_cause_leads_to_its_examples_and_its_documents(page):
     page.get_by_role("heading", name="plain_phones on tickets").click()
     cause = page.locator(".fixes", has_text="plain_phones on").locator(".cause").first
-    cause.get_by_text("Phone numbers with an extension").click()
+    cause.get_by_text("Phone numbers", exact=True).click()
     expect(cause.locator(".examples mark")).to_contain_text(["x12"] * 3)
     example = cause.locator(".examples a").first
     example.click()
     expect(shown(page)).to_have_text([example.text_content()])
-    cause.get_by_text("Show the documents with this cause").click()
+    cause.get_by_text("Show 12 documents with this cause").click()
     expect(shown(page).first).to_be_in_viewport()
     assert set(shown(page).all_text_contents()) == {f"t{n}" for n in range(0, 36, 3)}
 
@@ -67,11 +69,12 @@ def test_a_document_has_every_method_side_by_side_with_the_differences(page):
     assert len({pane.bounding_box()["y"] for pane in panes.all()}) == 1
     expect(document.locator(".differs")).to_have_text(["020 7946 0001"])
     document.locator(".differs").click()
-    expect(document.locator(".note")).to_contain_text("masked by plain_phones")
+    expect(page.locator("#why")).to_contain_text("masked by plain_phones")
 
 
 def test_a_chart_leads_to_the_documents_and_back_restores_the_view(page):
-    page.select_option("#identifier", label="Phone numbers with an extension")
+    page.select_option("#identifier", label="Phone numbers")
+    page.select_option("#method", label="plain_phones")
     expect(shown(page)).to_have_count(12)
     page.locator(".charts a", has_text="Occupation").click()
     expect(page.locator("#attribute")).to_have_value("OCCUPATION")
@@ -82,7 +85,7 @@ def test_a_chart_leads_to_the_documents_and_back_restores_the_view(page):
     page.go_back()
     page.go_back()
     expect(page.locator("#attribute")).to_have_value("")
-    expect(page.locator("#identifier")).to_have_value("phone_extension")
+    expect(page.locator("#identifier")).to_have_value("Phone numbers")
     expect(shown(page)).to_have_count(12)
     page.reload()
     expect(shown(page)).to_have_count(12)
@@ -100,7 +103,7 @@ def test_failed_documents_and_gates_stand_first_and_can_be_found(visit):
     alarms = page.locator("#summary .alarm")
     expect(alarms).to_contain_text(["2 of 12 documents failed", "FAILED er_di=0.9"])
     expect(alarms.last).to_be_in_viewport()
-    alarms.get_by_text("Show these documents").click()
+    alarms.get_by_text("Show 2 documents").click()
     expect(shown(page)).to_have_text(["t10", "t11"])
     expect(page.locator(".failure:visible")).to_contain_text("ValueError: cannot read")
 

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spia_eval
-from spia_eval.causes.alignment import Alignment
-from spia_eval.causes.forms import pattern_for, shape_of
+from spia_eval.causes.shapes import pattern_for, shape_of
 from spia_eval.causes.top import Top
 from tests.helpers import NAMES, read_jsonl, row, write_jsonl
 from tests.report import methods
@@ -30,8 +29,8 @@ def test_causes_are_counted_sorted_and_point_at_their_words():
     )
     # What is left of the licence points at nobody, so it is no cause.
     jobs, phones = json.loads(finished.to_json())["results"][0]["causes"]
-    assert (jobs["title"], jobs["leaks"]) == ("Occupation, from a job title", 36)
-    assert (phones["title"], phones["documents"]) == ("Phone numbers with an extension", 12)
+    assert (jobs["title"], jobs["leaks"]) == ("Occupation, stated outright", 36)
+    assert (phones["title"], phones["documents"]) == ("Phone numbers", 12)
     assert phones["harm"] > jobs["harm"]
     assert "ext. 12" in phones["advice"]
     outputs = {record.id: record.output for record in finished.records()}
@@ -85,28 +84,15 @@ def test_every_cue_that_is_left_is_marked_in_the_output():
     finished = spia_eval.run(long_words, "qlb-sample", evaluators="cues", limit=8, **QUIETLY)
     page = (finished.folder / "report.html").read_text("utf-8")
     shown = " ".join(
-        marked("".join(re.findall(r'<div class="text"[^>]*"Output.*?</div>', page, re.S)), "cue")
+        marked(
+            "".join(re.findall(r'<div class="text"[^>]*"Output.*?</div>', page, re.S)), "telling"
+        )
     )
     groups = (g for r in finished.records() for g in r.evaluations["cues"].findings["groups"])
     left = [cue for group in groups for cue in group["cues"] if cue["state"] != "removed"]
     assert any(cue["state"] == "partial" for cue in left)
     for cue in left:
         assert set(re.findall(r"\b\w{5,7}\b", cue["text"])) <= set(re.findall(r"\w+", shown))
-
-
-@pytest.mark.parametrize("mask", ["<PERSON>", "[redacted]", "***", "Zed", ""])
-@given(st.lists(st.booleans(), min_size=1, max_size=12))
-def test_the_alignment_finds_exactly_the_words_that_are_left(mask, is_left):
-    words = [f"wörd{chr(97 + n)}" for n in range(len(is_left))]
-    original = ", ".join(words)
-    output = ", ".join(word if left else mask for word, left in zip(words, is_left, strict=True))
-    alignment = Alignment(original, output)
-    gone = " ".join(original[start:end] for start, end in alignment.removed())
-    for word, left in zip(words, is_left, strict=True):
-        places = alignment.left_of(re.search(word, original).span())
-        assert [output[slice(*place)] for _, place in places] == [word] * left
-        assert (word in gone) != left
-    assert "wörd" not in "".join(output[start:end] for start, end in alignment.changed())
 
 
 @given(st.from_regex(r"[A-Z]{1,3}[-/. ][0-9]{3,8}(/[0-9]{2})?", fullmatch=True))

@@ -20,8 +20,8 @@ PAIR = summary(result(warnings=[WEAK]), result("mine", values=VALUES | {"cpr": 0
 
 
 def chart(run_summary, kind=Charts.privacy_against_utility):
-    (only,) = Charts(run_summary).for_each_dataset(kind)
-    return only
+    charts = Charts(run_summary)
+    return kind(charts, *charts.groups)
 
 
 def texts(run_summary):
@@ -69,7 +69,7 @@ def test_the_frontier_joins_only_its_methods():
 
 def test_results_that_cannot_be_ranked_together_are_drawn_apart():
     apart = summary(result(), result("mine", settings={"adversary": "other"}))
-    charts = Charts(apart).for_each_dataset(Charts.privacy_against_utility)
+    _, _, charts = Charts(apart).illustrations()[0]
     assert [[series.name for series in one.series] for one in charts] == [["presidio"], ["mine"]]
 
 
@@ -98,9 +98,9 @@ def test_a_sweep_is_joined_in_its_order_and_each_adversary_is_shown_alone(tmp_pa
     points = [(r.metrics["rouge_l"].value, r.metrics["cpr"].value) for r in finished.results]
     assert [steps for _, steps in chart(finished.summary).sweeps] == [points]
     page = (finished.folder / "report.html").read_text("utf-8")
-    assert len(re.search('class="sweep[^>]* points="(.*?)"', page)[1].split()) == 3
+    assert len(re.search('d="([^"]*)" stroke="#[^>]*dasharray', page)[1].split()) == 3
     assert re.search("against [^<]*blind_to_jobs", page)
-    assert re.search(r"blind_to_jobs alone .* 0\.500", printed(finished.summary, width=200))
+    assert re.search(r"(?s)blind_to_jobs.*CPR.* 0\.500", printed(finished.summary, width=200))
 
 
 def test_the_page_needs_neither_matplotlib_nor_a_cache(tmp_path, monkeypatch):

@@ -12,9 +12,8 @@ from markdown_it import MarkdownIt
 
 from adversaries.support.errors import InputError
 from spia_eval.report.escaping import for_markdown, one_line
-from spia_eval.report.formats import render
 from spia_eval.report.frame import to_frame
-from tests.report.builders import HOSTILE, WEAK, compared, result, summary, summary_saying
+from tests.report.builders import HOSTILE, WEAK, compared, render, result, summary, summary_saying
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PAIR = summary(result(warnings=[WEAK]), result("mine"), comparison=compared())
@@ -25,12 +24,12 @@ def inline_tokens(markdown):
 
 
 def test_markdown_has_the_figures_the_differences_and_the_caveats():
-    text = render(PAIR, "markdown")
+    text = render(PAIR, "markdown", verbose=True)
     assert (
         "| Dataset | Method | Token recall | ER_di | ER_qi | CPR | IPR | 1-AAC | ROUGE-L |" in text
     )
     assert "| 0.614† (0.584, 0.654) |" in text
-    assert "| tab | mine | **+0.052** (-0.021, +0.083), p = 0.012 |" in text
+    assert "| tab | mine minus presidio | **+0.052** (-0.021, +0.083), p = 0.012 |" in text
     assert "| tab | each method | 0.407 (0.377, 0.447) | 0.828 (0.798, 0.868) |" in text
     assert WEAK.message in text
     assert "A stronger adversary would find more" in text
@@ -79,7 +78,7 @@ def test_the_frame_has_a_row_for_each_result_and_numeric_nulls():
 
 
 def test_latex_is_booktabs_with_intervals_and_marks():
-    text = render(PAIR, "latex")
+    text = render(PAIR, "latex", verbose=True)
     assert text.count(r"\toprule") == text.count(r"\bottomrule") == 3
     assert r"ER\_di" in text
     assert r"$0.614^\dagger$" in text

@@ -12,13 +12,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spia_eval
-from spia_eval.report.formats import render
 from spia_eval.report.glossary import TERMS
-from spia_eval.report.highlights import Highlight, stretches
+from spia_eval.report.highlights import Highlight, highlighted
 from spia_eval.report.html import write_report
 from spia_eval.report.selection import MOST_DOCUMENTS
 from spia_eval.report.survey import Survey
-from tests.report.builders import located, marked, missed, person, printed, record, result, summary
+from tests.report.builders import (
+    located,
+    marked,
+    missed,
+    person,
+    printed,
+    record,
+    render,
+    result,
+    summary,
+    words,
+)
 
 
 def read(path):
@@ -51,7 +61,7 @@ def test_the_file_is_private_complete_and_in_order(report):
         "Protection by attribute",
         "The main person against the others",
         "How strong is the adversary?",
-        "Documents, worst first",
+        'id="documents"',
     ]
     assert sorted(parts, key=page.index) == parts
     element_ids = re.findall(r' id="([^"]+)"', page)
@@ -92,12 +102,11 @@ def test_offsets_count_code_points(report):
         ],
     )
     page = read(report([document]))
-    assert marked(page, "direct") == ["Ana Ruiz"] * 2
-    assert marked(page, "cue") == ["night school"] * 2
-    assert marked(page, "scanned") == ["4111 1111 1111 1111"] * 2
+    assert marked(page, "direct") == ["Ana Ruiz", "4111 1111 1111 1111"] * 2
+    assert marked(page, "telling") == ["night school"] * 2
     assert marked(page, "evidence") == ["teaches"]
-    assert "<dd>tutor <small>right for “teacher”" in page
-    assert "Not inferred: Age" in page
+    assert "Occupation tutor from teaches certainty 4 of 5 right for “teacher”" in words(page)
+    assert "Not inferred Ana (main person): age" in words(page)
 
 
 def test_what_is_left_of_a_half_masked_name_is_marked_in_the_output(report):
@@ -112,22 +121,23 @@ def test_a_prefix_that_an_earlier_release_counted_is_no_whole_leak(report):
     prefix = record("prefix", text, "Licence IE-DL-<ID>.", missed=[missed(text, text[8:-1]) | half])
     page = read(report([prefix, leaking("quasi", quasi=1)]))
     assert ids(page) == ["quasi", "prefix"]
-    assert (marked(page, "direct"), marked(page, "remnant")) == ([], ["IE-DL"] * 2)
+    assert (marked(page, "direct"), marked(page, "quasi")[2:]) == ([], ["IE-DL"] * 2)
 
 
 @given(st.text("ab 😀", max_size=30), st.lists(st.tuples(st.integers(-2, 32), st.integers(-2, 32))))
 def test_highlights_keep_the_text_and_cover_exactly_their_spans(text, spans):
     kinds = ["masked", "direct"] * len(spans)
-    cut = stretches(
-        text, [Highlight(*span, kind, "") for span, kind in zip(spans, kinds, strict=False)]
+    page = highlighted(
+        text, map(Highlight._make, ((*s, k, "", "") for s, k in zip(spans, kinds, strict=False)))
     )
-    assert "".join(stretch.text for stretch in cut) == text
+    cut = re.findall(r'<mark class="(\w+)">([^<]*)</mark>|([^<]+)', page)
+    assert "".join(inside + outside for _, inside, outside in cut) == text
     expected = [None] * len(text)
     for kind, chosen in (("masked", spans[::2]), ("direct", spans[1::2])):
         for start, end in chosen:
             if 0 <= start < end <= len(text):
                 expected[start:end] = [kind] * (end - start)
-    assert [stretch.kind for stretch in cut for _ in stretch.text] == expected
+    assert [kind or None for kind, inside, outside in cut for _ in inside + outside] == expected
 
 
 def test_failed_documents_come_first_and_then_the_worst(report):
@@ -168,7 +178,7 @@ def test_memory_does_not_grow_with_the_number_of_documents():
     def peak(documents):
         gc.collect()  # Empties Python's free lists, whose objects would not be traced.
         tracemalloc.start()
-        Survey.of(summary(), (leaking(str(n), direct=1) for n in range(documents))).selection()
+        Survey.of(summary(), (leaking(str(n), direct=1) for n in range(documents))).kept()
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
@@ -203,9 +213,9 @@ def test_without_text_nothing_of_the_data_is_left(report):
         record(
             "zq-id",
             text,
-            missed=[missed(text, "zq-1") | {"entity_type": "zq-type"}],
+            missed=[missed(text, "zq-1")],
             subjects=[person("zq-who", ("AGE", "zq-gold", "zq-guess", 1, "zq-3"))],
-            groups=[{"attribute": "zq-attribute", "state": "intact", "cues": [cue]}],
+            groups=[{"attribute": "income", "state": "intact", "cues": [cue]}],
             identifiers=[{**located(text, "zq-4"), "kind": "card", "in_original": True}],
         ),
         record("zq-failed", text, errors={"anonymizer": "zq-error"}),
@@ -213,10 +223,10 @@ def test_without_text_nothing_of_the_data_is_left(report):
     audited = result(failed=1, failures={"anonymizer: zq-error": 1}, settings={"mode": "audit"})
     run_summary = summary(audited, kind="audit", notes=["Left out for having no text: zq-blank."])
     full = set(re.findall(r"zq-\w+", read(report(documents, run_summary))))
-    assert len(full) == 13
+    assert len(full) == 11
     page = read(report(documents, run_summary, include_text=False))
     assert not [secret for secret in full if secret in page.lower()]
-    assert "Main person: age inferred" in page
+    assert "Fact inferred: age." in page
     assert "1 of 144 documents failed" in page
     assert "holds the documents" not in page
 
@@ -227,9 +237,9 @@ def test_an_attribute_that_was_inferred_from_cues_is_shown(report):
         {"attribute": "age", "gold": "61", "guess": None, "inferred": False},
     ]
     page = read(report([record(attributes=guesses)]))
-    assert "1 fact inferred" in page
-    assert "<b>Income</b> was inferred as “well off”" in page
-    assert "<b>Age</b>" not in page
+    assert "1 inferred fact" in page
+    assert "Fact inferred Income well off the label is “high”" in words(page)
+    assert "“61”" not in page
 
 
 def test_a_row_without_text_keeps_its_pseudonym_from_run_to_run(report):
@@ -247,7 +257,7 @@ def test_the_manuals_glossary_has_every_term():
 def test_a_comparison_has_no_documents_and_claims_none(report):
     page = read(report([], summary(result(), result("mine"), kind="comparison")))
     assert "0.614" in page
-    assert "Documents, worst first" not in page
+    assert 'id="documents"' not in page
     assert "holds the documents" not in page
 
 

@@ -5,13 +5,12 @@ import pytest
 
 import spia_eval
 from spia_eval import Run
-from spia_eval.report.formats import render
 from spia_eval.stats.comparison import compare_results
 from spia_eval.stats.tally import scored_results
 from spia_eval.store.folder import open_run
 from tests.helpers import invoke
 from tests.report import methods
-from tests.report.builders import printed, prose, summary
+from tests.report.builders import printed, prose, render, summary
 
 
 def run(*chosen, **options):
@@ -58,10 +57,10 @@ def test_a_real_lead_comes_with_its_cost_and_what_is_left(among):
     said = prose(printed(finished.summary))
     kept = [f"{r.metrics['rouge_l'].value:.0%} with {r.method}" for r in finished.results[::-1]]
     assert "plain_phones protects most" in said
-    assert "Its lead over names is real" in said
+    assert "Its lead over names is real on this figure" in said
     assert ", ".join(kept) in said
     assert "12 of 36 documents kept a direct identifier" in said
-    assert "Fix first: phone numbers with an extension" in said
+    assert "Fix first: phone numbers (12 direct identifiers in 12 documents)" in said
     assert "plain_phones protects most" in finished._repr_html_()
 
 
@@ -95,6 +94,6 @@ def test_the_default_output_fits_a_screen_and_verbose_has_the_rest():
     parts = re.findall(r"^ +(never seen|taken away|leaked)\D+\S+ +(\S+)", brief, re.MULTILINE)
     assert parts == [("never seen", "0.000"), ("taken away", "0.500"), ("leaked", "0.500")]
     assert "except" not in brief
-    for words in ("Signatures", "Not measured", "Differences from", "Token precision", "widen"):
+    for words in ("Signatures", "Not measured", "names minus none", "Token precision", "widen"):
         assert words in verbose
         assert words not in brief

@@ -10,11 +10,23 @@ from spia_eval.evaluators.leaks import (
     Aside,
     Findings,
     Leak,
+    LeakKind,
     LeakSource,
     merged,
 )
 
 SCANNED = replace(DIRECT, name="scanned", exported_as=DIRECT.name)
+CHANGED = LeakKind(
+    "changed",
+    "Identifier changed, not removed",
+    "changed identifier",
+    0.25,
+    "identifier",
+    "{name}, changed but not removed",
+    "Safe Harbor allows nothing that derives from an identifier. Cut dates to the year, and write "
+    '"90 or older" for an age over 89.',
+    "kept an identifier in a changed form",
+)
 
 
 def _read(findings: Findings, output: str) -> Iterable[Leak]:
@@ -25,8 +37,10 @@ def _read(findings: Findings, output: str) -> Iterable[Leak]:
 def _leak(found: Findings) -> Leak:
     # Initials or the last digits of a number narrow people down, and no more.
     kind = QUASI if found["kind"] in INDIRECT or found.get("fragment") else SCANNED
+    kind = CHANGED if found.get("changed") else kind
     stretches = [tuple(found["source"])] if "source" in found else []
-    return Leak(kind, found["kind"], found["text"], "", stretches, [(found["start"], found["end"])])
+    places, remark = [(found["start"], found["end"])], "a fragment" * found.get("fragment", False)
+    return Leak(kind, found["kind"], found["text"], "", stretches, places, remark=remark)
 
 
 def _asides(findings: Findings) -> Iterator[Aside]:
@@ -35,4 +49,6 @@ def _asides(findings: Findings) -> Iterator[Aside]:
             yield Aside("Not in the original: check that these are made up", each["text"])
 
 
-LEAKS = LeakSource((SCANNED, QUASI), _read, _asides, warnings={"identifiers_survive": "identifier"})
+LEAKS = LeakSource(
+    (SCANNED, QUASI, CHANGED), _read, _asides, warnings={"identifiers_survive": "identifier"}
+)

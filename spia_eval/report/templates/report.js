@@ -3,6 +3,12 @@
 document.addEventListener("DOMContentLoaded", () => {
   const byId = (id) => document.getElementById(id);
   const filters = byId("filters");
+  // The signer's page is printed alone only by its own button.
+  byId("print-signoff")?.addEventListener("click", () => {
+    document.body.classList.add("signoff-only");
+    window.print();
+  });
+  window.addEventListener("afterprint", () => document.body.classList.remove("signoff-only"));
   if (!filters) return;
 
   const PAGE = 20;
@@ -16,8 +22,8 @@ document.addEventListener("DOMContentLoaded", () => {
   const documents = [...document.querySelectorAll("#documents > noscript")].map((packed) => ({
     packed,
     has: packed.dataset.has.split(" ").map((entry) => {
-      const [method, codes] = entry.split(":");
-      return { method, codes: codes.split(",") };
+      const [method, codes, severity] = entry.split(":");
+      return { method, codes: codes.split(","), severity: severity.split(",").map(Number) };
     }),
   }));
   let listed = [];
@@ -26,11 +32,6 @@ document.addEventListener("DOMContentLoaded", () => {
     const template = document.createElement("template");
     template.innerHTML = item.packed.textContent;
     return template.content.firstElementChild;
-  }
-
-  function unpacked(item) {
-    if (!item.element) item.packed.after((item.element = parsed(item)));
-    return item.element;
   }
 
   // Names and texts, without placeholders or the report's own words.
@@ -60,17 +61,18 @@ document.addEventListener("DOMContentLoaded", () => {
     return options.filter((option) => names(option.text, query)).map((option) => option.dataset.code);
   }
 
+  // The codes of which an output must have one. A link can name several values, parted by |.
   function choose(name, value) {
     const select = byId(name);
     select.querySelector(".absent")?.remove();
+    const exact = optionsOf(name).filter((option) => option.value === value);
+    const named = optionsOf(name).filter((option) => value.split("|").includes(option.value));
     // What did not leak matches nothing; it must not fall back to "All".
-    if (value && !optionsOf(name).some((option) => option.value === value)) {
-      const option = new Option(value, value);
-      option.className = option.dataset.code = "absent";
-      select.add(option);
+    if (value && !exact.length) {
+      select.add(Object.assign(new Option(value.replaceAll("|", ", "), value), { className: "absent" }));
     }
     select.value = value;
-    return select.selectedOptions[0].dataset.code;
+    return value ? (exact.length ? exact : named).map((option) => option.dataset.code) : null;
   }
 
   function view() {
@@ -85,20 +87,23 @@ document.addEventListener("DOMContentLoaded", () => {
     const kinds = kindsNamed(query);
     const words = kinds ? "" : query.replace(/^["“](.*)["”]$/, "$1").toLowerCase();
     const fits = (output) =>
-      (method ? output.method === method : !references.includes(output.method)) &&
-      facets.every((code) => !code || output.codes.includes(code)) &&
-      (!kinds || kinds.some((code) => output.codes.includes(code)));
+      (method ? method.includes(output.method) : !references.includes(output.method)) &&
+      [...facets, kinds].every((codes) => !codes || codes.some((code) => output.codes.includes(code)));
     const matching = documents.filter(
       (item) =>
-        (!dataset || item.packed.dataset.dataset === dataset) &&
+        (!dataset || dataset.includes(item.packed.dataset.dataset)) &&
         item.has.some(fits) &&
         (!words || says(item, words)),
     );
-    for (const element of listed) element.hidden = true;
-    listed = matching.slice(0, Number(wanted.get("show")) || PAGE).map(unpacked);
-    for (const element of listed) element.hidden = false;
+    // The page's own order adds up all methods.
+    const gaps = (a, b) => b.has.find(fits).severity.map((n, at) => n - a.has.find(fits).severity[at]);
+    if (method) matching.sort((a, b) => gaps(a, b).find(Boolean) ?? 0);
+    listed = matching.slice(0, Number(wanted.get("show")) || PAGE).map((item) => (item.element ??= parsed(item)));
+    byId("listed").replaceChildren(...listed);
+    document.dispatchEvent(new Event("listed"));
+    const kept = byId("partial") ? " that this report keeps" : "";
     const count = matching.length
-      ? `Showing ${listed.length.toLocaleString("en")} of ${matching.length.toLocaleString("en")}`
+      ? `Showing ${listed.length.toLocaleString("en")} of ${matching.length.toLocaleString("en")}${kept}`
       : "No document in this report matches";
     const hint = kinds ? ". That is a kind of leak: put it in quotes to search for the word" : "";
     byId("matching").textContent = count + hint;
@@ -141,13 +146,6 @@ document.addEventListener("DOMContentLoaded", () => {
     if (view().size && target.closest("a")?.getAttribute("href") === location.hash) {
       byId("documents").scrollIntoView();
     }
-    // A phone has no tooltips.
-    const mark = target.closest(".text mark[title]");
-    if (!mark) return;
-    document.querySelector(".note")?.remove();
-    const note = Object.assign(document.createElement("p"), { className: "note", role: "status" });
-    mark.closest(".text").after(note);
-    note.textContent = `${mark.textContent}: ${mark.title}`;
   });
 
   // A document's texts scroll together, led by the one that the reader is in.
