@@ -90,7 +90,7 @@ def test_every_evaluators_findings_are_shown_and_can_be_filtered(report, visit):
     for (name, label), (document, words) in expected.items():
         page.select_option(f"#{name}", label=label)
         expect(shown(page)).to_have_text([document.id])
-        expect(page.locator(".document:visible")).to_contain_text(words, use_inner_text=True)
+        expect(page.locator(".document:visible")).to_contain_text(words)
         page.get_by_text("Clear the filters").click()
 
 

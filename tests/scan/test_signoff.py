@@ -77,7 +77,7 @@ def test_a_failed_document_is_said_first_and_a_reference_line_gets_no_sheet():
     texts = ["My name is Ravi Menon.", "raise Tess Quarmby"]
     signoff = audit(texts, ["none", hides_names_and_one_record], evaluators="scan", max_failures=1)
     (conclusion,) = re.findall('<p class="conclusion">.*?</b>', signoff)
-    assert "1 document failed, and may have leaked in full" in conclusion
+    assert "may leak in full: 1 of 2 documents" in conclusion
     assert "Quarmby" not in signoff
 
 

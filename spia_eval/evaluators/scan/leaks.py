@@ -50,5 +50,8 @@ def _asides(findings: Findings) -> Iterator[Aside]:
 
 
 LEAKS = LeakSource(
-    (SCANNED, QUASI, CHANGED), _read, _asides, warnings={"identifiers_survive": "identifier"}
+    (SCANNED, QUASI, CHANGED),
+    _read,
+    _asides,
+    warnings={"identifiers_survive": "identifier", "identifiers_changed": CHANGED.name},
 )
