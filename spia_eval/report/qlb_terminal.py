@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rich.console import Console
-from rich.text import Text
 
 from qlb import Parameters
 from qlb.account import Account, Quotation
 from spia_eval.evaluators.detection import CHANGE, HEADLINE, SHIFT_METRICS, DetectionEvaluator
+from spia_eval.report.blocks import Remarks
 from spia_eval.report.numbers import counted, p_value
-from spia_eval.report.remarks import Remarks, model_usage
+from spia_eval.report.remarks import model_usage
 from spia_eval.report.terminal import Screen
 from spia_eval.runs.detection.detect import DetectorRun
 from spia_eval.runs.detection.results import Shift
@@ -40,8 +40,9 @@ def print_figures(scored: Result | Shift, console: Console) -> None:
     )
     for header, *rows in tables:
         if rows:
-            _table(screen, header, rows)
-    screen.remarks(Remarks("Signature", [result.signature]), wrap=False)
+            screen.paragraph("")
+            screen.grid(header, rows)
+    screen.remarks(Remarks("Signature", [result.signature]))
     screen.remarks(Remarks("Warnings", [each.message for each in result.warnings], "caution"))
 
 
@@ -102,13 +103,6 @@ def _points(share: float, sign: str) -> str:
 
 def _slice_order(name: str) -> tuple[int, str]:
     return _SIZES.index(name) if name in _SIZES else len(name) * name.isdecimal(), name
-
-
-def _table(screen: Screen, header: list[str], rows: list[list[str]]) -> None:
-    cells = [[screen.printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    title, *lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-    screen.table(iter([Text(), Text(title, "bold"), *map(Text, lines)]))
 
 
 def _groups(account: Account) -> Iterator[str]:
