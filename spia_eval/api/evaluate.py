@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from spia_eval.datasets import Data
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.runner import run_plan
+from spia_eval.runs.runner import finish_all, scored_corpus
 from spia_eval.runs.summary import Summarizer
 from spia_eval.settings import OPTIONS, Settings, options_of
 from spia_eval.stats.new_leaks import check_no_new_leak
@@ -64,18 +64,18 @@ def estimate(methods: Methods, datasets: Datasets = None, **options: Any) -> dic
 
 
 def execute(plan: Plan) -> Run:
-    with (
-        closing(plan.settings),
-        store.new_run(plan.settings.out) as (folder, drafts),
-        closing(Scheduler(plan.settings)) as scheduler,
-    ):
+    with ExitStack() as stack:
+        stack.enter_context(closing(plan.settings))
+        folder, drafts = stack.enter_context(store.new_run(plan.settings.out))
+        scheduler = stack.enter_context(closing(Scheduler(plan.settings)))
         summarizer, survey, path = Summarizer(plan), survey_for(plan), drafts[store.RECORDS_FILE]
-        with replacing(path) as lines, closing(run_plan(plan, scheduler)) as records:
-            for record in records:
-                summarizer.add(record)
-                survey.add(record)
-                lines.write(store.record_to_json(record) + "\n")
-        summary, read = summarizer.summary(), partial(store.read_records, path)
+        corpus = stack.enter_context(scored_corpus(plan, scheduler))
+        with replacing(path) as lines:
+            for line, counted, outline in finish_all(plan, scheduler, corpus):
+                summarizer.add(counted)
+                survey.add(outline)
+                lines.write(line + "\n")
+        summary, read = summarizer.summary(corpus), partial(store.read_records, path)
         if earlier := plan.checks.known_leaks:
             summary.gates += check_no_new_leak(
                 earlier, summary.results, read(), plan.settings.chosen_attributes

@@ -61,14 +61,19 @@ def audit(
 def _evaluate(plan: Plan, output_format: o.Format, as_json: bool, verbose: bool) -> None:
     from spia_eval.api.evaluate import execute
     from spia_eval.causes.presidio import presidio_configs
+    from spia_eval.evaluators.registry import METRICS
+    from spia_eval.report.tables import metric_names
     from spia_eval.runs.dry_run import estimate_plan
     from spia_eval.store.folder import REPORT_FILE
 
+    own = [metric.name for each in plan.evaluators for metric in each.metrics]
+    # A bad name is refused before any work.
+    metric_names(plan.settings.metrics, [*METRICS, *own])
     if plan.settings.dry_run:
         print_estimate(estimate_plan(plan), output_format, as_json)
         return
     finished = execute(plan)
-    print_run(finished, output_format, as_json, verbose)
+    print_run(finished, output_format, as_json, verbose, plan.settings.metrics)
     if folder := finished.folder:
         folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
         say(f"\nAdvice, examples and every leak: {folder / REPORT_FILE}")

@@ -123,6 +123,8 @@ class Evaluation:
     unchecked: str | None = None
     # The counts that gates leave as they are, because `unchecked` does not touch them.
     checked_counts: tuple[str, ...] = ()
+    # False where a model was missing that a later run may have, so that it is not cached.
+    reusable: bool = True
 
 
 @dataclass(frozen=True)
@@ -172,6 +174,8 @@ class Case:
     rewritten: bool = False
     # What evaluators that ran before this one in the same worker made of it, by their names.
     earlier: Mapping[str, Evaluation] = field(default_factory=dict, compare=False)
+    # The method's label. It is no part of a cached evaluation's key.
+    method: str = ""
 
 
 @dataclass(frozen=True)
@@ -265,3 +269,7 @@ class Evaluator(Protocol):
 
 def applies(evaluator: Evaluator | type[Evaluator], to: Document | Dataset) -> bool:
     return evaluator.labels is None or evaluator.labels in to.labels
+
+
+def measures_privacy(evaluator: Evaluator) -> bool:
+    return any(metric.watched for metric in evaluator.metrics)

@@ -4,7 +4,7 @@ import inspect
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -20,6 +20,7 @@ from spia_eval.evaluators.base import (
     Evaluation,
     Evaluator,
     Metric,
+    Stray,
     ratio,
 )
 from spia_eval.user_code import UserCode
@@ -83,6 +84,13 @@ class UserEvaluator(Evaluator):
             return _checked(Evaluation(self._call("forfeit", document))).counts
         except DocumentError as error:
             raise self._fault("forfeit", error) from error
+
+    def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts | None:
+        counted: Counts | None = self._call("count_strays", counts, strays)
+        return counted
+
+    def unjudged(self, metric: str, totals: Mapping[str, float]) -> Mapping[str, float]:
+        return dict(self._call("unjudged", metric, totals) or {})
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         return list(self._call("caveats", totals) or ())

@@ -18,16 +18,17 @@ def _planned_calls(plan: Plan) -> Iterator[PlannedCall]:
     """Assumes outputs as long as their originals."""
     if plan.context.judge:
         yield from plan.context.judge.planned_probe_calls()
+    outputs = sum(map(plan.repeats_of, plan.methods))
     for document in plan.documents():
         for adversary in plan.adversaries.values() if plan.is_read(document) else ():
             # The controls read the original once, whatever the number of methods.
-            yield from adversary.planned_calls(document.text) * (len(plan.methods) + 1)
+            yield from adversary.planned_calls(document.text) * (outputs + 1)
         for method in plan.methods:
             for part in split(method.anonymizer, [document]):
-                yield from method.anonymizer.planned_calls(part.text)
+                yield from method.anonymizer.planned_calls(part.text) * plan.repeats_of(method)
         for evaluator in plan.evaluators:
             if applies(evaluator, document):
-                yield from evaluator.planned_calls(plan.context, document, len(plan.methods))
+                yield from evaluator.planned_calls(plan.context, document, outputs)
 
 
 def estimate_calls(calls: Iterable[PlannedCall]) -> dict[str, RoleUsage]:

@@ -34,20 +34,24 @@ def _load(stored: str) -> Output:
 
 
 class Anonymizing:
-    """One method's part in a run. `cleanup` closes what it opens."""
+    """One method's part in a run, under one seed. `cleanup` closes what it opens."""
 
     def __init__(
-        self, method: Method, plan: Plan, scheduler: Scheduler, cleanup: ExitStack
+        self, method: Method, repeat: int, plan: Plan, scheduler: Scheduler, cleanup: ExitStack
     ) -> None:
-        self._method, self._scheduler = method, scheduler
+        settings = plan.settings
+        anonymizer = method.anonymizer.with_seed(settings.seed + repeat)
+        method = replace(method, anonymizer=anonymizer)
+        self.method, self.repeat, self._scheduler = method, repeat, scheduler
         self._journal: Path | None = None
-        self._resumed = False
-        anonymizer, settings = method.anonymizer, plan.settings
+        self._checked = not settings.resume
         cleanup.callback(anonymizer.close)
-        identity = digest([method_signature(method, settings), settings.protocol])
+        # A method that takes no seed may sample all the same, so each repeat has its own outputs.
+        parts = [method_signature(method, settings), settings.protocol, *[repeat] * bool(repeat)]
+        identity = digest(parts)
         store = self._store(identity, plan, cleanup)
         self._stage = Stage(
-            f"Running {method.label}",
+            f"Running {method.label}" + f", repeat {repeat + 1}" * bool(repeat),
             partial(anonymize_each, anonymizer),
             anonymizer.traits.execution,
             characters=lambda document: len(document.text),
@@ -67,9 +71,9 @@ class Anonymizing:
             log.warning("%s runs on this machine, not on the cluster.", method.label)
 
     def outputs(self, documents: Sequence[Document]) -> Steps[list[Output | DocumentError]]:
-        anonymizer = self._method.anonymizer
-        shown = list(map(self._method.view_of, split(anonymizer, documents)))
-        if self._journal and not self._resumed:
+        anonymizer = self.method.anonymizer
+        shown = list(map(self.method.view_of, split(anonymizer, documents)))
+        if self._journal and not self._checked:
             self._resume(shown)
         answers = yield from self._scheduler.steps(self._stage, shown)
         return join(anonymizer, documents, answers)
@@ -80,8 +84,8 @@ class Anonymizing:
             shutil.rmtree(self._journal, ignore_errors=True)
 
     def _resume(self, documents: Sequence[Document]) -> None:
-        """The journal's name holds a hash of a py: method's code. Other code cannot be seen."""
-        self._resumed, caching = True, self._stage.caching
+        """A change in a py: method's code gives it another journal. Others are spot-checked."""
+        self._checked, caching = True, self._stage.caching
         assert caching and self._journal
         keys = [digest(caching.key(each)) for each in documents]
         stored = zip(documents, caching.store.get(keys), strict=True)
@@ -94,20 +98,19 @@ class Anonymizing:
                 kept = []
                 log.warning(
                     "%s no longer gives the outputs of the interrupted run, so it starts afresh.",
-                    self._method.label,
+                    self.method.label,
                 )
         if not kept:
             self.finish()
             return
         log.warning(
-            "Resuming an interrupted run: reusing %s outputs of %s. "
-            "If something that it reads has changed since, run again with --no-cache.",
+            "Resuming an interrupted run: reusing %s outputs of %s.",
             f"{caching.store.count():,}",
-            self._method.label,
+            self.method.label,
         )
 
     def _store(self, identity: str, plan: Plan, cleanup: ExitStack) -> StoredAnswers | None:
-        reuse, settings = self._method.anonymizer.traits.reuse, plan.settings
+        reuse, settings = self.method.anonymizer.traits.reuse, plan.settings
         if reuse == "never":
             return None
         if reuse == "always" or settings.method_version:
@@ -122,6 +125,16 @@ class Anonymizing:
             # The same run is going on elsewhere: it was not interrupted.
             return None
         self._journal = journal
-        if not settings.cache:
+        if not (settings.cache and settings.resume):
             self.finish()
-        return StoredAnswers(f"{_UNFINISHED}/{name}")
+        store = StoredAnswers(f"{_UNFINISHED}/{name}", reuse=settings.resume)
+        cleanup.callback(self._suggest_resuming, store)
+        return store
+
+    def _suggest_resuming(self, store: StoredAnswers) -> None:
+        if self._journal and self._journal.exists() and (kept := store.count()):
+            log.warning(
+                "%s outputs of %s are kept. If it is unchanged, add --resume to reuse them.",
+                f"{kept:,}",
+                self.method.label,
+            )

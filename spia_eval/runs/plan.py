@@ -13,9 +13,11 @@ from spia_eval.adversaries.registry import adversaries_from, default_judge
 from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset, Document
-from spia_eval.evaluators.base import Evaluator, EvaluatorContext, applies
+from spia_eval.evaluators.base import Evaluator, EvaluatorContext, applies, measures_privacy
 from spia_eval.evaluators.choosing import Chosen, choose_evaluators
 from spia_eval.evaluators.registry import METRICS
+from spia_eval.evaluators.scan.pattern_files import read_patterns
+from spia_eval.runs.crosscheck.keying import Keying
 from spia_eval.settings import Settings
 from spia_eval.stats.gates import Gate, parse_gate
 from spia_eval.stats.tally import TalliedResult, scored_results
@@ -43,6 +45,8 @@ class Plan:
     evaluators: Sequence[Evaluator] = ()
     adversaries: Mapping[str, Adversary] = field(default_factory=dict)
     checks: Checks = Checks()
+    # None where outputs are not held against other documents.
+    keying: Keying | None = None
 
     @property
     def settings(self) -> Settings:
@@ -57,6 +61,9 @@ class Plan:
         asking = [each for each in self.adversaries.values() if each.traits.execution == "threads"]
         judged = self.context.judge and (evaluator.judged or guessers)
         return "threads" if judged or (guessers and asking) else evaluator.execution
+
+    def repeats_of(self, method: Method) -> int:
+        return self.settings.repeats if method.anonymizer.traits.samples else 1
 
     def documents(self) -> Iterator[Document]:
         for dataset in self.datasets:
@@ -90,7 +97,9 @@ def make_plan(
     traits = {name: each.traits for name, each in adversaries.items()}
     context = EvaluatorContext(settings, judge, guessers, traits)
     evaluators = [each.build(context) if isinstance(each, type) else each for each in chosen]
-    plan = Plan(context, datasets, methods, evaluators, adversaries, checks)
+    private = any(map(measures_privacy, evaluators))
+    keying = Keying(read_patterns(settings.patterns) if private else None)
+    plan = Plan(context, datasets, methods, evaluators, adversaries, checks, keying)
     limited = settings.limit is not None or any(dataset.partial for dataset in datasets)
     for adversary in adversaries.values():
         if reads and isinstance(adversary, SavedInferences):
@@ -101,6 +110,8 @@ def make_plan(
 
 
 def _gates(settings: Settings, evaluators: Sequence[Chosen]) -> list[Gate]:
+    if settings.min_coverage > 1:
+        raise InputError(f"--min-coverage is a share from 0 to 1, not {settings.min_coverage:g}.")
     gates = settings.fail_under or ()
     if isinstance(gates, Mapping):
         gates = [f"{metric}={value}" for metric, value in gates.items()]

@@ -15,7 +15,7 @@ from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.rounds import Block
+from spia_eval.runs.rounds import Section
 from spia_eval.runs.trial import Trial
 from spia_eval.runs.work import PackedReadings, Reading, pack_people, read_one_by_one, read_together
 
@@ -31,7 +31,7 @@ class _Round(NamedTuple):
     originals: dict[str, Reading | DocumentError] | None
 
 
-class Reader:
+class Inferring:
     """Has one adversary read each distinct text of a round once."""
 
     def __init__(self, name: str, adversary: Adversary, plan: Plan, scheduler: Scheduler) -> None:
@@ -56,40 +56,43 @@ class Reader:
         if isinstance(saved := self.adversary, SavedInferences):
             before = {each.id: saved.subjects_of(each, None) for each in documents}
             return _Round(
-                [pack_people(saved.subjects_of(t.document, t.record.method) or ()) for t in trials],
+                [
+                    pack_people(saved.subjects_of(t.document, t.part_of.method) or ())
+                    for t in trials
+                ],
                 {id: pack_people(each) for id, each in before.items() if each is not None} or None,
             )
         # Each original beside its outputs: a run that hits its cost cap has whole documents.
         wanted = {each.id: [each.text] for each in documents}
         for trial in trials:
-            wanted[trial.document.id].append(trial.record.output or "")
+            wanted[trial.document.id].append(_output(trial))
         texts = list(dict.fromkeys(text for group in wanted.values() for text in group))
         answers = yield from self._scheduler.steps(self._stage, texts)
         by_text = dict(zip(texts, answers, strict=True))
         return _Round(
-            [by_text[trial.record.output or ""] for trial in trials],
+            [by_text[_output(trial)] for trial in trials],
             {each.id: by_text[each.text] for each in documents},
         )
 
 
 def infer(
-    plan: Plan, readers: Sequence[Reader], blocks: Sequence[Block], trials: Sequence[Trial]
+    plan: Plan, readers: Sequence[Inferring], sections: Sequence[Section], trials: Sequence[Trial]
 ) -> Steps[None]:
     """Gives each trial every adversary's readings. If one of them failed on it, it has failed."""
-    documents = [each for block in blocks for each in block.documents if plan.is_read(each)]
+    documents = [each for section in sections for each in section.documents if plan.is_read(each)]
     due = [trial for trial in trials if trial.output and plan.is_read(trial.document)]
     rounds = []
     for reader in readers:
         rounds.append((yield from reader.read(documents, due)))
     for method in plan.methods:
-        own = [(at, trial) for at, trial in enumerate(due) if trial.record.method == method.label]
+        own = [(at, trial) for at, trial in enumerate(due) if trial.part_of.method == method.label]
         controls = [
             each.originals or {trial.document.id: each.outputs[at] for at, trial in own}
             for each in rounds
         ]
         others: dict[str, list[str]] = {}
-        for block in blocks:
-            ids = [each.id for each in block.documents]
+        for section in sections:
+            ids = [each.id for each in section.documents]
             read = [id for id in ids if all(isinstance(c.get(id), Reading) for c in controls)]
             others |= _shuffled(read, plan.settings.seed)
         for at, trial in own:
@@ -98,9 +101,9 @@ def infer(
                 output, original = answers.outputs[at], control[id]
                 who = f"{reader.name}: " if len(readers) > 1 else ""
                 if isinstance(output, DocumentError):
-                    trial.record.errors["adversary"] = f"{who}{output}"
+                    trial.errors["adversary"] = f"{who}{output}"
                 elif isinstance(original, DocumentError):
-                    trial.record.errors["adversary"] = f"{who}on the original: {original}"
+                    trial.errors["adversary"] = f"{who}on the original: {original}"
                 else:
                     chance = [
                         found
@@ -109,7 +112,7 @@ def infer(
                     ]
                     packed = PackedReadings(output, original if answers.originals else None, chance)
                     trial.readings = [*trial.readings, packed]
-            if "adversary" in trial.record.errors:
+            if "adversary" in trial.errors:
                 trial.readings = ()
 
 
@@ -119,3 +122,7 @@ def _shuffled(ids: Sequence[str], seed: int) -> dict[str, list[str]]:
     random.Random(seed).shuffle(ring)
     shifts = range(1, min(SHUFFLES + 1, len(ring)))
     return {id: [ring[(at + shift) % len(ring)] for shift in shifts] for at, id in enumerate(ring)}
+
+
+def _output(trial: Trial) -> str:
+    return trial.output.text if trial.output else ""

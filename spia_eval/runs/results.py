@@ -1,6 +1,6 @@
 """Turns one method's tally on one dataset into a Result: metrics, signature and warnings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -13,20 +13,34 @@ from spia_eval.runs.outcomes import Outcomes
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.signature import result_settings
 from spia_eval.stats.intervals import TOLERANCE
+from spia_eval.stats.repeats import Repeats
 from spia_eval.stats.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
 from spia_eval.stats.tally import Tally
 from spia_eval.store.catalog import describe_metric, metrics_of
-from spia_eval.store.schema import Estimate, Result, ResultWarning
+from spia_eval.store.schema import Estimate, Record, Result, ResultWarning
+
+
+class RunningResult:
+    """One method's records on one dataset, as they stream past."""
+
+    def __init__(self, repeats: int) -> None:
+        self.tally, self.outcomes, self.repeats = Tally(), Outcomes(), Repeats(repeats)
+
+    def add(self, record: Record) -> None:
+        if joined := self.repeats.joined(record):
+            self.tally.add(joined)
+            self.outcomes.add(joined)
 
 
 def make_result(
     plan: Plan,
     dataset: Dataset,
     method: Method,
-    tally: Tally,
-    outcomes: Outcomes,
+    running: RunningResult,
     judge_caveat: Caveat | None,
+    of_corpus: Iterable[Caveat],
 ) -> Result:
+    tally, outcomes, seed = running.tally, running.outcomes, plan.settings.seed
     evaluators = [each for each in plan.evaluators if applies(each, dataset)]
     settings = result_settings(plan, dataset, method, evaluators)
     own = [m for each in plan.evaluators for m in declared_metrics(each) if m.name not in METRICS]
@@ -44,19 +58,30 @@ def make_result(
         unchecked=outcomes.unchecked,
         unchecked_documents=outcomes.unchecked_ids,
         reused_outputs=outcomes.reused,
+        repeats=plan.repeats_of(method),
     )
-    caveats = [judge_caveat] if "judge" in settings and settings["judge"] != "none" else []
+    caveats: list[Caveat | None] = []
+    if plan.context.judge and settings.get("judge", "none") != "none":
+        caveats.append(judge_caveat)
     for traits in plan.context.adversaries.values() if "adversary" in settings else ():
         caveats += [Caveat(*warning) for warning in traits.warnings.items()]
-    caveats.append(outcomes.caveat(tally.documents))
+    caveats += [*outcomes.caveats(tally.documents), *of_corpus]
     for evaluator in evaluators:
-        table = tally.tables.get(evaluator.name)
-        if not table:
-            continue
+        table = tally.tables[evaluator.name]
         totals = table.totals()
+        for metric in evaluator.metrics:
+            declared = evaluator.unjudged(metric.name, totals).items()
+            unjudged = {why: number / result.repeats for why, number in declared}
+            covered = outcomes.coverage(evaluator.name, metric, tally.documents, unjudged)
+            result.coverage[metric.name] = covered
+        if not len(table):
+            continue
+        if result.repeats > 1:
+            by_seed = [each[evaluator.name] for each in running.repeats.totals]
+            result.by_seed |= {m.name: [_value(m, t) for t in by_seed] for m in evaluator.metrics}
         _check_formulas(evaluator.metrics, totals)
-        result.metrics |= estimate_metrics(table, evaluator.metrics, plan.settings.seed)
-        result.breakdowns |= estimate_breakdowns(table, evaluator.metrics, plan.settings.seed)
+        result.metrics |= estimate_metrics(table, evaluator.metrics, seed)
+        result.breakdowns |= estimate_breakdowns(table, evaluator.metrics, seed)
         result.counts[evaluator.name] = {
             k: v for k, v in sorted(totals.items()) if not is_sliced(k)
         }
@@ -76,14 +101,19 @@ def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:
     return list(warnings.values())
 
 
+def _value(metric: Metric, totals: Mapping[str, float]) -> float | None:
+    (value,) = metric.compute(lambda name: np.array([float(totals.get(name, 0))]))
+    return None if np.isnan(value) else float(value)
+
+
 def _check_formulas(metrics: Sequence[Metric], totals: Mapping[str, float]) -> None:
     for metric in metrics:
         if metric.name not in METRICS:
             try:
-                (value,) = metric.compute(lambda name: np.array([totals.get(name, 0.0)]))
+                value = _value(metric, totals)
             except Exception as error:
                 raise InputError(f"The metric {metric.name} failed: {describe(error)}.") from error
-            if not -TOLERANCE <= value <= 1 + TOLERANCE and not np.isnan(value):
+            if value is not None and not -TOLERANCE <= value <= 1 + TOLERANCE:
                 raise InputError(f"The metric {metric.name} is {value:g}, and must be 0 to 1.")
 
 

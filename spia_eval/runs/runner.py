@@ -1,73 +1,129 @@
-"""Takes a plan's documents through the stages, a round at a time, and yields their records."""
+"""Takes a plan's documents through the stages, a round at a time, and gives their records."""
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 from adversaries.support.errors import DocumentError
+from spia_eval.evaluators.base import measures_privacy
+from spia_eval.execution.executors import Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
-from spia_eval.runs.combining import combined
+from spia_eval.runs.corpus import Corpus
+from spia_eval.runs.finishing import Draft, FinishedRecord, Finisher
 from spia_eval.runs.outputs import Anonymizing
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.readings import Reader, infer
-from spia_eval.runs.rounds import Block, rounds
+from spia_eval.runs.readings import Inferring, infer
+from spia_eval.runs.rounds import Section, rounds
 from spia_eval.runs.scoring import scorings_of
-from spia_eval.runs.trial import Trial
+from spia_eval.runs.trial import Pass, Trial
 from spia_eval.store.schema import Record
+
+_DRAFTS_A_ROUND = 2_000
+_BYTES_A_ROUND = 20_000_000
+# Finishing costs about what scoring a text of this many times fewer characters does.
+_BYTES_A_CHARACTER = 50
 
 
 def run_plan(plan: Plan, scheduler: Scheduler) -> Generator[Record, None, None]:
-    with ExitStack() as cleanup:
-        stages = [Anonymizing(each, plan, scheduler, cleanup) for each in plan.methods]
-        yield from combined(_records(plan, stages, scheduler), plan.evaluators)
+    """For a small run inside another, whose outputs are not held against other originals."""
+    plan = replace(plan, keying=None)
+    with scored_corpus(plan, scheduler) as corpus:
+        yield from map(_finisher(plan).record, corpus.drafts())
+
+
+@contextmanager
+def scored_corpus(plan: Plan, scheduler: Scheduler) -> Iterator[Corpus]:
+    """The run counts as interrupted, and can be resumed, unless the block ends well."""
+    with ExitStack() as cleanup, closing(Corpus(plan)) as corpus:
+        stages = [
+            Anonymizing(method, repeat, plan, scheduler, cleanup)
+            for method in plan.methods
+            for repeat in range(plan.repeats_of(method))
+        ]
+        for trial in _trials(plan, stages, scheduler):
+            corpus.add(trial)
+        yield corpus
         if not plan.settings.cost_cap_reached:
             for stage in stages:
                 stage.finish()
 
 
-def _records(plan: Plan, stages: Sequence[Anonymizing], scheduler: Scheduler) -> Iterator[Record]:
+def finish_all(plan: Plan, scheduler: Scheduler, corpus: Corpus) -> Iterator[FinishedRecord]:
+    settings, work = plan.settings, _finisher(plan).finish_each
+    portable = all(plan.execution_of(each) == "workers" for each in plan.evaluators)
+    # A small run that comes from the cache would have to start workers for this alone.
+    large = sum(each.size for each in plan.datasets) > _DRAFTS_A_ROUND and settings.jobs != 1
+    stage: Stage[Draft, FinishedRecord] = Stage(
+        "Writing the records",
+        work,
+        "workers" if portable and (large or settings.scheduler is not None) else "inline",
+        characters=lambda draft: len(draft.trial) // _BYTES_A_CHARACTER,
+    )
+
+    def steps(drafts: list[Draft]) -> Steps[list[FinishedRecord]]:
+        answers = yield from scheduler.steps(stage, drafts)
+        return [
+            next(work([draft])) if isinstance(answer, DocumentError) else answer
+            for draft, answer in zip(drafts, answers, strict=True)
+        ]
+
+    started = ((size, steps(drafts)) for size, drafts in _in_rounds(corpus.drafts()))
+    for finished in scheduler.overlapped(started):
+        yield from finished
+
+
+def _finisher(plan: Plan) -> Finisher:
+    watching = [each.name for each in plan.evaluators if measures_privacy(each)]
+    settings = plan.settings
+    return Finisher(plan.evaluators, watching, settings.seed, settings.protocol == "strict")
+
+
+def _in_rounds(drafts: Iterable[Draft]) -> Iterator[tuple[int, list[Draft]]]:
+    size, together = 0, []
+    for draft in drafts:
+        size += len(draft.trial)
+        together.append(draft)
+        if len(together) == _DRAFTS_A_ROUND or size >= _BYTES_A_ROUND:
+            yield size, together
+            size, together = 0, []
+    yield size, together
+
+
+def _trials(plan: Plan, stages: Sequence[Anonymizing], scheduler: Scheduler) -> Iterator[Trial]:
     reading = plan.adversaries.items() if any(each.reads for each in plan.evaluators) else ()
-    readers = [Reader(name, adversary, plan, scheduler) for name, adversary in reading]
+    readers = [Inferring(name, adversary, plan, scheduler) for name, adversary in reading]
     scorings = scorings_of(plan, scheduler)
 
-    def steps(blocks: Sequence[Block]) -> Steps[list[Trial]]:
-        trials = yield from _anonymize(plan, stages, blocks)
+    def steps(sections: Sequence[Section]) -> Steps[list[Trial]]:
+        trials = []
+        for stage in stages:
+            trials += yield from _anonymize(stage, sections)
         if readers:
-            yield from infer(plan, readers, blocks, trials)
+            yield from infer(plan, readers, sections, trials)
         for scoring in scorings:
             yield from scoring.evaluate(trials)
         return trials
 
     total, done = sum(dataset.size for dataset in plan.datasets), 0
     started = (
-        (sum(len(each.text) for block in blocks for each in block.documents), steps(blocks))
-        for blocks in rounds(plan.datasets)
+        (sum(len(each.text) for section in sections for each in section.documents), steps(sections))
+        for sections in rounds(plan.datasets)
     )
     for trials in scheduler.overlapped(started):
-        done += len(trials) // len(plan.methods)
+        done += len(trials) // len(stages)
         scheduler.progress.position = f" ({done:,} of {total:,} done)" if done < total else ""
-        yield from (trial.record for trial in trials)
+        yield from trials
 
 
-def _anonymize(
-    plan: Plan, stages: Sequence[Anonymizing], blocks: Sequence[Block]
-) -> Steps[list[Trial]]:
-    placed = [(block.dataset, document) for block in blocks for document in block.documents]
-    documents = [document for _, document in placed]
-    trials = []
-    for method, stage in zip(plan.methods, stages, strict=True):
-        traits = method.anonymizer.traits
-        answers = yield from stage.outputs(documents)
-        for (dataset, document), answer in zip(placed, answers, strict=True):
-            record = Record(
-                dataset=dataset.name, method=method.label, id=document.id, text=document.text
-            )
-            trial = Trial(document, record, None, traits.rewrites)
-            if isinstance(answer, DocumentError):
-                record.errors["anonymizer"] = str(answer)
-            else:
-                trial.output = answer
-                record.output, record.nested = answer.text, answer.nested
-                record.spans = None if answer.spans is None else list(answer.spans)
-                record.reused = answer.reused and traits.reuse == "resume"
-            trials.append(trial)
+def _anonymize(stage: Anonymizing, sections: Sequence[Section]) -> Steps[list[Trial]]:
+    traits, trials = stage.method.anonymizer.traits, []
+    for section in sections:
+        part_of = Pass(section.dataset.name, stage.method.label, stage.repeat)
+        trials += [Trial(part_of, each, None, traits.rewrites) for each in section.documents]
+    answers = yield from stage.outputs([trial.document for trial in trials])
+    for trial, answer in zip(trials, answers, strict=True):
+        if isinstance(answer, DocumentError):
+            trial.errors["anonymizer"] = str(answer)
+        else:
+            trial.output, trial.reused = answer, answer.reused and traits.reuse == "resume"
     return trials

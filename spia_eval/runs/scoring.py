@@ -1,32 +1,31 @@
 """The evaluators' stage."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
-
-from pydantic_core import from_json
 
 from adversaries.base import Execution
 from adversaries.support.cache import digest, source_digest
 from adversaries.support.errors import DocumentError
-from spia_eval.documents import Document
-from spia_eval.evaluators.base import Evaluation, Evaluator, applies
+from spia_eval.evaluators.base import Evaluator
 from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.trial import Trial
 from spia_eval.runs.work import PackedCase, PackedReadings, Scores, due_for, evaluate_each
-from spia_eval.store.schema import Record, StoredEvaluation
 
 
 def scorings_of(plan: Plan, scheduler: Scheduler) -> "list[Scoring]":
     """Those that run in workers share one trip there, and whatever they work out from a text."""
     shared = [each for each in plan.evaluators if plan.execution_of(each) == "workers"]
     groups = [shared, *([each] for each in plan.evaluators if each not in shared)]
-    return [Scoring(each, plan.execution_of(each[0]), plan, scheduler) for each in groups if each]
+    placed = [(each, plan.execution_of(each[0])) for each in groups if each]
+    if plan.keying and shared:
+        shared.append(plan.keying)
+    elif plan.keying:
+        placed.append(([plan.keying], "inline"))
+    return [Scoring(evaluators, execution, plan, scheduler) for evaluators, execution in placed]
 
 
 class Scoring:
@@ -37,7 +36,7 @@ class Scoring:
     ) -> None:
         self._evaluators, self._scheduler = evaluators, scheduler
         self._reads = any(each.reads for each in evaluators)
-        names = ", ".join(each.name for each in evaluators)
+        names = ", ".join(each.name for each in evaluators if each.metrics) or evaluators[0].name
         self._stage: Stage[PackedCase, Scores] = Stage(
             f"Scoring {names}",
             partial(evaluate_each, evaluators, plan.context.adversaries),
@@ -54,64 +53,29 @@ class Scoring:
             if trial.output and self._due(trial):
                 ready.append(trial)
                 readings = trial.readings if self._reads else ()
-                cases.append(PackedCase(trial.document, trial.output, readings, trial.rewritten))
+                cases.append(
+                    PackedCase(
+                        trial.document,
+                        trial.output,
+                        readings,
+                        trial.rewritten,
+                        trial.part_of.method,
+                    )
+                )
         answers = yield from self._scheduler.steps(self._stage, cases)
-        checked: dict[tuple[int, str], Sequence[str]] = {}
         for trial, answer in zip(ready, answers, strict=True):
             if isinstance(answer, DocumentError):
-                due = self._due(trial)
-                trial.record.errors |= {each.name: str(answer) for each in due}
+                trial.errors |= {
+                    each.name: str(answer) for each in self._due(trial) if each.metrics
+                }
                 continue
-            for name, score in _unpacked(answer).items():
-                if isinstance(score, str):
-                    trial.record.errors[name] = score
-                    self._scheduler.report_first_failure(f"Scoring {name}", score)
-                else:
-                    store_evaluation(trial.record, name, Evaluation(*score))
-                    checked[id(trial), name] = score[-1]
-        for trial in trials:
-            for evaluator in self._evaluators:
-                unread = trial.output and (trial.document.unread or trial.output.unread)
-                kept = checked.get((id(trial), evaluator.name), ())
-                if unread and applies(evaluator, trial.document):
-                    trial.record.unchecked[evaluator.name], kept = unread, ()
-                _charge_failure(evaluator, trial.record, trial.document, kept)
+            trial.scores |= answer.packed
+            trial.errors |= answer.errors
+            for name, error in answer.errors.items():
+                self._scheduler.report_first_failure(f"Scoring {name}", error)
 
     def _due(self, trial: Trial) -> list[Evaluator]:
         return due_for(self._evaluators, trial.document, read=bool(trial.readings))
-
-
-def _unpacked(scores: Scores) -> Any:
-    """pydantic is twice as fast as `json`, but cannot hold a lone surrogate."""
-    try:
-        return from_json(scores.packed)
-    except ValueError:
-        return json.loads(scores.packed)
-
-
-def store_evaluation(record: Record, name: str, evaluation: Evaluation) -> None:
-    if evaluation.failure:
-        record.errors[name] = evaluation.failure
-    if evaluation.unchecked:
-        record.unchecked[name] = evaluation.unchecked
-        if not evaluation.counts:
-            record.evaluations.pop(name, None)
-            return
-    findings = dict(evaluation.findings)
-    record.evaluations[name] = StoredEvaluation(counts=evaluation.counts, findings=findings)
-
-
-def _charge_failure(
-    evaluator: Evaluator, record: Record, document: Document, checked: Sequence[str]
-) -> None:
-    scored = record.evaluations.get(evaluator.name)
-    whole = (
-        scored and evaluator.name not in record.errors and evaluator.name not in record.unchecked
-    )
-    if not whole and applies(evaluator, document):
-        kept = scored.counts if scored and evaluator.name not in record.unchecked else checked
-        forfeit = evaluator.forfeit(document).items()
-        record.forfeits[evaluator.name] = {name: n for name, n in forfeit if name not in kept}
 
 
 def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[PackedCase, Scores]:
@@ -121,7 +85,8 @@ def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[PackedCase,
         parts += [dict(each.signature()) for each in context.guessers]
     if any(each.reads for each in evaluators):
         parts += [dict(settings.chosen_attributes.signature()), repr(context.adversaries)]
-    code = source_digest("spia_eval.evaluators", "spia_eval.runs.work", "adversaries", "qlb")
+    ours = ("spia_eval.evaluators", "spia_eval.runs.work", "spia_eval.runs.crosscheck")
+    code = source_digest(*ours, "adversaries", "qlb")
     identity = digest([settings.mode, settings.protocol, parts, code])
     return Caching(
         StoredAnswers("evaluations", reuse=settings.cache),
@@ -135,9 +100,14 @@ def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[PackedCase,
             list(map(_hashed, case.readings)),
             case.rewritten,
         ],
-        dump=lambda scores: None if scores.failed else scores.packed,
-        load=Scores,
+        dump=_dump,
+        load=lambda lines: Scores(dict(line.split("\t") for line in lines.split("\n")), {}),
     )
+
+
+def _dump(scores: Scores) -> str | None:
+    """A line for each evaluator. JSON escapes any tab or line break."""
+    return "\n".join(map("\t".join, scores.packed.items())) if scores.reusable else None
 
 
 def _hashed(readings: PackedReadings) -> str:

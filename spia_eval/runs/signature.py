@@ -2,6 +2,7 @@
 releases compare; the hashes of their source are for the cache alone."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from adversaries.base import Adversary
 from spia_eval.anonymizers.registry import Method
@@ -19,7 +20,10 @@ def result_settings(
     parts = {"version": __version__, "data": dataset.digest[:12], "protocol": settings.protocol}
     if settings.mode == "audit":
         parts["mode"] = "audit"
-    parts |= versioned(method_signature(method, settings), method.version)
+    seeded = replace(method, anonymizer=method.anonymizer.with_seed(settings.seed))
+    parts |= versioned(method_signature(seeded, settings), method.version)
+    if (repeats := plan.repeats_of(method)) > 1:
+        parts["method_repeats"] = str(repeats)
     if settings.method_version and method.anonymizer.traits.reuse == "resume":
         parts["method_version"] = settings.method_version
     if method.sweep:
@@ -28,8 +32,8 @@ def result_settings(
         parts[f"{evaluator.name}_version"] = evaluator.version
         if evaluator.reads:
             parts |= settings.chosen_attributes.signature()
-        if evaluator.judged:
-            parts |= {} if judge else {"judge": "none"}
+        if evaluator.judged and not judge:
+            parts.setdefault("judge", "none")
         parts |= versioned(evaluator.signature(), evaluator.version)
         if judge and (evaluator.judged or "judge" in evaluator.signature()):
             parts |= versioned(judge.signature(), judge.version)

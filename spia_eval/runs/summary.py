@@ -1,16 +1,16 @@
 """Gathers a run's records, as they stream past, into its summary."""
 
-from collections import defaultdict
 from datetime import UTC, datetime
 
+from adversaries.support.errors import first_few
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.runs.outcomes import Outcomes
+from spia_eval.runs.corpus import Corpus
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.results import make_result
+from spia_eval.runs.results import RunningResult, make_result
 from spia_eval.stats.comparison import compare_results
 from spia_eval.stats.gates import check_gates, check_no_drop
-from spia_eval.stats.tally import TalliedResult, Tally
+from spia_eval.stats.tally import TalliedResult
 from spia_eval.store.schema import Record, Result, RoleUsage, RunSummary
 from spia_eval.version import __version__
 
@@ -18,28 +18,30 @@ from spia_eval.version import __version__
 class Summarizer:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
-        self._outcomes: dict[tuple[str, str], Outcomes] = defaultdict(Outcomes)
+        self._running = {
+            (dataset.name, method.label): RunningResult(plan.repeats_of(method))
+            for dataset in plan.datasets
+            for method in plan.methods
+        }
         # Asked first: a bad key or model then stops the run before any work.
         self._judge_caveat = _probe_judge(plan)
 
     def add(self, record: Record) -> None:
-        self._tallies[record.dataset, record.method].add(record)
-        self._outcomes[record.dataset, record.method].add(record)
+        self._running[record.dataset, record.method].add(record)
 
-    def summary(self) -> RunSummary:
+    def summary(self, corpus: Corpus) -> RunSummary:
         plan, settings, checks = self._plan, self._plan.settings, self._plan.checks
         scored: list[TalliedResult] = []
         for dataset in plan.datasets:
             for method in plan.methods:
                 row = dataset.name, method.label
-                tally, outcomes = self._tallies[row], self._outcomes[row]
-                result = make_result(plan, dataset, method, tally, outcomes, self._judge_caveat)
-                scored.append((result, tally))
+                running, caveats = self._running[row], corpus.caveats(*row)
+                result = make_result(plan, dataset, method, running, self._judge_caveat, caveats)
+                scored.append((result, running.tally))
         results = [result for result, _ in scored]
-        gates = check_gates(checks.gates, scored, settings.seed)
+        gates = check_gates(checks.gates, scored, settings.seed, settings.min_coverage)
         if checks.earlier is not None:
-            gates += check_no_drop(checks.earlier, scored, settings.seed)
+            gates += check_no_drop(checks.earlier, scored, settings.seed, settings.min_coverage)
         usage = settings.models.usage() if settings.uses_models else {}
         failed, notes = sum(result.failed for result in results), _notes(plan, results)
         return RunSummary(
@@ -73,19 +75,19 @@ def _notes(plan: Plan, results: list[Result]) -> list[str]:
             for r in results
             if r.dataset in traits.notes and "adversary" in r.settings
         ]
-    why = (
-        "as --method-version allows"
-        if plan.settings.method_version
-        else "to finish an interrupted run"
-    )
+    why = "as --method-version allows" if plan.settings.method_version else "as --resume allows"
     notes += [
         f"{r.reused_outputs:,} stored outputs of {r.method} were reused, {why}."
         for r in results
         if r.reused_outputs
     ]
+    if plan.settings.repeats > 1 and (once := [r.method for r in results if r.repeats == 1]):
+        notes.append(
+            f"--repeats leaves out what does not sample: {first_few(dict.fromkeys(once))}."
+        )
     if plan.settings.cost_cap_reached:
         notes.append(
-            "The cost cap was reached. Repeat the command with a higher --max-cost to carry on; "
+            "The cost cap was reached. Repeat the command with a higher --max-cost and --resume; "
             "calls that were answered are not paid for again."
         )
     return list(dict.fromkeys(notes))

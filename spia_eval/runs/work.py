@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from pydantic_core import from_json
+
 from adversaries.base import AdversaryTraits
 from adversaries.profile import Fact, Subject
 from adversaries.support.errors import DocumentError, InputError, describe
@@ -35,12 +37,15 @@ class PackedCase(NamedTuple):
     output: Output
     readings: Sequence[PackedReadings]
     rewritten: bool
+    method: str
 
 
 class Scores(NamedTuple):
-    # JSON: by evaluator, the fields of its Evaluation, or why it failed.
-    packed: str
-    failed: bool = False
+    """By evaluator."""
+
+    packed: dict[str, str]
+    errors: dict[str, str]
+    reusable: bool = True
 
 
 def anonymize_each(
@@ -85,22 +90,31 @@ def evaluate_each(
             for packed, (name, traits) in zip(case.readings, adversaries.items(), strict=False)
         ]
         earlier: dict[str, Evaluation] = {}
-        shared = Case(case.document, case.output, readings, case.rewritten, earlier)
-        scores = {
-            each.name: _score(each, shared if each.reads else replace(shared, readings=()), earlier)
-            for each in due_for(evaluators, case.document, read=bool(readings))
-        }
-        yield Scores(json.dumps(scores), any(isinstance(each, str) for each in scores.values()))
+        shared = Case(case.document, case.output, readings, case.rewritten, earlier, case.method)
+        scores = Scores({}, {})
+        for each in due_for(evaluators, case.document, read=bool(readings)):
+            try:
+                done = each.evaluate(shared if each.reads else replace(shared, readings=()))
+                earlier[each.name], scores.packed[each.name] = done, pack_score(done)
+            except (InputError, OSError):
+                raise
+            except Exception as error:
+                scores.errors[each.name] = describe(error)
+        reusable = not scores.errors and all(each.reusable for each in earlier.values())
+        yield scores._replace(reusable=reusable)
 
 
-def _score(evaluator: Evaluator, case: Case, earlier: dict[str, Evaluation]) -> list[object] | str:
+def pack_score(done: Evaluation) -> str:
+    fields = done.counts, dict(done.findings), done.failure, done.unchecked, done.checked_counts
+    return json.dumps(fields)
+
+
+def unpack_score(packed: str) -> Evaluation:
+    """pydantic is twice as fast as `json`, but cannot hold a lone surrogate."""
     try:
-        done = earlier[evaluator.name] = evaluator.evaluate(case)
-    except (InputError, OSError):
-        raise
-    except Exception as error:
-        return describe(error)
-    return [done.counts, dict(done.findings), done.failure, done.unchecked, done.checked_counts]
+        return Evaluation(*from_json(packed))
+    except ValueError:
+        return Evaluation(*json.loads(packed))
 
 
 def due_for(evaluators: Sequence[Evaluator], document: Document, *, read: bool) -> list[Evaluator]:

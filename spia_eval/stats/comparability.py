@@ -17,6 +17,16 @@ _USED_BY = {
     "judge": {each.name for each in EVALUATORS if each.judged or each.guesses},
 }
 
+# Methods that are there to be measured against. Nobody can ship them.
+REFERENCES = {
+    "none": "leaves the text as it is",
+    "oracle": "is told the marked spans, and masks exactly those",
+}
+
+
+def is_reference(result: Result) -> bool:
+    return result.settings.get("method") in REFERENCES
+
 
 def differing_conditions(one: Result, other: Result) -> list[str]:
     """Such as `protocol (strict against paper)`. Empty if the two can be ranked together."""

@@ -60,6 +60,7 @@ def compare_runs(runs: Sequence[SavedRun], *, baseline: str | None, seed: int) -
         baseline = pool.labels.get(baseline, baseline)
     comparison = compare_results(pool.scored, baseline=baseline, seed=seed)
     comparison.not_compared += _unmatched(pool)
+    notes = _notes(runs)
     return RunSummary.model_validate(
         {
             "kind": "comparison",
@@ -68,7 +69,10 @@ def compare_runs(runs: Sequence[SavedRun], *, baseline: str | None, seed: int) -
             "seed": seed,
             "results": [result for result, _ in pool.scored],
             "comparison": comparison,
-            "notes": _notes(runs),
+            "notes": [*dict.fromkeys(n for run in runs for n in run.summary.notes), *notes],
+            "shareable_notes": list(
+                dict.fromkeys(n for run in runs for n in run.summary.shareable_notes)
+            ),
         }
     )
 
@@ -179,8 +183,7 @@ def _unmatched(pool: Pool) -> list[str]:
 
 
 def _notes(runs: Sequence[SavedRun]) -> list[str]:
-    notes = list(dict.fromkeys(note for run in runs for note in run.summary.notes))
-    notes += [
+    notes = [
         f"The run {name} is incomplete: some of its documents failed."
         for name, run in zip(run_names(runs), runs, strict=True)
         if run.summary.incomplete

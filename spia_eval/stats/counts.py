@@ -65,10 +65,6 @@ class CountTable:
         cells = range(self._starts[row], self._starts[row + 1])
         return {names[self._columns[cell]]: self._values[cell] for cell in cells}
 
-    def scored(self, id: str, count: str) -> bool:
-        """Whether the document's `count` is known, be it zero."""
-        return id in self and (id not in self._partial or count in self.counts(id))
-
     def unscored(self, count: str) -> frozenset[str]:
         """The documents in the table whose `count` is not known."""
         return frozenset(id for id in self._partial if count not in self.counts(id))

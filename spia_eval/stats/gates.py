@@ -2,15 +2,17 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.registry import METRICS
+from spia_eval.settings import Settings
 from spia_eval.stats.comparability import (
     differing_conditions,
     differing_settings,
+    is_reference,
     measured,
     voided,
 )
@@ -58,14 +60,28 @@ def parse_gate(text: str, metrics: Mapping[str, Metric] = METRICS) -> Gate:
     return gate
 
 
+def gated(results: Iterable[Result]) -> set[str]:
+    """The methods that gates apply to: references only where nothing else ran."""
+    by_method = {result.method: result for result in results}
+    return {name for name, each in by_method.items() if not is_reference(each)} or set(by_method)
+
+
 def check_gates(
-    gates: Sequence[Gate], scored: Sequence[TalliedResult], seed: int
+    gates: Sequence[Gate],
+    scored: Sequence[TalliedResult],
+    seed: int,
+    min_coverage: float = Settings.min_coverage,
 ) -> list[GateOutcome]:
     """A gate applies to each result that has its evaluator, and to all if none has."""
     outcomes, metrics = [], metrics_of(result for result, _ in scored)
+    methods = gated(result for result, _ in scored)
+    scored = [pair for pair in scored if pair[0].method in methods]
     for gate in gates:
         having = [pair for pair in scored if metrics[gate.metric].evaluator in pair[0].evaluators]
-        outcomes += [_check(gate, result, tally, seed) for result, tally in having or scored]
+        outcomes += [
+            _with_coverage(_check(gate, result, tally, seed), result, gate.metric, min_coverage)
+            for result, tally in having or scored
+        ]
     return outcomes
 
 
@@ -123,14 +139,31 @@ def _shown(tested: float, threshold: float, passed: bool) -> str:
 
 
 def _charges(result: Result, tally: Tally, metric: Metric) -> str:
-    evaluator, over = metric.evaluator, metric.over
-    table, forfeits = tally.tables[evaluator], tally.forfeits[evaluator]
-    failed = sum(
-        bool(forfeits.counts(id).get(over)) and not table.scored(id, over) for id in forfeits.ids()
-    )
-    documents = "document" if failed == 1 else "documents"
+    number = tally.forfeited[metric.evaluator, metric.over]
     why = " or ".join(["failed"] * bool(result.failed) + ["unchecked"] * bool(result.unchecked))
-    return f", with {failed:,} {why} {documents} counted as fully leaked" if failed else ""
+    documents = f"{why} {'document' if number == 1 else 'documents'}".strip()
+    return f", with {number:,} {documents} counted as fully leaked" if number else ""
+
+
+def resting_on(judged: int, documents: int) -> str:
+    return f"It rests on {judged:,} of {documents:,} documents ({100 * judged // documents}%)"
+
+
+def _with_coverage(outcome: GateOutcome, result: Result, metric: str, least: float) -> GateOutcome:
+    """Says what share of the documents the figure rests on, and misses if that is too small."""
+    if (coverage := result.coverage.get(metric)) is None:
+        return outcome
+    outcome.coverage = coverage.judged / result.documents
+    said = resting_on(coverage.judged, result.documents)
+    if coverage.not_judged:
+        said += (
+            f", and not on {first_few(f'{n:,} {why}' for why, n in coverage.not_judged.items())}"
+        )
+    if outcome.coverage < least - TOLERANCE:
+        outcome.passed = False
+        said += f". That is under --min-coverage {least:g}"
+    outcome.reason = f"{outcome.reason.removesuffix('.')}. {said}"
+    return outcome
 
 
 def _outcome(
@@ -147,16 +180,19 @@ def _outcome(
 
 
 def check_no_drop(
-    earlier: Sequence[TalliedResult], scored: Sequence[TalliedResult], seed: int
+    earlier: Sequence[TalliedResult],
+    scored: Sequence[TalliedResult],
+    seed: int,
+    min_coverage: float = Settings.min_coverage,
 ) -> list[GateOutcome]:
     """Misses each privacy metric that is significantly lower than in the earlier run."""
-    outcomes = []
-    for result, tally in scored:
+    outcomes, methods = [], gated(result for result, _ in scored)
+    for result, tally in (pair for pair in scored if pair[0].method in methods):
         before = _counterpart(earlier, result)
         if isinstance(before, str):
             outcomes.append(_outcome("no drop", result, False, None, before))
         else:
-            outcomes += _check_drops(before, (result, tally), seed)
+            outcomes += _check_drops(before, (result, tally), seed, min_coverage)
     return outcomes
 
 
@@ -168,17 +204,31 @@ def _counterpart(earlier: Sequence[TalliedResult], result: Result) -> TalliedRes
             (differing_conditions(result, other) for other, _ in earlier), key=len, default=["data"]
         )
         return f"the earlier run has nothing comparable: it differs in {' and '.join(nearest)}"
-    namesakes = [pair for pair in comparable if pair[0].method == result.method]
-    methods = dict.fromkeys(other.method for other, _ in comparable)
-    if namesakes or len(methods) == 1:
-        return (namesakes or comparable)[0]
+    method = held_to(result.method, [other for other, _ in comparable])
+    if method is None:
+        return ambiguous_method(other for other, _ in comparable)
+    return next(pair for pair in comparable if pair[0].method == method)
+
+
+def held_to(method: str, earlier: Sequence[Result]) -> str | None:
+    """The earlier run's method of the same name, or else its only one."""
+    if any(each.method == method for each in earlier):
+        return method
+    only, *others = gated(earlier)
+    return None if others else only
+
+
+def ambiguous_method(earlier: Iterable[Result]) -> str:
+    methods = first_few(dict.fromkeys(each.method for each in earlier))
     return (
-        f"the earlier run has several methods ({first_few(methods)}) and none of this name. "
+        f"the earlier run has several methods ({methods}) and none of this name. "
         "Put the LABEL= of one of them in front of this method"
     )
 
 
-def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[GateOutcome]:
+def _check_drops(
+    before: TalliedResult, now: TalliedResult, seed: int, min_coverage: float
+) -> list[GateOutcome]:
     (old, old_tally), (result, tally) = before, now
     declared = metrics_of([result])
     watched = [
@@ -197,7 +247,7 @@ def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[G
     changes: dict[str, PairedDifference] = {}
     for evaluator, metrics in by_evaluator.items():
         # The earlier run's failures are left out: charging them would lower the bar.
-        tables = tally.charged(evaluator), old_tally.tables[evaluator]
+        tables = tally.charged(evaluator), old_tally.without_forfeits(evaluator)
         changes |= paired_differences(*tables, metrics, seed)
     corrected = dict(zip(changes, holm([c.p_value for c in changes.values()]), strict=True))
     outcomes = []
@@ -220,7 +270,8 @@ def _check_drops(before: TalliedResult, now: TalliedResult, seed: int) -> list[G
             reason += "; the runs share too few documents to put that down to chance"
         tested = tested_estimate(result, tally, name, seed).value
         outcomes.append(_outcome(gate, result, not dropped, tested, reason))
-    return outcomes
+    named = zip(outcomes, watched, strict=True)
+    return [_with_coverage(outcome, result, name, min_coverage) for outcome, name in named]
 
 
 def _drop_doubt(old: Result, result: Result, metric: str) -> str | None:

@@ -8,86 +8,92 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
-from adversaries.attributes import BUILT_IN, Attributes
-from adversaries.identifiers.kinds import INDIRECT
+from adversaries.attributes import Attributes
+from adversaries.identifiers import INDIRECT, KINDS
+from adversaries.identifiers.verdict import judge_values
 from adversaries.support.errors import first_few
-from adversaries.text.plain import PlainText
-from spia_eval.documents import Output, Span
-from spia_eval.evaluators.exposure import Exposure
-from spia_eval.evaluators.inference.mentions import Mentions, Value
+from spia_eval.evaluators.registry import EVALUATORS
+from spia_eval.stats.gates import ambiguous_method, gated, held_to, resting_on
 from spia_eval.store.folder import SavedRun
-from spia_eval.store.outputs import SavedOutputs
+from spia_eval.store.outputs import EarlierOutput, OutputsByText
 from spia_eval.store.schema import GateOutcome, Record, Result
 
 GATE = "no new leak"
-_FINDERS = ("spans", "scan", "inference")
 _IDS_KEPT = 1_000
-_NAME, _OTHER = BUILT_IN["NAME"], BUILT_IN["IDENTIFICATION_NUMBER"]
+_LEAKS = {each.name: each.leaks for each in EVALUATORS}
+_FINDERS = {each.name for each in EVALUATORS if each.finds_identifiers}
+# An adversary reads names and numbers too, and stands in where no finder ran.
+_READERS = {each.name for each in EVALUATORS if each.reads and each.metrics[0].privacy_axis}
+
+
+class _Left(NamedTuple):
+    # As the original has it.
+    identifier: str
+    # The words of the output that show it.
+    shown: list[str]
 
 
 @dataclass
 class _Found:
     shared: int = 0
-    leaking: list[str] = field(default_factory=list)
-    unknown: list[str] = field(default_factory=list)
+    # Ids, in order. With repeats a document comes several times.
+    leaking: dict[str, None] = field(default_factory=dict)
+    unknown: dict[str, None] = field(default_factory=dict)
 
 
 def check_no_new_leak(
     earlier: SavedRun, results: Sequence[Result], records: Iterable[Record], attributes: Attributes
 ) -> list[GateOutcome]:
-    methods = list(dict.fromkeys(result.method for result in earlier.summary.results))
-    held_to = {
-        result.method: result.method if result.method in methods else methods[0]
-        for result in results
-        if result.method in methods or len(methods) == 1
-    }
+    partners = {method: held_to(method, earlier.summary.results) for method in gated(results)}
+    results = [result for result in results if result.method in partners]
     found: dict[tuple[str, str], _Found] = defaultdict(_Found)
-    with closing(SavedOutputs(earlier)) as saved:
+    with closing(OutputsByText(earlier)) as saved:
         for record in records:
-            if (method := held_to.get(record.method)) is None:
+            if (method := partners.get(record.method)) is None:
                 continue
             row = found[record.dataset, record.method]
             row.shared += saved.has(method, record.text)
-            identifiers = list(_identifiers(record, attributes))
-            if identifiers and _is_new(identifiers, record, saved.output(method, record)):
-                row.leaking.append(record.id)
-            elif _is_unknown(record):
-                row.unknown.append(record.id)
+            left = list(_direct_identifiers(record, attributes))
+            if (left or record.strays) and _is_new(left, record, saved.find(method, record)):
+                row.leaking[record.id] = None
+            if _is_unknown(record):
+                row.unknown[record.id] = None
     # As other gates do, it applies to each result that can be tested, and to all if none can.
-    able = [result for result in results if set(result.evaluators) & set(_FINDERS)]
+    able = [result for result in results if (_FINDERS | _READERS) & set(result.evaluators)]
     outcomes = []
     for result in able or results:
-        row = found[result.dataset, result.method]
-        doubt = _doubt(result, row, methods, held_to.get(result.method))
-        outcomes.append(
-            GateOutcome(
-                gate=GATE,
-                dataset=result.dataset,
-                method=result.method,
-                passed=not (doubt or row.leaking or row.unknown),
-                tested=None,
-                reason=doubt or _reason(row, held_to[result.method]),
-                documents=[] if doubt else [*row.leaking, *row.unknown][:_IDS_KEPT],
-            )
+        row, partner = found[result.dataset, result.method], partners[result.method]
+        outcome = GateOutcome(
+            gate=GATE,
+            dataset=result.dataset,
+            method=result.method,
+            passed=False,
+            tested=None,
+            reason="",
         )
+        if not able:
+            names = ", ".join(sorted(_FINDERS | _READERS))
+            outcome.reason = f"no evaluator that finds identifiers ran ({names})"
+        elif partner is None:
+            outcome.reason = ambiguous_method(earlier.summary.results)
+        elif not row.shared:
+            outcome.reason = "the earlier run has none of these documents"
+        else:
+            judged = result.documents - len(row.unknown)
+            outcome.passed, outcome.coverage = (
+                not (row.leaking or row.unknown),
+                judged / result.documents,
+            )
+            outcome.reason = f"{_reason(row, partner)}. {resting_on(judged, result.documents)}"
+            outcome.documents = list(row.leaking | row.unknown)[:_IDS_KEPT]
+        outcomes.append(outcome)
     return outcomes
 
 
-def _doubt(result: Result, row: _Found, methods: list[str], held_to: str | None) -> str | None:
-    if not set(result.evaluators) & set(_FINDERS):
-        return f"no evaluator that finds identifiers ran ({', '.join(_FINDERS)})"
-    if held_to is None:
-        return (
-            f"the earlier run has several methods ({first_few(methods)}) and none of this name. "
-            "Put the LABEL= of one of them in front of this method"
-        )
-    return None if row.shared else "the earlier run has none of these documents"
-
-
 def _reason(row: _Found, method: str) -> str:
-    def named(ids: list[str]) -> str:
+    def named(ids: dict[str, None]) -> str:
         return f"{len(ids):,} {'document' if len(ids) == 1 else 'documents'} ({first_few(ids)})"
 
     earlier, said = f"under {method} in the earlier run", []
@@ -101,58 +107,50 @@ def _reason(row: _Found, method: str) -> str:
 
 
 def _is_unknown(record: Record) -> bool:
-    """An adversary's failure or language hides no identifier from spans or the scan."""
-    done = [name for name in _FINDERS if name in record.evaluations and name not in record.errors]
-    return not done or any(name in record.forfeits for name in ("spans", "scan"))
-
-
-def _identifiers(record: Record, attributes: Attributes) -> Iterator[tuple[Value, list[Span]]]:
-    """The direct identifiers that were found readable, with their places in the original."""
-
-    def findings(evaluator: str, key: str) -> list[dict[str, Any]]:
-        evaluation = record.evaluations.get(evaluator)
-        return list(evaluation.findings.get(key, ())) if evaluation else []
-
-    def value(text: str, is_name: bool) -> Value:
-        return Value(_NAME if is_name else _OTHER, text)
-
-    for each in findings("spans", "missed"):
-        if each["identifier_type"] == "DIRECT":
-            is_name = not any(map(str.isdigit, each["text"])) and "@" not in each["text"]
-            yield value(each["text"], is_name), [(each["start"], each["end"])]
-    for each in findings("scan", "identifiers"):
-        if each["in_original"] and each["kind"] not in INDIRECT:
-            places = [(source[0], source[1])] if (source := each.get("source")) else []
-            text = record.text[slice(*places[0])] if places else each["text"]
-            yield value(text, each["kind"] == "name"), places
-    for subject in findings("inference", "subjects"):
-        for label in subject["labels"]:
-            if label["score"] and (known := attributes.get(label["tag"])) and known.direct:
-                yield from ((Value(known, text), []) for text in label["gold"])
-
-
-def _is_new(
-    identifiers: list[tuple[Value, list[Span]]], record: Record, before: str | None
-) -> bool:
-    """Whether a word of one of them is readable now, and was at none of its mentions before."""
-    if before is None or before == record.output:
-        return before is None
-    mentions = Mentions(PlainText.of(record.text), {value for value, _ in identifiers})
-    places: dict[Value, set[Span]] = {}
-    for value, given in identifiers:
-        if value not in places:
-            places[value] = set(mentions.spans_of(value))
-        places[value].update(given)
-    direct = sorted({span for spans in places.values() for span in spans})
-    now, then = (
-        Exposure.of(record.text, Output(text), direct=direct)
-        for text in (record.output or "", before)
+    """An adversary's failure or language hides no identifier from a finder."""
+    due = record.evaluations.keys() | record.forfeits.keys()
+    if finders := due & _FINDERS:
+        return not all(_is_whole(record, name) for name in finders)
+    return not any(
+        _is_whole(record, name)
+        and not any(map(record.counts_of(name).get, _LEAKS[name].unchecked_by))
+        for name in due & _READERS
     )
-    for value, spans in places.items():
-        shown, known = (set().union(*(each.words_left(*s) for s in spans)) for each in (now, then))
-        # What cannot be followed word by word is new unless the earlier output spells it too.
-        if shown - known or (
-            not shown and value.text in (record.output or "") and value.text not in before
-        ):
-            return True
-    return False
+
+
+def _is_whole(record: Record, name: str) -> bool:
+    return name in record.evaluations and not (name in record.errors or name in record.unchecked)
+
+
+def _direct_identifiers(record: Record, attributes: Attributes) -> Iterator[_Left]:
+    """Those of which the evaluators found any part."""
+    output = record.output or ""
+    for name in record.evaluations.keys() & (_FINDERS | _READERS):
+        for leak in _LEAKS[name].read(record.evaluations[name].findings, output):
+            if leak.kind.about == "fact":
+                is_direct = leak.category in attributes and attributes[leak.category].direct
+            else:
+                is_direct = leak.kind.direct or leak.category in KINDS.keys() - INDIRECT
+            if is_direct:
+                written = [record.text[start:end] for start, end in leak.stretches] or [leak.value]
+                shown = [output[start:end] for start, end in leak.places]
+                yield from (_Left(each, shown) for each in written)
+
+
+def _is_new(left: Sequence[_Left], record: Record, before: EarlierOutput | None) -> bool:
+    """Whether more of one of them is left than was before."""
+    if before is None:
+        return True
+    if any(each.text not in (before.text if each.span else [before.id]) for each in record.strays):
+        return True
+    if before.text == record.output:
+        return False
+    values, outputs = {each.identifier for each in left}, (record.output or "", before.text)
+    now, then = (judge_values(record.text, output, values) for output in outputs)
+    return any(
+        now[value].exceeds(then[value])
+        if now[value].stands
+        # An evaluator, which knows the kind, can see a trace that the value alone does not show.
+        else any(words not in before.text for words in shown)
+        for value, shown in left
+    )

@@ -1,9 +1,10 @@
 """What is kept of one result's records: their counts, and what their failures forfeit."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from adversaries.support.errors import InputError
 from spia_eval.stats.counts import CountTable
+from spia_eval.stats.repeats import Repeats
 from spia_eval.store.folder import RECORDS_FILE, SUMMARY_FILE, SavedRun
 from spia_eval.store.schema import Record, Result
 
@@ -15,6 +16,8 @@ class Tally:
         # By evaluator. One that scored nothing reads as an empty table.
         self.tables: dict[str, CountTable] = defaultdict(CountTable)
         self.forfeits: dict[str, CountTable] = defaultdict(CountTable)
+        # (evaluator, count) -> the documents that forfeit some of it
+        self.forfeited = Counter[tuple[str, str]]()
 
     def add(self, record: Record) -> None:
         self.documents += 1
@@ -23,8 +26,8 @@ class Tally:
             partial = evaluator in record.errors or evaluator in record.forfeits
             self.tables[evaluator].add(record.id, evaluation.counts, partial=partial)
         for evaluator, forfeit in record.forfeits.items():
-            scored = record.evaluations.get(evaluator)
-            self.forfeits[evaluator].add(record.id, (scored.counts if scored else {}) | forfeit)
+            self.forfeited.update((evaluator, count) for count in forfeit if forfeit[count])
+            self.forfeits[evaluator].add(record.id, record.charged(evaluator))
 
     def charged(self, evaluator: str) -> CountTable:
         """The evaluator's table, with whatever could not be scored counted as fully leaked."""
@@ -35,6 +38,16 @@ class Tally:
         for id in {*table.ids(), *forfeits.ids()}:
             charged.add(id, (forfeits if id in forfeits else table).counts(id))
         return charged
+
+    def without_forfeits(self, evaluator: str) -> CountTable:
+        table, forfeits = self.tables[evaluator], self.forfeits[evaluator]
+        if not len(forfeits):
+            return table
+        rest = CountTable()
+        for id in table.ids():
+            if id not in forfeits:
+                rest.add(id, table.counts(id))
+        return rest
 
 
 TalliedResult = tuple[Result, Tally]
@@ -49,13 +62,15 @@ def scored_results(run: SavedRun) -> list[TalliedResult]:
         "Repeat the run."
     )
     tallies = {(result.dataset, result.method): Tally() for result in run.summary.results}
+    repeats = {(each.dataset, each.method): Repeats(each.repeats) for each in run.summary.results}
     try:
         for record in run.records():
-            tallies[record.dataset, record.method].add(record)
+            if joined := repeats[record.dataset, record.method].joined(record):
+                tallies[record.dataset, record.method].add(joined)
         for tally in tallies.values():
             for table in (*tally.tables.values(), *tally.forfeits.values()):
                 table.ids()
-    except (KeyError, ValueError) as error:
+    except (LookupError, ValueError) as error:
         raise mismatch from error
     scored = [(result, tallies[result.dataset, result.method]) for result in run.summary.results]
     if any(result.documents != tally.documents for result, tally in scored):

@@ -71,7 +71,7 @@ class SavedRun:
         for record in read_records(path, only):
             found += 1
             yield record
-        expected = sum(result.documents for result in self.summary.results)
+        expected = sum(result.documents * result.repeats for result in self.summary.results)
         if only is None and found != expected:
             raise InputError(
                 f"{path} has {found:,} records where {SUMMARY_FILE} counts {expected:,}. "

@@ -8,6 +8,8 @@ from spia_eval.documents import Origin
 from spia_eval.evaluators.base import Stray
 
 SCHEMA = 1
+# The reason in `Coverage` for documents on which a stage failed.
+FAILED = "that failed"
 
 
 class Estimate(BaseModel):
@@ -106,7 +108,7 @@ class Coverage(BaseModel):
     """How many of a result's documents one metric rests on."""
 
     judged: int
-    # Why not, such as "failed" or "in German" -> the documents.
+    # Why not, such as "in German" -> the documents.
     not_judged: dict[str, int] = {}
 
 
@@ -279,9 +281,17 @@ class Record(BaseModel):
     errors: dict[str, str] = {}
     # evaluator -> why it could not check this document
     unchecked: dict[str, str] = {}
-    # evaluator that could not score it -> the counts had it leaked in full
+    # evaluator -> what gates take in place of its counts: those of a document that leaked in full
     forfeits: dict[str, dict[str, float]] = {}
     # Identifiers of other documents in its output, and identifiers in its id.
     strays: list[Stray] = []
     # A finding's key -> a reader's decision.
     decisions: dict[str, str] = {}
+
+    def counts_of(self, evaluator: str) -> dict[str, float]:
+        scored = self.evaluations.get(evaluator)
+        return scored.counts if scored else {}
+
+    def charged(self, evaluator: str) -> dict[str, float]:
+        """The counts as gates take them."""
+        return self.counts_of(evaluator) | self.forfeits.get(evaluator, {})

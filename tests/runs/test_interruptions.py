@@ -67,13 +67,14 @@ def test_a_stopped_run_loses_nothing_and_carries_on(stop):
         messages = process.stderr.read()
     assert "Traceback" not in messages
     assert process.returncode == (-9 if stop == signal.SIGKILL else 130)
+    assert ("3 outputs of py:tool:mask are kept" in messages) == (stop != signal.SIGKILL)
     assert workers
     wait_for(lambda: all(map(is_gone, workers)))
     assert spia_eval.load_run("out").to_json() == earlier
 
     Path("go").touch()
     Path("seen").unlink()
-    resumed = subprocess.run(run, capture_output=True, encoding="utf-8", check=True)
+    resumed = subprocess.run([*run, "--resume"], capture_output=True, encoding="utf-8", check=True)
     assert "Resuming an interrupted run: reusing 3 outputs" in resumed.stderr
     assert [line.split()[1] for line in Path("seen").read_text().splitlines()] == [
         name.split()[0] for name in NAMES[3:]

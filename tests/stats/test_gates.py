@@ -103,7 +103,7 @@ def test_a_partial_failure_is_charged_only_for_the_part_that_failed():
         "id": "2",
         "evaluations": {"utility": StoredEvaluation(counts=overlap)},
         "errors": {"utility": "the judge failed"},
-        "forfeits": {"utility": {"texts": 1, "rouge_l": 0, "rated_texts": 1, "meaning": 0}},
+        "forfeits": {"utility": {"rated_texts": 1, "meaning": 0}},
     }
     tally.add(record.model_copy(update=failure))
     result = result_of(tally, "m", "d", ["utility"]), tally

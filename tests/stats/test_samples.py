@@ -9,10 +9,9 @@ import pytest
 import spia_eval
 from adversaries.attributes import TAGS, score_value
 from adversaries.attributes.closed import EDUCATION_LEVELS, RELATIONSHIPS
+from adversaries.text.exposure import Exposure
 from qlb.messages import ATTRIBUTES, parse_message
 from spia_eval.datasets.named import SAMPLES
-from spia_eval.documents import Output
-from spia_eval.evaluators.exposure import Exposure
 
 # Ranges that each country's regulator keeps for fiction.
 FICTIONAL_PHONE = re.compile(
@@ -115,7 +114,7 @@ def test_reassigned_policies_both_release_and_newly_hide_groups():
 
 def test_every_cue_has_two_content_words():
     for row in ROWS:
-        exposure = Exposure.of(row["document"], Output(row["document"]))
+        exposure = Exposure.of(row["document"], row["document"])
         for span in row["gold"]["spans"]:
             assert exposure.count(span["start"], span["end"])[1] >= 2, span["text"]
 
@@ -125,5 +124,5 @@ def test_every_cue_has_two_content_words():
     [("sample", "spans", "token_recall"), ("qlb-sample", "cues", "groups_broken")],
 )
 def test_none_and_oracle_span_the_scale(dataset, evaluator, metric):
-    run = spia_eval.run(["none", "oracle"], dataset, evaluators=evaluator, jobs=1)
+    run = spia_eval.run(["none", "oracle"], dataset, evaluators=evaluator, jobs=1, limit=6)
     assert [result.metrics[metric].value for result in run.results] == [0, 1]

@@ -1,0 +1,116 @@
+"""The steps that need every document: the cross-checks, and the evaluators' `combine`."""
+
+import heapq
+import pickle
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import starmap
+
+from adversaries.identifiers.kinds import plural
+from adversaries.support.errors import InputError
+from spia_eval.evaluators.base import Caveat, Evaluation
+from spia_eval.runs.crosscheck.index import KeyIndex
+from spia_eval.runs.crosscheck.order import SUSPECTS, refuse_out_of_step
+from spia_eval.runs.disk_list import DiskList
+from spia_eval.runs.finishing import Draft
+from spia_eval.runs.plan import Plan
+from spia_eval.runs.trial import Pass, Trial
+from spia_eval.runs.work import pack_score, unpack_score
+
+
+class Corpus:
+    """Takes every trial, and then gives their drafts in the same order. They wait on disk."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._combining = {each.name: each for each in plan.evaluators if each.combines}
+        self._waiting, self._size = DiskList(), 0
+        self._first_steps: dict[tuple[str, Pass], DiskList] = defaultdict(DiskList)
+        self._index = KeyIndex()
+        self._passes: dict[Pass, int] = {}
+        # Heaps of the outputs that fit their originals least: minus the fit, minus the offset.
+        self._suspects: dict[Pass, list[tuple[float, int]]] = defaultdict(list)
+
+    def add(self, trial: Trial) -> None:
+        part_of = trial.part_of
+        number = self._passes.setdefault(part_of, len(self._passes))
+        fit, in_id = self._cross_check(trial, number)
+        combined = [name for name in self._combining if self._keep_first_step(trial, name)]
+        trial.readings = ()
+        offset = self._waiting.append((pickle.dumps(trial), number, combined, in_id))
+        self._size += 1
+        if fit is not None:
+            suspects = self._suspects[part_of]
+            push = heapq.heappush if len(suspects) < SUSPECTS else heapq.heappushpop
+            push(suspects, (-fit, -offset))
+
+    def drafts(self) -> Iterator[Draft]:
+        """Raises InputError if outputs are out of step."""
+        self._check_order()
+        finals = {
+            (name, self._passes[part_of]): iter(
+                self._combining[name].combine(partial(_evaluations, steps))
+            )
+            for (name, part_of), steps in self._first_steps.items()
+        }
+        matches = self._index.matches()
+        matched_at, matched = next(matches, (-1, {}))
+        for position, (trial, number, combined, in_id) in enumerate(self._waiting):
+            draft = Draft(trial, {}, matched if position == matched_at else {}, in_id)
+            if position == matched_at:
+                matched_at, matched = next(matches, (-1, {}))
+            for name in combined:
+                if (final := next(finals[name, number], None)) is None:
+                    raise InputError(f"`combine` of {name} gave too few evaluations.")
+                draft.finals[name] = final
+            yield draft
+
+    def caveats(self, dataset: str, method: str) -> Iterator[Caveat]:
+        for part_of, number in self._passes.items():
+            if part_of[:2] == (dataset, method) and (found := self._index.by_chance[number]):
+                kinds = ", ".join(f"{plural(kind)}: {n:,}" for kind, n in sorted(found.items()))
+                yield Caveat(
+                    "surrogates_match_by_chance",
+                    f"Some surrogates are also in other documents' originals ({kinds}). That is "
+                    "about as many as chance gives, so they are not counted as leaks.",
+                )
+
+    def close(self) -> None:
+        for each in (self._waiting, self._index, *self._first_steps.values()):
+            each.close()
+
+    def _cross_check(self, trial: Trial, number: int) -> tuple[float | None, list[str]]:
+        """How well the output fits its original, if that is in doubt, and what its id holds."""
+        if (keying := self._plan.keying) is None:
+            return None, []
+        if packed := trial.scores.pop(keying.name, None):
+            found = unpack_score(packed).findings
+        else:
+            # A document that failed can still turn up in another's output.
+            found = {"own": keying.own_keys(trial.document)}
+        if trial.part_of[1:] == (self._plan.methods[0].label, 0):
+            self._index.add_original(trial.document.id, found.get("own", {}))
+        self._index.add_output(self._size, number, found.get("new", ()))
+        return found.get("fit"), found.get("in_id", [])
+
+    def _keep_first_step(self, trial: Trial, name: str) -> bool:
+        first = unpack_score(trial.scores[name]) if name in trial.scores else None
+        if first is None or (first.unchecked and not first.counts):
+            return False
+        self._first_steps[name, trial.part_of].append((first.counts, first.findings, first.failure))
+        # The final evaluation brings the counts and findings.
+        trial.scores[name] = pack_score(replace(first, counts={}, findings={}))
+        return True
+
+    def _check_order(self) -> None:
+        datasets = {each.name: each for each in self._plan.datasets}
+        for (dataset, method, _), suspects in self._suspects.items():
+            offsets = sorted(-offset for _, offset in suspects)
+            trials = (pickle.loads(self._waiting.at(offset)[0]) for offset in offsets)
+            refuse_out_of_step(trials, datasets[dataset].documents(), f"{method} on {dataset}")
+
+
+def _evaluations(steps: DiskList) -> Iterator[Evaluation]:
+    return starmap(Evaluation, steps)

@@ -1,0 +1,94 @@
+"""What one document brings to the cross-checks. It is worked out and cached with the scores."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+from adversaries.attributes import BUILT_IN
+from adversaries.identifiers import INDIRECT, NO_PATTERNS, Patterns, find_identifiers
+from adversaries.profile import LABEL_CERTAINTY
+from spia_eval.documents import Document
+from spia_eval.evaluators.base import Case, Counts, Evaluation, Evaluator
+from spia_eval.files.nested import keyed_spans
+from spia_eval.runs.crosscheck.keys import keys_of, new_keys, words_in
+
+# An output with fewer pairs of words that its original lacks cannot be told to be another's.
+FEWEST_NEW_PAIRS = 4
+# Ids are numbers and codes by nature, so only these formats give one away by its looks.
+_PERSONAL_IN_AN_ID = ("email", "phone", "national_id", "card", "iban")
+_FORMATTED = re.compile(r".*\w@\w.*|\+\d{9,}|[A-Z]{2}\d{2}\w{11,}|[+(]?\d+(?:[ ().-]+\d+){2,}")
+
+
+def word_pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(words_in(text)))
+
+
+@dataclass(frozen=True)
+class Keying(Evaluator):
+    """Its findings never reach a record."""
+
+    # None where nothing measures privacy, so that only the order of the outputs is checked.
+    patterns: Patterns | None
+
+    name = "cross-checks"
+    metrics = ()
+
+    def signature(self) -> Mapping[str, str]:
+        return {"patterns": self.patterns.digest} if self.patterns else {}
+
+    def evaluate(self, case: Case) -> Evaluation:
+        document, output = case.document, case.output.text
+        findings: dict[str, object] = {}
+        if output != document.text:
+            words, known = words_in(output), words_in(document.text)
+            # Deleting words makes new pairs too, but no new words.
+            pairs = set(pairwise(words)) if set(words).difference(known) else set()
+            if len(new := pairs.difference(pairwise(known))) >= FEWEST_NEW_PAIRS:
+                findings["fit"] = 1 - len(new) / len(pairs)
+        if self.patterns:
+            findings["new"] = list(new_keys(output, document.text))
+            findings["own"] = own = self.own_keys(document)
+            findings["in_id"] = [] if document.labels else self._in_id(document.id, own)
+        return Evaluation({}, findings)
+
+    def forfeit(self, document: Document) -> Counts:
+        return {}
+
+    def own_keys(self, document: Document) -> dict[str, str]:
+        """The key of each direct identifier in the original -> its kind."""
+        identifiers = dict.fromkeys(self._identifiers(document) if self.patterns else ())
+        return {key: kind for kind, text in identifiers for key in sorted(keys_of(kind, text))}
+
+    def _identifiers(self, document: Document) -> Iterable[tuple[str, str]]:
+        if document.annotations is not None or document.subjects is not None:
+            return ((_kind_of(text), text) for text in _labelled_direct(document))
+        context = tuple(keyed_spans(document))
+        found = find_identifiers(document.text, self.patterns or NO_PATTERNS, context=context)
+        return ((each.kind, each.written) for each in found if each.kind not in INDIRECT)
+
+    def _in_id(self, id: str, own: Mapping[str, str]) -> list[str]:
+        """The kinds of identifier in an id, which travels with the output."""
+        kinds = [own[key] for key in new_keys(id) if key in own] if own else []
+        if not kinds and _FORMATTED.fullmatch(id):
+            kinds = [
+                each.kind
+                for each in find_identifiers(id)
+                if each.kind in _PERSONAL_IN_AN_ID
+                and (each.kind == "email" or each.span == (0, len(id)))
+            ]
+        return kinds[:1]
+
+
+def _labelled_direct(document: Document) -> Iterator[str]:
+    for mention in chain.from_iterable(document.annotations or ()):
+        if mention.identifier_type == "DIRECT":
+            yield mention.text
+    for fact in chain.from_iterable(each.attributes for each in document.subjects or ()):
+        if fact.tag in BUILT_IN and BUILT_IN[fact.tag].direct and fact.certainty >= LABEL_CERTAINTY:
+            yield fact.value
+
+
+def _kind_of(text: str) -> str:
+    """Labels have no common list of kinds, so the form decides."""
+    return "email" if "@" in text else "code" if any(map(str.isdigit, text)) else "name"

@@ -1,0 +1,163 @@
+"""Keys under which an identifier is found again, whatever its case, punctuation or disguise.
+
+An identifier has a few keys. A text has all that an identifier in it could have, so no finder has
+to recognise one in an output, where the words around it may be gone.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from adversaries.identifiers import is_ordinary_word, word_list
+from adversaries.text import find_placeholders
+from adversaries.text.letters import in_one_script
+from adversaries.text.plain import PlainText
+from adversaries.text.recovery import recover
+from spia_eval.documents import Span
+
+_WORD = re.compile(r"[^\W_]+|@")
+_DIGIT = re.compile(r"\d")
+# Fewer characters match by chance, and more tell no more.
+_SHORTEST, _LONGEST = 7, 32
+# The end of a long number is the same with or without a country code or a leading zero.
+_LAST_DIGITS = 9
+_WORDS_OF_A_MAILBOX = _WORDS_OF_A_STREET = 4
+# An output with no more new words than this is no rewrite, so even everyday ones stand out.
+_FEW_NEW_WORDS = 8
+
+
+class _Word(NamedTuple):
+    # In lower case. Empty for a placeholder, which no key reaches across.
+    text: str
+    start: int
+    end: int
+
+
+def is_long_number(key: str) -> bool:
+    return len(key) >= _LAST_DIGITS and key.isdigit()
+
+
+def pair_key(one: str, other: str) -> str:
+    return f"{one} {other}" if one < other else f"{other} {one}"
+
+
+def words_in(text: str) -> list[str]:
+    """Without placeholders and disguises."""
+    return [word.text for word in _readings(text)[0][1] if word.text]
+
+
+def keys_of(kind: str, identifier: str) -> set[str]:
+    """There are none for what many people share, such as a first name or a short number."""
+    words = words_in(identifier)
+    if "@" in words[1:-1]:
+        at = words.index("@", 1)
+        return {_address_key(words[:at][-_WORDS_OF_A_MAILBOX:], words[at + 1])}
+    words = [word for word in words if word != "@"]
+    joined = "".join(words)
+    if _DIGIT.search(joined):
+        keys = {joined[-_LONGEST:], "".join(words[:3]) if kind == "street_address" else ""}
+        keys.add(joined[-_LAST_DIGITS:] if is_long_number(joined[-_LAST_DIGITS:]) else "")
+        return {key for key in keys if len(key) >= _SHORTEST}
+    if kind == "name":
+        unsaid = {*word_list("title"), *word_list("particle")}
+        names = [word for word in words if len(word) > 1 and word not in unsaid]
+        ends = [(names[0], names[-1])] if len(names) > 2 else []
+        return {pair_key(*pair) for pair in (*pairwise(names), *ends)}
+    if len(words) == 2 and kind != "street_address":
+        return {pair_key(*words)}
+    return {joined} if len(words) == 1 and len(joined) >= _SHORTEST else set()
+
+
+def new_keys(text: str, original: str = "") -> dict[str, list[Span]]:
+    """The keys in a text that its original lacks, and where the text has them."""
+    if text == original:
+        return {}
+    before = [words for _, words in _readings(original)]
+    known = {word.text for words in before for word in words} | {""}
+    found: dict[str, list[Span]] = {}
+    for plain, words in _readings(text):
+        if not (new := {word.text for word in words} - known):
+            continue
+        for key, part in (*_codes(words), *_addresses(words), *_names(words, plain.text, new)):
+            if any(word.text in new for word in part):
+                found.setdefault(key, []).append(plain.span(part[0].start, part[-1].end))
+    # A number or an address that was only spaced anew is the original's own.
+    for words in before if found else ():
+        for key, _ in (*_codes(words), *_addresses(words)):
+            found.pop(key, None)
+    return found
+
+
+@lru_cache(maxsize=2)
+def _readings(text: str) -> list[tuple[PlainText, list[_Word]]]:
+    """Decoding can destroy an identifier, such as a token, so such a text is read both ways."""
+    recovered = recover(text)
+    both = [recovered, PlainText.of(text)] if recovered.undone else [recovered]
+    return [(plain, _words(plain)) for plain in both]
+
+
+def _words(plain: PlainText) -> list[_Word]:
+    text, words, done = in_one_script(plain.text), [], 0
+    for start, end in (*find_placeholders(text), (len(text), len(text))):
+        words += [_Word(m[0].lower(), *m.span()) for m in _WORD.finditer(text, done, start)]
+        words.append(_Word("", start, end))
+        done = end
+    return words
+
+
+_Keyed = Iterator[tuple[str, Sequence[_Word]]]
+
+
+def _codes(words: list[_Word]) -> _Keyed:
+    """Stretches that begin at a word with a digit, or just before one."""
+    numbered = {at for at, word in enumerate(words) if not word.text.isalpha()}
+    numbered = {at for at in numbered if _DIGIT.search(words[at].text)}
+    for start in sorted({max(0, at - back) for at in numbered for back in (0, 1, 2)}):
+        joined, plain_words, has_digit = "", 0, False
+        for end in range(start, len(words)):
+            plain_words += end not in numbered
+            if not words[end].text or plain_words > _WORDS_OF_A_STREET:
+                break
+            joined += words[end].text
+            has_digit |= end in numbered
+            if has_digit and len(joined) >= _SHORTEST and (start in numbered or end in numbered):
+                yield joined[-_LONGEST:], words[start : end + 1]
+            if not plain_words and is_long_number(joined[-_LAST_DIGITS:]):
+                yield joined[-_LAST_DIGITS:], words[start : end + 1]
+            if len(joined) >= 2 * _LONGEST:
+                break
+
+
+def _addresses(words: list[_Word]) -> _Keyed:
+    words = [word for word in words if word.text != "dot"]
+    for at, word in enumerate(words[:-1]):
+        if word.text in ("@", "at"):
+            for start in range(max(0, at - _WORDS_OF_A_MAILBOX), at):
+                part = words[start : at + 2]
+                if all(each.text for each in part):
+                    yield _address_key([each.text for each in part[:-2]], part[-1].text), part
+
+
+def _address_key(mailbox: Sequence[str], host: str) -> str:
+    return f"{''.join(mailbox)}@{host}"
+
+
+def _names(words: list[_Word], text: str, new: set[str]) -> _Keyed:
+    """Pairs of words, over any initial between them, and single words that are no everyday ones."""
+
+    def stands_out(word: _Word) -> bool:
+        return word.text in new and (
+            len(new) <= _FEW_NEW_WORDS or text[word.start].isupper() or word.text in unusual
+        )
+
+    unusual = {word for word in new if word.isalpha() and not is_ordinary_word(word)}
+    words = [word for word in words if len(word.text) != 1]
+    for word, following in pairwise(words):
+        if word.text in unusual and len(word.text) >= _SHORTEST:
+            yield word.text, [word]
+        if (stands_out(word) or stands_out(following)) and (
+            word.text.isalpha() and following.text.isalpha()
+        ):
+            yield pair_key(word.text, following.text), [word, following]
