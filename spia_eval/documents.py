@@ -103,6 +103,7 @@ class Origin:
     id_column: tuple[str, ...] = ()
     anonymized_column: tuple[str, ...] = ()
     person_column: tuple[str, ...] = ()
+    has_numeric_ids: bool = False
     delimiter: str = ","
     # As given with --encoding.
     encoding: str | None = None

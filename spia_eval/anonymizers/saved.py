@@ -12,7 +12,7 @@ from spia_eval.anonymizers.base import Traits, mask
 from spia_eval.anonymizers.nested import WholeDocuments
 from spia_eval.datasets.export import distinct_documents
 from spia_eval.datasets.offsets import Offsets
-from spia_eval.datasets.predictions import Prediction
+from spia_eval.datasets.predictions import PredictedSpans
 from spia_eval.datasets.saved_outputs import SPANS, TEXT, SavedRows
 from spia_eval.documents import MAX_TEXT_LENGTH, Document, Output, ProtocolName, Span
 from spia_eval.files.base import Row
@@ -28,6 +28,7 @@ from spia_eval.files.fields import (
     without_surrogates,
 )
 from spia_eval.files.formulas import guard
+from spia_eval.files.nested import HAS_ATTACHMENT, has_embedded_file, nested_in, text_of
 from spia_eval.files.source import PathLike
 from spia_eval.settings import Settings
 
@@ -41,7 +42,7 @@ _REDACTED = "REDACTED"
 class SavedOutputs(WholeDocuments):
     def __init__(self, path: PathLike, settings: Settings) -> None:
         self._protocol = settings.protocol
-        self._rows = SavedRows(path)
+        self._rows = SavedRows(path, settings.encoding)
         self._notices: set[str] = set()
         signature = {"method": "file", "method_outputs": self._rows.digest}
         self.traits = Traits(signature, execution="inline", reuse="never")
@@ -81,17 +82,17 @@ class SavedOutputs(WholeDocuments):
 
     def _output(self, id: str, row: Row, document: Document, offsets: Offsets) -> Output:
         try:
-            if isinstance(row.value, Prediction):
+            if isinstance(row.value, PredictedSpans):
                 return self._predicted(row.value, document.text)
             if not self._rows.is_span_map:
-                return _read_output(row.value, document.text, offsets)
+                return _read_output(row.value, document, offsets)
             spans = _read_spans(row.value, offsets) or ()
         except ValueError as error:
             raise row.error(f"id {quoted(id)}: {error}") from None
         masked = mask(document.text, ((start, end, _REDACTED) for start, end in spans))
         return replace(masked, spans=spans or None)
 
-    def _predicted(self, prediction: Prediction, original: str) -> Output:
+    def _predicted(self, prediction: PredictedSpans, original: str) -> Output:
         marks = prediction.marks_in(original, self._notices)
         output = mask(
             original, ((mark.start, mark.end, _placeholder(mark.label)) for mark in marks)
@@ -109,7 +110,7 @@ def _placeholder(label: str) -> str:
 def output_from_row(row: Mapping[str, Any], original: str, protocol: ProtocolName) -> Output:
     """Reads `anonymized_text` and any `entities`. Raises ValueError with the cause."""
     offsets = Offsets(original, protocol)
-    output = _read_output(row, original, offsets)
+    output = _read_output(row, Document("", original), offsets)
     if offsets.in_utf16 and protocol == "strict":
         _tell_of_repairs()
     return replace(output, text=without_surrogates(output.text))
@@ -120,13 +121,16 @@ def _tell_of_repairs() -> None:
     log.warning("The anonymizer's offsets count UTF-16 units, so its spans are repaired.")
 
 
-def _read_output(row: Mapping[str, Any], original: str, offsets: Offsets) -> Output:
-    text = field(row, TEXT)
+def _read_output(row: Mapping[str, Any], document: Document, offsets: Offsets) -> Output:
+    text, original = field(row, TEXT), document.text
     if find_field(row, TEXT) is None:
         raise ValueError(
             f"there is no `{TEXT}`, only {list_quoted(row, 8) or 'nothing'}. "
             "Put the output under that name"
         )
+    if document.nested is not None and (nested := nested_in(text)) is not None:
+        unread = HAS_ATTACHMENT if has_embedded_file(nested) else None
+        return Output(text_of(nested), nested=nested, unread=unread)
     if not isinstance(text, str):
         raise ValueError(_no_output(text))
     if isinstance(row, Cells):

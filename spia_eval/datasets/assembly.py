@@ -5,12 +5,12 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from json.encoder import encode_basestring_ascii as json_string
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets.entries import Entries, Entry, Omissions, SeenIds, with_ids
+from spia_eval.datasets.entries import DocumentRow, DocumentRows, Omissions, SeenIds, with_ids
 from spia_eval.datasets.offsets import Offsets
 from spia_eval.datasets.sampling import draw
 from spia_eval.documents import Dataset, Document, LabelKind, Mention
@@ -49,12 +49,19 @@ class Subset:
 class _Chosen:
     """The entries that were selected, for the first pass and for later ones."""
 
-    first: Iterator[Entry]
-    again: Callable[[], Iterable[Entry]]
+    first: Iterator[DocumentRow]
+    again: Callable[[], Iterable[DocumentRow]]
     note: str | None = None
 
 
-def assemble(name: str, entries: Entries, subset: Subset, notes: Iterable[str] = ()) -> Dataset:
+def assemble(
+    name: str,
+    entries: DocumentRows,
+    subset: Subset,
+    notes: Iterable[str] = (),
+    *,
+    is_lazy: bool = False,
+) -> Dataset:
     """Reads `entries` through once, so that every fault shows before any work starts."""
     omissions = Omissions()
     stream = with_ids(entries, omissions)
@@ -82,7 +89,11 @@ def assemble(name: str, entries: Entries, subset: Subset, notes: Iterable[str] =
     if repaired:
         log.warning("%s: repaired %d span(s) whose offsets counted UTF-16 units.", name, repaired)
     left_out, counted = omissions.notes(), omissions.notes(with_places=False)
-    part = _limit_note(size, stream) if size == subset.limit else chosen.note
+    part = (
+        _limit_note(size, stream, 1 if is_lazy else _MOST_COUNTED)
+        if size == subset.limit
+        else chosen.note
+    )
     shown = [*_partly_labelled(labelled, size), *filter(None, [part])]
     again = chosen.again
     return Dataset(
@@ -97,10 +108,19 @@ def assemble(name: str, entries: Entries, subset: Subset, notes: Iterable[str] =
     )
 
 
-def _sampled(checked: Iterator[Entry], entries: Entries, size: int, seed: int) -> _Chosen:
+def with_notes(dataset: Dataset, *notes: str) -> Dataset:
+    """For notes that may be shared: they name no file and quote no text."""
+    return replace(
+        dataset, notes=(*notes, *dataset.notes), shareable_notes=(*notes, *dataset.shareable_notes)
+    )
+
+
+def _sampled(
+    checked: Iterator[DocumentRow], entries: DocumentRows, size: int, seed: int
+) -> _Chosen:
     sample = draw(checked, size, seed)
 
-    def again() -> Iterable[Entry]:
+    def again() -> Iterable[DocumentRow]:
         if sample.entries is not None:
             return sample.entries
         return (entry for entry in with_ids(entries) if sample.holds(entry.document))
@@ -109,19 +129,19 @@ def _sampled(checked: Iterator[Entry], entries: Entries, size: int, seed: int) -
     return _Chosen(iter(again()), again, note if size < sample.drawn_from else None)
 
 
-def _limit_note(size: int, rest: Iterator[Entry]) -> str | None:
+def _limit_note(size: int, rest: Iterator[DocumentRow], most: int) -> str | None:
     total, is_exact = size, False
     try:
-        for _ in islice(rest, _MOST_COUNTED):
+        for _ in islice(rest, most):
             total += 1
-        is_exact = total < size + _MOST_COUNTED
+        is_exact = total < size + most
     except InputError:
         total += 1
     of = f"{total:,}" if is_exact else f"at least {total:,}"
     return f"Only the first {size:,} of {of} documents were used." if total > size else None
 
 
-def _unique(stream: Iterable[Entry], entries: Entries) -> Iterator[Entry]:
+def _unique(stream: Iterable[DocumentRow], entries: DocumentRows) -> Iterator[DocumentRow]:
     ids = SeenIds()
     check_at = _FIRST_ID_CHECK
     for count, entry in enumerate(stream, 1):

@@ -16,7 +16,7 @@ _HASHES_IN_A_SET = 200_000
 
 
 @dataclass(slots=True)
-class Entry:
+class DocumentRow:
     row: Row
     # Its id is "" if the row has none.
     document: Document
@@ -31,7 +31,7 @@ class LeftOut:
     reason: str
 
 
-Entries = Callable[[], Iterable[Entry | LeftOut]]
+DocumentRows = Callable[[], Iterable[DocumentRow | LeftOut]]
 
 
 def checked_text(value: object, name: str) -> str:
@@ -74,7 +74,7 @@ class Omissions:
         return notes
 
 
-def with_ids(entries: Entries, omissions: Omissions | None = None) -> Iterator[Entry]:
+def with_ids(entries: DocumentRows, omissions: Omissions | None = None) -> Iterator[DocumentRow]:
     """If no row has an id, each gets its number among all rows, from 1."""
     first = None
     numbered = False
@@ -103,7 +103,7 @@ class SeenIds:
     def add(self, id: str) -> None:
         self._hashes.append(hash(id))
 
-    def refuse_repeats(self, entries: Entries) -> None:
+    def refuse_repeats(self, entries: DocumentRows) -> None:
         suspects = self._repeated_hashes()
         places: dict[str, str] = {}
         for _, entry in zip(self._hashes, with_ids(entries), strict=False) if suspects else ():

@@ -9,9 +9,7 @@ from adversaries.support.errors import InputError, unknown_name
 from spia_eval.documents import Dataset, Document
 from spia_eval.files.fields import quoted
 from spia_eval.files.formulas import guard
-
-# Legal inside a JSON string, but many readers of lines split at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+from spia_eval.files.writers import json_line
 
 
 def export_documents(
@@ -28,8 +26,7 @@ def export_documents(
         return count
     for document in documents:
         policy = {"policy": document.policy} if document.policy else {}
-        row = json.dumps({"id": document.id, "text": document.text, **policy}, ensure_ascii=False)
-        stream.write(row.translate(_LINE_BREAKS) + "\n")
+        stream.write(json_line({"id": document.id, "text": document.text, **policy}) + "\n")
     return count
 
 

@@ -24,11 +24,15 @@ _DIRECT_STEMS = re.compile(
 _DIRECT_WORD = re.compile(
     r"pers?|tel|fax|contact|ids?|code|ur[li]|link|ipv?|mac|handle|user|pin|cvv|card|pass|key|token"
     r"|secret|mrn|nhs|nino|ni[ef]|itin|pan|tfn|vin|vrm|aadhaar|voter|bban|staff|hcw|device"
+    r"|mbi|sin|nric|pesel|dni|nir|cpf|bsn|npi"
 )
+# Presidio names a country's numbers so: PL_PESEL, SG_NRIC_FIN.
+_OF_A_COUNTRY = re.compile(r"[A-Z]{2}_[A-Z]")
 # The name, code or kind of something other than a person.
 _OF_A_GROUP = re.compile(
     r"company|organi[sz]ation|org(?:name|$)|hospital|school|city|country|state(?:name|code|$)"
     r"|place|product|job|currency|language|zip|post(?:al)?code|issuer|type$|accountname|agent$"
+    r"|county|region|province|date$|plz"
 )
 
 
@@ -39,6 +43,7 @@ def default_type(label: str) -> IdentifierType:
         return TYPES[plain]
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).casefold())
     is_direct = _DIRECT_STEMS.search(plain) or any(map(_DIRECT_WORD.fullmatch, words))
+    is_direct = is_direct or _OF_A_COUNTRY.match(label)
     return "DIRECT" if is_direct and not _OF_A_GROUP.search(plain) else "QUASI"
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from adversaries.attributes import Attributes
 from spia_eval.datasets.columns import Column
-from spia_eval.datasets.entries import Entry, LeftOut, checked_text
+from spia_eval.datasets.entries import DocumentRow, LeftOut, checked_text
 from spia_eval.datasets.formats import marked
-from spia_eval.datasets.formats.doccano import are_spias
-from spia_eval.datasets.formats.marks import Mark, Marked
+from spia_eval.datasets.formats.doccano import are_spias, curated_spans
+from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
 from spia_eval.datasets.formats.placing import place_marks
 from spia_eval.datasets.identifier_types import TYPES, IdentifierTypes
 from spia_eval.datasets.offsets import Offsets
@@ -60,9 +60,9 @@ class LabelReader:
     def notes(self) -> list[str]:
         return [*self._types.notes(), *sorted(self._notices)]
 
-    def entries(self, rows: Iterable[Row]) -> Iterator[Entry | LeftOut]:
+    def entries(self, rows: Iterable[Row]) -> Iterator[DocumentRow | LeftOut]:
         # Annotators' rows of one text can lie anywhere, so from the first of them all are held.
-        tasks: dict[object, Entry | LeftOut] = {}
+        tasks: dict[object, DocumentRow | LeftOut] = {}
         for row in rows:
             try:
                 entry, task = self._entry(row)
@@ -75,25 +75,25 @@ class LabelReader:
                 tasks[key] = _pooled(tasks[key], entry) if key in tasks else entry
         yield from tasks.values()
 
-    def _entry(self, row: Row) -> tuple[Entry | LeftOut, tuple[str, str] | None]:
+    def _entry(self, row: Row) -> tuple[DocumentRow | LeftOut, tuple[str, str] | None]:
         """With the id and the text, if other rows may hold other annotators' work on them."""
         fields = row.value
         if not isinstance(fields, dict):
             raise ValueError(f"expected a JSON object, not {quoted(fields)}")
         work = None if is_qlb_row(fields) or _is_spias(fields) else marked(fields)
         entry = self._tools_entry(row, work) if work else self._own_entry(row)
-        if self._person and isinstance(entry, Entry):
+        if self._person and isinstance(entry, DocumentRow):
             entry.document = replace(entry.document, person=self._person.id_in(fields))
         if work and work.is_one_of_several:
             return entry, (row_id(fields) or "", str(work.text))
         return entry, None
 
-    def _own_entry(self, row: Row) -> Entry:
+    def _own_entry(self, row: Row) -> DocumentRow:
         fields = row.value
         if is_qlb_row(fields):
             document = qlb_document(fields)
             checked_text(document.text, "document")
-            return Entry(row, document)
+            return DocumentRow(row, document)
         if is_synthpai_row(fields):
             fields = gold_row(fields)
         if find_field(fields, "text") is None:
@@ -101,12 +101,14 @@ class LabelReader:
         text = checked_text(field(fields, "text"), "text")
         offsets = Offsets(text, self._protocol)
         document = self._document(fields, text, _annotations(fields, offsets, self._types))
-        return Entry(row, document, offsets.in_utf16 if self._protocol == "strict" else 0)
+        return DocumentRow(row, document, offsets.in_utf16 if self._protocol == "strict" else 0)
 
-    def _tools_entry(self, row: Row, work: Marked) -> Entry | LeftOut:
+    def _tools_entry(self, row: Row, work: LabelledText) -> DocumentRow | LeftOut:
         self.tools.add(work.tool)
         if not work.annotations:
             return LeftOut(row, _NOT_DONE)
+        if work.empty_may_be_undone and not any(work.annotations):
+            return LeftOut(row, "having no spans, which in this export may mean not annotated")
         text = checked_text(work.text, "text")
         if not text.strip() and not any(work.annotations):
             return LeftOut(row, "having no text")
@@ -114,9 +116,9 @@ class LabelReader:
             tuple(self._mention(text, mark) for mark in place_marks(text, marks, self._notices))
             for marks in work.annotations
         )
-        return Entry(row, self._document(row.value, text, annotations))
+        return DocumentRow(row, self._document(row.value, text, annotations))
 
-    def _mention(self, text: str, mark: Mark) -> Mention:
+    def _mention(self, text: str, mark: ToolSpan) -> Mention:
         words = text[mark.start : mark.end]
         entity = mark.entity or f"text:{words}"
         return Mention(mark.start, mark.end, words, entity, mark.label, self._types.of(mark.label))
@@ -135,19 +137,21 @@ class LabelReader:
 
 def _is_spias(fields: Mapping[str, Any]) -> bool:
     """Its other fields are then not looked at, whatever they are called."""
+    if curated_spans(fields) is not None:
+        return False
     entities = list_field(fields, "entities")
     if entities:
         return are_spias(entities)
     return isinstance(field(fields, "annotations"), dict) or field(fields, "subjects") is not None
 
 
-def _pooled(first: Entry | LeftOut, other: Entry | LeftOut) -> Entry | LeftOut:
+def _pooled(first: DocumentRow | LeftOut, other: DocumentRow | LeftOut) -> DocumentRow | LeftOut:
     if isinstance(first, LeftOut) or isinstance(other, LeftOut):
-        return other if isinstance(other, Entry) else first
+        return other if isinstance(other, DocumentRow) else first
     both = (*(first.document.annotations or ()), *(other.document.annotations or ()))
     # doccano gives each annotator every text, and no spans for those that they never opened.
     annotations = tuple(filter(None, both)) or both[:1]
-    return Entry(first.row, replace(first.document, annotations=annotations))
+    return DocumentRow(first.row, replace(first.document, annotations=annotations))
 
 
 def _not_a_dataset(fields: Mapping[str, Any]) -> str:

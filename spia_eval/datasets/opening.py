@@ -9,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 
 from adversaries.attributes import SPIA, Attributes
 from adversaries.support.errors import InputError
-from spia_eval.datasets.assembly import Subset, assemble
+from spia_eval.datasets.assembly import Subset, assemble, with_notes
 from spia_eval.datasets.columns import Column, ColumnSamples
 from spia_eval.datasets.downloads import Unavailable
 from spia_eval.datasets.identifier_types import Choices, IdentifierTypes
@@ -47,6 +47,7 @@ class Reading(TypedDict, total=False):
     attributes: Attributes
     identifier_types: Choices
     person_column: str | None
+    encoding: str | None
 
 
 def open_datasets(datasets: Datasets, **reading: Unpack[Reading]) -> list[Dataset]:
@@ -105,10 +106,7 @@ def default_datasets(**reading: Unpack[Reading]) -> list[Dataset]:
     note = f"The data for {' and '.join(missing)} could not be had, so {outcome}."
     files = [file for name in missing for file in NAMED[name].files]
     log.warning("%s %s\n%s", fault, note, how_to_supply(files))
-    return [
-        replace(each, notes=(note, *each.notes), shareable_notes=(note, *each.shareable_notes))
-        for each in datasets
-    ]
+    return [with_notes(dataset, note) for dataset in datasets]
 
 
 def _open_named(name: str, reading: Reading) -> Dataset:
@@ -119,10 +117,12 @@ def _open_named(name: str, reading: Reading) -> Dataset:
 
 
 def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
-    source = source_of(data, CORPUS_MEMBER) or data
+    source = source_of(data, CORPUS_MEMBER, reading.get("encoding"))
     person = reading.get("person_column")
-    table = open_rows(source, COLUMNS, [person] if person else ())
-    dataset, reader = _read(name or name_of(source), table.__iter__, reading, table.notes)
+    table = open_rows(source or data, COLUMNS, [person] if person else ())
+    dataset, reader = _read(
+        name or name_of(source or data), table.__iter__, reading, table.notes, is_lazy=table.is_lazy
+    )
     audit = "To check unlabelled text, use `spia-eval audit`"
     if reader.tools and not dataset.size:
         raise table.error(
@@ -133,13 +133,17 @@ def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
         raise table.no_rows()
     if not dataset.labels:
         raise table.error(f"no row has `entities`, `subjects` or spans to score against. {audit}")
-    if is_synthpai_row(next(iter(table)).value):
-        return replace(dataset, notes=(*dataset.notes, SYNTHPAI_BY_PATH))
-    return dataset
+    notes = [SYNTHPAI_BY_PATH] if is_synthpai_row(next(iter(table)).value) else []
+    return with_notes(dataset, *notes, *(source.notes if source else ()))
 
 
 def _read(
-    name: str, rows: Callable[[], Iterable[Row]], reading: Reading, notes: Iterable[str]
+    name: str,
+    rows: Callable[[], Iterable[Row]],
+    reading: Reading,
+    notes: Iterable[str],
+    *,
+    is_lazy: bool = False,
 ) -> tuple[Dataset, LabelReader]:
     subset = Subset(reading.get("limit"), reading.get("sample"), reading.get("seed", 0))
     reader = LabelReader(
@@ -148,7 +152,7 @@ def _read(
         IdentifierTypes(reading.get("identifier_types")),
         _person_column(name, rows(), reading.get("person_column")),
     )
-    dataset = assemble(name, lambda: reader.entries(rows()), subset, notes)
+    dataset = assemble(name, lambda: reader.entries(rows()), subset, notes, is_lazy=is_lazy)
     for note in reader.notes():
         log.warning("%s: %s", name, note)
     return replace(dataset, notes=(*dataset.notes, *reader.notes())), reader

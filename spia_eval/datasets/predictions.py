@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from spia_eval.datasets.formats.marks import Mark, Marked
+from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
 from spia_eval.datasets.formats.placing import place_marks
 from spia_eval.files.fields import quoted
 
@@ -12,15 +12,15 @@ _NOT_SPACE = re.compile(r"\S")
 
 
 @dataclass(frozen=True)
-class Prediction:
+class PredictedSpans:
     # None where the format has spans alone.
     text: str | None
-    marks: list[Mark]
+    marks: list[ToolSpan]
     masked: str | None
     # False if the row has only an annotator's work, which may well be the gold itself.
     is_a_models: bool
 
-    def marks_in(self, original: str, notices: set[str]) -> list[Mark]:
+    def marks_in(self, original: str, notices: set[str]) -> list[ToolSpan]:
         """With offsets into `original`. Raises ValueError with the cause."""
         if self.text is None or self.text == original:
             return place_marks(original, self.marks, notices)
@@ -41,14 +41,14 @@ class Prediction:
         return moved
 
 
-def prediction_of(work: Marked) -> Prediction | None:
+def prediction_of(work: LabelledText) -> PredictedSpans | None:
     """None for a task that was skipped. Raises ValueError with the cause."""
     marks = next(iter(work.annotations), None) if work.predicted is None else work.predicted
     if marks is None:
         return None
     if work.text is not None and not isinstance(work.text, str):
         raise ValueError(f"the text is {quoted(work.text)}. Give the original text")
-    return Prediction(work.text, marks, work.masked, work.predicted is not None)
+    return PredictedSpans(work.text, marks, work.masked, work.predicted is not None)
 
 
 def text_key(text: str) -> int:

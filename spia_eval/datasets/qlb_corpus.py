@@ -76,7 +76,7 @@ def _open(dataset: PathLike) -> tuple[str, Iterable[Row], set[str], tuple[str, .
         view = QLB_VIEWS[name]
         return name, view.rows(view.fetch()), corpus_ids(view), view.notes
     source = Source(dataset, CORPUS_MEMBER)
-    return source.path.name, read_rows(source, quick=True), set(), ()
+    return source.path.name, read_rows(source), set(), ()
 
 
 def _fields(row: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from spia_eval.datasets.entries import Entry
+from spia_eval.datasets.entries import DocumentRow
 from spia_eval.documents import Document
 from spia_eval.files.base import Row
 
@@ -18,7 +18,7 @@ _DOCUMENT_OVERHEAD = 600
 class Sample:
     drawn_from: int
     # In their order in the stream; None if they were too many to hold.
-    entries: list[Entry] | None
+    entries: list[DocumentRow] | None
     seed: int
     last_rank: int
 
@@ -26,11 +26,11 @@ class Sample:
         return _rank(document, self.seed) <= self.last_rank
 
 
-def draw(entries: Iterable[Entry], size: int, seed: int) -> Sample:
+def draw(entries: Iterable[DocumentRow], size: int, seed: int) -> Sample:
     """Takes those that rank first by a seeded hash, so neither order nor format matters."""
     # The one that ranks last is on top.
     ranks: list[tuple[int, int]] = []
-    held: dict[int, Entry] | None = {}
+    held: dict[int, DocumentRow] | None = {}
     weight = count = 0
     for count, entry in enumerate(entries, 1):
         key = (-_rank(entry.document, seed), count)
@@ -43,7 +43,7 @@ def draw(entries: Iterable[Entry], size: int, seed: int) -> Sample:
             weight -= 0 if held is None else _weight(held.pop(dropped).document)
         if held is not None:
             row = entry.row
-            held[count] = Entry(
+            held[count] = DocumentRow(
                 Row(row.line, None, row.file, row.unit), entry.document, entry.repaired
             )
             weight += _weight(entry.document)

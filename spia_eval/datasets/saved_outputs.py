@@ -11,7 +11,7 @@ from adversaries.support.errors import InputError
 from spia_eval.datasets.entries import repeated_id
 from spia_eval.datasets.formats import marked
 from spia_eval.datasets.ids import SavedIds, required_id
-from spia_eval.datasets.predictions import Prediction, prediction_of, text_key
+from spia_eval.datasets.predictions import PredictedSpans, prediction_of, text_key
 from spia_eval.datasets.sources import open_rows
 from spia_eval.datasets.synthpai import comments_of, is_synthpai_row
 from spia_eval.documents import Document
@@ -39,12 +39,13 @@ _MEMBERS_SAMPLED = 20
 
 
 class SavedRows:
-    """A row's value is its fields, or a Prediction if a labelling tool wrote it."""
+    """A row's value is its fields, or a PredictedSpans if a labelling tool wrote it."""
 
-    def __init__(self, path: PathLike) -> None:
-        source = Source(path)
+    def __init__(self, path: PathLike, encoding: str | None = None) -> None:
+        # What `export` wrote is UTF-8, whatever the dataset's own encoding.
+        source = Source(path, legacy=encoding)
         self.name = source.name
-        table = open_rows(source, _COLUMNS, txt_field=TEXT)
+        table = open_rows(source, _COLUMNS, document_field=TEXT)
         self._spool = Spool()
         self._index: dict[str, int] = {}
         # Predictions bring their texts, and often no ids or those of another project.
@@ -55,7 +56,7 @@ class SavedRows:
         self.is_span_map = isinstance(table, Records) and table.is_json and _is_span_map(source)
         for number, row in enumerate(_span_rows(source) if self.is_span_map else table, 1):
             self._add(row, number)
-        self._tell(table.notes if not source.is_folder else ())
+        self._tell(table.notes)
         if not self._index:
             raise table.no_rows()
         self.ids = SavedIds(self._index, source.name, "outputs")
@@ -80,22 +81,22 @@ class SavedRows:
         value = answer.value
         if value is None:
             return
-        if isinstance(value, Prediction) and value.text is not None:
+        if isinstance(value, PredictedSpans) and value.text is not None:
             id = row.converted(row_id).value or str(number)
             self._by_text.setdefault(text_key(value.text), id)
         else:
             id = required_id(answer if isinstance(value, dict) else row)
         if id in self._index:
             raise row.error(repeated_id(id, self._spool[self._index[id]].place))
-        if isinstance(value, Prediction) and not value.is_a_models:
+        if isinstance(value, PredictedSpans) and not value.is_a_models:
             self._annotated.append(id)
         self._index[id] = len(self._spool)
         self._spool.append(answer)
         content = ascii((id, answer.converted(self._content).value)).encode()
         self._sum += int.from_bytes(hashlib.sha256(content).digest())
 
-    def _content(self, value: Mapping[str, Any] | Prediction) -> object:
-        if isinstance(value, Prediction):
+    def _content(self, value: Mapping[str, Any] | PredictedSpans) -> object:
+        if isinstance(value, PredictedSpans):
             return value.masked, [mark[:3] for mark in value.marks]
         spans = list_field(value, *SPANS) or ()
         self._has_gold |= any(
@@ -125,12 +126,12 @@ class SavedRows:
 
 
 def _is_about(value: object, text: str) -> bool:
-    if not isinstance(value, Prediction) or value.text in (None, text):
+    if not isinstance(value, PredictedSpans) or value.text in (None, text):
         return True
     return text_key(value.text or "") == text_key(text)
 
 
-def _answer(fields: Mapping[str, Any]) -> Mapping[str, Any] | Prediction | None:
+def _answer(fields: Mapping[str, Any]) -> Mapping[str, Any] | PredictedSpans | None:
     if find_field(fields, TEXT):
         return fields
     if is_synthpai_row(fields):

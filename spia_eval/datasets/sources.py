@@ -1,15 +1,23 @@
-"""Opens rows of any kind: a table, or the files of a labelling tool that are not one."""
+"""Opens rows of any kind: a table, documents, or the files of a labelling tool."""
 
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections import Counter
+from collections.abc import Collection
 
-from spia_eval.datasets.formats import brat, conll, doccano, spacy_binary
+from spia_eval.datasets.formats import brat, conll, doccano, label_studio, spacy_binary
+from spia_eval.files import document_files
 from spia_eval.files.base import Table
-from spia_eval.files.parquet import parquet_parts
+from spia_eval.files.document_files import DocumentFiles, document_suffix
 from spia_eval.files.records import Records
-from spia_eval.files.source import Source, is_about_the_data
-from spia_eval.files.tables import Data, open_table, source_of
-from spia_eval.files.text import TextFolder, files_under, is_text_file
+from spia_eval.files.source import Source, is_about_the_data, suffix_of
+from spia_eval.files.tables import (
+    Data,
+    Shards,
+    holds_several,
+    open_table,
+    shard_names,
+    source_of,
+    unread_files_note,
+)
 
 
 def open_rows(
@@ -17,17 +25,22 @@ def open_rows(
     columns: Collection[str],
     asked_for: Collection[str] = (),
     *,
-    txt_field: str | None = None,
+    document_field: str | None = None,
 ) -> Table:
-    """With `txt_field`, a folder of .txt files is read too, into a field of that name."""
+    """With `document_field`, text files, mail and subtitles are read too, into that field."""
     source = source_of(data)
-    if source is None:
-        return open_table(data)
-    if source.is_folder:
-        return _open_folder(source, txt_field) or open_table(source)
-    if not source.names_a_sheet and (table := _open_tools_file(source)):
+    if source is None or source.names_a_sheet:
+        return label_studio.with_one_text_field(open_table(source or data, columns, asked_for))
+    if table := _open_files(source, document_field):
         return table
+    if not holds_several(source) and not source.is_workbook:
+        if spacy_binary.is_doc_bin(source) or source.suffix == spacy_binary.SUFFIX:
+            return spacy_binary.DocBins(source.name, [source])
+        if document_field and (suffix := document_suffix(source)):
+            return DocumentFiles(source, document_field, suffix=suffix)
     table = open_table(source, columns, asked_for)
+    if isinstance(table, Shards) and doccano.is_export(table):
+        return doccano.Export(table)
     is_text = isinstance(table, Records) and not table.is_json and source.suffix != ".csv"
     if is_text and not asked_for and (layout := conll.layout_of(source)):
         return conll.ConllTable(source, layout)
@@ -35,7 +48,7 @@ def open_rows(
         raise source.error(
             "no column holds tags such as O and B-PER. Give a token a line, with its tag after it."
         )
-    return table
+    return label_studio.with_one_text_field(table)
 
 
 def name_of(data: Data | Source) -> str:
@@ -44,42 +57,33 @@ def name_of(data: Data | Source) -> str:
     return "data" if source is None else source.path.name or source.path.resolve().name
 
 
-def _open_tools_file(source: Source) -> Table | None:
-    members = source.members()
-    if source.suffix == brat.SUFFIX:
-        names = [source.path.name, f"{source.path.stem}.txt", f"{source.path.stem}.TXT"]
-        found = [name for name in names if (source.path.parent / name).exists()]
-        return brat.BratFolder(source.name, source.path.parent, found)
-    if len(members) > 1:
-        return _doccano_export(source, {name: source.member(name) for name in members})
-    if spacy_binary.is_doc_bin(source) or source.suffix == spacy_binary.SUFFIX:
-        return spacy_binary.DocBins(source.name, [source])
-    return None
-
-
-def _open_folder(folder: Source, txt_field: str | None) -> Table | None:
-    every = files_under(folder)
-    if "state.json" in every and any(name.endswith(".arrow") for name in every):
-        raise folder.error(
+def _open_files(source: Source, document_field: str | None) -> Table | None:
+    """Several files that are not shards of a table."""
+    if source.suffix == brat.SUFFIX and source.files is None:
+        folder, stem = source.parent, source.path.stem
+        names = [source.path.name, f"{stem}.txt", f"{stem}.TXT"]
+        return brat.BratFolder(
+            source.name, folder, [n for n in names if (folder.path / n).exists()]
+        )
+    every = source.files or []
+    suffixes = set(map(suffix_of, every))
+    if "state.json" in every and ".arrow" in suffixes:
+        raise source.error(
             "this is a Hugging Face dataset as `save_to_disk` writes it. Give what "
             "`load_from_disk` returns, or write it with `to_parquet`."
         )
-    names = [name for name in every if not is_about_the_data(name)]
-    suffixes = {Path(name).suffix.lower() for name in names}
     if brat.SUFFIX in suffixes:
-        return brat.BratFolder(folder.name, folder.path, names)
-    if txt_field and any(map(is_text_file, names)):
-        return TextFolder(folder, every, txt_field)
+        return brat.BratFolder(source.name, source, every)
+    names = [name for name in every if suffix_of(name) in document_files.SUFFIXES]
+    shards = max(Counter(map(suffix_of, shard_names(source))).values(), default=1)
+    count = sum(not is_about_the_data(name) for name in names)
+    # A lone .txt file in an archive may be a table.
+    is_lone_text = suffixes == {".txt"} and not holds_several(source)
+    if document_field and count >= shards and not is_lone_text:
+        table = DocumentFiles(source, document_field, names)
+        table.notes = unread_files_note(source, names)
+        return table
     if spacy_binary.SUFFIX in suffixes:
-        bins = [Source(folder.path / n) for n in names if n.lower().endswith(spacy_binary.SUFFIX)]
-        return spacy_binary.DocBins(folder.name, bins)
-    if txt_field and not parquet_parts(folder, names):
-        return TextFolder(folder, every, txt_field)
-    return _doccano_export(folder, {name: Source(folder.path / name) for name in names})
-
-
-def _doccano_export(source: Source, files: Mapping[str, Source]) -> Table | None:
-    if not files or not all(name.endswith((".jsonl", ".json")) for name in files):
-        return None
-    export = doccano.Export(source.name, files)
-    return export if export.is_of_one_project() else None
+        bins = [source.file(name) for name in every if suffix_of(name) == spacy_binary.SUFFIX]
+        return spacy_binary.DocBins(source.name, bins)
+    return None

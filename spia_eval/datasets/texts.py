@@ -7,9 +7,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from spia_eval.datasets.assembly import Subset, assemble
+from adversaries.support.errors import InputError
+from spia_eval.datasets.assembly import Subset, assemble, with_notes
 from spia_eval.datasets.columns import ABSENT, Column, ColumnSamples
-from spia_eval.datasets.entries import Entry, LeftOut, checked_text
+from spia_eval.datasets.entries import DocumentRow, LeftOut, checked_text, with_ids
 from spia_eval.datasets.formats import marked
 from spia_eval.datasets.sources import name_of, open_rows
 from spia_eval.datasets.synthpai import comments_of, is_synthpai_row
@@ -21,20 +22,21 @@ from spia_eval.datasets.text_column import (
 )
 from spia_eval.documents import MAX_TEXT_LENGTH, Dataset, Document, Nested, Origin
 from spia_eval.files.base import Row, Table
+from spia_eval.files.document_files import DocumentFiles
 from spia_eval.files.fields import (
     ID_FIELDS,
     Cells,
+    ShortCells,
+    id_path,
     list_quoted,
-    parsed_cell,
     plain_name,
     quoted,
     row_id,
 )
-from spia_eval.files.nested import HAS_ATTACHMENT, as_nested, has_embedded_file, text_of
+from spia_eval.files.nested import HAS_ATTACHMENT, has_embedded_file, nested_in, text_of
 from spia_eval.files.records import Records
-from spia_eval.files.source import Source
+from spia_eval.files.source import Source, suffix_of
 from spia_eval.files.tables import Data, source_of
-from spia_eval.files.text import TextFolder, read_text
 
 _ROWS_SAMPLED = 200
 _TEXT = Column(("text",))
@@ -65,7 +67,7 @@ def open_texts(
     seed: int = 0,
     encoding: str | None = None,
 ) -> Dataset:
-    """Any table or labelled file, a folder of .txt files or one such file, or data in Python."""
+    """Any table or labelled file, text files, mail or subtitles, or data in Python."""
     subset = Subset(limit, sample, seed)
     named = {
         "text": text_column,
@@ -74,31 +76,65 @@ def open_texts(
         "person": person_column,
     }
     given = {role: str(name) for role, name in named.items() if name is not None}
-    source = source_of(path)
-    usual = ("id", *TEXT_NAMES, *ID_FIELDS)
-    table = open_rows(source or path, usual, list(given.values()), txt_field="text")
+    source = source_of(path, encoding=encoding)
+    table = _open(source or path, list(given.values()))
+    notes = list(table.notes)
     rows: _Rows
-    columns, notes = _ChosenColumns(), list(table.notes)
-    if isinstance(table, TextFolder):
-        if given:
-            raise table.error("a folder of .txt files has no columns. Leave out their options")
-        rows = table.__iter__
-    elif source and not given and _is_one_text(source, table):
-        rows = [Row(0, {"id": source.path.stem, "text": read_text(source)}, source.name)].__iter__
-    else:
+    if not isinstance(table, DocumentFiles):
         rows, columns = _find_columns(table, given, notes)
-    dataset = assemble(name_of(source or path), partial(_entries, rows, columns), subset, notes)
+    elif given:
+        raise table.error("text files, mail and subtitles have no columns. Leave out their options")
+    else:
+        rows, columns = table.__iter__, _ChosenColumns()
+    entries = partial(_entries, rows, columns)
+    dataset = assemble(name_of(source or path), entries, subset, notes, is_lazy=table.is_lazy)
     if not dataset.size:
         raise table.error("there is no text to check: every one is blank")
+    first = next(iter(rows())).value
+    ids = columns.id or Column(id_path(first))
     paths = {f"{role}_column": column.path for role, column in vars(columns).items() if column}
-    place = str(source.path.absolute()) if source else None
-    origin = Origin(place, table.format, **paths, delimiter=table.delimiter, encoding=encoding)
-    return replace(dataset, origin=origin)
+    origin = Origin(
+        str(source.path.absolute()) if source and not source.is_pipe else None,
+        table.format,
+        **paths | {"id_column": ids.path},
+        has_numeric_ids=bool(ids.path) and type(ids.of(first)) is int,
+        delimiter=table.delimiter,
+        encoding=encoding,
+    )
+    return with_notes(replace(dataset, origin=origin), *(source.notes if source else ()))
+
+
+def source_rows(
+    origin: Origin, columns: Collection[str]
+) -> Iterator[tuple[Document, dict[Column, Any]]]:
+    """The documents of an audit again, each with its row's values in these columns."""
+    if origin.path is None:
+        raise InputError("The texts did not come from a file, so no other column can be kept.")
+    paths = {role: getattr(origin, f"{role}_column") for role in ("text", "id", "anonymized")}
+    chosen = _ChosenColumns(**{role: Column(path) for role, path in paths.items() if path})
+    asked_for = [path[0] for path in paths.values() if path]
+    table = _open(Source(origin.path, encoding=origin.encoding), asked_for)
+    known = ColumnSamples(row.value for row in islice(table, _ROWS_SAMPLED)).columns
+    try:
+        kept = [known[named_column(list(known), name, "--keep")] for name in columns]
+    except ValueError as error:
+        raise table.error(error) from None
+    for entry in with_ids(partial(_entries, table.__iter__, chosen)):
+        yield entry.document, {column: column.of(entry.row.value) for column in kept}
+
+
+def _open(data: Data | Source, asked_for: list[str]) -> Table:
+    table = open_rows(data, ("id", *TEXT_NAMES, *ID_FIELDS), asked_for, document_field="text")
+    if isinstance(data, Source) and not asked_for and _is_one_text(data, table):
+        return DocumentFiles(data, "text")
+    return table
 
 
 def _is_one_text(source: Source, table: Table) -> bool:
     """Not so a spreadsheet's "Unicode text", which is a tab-separated .txt file."""
-    if source.suffix != ".txt" or not isinstance(table, Records) or table.is_json:
+    if not isinstance(table, Records) or table.is_json:
+        return False
+    if {suffix_of(name) for name in source.files or [source.path.name]} != {".txt"}:
         return False
     header = table.header
     if header is None or header.filled < 2:
@@ -174,18 +210,18 @@ def _with_text(row: Mapping[str, Any]) -> dict[str, Any]:
     return {**row, "text": work.text} if work else dict(row)
 
 
-def _entries(rows: _Rows, columns: _ChosenColumns) -> Iterator[Entry | LeftOut]:
+def _entries(rows: _Rows, columns: _ChosenColumns) -> Iterator[DocumentRow | LeftOut]:
     for row in rows():
         try:
             document = _document(row.value, columns)
         except ValueError as error:
             raise row.error(error) from None
-        yield LeftOut(row, "having no text") if document is None else Entry(row, document)
+        yield LeftOut(row, "having no text") if document is None else DocumentRow(row, document)
 
 
 def _document(row: Mapping[str, Any], columns: _ChosenColumns) -> Document | None:
     value = columns.text.of(row)
-    if value is ABSENT and not (isinstance(row, Cells) and len(columns.text.path) == 1):
+    if value is ABSENT and not (isinstance(row, ShortCells) and len(columns.text.path) == 1):
         raise ValueError(f"the row has no {quoted(columns.text.name)}. Add it, or remove the row")
     text, nested = _content(value, columns.text, row)
     pair, person = columns.anonymized, columns.person
@@ -214,16 +250,12 @@ def _content(
     value: object, column: Column, row: Mapping[str, Any], like: Nested | None = None
 ) -> tuple[str | None, Nested | None]:
     """The text, and the nested value that it was read from."""
-    if type(value) is str and value.startswith(("[", "{")):
-        # A table has no other way to hold a nested value. JSON under `text` is a log line.
-        is_nested = like is not None or (isinstance(row, Cells) and column != _TEXT)
-        if is_nested or _LIST_OF_OBJECTS.match(value):
-            parsed = parsed_cell(value)
-            value = parsed if isinstance(parsed, dict | list) else value
     if type(value) is str and len(value) <= MAX_TEXT_LENGTH:
-        return value, None
-    if isinstance(value, dict | list):
-        nested = as_nested(value)
+        # A table has no other way to hold a nested value, but JSON under `text` is a log line.
+        may_be_nested = like is not None or (isinstance(row, Cells) and column != _TEXT)
+        if not (value.startswith(("[", "{")) and (may_be_nested or _LIST_OF_OBJECTS.match(value))):
+            return value, None
+    if (nested := nested_in(value)) is not None:
         return checked_text(text_of(nested), column.name), nested
     if value is None or value is ABSENT or value != value:
         return None, None

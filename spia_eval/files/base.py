@@ -50,6 +50,8 @@ class Table(ABC):
     # What to write its rows as.
     format: FileFormat = "jsonl"
     delimiter = ","
+    # It comes from an iterator, which may be slow or endless.
+    is_lazy = False
 
     @abstractmethod
     def __iter__(self) -> Iterator[Row]: ...

@@ -31,7 +31,7 @@ _NULL_MARKER = re.compile(
 _FORMULA = re.compile(r"=(?:[\w.]+\(|\$?[A-Z]{1,3}\$?\d|'?[\w ]+'?!)")
 # A value, a mark or the space between two, in a list as Python or NumPy prints it.
 _PRINTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[\w.+-]+|\s+|.""", re.DOTALL)
-_LONGEST_EXCEL_CELL = 32_767
+LONGEST_EXCEL_CELL = 32_767
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 60
@@ -39,6 +39,10 @@ _brief.maxstring = _brief.maxother = 60
 
 class Cells(dict[str, str]):
     """A row of a table. Unlike JSON, it cannot tell a number or a null from a text."""
+
+
+class ShortCells(Cells):
+    """A row that ends before its last columns, and so lacks them."""
 
 
 def quoted(value: object) -> str:
@@ -167,7 +171,7 @@ def is_null_marker(cell: str, original: str) -> bool:
 
 
 def is_cut_by_excel(cell: str, original: str) -> bool:
-    return len(cell) == _LONGEST_EXCEL_CELL < len(original)
+    return len(cell) == LONGEST_EXCEL_CELL < len(original)
 
 
 def whole_number(value: object, name: str) -> int:
@@ -198,6 +202,14 @@ def as_id(value: object, *, from_table: bool = False) -> str | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValueError(f"the id is {quoted(value)}. Give a text or a number")
     return str(value).removesuffix(".0")
+
+
+def id_path(row: Mapping[str, Any]) -> tuple[str, ...]:
+    """The keys that lead to what `row_id` gives."""
+    metadata = field(row, "metadata")
+    if isinstance(metadata, dict) and field(metadata, "data_id") is not None:
+        return "metadata", "data_id"
+    return (key,) if (key := find_field(row, *ID_FIELDS)) else ()
 
 
 def row_id(row: Mapping[str, Any]) -> str | None:

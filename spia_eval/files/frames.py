@@ -15,6 +15,7 @@ from spia_eval.files.records import paired_fields
 from spia_eval.files.spool import Replay
 
 _ROWS_AT_ONCE = 1024
+_LIBRARIES = ("pandas", "polars", "datasets", "pyarrow", "dask")
 _NULL_TYPES = ("NAType", "NaTType")
 _Reader = Callable[[Collection[str] | None], Iterable[Any]]
 
@@ -22,7 +23,7 @@ _Reader = Callable[[Collection[str] | None], Iterable[Any]]
 def library_of(data: object) -> str | None:
     """Told without importing any of them."""
     packages = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
-    return next((p for p in ("pandas", "polars", "datasets", "pyarrow") if p in packages), None)
+    return next((library for library in _LIBRARIES if library in packages), None)
 
 
 class InMemory(Table):
@@ -30,8 +31,9 @@ class InMemory(Table):
 
     def __init__(self, data: object, name: str = "data") -> None:
         self.name = name
-        self._replay: Replay | None = None
+        self.is_lazy = False
         self._read = self._reader(data)
+        self._replay = Replay(self._rows(self._read(None))) if self.is_lazy else None
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self._replay) if self._replay else self._rows(self._read(None))
@@ -48,6 +50,9 @@ class InMemory(Table):
 
     def _reader(self, data: Any) -> _Reader:
         library = library_of(data)
+        if library == "dask" and hasattr(data, "to_delayed"):
+            parts = (part.compute() for part in data.to_delayed())
+            return self._items(row for part in parts for row in self._reader(part)(None))
         if library == "polars" and hasattr(data, "collect"):
             data = data.collect()
         if library == "pandas" and hasattr(data, "iloc") and data.ndim == 1:
@@ -67,14 +72,14 @@ class InMemory(Table):
         return self._items(data)
 
     def _items(self, data: object) -> _Reader:
-        is_open_file = hasattr(data, "readline")
-        if isinstance(data, bytes) or not isinstance(data, Iterable) or is_open_file:
+        # Going through a frame gives the names of its columns, which would come out clean.
+        is_unknown = hasattr(data, "readline") or _is_frame(data)
+        if isinstance(data, bytes) or not isinstance(data, Iterable) or is_unknown:
             raise self.error(
-                f"{type(data).__name__} is not data that can be read. Give a path, a pandas or "
-                "Polars frame, a Hugging Face dataset, or an iterable of dicts or of strings"
+                f"{type(data).__name__} is not data that can be read. Give a path, a pandas, "
+                "Polars or Dask frame, a Hugging Face dataset, or an iterable of dicts or strings"
             )
-        if not isinstance(data, Sequence):
-            self._replay = Replay(self._rows(self._single_rows(data)))
+        self.is_lazy |= not isinstance(data, Sequence)
         return lambda _: self._single_rows(data)
 
     def _single_rows(self, items: Iterable[Any]) -> Iterator[Any]:
@@ -83,7 +88,7 @@ class InMemory(Table):
         for item in items:
             if isinstance(item, str | dict):
                 yield item
-            elif hasattr(item, "columns") and library_of(item):
+            elif _is_frame(item) and hasattr(item, "shape"):
                 yield from self._reader(item)(None)
             else:
                 yield dict(zip(names, item, strict=True)) if names else item
@@ -113,6 +118,11 @@ class InMemory(Table):
         return lambda _: (
             dict(zip(data, values, strict=True)) for values in zip(*data.values(), strict=True)
         )
+
+
+def _is_frame(data: object) -> bool:
+    marks = ("columns", "column_names", "colnames", "__dataframe__")
+    return not isinstance(data, tuple) and any(hasattr(data, mark) for mark in marks)
 
 
 def _pandas_rows(frame: Any, columns: Collection[str] | None) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from spia_eval.files.base import Row
 from spia_eval.files.delimited import NumberedCells
-from spia_eval.files.fields import Cells
+from spia_eval.files.fields import Cells, ShortCells
 from spia_eval.files.formulas import unguard
 from spia_eval.files.header import Header
 from spia_eval.files.limits import MAX_EMPTY_ROWS, TOO_MANY_EMPTY_ROWS
@@ -17,7 +17,7 @@ _ENDINGS = ("", "\x1a", "```")
 def named_rows(
     grid: Iterable[NumberedCells], header: Header, file: str, unit: str = "line"
 ) -> Iterator[Row]:
-    """The rows below the header, as Cells. A row that ends early lacks its last columns."""
+    """The rows below the header, as Cells."""
     titles = header.names
     names = _column_names(titles)
     empty = 0
@@ -40,7 +40,8 @@ def named_rows(
             # A worksheet does not store the empty cells at a row's end.
             cells += [""] * (len(names) - len(cells))
         values = map(unguard, cells) if "'" in joined else cells
-        yield Row(line, Cells(zip(names, values, strict=False)), file, unit)
+        kind = ShortCells if len(cells) < len(names) else Cells
+        yield Row(line, kind(zip(names, values, strict=False)), file, unit)
 
 
 def _repeats(cells: list[str], titles: list[str]) -> bool:

@@ -2,27 +2,22 @@
 
 import json
 import re
-from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
 from spia_eval.documents import Document, Nested, Output
-from spia_eval.files.fields import unique_keys, without_surrogates
+from spia_eval.files.fields import parsed_cell, unique_keys, without_surrogates
 
 _ROLE = "user|assistant|system|developer|tool|function|human|gpt|ai|bot|model|agent|customer"
 _TYPE = (
     rf"{_ROLE}|message|thinking|reasoning|refusal|file|document|base64|url|image_url|"
     r"(?:input_|output_)?(?:text|image|audio|file)|tool_(?:use|result|call)|function_call(?:_output)?"
-    r"|text/(?:plain|html|csv|calendar)|message/rfc822"
+    r"|text/(?:plain|html|csv|calendar)"
 )
 # A counter, or the random id that a model's API made up.
 _CALL_ID = r"(?:call|tool|toolu|t|c)[_-]?\d{1,3}|(?:call|toolu|fc)_(?=.*[A-Z])[A-Za-z0-9]{16,}"
-CUE_TIMING = (
-    r"(?:\d{1,5}\n)?[\d:.,]{7,13} *--> *[\d:.,]{7,13}"
-    r"(?: +(?:(?:align|line|position|size|vertical):[a-z\d%.,-]{1,16}|[XY][12]:\d{1,4}))*"
-)
 # Values that are structure. Any other value under these keys is content: a role can be a name.
 _LABELS = {
     key: re.compile(values)
@@ -31,15 +26,18 @@ _LABELS = {
         (("type",), _TYPE),
         (("id", "tool_call_id", "tool_use_id", "call_id"), _CALL_ID),
         (("index",), r"\d{1,3}"),
-        (("timing",), CUE_TIMING),
+        (("timing",), r"[\d:.,]{9,13} --> [\d:.,]{9,13}"),
     )
     for key in keys
 }
 # Any other key may be data, as in {"ana@example.org": ...} or {"Ana Ruiz": ...}.
 _FIELD_NAME = re.compile(r"(?!.*\d{3})[_$@]*[a-z][a-zA-Z0-9_-]*")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
-_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+(?:;[\w=-]+)*;base64,|[A-Za-z0-9+/]{400}")
+# A data URL, or a long run of base64.
+_EMBEDDED_FILE = re.compile(r"\bdata:[\w/+.-]*(?:;[\w=-]+)*;base64,|^[A-Za-z0-9+/]{400}")
 
+# Stands for an attachment in a format that is not read.
+UNREAD_FILE = "data:;base64,"
 HAS_ATTACHMENT = "with an attachment that was not read"
 
 
@@ -53,10 +51,14 @@ class Piece(NamedTuple):
     is_key: bool = False
 
 
-def as_nested(value: object) -> Nested:
-    """In JSON's own types, whatever a table held. Raises ValueError if it is nested too deeply."""
+def nested_in(value: object) -> Nested | None:
+    """The list or object that a value or a cell holds, in JSON's own types. Raises ValueError."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        value = parsed_cell(value)
+    if not isinstance(value, dict | list):
+        return None
     try:
-        nested: Nested = from_json(json.dumps(value, default=_as_string))
+        nested: Nested = from_json(json.dumps(without_surrogates(value), default=_as_string))
     except (ValueError, TypeError, RecursionError):
         raise ValueError("the value is nested too deeply, or is not JSON. Flatten it") from None
     return nested
@@ -68,7 +70,7 @@ def _as_string(value: object) -> str:
     try:
         return value.decode()
     except UnicodeError:
-        return f"data:application/octet-stream;base64,{b64encode(value).decode()}"
+        return UNREAD_FILE
 
 
 def pieces_of(value: Any) -> list[Piece]:
@@ -135,7 +137,7 @@ def keyed_spans(document: Document, output: Output | None = None) -> list[tuple[
 
 def has_embedded_file(value: Any) -> bool:
     """Such as an image in base64, which no evaluator can read."""
-    return any(_EMBEDDED_FILE.match(piece.text) for piece in pieces_of(value))
+    return any(_EMBEDDED_FILE.search(piece.text) for piece in pieces_of(value))
 
 
 def json_in(text: str) -> Nested | None:

@@ -1,25 +1,19 @@
-"""A Parquet file, or a folder of them, streamed a few rows at a time."""
+"""A Parquet file, streamed a few rows at a time."""
 
 import json
-import re
-import struct
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from importlib import import_module
-from pathlib import PurePosixPath
 from typing import IO, Any
-from urllib.parse import unquote
 
 from adversaries.support.errors import InputError, describe
 from spia_eval.files.base import Row, Table
 from spia_eval.files.class_labels import Names, class_names, name_classes
-from spia_eval.files.fields import list_quoted
-from spia_eval.files.parquet_pages import batch_sizes
-from spia_eval.files.source import Source, is_about_the_data
+from spia_eval.files.parquet_sizes import batch_sizes
+from spia_eval.files.source import Source
 
 _MARK = b"PAR1\x15"
-_NAME = re.compile(r"\.(?:parquet|parq|pq)$", re.IGNORECASE)
-_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 _READ_BUFFER = 1 << 20
 
 
@@ -27,51 +21,20 @@ def import_parquet() -> Any:
     try:
         return import_module("pyarrow.parquet")
     except ImportError:
-        raise InputError('Parquet needs pyarrow: pip install "spia-eval[parquet]"') from None
+        raise InputError('Parquet needs pyarrow: in the clone, pip install ".[parquet]"') from None
 
 
 def is_parquet(source: Source) -> bool:
-    return source.head().startswith(_MARK[:4] if _NAME.search(source.name) else _MARK)
-
-
-def parquet_parts(folder: Source, names: Sequence[str]) -> list[str]:
-    """Which of a folder's files make up a table. Hive and Athena give them no ending."""
-    return [
-        name
-        for name in names
-        if not _is_bookkeeping(name)
-        and (
-            _NAME.search(name)
-            or (not PurePosixPath(name).suffix and is_parquet(Source(folder.path / name)))
-        )
-    ]
-
-
-def _is_bookkeeping(name: str) -> bool:
-    return any(part.startswith("_") and "=" not in part for part in name.split("/"))
+    return source.head().startswith(_MARK[:4] if source.suffix in PARQUET_SUFFIXES else _MARK)
 
 
 class ParquetTable(Table):
-    """`names` are the files of a folder. A folder called `year=2024` gives its rows a column."""
-
     format = "parquet"
 
-    def __init__(self, source: Source, names: Sequence[str] | None = None) -> None:
+    def __init__(self, source: Source) -> None:
         self.name = source.name
+        self._source = source
         self._parquet = import_parquet()
-        if names is None:
-            self._parts: list[tuple[Source, dict[str, str | None]]] = [(source, {})]
-            return
-        if any(name.startswith("_delta_log/") for name in names):
-            raise self.error(
-                "this is a Delta table, whose files also hold rows that were deleted. "
-                "Write it out as plain Parquet"
-            )
-        parts = sorted(parquet_parts(source, names), key=_in_number_order)
-        self._parts = [(Source(source.path / name), _partition(name)) for name in parts]
-        others = sorted(set(names) - set(parts))
-        if others := [n for n in others if not _is_bookkeeping(n) and not is_about_the_data(n)]:
-            self.notes = [f"Only Parquet files were read, not {list_quoted(others)}."]
 
     def __iter__(self) -> Iterator[Row]:
         return self._rows(None)
@@ -82,27 +45,21 @@ class ParquetTable(Table):
     def _rows(self, columns: Collection[str] | None) -> Iterator[Row]:
         from pyarrow import ArrowException
 
-        for source, partition in self._parts:
-            size = source.size
-            # Page headers are read through a stream of their own, which pyarrow does not move.
-            with source.open_bytes() as stream, source.open_bytes() as headers:
-                try:
-                    rows = self._values(stream, headers, columns, size)
-                    for number, row in enumerate(rows, 1):
-                        yield Row(number, partition | row if partition else row, source.name, "row")
-                except (
-                    ArrowException,
-                    OSError,
-                    ValueError,
-                    ArithmeticError,
-                    struct.error,
-                ) as error:
-                    raise source.error(
-                        f"the Parquet file is damaged ({describe(error)}). Copy or write it again."
-                    ) from None
+        source = self._source
+        # Sizes are looked up through a stream of their own, which reading does not move.
+        with source.open_bytes() as stream, source.open_bytes() as second:
+            try:
+                for number, row in enumerate(self._values(stream, second, columns), 1):
+                    yield Row(number, row, source.name, "row")
+            except MemoryError:
+                raise
+            except (ArrowException, OSError, ValueError, ArithmeticError) as error:
+                raise source.error(
+                    f"the Parquet file is damaged ({describe(error)}). Copy or write it again."
+                ) from None
 
     def _values(
-        self, stream: IO[bytes], headers: IO[bytes], columns: Collection[str] | None, size: int
+        self, stream: IO[bytes], second: IO[bytes], columns: Collection[str] | None
     ) -> Iterator[dict[str, Any]]:
         file = self._parquet.ParquetFile(stream, buffer_size=_READ_BUFFER, pre_buffer=False)
         schema = file.schema_arrow
@@ -114,7 +71,14 @@ class ParquetTable(Table):
         leaves = [n for n, path in enumerate(file.reader.column_paths) if path[0] in names]
         classes = _class_names(schema.metadata or {})
         index_name, index = _counted_index(schema.metadata or {}, file.metadata.num_rows)
-        for group, count in enumerate(batch_sizes(headers, file.metadata, leaves, size)):
+        coded = self._parquet.ParquetFile(
+            second,
+            metadata=file.metadata,
+            read_dictionary=leaves,
+            buffer_size=_READ_BUFFER,
+            pre_buffer=False,
+        )
+        for group, count in enumerate(batch_sizes(coded, leaves, self._source.size)):
             for batch in file.reader.iter_batches(count, [group], leaves, use_threads=False):
                 for row in arrow_rows(batch):
                     if index_name:
@@ -130,18 +94,26 @@ def arrow_rows(batch: Any) -> Iterator[dict[str, Any]]:
 
 def _python_values(column: Any) -> list[Any]:
     """A column that nobody reads must not stop the rest for a value that Python cannot hold."""
+    try:
+        return list(column.to_pylist(maps_as_pydicts="strict"))
+    except (KeyError, OverflowError, ValueError):
+        return list(map(_python_value, column))
+
+
+def _python_value(scalar: Any) -> Any:
+    """A map that repeats a key is a list of pairs, and a time that is out of range a number."""
     from pyarrow import types
 
     try:
-        values = column.to_pylist(maps_as_pydicts="strict")
-    except KeyError:
-        # A map that repeats a key.
-        values = column.to_pylist()
+        return scalar.as_py()
     except (OverflowError, ValueError):
-        if not types.is_temporal(column.type):
-            raise
-        values = column.cast("string").to_pylist()
-    return list(values)
+        if types.is_struct(scalar.type):
+            return {key: _python_value(item) for key, item in scalar.items()}
+        if types.is_nested(scalar.type):
+            return list(map(_python_value, scalar.values))
+        if types.is_temporal(scalar.type):
+            return scalar.value
+        raise
 
 
 def _counted_index(metadata: dict[bytes, bytes], rows: int) -> tuple[str | None, Iterator[int]]:
@@ -158,17 +130,3 @@ def _class_names(metadata: dict[bytes, bytes]) -> Names:
     with suppress(KeyError, TypeError, ValueError):
         return class_names(json.loads(metadata[b"huggingface"])["info"]["features"])
     return {}
-
-
-def _partition(name: str) -> dict[str, str | None]:
-    pairs = (folder.partition("=") for folder in name.split("/")[:-1])
-    return {
-        unquote(key): None if value == _NO_PARTITION else unquote(value)
-        for key, equals, value in pairs
-        if equals
-    }
-
-
-def _in_number_order(name: str) -> list[str]:
-    """part.2 comes before part.10."""
-    return [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]

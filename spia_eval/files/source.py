@@ -2,6 +2,7 @@
 
 import bz2
 import copy
+import glob
 import gzip
 import io
 import logging
@@ -11,73 +12,86 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO, TextIO, cast
 
 from adversaries.support.errors import InputError, first_few
 from spia_eval.files.base import place
-from spia_eval.files.encoding import WINDOWS_1252, UnknownEncoding, detect_encoding
+from spia_eval.files.encoding import codec_named, detect_encoding, legacy_name
 from spia_eval.files.fields import quoted
-from spia_eval.files.limits import Metered, TooLarge
+from spia_eval.files.limits import MAX_ROW_LENGTH, Metered, TooLarge, check_unpacked
 
 log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
-WORKBOOK_PART = "xl/workbook.xml"
-
+_WORKBOOK_PART = "xl/workbook.xml"
 _BUFFER = 1 << 18
 _AS_CSV = "Save it as CSV (UTF-8) or JSON Lines."
 _AS_TABLE = "Save it as .xlsx without a password, as Parquet, or as CSV (UTF-8)."
 _AS_TEXT = "Save its text as a .txt file."
 _UNPACK = "Unpack it first: only gzip and zip are read as they are."
 _BINARY_FORMATS = (
-    (b"\xd0\xcf\x11\xe0", "an old or password-protected Office file", _AS_TABLE),
-    (b"PAR1\x15", "a Parquet file", _AS_CSV),
-    (b"ARROW1\x00", "an Arrow file", _AS_TABLE),
-    (b"SQLite format 3\x00", "an SQLite database", _AS_CSV),
-    (b"%PDF-", "a PDF file", _AS_TEXT),
-    (b"{\\rtf", "an RTF file", _AS_TEXT),
-    (b"BZh91AY", "a bzip2 archive", _UNPACK),
-    (b"\xfd7zXZ", "an xz archive", _UNPACK),
-    (b"\x28\xb5\x2f\xfd", "a Zstandard archive", _UNPACK),
-    (b"7z\xbc\xaf", "a 7-Zip archive", _UNPACK),
+    (rb"\xd0\xcf\x11\xe0", "an old or password-protected Office file", _AS_TABLE),
+    (rb"PAR1\x15", "a Parquet file", _AS_CSV),
+    (rb"ARROW1\x00", "an Arrow file", _AS_TABLE),
+    (rb"SQLite format 3\x00", "an SQLite database", _AS_CSV),
+    (rb"%PDF-", "a PDF file", _AS_TEXT),
+    (rb"\{\\rtf", "an RTF file", _AS_TEXT),
+    (rb"BZh91AY|\xfd7zXZ|\(\xb5/\xfd|7z\xbc\xaf", "a bzip2, xz, zstd or 7-Zip archive", _UNPACK),
+    (rb"(?s)(?=.{0,99}\x00).{257}ustar[\x00 ]", "a tar archive", _UNPACK),
 )
 _ZIPPED_FORMATS = (
-    (WORKBOOK_PART, "an Excel workbook", _AS_CSV),
+    (_WORKBOOK_PART, "an Excel workbook", _AS_CSV),
     ("xl/workbook.bin", "a binary Excel workbook", _AS_TABLE),
     ("word/document.xml", "a Word document", _AS_TEXT),
     ("META-INF/manifest.xml", "an OpenDocument file", _AS_TABLE),
 )
 _ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _ENDS_AS_A_PATH = re.compile(r"\.\w{1,8}(?:#.*)?$|[/\\]")
-_NOTES = ("readme", "license", "licence")
-_TAR_MARK = slice(257, 263)
-
-
-def is_clutter(relative: PurePosixPath) -> bool:
-    """Whether a system left this file in a folder or an archive, not the user."""
-    return relative.name.lower() in ("thumbs.db", "desktop.ini") or any(
-        part.startswith(".") or part == "__MACOSX" for part in relative.parts
-    )
+_ABOUT_THE_DATA = re.compile(r"(?:.*/)?(?:readme|licen[cs]e)(?:\.md|\.txt|\.rst)?", re.IGNORECASE)
+_WILDCARD = re.compile(r"[*?[]")
 
 
 def is_about_the_data(name: str) -> bool:
-    return PurePosixPath(name).name.lower().startswith(_NOTES)
+    return bool(_ABOUT_THE_DATA.fullmatch(name))
+
+
+def suffix_of(name: str) -> str:
+    """In lower case, and less that of its packing."""
+    return PurePosixPath(re.sub(r"\.(?:gz|gzip|zip|snappy|zstd?)$", "", name.lower())).suffix
+
+
+def readable_name(name: str) -> str:
+    """Under a locale that is not UTF-8, Python hands over a name's bytes as escapes."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 class Source:
-    """A file or a pipe. Every fault in it is an InputError.
+    """A file, a pipe, or a folder, glob or archive of files. Every fault in it is an InputError.
 
     Of a zip archive it reads `member` if there is one of that name, or else the only file.
+    `encoding` overrules detection. `legacy` is what to read it as only if it is not Unicode.
     """
 
-    def __init__(self, path: PathLike, member: str | None = None, *, quiet: bool = False) -> None:
+    def __init__(
+        self,
+        path: PathLike,
+        member: str | None = None,
+        *,
+        encoding: str | None = None,
+        legacy: str | None = None,
+    ) -> None:
         self.path = Path(os.path.expanduser(path))  # noqa: PTH111  (Path's raises on "~draft.csv")
         self.name = os.fspath(path)
         self._member = member
-        self._quiet = quiet
-        self._encoding: str | None = None
+        self._given = self._codec = encoding and codec_named(encoding)
+        self._legacy = legacy and codec_named(legacy)
+        # About legacy encodings, and shared with the files inside it.
+        self.notes: list[str] = []
+        self._inside: tuple[zipfile.ZipFile, str] | None = None
         self._piped: bytes | None = None
         self._stamp: tuple[int, int] | None = None
         if "\0" in self.name or (_reads_as_text(self.name) and not os.path.lexists(self.path)):
@@ -91,6 +105,24 @@ class Source:
         return os.path.isdir(self.path)  # noqa: PTH112  (Path's raises where access is denied)
 
     @property
+    def is_pipe(self) -> bool:
+        return self._piped is not None
+
+    @property
+    def is_archive(self) -> bool:
+        return self._root == self.path and not self.is_folder and self._archive is not None
+
+    @property
+    def parent(self) -> "Source":
+        folder = Source(self.path.parent, encoding=self._given, legacy=self._legacy)
+        folder.notes = self.notes
+        return folder
+
+    @property
+    def is_workbook(self) -> bool:
+        return self._archive is not None and _WORKBOOK_PART in self._archive.namelist()
+
+    @property
     def names_a_sheet(self) -> bool:
         """As `book.xlsx#March` does."""
         book = self.name.rpartition("#")[0]
@@ -98,12 +130,12 @@ class Source:
             "#" in self.name
             and not os.path.lexists(self.path)
             and os.path.isfile(os.path.expanduser(book))  # noqa: PTH111, PTH113
-            and WORKBOOK_PART in Source(book).members()
+            and Source(book).is_workbook
         )
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz").removesuffix(".zip")).suffix
+        return suffix_of(self.path.name)
 
     @property
     def size(self) -> int:
@@ -111,9 +143,30 @@ class Source:
         with self.open_bytes(unpack=False) as stream:
             return stream.seek(0, io.SEEK_END)
 
-    @property
-    def is_windows_1252(self) -> bool:
-        return self._encoding == WINDOWS_1252
+    @cached_property
+    def files(self) -> list[str] | None:
+        """The paths in a folder, a glob or an archive, part 2 before part 10. None for a file."""
+        if self.is_folder:
+            names = list(self._walk())
+        elif self._root != self.path:
+            pattern = str(self.path.relative_to(self._root))
+            found = glob.glob(pattern, root_dir=self._root, recursive=True)  # noqa: PTH207
+            names = [Path(name).as_posix() for name in found if (self._root / name).is_file()]
+            if not names:
+                raise self.error("there is no such file, and no file matches it. Check the path.")
+        elif self._archive and not self.is_workbook and not self._named_member(self._archive):
+            names = self._files_in(self._archive)
+        else:
+            return None
+        return sorted((name for name in names if not _is_clutter(name)), key=_in_number_order)
+
+    def file(self, name: str) -> "Source":
+        """One of its `files`."""
+        inner = Source(self._root / name, encoding=self._given, legacy=self._legacy)
+        inner.notes = self.notes
+        if self.is_archive and self._archive:
+            inner._inside = self._archive, name
+        return inner
 
     def error(self, cause: str, line: int = 0) -> InputError:
         return InputError(f"{place(self.name, line)}: {cause}")
@@ -125,40 +178,34 @@ class Source:
     def open(self, newline: str | None = "") -> Iterator[TextIO]:
         """The text from its start. By default line ends are left as they are."""
         with self.open_bytes() as stream:
-            if self._encoding is None:
-                self._encoding = self._detect(stream)
-                stream.seek(0)
-            with io.TextIOWrapper(stream, self._encoding, newline=newline) as text:
-                yield text
+            codec = self._codec_of(stream)
+            try:
+                with io.TextIOWrapper(stream, codec, newline=newline) as text:
+                    yield text
+            except UnicodeDecodeError as error:
+                raise self._undecodable(codec, error) from None
 
     def head(self) -> bytes:
         """The first few hundred bytes, unpacked."""
         with self.open_bytes() as stream:
             return _head(stream)
 
-    def members(self) -> list[str]:
-        """The files in it, if it is a zip archive."""
-        with self.open_bytes(unpack=False) as stream:
-            if not _head(stream).startswith(_ZIP_MARKS):
-                return []
-            with self._archive(stream) as archive:
-                return _files_in(archive)
-
-    def member(self, name: str) -> "Source":
-        """One file of a zip archive."""
-        inner = Source(self.path, name, quiet=self._quiet)
-        inner.name, inner._piped = f"{self.name}/{name}", self._piped
-        return inner
-
     @contextmanager
     def open_bytes(self, *, unpack: bool = True) -> Iterator[IO[bytes]]:
         """Not decoded."""
+        with self._worded(), ExitStack() as stack:
+            stream = _open_member(*self._inside, stack) if self._inside else self._raw()
+            stack.enter_context(stream)
+            yield self._unpacked(stream, stack) if unpack else stream
+
+    @contextmanager
+    def _worded(self) -> Iterator[None]:
         try:
-            with ExitStack() as stack:
-                stream = stack.enter_context(self._raw())
-                yield self._unpacked(stream, stack) if unpack else stream
+            yield
         except TooLarge as error:
             raise self.error(f"{error}.") from None
+        except MemoryError:
+            raise self.error("it is too large for this machine's memory. Split it.") from None
         except FileNotFoundError:
             raise self.error("there is no such file. Check the path.") from None
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
@@ -166,6 +213,26 @@ class Source:
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or error
             raise self.error(f"cannot be read ({cause}). Check the file.") from None
+
+    @cached_property
+    def _root(self) -> Path:
+        """Its path, up to the first wildcard of a glob."""
+        if self._inside or os.path.lexists(self.path):
+            return self.path
+        return Path(*takewhile(lambda part: not _WILDCARD.search(part), self.path.parts))
+
+    def _walk(self) -> Iterator[str]:
+        def refuse(error: OSError) -> None:
+            raise self.error(f"{error.filename} cannot be read ({error.strerror}).")
+
+        seen = set()
+        for parent, folders, files in os.walk(self.path, onerror=refuse, followlinks=True):
+            if (real := Path(parent).resolve()) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            folders[:] = sorted(name for name in folders if not _is_clutter(name))
+            yield from (Path(parent, name).relative_to(self.path).as_posix() for name in files)
 
     def _raw(self) -> IO[bytes]:
         if self._piped is not None:
@@ -185,88 +252,133 @@ class Source:
         self._stamp = stamp
         return self.path.open("rb", buffering=_BUFFER)
 
-    def _unpacked(self, stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
-        packed = stream.seek(0, io.SEEK_END)
-        stream.seek(0)
-        if _head(stream).startswith(_ZIP_MARKS):
-            archive = stack.enter_context(self._archive(stream))
+    @cached_property
+    def _archive(self) -> zipfile.ZipFile | None:
+        """Kept open, since listing it again for each of its files would take quadratic time."""
+        with self.open_bytes(unpack=False) as stream:
+            if not _head(stream).startswith(_ZIP_MARKS):
+                return None
             try:
-                inner = _open_member(archive, self._member_of(archive), stack)
+                is_a_file = not self._inside and self._piped is None
+                return zipfile.ZipFile(self.path if is_a_file else io.BytesIO(stream.read()))
             except (RuntimeError, ValueError) as error:
-                raise self._locked(error) from None
-            stream = io.BufferedReader(Metered(inner, packed), _BUFFER)
+                raise zipfile.BadZipFile(error) from None
+
+    def _unpacked(self, stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
+        if self._inside:
+            packed = self._inside[0].getinfo(self._inside[1]).compress_size
+        else:
+            packed = stream.seek(0, io.SEEK_END)
+            stream.seek(0)
+        if _head(stream).startswith(_ZIP_MARKS) and (archive := self._archive):
+            stream = _open_member(archive, self._only_member(archive), stack)
         if _head(stream).startswith(b"\x1f\x8b"):
             inner = cast("IO[bytes]", stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb")))
             stream = io.BufferedReader(Metered(inner, packed), _BUFFER)
         return stream
 
-    def _archive(self, stream: IO[bytes]) -> zipfile.ZipFile:
-        try:
-            return zipfile.ZipFile(stream)
-        except (RuntimeError, ValueError) as error:
-            raise self._locked(error) from None
-
-    def _locked(self, error: Exception) -> InputError:
-        return self.error(f"the archive cannot be opened ({error}). Unpack it.")
-
-    def _member_of(self, archive: zipfile.ZipFile) -> str:
-        names = _files_in(archive)
+    def _files_in(self, archive: zipfile.ZipFile) -> list[str]:
+        names = [name for name in archive.namelist() if not name.endswith("/")]
         for mark, kind, remedy in _ZIPPED_FORMATS:
             if mark in names:
                 raise self.error(f"this is {kind}, which is not read. {remedy}")
-        wanted = (
-            [name for name in names if name == self._member]
-            or [name for name in names if PurePosixPath(name).name == self._member]
-            or [name for name in names if not is_about_the_data(name)]
-        )
+        if len(set(names)) < len(names):
+            raise self.error("the archive holds two files of one name. Pack it again.")
+        with self._worded():
+            check_unpacked(sum(info.file_size for info in archive.infolist()), self.size)
+        return [name for name in names if not _is_clutter(name)]
+
+    def _named_member(self, archive: zipfile.ZipFile) -> list[str]:
+        return [name for name in archive.namelist() if PurePosixPath(name).name == self._member]
+
+    def _only_member(self, archive: zipfile.ZipFile) -> str:
+        names = self._files_in(archive)
+        wanted = self._named_member(archive) or [n for n in names if not is_about_the_data(n)]
         if len(wanted) != 1:
             raise self.error(
                 "expected one file in the archive, but it holds "
                 f"{first_few(map(repr, names)) or 'nothing'}. Unpack it and name what to read."
             )
-        if archive.getinfo(wanted[0]).compress_type == zipfile.ZIP_LZMA:
-            raise self.error("the archive is packed with LZMA, which is not read. Unpack it.")
         return wanted[0]
 
-    def _detect(self, stream: IO[bytes]) -> str:
+    def _codec_of(self, stream: IO[bytes]) -> str:
         head = _head(stream)
         for mark, kind, remedy in _BINARY_FORMATS:
-            if head.startswith(mark):
+            if re.match(mark, head):
                 raise self.error(f"this is {kind}, which is not read. {remedy}")
-        if head[_TAR_MARK] in (b"ustar\x00", b"ustar ") and b"\x00" in head[:100]:
-            raise self.error(f"this is a tar archive, which is not read. {_UNPACK}")
-        try:
-            encoding = detect_encoding(stream)
-        except UnknownEncoding as error:
-            raise self.error(f"{error}. Save it as UTF-8 text.", error.line) from None
-        if encoding == WINDOWS_1252 and not self._quiet:
-            log.warning("%s is not UTF-8, so it is read as Windows-1252.", self.name)
-        return encoding
+        codec = self._codec = self._codec or detect_encoding(stream, self._legacy)
+        stream.seek(0)
+        if not codec:
+            raise self.error("this is a binary file, not text. If it is text, give --encoding.")
+        if name := legacy_name(codec):
+            doubt = "" if self._given else " If that is wrong, give --encoding."
+            if (note := f"Text was read as {name}, not UTF-8.{doubt}") not in self.notes:
+                self.notes.append(note)
+                log.warning("%s: %s", self.name, note)
+        return codec
 
-
-def _reads_as_text(name: str) -> bool:
-    return "\n" in name or (name.count(" ") > 3 and not _ENDS_AS_A_PATH.search(name))
+    def _undecodable(self, codec: str, error: UnicodeDecodeError) -> InputError:
+        with self.open_bytes() as stream, io.TextIOWrapper(stream, codec, "replace") as text:
+            lines = enumerate(iter(lambda: text.readline(MAX_ROW_LENGTH), ""), 1)
+            line = next((number for number, line in lines if "\ufffd" in line), 0)
+        name = legacy_name(codec) or codec.upper().removesuffix("-SIG")
+        return self.error(
+            f"this is not {name} text ({error.reason}). Save the whole file as UTF-8, "
+            "or name its encoding with --encoding.",
+            line,
+        )
 
 
 def as_source(path: PathLike | Source) -> Source:
     return path if isinstance(path, Source) else Source(path)
 
 
-def _files_in(archive: zipfile.ZipFile) -> list[str]:
-    names = (name for name in archive.namelist() if not name.endswith("/"))
-    return [name for name in names if not is_clutter(PurePosixPath(name))]
+def read_text(path: PathLike | Source) -> str:
+    """The whole text, in any encoding or packing, with its line ends as they are."""
+    source = as_source(path)
+    with source.open() as stream:
+        text = stream.read(MAX_ROW_LENGTH + 1)
+    if len(text) > MAX_ROW_LENGTH:
+        raise source.error(
+            f"the file is too large for one text: the limit is {MAX_ROW_LENGTH:,} characters. "
+            "Split it."
+        )
+    return text
+
+
+def _reads_as_text(name: str) -> bool:
+    return "\n" in name or (name.count(" ") > 3 and not _ENDS_AS_A_PATH.search(name))
+
+
+def _is_clutter(name: str) -> bool:
+    """Whether a system left this file in a folder or an archive, not the user."""
+    return any(
+        part.startswith((".", "~$")) or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+        for part in PurePosixPath(name).parts
+    )
+
+
+def _in_number_order(name: str) -> list[str]:
+    return [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
 
 
 def _open_member(archive: zipfile.ZipFile, name: str, stack: ExitStack) -> IO[bytes]:
-    info = archive.getinfo(name)
-    if info.compress_type != zipfile.ZIP_BZIP2:
-        return stack.enter_context(archive.open(name))
-    # zipfile unpacks a whole block of bzip2 at once, and that can be gigabytes.
-    stored = copy.copy(info)
-    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, info.compress_size
-    # That is of the unpacked bytes, which bzip2 checks itself.
-    stored.CRC = cast("int", None)
-    return stack.enter_context(bz2.BZ2File(stack.enter_context(archive.open(stored))))
+    info = copy.copy(archive.getinfo(name))
+    packing = info.compress_type
+    # zipfile unpacks a whole block of LZMA or bzip2 at once, and that can be gigabytes.
+    if packing == zipfile.ZIP_LZMA:
+        raise OSError("it is packed with LZMA, so unpack it first")
+    if packing == zipfile.ZIP_BZIP2:
+        # The checksum is of the unpacked bytes, which bzip2 checks itself.
+        info.compress_type, info.file_size = zipfile.ZIP_STORED, info.compress_size
+        info.CRC = cast("int", None)
+    try:
+        stream = stack.enter_context(archive.open(info))
+    except (RuntimeError, ValueError) as error:
+        raise OSError(f"{error}, so unpack it first") from None
+    if packing == zipfile.ZIP_BZIP2:
+        stream = stack.enter_context(bz2.BZ2File(stream))
+    return io.BufferedReader(Metered(stream, info.compress_size), _BUFFER)
 
 
 def _head(stream: IO[bytes]) -> bytes:

@@ -1,10 +1,11 @@
 """One worksheet of an Excel workbook, as a table."""
 
-import datetime
+import io
 import re
+import shutil
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
@@ -22,16 +23,15 @@ from spia_eval.files.limits import (
     TooLarge,
     check_unpacked,
 )
+from spia_eval.files.number_formats import as_shown
 from spia_eval.files.source import Source
 from spia_eval.files.spool import Replay
 
-# Of XML that is parsed at once: a row, a shared string, or a part that holds neither.
-_LARGEST_PIECE = 16 * MEGABYTE
-_LARGEST_STRINGS = 400 * MEGABYTE
-_MOST_STRINGS = 5_000_000
-_PIECE_END = re.compile(rb"</(?:\w+:)?(?:row|si)>")
-_BARE_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
-_ENTITY = b"<!ENTITY"
+# openpyxl holds all of these in memory.
+_LARGEST_STRINGS = 250 * MEGABYTE
+# Strict Open XML differs from the usual kind, which openpyxl reads, in its namespaces.
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+_USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _NEVER_PARSED = re.compile(r"xl/(?:media|embeddings|pivotCache|model|calcChain|externalLinks)")
 # How Excel writes a control character, such as the first half of CRLF.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
@@ -57,13 +57,12 @@ class Worksheet(Table):
     def _read(self) -> Iterator[Row]:
         size = self._source.size
         with self._source.open_bytes(unpack=False) as stream, self._worded():
-            has_bare_formulas = _check_parts(stream)
-            sheet, header = self._choose(_load(stream).worksheets, size)
-            formulas = _load(stream, data_only=False)[sheet.title] if has_bare_formulas else None
+            book = _checked(stream)
+            sheet, header = self._choose(_load(book).worksheets, book, size)
             file = f"{self.name}, sheet {quoted(sheet.title)}"
-            yield from named_rows(_grid(sheet, size, formulas), header, file, "row")
+            yield from named_rows(_grid(sheet, size, book), header, file, "row")
 
-    def _choose(self, sheets: list[Any], size: int) -> tuple[Any, Header]:
+    def _choose(self, sheets: list[Any], book: IO[bytes], size: int) -> tuple[Any, Header]:
         titles = [sheet.title for sheet in sheets]
         if self._sheet is not None:
             sheets = [sheet for sheet in sheets if sheet.title == self._sheet] or [
@@ -73,11 +72,11 @@ class Worksheet(Table):
                 raise self.error(
                     f"there is no sheet {quoted(self._sheet)}, only {list_quoted(titles, 20)}"
                 )
-        filled = [sheet for sheet in sheets if any(islice(_grid(sheet, size), 1))]
+        filled = [sheet for sheet in sheets if any(islice(_grid(sheet, size, book), 1))]
         if not filled:
             raise self.no_rows()
         headers = (
-            (sheet, find_sheet_header(_grid(sheet, size), self._columns)) for sheet in filled
+            (sheet, find_sheet_header(_grid(sheet, size, book), self._columns)) for sheet in filled
         )
         tables = [(sheet, header) for sheet, header in headers if header]
         if not tables:
@@ -94,11 +93,11 @@ class Worksheet(Table):
     def _worded(self) -> Iterator[None]:
         try:
             yield
-        except (InputError, TooLarge):
+        except (InputError, TooLarge, MemoryError):
             raise
         except Exception as error:  # openpyxl has no error class for a damaged file.
             raise self.error(
-                f"the workbook is damaged ({describe(error)}). Save it again"
+                f"the workbook is damaged ({describe(error.__cause__ or error)}). Save it again"
             ) from None
 
 
@@ -107,37 +106,39 @@ def _rank(sheet: Any, header: Header) -> tuple[bool, bool, int]:
     return sheet.sheet_state == "visible", header.filled > 1, header.known
 
 
-def _load(stream: IO[bytes], *, data_only: bool = True) -> Any:
+def _load(stream: IO[bytes], *, data_only: bool = False) -> Any:
     from openpyxl import load_workbook
 
     with warnings.catch_warnings():
-        # About styles and extensions, which are not read.
+        # About extensions, which are not read.
         warnings.simplefilter("ignore")
         return load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
 
 
-def _values(sheet: Any, formulas: Any) -> Iterator[Sequence[object]]:
-    """A formula that has no stored value is taken as it is written, from `formulas`.
-
-    pandas saves any text that starts with = as one, and it must not pass for an empty cell.
-    """
+def _cells(sheet: Any) -> Iterator[Any]:
     # Some programs write a wrong extent, and the rows beyond it would be lost.
     sheet.reset_dimensions()
-    if formulas is None:
-        yield from sheet.iter_rows(values_only=True)
-        return
-    for cells, written in zip(sheet.iter_rows(), _values(formulas, None), strict=True):
-        yield [
-            formula if cell.value is None and cell.data_type != "str" else cell.value
-            for cell, formula in zip(cells, written, strict=True)
-        ]
+    yield from sheet.iter_rows()
 
 
-def _grid(sheet: Any, size: int, formulas: Any = None) -> Iterator[NumberedCells]:
+def _results(book: IO[bytes], title: str) -> Iterator[tuple[int, Any]]:
+    """The rows with their formulas' stored values, which openpyxl gives only in a second pass."""
+    yield from enumerate(_cells(_load(book, data_only=True)[title]), 1)
+
+
+def _grid(sheet: Any, size: int, book: IO[bytes]) -> Iterator[NumberedCells]:
     """The rows that are not empty."""
+    results = _results(book, sheet.title)
     unpacked = last = 0
-    for number, values in enumerate(_values(sheet, formulas), 1):
-        cells = ["" if value is None else _as_text(value) for value in values]
+    for number, row in enumerate(_cells(sheet), 1):
+        if any(cell.data_type == "f" for cell in row):
+            stored = next(cells for at, cells in results if at == number)
+            # pandas saves a text that starts with = as a formula with no value: it is not empty.
+            row = [
+                cell if result.value is None and result.data_type != "str" else result
+                for cell, result in zip(row, stored, strict=True)
+            ]
+        cells = list(map(_as_text, row))
         # One shared string can fill every cell.
         unpacked += sum(map(len, cells)) + 8 * len(cells)
         check_unpacked(unpacked, size)
@@ -150,17 +151,15 @@ def _grid(sheet: Any, size: int, formulas: Any = None) -> Iterator[NumberedCells
             raise TooLarge(TOO_MANY_EMPTY_ROWS)
 
 
-def _as_text(value: object) -> str:
+def _as_text(cell: Any) -> str:
+    value = cell.value
     if isinstance(value, str):
         return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return str(value).removesuffix(".0")
+    return "" if value is None else as_shown(value, cell.number_format)
 
 
-def _check_parts(stream: IO[bytes]) -> bool:
-    """Refuses what openpyxl would need gigabytes for. Tells whether a formula has no value."""
-    found = False
+def _checked(stream: IO[bytes]) -> IO[bytes]:
+    """Refuses what openpyxl would need gigabytes for. defusedxml refuses XML's entities for it."""
     with zipfile.ZipFile(stream) as archive:
         parts = [part for part in archive.infolist() if not _NEVER_PARSED.match(part.filename)]
         check_unpacked(sum(p.file_size for p in parts), sum(p.compress_size for p in parts))
@@ -168,29 +167,18 @@ def _check_parts(stream: IO[bytes]) -> bool:
             if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError("it is packed in a way that Excel does not use")
             # zipfile reads no further than the size that is declared.
-            check_unpacked(part.file_size, part.compress_size, free=64 * MEGABYTE, ratio=100)
-            if "drawing" not in part.filename:
-                with archive.open(part) as xml:
-                    found |= _check_pieces(xml, part)
-    return found
-
-
-def _check_pieces(xml: IO[bytes], part: zipfile.ZipInfo) -> bool:
-    too_large = TooLarge(
-        f"the workbook is too large: {part.filename} would take over a gigabyte to read. "
-        "Save the sheet as CSV (UTF-8)"
-    )
-    if "sharedStrings" in part.filename and part.file_size > _LARGEST_STRINGS:
-        raise too_large
-    piece, strings, tail, found = 0, 0, b"", False
-    while chunk := xml.read(MEGABYTE):
-        # XML's own entities can grow a hundredfold as they are parsed.
-        if _ENTITY in (tail + chunk).replace(b"\0", b""):
-            raise ValueError("it declares XML entities, which no spreadsheet does")
-        found = found or bool(_BARE_FORMULA.search(tail + chunk))
-        tail = chunk[-4 * len(_ENTITY) :]
-        piece = 0 if _PIECE_END.search(chunk) else piece + len(chunk)
-        strings += chunk.count(b"si>") // 2
-        if piece > _LARGEST_PIECE or strings > _MOST_STRINGS:
-            raise too_large
-    return found
+            check_unpacked(part.file_size, part.compress_size, free=32 * MEGABYTE, ratio=100)
+            if "sharedStrings" in part.filename and part.file_size > _LARGEST_STRINGS:
+                raise TooLarge(
+                    f"the workbook is too large: its texts take {part.file_size // MEGABYTE} MB, "
+                    f"and the limit is {_LARGEST_STRINGS // MEGABYTE}. Save the sheet as CSV (UTF-8)"
+                )
+        if not _STRICT.search(archive.read("xl/workbook.xml")):
+            return stream
+        usual = io.BytesIO()
+        with zipfile.ZipFile(usual, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+            for part in parts:
+                with archive.open(part) as old, copy.open(part.filename, "w") as new:
+                    new.write(_STRICT.sub(_USUAL, old.read(MEGABYTE)))
+                    shutil.copyfileobj(old, new)
+        return usual

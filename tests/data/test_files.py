@@ -15,7 +15,7 @@ from spia_eval.datasets import open_dataset, open_texts
 from spia_eval.datasets.named import SAMPLES
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER
 from spia_eval.files.rows import read_rows
-from spia_eval.files.text import read_text
+from spia_eval.files.source import read_text
 from tests.data.helpers import AWKWARD, TEXTS, gold_rows, jsonl, table, texts_of, write, zipped
 
 
@@ -56,7 +56,6 @@ def test_a_file_saved_another_way_reads_as_the_clean_file(form):
     assert texts_of(other) == TEXTS
     assert list(other.documents()) == list(clean.documents())
     assert other.digest == clean.digest
-    assert list(read_rows("other.dat", quick=True)) == list(read_rows("other.dat"))
 
 
 def test_of_the_published_qlb_archive_the_full_corpus_is_read():

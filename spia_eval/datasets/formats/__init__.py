@@ -1,4 +1,4 @@
-"""The formats of labelling tools, one file each. All come out as a `Marked` text."""
+"""The formats of labelling tools, one file each. All come out as a `LabelledText`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -12,10 +12,10 @@ from spia_eval.datasets.formats import (
     spacy_json,
     token_tags,
 )
-from spia_eval.datasets.formats.marks import Marked
+from spia_eval.datasets.formats.marks import LabelledText
 
 # Each gives None for a row that is not its own. Token tags often come beside spans, so go last.
-_READERS: tuple[Callable[[Mapping[str, Any]], Marked | None], ...] = (
+_READERS: tuple[Callable[[Mapping[str, Any]], LabelledText | None], ...] = (
     brat.read,
     label_studio.read_task,
     presidio_research.read,
@@ -27,6 +27,8 @@ _READERS: tuple[Callable[[Mapping[str, Any]], Marked | None], ...] = (
 )
 
 
-def marked(row: Mapping[str, Any]) -> Marked | None:
+def marked(row: Mapping[str, Any]) -> LabelledText | None:
     """The row as the tool that wrote it means it, or None. Raises ValueError with the cause."""
+    if doccano.curated_spans(row) is not None:
+        return doccano.read(row)
     return next(filter(None, (read(row) for read in _READERS)), None)

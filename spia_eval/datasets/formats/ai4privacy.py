@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from spia_eval.datasets.formats.marks import Marked, listed, read_marks
+from spia_eval.datasets.formats.marks import LabelledText, listed, read_marks
 from spia_eval.files.fields import field
 
 
-def read(row: Mapping[str, Any]) -> Marked | None:
+def read(row: Mapping[str, Any]) -> LabelledText | None:
     text = field(row, "source_text", "unmasked_text")
     if text is None:
         return None
@@ -17,4 +17,6 @@ def read(row: Mapping[str, Any]) -> Marked | None:
         return None
     marks = [mark for mark in read_marks(spans) if mark.label != "O"]
     masked = field(row, "target_text", "masked_text")
-    return Marked("ai4privacy", text, [marks], masked=masked if isinstance(masked, str) else None)
+    return LabelledText(
+        "ai4privacy", text, [marks], masked=masked if isinstance(masked, str) else None
+    )

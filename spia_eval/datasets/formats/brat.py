@@ -3,14 +3,12 @@
 import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from spia_eval.datasets.formats.marks import Mark, Marked
+from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
 from spia_eval.files.base import Row, Table
 from spia_eval.files.fields import quoted
-from spia_eval.files.source import Source
-from spia_eval.files.text import read_text, readable_name
+from spia_eval.files.source import Source, is_about_the_data, read_text, readable_name
 
 SUFFIX = ".ann"
 _MARKS = "brat"
@@ -19,15 +17,15 @@ _SPAN_LINE = re.compile(r"(T\S*)\s+(\S+) (\d{1,9} \d{1,9}(?:; ?\d{1,9} \d{1,9})*
 _OTHER_LINE = re.compile(r"(?:[REAMN#]\S*|\*)\s")
 
 
-def read(row: Mapping[str, Any]) -> Marked | None:
+def read(row: Mapping[str, Any]) -> LabelledText | None:
     work = row.get(_MARKS)
-    return work if isinstance(work, Marked) else None
+    return work if isinstance(work, LabelledText) else None
 
 
 class BratFolder(Table):
     """`names` are paths inside `folder`. A model's predictions may come without their texts."""
 
-    def __init__(self, name: str, folder: Path, names: Sequence[str]) -> None:
+    def __init__(self, name: str, folder: Source, names: Sequence[str]) -> None:
         self.name = name
         self._folder = folder
         self._files: dict[str, dict[str, str]] = {}
@@ -38,7 +36,9 @@ class BratFolder(Table):
 
     def __iter__(self) -> Iterator[Row]:
         for stem, files in self._files.items():
-            sources = {kind: Source(self._folder / file) for kind, file in files.items()}
+            if SUFFIX not in files and is_about_the_data(files[".txt"]):
+                continue
+            sources = {kind: self._folder.file(file) for kind, file in files.items()}
             text = read_text(sources[".txt"]) if ".txt" in sources else None
             annotations = [list(_marks(sources[SUFFIX]))] if SUFFIX in sources else []
             if text and annotations and sources[".txt"].head().startswith(codecs.BOM_UTF8):
@@ -46,12 +46,12 @@ class BratFolder(Table):
             fields = {
                 "id": readable_name(stem),
                 "text": text,
-                _MARKS: Marked("brat", text, annotations),
+                _MARKS: LabelledText("brat", text, annotations),
             }
             yield Row(0, fields, (sources.get(SUFFIX) or sources[".txt"]).name)
 
 
-def _without_mark(text: str, marks: list[Mark]) -> list[Mark]:
+def _without_mark(text: str, marks: list[ToolSpan]) -> list[ToolSpan]:
     """brat counts a byte-order mark as a character, and other writers of its format do not."""
     first = min((mark for mark in marks if mark.quote), default=None, key=lambda mark: mark.start)
     if first is None or text[max(first.start - 1, 0) : first.end - 1] != first.quote:
@@ -59,7 +59,7 @@ def _without_mark(text: str, marks: list[Mark]) -> list[Mark]:
     return [mark._replace(start=max(mark.start - 1, 0), end=mark.end - 1) for mark in marks]
 
 
-def _marks(source: Source) -> Iterator[Mark]:
+def _marks(source: Source) -> Iterator[ToolSpan]:
     for number, line in enumerate(re.split(r"\r\n?|\n", read_text(source)), 1):
         span = _SPAN_LINE.fullmatch(line)
         if span is None:
@@ -78,4 +78,4 @@ def _marks(source: Source) -> Iterator[Mark]:
             words = words and words[end - start + 1 :]
             if quote and quote[end - start :].isspace():
                 quote = quote[: end - start]
-            yield Mark(start, end, span[2], quote or None, entity)
+            yield ToolSpan(start, end, span[2], quote or None, entity)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
+from spia_eval.datasets.formats.token_tags import FROM_LABEL_STUDIO
 from spia_eval.documents import MAX_TEXT_LENGTH
 from spia_eval.files.base import Row, Table
 from spia_eval.files.fields import quoted
@@ -14,8 +15,15 @@ from spia_eval.files.limits import MAX_EMPTY_ROWS, TOO_MANY_EMPTY_ROWS
 from spia_eval.files.source import Source
 
 SUFFIXES = (".conll", ".conllu", ".bio", ".iob", ".iob2")
-_TAG = re.compile(r"O|[BIELSU][-_][^\W\d]\S*")
-_BARE_TAG = re.compile(r"O|[BIELSU][-_]\S+|[A-Z][A-Z_]*")
+_TAG = re.compile(r"O|[BIMELSU][-_][^\W\d].*")
+_BARE_TAG = re.compile(r"O|[BIMELSU][-_].+|[A-Z][A-Z_]*")
+# A label may hold spaces where the line shows its start: after a tab, or in Label Studio's form.
+_SPACED_TAG = re.compile(r"(.+?(?:\t| -X- _ ))([BIMELSU]-\S+(?: (?!O$|[BIMELSU]-)\S+)+)")
+# A word of CoNLL-U, with its tag in the last column (MISC). Other ids are of ranges and gaps.
+_CONLLU = re.compile(r"(\d+)([-.]\d+)?\t([^\t]+)(?:\t[^\t]+){7}\t(_|\S+=.*)")
+_MISC_TAG = re.compile(r"(?:^|\|)(?i:ner?|name|entity|bio)=(O|[BIMELSU][-_][^|]+)")
+# CoNLL-2003 has a column of these phrases before that of the entities.
+_PHRASE = re.compile(r"[NVP][PC]|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP")
 _DOCUMENT_START = re.compile(r"-DOCSTART-|# ?newdoc\b")
 _GAP = re.compile(r"[ \t]+")
 # Label Studio starts its export so, and then has a blank line after each task.
@@ -26,44 +34,55 @@ _LONGEST_LINE = 100_000
 
 
 @dataclass(frozen=True)
-class Layout:
+class ConllColumns:
     width: int
     token: int
     # Counted from the right, since a token may hold a space.
     gold: int
     predicted: int | None
     has_documents: bool
+    is_label_studios: bool
 
 
-def layout_of(source: Source) -> Layout | None:
+def layout_of(source: Source) -> ConllColumns | None:
     """None unless the file is CoNLL."""
     with source.open(newline=None) as stream:
         head = stream.read(_HEAD)
     lines = head.split("\n")[: -1 if len(head) == _HEAD else None]
-    rows = [_cells(line) for line in lines if line.strip() and not _is_remark(line)]
-    rows = [cells for cells in rows if not _DOCUMENT_START.match(cells[0])]
+    rows = [_cells(line) for line in lines if line.strip() and not line.startswith("#")]
+    rows = [cells for cells in rows if cells and not _DOCUMENT_START.match(cells[0])]
     if not rows:
         return None
     width = Counter(map(len, rows)).most_common(1)[0][0]
     columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
     tagged = [n - width for n in range(1, width) if _holds_tags(columns[n], len(rows))]
-    if not tagged:
+    tagged = [n for n in tagged[:-1] if not _holds_phrases(columns[n])] + tagged[-1:]
+    if not tagged or (any(map(_CONLLU.fullmatch, lines)) and set(columns[-1]) == {"O"}):
         return None
-    gold, predicted = tagged[-1], None
-    # CoNLL-2003 has phrase chunks before the entities; conlleval has the gold before a model's.
-    if len(tagged) > 1 and _labels(columns[tagged[-2]]) & _labels(columns[gold]):
-        gold, predicted = tagged[-2:]
+    # conlleval has the gold before a model's tags.
+    gold, predicted = tagged[0], tagged[-1] if len(tagged) > 1 else None
     is_numbered = width + gold > 1 and _share(map(str.isdecimal, columns[0]), len(rows)) > _MOST
-    has_documents = any(map(_DOCUMENT_START.match, lines)) and not _LABEL_STUDIO.match(head)
-    return Layout(width, int(is_numbered), gold, predicted, has_documents)
+    is_label_studios = bool(_LABEL_STUDIO.match(head))
+    has_documents = any(map(_DOCUMENT_START.match, lines)) and not is_label_studios
+    return ConllColumns(width, int(is_numbered), gold, predicted, has_documents, is_label_studios)
 
 
 def _cells(line: str) -> list[str]:
-    return _GAP.split(line.strip(" \t\n\ufeff\x1a"))
+    """Empty for a line of CoNLL-U that is no word."""
+    line = line.strip(" \t\n\ufeff\x1a")
+    if word := _CONLLU.fullmatch(line):
+        tag = _MISC_TAG.search(word[4])
+        return [] if word[2] else [word[1], word[3], tag[1] if tag else "O"]
+    if spaced := _SPACED_TAG.fullmatch(line):
+        return [*_GAP.split(spaced[1].strip(" \t")), spaced[2]]
+    return _GAP.split(line)
 
 
-def _is_remark(line: str) -> bool:
-    return line.startswith("#") and not any(map(_TAG.fullmatch, _cells(line)[-2:]))
+def _is_remark(line: str, layout: ConllColumns) -> bool:
+    """Not so a line whose token is # or a hashtag."""
+    cells = _cells(line)
+    is_a_token = len(cells) == layout.width and _BARE_TAG.fullmatch(cells[layout.gold])
+    return not cells or (line.startswith("#") and (not is_a_token or "=" in cells[1:3]))
 
 
 def _share(truths: Iterable[object], total: int) -> float:
@@ -78,8 +97,9 @@ def _holds_tags(column: tuple[str, ...], lines: int) -> bool:
     return column.count("O") > lines / 4 and _share(map(_BARE_TAG.fullmatch, column), lines) > _MOST
 
 
-def _labels(column: tuple[str, ...]) -> set[str]:
-    return {tag[2:] for tag in column if _TAG.fullmatch(tag)} - {""}
+def _holds_phrases(column: tuple[str, ...]) -> bool:
+    labels = {tag[2:] for tag in column if tag != "O"}
+    return any(map(_PHRASE.fullmatch, labels))
 
 
 @dataclass
@@ -100,10 +120,14 @@ class _Document:
 class ConllTable(Table):
     """A row of token tags for each document, or for each sentence if none are marked out."""
 
-    def __init__(self, source: Source, layout: Layout) -> None:
+    def __init__(self, source: Source, layout: ConllColumns) -> None:
         self._source = source
         self.name = source.name
         self._layout = layout
+        if layout.predicted:
+            self.notes = [
+                "Of the columns of tags, the first is the gold and the last a prediction."
+            ]
 
     def __iter__(self) -> Iterator[Row]:
         document = _Document()
@@ -116,7 +140,7 @@ class ConllTable(Table):
             elif line.isspace():
                 if document.tokens and document.tokens[-1] != "\n":
                     document.add("\n", "O", "O")
-            elif not _is_remark(line):
+            elif not _is_remark(line, self._layout):
                 self._add(document, line, number)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
@@ -139,7 +163,9 @@ class ConllTable(Table):
         if spare == -1 and line[0] in " \t" and _TAG.fullmatch(cells[layout.gold]):
             # The token is itself a space.
             return
-        if spare < 0 or not _BARE_TAG.fullmatch(cells[layout.gold]):
+        # Or a label with a space in it would be read as part of the token.
+        has_two_tags = spare > 0 and re.match(r"[BI]-", cells[layout.gold - spare])
+        if spare < 0 or has_two_tags or not _BARE_TAG.fullmatch(cells[layout.gold]):
             if number == 1 and spare == 0:
                 # A header.
                 return
@@ -160,7 +186,13 @@ class ConllTable(Table):
 
     def _row(self, document: _Document) -> Row:
         text = " ".join(document.tokens).replace(" \n ", "\n").removesuffix(" \n")
-        fields = {"text": text, "tokens": document.tokens, "ner_tags": document.gold}
+        fields: dict[str, object] = {
+            "text": text,
+            "tokens": document.tokens,
+            "ner_tags": document.gold,
+        }
         if self._layout.predicted:
             fields["predictions"] = document.predicted
+        if self._layout.is_label_studios:
+            fields[FROM_LABEL_STUDIO] = True
         return Row(document.line, fields, self.name)

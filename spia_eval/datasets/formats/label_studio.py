@@ -1,10 +1,13 @@
 """Label Studio: its JSON export, and the flat rows of its JSON-MIN and CSV exports."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from spia_eval.datasets.formats.marks import Mark, Marked, listed, read_marks
+from adversaries.support.errors import InputError
+from spia_eval.datasets.formats.marks import LabelledText, ToolSpan, listed, read_marks
+from spia_eval.files.base import Row, Table
 from spia_eval.files.fields import (
     Cells,
     field,
@@ -22,9 +25,78 @@ _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", 
 _UPLOAD = re.compile(r"(?:/data/|s3://|gs://|azure-blob://)\S+|https?://\S+\.txt")
 # Their offsets count within an element or a turn, not within the text.
 _UNPLACEABLE = ("hypertextlabels", "paragraphlabels")
+_LABEL_KINDS = ("labels", "taxonomy", "choices")
+_TEXT_FIELD = "label_studio_text_field"
+_TASKS_SAMPLED = 200
+
+_Region = dict[str, Any]
 
 
-def read_task(row: Mapping[str, Any]) -> Marked | None:
+class _Task(NamedTuple):
+    data: Mapping[str, Any]
+    # One list for each annotator.
+    done: list[list[_Region]]
+    predicted: list[_Region] | None = None
+
+    @property
+    def regions(self) -> list[_Region]:
+        return [region for each in (*self.done, self.predicted or ()) for region in each]
+
+
+def read_task(row: Mapping[str, Any]) -> LabelledText | None:
+    return _labelled(row, _task(row), is_flat=False)
+
+
+def read_flat(row: Mapping[str, Any]) -> LabelledText | None:
+    return _labelled(row, _flat_task(row), is_flat=True)
+
+
+def with_one_text_field(table: Table) -> Table:
+    """A project labels one field, which a task without spans cannot show. Other tables pass."""
+    tasks: list[_Task] = []
+    # A row that is at fault is reported when it is read.
+    with suppress(InputError, ValueError):
+        for row in table:
+            if (task := _task(row.value) or _flat_task(row.value)) is None:
+                break
+            if len(tasks) < _TASKS_SAMPLED or task.regions:
+                tasks.append(task)
+            if len(tasks) >= _TASKS_SAMPLED and task.regions:
+                break
+    name = _text_field(tasks)
+    return table if name is None else _Project(table, name)
+
+
+class _Project(Table):
+    def __init__(self, table: Table, text_field: str) -> None:
+        self._table, self._text_field = table, text_field
+        self.name, self.notes, self.format = table.name, table.notes, table.format
+
+    def __iter__(self) -> Iterator[Row]:
+        for row in self._table:
+            row.value[_TEXT_FIELD] = self._text_field
+            yield row
+
+
+def _labelled(row: Mapping[str, Any], task: _Task | None, *, is_flat: bool) -> LabelledText | None:
+    if task is None:
+        return None
+    if len(targets := _targets(task)) > 1:
+        raise ValueError(
+            f"the spans point into several texts, {list_quoted(sorted(targets))}. "
+            "Export a project with one text a task"
+        )
+    name = row.get(_TEXT_FIELD)
+    text = task.data.get(name if name in task.data else _text_field([task]) or "")
+    if isinstance(text, str) and _UPLOAD.fullmatch(text):
+        raise ValueError(
+            f"the task has only the address of its text, {quoted(text)}. Put the text in its place"
+        )
+    predicted = None if task.predicted is None else _marks(task.predicted)
+    return LabelledText(TOOL, text, list(map(_marks, task.done)), predicted, None, is_flat)
+
+
+def _task(row: Mapping[str, Any]) -> _Task | None:
     if "data" not in row or not any(key in row for key in _WORK):
         return None
     data = parsed_cell(row["data"]) if isinstance(row, Cells) else row["data"]
@@ -38,35 +110,29 @@ def read_task(row: Mapping[str, Any]) -> Marked | None:
     ]
     # An export lists predictions by their ids alone unless it was asked for them in full.
     predictions = [each for each in list_field(row, "predictions") or () if isinstance(each, dict)]
-    latest = _regions(predictions[-1]) if predictions else None
-    regions = [region for each in (*done, latest or ()) for region in each]
-    return Marked(
-        TOOL,
-        _text(data, regions),
-        [_marks(each) for each in done],
-        None if latest is None else _marks(latest),
-    )
+    return _Task(data, done, _regions(predictions[-1]) if predictions else None)
 
 
-def read_flat(row: Mapping[str, Any]) -> Marked | None:
+def _flat_task(row: Mapping[str, Any]) -> _Task | None:
     """A row for each annotation. The spans are under whatever name the project gave its labels."""
     if find_field(row, "annotation_id", "annotator") is None:
         return None
     values = [item for key in row for item in _labelled_values(row, key)]
     if not values and find_field(row, "annotation_id") is None:
         return None
-    data = {key: value for key, value in row.items() if key not in _BOOKKEEPING}
-    text = _text(data, [{"value": value} for value in values])
+    data = {key: value for key, value in row.items() if key not in (*_BOOKKEEPING, _TEXT_FIELD)}
     # These exports leave skipped work out, and give a task that nobody did no annotation's id.
     is_done = values or field(row, "annotation_id") not in (None, "")
-    return Marked(TOOL, text, [read_marks(values)] if is_done else [], is_one_of_several=True)
+    results = [{"id": "all", "value": value} for value in values]
+    return _Task(data, [_regions({"result": results})] if is_done else [])
 
 
 def _labelled_values(row: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
     if isinstance(row[key], str) and not row[key].lstrip().startswith("[{"):
         return []
     items = listed(row, key) or ()
-    return [item for item in items if isinstance(item, dict) and {"start", "labels"} <= set(item)]
+    spans = (item for item in items if isinstance(item, dict) and "start" in item)
+    return [span for span in spans if any(name.endswith(_LABEL_KINDS) for name in span)]
 
 
 def _object(item: object) -> dict[str, Any]:
@@ -80,47 +146,40 @@ def _regions(work: Mapping[str, Any]) -> list[dict[str, Any]]:
     regions: dict[object, dict[str, Any]] = {}
     for number, result in enumerate(map(_object, list_field(work, "result") or ())):
         value = object_field(result, "value") or {}
-        if result.get("type") in _UNPLACEABLE:
+        if kind := next((k for k in _UNPLACEABLE if k == result.get("type") or k in value), None):
             raise ValueError(
-                f"spans of the type {quoted(result['type'])} do not point into one text. "
+                f"spans of the type {quoted(kind)} do not point into one text. "
                 "Only those of a <Text> tag are read"
             )
         if value.get("labels") or value.get("start") is not None:
             key = (str(result.get("id") or number), str(value.get("start")), str(value.get("end")))
             if key not in regions or value.get("labels"):
-                label = value.get("labels") or value.get("taxonomy")
+                label = value.get("labels") or value.get("taxonomy") or value.get("choices")
                 regions[key] = {**result, "value": {**value, "labels": label}}
     return list(regions.values())
 
 
-def _marks(regions: list[dict[str, Any]]) -> list[Mark]:
+def _marks(regions: list[dict[str, Any]]) -> list[ToolSpan]:
     return read_marks(region["value"] for region in regions)
 
 
-def _text(data: Mapping[str, Any], regions: list[dict[str, Any]]) -> object:
+def _targets(task: _Task) -> set[str]:
+    return {str(region["to_name"]) for region in task.regions if region.get("to_name")}
+
+
+def _text_field(tasks: list[_Task]) -> str | None:
     """`to_name` names a tag of the project's layout, which is only often the field's name too."""
-    targets = {str(region["to_name"]) for region in regions if region.get("to_name")}
-    if len(targets) > 1:
-        raise ValueError(
-            f"the spans point into several texts, {list_quoted(sorted(targets))}. "
-            "Export a project with one text a task"
-        )
-    quotes = [quote for r in regions if isinstance(quote := r["value"].get("text"), str)]
-
-    def fit(key: str) -> tuple[int, bool, bool, int]:
-        text = data[key]
-        return (
-            sum(quote in text for quote in quotes[:20]),
-            key in targets,
-            key.lower() == "text",
-            len(text),
-        )
-
-    texts = [key for key in data if isinstance(data[key], str)]
-    plain = [key for key in texts if not data[key].lstrip().startswith("[{")] or texts
-    text = data[max(plain, key=fit)] if plain else None
-    if text and _UPLOAD.fullmatch(text):
-        raise ValueError(
-            f"the task has only the address of its text, {quoted(text)}. Put the text in its place"
-        )
-    return text
+    fits: dict[str, list[int]] = {}
+    for task in tasks:
+        quotes = [quote for r in task.regions if isinstance(quote := r["value"].get("text"), str)]
+        for key, text in task.data.items():
+            if isinstance(text, str) and not text.lstrip().startswith("[{"):
+                fit = (
+                    sum(quote in text for quote in quotes[:20]),
+                    key in _targets(task),
+                    key.lower() == "text",
+                    text.count(" "),
+                    len(text),
+                )
+                fits[key] = [a + b for a, b in zip(fit, fits.get(key, [0] * len(fit)), strict=True)]
+    return max(fits, key=fits.__getitem__, default=None)

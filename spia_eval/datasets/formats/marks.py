@@ -13,7 +13,7 @@ _END_KEYS = ("end", "end_offset", "end_position")
 _QUOTE_KEYS = ("text", "span_text", "entity_value", "value")
 
 
-class Mark(NamedTuple):
+class ToolSpan(NamedTuple):
     """A span with the offsets that the tool wrote, which need not count code points."""
 
     start: int
@@ -26,18 +26,20 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Marked:
+class LabelledText:
     tool: str
     # Not checked yet.
     text: Any
     # One list for each annotator. There is none if the task was skipped or never done.
-    annotations: list[list[Mark]]
+    annotations: list[list[ToolSpan]]
     # A model's spans, where the format keeps them apart.
-    predicted: list[Mark] | None = None
+    predicted: list[ToolSpan] | None = None
     # The text with its spans replaced, where the format has one.
     masked: str | None = None
     # Whether other rows may hold other annotators' work on the same text.
     is_one_of_several: bool = False
+    # Whether a task that nobody annotated looks like one with nothing to mask.
+    empty_may_be_undone: bool = False
 
 
 def listed(row: Mapping[str, Any], *names: str) -> list[Any] | None:
@@ -61,7 +63,7 @@ def looks_like_spans(items: list[Any]) -> bool:
     )
 
 
-def read_marks(items: Iterable[Any]) -> list[Mark]:
+def read_marks(items: Iterable[Any]) -> list[ToolSpan]:
     marks = []
     for number, item in enumerate(items, 1):
         try:
@@ -71,7 +73,7 @@ def read_marks(items: Iterable[Any]) -> list[Mark]:
     return marks
 
 
-def _mark(item: object) -> Mark:
+def _mark(item: object) -> ToolSpan:
     if isinstance(item, list | tuple) and len(item) in (2, 3, 4):
         item = dict(zip(("start", "end", "label"), item, strict=False))
     if not isinstance(item, dict):
@@ -80,7 +82,7 @@ def _mark(item: object) -> Mark:
     while isinstance(label, list):
         label = label[0] if label else None
     quote = field(item, *_QUOTE_KEYS)
-    return Mark(
+    return ToolSpan(
         whole_number(field(item, *_START_KEYS), "start"),
         whole_number(field(item, *_END_KEYS), "end"),
         UNLABELLED if label is None else str(label).strip() or UNLABELLED,

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from spia_eval.datasets.formats.marks import Mark
+from spia_eval.datasets.formats.marks import ToolSpan
 from spia_eval.datasets.offsets import Offsets
 
 _UNSURE = (
@@ -30,11 +30,11 @@ _HABITS = (
 
 @dataclass(frozen=True)
 class _Reading:
-    marks: list[Mark]
+    marks: list[ToolSpan]
     notice: str | None = None
 
 
-def place_marks(text: str, marks: Sequence[Mark], notices: set[str]) -> list[Mark]:
+def place_marks(text: str, marks: Sequence[ToolSpan], notices: set[str]) -> list[ToolSpan]:
     """In code points, without empty ones. Adds to `notices`. Raises ValueError with the cause."""
     given = [mark for mark in marks if mark.start != mark.end]
     readings = list(_readings(text, given))
@@ -55,7 +55,7 @@ def place_marks(text: str, marks: Sequence[Mark], notices: set[str]) -> list[Mar
     return best.marks
 
 
-def _alone(text: str, number: int, readings: list[_Reading], notices: set[str]) -> Mark:
+def _alone(text: str, number: int, readings: list[_Reading], notices: set[str]) -> ToolSpan:
     """A model's spans that a person added to can be counted in two ways."""
     given = readings[0].marks[number]
     for reading in readings if given.quote is not None else readings[:1]:
@@ -67,7 +67,7 @@ def _alone(text: str, number: int, readings: list[_Reading], notices: set[str]) 
     return given._replace(start=start, end=end)
 
 
-def _readings(text: str, marks: list[Mark]) -> Iterator[_Reading]:
+def _readings(text: str, marks: list[ToolSpan]) -> Iterator[_Reading]:
     yield _Reading(marks)
     if text.isascii() and "\r" not in text:
         return
@@ -91,7 +91,7 @@ def _readings(text: str, marks: list[Mark]) -> Iterator[_Reading]:
             yield _Reading(moved, f"Offsets that counted {habit} were moved onto their words.")
 
 
-def _fits(text: str, mark: Mark) -> bool:
+def _fits(text: str, mark: ToolSpan) -> bool:
     if not 0 <= mark.start < mark.end <= len(text):
         return False
     found = text[mark.start : mark.end]
@@ -103,7 +103,7 @@ def _loosely(words: str) -> str:
     return re.sub(r"\r\n|\\n|\s", " ", unicodedata.normalize("NFC", words)).strip()
 
 
-def _clean_edges(text: str, mark: Mark) -> int:
+def _clean_edges(text: str, mark: ToolSpan) -> int:
     edges = (
         (text[mark.start], text[max(mark.start - 1, 0) : mark.start]),
         (text[mark.end - 1], text[mark.end : mark.end + 1]),
@@ -118,6 +118,6 @@ def _in_word(character: str) -> bool:
     return character.isalnum() or bool(_ACCENT.match(character))
 
 
-def _cuts_a_word(text: str, mark: Mark) -> bool:
+def _cuts_a_word(text: str, mark: ToolSpan) -> bool:
     pairs = (text[max(edge - 1, 0) : edge + 1] for edge in (mark.start, mark.end))
     return any(len(pair) == 2 and pair.isascii() and pair.isalpha() for pair in pairs)

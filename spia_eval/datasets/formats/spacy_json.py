@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from spia_eval.datasets.formats.marks import Marked, listed, read_marks
+from spia_eval.datasets.formats.marks import LabelledText, listed, read_marks
 from spia_eval.files.fields import field, find_field
 
 _TOOL = "spaCy"
@@ -11,7 +11,7 @@ _TOOL = "spaCy"
 SPAN_GROUP = "sc"
 
 
-def read(row: Mapping[str, Any]) -> Marked | None:
+def read(row: Mapping[str, Any]) -> LabelledText | None:
     if find_field(row, "text") is None:
         return None
     spans = listed(row, "ents") or _spans(row)
@@ -20,7 +20,7 @@ def read(row: Mapping[str, Any]) -> Marked | None:
     if spans is None and answer is None and listed(row, "ents") is None:
         return None
     done = answer not in ("reject", "ignore")
-    return Marked(
+    return LabelledText(
         _TOOL,
         field(row, "text"),
         [read_marks(spans or ())] if done else [],

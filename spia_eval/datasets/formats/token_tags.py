@@ -1,10 +1,10 @@
-"""`tokens` with a tag each, as on the Hugging Face hub: IO, BIO, BILOU or BIOES."""
+"""`tokens` with a tag each, as on the Hugging Face hub: IO, BIO, BILOU, BIOES or BMES."""
 
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from spia_eval.datasets.formats.marks import UNLABELLED, Mark, Marked, listed
+from spia_eval.datasets.formats.marks import UNLABELLED, LabelledText, ToolSpan, listed
 from spia_eval.documents import Span
 from spia_eval.files.fields import field, quoted
 
@@ -20,12 +20,14 @@ _GOLD = (
     "labels",
 )
 _PREDICTED = ("predictions", "predicted_tags", "pred_tags", "predicted_labels", "pred_labels")
-_PREFIXED = re.compile(r"([BIELSU])(?:[-_](.+))?")
+# Set in the rows of its CoNLL export, which has a text once for each annotator, or else untagged.
+FROM_LABEL_STUDIO = "from_label_studio"
+_PREFIXED = re.compile(r"([BIMELSU])(?:[-_](.+))?")
 _OUTSIDE = ("O", "0", "", "_", "-")
 _BLANK = re.compile(r"\s*")
 
 
-def read(row: Mapping[str, Any]) -> Marked | None:
+def read(row: Mapping[str, Any]) -> LabelledText | None:
     tokens = listed(row, "tokens", "words")
     if tokens is None:
         return None
@@ -37,11 +39,13 @@ def read(row: Mapping[str, Any]) -> Marked | None:
     if gold is None and predicted is None:
         return None
     text, places = _text_of(row, [_word(token) for token in tokens])
-    return Marked(
+    return LabelledText(
         _TOOL,
         text,
         [] if gold is None else [_marks(text, places, gold)],
         None if predicted is None else _marks(text, places, predicted),
+        is_one_of_several=FROM_LABEL_STUDIO in row,
+        empty_may_be_undone=FROM_LABEL_STUDIO in row,
     )
 
 
@@ -77,19 +81,19 @@ def _places(text: str, words: list[str]) -> list[Span] | None:
     return places
 
 
-def _marks(text: str, places: Sequence[Span], tags: Sequence[object]) -> list[Mark]:
+def _marks(text: str, places: Sequence[Span], tags: Sequence[object]) -> list[ToolSpan]:
     if len(tags) != len(places):
         raise ValueError(f"there are {len(places)} tokens and {len(tags)} tags. Give one each")
-    marks: list[Mark] = []
+    marks: list[ToolSpan] = []
     open_label = None
     for (start, end), tag in zip(places, tags, strict=True):
         prefix, label = _parts(tag)
         if label is not None and start < end:
             # An I- with nothing to go on from starts a span, as it does in IOB1.
-            if prefix in "IEL" and label == open_label:
+            if prefix in "IMEL" and label == open_label:
                 marks[-1] = marks[-1]._replace(end=end)
             else:
-                marks.append(Mark(start, end, label))
+                marks.append(ToolSpan(start, end, label))
             open_label = label
         if label != open_label or prefix in "ELSU":
             open_label = None
