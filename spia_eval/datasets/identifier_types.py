@@ -24,7 +24,7 @@ _DIRECT_STEMS = re.compile(
 _DIRECT_WORD = re.compile(
     r"pers?|tel|fax|contact|ids?|code|ur[li]|link|ipv?|mac|handle|user|pin|cvv|card|pass|key|token"
     r"|secret|mrn|nhs|nino|ni[ef]|itin|pan|tfn|vin|vrm|aadhaar|voter|bban|staff|hcw|device"
-    r"|mbi|sin|nric|pesel|dni|nir|cpf|bsn|npi"
+    r"|mbi|sin|nric|pesel|dni|nir|cpf|bsn|npi|uuid"
 )
 # Presidio names a country's numbers so: PL_PESEL, SG_NRIC_FIN.
 _OF_A_COUNTRY = re.compile(r"[A-Z]{2}_[A-Z]")

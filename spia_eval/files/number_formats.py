@@ -6,6 +6,7 @@ Formats that only round or group a number are ignored, since they would lose dig
 import datetime
 import operator
 import re
+from decimal import Decimal
 from functools import lru_cache
 
 # A literal in quotes or after a backslash, a bracket, padding, a run of a date's code, or a mark.
@@ -32,7 +33,7 @@ def as_shown(value: object, number_format: str) -> str:
     if isinstance(value, datetime.datetime):
         return _date(value, number_format)
     if isinstance(value, float) and value.is_integer():
-        value = int(value)
+        value = int(Decimal(repr(value)))
     return _digits(value, number_format) if type(value) is int and value >= 0 else str(value)
 
 

@@ -170,8 +170,8 @@ def _checked(stream: IO[bytes]) -> IO[bytes]:
             check_unpacked(part.file_size, part.compress_size, free=32 * MEGABYTE, ratio=100)
             if "sharedStrings" in part.filename and part.file_size > _LARGEST_STRINGS:
                 raise TooLarge(
-                    f"the workbook is too large: its texts take {part.file_size // MEGABYTE} MB, "
-                    f"and the limit is {_LARGEST_STRINGS // MEGABYTE}. Save the sheet as CSV (UTF-8)"
+                    f"it is too large: its texts take over {_LARGEST_STRINGS // MEGABYTE} MB. "
+                    "Save the sheet as CSV (UTF-8)"
                 )
         if not _STRICT.search(archive.read("xl/workbook.xml")):
             return stream

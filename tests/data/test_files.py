@@ -11,11 +11,13 @@ from pathlib import Path
 import pytest
 
 from adversaries.support.errors import InputError
+from spia_eval.anonymizers.saved import SavedOutputs
 from spia_eval.datasets import open_dataset, open_texts
 from spia_eval.datasets.named import SAMPLES
 from spia_eval.datasets.qlb_views import CORPUS_MEMBER
 from spia_eval.files.rows import read_rows
 from spia_eval.files.source import read_text
+from spia_eval.settings import Settings
 from tests.data.helpers import AWKWARD, TEXTS, gold_rows, jsonl, table, texts_of, write, zipped
 
 
@@ -98,6 +100,30 @@ def test_windows_1252_is_found_far_into_a_file_and_said_once(caplog):
     assert caplog.text.count("Windows-1252") == 1
 
 
+@pytest.mark.parametrize(
+    "text", ["Zoë", "£5", "It’s Ana", "Niccolò è qui", "Muñoz, Málaga", "a\x1a"]
+)
+def test_a_short_file_is_read_rightly_and_a_legacy_encoding_is_named(text):
+    for encoding in ("utf-8", "utf-16", "cp1252"):
+        dataset = open_texts(write("a.txt", text.encode(encoding)))
+        assert texts_of(dataset) == {"a": text}
+        is_legacy = encoding == "cp1252" and not text.isascii()
+        assert ("Windows-1252" in "".join(dataset.shareable_notes)) == is_legacy
+
+
+def test_the_encoding_can_be_named_and_outputs_in_utf8_stay_so():
+    text = "Меня зовут Анна Петрова"
+    dataset = open_texts(write("in/a.txt", text.encode("cp1251")).parent, encoding="Windows-1251")
+    assert texts_of(dataset) == {"a": text}
+    assert dataset.notes == ("Text was read as Windows-1251, not UTF-8.",)
+    for encoding in ("utf-8", "cp1251"):
+        write("out/a.txt", text.encode(encoding))
+        method = SavedOutputs("out", Settings(encoding="cp1251"))
+        assert [output.text for output in method.anonymize(list(dataset.documents()))] == [text]
+    with pytest.raises(InputError, match="--encoding 'hex' is not known"):
+        open_texts("in", encoding="hex")
+
+
 def test_russian_utf16_without_a_mark_is_not_taken_for_ascii():
     text = "Меня зовут Анна Петрова, я живу в Казани."
     assert read_text(write("a.txt", text.encode("utf-16-le"))) == text
@@ -106,16 +132,15 @@ def test_russian_utf16_without_a_mark_is_not_taken_for_ascii():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Zoë\nok\n".encode() + "Léa\n".encode("cp1252"), "line 3: this line is not UTF-8"),
-        ("ok\nМеня зовут Анна Петрова".encode("cp1251"), "line 2: the encoding is none of"),
-        ("ok\nZoë".encode("utf-16")[:-1], "line 2: this UTF-16 text is damaged"),
+        (("text\n" + "Zoë\n" * 49_999).encode() + b"L\xe9a\n", "line 50001: this is not UTF-8"),
+        ("ok\nZoë".encode("utf-16")[:-1], "line 2: this is not UTF-16"),
         (zipped({"xl/workbook.xml": "<x/>", "a": ""}), "workbook is damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "Office file"),
         (b"%PDF-1.7\nplain enough", "PDF"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary file"),
         (gzip.compress(b'{"text": "a"}\n' * 99)[:-9], "archive is damaged"),
         (zipped({"a.jsonl": "{}"})[:-9], "archive is damaged"),
-        (zipped({"a.jsonl": "{}", "b.jsonl": "{}"}), "'a.jsonl', 'b.jsonl'. Unpack it"),
+        (zipped({"a.pdf": "x", "b.pdf": "x"}), "no files that can be read, only 'a.pdf'"),
         (b"", "empty"),
         (b"\xef\xbb\xbf\r\n", "empty"),
         (b"[]", "no rows"),
@@ -155,9 +180,9 @@ def test_a_broken_line_is_named(broken, line):
         open_texts(write("t.jsonl", "\r\n".join(lines)))
 
 
-def test_rows_of_a_list_know_their_lines():
+def test_items_of_a_list_are_numbered():
     path = write("list.json", '[\n {"a":\n  1},\n\n {"a": 2}, {"a": 3}\n]')
-    assert [(row.line, row.value["a"]) for row in read_rows(path)] == [(2, 1), (5, 2), (5, 3)]
+    assert [(row.line, row.value["a"]) for row in read_rows(path)] == [(1, 1), (2, 2), (3, 3)]
 
 
 def test_a_list_that_was_cut_short_is_not_taken_for_whole():

@@ -46,12 +46,12 @@ def one_long_text(times):
 
 
 BOMBS = {
-    "cell.csv": lambda: gzipped(b"id,text\n1,", b"a", 120),
-    "lines in a cell.csv": lambda: gzipped(b'id,text\n1,"', b"a" * 999 + b"\n", 120),
+    "cell.csv": lambda: gzipped(b"id,text\n1,", b"a", 50),
+    "lines in a cell.csv": lambda: gzipped(b'id,text\n1,"', b"a" * 999 + b"\n", 50),
     "commas.csv": lambda: gzipped(b"id,text\n1,a", b",", 30),
-    "string.jsonl": lambda: gzipped(b'{"text": "', b"a", 120),
-    "text.txt": lambda: gzipped(b"Dear Ana", b"a", 120),
-    "spaces.jsonl": lambda: gzip.compress(b" " * 10 * MB) * 60,
+    "string.jsonl": lambda: gzipped(b'{"text": "', b"a", 50),
+    "text.txt": lambda: gzipped(b"Dear Ana", b"a", 50),
+    "spaces.jsonl": lambda: gzip.compress(b" " * 10 * MB) * 52,
     "rows.csv": lambda: gzipped(b"text\n", b"a\n", 30),
     "rows.json": lambda: gzipped(b"[", b"{},", 40),
     "rows.parquet": lambda: as_parquet(pyarrow.nulls(11 * MB, pyarrow.string())),
@@ -79,7 +79,7 @@ def test_a_bomb_is_refused_before_it_is_held(name):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_workbook_may_not_declare_entities(encoding):
     xml = '<!DOCTYPE worksheet [<!ENTITY a "aaaa">]><worksheet>&a;</worksheet>'
-    with pytest.raises(InputError, match="declares XML entities"):
+    with pytest.raises(InputError, match="EntitiesForbidden"):
         open_texts(write("t.xlsx", with_sheet(xml.encode(encoding))))
 
 
@@ -95,7 +95,8 @@ def test_a_row_of_countless_values_is_refused(monkeypatch):
 
 
 def test_a_large_list_inside_an_object_is_no_single_row(monkeypatch):
-    monkeypatch.setattr(rows, "MAX_ROW_LENGTH", 100_000)
+    monkeypatch.setattr(rows, "MAX_ROW_LENGTH", 200_000)
+    monkeypatch.setattr(rows, "_READ_WHOLE", 1000)
     content = json.dumps({"version": 1, "data": [{"text": "word " * 200}] * 500, "end": True})
     assert open_texts(write("t.json", content)).size == 500
 

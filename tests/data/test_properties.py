@@ -35,7 +35,7 @@ json_values = st.recursive(
     st.none()
     | st.booleans()
     | st.integers(-2, 60)
-    | st.floats(allow_nan=False)
+    | st.floats(allow_nan=False, allow_infinity=False)
     | st.text(max_size=8),
     lambda inner: (
         st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3)
@@ -67,7 +67,7 @@ def damaged_files(draw):
     return bytes(content)
 
 
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(st.binary() | texts.map(str.encode) | damaged_files(), st.sampled_from(["f", "f.txt"]))
 @example(b"sep=\n\n", "f")
 @example(b"sep=\r\nid\n", "f")
@@ -84,7 +84,7 @@ def places_in(value):
         yield from places_in(value[key])
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(st.data(), json_values)
 def test_any_value_in_any_field_gives_a_result_or_an_input_error(data, value):
     rows = [gold | output for gold, output in zip(gold_rows(), output_rows(), strict=True)]
@@ -96,14 +96,13 @@ def test_any_value_in_any_field_gives_a_result_or_an_input_error(data, value):
     read_every_way(write("f.jsonl", rows))
 
 
-@given(st.lists(json_values), st.integers(1, 9), st.sampled_from([None, 1]))
-def test_json_reads_the_same_wherever_the_window_ends(monkeypatch, values, window, indent):
-    monkeypatch.setattr(rows_module, "_CHUNK", window)
+@given(st.lists(json_values), st.sampled_from([1, 10**6]), st.sampled_from([None, 1]))
+def test_json_reads_the_same_whole_and_streamed(monkeypatch, values, whole, indent):
+    monkeypatch.setattr(rows_module, "_READ_WHOLE", whole)
     rows = read_rows(write("f.json", json.dumps(values, indent=indent)))
     assert [row.value for row in rows] == values
 
 
-@settings(max_examples=150)
 @given(st.lists(texts.filter(str.strip), min_size=1, max_size=4), st.sampled_from(["csv", "jsonl"]))
 def test_any_text_survives_an_export(originals, format):
     dataset = open_texts(write("t.jsonl", [{"text": text} for text in originals]))

@@ -80,8 +80,8 @@ def test_tabs_span_map_masks_the_union_of_its_spans():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"1": [],\n"2": [[0, 999]],\n"3": []}', "line 2: id '2': .*beyond the text"),
-        ('{"1": [],\n"2": null,\n"3": []}', "line 2: id '2' has None"),
+        ('{"1": [],\n"2": [[0, 999]],\n"3": []}', "item 2: id '2': .*beyond the text"),
+        ('{"1": [],\n"2": null,\n"3": []}', "item 2: id '2' has None"),
         ('{"1": [[0, 1]],\n"2": [], "3": [],\n"1": []}', "'1' is (repeated|given twice)"),
     ],
 )

@@ -1,8 +1,11 @@
 """Parquet, Excel, nested columns, data in Python, and samples."""
 
+import datetime
 import json
+import re
 import sqlite3
 import sys
+import zipfile
 from collections import Counter, namedtuple
 from contextlib import suppress
 from itertools import count
@@ -32,6 +35,7 @@ from tests.data.helpers import (
     table,
     texts_of,
     write,
+    zipped,
 )
 
 ROWS = [{"id": int(id), "text": text} for id, text in TEXTS.items()]
@@ -77,6 +81,10 @@ def polars_parquet():
 def with_odd_columns():
     odd = {
         "never": pyarrow.array([2**60] * 3, pyarrow.timestamp("us")),
+        "log": pyarrow.array(
+            [[{"at": 2**60}]] * 3,
+            pyarrow.list_(pyarrow.struct({"at": pyarrow.timestamp("ms", "UTC")})),
+        ),
         "headers": pyarrow.array([[("to", 1), ("to", 2)]] * 3, pyarrow.map_("string", "int8")),
     }
     parquet.write_table(pyarrow.table({"text": list(TEXTS.values()), **odd}), "odd.parquet")
@@ -95,7 +103,37 @@ def one_split():
     return DatasetDict(train=hugging_face(ROWS))
 
 
+def dask_frame():
+    import dask.dataframe
+
+    return dask.dataframe.from_pandas(pandas.DataFrame(ROWS), npartitions=2)
+
+
+def gzip_parts():
+    for row in ROWS:
+        as_parquet(f"set/{row['id']}.parquet.gzip", [row], compression="gzip")
+    return "set"
+
+
+def strict_workbook():
+    usual = re.compile(rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006")
+    with zipfile.ZipFile(as_excel(Sheet=CELLS)) as book:
+        parts = {n: usual.sub(rb"purl.oclc.org/ooxml/\1", book.read(n)) for n in book.namelist()}
+    return write("strict.xlsx", zipped(parts))
+
+
+class OtherFrame:
+    columns = ("id", "text")
+
+    def __iter__(self):
+        return iter(self.columns)
+
+
 FORMS = {
+    "dask": dask_frame,
+    "dask series": lambda: dask_frame()["text"],
+    "parquet, named as pandas' manual has it": gzip_parts,
+    "excel, strict": strict_workbook,
     "parquet, odd columns": with_odd_columns,
     "json strings": lambda: write("t.json", json.dumps(list(TEXTS.values()))),
     "pandas' json by index": lambda: write(
@@ -187,6 +225,32 @@ def test_a_formula_without_a_value_is_never_an_empty_text():
     rows = [(id, f'=SUBSTITUTE(C{id},"Ana","")') for id in MASKED]
     with pytest.raises(InputError, match=r"row 2: .*=SUBSTITUTE"):
         saved(as_excel(Sheet=[("id", "anonymized_text"), *rows]))
+
+
+def test_a_number_or_a_date_is_read_as_excel_shows_it():
+    born = datetime.datetime(1932, 2, 9)
+    phone = r"[<=9999999]###\-####;\(###\)\ ###\-####"
+    shown = [
+        (48213, "0000000", "0048213"),
+        (36221847, r"000\-00\-0000", "036-22-1847"),
+        (21394307, "00000-0000", "02139-4307"),
+        (5550143, phone, "555-0143"),
+        (2025550143, phone, "(202) 555-0143"),
+        (612345678, '0#" "##" "##" "##" "##', "06 12 34 56 78"),
+        (482, '"MRN-"00000', "MRN-00482"),
+        (1412, "#,##0.00", "1412"),
+        (1.412, "0", "1.412"),
+        (5555555555554440.0, "General", "5555555555554440"),
+        (born, "dd/mm/yyyy", "09/02/1932"),
+        (born, r"[$-409]mmmm\ d\,\ yyyy;@", "February 9, 1932"),
+        (born, "mm-dd-yy", "1932-02-09"),
+    ]
+    book = openpyxl.Workbook()
+    book.active.append(["text"])
+    for row, (value, number_format, _) in enumerate(shown, 2):
+        book.active.cell(row, 1, value).number_format = number_format
+    book.save("t.xlsx")
+    assert list(texts_of(open_texts("t.xlsx")).values()) == [text for *_, text in shown]
 
 
 def test_numbered_tags_get_their_names_from_hugging_face():
@@ -297,6 +361,8 @@ def cut_short(name):
         (lambda: TEXTS["1"], "a list of texts"),
         (lambda: "a\0.csv", "no such file"),
         (lambda: [object()], "row 1: found"),
+        (OtherFrame, "OtherFrame is not data"),
+        (lambda: [OtherFrame()], "OtherFrame"),
         (lambda: 7, "int is not data"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -322,7 +388,7 @@ def test_damage_anywhere_gives_documents_or_an_input_error(form, where, junk):
 def test_parquet_without_pyarrow_gets_the_line_to_install_it(monkeypatch):
     path = as_parquet("t.parquet", ROWS)
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(InputError, match=r'pip install "spia-eval\[parquet\]"'):
+    with pytest.raises(InputError, match=r'pip install "\.\[parquet\]"'):
         open_texts(path)
 
 

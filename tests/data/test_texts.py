@@ -110,7 +110,22 @@ def test_two_likely_columns_are_never_guessed_between(names):
 
 def test_prose_that_was_not_checked_is_named():
     path = write("t.jsonl", [{"text": t, "reply": MASKED[id]} for id, t in ROWS])
-    assert open_texts(path).notes == ("The column 'text' was checked, and not 'reply'.",)
+    for column in (None, "text"):
+        notes = open_texts(path, text_column=column).notes
+        assert notes == ("The column 'text' was checked, and not 'reply'.",)
+
+
+def test_notes_that_may_be_shared_give_counts_and_no_names():
+    for name in ("Ivo Wit.txt", "Ana Ruiz.pdf"):
+        write(f"in/{name}", "")
+    for number in range(30):
+        write(f"in/note {number}.txt", "Hello")
+    dataset = open_texts("in", limit=5)
+    assert all(name in " ".join(dataset.notes) for name in ("Ivo Wit", "Ana Ruiz"))
+    assert dataset.shareable_notes == (
+        "Only the first 5 of 30 documents were used.",
+        "Left out for having no text: 1 row(s).",
+    )
 
 
 def test_a_misspelt_column_gets_the_nearest():
@@ -140,7 +155,7 @@ def test_a_folder_is_read_to_its_depth_and_other_files_are_named():
         write(f"in/{name}", text)
     dataset = open_texts("in")
     assert list(texts_of(dataset).items()) == [("2024/a", "A"), ("b", "B")]
-    assert dataset.notes == ("Only .txt files were checked, not 'c.pdf'.",)
+    assert dataset.notes == ("1 other file(s) were not read: 'c.pdf'.",)
 
 
 def test_a_blank_half_of_a_pair_fails_its_document():

@@ -83,6 +83,36 @@ EXPORTS = {
     "label studio, csv": lambda: table(
         [("annotation_id", "id", "label", "text"), (9, 1, json.dumps(values()), TEXT)]
     ),
+    "label studio, json-min with a taxonomy": lambda: [
+        {
+            "text": TEXT,
+            "annotation_id": 1,
+            "ner": [{"start": a, "end": b, "taxonomy": [["PII", kind]]} for a, b, kind in SPANS],
+        }
+    ],
+    "doccano, with stale columns": lambda: [
+        {
+            "text": TEXT,
+            "entities": [[0, 3, "A"], [4, 6, "B"], [7, 10, "C"]],
+            "spans": objects(spans=[(11, 15, "D")]),
+            "label": SPANS,
+            "Comments": [],
+        }
+    ],
+    "doccano, approved only": lambda: zipped(
+        {"admin.jsonl": "", "ana.jsonl": jsonl([{"id": 1, "text": TEXT, "label": SPANS}])}
+    ),
+    "brat, zipped": lambda: zipped(
+        {"1.txt": TEXT, "1.ann": "T1\tPER 0 10\nT2\tLOC 16 21\n", "README.txt": "x"}
+    ),
+    "bmes": lambda: conll(TOKENS, ["B-PER", "M-PER", "E-PER", "O", "S-LOC", "O"]),
+    "conll, with a hyphen in a comment": lambda: "# text = an E-mail\n" + conll(TOKENS, BIO),
+    "conll-u": lambda: (
+        "# text = x\n1-2\tIvode"
+        + "\t_" * 8
+        + "\n"
+        + conll("123456", TOKENS, *["______"] * 7, [f"Lang=nl|NER={t}" for t in BIO], gap="\t")
+    ),
     "doccano": lambda: [{"id": 1, "text": TEXT, "label": SPANS, "Comments": []}],
     "doccano, data": lambda: [{"id": 1, "data": TEXT, "label": SPANS}],
     "doccano, relations": lambda: [
@@ -349,7 +379,18 @@ def test_predictions_without_ids_are_paired_by_their_texts():
         (tagged([1, 2, 2, 0, 3, 0]), "line 1: the tag 1 has no name"),
         (conll(TOKENS, BIO) + "oops\n", "line 7: 'oops' is not a token with its tag"),
         ([{"text": TEXT, "label": ["complaint"]}], "spia-eval audit"),
-        (zipped({"a.jsonl": jsonl(tagged(BIO)), "b.jsonl": "{}"}), "Unpack it"),
+        (zipped({"a.jsonl": jsonl(tagged(BIO)), "b.jsonl": "{}"}), "b.jsonl, line 1: .*no `text`"),
+        ("Ivo B-FULL NAME\n" + "left O\n" * 9, "line 1: .*not a token with its tag"),
+        (
+            [
+                {
+                    "annotation_id": 1,
+                    "text": TEXT,
+                    "ner": [{"start": "/p", "hypertextlabels": ["P"]}],
+                }
+            ],
+            "'hypertextlabels' do not point into one text",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
 )
@@ -386,6 +427,36 @@ def test_the_manual_gives_the_default_types():
     assert {label: default_type(label) for label in stated} == stated
 
 
+def test_the_first_column_of_tags_is_the_gold_whatever_a_model_calls_its_labels():
+    for predicted in (["B-NAME", *"OOOOO"], "OOOOOO"):
+        assert mentions(open_dataset(write("a.conll", conll(TOKENS, BIO, predicted)))) == [[FOUND]]
+
+
+def test_label_studios_conll_has_spaces_in_labels_and_tasks_that_may_be_undone():
+    tags = [tag.replace("PER", "FULL NAME") for tag in BIO]
+    tasks = [conll(TOKENS, ["-X- _"] * 6, tags), "Ana -X- _ O\n"]
+    dataset = open_dataset(write("a.conll", "-DOCSTART- -X- O\n" + "\n".join(tasks)))
+    assert mentions(dataset) == [[[("Ivo de Wit", "FULL NAME", "DIRECT"), FOUND[1]]]]
+    assert any("may mean not annotated: line 9" in note for note in dataset.notes)
+    assert open_texts("a.conll").size == 2
+
+
+def test_a_text_may_be_called_licence():
+    for name in ("licence", "readme-2"):
+        write(f"c/{name}.txt", TEXT)
+        write(f"c/{name}.ann", "T1\tPER 0 10\n")
+    assert list(texts_of(open_dataset("c"))) == ["licence", "readme-2"]
+
+
+def test_a_project_has_one_text_field_though_a_task_has_no_spans():
+    about = "a long remark on where this text came from"
+    tasks = [
+        task(1, data={"body": "Thanks", "about": about}, annotations=[work([])]),
+        task(2, data={"body": TEXT, "about": about}),
+    ]
+    assert texts_of(open_dataset(write("a.json", json.dumps(tasks)))) == {"1": "Thanks", "2": TEXT}
+
+
 def test_a_table_with_a_column_of_codes_is_not_conll():
     rows = [("text", "room"), *((f"Call Ana {n}", f"B-A{n}") for n in range(9))]
     assert texts_of(open_texts(write("t.tsv", table(rows, delimiter="\t"))))["1"] == "Call Ana 0"
@@ -406,10 +477,12 @@ def types_of(labels, **options):
 
 def test_the_default_type_goes_by_label_and_is_said(caplog):
     direct = "PER GIVENNAME1 lastName EMAIL_ADDRESS TELEPHONENUM US_SSN IDCARD IPV4 STREET CODE URL"
+    direct += " US_BANK_NUMBER US_MBI CA_SIN PL_PESEL SG_NRIC_FIN KR_RRN"
     quasi = "LOC ORG COMPANYNAME DATE_TIME AGE ZIP_CODE TITLE NRP CREDITCARDISSUER PERCENT NEW"
+    quasi += " UK_POSTCODE US_STATE"
     found, notes = types_of(f"{direct} {quasi}".split())
     assert found == dict.fromkeys(direct.split(), "DIRECT") | dict.fromkeys(quasi.split(), "QUASI")
-    assert re.search("DIRECT for CODE, .*URL, .*; QUASI for AGE", notes)
+    assert re.search("DIRECT for CA_SIN, CODE, .*URL, .*; QUASI for AGE", notes)
     assert notes in caplog.text
 
 

@@ -54,8 +54,8 @@ def test_findings_are_the_same_in_parquet_and_can_be_shared():
     shared = pandas.read_parquet("shared.parquet")
     assert list(shared["category"]) == ["email"]
     assert not re.search("tom|=c", shared.to_csv())
-    with pytest.raises(spia_eval.InputError, match=r"end in \.parquet"):
-        run.write_findings("leaks.csv")
+    with pytest.raises(spia_eval.InputError, match="should end in"):
+        run.write_findings("leaks.txt")
     with pytest.raises(spia_eval.InputError, match="no records"):
         spia_eval.compare([run]).findings()
 

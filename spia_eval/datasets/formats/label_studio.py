@@ -154,7 +154,11 @@ def _regions(work: Mapping[str, Any]) -> list[dict[str, Any]]:
         if value.get("labels") or value.get("start") is not None:
             key = (str(result.get("id") or number), str(value.get("start")), str(value.get("end")))
             if key not in regions or value.get("labels"):
-                label = value.get("labels") or value.get("taxonomy") or value.get("choices")
+                # A taxonomy gives the path down to each label that was chosen.
+                leaves = [
+                    path[-1:] for path in listed(value, "taxonomy") or () if type(path) is list
+                ]
+                label = value.get("labels") or leaves or value.get("choices")
                 regions[key] = {**result, "value": {**value, "labels": label}}
     return list(regions.values())
 
