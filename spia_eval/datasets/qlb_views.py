@@ -54,7 +54,7 @@ def _check_shift_rows(path: Path) -> None:
 
 
 def _corpus_rows(paths: Sequence[Path]) -> Iterator[Row]:
-    return read_rows(Source(paths[0], CORPUS_MEMBER), quick=True)
+    return read_rows(Source(paths[0], CORPUS_MEMBER))
 
 
 def _split_rows(split: str, paths: Sequence[Path]) -> Iterator[Row]:
