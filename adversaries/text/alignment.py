@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from typing import Literal, NamedTuple
@@ -72,11 +72,17 @@ class Alignment:
         """The words of the original that the output lacks."""
         return [each.before for each in self.replacements if each.before[0] < each.before[1]]
 
+    def replacements_of(self, stretch: Span) -> list[Replacement]:
+        """Those that touch a stretch of the original."""
+        return self._touching(stretch, lambda each: each.before)
+
+    def replacements_in(self, stretch: Span) -> list[Replacement]:
+        """Those that touch a stretch of the output."""
+        return self._touching(stretch, lambda each: each.after)
+
     def replaced_by(self, stretch: Span) -> Span | None:
         """The words of the original in whose place a stretch of the output stands."""
-        first = bisect_right(self.replacements, stretch[0], key=lambda each: each.after[1])
-        stop = bisect_left(self.replacements, stretch[1], key=lambda each: each.after[0])
-        gone = [each.before for each in self.replacements[first:stop]]
+        gone = [each.before for each in self.replacements_in(stretch)]
         return (gone[0][0], gone[-1][1]) if any(start < end for start, end in gone) else None
 
     def in_place(self, stretch: Span) -> list[tuple[Span, Span]]:
@@ -103,6 +109,11 @@ class Alignment:
                 for place in islice(occurrences(self.output, self.original[slice(*part)]), 1)
             ]
         return found
+
+    def _touching(self, stretch: Span, side: Callable[[Replacement], Span]) -> list[Replacement]:
+        first = bisect_right(self.replacements, stretch[0], key=lambda each: side(each)[1])
+        stop = bisect_left(self.replacements, stretch[1], key=lambda each: side(each)[0])
+        return self.replacements[first:stop]
 
     @cached_property
     def _compared(self) -> tuple[list[Span], list[SharedRun]]:

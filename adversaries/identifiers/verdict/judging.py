@@ -10,8 +10,11 @@ from adversaries.identifiers.kinds import is_coded
 from adversaries.identifiers.verdict import dates, numbers, words
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
+from adversaries.text import fold
+from adversaries.text.alignment import Alignment
 from adversaries.text.digests import unsalted_hashes
 from adversaries.text.exposure import Exposure, Passage
+from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from adversaries.text.spans import Span
 
@@ -33,6 +36,7 @@ _SHAPES = {
     "number": re.compile(r"(?!.*[a-z]{4}\d{1,4}$)(?:\D*\d){4}.*"),
     "name": re.compile(r"(?s).*"),
 }
+_GROUPED = ("age_over_89", "90")
 # More passages than this with one run of characters are a numbering, not traces of one number.
 _MOST_TRACES = 20
 
@@ -62,32 +66,46 @@ class Verdicts:
         )
 
     def __getitem__(self, span: Span) -> IdentifierVerdict:
-        exposure, written = self.exposure, recover(self._original[slice(*span)]).text
+        exposure, text = self.exposure, self._original[slice(*span)]
         own, left = exposure.words(*span)
-        kind = _rule_for(self._kinds[span], written)
         places = exposure.left(*span) if left or (not own and exposure.count(*span)[0]) else []
-        # Among many made-up numbers, the groups of one can all turn up apart, each by chance.
-        is_proof = kind not in _RULES or len(places) <= 2 or exposure.is_complete
-        # "90" may have become "90 or over".
-        if (
-            places
-            and is_proof
-            and exposure.is_whole(*span)
-            and (kind, written) != ("age_over_89", "90")
-        ):
-            return IdentifierVerdict(Survival.SURVIVES, places, True, frozenset(own))
-        found = [self._hashed.get(self._original[slice(*span)], IdentifierVerdict())]
-        if rule := _RULES.get(kind):
-            passages = [*exposure.passages(*span), *self._traces(kind, written)]
-            found += (each for passage in passages for each in rule(written, passage))
-        elif left.intersection(words.telling_words(own, kind)):
-            found.append(IdentifierVerdict(Survival.SURVIVES, places))
-        else:
-            found += (
-                e for each in exposure.passages(*span) for e in words.fragments(own, kind, each)
-            )
+        found = [self._hashed.get(text, IdentifierVerdict())]
+        # Taking disguises off can also spoil it.
+        for written in dict.fromkeys([PlainText.of(text).text, recover(text).text]):
+            kind = _rule_for(self._kinds[span], written)
+            # Among many made-up numbers, the groups of one can all turn up apart, each by chance.
+            is_proof = kind not in _RULES or len(places) <= 2 or exposure.is_complete
+            # "90" may have become "90 or over".
+            if places and is_proof and exposure.is_whole(*span) and (kind, written) != _GROUPED:
+                return IdentifierVerdict(Survival.SURVIVES, places, True, frozenset(own))
+            if rule := _RULES.get(kind):
+                passages = [*exposure.passages(*span), *self._traces(kind, written)]
+                found += (each for passage in passages for each in rule(written, passage))
+            elif left.isdisjoint(words.telling_words(own, kind)):
+                passages = exposure.passages(*span)
+                found += (
+                    each for passage in passages for each in words.fragments(own, kind, passage)
+                )
+            elif not (len(left) == 1 < len(own) and self._is_chance(span, min(left), places)):
+                found.append(IdentifierVerdict(Survival.SURVIVES, places))
         verdict = worst(found)
         return verdict._replace(words=frozenset(own if verdict.is_whole else left))
+
+    def _is_chance(self, span: Span, word: str, places: list[Span]) -> bool:
+        """Whether its surrogate only resembles this word, or another surrogate has it."""
+        if not self.exposure.has_additions:
+            return False
+        alignment = Alignment.of(self._original, self._output)
+        own = alignment.replacements_of(span)
+        if [each.kind for each in own] != ["substituted"] or alignment.in_place(span):
+            return False
+        return all(
+            words.is_another_name(fold(self._output[slice(*place)]), word)
+            if there == own
+            else [each.kind for each in there if each.before[0] < each.before[1]] == ["substituted"]
+            for place in places
+            for there in [alignment.replacements_in(place)]
+        )
 
     @cached_property
     def _hashed(self) -> dict[str, IdentifierVerdict]:

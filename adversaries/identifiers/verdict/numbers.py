@@ -64,7 +64,7 @@ def of_number(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
         survival = _by_chance_or_not(own, characters(shown)) if not kept else Survival.REMOVED
         if is_whole or kept > most:
             survival = Survival.SURVIVES
-        elif kept >= (2 if _STARS.search(passage.written, start, end) else 3):
+        elif kept >= _fewest(passage, start, end):
             survival = Survival.FRAGMENT
         yield IdentifierVerdict(survival, passage.places(start, end), is_whole)
 
@@ -123,6 +123,14 @@ def _numbers(text: str) -> Iterator[tuple[int, int]]:
         for word in re.finditer(r"\S+", number[0]) if " " in number[0] else ():
             if _MASK.search(word[0]):
                 yield number.start() + word.start(), number.start() + word.end()
+
+
+def _fewest(passage: Passage, start: int, end: int) -> int:
+    """The characters that make a fragment. Beside other numbers, three may match by chance."""
+    if _STARS.search(passage.written, start, end):
+        return 2
+    is_alone = not re.search(r"\d", passage.text[:start] + passage.text[end:])
+    return 3 if is_alone or _MASK.search(passage.text, start, end) else _LAST_DIGITS
 
 
 def _kept(own: str, shown: str) -> int:

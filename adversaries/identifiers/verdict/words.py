@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from adversaries.identifiers import is_ordinary_word, word_list
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival
+from adversaries.lexicon.names import name_use
 from adversaries.text.exposure import TITLES, Passage
 
 _STUMP = re.compile(r"(?<![^\W_])([^\W_]+?)(?:[*#•●]+|[xX]{3,})")
@@ -24,6 +25,12 @@ def telling_words(words: list[str], kind: str) -> list[str]:
     own = [w for w in words if len(w) > 2 and w not in word_list("generic") and not w.isdigit()]
     rare = [word for word in own if not is_ordinary_word(word)]
     return rare if rare and kind in _ORGANISATIONS else own
+
+
+def is_another_name(shown: str, word: str) -> bool:
+    """As Melinda is beside Melissa. A short form, such as Mel, is not."""
+    use = name_use(shown)
+    return bool(use.male or use.female or use.surname) and not word.startswith(shown)
 
 
 def fragments(words: list[str], kind: str, passage: Passage) -> Iterator[IdentifierVerdict]:
