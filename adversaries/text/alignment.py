@@ -146,7 +146,7 @@ class Alignment:
         right = [self.output[start:end].lower() for start, end in after]
         return [
             SharedRun(start, after[run.right + step][0], end - start)
-            for run in align_words(left, right)
+            for run in align_words(tuple(left), tuple(right))
             for step, (start, end) in enumerate(before[run.left : run.left + run.size])
         ]
 

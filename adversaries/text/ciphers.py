@@ -7,21 +7,23 @@ from functools import cache
 from string import ascii_lowercase
 
 from adversaries.text.english import COMMON_WORDS
+from adversaries.text.letters import fold
 from adversaries.text.plain import Edit, PlainText
 
 _WORD = re.compile(r"[a-z]{2,}")
 # Nothing that a cipher or a reversal changes.
 _SENTENCE = re.compile(r"(?:[^\n.!?]++|(?<! )[.!?](?! ))++[.!?]*+")
+_ANY_WORD = re.compile(r"[^\W_]+")
 _BACKWARDS = -1
 _ALPHABETS = [
     *(ascii_lowercase[shift:] + ascii_lowercase[:shift] for shift in range(1, 26)),
     ascii_lowercase[::-1],
 ]
-DECIPHERING = [
+_DECIPHERING = [
     str.maketrans(alphabet + alphabet.upper(), ascii_lowercase + ascii_lowercase.upper())
     for alphabet in _ALPHABETS
 ]
-ROT13 = 12
+_ROT13 = 12
 # The letters, in different words, that must come out as common English. A word's first is free.
 _PROOF = 5
 _LEAST_SHARE = 0.15
@@ -49,7 +51,31 @@ def ciphers(plain: PlainText) -> Iterator[Edit]:
         if key == _BACKWARDS:
             yield from _turned_round(text[start:end], start)
         else:
-            yield Edit(start, end, accented[start:end].translate(DECIPHERING[key]))
+            yield Edit(start, end, accented[start:end].translate(_DECIPHERING[key]))
+
+
+def known_ciphers(plain: PlainText, known: set[str]) -> Iterator[Edit]:
+    """Words too few to prove a key, but that they come out as `known` ones which the text lacks.
+
+    One long word or two short ones are then enough.
+    """
+    words = list(_ANY_WORD.finditer(plain.with_accents()))
+    spelt = {word[0]: fold(word[0]) for word in words}
+    hidden = known.difference(spelt.values())
+    new = " ".join(word for word, key in spelt.items() if key not in known)
+
+    def deciphered(text: str, key: int) -> str:
+        return text[::-1] if key == _BACKWARDS else text.translate(_DECIPHERING[key])
+
+    def proof(key: int) -> int:
+        found = hidden.intersection(fold(deciphered(new, key)).split())
+        sizes = [len(word) - 1 for word in found if len(word) >= (3 if word.isalpha() else 7)]
+        return sum(sizes) * (2 if key == _ROT13 or max(sizes, default=0) > 3 else 1)
+
+    key = max((_ROT13, _BACKWARDS, *range(len(_DECIPHERING))), key=proof)
+    for word in words if proof(key) > _PROOF else ():
+        if fold(read := deciphered(word[0], key)) in hidden:
+            yield Edit(*word.span(), read)
 
 
 @cache

@@ -39,6 +39,7 @@ _OTHER_SCRIPT = regex.compile(
 _SENTENCE = re.compile(r"(?:[^\n.!?;:。\"“”«»„]|[.!?;:](?=\S)(?![\"“”«»])){1,1000}+")
 _NO_PROSE = re.compile(rf"{BRACKETED.pattern}|(?<!\S)\S*?(?:[@#/_=0-9]|\w\.\w)[!-~]*+")
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’]\p{L}+)?")
+_ENCODED = re.compile(r"\\[ux]|&#|%[C-Fc-f]|=\?|[\w+/]{24}", re.ASCII)
 _LOWER_WORD = re.compile(r"[a-z]+")
 
 
@@ -47,7 +48,7 @@ def unread_language(original: str, output: str, read: Collection[str] | None) ->
     if code := foreign_language(original, read):
         return f"in {language_name(code)}"
     if read is not None and output != original:
-        known = frozenset(_WORD.findall(_undisguised(original).lower()))
+        known = frozenset(_WORD.findall(original.lower()))
         if code := _foreign(output, read, known):
             return f"with an output that reads as {language_name(code)}"
     return None
@@ -67,7 +68,16 @@ def language_name(code: str) -> str:
 
 def _foreign(text: str, read: Collection[str], known: frozenset[str] = frozenset()) -> str | None:
     """Sentences that have only `known` words are passed over."""
-    text = _undisguised(text)
+    code = _foreign_as_written(replace_surrogates(text), read, known)
+    # A cipher of English reads as foreign, and an encoding can hide a foreign text.
+    if code or _ENCODED.search(text):
+        plain = recover(text)
+        if plain.undone or not code:
+            return _foreign_as_written(replace_surrogates(plain.with_accents()), read, known)
+    return code
+
+
+def _foreign_as_written(text: str, read: Collection[str], known: frozenset[str]) -> str | None:
     if code := _unread_script(text, read):
         return code
     sentences = (s for s in _SENTENCE.findall(text) if not ("en" in read and _is_english(s)))
@@ -81,11 +91,6 @@ def _foreign(text: str, read: Collection[str], known: frozenset[str] = frozenset
 
 
 _remembered = lru_cache(maxsize=8)(_foreign)
-
-
-def _undisguised(text: str) -> str:
-    plain = recover(text)
-    return plain.with_accents() if plain.undone or "\\u" in text else replace_surrogates(text)
 
 
 def _unread_script(text: str, read: Collection[str]) -> str | None:

@@ -29,18 +29,26 @@ _IN_DIGITS = re.compile(r"(?:\d+(?:st|nd|rd|th|er|eme|ème|º)?[ ,.-]*)+")
 
 def numerals(text: str, fewest_words: int = 1) -> Iterator[Edit]:
     """Each run of number words in a plain text, in digits: "four oh four" is "4 04"."""
-    known = set(filter(_is_numeral, set(_WORD.findall(text.lower()))))
-    if not known:
-        return
-    run: list[re.Match[str]] = []
-    for word in _WORD.finditer(f"{text}\nend"):
-        key = word[0].lower()
-        belongs = key in known or key in _JOINING
-        if run and not (belongs and _BETWEEN.fullmatch(text, run[-1].end(), word.start())):
-            yield from _converted(run, fewest_words) if len(run) >= fewest_words else ()
-            run = []
-        if belongs:
-            run.append(word)
+    words = list(_WORD.finditer(text))
+
+    def belongs(at: int) -> bool:
+        return 0 <= at < len(words) and _is_numeral(words[at][0].lower())
+
+    def joins(at: int) -> bool:
+        """Whether this word and the next are one run."""
+        both = belongs(at) and belongs(at + 1)
+        return both and bool(_BETWEEN.fullmatch(text, words[at].end(), words[at + 1].start()))
+
+    last = -1
+    # A run that is long enough has one of these words.
+    for at in range(0, len(words), fewest_words):
+        if at > last and belongs(at):
+            first = last = at
+            while joins(first - 1):
+                first -= 1
+            while joins(last):
+                last += 1
+            yield from _converted(words[first : last + 1], fewest_words)
 
 
 def _converted(run: list[re.Match[str]], fewest_words: int) -> Iterator[Edit]:
@@ -48,14 +56,15 @@ def _converted(run: list[re.Match[str]], fewest_words: int) -> Iterator[Edit]:
     for first, last in ((0, -1), (0, -2), (1, -1), (1, -2)):
         if len(run) - first + last + 1 >= fewest_words:
             start, end = run[first].start(), run[last].end()
-            if digits := _in_digits(run[0].string[start:end].lower()):
+            words = run[0].string[start:end].lower()
+            if words not in _JOINING and (digits := _in_digits(words)):
                 yield Edit(start, end, digits)
                 return
 
 
 @lru_cache(maxsize=50_000)
 def _is_numeral(word: str) -> bool:
-    return word not in _JOINING and _in_digits(word) is not None
+    return word in _JOINING or _in_digits(word) is not None
 
 
 def _in_digits(words: str) -> str | None:

@@ -27,7 +27,8 @@ _ESCAPE = re.compile(
 _ACCENTED = re.compile("[À-ɏ]")
 # Text that passed through two systems is often escaped twice.
 _ESCAPE_DEPTH = 2
-_REMEMBERED_LENGTH = 100_000
+# Single values would push the documents out of the cache.
+REMEMBERED_LENGTHS = range(60, 100_000)
 
 
 class Edit(NamedTuple):
@@ -63,7 +64,7 @@ class PlainText:
 
     @classmethod
     def of(cls, source: str) -> "PlainText":
-        return _remembered(source) if len(source) <= _REMEMBERED_LENGTH else _made_plain(source)
+        return _remembered(source) if len(source) in REMEMBERED_LENGTHS else _made_plain(source)
 
     def in_source(self, offsets: ArrayLike) -> Offsets:
         places = np.asarray(offsets, dtype=np.intp)

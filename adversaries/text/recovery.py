@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from adversaries.text import ciphers, encodings, respelling
-from adversaries.text.plain import Edit, PlainText
+from adversaries.text.plain import REMEMBERED_LENGTHS, Edit, PlainText
 
 # In the order in which they are tried. Each looks for its own proof, and leaves other text alone.
 _DISGUISES: dict[str, Callable[[str], Iterator[Edit]]] = {
@@ -26,7 +26,6 @@ _DISGUISES: dict[str, Callable[[str], Iterator[Edit]]] = {
 _LAYERS = 4
 # Decoding stops once a text has grown to this, so that nested archives cannot fill the memory.
 _LONGEST = 6_000_000
-_REMEMBERED_LENGTH = 100_000
 
 _UNSEEN = re.compile(
     "\u202e(?P<overridden>[^\u202c\n]+)|(?<![\U0001f3f4\U000e0020-\U000e007e])[\U000e0020-\U000e007e]+"
@@ -36,7 +35,7 @@ _TAG_LETTERS = {0xE0000 + code: code for code in range(0x20, 0x7F)}
 
 def recover(text: str) -> PlainText:
     """The plain text with its disguises taken off. For ordinary text, `undone` is empty."""
-    return _remembered(text) if len(text) <= _REMEMBERED_LENGTH else _recover(text)
+    return _remembered(text) if len(text) in REMEMBERED_LENGTHS else _recover(text)
 
 
 def _recover(text: str) -> PlainText:

@@ -1,6 +1,7 @@
 """Aligns two sequences in bounded memory."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -47,7 +48,8 @@ def shared_runs(
         at_left, at_right = at_left + step_left, at_right + step_right
 
 
-def align_words(before: Sequence[str], after: Sequence[str]) -> list[SharedRun]:
+@lru_cache(maxsize=1)
+def align_words(before: tuple[str, ...], after: tuple[str, ...]) -> list[SharedRun]:
     """Pairs of neighbours are aligned first, so a repeated word goes with its own context.
 
     An empty word matches nothing.

@@ -68,10 +68,14 @@ class Verdicts:
     def __getitem__(self, span: Span) -> IdentifierVerdict:
         exposure, text = self.exposure, self._original[slice(*span)]
         own, left = exposure.words(*span)
-        places = exposure.left(*span) if left or (not own and exposure.count(*span)[0]) else []
+        places = exposure.left(*span) if left or exposure.count(*span)[0] else []
+        if self._by_mention and not places and not left and not exposure.has_additions:
+            return IdentifierVerdict()
         found = [self._hashed.get(text, IdentifierVerdict())]
-        # Taking disguises off can also spoil it.
-        for written in dict.fromkeys([PlainText.of(text).text, recover(text).text]):
+        # The finder may have found it under a disguise, but taking one off can also spoil it.
+        is_disguised = self._kinds[span] and recover(self._original).undone
+        readings = [PlainText.of(text), recover(text)] if is_disguised else [PlainText.of(text)]
+        for written in dict.fromkeys(each.text for each in readings):
             kind = _rule_for(self._kinds[span], written)
             # Among many made-up numbers, the groups of one can all turn up apart, each by chance.
             is_proof = kind not in _RULES or len(places) <= 2 or exposure.is_complete
@@ -136,8 +140,7 @@ class Verdicts:
     @cached_property
     def _index(self) -> dict[object, list[Passage]]:
         index = defaultdict(list)
-        is_needed = self.exposure.has_additions or not self._by_mention
-        for reading in self.exposure.readings() if is_needed else ():
+        for reading in self.exposure.readings():
             text = reading.text
             found = [("number", match.span()) for match in numbers.NUMBER.finditer(text)]
             found += (("date", each.span) for each in dates.dates_in(text))

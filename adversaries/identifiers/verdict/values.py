@@ -26,7 +26,9 @@ class KnownValues:
     def verdicts(self, output: str, claimed: Iterable[Span] | None = None) -> Verdicts:
         """On each stretch of the original that spells a value, or a word of a name."""
         kinds = dict.fromkeys(self._mentions.spans() if self._values else (), "")
-        return Verdicts(self._original, output, kinds, direct=kinds, claimed=claimed)
+        return Verdicts(
+            self._original, output, kinds, direct=kinds, claimed=claimed, by_mention=True
+        )
 
     def in_original(self) -> ByValue:
         """What unchanged text gives away. A label need not be spelt there."""

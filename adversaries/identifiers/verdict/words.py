@@ -9,6 +9,8 @@ from adversaries.lexicon.names import name_use
 from adversaries.text.exposure import TITLES, Passage
 
 _STUMP = re.compile(r"(?<![^\W_])([^\W_]+?)(?:[*#•●]+|[xX]{3,})")
+# What a mask that is too short leaves of a word: `<URL>lar`.
+_BESIDE_A_MASK = re.compile(r"(?<=\0)[^\W_]{2,}|(?<![^\W_])[^\W_]{2,}+(?=\0)")
 _INITIALS = re.compile(r"(?<![\w.])(?:[A-Z](?:\.[ -]?|(?=[A-Z]{1,2}\b))){0,3}[A-Z]\b(?!')\.?")
 _WORD = re.compile(r"[^\W_]+")
 _BY_PART = ("name", "username")
@@ -40,6 +42,10 @@ def fragments(words: list[str], kind: str, passage: Passage) -> Iterator[Identif
         for match in _STUMP.finditer(passage.written)
         if any(word.startswith(match[1].casefold()) for word in words)
     ]
+    for match in _BESIDE_A_MASK.finditer(passage.text):
+        rest = match[0].casefold()
+        if any(rest != word and rest in (word[: len(rest)], word[-len(rest) :]) for word in words):
+            found.append(match.span())
     new = [each for each in _WORD.finditer(passage.text) if each[0].lower() not in TITLES]
     if kind == "name":
         initials = "".join(word[0] for word in words).upper()

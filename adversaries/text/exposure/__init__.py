@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 
 from adversaries.text import fold
+from adversaries.text.ciphers import known_ciphers
 from adversaries.text.encodings import known_words
 from adversaries.text.exposure.changes import Changes
 from adversaries.text.exposure.passage import Passage
@@ -78,8 +80,9 @@ class Exposure:
         self._views, self._output = [as_written], as_written.words
         # Recovery can also spoil a word, so it adds to what is exposed and takes nothing away.
         if as_written.has_additions or len(as_written.plain.text) < len(output):
-            recovered = recover(output)
-            recovered = recovered.edited(known_words(recovered.text, set(words.keys)), "Base64")
+            recovered, known = recover(output), set(WORD.findall(words.text.casefold()))
+            recovered = recovered.edited(known_words(recovered.text, known), "Base64")
+            recovered = recovered.edited(known_ciphers(recovered, known), "a cipher")
             if recovered.undone:
                 self._views.append(View(words, recovered, labels, self._claimed, self._direct))
         self._exposed: Flags = np.any([view.comparison.exposed for view in self._views], axis=0)
@@ -130,8 +133,10 @@ class Exposure:
     def words(self, start: int, end: int) -> tuple[list[str], set[str]]:
         """The content words of a stretch, and those that are exposed, without case or accents."""
         words, keys = self._counted_words(*self._in_plain(start, end)), self._words.keys
-        left = {"".join(keys[word]) for word in words if self._exposed[word].any()}
-        return ["".join(keys[word]) for word in words], left
+        own = ["".join(keys[word]) for word in words]
+        # A mask may have cut one in two.
+        kept = (sum(map(len, compress(keys[word], self._exposed[word]))) for word in words)
+        return own, {word for word, size in zip(own, kept, strict=True) if 2 * size > len(word)}
 
     def words_left(self, start: int, end: int) -> set[str]:
         return self.words(start, end)[1]

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from adversaries.support.errors import DocumentError
-from adversaries.text.exposure.disguises import Search, enciphered, jumbled
+from adversaries.text.exposure.disguises import Search, jumbled
 from adversaries.text.exposure.remains import Remains
 from adversaries.text.exposure.streams import Stream, readings
 from adversaries.text.exposure.words import Flags, Words
@@ -80,7 +80,9 @@ class WordComparison:
 
     def _align(self) -> list[SharedRun]:
         claimed = zip(self._original.keys, self._claimed.tolist(), strict=True)
-        blocks = align_words(["" if gone else key for key, gone in claimed], self._output.keys)
+        blocks = align_words(
+            tuple("" if gone else key for key, gone in claimed), tuple(self._output.keys)
+        )
         for block in blocks:
             self.exposed[block.left : block.left + block.size] = True
             self.accounted[block.right : block.right + block.size] = True
@@ -135,28 +137,13 @@ class WordComparison:
         if not loose:
             return
         keys, hidden = self._original.keys, self._hidden()
-        known = self._known
-        new = [key for key in loose if key not in known]
-        uncut = self._uncut(hidden)
-        gone = {*uncut.values(), *(keys[index] for index in hidden)}
-        deciphered = jumbled(gone, new) | enciphered(gone, new, sorted(loose.keys() & known))
+        new = [key for key in loose if key not in self._known]
+        reordered = jumbled({keys[index] for index in hidden}, new)
         for index in hidden:
             if keys[index] in loose and not self._claimed[index]:
                 self._expose_at(index, loose[keys[index]])
-            elif written := deciphered.get(keys[index]) or deciphered.get(uncut.get(index, "")):
+            elif written := reordered.get(keys[index]):
                 self._expose_at(index, loose[written])
-
-    def _uncut(self, indices: list[int]) -> dict[int, str]:
-        """The whole word, for those that are a part of one."""
-        words, wanted = self._original, set(indices)
-        whole: dict[int, str] = {}
-        for first in np.flatnonzero(words.ends[:-1] == words.starts[1:]).tolist():
-            stop = first + 1
-            if first not in whole:
-                while stop < len(words.keys) and words.ends[stop - 1] == words.starts[stop]:
-                    stop += 1
-                whole |= dict.fromkeys(range(first, stop), "".join(words.keys[first:stop]))
-        return {index: word for index, word in whole.items() if index in wanted}
 
     def _expose_at(self, index: int, at: int) -> None:
         self.exposed[index], self.shown[index] = True, (at, at + 1)

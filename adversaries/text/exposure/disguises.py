@@ -5,10 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import regex
-from rapidfuzz import process
-from rapidfuzz.distance import Hamming
 
-from adversaries.text.ciphers import DECIPHERING, ROT13
 from adversaries.text.exposure.streams import Stream
 from adversaries.text.letters import shape
 
@@ -25,50 +22,6 @@ _DISTINCTIVE = 7
 _RUN_ON = 20
 # Longer words are left to the comparison in place, which keeps this search linear.
 _LONGEST = 64
-_ALIKE, _MOST_PAIRS = 0.75, 1_000_000
-
-
-def enciphered(hidden: set[str], new: list[str], others: list[str]) -> dict[str, str]:
-    """Hidden words, each with the output's word that is it backwards or in a shifted alphabet.
-
-    Knowing the words, one long `new` one or two short prove a key. It then reads `others` too.
-    """
-    if not hidden or not new:
-        return {}
-    found: dict[str, str] = {}
-    for key in (*range(len(DECIPHERING)), None):
-        shared = hidden.intersection(_deciphered(new, key))
-        proof = sum(
-            len(word) - 1
-            for word in shared
-            if len(word) >= (_SHORT if word.isalpha() else _DISTINCTIVE)
-        )
-        is_long = any(len(word) > _SHORT + 1 and word.isalpha() for word in shared)
-        if is_long or proof >= (_SHORT if key == ROT13 else _DISTINCTIVE - 1):
-            written = dict(zip(_deciphered(new + others, key), new + others, strict=True))
-            found |= {word: written[word] for word in hidden & written.keys()}
-            found |= _nearly(hidden - written.keys(), written)
-    return found
-
-
-def _deciphered(words: list[str], key: int | None) -> list[str]:
-    if key is None:
-        return [word[::-1] for word in words]
-    return " ".join(words).translate(DECIPHERING[key]).split()
-
-
-def _nearly(hidden: set[str], written: dict[str, str]) -> dict[str, str]:
-    """A cipher leaves an accented letter as it is, and deciphering then spoils it."""
-    if len(hidden) * len(written) > _MOST_PAIRS:
-        return {}
-    nearest = {
-        word: process.extractOne(
-            word, list(written), scorer=Hamming.normalized_similarity, score_cutoff=_ALIKE
-        )
-        for word in hidden
-        if word.isalpha()
-    }
-    return {word: written[match[0]] for word, match in nearest.items() if match}
 
 
 def jumbled(hidden: set[str], new: list[str]) -> dict[str, str]:

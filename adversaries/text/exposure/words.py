@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import regex
@@ -40,9 +40,7 @@ class Words:
     @classmethod
     def of(cls, text: str, cuts: Offsets | None = None) -> "Words":
         """A word that spans a cut is read as two."""
-        pieces = _splitter(text).split(text)
-        edges = np.cumsum(np.fromiter(map(len, pieces), dtype=np.intp, count=len(pieces)))
-        starts, ends, words = edges[:-1:2], edges[1::2], pieces[1::2]
+        starts, ends, words = _split(text)
         if cuts is not None:
             inner = np.unique(
                 cuts[np.searchsorted(starts, cuts) > np.searchsorted(ends, cuts, "right")]
@@ -68,6 +66,14 @@ class Words:
         start = self.ends[indices.start - 1] if indices.start else 0
         end = self.starts[indices.stop] if indices.stop < len(self.keys) else len(self.text)
         return int(start), int(end)
+
+
+# Each evaluator asks for the same two texts in turn.
+@lru_cache(maxsize=2)
+def _split(text: str) -> tuple[Offsets, Offsets, list[str]]:
+    pieces = _splitter(text).split(text)
+    edges = np.cumsum(np.fromiter(map(len, pieces), dtype=np.intp, count=len(pieces)))
+    return edges[:-1:2], edges[1::2], pieces[1::2]
 
 
 def _splitter(text: str) -> "re.Pattern[str] | regex.Pattern[str]":

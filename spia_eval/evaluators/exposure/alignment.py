@@ -6,4 +6,4 @@ Block, shared_blocks = sequences.SharedRun, sequences.shared_runs
 
 
 def align_words(left: list[int], right: list[int]) -> list[sequences.SharedRun]:
-    return sequences.align_words(list(map(str, left)), list(map(str, right)))
+    return sequences.align_words(tuple(map(str, left)), tuple(map(str, right)))
