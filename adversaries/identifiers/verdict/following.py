@@ -53,7 +53,7 @@ def follow_identifiers(
     left += [(each.key, _whole(each)) for each in found if each.key in keys]
     taken = merged(place for _, verdict in left for place in verdict.places)
     unknown = [each for each in found if not _overlaps(each.span, taken)]
-    bare = list(_laid_bare(unknown, original, originals))
+    bare = list(_laid_bare([e for e in found if e.key not in keys], original, originals))
     left += [(each.key, _whole(each)) for each in bare]
     # Other words that only now look like an identifier are no surrogates.
     new = [e for e in unknown if e not in bare and output[e.start : e.end] not in original]

@@ -138,9 +138,6 @@ class Exposure:
         kept = (sum(map(len, compress(keys[word], self._exposed[word]))) for word in words)
         return own, {word for word, size in zip(own, kept, strict=True) if 2 * size > len(word)}
 
-    def words_left(self, start: int, end: int) -> set[str]:
-        return self.words(start, end)[1]
-
     def is_whole(self, start: int, end: int) -> bool:
         """Whether each content word of a stretch is left with all of its characters."""
         words = self._counted_words(*self._in_plain(start, end))

@@ -142,6 +142,7 @@ class LinkageEvaluator(Evaluator):
             {"outputs": 1},
             carried,
             unchecked=inferred.unchecked,
+            reusable=inferred.reusable,
             checked_counts=("linkable", "linked"),
         )
 
