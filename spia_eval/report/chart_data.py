@@ -27,6 +27,8 @@ _FILTERS = {
     "kind": "identifier",
     "entity_type": "identifier",
 }
+# What a row's size is counted in, so that it is not taken for a number of leaks.
+_UNITS = {"tokens": "words", "labels": "facts"}
 _MOST_ROWS = 24
 _LONGEST_NAME = 36
 
@@ -244,7 +246,8 @@ class Charts:
                 if (position := _position(slices.get(name)))
             ]
             series.append(self._series(result, points))
-        names = [f"{_short(slice_name(name))} (of {sizes[name]:,.0f})" for name in rows]
+        unit = _UNITS.get(METRICS[metric].over, "found")
+        names = [f"{_short(slice_name(name))} ({sizes[name]:,.0f} {unit})" for name in rows]
         part = f" (the {len(rows)} commonest)" if len(rows) < len(sizes) else ""
         dataset, by = group.results[0].dataset, self._linked and _FILTERS.get(dimension)
         values = map(identifier_name, rows) if by == "identifier" else rows
@@ -267,11 +270,11 @@ _ILLUSTRATIONS: dict[str, tuple[Callable[[Charts, ResultGroup], Chart | None], s
     "Protection by attribute": (
         lambda charts, group: charts.by_filter(group, "attribute"),
         "Left means more exposed. What an adversary cannot read even in the original lies on the "
-        "right too. In brackets: how many facts the originals hold.",
+        "right too. In brackets: what the originals hold.",
     ),
     "Masking by kind of identifier": (
         lambda charts, group: charts.by_filter(group, "identifier"),
-        "Left means that more of that kind is readable. In brackets: how many the originals hold.",
+        "Left means that more of that kind is readable. In brackets: what the originals hold.",
     ),
     "The main person against the others": (
         lambda charts, group: charts.slices(group, "cpr", "role"),

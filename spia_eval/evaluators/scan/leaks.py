@@ -27,6 +27,7 @@ CHANGED = LeakKind(
     '"90 or older" for an age over 89.',
     "kept an identifier in a changed form",
 )
+_STANDS = "stands"
 
 
 def _read(findings: Findings, output: str) -> Iterable[Leak]:
@@ -38,9 +39,12 @@ def _leak(found: Findings) -> Leak:
     # Initials or the last digits of a number narrow people down, and no more.
     kind = QUASI if found["kind"] in INDIRECT or found.get("fragment") else SCANNED
     kind = CHANGED if found.get("changed") else kind
+    state = "" if kind is CHANGED else _STANDS
     stretches = [tuple(found["source"])] if "source" in found else []
     places, remark = [(found["start"], found["end"])], "a fragment" * found.get("fragment", False)
-    return Leak(kind, found["kind"], found["text"], "", stretches, places, remark=remark)
+    return Leak(
+        kind, found["kind"], found["text"], "", stretches, places, state=state, remark=remark
+    )
 
 
 def _asides(findings: Findings) -> Iterator[Aside]:
@@ -53,5 +57,6 @@ LEAKS = LeakSource(
     (SCANNED, QUASI, CHANGED),
     _read,
     _asides,
-    warnings={"identifiers_survive": "identifier", "identifiers_changed": CHANGED.name},
+    states={_STANDS: "Identifier that stands, whole or in part"},
+    warnings={"identifiers_survive": _STANDS, "identifiers_changed": CHANGED.name},
 )

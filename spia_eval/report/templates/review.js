@@ -164,6 +164,12 @@ document.addEventListener("DOMContentLoaded", () => {
     return true;
   }
 
+  function save() {
+    const lines = [...rows().values()].map((row) => `${JSON.stringify(row)}\n`);
+    const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
+    make("a", { href, download: "review.jsonl" }).click();
+  }
+
   function close() {
     current?.focus();
     [current, bar.hidden] = [null, true];
@@ -184,6 +190,7 @@ document.addEventListener("DOMContentLoaded", () => {
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-press]");
     if (button) press(button.dataset.press, button);
+    if (target.matches(".save")) save();
   });
   document.addEventListener("selectionchange", () => {
     const selection = getSelection();
@@ -195,11 +202,6 @@ document.addEventListener("DOMContentLoaded", () => {
   byId("reason").addEventListener("input", ({ target }) => {
     const row = rowsFor(rows())(current);
     record(row.key, { ...row, reason: target.value || undefined });
-  });
-  byId("save").addEventListener("click", () => {
-    const lines = [...rows().values()].map((row) => `${JSON.stringify(row)}\n`);
-    const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
-    make("a", { href, download: "review.jsonl" }).click();
   });
   byId("close").addEventListener("click", close);
   document.addEventListener("listed", paint);
