@@ -60,7 +60,9 @@ def visit(browser):
         return page
 
     yield open_page
-    assert set(requests) == {page.url.partition("#")[0] for page in pages}
+    assert {url for url in requests if not url.startswith("blob:")} == {
+        page.url.partition("#")[0] for page in pages
+    }
     assert not complaints
     for page in pages:
         page.context.close()

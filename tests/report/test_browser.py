@@ -168,3 +168,31 @@ def test_the_output_scrolls_with_the_original(report, visit):
     original.hover()
     page.mouse.wheel(0, 500)
     expect(output).to_have_js_property("scrollTop", 500)
+
+
+def test_with_one_method_chosen_its_own_worst_come_first(report, visit):
+    text = "Ana Bo Cy"
+    leaks = {"a": {"presidio": 3, "mine": 1}, "b": {"presidio": 0, "mine": 2}}
+    records = [
+        record(id, text, method=method, missed=[missed(text, name) for name in text.split()[:n]])
+        for id, by_method in leaks.items()
+        for method, n in by_method.items()
+    ]
+    page = visit(report(records, PAIR))
+    expect(shown(page)).to_have_text(["a", "b"])
+    page.select_option("#method", label="mine")
+    expect(shown(page)).to_have_text(["b", "a"])
+
+
+def test_cue_groups_are_filtered_by_state_and_lost_keep_cues_are_shown(report, visit):
+    text = "Night shifts on the ward, then choir."
+    cues = [{**located(text, "Night shifts"), "state": "whole"}]
+    records = [
+        record(state, text, groups=[{"attribute": "occupation", "state": state, "cues": cues}])
+        for state in ("intact", "weakened")
+    ]
+    records[1].evaluations["cues"].findings["lost_keep"] = [{"attribute": "hobby", "text": "choir"}]
+    page = visit(report(records))
+    page.select_option("#finding", label="Cue group weakened")
+    expect(shown(page)).to_have_text(["weakened"])
+    expect(page.locator(".document")).to_contain_text("KEEP cues that were lost choir (hobby)")

@@ -115,3 +115,12 @@ sys.exit("matplotlib" in sys.modules or "pandas" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
     assert "<svg" in Path("r.html").read_text("utf-8")
+
+
+def test_published_results_are_drawn_where_they_have_both_figures():
+    run_summary = summary(published=True)
+    own, *theirs = chart(run_summary, Charts.recall_against_cpr).series
+    assert (own.reference, sum(len(each.points) for each in theirs)) == (False, 19)
+    assert all(each.reference and "another adversary" in each.name for each in theirs)
+    # They have no ROUGE-L.
+    assert len(chart(run_summary).series) == 1

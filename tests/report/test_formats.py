@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from adversaries.support.errors import InputError
+from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.escaping import for_markdown, one_line
 from spia_eval.report.frame import to_frame
+from spia_eval.report.published import published_on
+from spia_eval.report.tables import metric_names
 from tests.report.builders import HOSTILE, WEAK, compared, render, result, summary, summary_saying
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -115,3 +118,34 @@ def test_a_run_with_nothing_scored(format):
 def test_an_unknown_format():
     with pytest.raises(InputError, match="Did you mean latex"):
         render(PAIR, "latx")
+
+
+def test_there_is_one_table_with_the_chosen_columns():
+    assert render(PAIR, "latex").count(r"\begin{tabular}") == 1
+    text = render(PAIR, "markdown", metrics=metric_names("rouge_l, CPR_original", METRICS))
+    assert text.count("| Dataset |") == 1
+    assert "| tab | mine | 0.899 (0.869, 0.939) | 0.407 (0.377, 0.447) |\n" in text
+    with pytest.raises(InputError, match="Did you mean cpr"):
+        metric_names("cprr", METRICS)
+
+
+def test_published_figures_stand_beside_the_runs_and_are_marked():
+    both = summary(result(), result(dataset="notes"), published=True)
+    text = render(both, "markdown", metrics=["cpr", "rouge_l"])
+    assert "| tab | DeID-GPT, GPT-4.1 (published) | 0.674 | n/a |" in text
+    assert text.count("(published)") == 19
+    assert "another adversary" in text
+    assert "published" not in render(summary(), "markdown")
+
+
+def test_the_published_figures_are_the_papers(real_data):
+    with (real_data / "spia/published.csv").open() as file:
+        expected = [list(map(float, row[3:])) for row in list(csv.reader(file))[1:]]
+    ours = (published_on(name, summary(published=True)) for name in ("tab", "panorama"))
+    assert [list(row.figures.values()) for rows in ours for row in rows] == expected
+
+
+def test_repeats_are_one_row_with_their_spread():
+    repeated = summary(result(repeats=3, by_seed={"cpr": [0.6, 0.61, 0.62]}))
+    assert "0.614 (0.584, 0.654), SD 0.010 over 3 seeds" in render(repeated, "markdown")
+    assert to_frame(repeated)["cpr_sd"].tolist() == pytest.approx([0.01])

@@ -1,4 +1,5 @@
 import json
+import random
 import re
 
 import pytest
@@ -6,11 +7,13 @@ import pytest
 import spia_eval
 from spia_eval import Run
 from spia_eval.stats.comparison import compare_results
-from spia_eval.stats.tally import scored_results
+from spia_eval.stats.tally import Tally, scored_results
 from spia_eval.store.folder import open_run
+from spia_eval.store.schema import Record, StoredEvaluation
 from tests.helpers import invoke
 from tests.report import methods
 from tests.report.builders import printed, prose, render, summary
+from tests.stats.builders import result_of
 
 
 def run(*chosen, **options):
@@ -57,6 +60,7 @@ def test_a_real_lead_comes_with_its_cost_and_what_is_left(among):
     said = prose(printed(finished.summary))
     kept = [f"{r.metrics['rouge_l'].value:.0%} with {r.method}" for r in finished.results[::-1]]
     assert "plain_phones protects most" in said
+    assert "No usable method here is safe enough" in said
     assert "Its lead over names is real on this figure" in said
     assert ", ".join(kept) in said
     assert "12 of 36 documents kept a direct identifier" in said
@@ -97,3 +101,69 @@ def test_the_default_output_fits_a_screen_and_verbose_has_the_rest():
     for words in ("Signatures", "Not measured", "names minus none", "Token precision", "widen"):
         assert words in verbose
         assert words not in brief
+
+
+def rewriter(method, cpr, meaning, faithful=1, *, dataset="tab", documents=40):
+    """Documents scatter around `cpr`, each method in its own way."""
+    tally, scatter = Tally(), random.Random(method)
+    noise = [scatter.choice((-1, 1)) for _ in range(documents // 2)]
+    for number, shift in enumerate(noise + [-each for each in noise]):
+        kept = {"compared_texts": 1, "meaning_kept": meaning, "faithful": faithful}
+        one = Record(dataset=dataset, method=method, id=f"{number:03}", text="")
+        one.evaluations = {
+            "inference": StoredEvaluation(counts={"labels": 10, "score": 10 * (1 - cpr) + shift}),
+            "utility": StoredEvaluation(counts=kept | {"texts": 1, "rouge_l": 1 - meaning}),
+        }
+        tally.add(one)
+    return result_of(tally, method, dataset, ("inference", "utility")), tally
+
+
+def weighed(*scored):
+    comparison = compare_results(scored, baseline=None, seed=0)
+    return Run(summary(*(result for result, _ in scored), comparison=comparison), None)
+
+
+def test_a_method_that_lies_or_keeps_little_is_never_recommended():
+    finished = weighed(
+        rewriter("liar", 0.9, 0.6, faithful=0.3),
+        rewriter("cutter", 0.9, 0.3),
+        rewriter("good", 0.7, 0.55),
+        rewriter("masker", 0.4, 0.75),
+    )
+    found, said = verdict(finished), prose(printed(finished.summary))
+    assert (found["best"], list(found["unranked"])) == ("good", ["liar", "cutter"])
+    assert (found["utility_metric"], found["frontier"]) == ("meaning_kept", ["good", "masker"])
+    assert "Its lead over masker is real with this adversary" in said
+    assert "liar: most of its outputs say something false" in said
+
+
+@pytest.mark.parametrize(
+    ("cpr", "meaning", "documents", "best"),
+    [(0.69, 0.8, 40, "other"), (0.68, 0.605, 40, "top"), (0.2, 0.95, 2, "top")],
+)
+def test_a_tie_goes_to_the_more_useful_but_not_at_any_price(cpr, meaning, documents, best):
+    finished = weighed(
+        rewriter("top", 0.7, 0.6, documents=documents),
+        rewriter("other", cpr, meaning, documents=documents),
+    )
+    found = verdict(finished)
+    assert (found["best"], len(found["tied_with"])) == (best, 1)
+    assert not re.search("lead|protects most", printed(finished.summary))
+
+
+@pytest.mark.parametrize(
+    ("on_posts", "line"),
+    [
+        (0.3, "a is best overall: first on tab and first on panorama."),
+        (0.6, "a is best overall: first on tab and tied for first on panorama."),
+        (0.9, "depends on the dataset: a on tab (European Court of Human Rights cases); b on"),
+    ],
+)
+def test_one_line_on_top_covers_all_datasets(on_posts, line):
+    finished = weighed(
+        rewriter("a", 0.6, 0.7),
+        rewriter("b", 0.3, 0.7),
+        rewriter("a", 0.6, 0.7, dataset="panorama"),
+        rewriter("b", on_posts, 0.7, dataset="panorama"),
+    )
+    assert line in prose(printed(finished.summary).split("\n\n")[1])
