@@ -9,7 +9,7 @@ from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.survey import Survey
 from spia_eval.runs.masking_trials import Attempt, try_masking, worth_trying
 from spia_eval.runs.plan import Plan
-from spia_eval.stats.verdicts import REFERENCES
+from spia_eval.stats.comparability import REFERENCES
 from spia_eval.store.folder import ReadRecords
 from spia_eval.store.schema import RunSummary
 
@@ -19,7 +19,7 @@ def survey_for(plan: Plan) -> Survey:
         method.label: method.anonymizer.traits.signature.get("method") in REFERENCES
         for method in plan.methods
     }
-    return Survey(references, plan.settings.seed)
+    return Survey(references)
 
 
 def explain(

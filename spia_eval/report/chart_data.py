@@ -11,8 +11,8 @@ from spia_eval.report.links import documents_link
 from spia_eval.report.published import CAUTION, published_on
 from spia_eval.report.tables import method_name
 from spia_eval.report.topics import is_voided, slice_name, value_of
+from spia_eval.stats.comparability import is_reference
 from spia_eval.stats.frontier import PRIVACY_AXES, UTILITY_AXES
-from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.schema import Estimate, Result, RunSummary
 
 # Value, low, high.

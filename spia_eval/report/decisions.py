@@ -11,7 +11,8 @@ from spia_eval.report.groups import ResultGroup, groups_of, is_audit
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted, p_value, percent
 from spia_eval.report.topics import Part, is_voided, measured, parts_of, plain_title, value_of
-from spia_eval.stats.verdicts import LEAST, is_reference
+from spia_eval.stats.comparability import is_reference
+from spia_eval.stats.verdicts import LEAST
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Difference, Result, RunSummary, Verdict
 

@@ -8,7 +8,7 @@ from spia_eval.report.groups import groups_of
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted, percent
 from spia_eval.report.topics import plain_title
-from spia_eval.stats.verdicts import is_reference
+from spia_eval.stats.comparability import is_reference
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Cause, Result, RunSummary
 

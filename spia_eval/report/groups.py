@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from spia_eval.report.numbers import counted
-from spia_eval.stats.comparability import CONDITIONS, comparable_groups
-from spia_eval.stats.verdicts import is_reference
+from spia_eval.stats.comparability import CONDITIONS, comparable_groups, is_reference
 from spia_eval.store.schema import Result, RunSummary, Verdict
 
 

@@ -4,7 +4,7 @@ from spia_eval.causes.names import listed
 from spia_eval.report.groups import is_audit
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured
-from spia_eval.stats.verdicts import REFERENCES
+from spia_eval.stats.comparability import REFERENCES
 from spia_eval.store.schema import RunSummary
 
 

@@ -12,7 +12,7 @@ from spia_eval.report.blocks import Remarks
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
-from spia_eval.stats.verdicts import is_reference
+from spia_eval.stats.comparability import is_reference
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import GateOutcome, Record, Result, RoleUsage, RunSummary
 

@@ -97,7 +97,7 @@ def _strip(result: Result) -> None:
             )
     for name in result.plugin_metrics.keys() & result.coverage.keys():
         coverage = result.coverage[name]
-        coverage.not_judged = {"not judged": sum(coverage.not_judged.values())}
+        coverage.not_judged = {"left unchecked": sum(coverage.not_judged.values())}
     for cause in result.causes:
         for example in cause.examples:
             example.id = example.pseudonym

@@ -17,8 +17,7 @@ from spia_eval.report.groups import groups_of, is_audit
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted, percent
 from spia_eval.report.topics import value_of
-from spia_eval.stats.comparability import voided
-from spia_eval.stats.verdicts import is_reference
+from spia_eval.stats.comparability import is_reference, voided
 from spia_eval.store.schema import GateOutcome, Result, RunSummary
 
 Status = Literal["left", "none left", "none found", "partly checked", "not checked"]
@@ -165,7 +164,7 @@ def _sensitive(result: Result) -> Iterator[Check]:
 def _not_examined(result: Result) -> Iterator[str]:
     for what, metric in (("Identifiers", _IDENTIFIERS), ("What can be inferred", "cpr")):
         for reason, number in _not_judged(result, metric).items():
-            yield f"{what}, in {counted(number, 'document')} ({reason})."
+            yield f"{what}, in {counted(number, 'document')} {reason}."
     if new := result.counts.get("scan", {}).get("new_identifiers"):
         yield f"Whether the numbers and addresses that only the outputs have ({new:,.0f}) are fake."
     if ignored := result.settings.get("scan_ignored"):
@@ -183,7 +182,7 @@ def _not_judged(result: Result, metric: str) -> Mapping[str, int]:
     if metric in result.coverage:
         return result.coverage[metric].not_judged
     # An earlier release did not store which evaluator could not read a document.
-    gaps = {"failed": result.failed, "unchecked": result.documents_with.get("unchecked", 0)}
+    gaps = {"that failed": result.failed, "left unchecked": result.documents_with.get("unchecked")}
     ran = METRICS[metric].evaluator in result.evaluators
     return {reason: number for reason, number in gaps.items() if number and ran}
 

@@ -7,7 +7,7 @@ from spia_eval.causes.collector import EXAMPLES, Collector
 from spia_eval.causes.outline import Outline, outline_of
 from spia_eval.causes.samples import Drawn, read_samples
 from spia_eval.report.selection import Candidate, KeptDocuments, Selector
-from spia_eval.stats.verdicts import is_reference
+from spia_eval.stats.comparability import is_reference
 from spia_eval.store.folder import ReadRecords
 from spia_eval.store.schema import Cause, Record, Result, RunSummary
 
@@ -18,8 +18,8 @@ _MOST_WAITING = 5_000
 class Survey:
     """It keeps only the positions of records. Those that are shown are read again."""
 
-    def __init__(self, is_reference_line: Mapping[str, bool], seed: int) -> None:
-        self._methods, self._seed = len(is_reference_line), seed
+    def __init__(self, is_reference_line: Mapping[str, bool]) -> None:
+        self._methods = len(is_reference_line)
         # What `none` leaves must not decide the order, unless nothing else was run.
         self.references = {method for method, is_one in is_reference_line.items() if is_one}
         if len(self.references) == self._methods:
@@ -30,14 +30,13 @@ class Survey:
 
     @classmethod
     def of(cls, summary: RunSummary, records: Iterable[Record]) -> "Survey":
-        survey = cls({each.method: is_reference(each) for each in summary.results}, summary.seed)
+        survey = cls({each.method: is_reference(each) for each in summary.results})
         for record in records:
-            survey.add(record)
+            survey.add(outline_of(record, summary.seed))
         return survey
 
-    def add(self, record: Record | Outline) -> None:
+    def add(self, outline: Outline) -> None:
         """Takes every record of the run, in the order of its file."""
-        outline = outline_of(record, self._seed) if isinstance(record, Record) else record
         if not outline.repeat:
             key = outline.dataset, outline.id
             self._waiting.setdefault(key, {})[self._position] = outline

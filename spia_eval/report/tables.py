@@ -11,8 +11,8 @@ from spia_eval.report.blocks import Figure, FigureRow, FigureTable, Remarks
 from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.published import published_notes, published_on
 from spia_eval.report.topics import how_to_read, in_reading_order, is_voided, measured, parts_of
+from spia_eval.stats.comparability import is_reference
 from spia_eval.stats.intervals import ALPHA
-from spia_eval.stats.verdicts import is_reference
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Difference, Estimate, Result, RunSummary
 

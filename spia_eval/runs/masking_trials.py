@@ -16,8 +16,7 @@ from spia_eval.evaluators.base import Evaluator, Metric
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
-from spia_eval.stats.comparability import voided
-from spia_eval.stats.verdicts import is_reference
+from spia_eval.stats.comparability import is_reference, voided
 from spia_eval.store.schema import Cause, MaskingTrial, Record, Result
 
 _MASK = "<REDACTED>"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from spia_eval.evaluators.base import Metric
-from spia_eval.stats.comparability import differing_settings, measured, voided
+from spia_eval.stats.comparability import differing_settings, is_reference, measured, voided
 from spia_eval.stats.frontier import find_frontier
 from spia_eval.stats.gates import tested_estimate
 from spia_eval.stats.intervals import ALPHA, TOLERANCE
@@ -13,11 +13,6 @@ from spia_eval.stats.tally import TalliedResult
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Difference, Result, Verdict
 
-# Methods that are there to be measured against. Nobody can ship them.
-REFERENCES = {
-    "none": "leaves the text as it is",
-    "oracle": "is told the marked spans, and masks exactly those",
-}
 # Deleting a text protects it perfectly, and so does lying about it. For each metric: the least
 # that a usable method has, and what is wrong with one that has less.
 LEAST = {
@@ -28,10 +23,6 @@ _LEAST_UTILITY = 0.1
 # On a few documents no gap in protection is significant. A wide one is still not traded for
 # utility, and none is traded for a trifle.
 _WIDEST_TRADE, _LEAST_GAIN = 0.1, 0.02
-
-
-def is_reference(result: Result) -> bool:
-    return result.settings.get("method") in REFERENCES
 
 
 def find_verdict(group: Sequence[TalliedResult], seed: int) -> Verdict:
