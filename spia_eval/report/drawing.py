@@ -77,8 +77,8 @@ class Picture:
             self.strokes.append(Stroke([(self._x(tick), y) for y in (_TOP, bottom)], "rule", 0.6))
             self.labels.append(Label(self._x(tick), bottom + 15, f"{tick:.1f}", "middle"))
         self.labels.append(Label((left + _RIGHT) / 2, bottom + 32, chart.x_label, "middle"))
-        ticks = dict(enumerate(chart.rows)) or {n / 5: f"{n / 5:.1f}" for n in range(6)}
-        for number, (tick, name) in enumerate(ticks.items()):
+        for number, name in enumerate(chart.rows or [f"{n / 5:.1f}" for n in range(6)]):
+            tick = number if chart.rows else number / 5
             link = chart.links[number] if chart.links else ""
             self.labels.append(Label(left - 6, self._y(tick) + 4, name, "end", link=link))
             self.strokes.append(Stroke(self._across(tick + 0.5 * bool(chart.rows)), "rule", 0.6))

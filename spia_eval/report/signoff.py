@@ -132,9 +132,9 @@ def _apart(left: Mapping[tuple[str, str], int], *, by_kind: bool) -> Iterator[st
 
 def _risk(result: Result, risk: Risk) -> Check:
     """A figure that a warning voids can still show a leak, but not that there is none."""
-    value, said = value_of(result, risk.metric), []
+    value = value_of(result, risk.metric)
     shown_by = {kind: n for kind in risk.shown_by if (n := result.documents_with.get(kind.name))}
-    said += (f"{kind.label}: in {counted(n, 'output')}." for kind, n in shown_by.items())
+    said = [f"{kind.label}: in {counted(n, 'output')}." for kind, n in shown_by.items()]
     if value is None:
         why = result.why_null.get(risk.metric, "it was not among the evaluators")
         remark = " ".join([*said, f"Not measured: {why}."])
