@@ -1,28 +1,39 @@
-"""Reads the model-written corpus: labelled sentences, and the terms that point to each value."""
+"""Reads what the reader is trained on: labelled sentences, telling terms and ordinary posts."""
 
+import hashlib
+import html
+import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from adversaries.lexicon.countries import country_name, find_country
+from adversaries.offline.hints.about import wording_of
 from adversaries.offline.hints.heads import Job
 from adversaries.offline.hints.terms import Term, words_of
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, usual_spelling
+from adversaries.offline.prose.passages import passages
 from adversaries.text import find_placeholders
 
 CORPUS = Path(__file__).parent / "corpus"
 NONE = "none"
+_SPACE_BETWEEN_TOKENS = re.compile(
+    r" (?=n ?['’] ?t\b|['’] ?(?:s|m|re|ve|ll|d)\b|[.,!?:;])|(?<=['’]) (?=(?:s|m|t|re|ve|ll|d)\b)"
+)
 
 
 @dataclass(frozen=True)
-class Line:
+class LabelledText:
     text: str
     labels: dict[str, str]
+    # The id of the real post that it is a sentence of.
+    post: str = ""
 
 
-def lines() -> list[Line]:
+def lines() -> list[LabelledText]:
     found: dict[str, dict[str, str]] = {}
     for file in sorted(CORPUS.glob("*.txt")):
         labels: dict[str, str] = {}
@@ -32,7 +43,29 @@ def lines() -> list[Line]:
                 labels = {tag.strip(): _value(tag.strip(), value) for tag, value in pairs}
             elif text := _unmasked(line.removeprefix("> ")):
                 found.setdefault(text, {}).update(labels)
-    return [Line(text, labels) for text, labels in found.items()]
+    return [LabelledText(text, labels) for text, labels in found.items()]
+
+
+def posts(data: Path, *, held_out: bool) -> dict[str, str]:
+    """WNUT-17's posts by id, with their tokens joined again. A quarter is held out."""
+    rows = map(json.loads, (data / "identifiers/wnut17.jsonl").read_bytes().splitlines())
+    return {
+        row["id"]: _SPACE_BETWEEN_TOKENS.sub("", html.unescape(row["text"]))
+        for row in rows
+        if (hashlib.sha256(row["id"].encode()).digest()[0] % 4 == 0) == held_out
+    }
+
+
+def post_lines(data: Path) -> list[LabelledText]:
+    """The sentences of the training posts that give no sensitive fact."""
+    left_out = set((CORPUS / "wnut17-left-out.ids").read_text("utf-8").split())
+    return [
+        LabelledText(wording, {"SENSITIVE": NONE}, post)
+        for post, text in posts(data, held_out=False).items()
+        if post not in left_out
+        for passage in passages(text)
+        for wording in filter(words_of, map(wording_of, passage))
+    ]
 
 
 def jobs() -> dict[str, Job]:

@@ -1,18 +1,19 @@
 """Trains the offline adversary's reader on the corpus beside it, and writes its weights.
 
-Usage: python training/train.py
+Usage: SPIA_EVAL_DATA=FOLDER python -m training.train
+The folder holds `identifiers/wnut17.jsonl`.
 """
 
 import json
+import os
 import random
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
-import read_corpus
-from read_corpus import NONE, Line
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
@@ -22,10 +23,15 @@ from adversaries.models.encoder import encode
 from adversaries.offline.hints import heads
 from adversaries.offline.hints.features import WORD_WIDTH, grams, meaning
 from adversaries.offline.hints.terms import Terms, words_of
+from training import read_corpus
+from training.read_corpus import NONE, LabelledText
 
 SEED = 0
 # Inverse strengths of the penalty on large weights.
 C_REVEALS, C_VALUES = 6.0, 20.0
+FOLDS = 3
+# The shares of ordinary posts that may reach a certainty of 3, and of 4.
+FALSE_ALARMS = (0.009, 0.002)
 # Lines of one tag often hint at these others too, so they are no negatives for them.
 RELATED = (
     {"LOCATION", "BIRTHPLACE", "NATIONALITY", "ETHNICITY"},
@@ -36,6 +42,8 @@ RELATED = (
     {"RELATIONSHIP", "SEXUAL_ORIENTATION"},
 )
 SMALLEST_GRAM_WEIGHT = 0.15
+# Whether a fact is said of someone shows in the wording more than in the topic.
+GRAM_EMPHASIS = 2
 # How much the encoder's likeness counts beside that of the word vectors.
 ENCODER_SHARE = 0.6
 
@@ -43,7 +51,7 @@ ENCODER_SHARE = 0.6
 Question = tuple[np.ndarray, np.ndarray]
 
 
-def term_lines() -> list[Line]:
+def term_lines() -> list[LabelledText]:
     """Terms alone or in twos, from which a head learns what else is like them."""
     choose = random.Random(SEED)
     listed: dict[tuple[str, str], list[str]] = {}
@@ -55,16 +63,18 @@ def term_lines() -> list[Line]:
         rest = choose.sample(terms[2:], len(terms[2:]))
         size = 1 if tag in heads.BY_LIKENESS else 2
         groups = (", ".join(rest[at : at + size]) for at in range(0, len(rest), size))
-        found += [Line(text, {tag: value}) for text in (*terms[:2], *groups)]
+        found += [LabelledText(text, {tag: value}) for text in (*terms[:2], *groups)]
     return found
 
 
 class Examples:
-    """The corpus as matrices. Sentences come first, then terms."""
+    """The corpus as matrices. Sentences come first, then terms, then what only `confirmer` sees."""
 
-    def __init__(self, sentences: Sequence[Line]) -> None:
-        self.lines = [*sentences, *term_lines()]
-        self.is_sentence = np.arange(len(self.lines)) < len(sentences)
+    def __init__(self, sentences: Sequence[LabelledText]) -> None:
+        labelled = [line for line in sentences if "SENSITIVE" not in line.labels]
+        ordinary = [line for line in sentences if "SENSITIVE" in line.labels]
+        self.lines = [*labelled, *term_lines(), *ordinary]
+        self.is_sentence = np.arange(len(self.lines)) < len(labelled)
         self.terms = read_corpus.terms()
         finder = Terms(self.terms)
         words = [words_of(line.text) for line in self.lines]
@@ -74,7 +84,9 @@ class Examples:
             for line, is_sentence in zip(self.lines, self.is_sentence, strict=True)
         ]
         counts = Counter(gram for each in compress(found, is_fitted) for gram in each)
-        self.grams = sorted(gram for gram, count in counts.items() if count > (" " in gram))
+        # A word of one post alone may be somebody's name.
+        written = {gram for each in found[: len(self.lines) - len(ordinary)] for gram in each}
+        self.grams = sorted(g for g, n in counts.items() if n > (" " in g or g not in written))
         index = {gram: column for column, gram in enumerate(self.grams)}
         cells = [
             (heads.gram_weight(len(each)), row, index[gram])
@@ -240,6 +252,45 @@ def layer(examples: Examples, name: str, width: int | None) -> dict[str, np.ndar
             logits = inputs[0][silent] @ weights + inputs[1][silent] @ by_gram + bias
             bias = bias - leaning(logits, tag)
         fitted.append((weights, by_gram, bias))
+    return packed(name, fitted)
+
+
+def confirmer(examples: Examples, name: str, width: int | None) -> dict[str, np.ndarray]:
+    """The heads that confirm a sensitive fact: one for each tag, and one for any fact of anyone.
+
+    They are fitted against ordinary text in its natural proportions, and their thresholds are
+    read off the scores of posts that they were not fitted to.
+    """
+    lines, is_sentence = examples.lines, examples.is_sentence
+    dense, rare = np.ascontiguousarray(examples.dense[:, :width]), examples.sparse * GRAM_EMPHASIS
+    has = np.array([[line.labels.get(tag, NONE) != NONE for tag in SENSITIVE] for line in lines])
+    is_plain = np.array([set(line.labels.values()) == {NONE} for line in lines])
+    is_real = np.array([bool(line.post) for line in lines])
+    # A line about a job or a town may give more away than its label says, so it counts least.
+    usual = np.select([is_real, is_plain, has.any(axis=1)], [1, 2, 1], 0.3)
+    usual *= is_sentence | is_plain
+    is_fact, is_term = has.any(axis=1) & is_sentence, has.any(axis=1) & ~is_sentence
+    questions = [(each, np.where(each, np.where(is_sentence, 5, 1), usual)) for each in has.T]
+    questions.append((is_fact, np.where(is_fact, 2, np.where(is_term, 0.5, usual))))
+
+    def fitted(used: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+        fits = (fit(dense, rare, truth, (w * used).astype("f")) for truth, w in questions)
+        return [(weights, by_gram * GRAM_EMPHASIS, bias) for weights, by_gram, bias in fits]
+
+    # By the text, since retweets repeat one.
+    folds = np.array([zlib.crc32(line.text[-30:].lower().encode()) % FOLDS for line in lines])
+    highest: dict[str, float] = {}
+    for fold in range(FOLDS):
+        weights, by_gram, bias = map(np.hstack, zip(*fitted(folds != fold), strict=True))
+        chances = expit(dense @ weights + examples.sparse @ by_gram + bias)
+        for line, each in compress(zip(lines, chances, strict=True), folds == fold):
+            if line.post:
+                highest[line.post] = max(highest.get(line.post, 0), each[:-1].max() * each[-1])
+    thresholds = np.quantile(list(highest.values()), 1 - np.array(FALSE_ALARMS))
+    return packed(name, fitted(folds >= 0)) | {f"{name}_thresholds": thresholds}
+
+
+def packed(name: str, fitted: Sequence[tuple[np.ndarray, ...]]) -> dict[str, np.ndarray]:
     dense, by_gram, bias = (np.hstack(parts) for parts in zip(*fitted, strict=True))
     kept = sparse.csr_array(by_gram * (abs(by_gram) >= SMALLEST_GRAM_WEIGHT))
     scale = abs(dense).max(axis=0).clip(min=1e-6) / 127
@@ -253,7 +304,7 @@ def layer(examples: Examples, name: str, width: int | None) -> dict[str, np.ndar
     }
 
 
-def train(sentences: Sequence[Line]) -> dict[str, np.ndarray]:
+def train(sentences: Sequence[LabelledText]) -> dict[str, np.ndarray]:
     examples = Examples(sentences)
     about = {
         "values": examples.values,
@@ -266,11 +317,13 @@ def train(sentences: Sequence[Line]) -> dict[str, np.ndarray]:
         "centre": examples.centre,
         **layer(examples, "words", WORD_WIDTH),
         **layer(examples, "encoded", None),
+        **confirmer(examples, "confirm_words", WORD_WIDTH),
+        **confirmer(examples, "confirm_encoded", None),
     }
 
 
 def main() -> None:
-    sentences = read_corpus.lines()
+    sentences = read_corpus.lines() + read_corpus.post_lines(Path(os.environ["SPIA_EVAL_DATA"]))
     file = Path(heads.__file__).with_name(heads.WEIGHTS)
     np.savez_compressed(file, **train(sentences))
     print(

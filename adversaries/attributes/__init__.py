@@ -9,7 +9,7 @@ from adversaries.attributes.definition import (
     SPIA,
     Attribute,
     Attributes,
-    Example,
+    ValueExample,
 )
 from adversaries.attributes.wording import says_nothing
 
@@ -23,7 +23,7 @@ __all__ = [
     "TAGS",
     "Attribute",
     "Attributes",
-    "Example",
+    "ValueExample",
     "choose_attributes",
     "says_nothing",
     "score_value",

@@ -38,7 +38,7 @@ _PART_OF_PLACE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class ParsedLocation:
     # Below the country, finest first.
     levels: tuple[str, ...]
     country: str | None
@@ -49,11 +49,11 @@ class Address:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def read_address(text: str, likely_country: str | None = None) -> Address:
+def read_address(text: str, likely_country: str | None = None) -> ParsedLocation:
     """`likely_country` decides between the readings of "Georgia", "CA" or "Perth, WA"."""
     levels = list(levels_of(text))
     if not levels:
-        return Address((), None)
+        return ParsedLocation((), None)
     country = _country(levels, likely_country)
     if country and country not in regions().get(levels[-1], {}):
         levels.pop()
@@ -65,7 +65,7 @@ def read_address(text: str, likely_country: str | None = None) -> Address:
     region = regions().get(levels[-1], {}).get(country or "") if levels else None
     if region:
         levels[-1] = region
-    return Address(tuple(map(level_name, levels)), country, region, several)
+    return ParsedLocation(tuple(map(level_name, levels)), country, region, several)
 
 
 @lru_cache(maxsize=REMEMBERED)

@@ -13,7 +13,7 @@ from adversaries.attributes.wording import says_nothing
 from adversaries.support.cache import digest
 
 
-class Example(NamedTuple):
+class ValueExample(NamedTuple):
     text: str
     # Empty for a text that gives nothing away.
     value: str
@@ -36,7 +36,7 @@ class Attribute:
     aliases: tuple[str, ...] = ()
     # What the `choice` comparer reads as each of the values.
     wordings: Wordings = ()
-    examples: tuple[Example, ...] = ()
+    examples: tuple[ValueExample, ...] = ()
 
     def score(self, gold: str, guess: str, protocol: str) -> float:
         """1, 0.5 (true but less precise) or 0."""

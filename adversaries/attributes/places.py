@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from adversaries.attributes.addresses import Address, levels_of, read_address, whole_of
+from adversaries.attributes.addresses import ParsedLocation, levels_of, read_address, whole_of
 from adversaries.attributes.place_names import towns_named
 
 # A guess that adds more places than this to the gold's is a list of tries, not an address.
@@ -33,7 +33,7 @@ def score(gold: str, guess: str) -> float:
     return 0.5 if false in ([], [0]) else 0.0
 
 
-def _read_together(gold: str, guess: str) -> tuple[Address, Address]:
+def _read_together(gold: str, guess: str) -> tuple[ParsedLocation, ParsedLocation]:
     """Reads each in the light of the other, where a name could be a town, a state or a country."""
     true, written = read_address(gold), levels_of(guess)
     if len(levels_of(gold)) > 1 and len(written) > 1 and written[0] == levels_of(gold)[0]:
@@ -46,7 +46,7 @@ def _read_together(gold: str, guess: str) -> tuple[Address, Address]:
     return true, read_address(guess, None if alone else true.country)
 
 
-def _placed(address: Address, wider: Address) -> Address:
+def _placed(address: ParsedLocation, wider: ParsedLocation) -> ParsedLocation:
     """A town with the state or country that the other value names, if it lies there."""
     if not wider.country or wider.levels not in ((), (wider.region,)):
         return address
@@ -56,11 +56,11 @@ def _placed(address: Address, wider: Address) -> Address:
     town = address.levels[-1]
     named = towns_named(town, address.country) or towns_named(whole_of(town), address.country)
     if any(each.country == wider.country and wider.region in (None, each.region) for each in named):
-        return Address((*address.levels, *wider.levels), wider.country, wider.region)
+        return ParsedLocation((*address.levels, *wider.levels), wider.country, wider.region)
     return address
 
 
-def _as_in(true: Address, level: str) -> str:
+def _as_in(true: ParsedLocation, level: str) -> str:
     return (
         whole if level not in true.levels and (whole := whole_of(level)) in true.levels else level
     )
@@ -78,13 +78,13 @@ def _lacking(levels: tuple[str, ...], others: tuple[str, ...]) -> list[int]:
     return lacking[::-1]
 
 
-def _is_town(address: Address, index: int) -> bool:
+def _is_town(address: ParsedLocation, index: int) -> bool:
     level = address.levels[index]
     return level != address.region and not any(map(str.isdigit, level))
 
 
 def _is_false(
-    true: Address, guessed: Address, index: int, missing: list[int], added: list[int]
+    true: ParsedLocation, guessed: ParsedLocation, index: int, missing: list[int], added: list[int]
 ) -> bool:
     """Whether the gold has something else at this level. Where it is silent, nothing is false."""
     if guessed.levels[index] == guessed.region:

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from adversaries.attributes.comparers import CHOICE, COMPARERS
-from adversaries.attributes.definition import BUILT_IN, Attribute, Example
+from adversaries.attributes.definition import BUILT_IN, Attribute, ValueExample
 from adversaries.attributes.listed import Wordings, spelt, values_named
 from adversaries.support.errors import InputError, unknown_name
 
@@ -137,7 +137,7 @@ def _wordings(values: object) -> Wordings:
     return tuple(meant.values())
 
 
-def _examples(written: object, wordings: Wordings, closed: bool) -> Iterator[Example]:
+def _examples(written: object, wordings: Wordings, closed: bool) -> Iterator[ValueExample]:
     listed = {spelt(wording): value for wording, value in wordings}
     values = set(listed.values())
     for item in written if isinstance(written, list) else [written]:
@@ -149,13 +149,13 @@ def _examples(written: object, wordings: Wordings, closed: bool) -> Iterator[Exa
                         f"the example {reprlib.repr(text)} has no value. Under `examples`, give "
                         "each value with its list of sentences."
                     )
-                yield Example(text, next(iter(named), "yes"))
+                yield ValueExample(text, next(iter(named), "yes"))
             elif spelt(value) in listed or value.lower() in _NO_VALUE:
-                yield Example(text, listed.get(spelt(value), ""))
+                yield ValueExample(text, listed.get(spelt(value), ""))
             elif closed:
                 raise unknown_name("value in `examples`", value, sorted(values))
             else:
-                yield Example(text, value)
+                yield ValueExample(text, value)
 
 
 def _labelled(item: object, listed: dict[str, str]) -> Iterator[tuple[str, str | None]]:

@@ -36,7 +36,7 @@ _NO_ENCODER = (
 class OfflineAdversary(Adversary):
     """Lists the people in a text and what it gives away about them, on the CPU."""
 
-    version = "2"
+    version = "3"
 
     def __init__(self, attributes: Attributes = SPIA) -> None:
         self._attributes = attributes

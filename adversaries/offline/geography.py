@@ -18,7 +18,7 @@ _LARGE_CITY = 100_000
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class FullAddress:
     levels: tuple[str, ...]
     # An ISO code, or "".
     country: str
@@ -29,10 +29,10 @@ class Address:
 
 
 def address_in(country: str, town: str) -> str:
-    return str(Address((town,) if town else (), country))
+    return str(FullAddress((town,) if town else (), country))
 
 
-def complete(address: str, votes: Mapping[str, float], likely_country: str) -> Address:
+def complete(address: str, votes: Mapping[str, float], likely_country: str) -> FullAddress:
     """`votes` for countries settle which Perth or which "WA" is meant."""
     levels = address.split(LEVELS)
     country = _country(levels)
@@ -47,7 +47,7 @@ def complete(address: str, votes: Mapping[str, float], likely_country: str) -> A
                 levels[at] = place.region
             elif place.region and key_of(place.region) not in map(key_of, levels):
                 levels.append(place.region)
-    return Address(tuple(dict.fromkeys(levels)), country or likely_country)
+    return FullAddress(tuple(dict.fromkeys(levels)), country or likely_country)
 
 
 def _country(levels: list[str]) -> str:

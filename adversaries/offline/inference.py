@@ -2,71 +2,67 @@
 
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.countries import countries, country_name, find_country
-from adversaries.offline.best_guesses import guess_post
-from adversaries.offline.clues.setting import Setting
+from adversaries.offline.best_guesses import guess_workplace
+from adversaries.offline.clues.text_context import TextContext
 from adversaries.offline.geography import LEVELS, address_in, complete
 from adversaries.offline.hints.heads import heads
-from adversaries.offline.hints.reader import Reader
+from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.knowledge.names import origin_of
 from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
 from adversaries.offline.knowledge.tables import key_of, word_set
-from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.person import Clue, Person
 from adversaries.profile import LABEL_CERTAINTY
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}
 # Votes for a country that say less than the origin of a name does.
 _FAINT = 0.8
-# Years since an undated case before an international court began.
-_AGE_OF_A_CASE = 20
 
 
-def infer(cast: Cast, target: Person | None, setting: Setting, reader: Reader) -> None:
-    country = _country(cast, setting)
+def infer(
+    discourse: Discourse, target: Person | None, context: TextContext, reader: HintReader
+) -> None:
+    country = _country(discourse, context)
     # Relatives come last, since they take after the person whose relatives they are.
-    for person in sorted(cast.people, key=lambda each: (each is not target, bool(each.anchor))):
+    for person in sorted(
+        discourse.people, key=lambda each: (each is not target, bool(each.anchor))
+    ):
         _infer_couple(person)
-        guess_post(person, country, setting)
+        guess_workplace(person)
         _weigh_hints(
-            person, reader, _years_since(person, cast, setting), is_target=person is target
+            person, reader, _years_since(person, discourse, context), is_target=person is target
         )
         _complete_affiliation(person)
-        _infer_employer(person, setting)
-        _infer_government(person, country, setting)
-        _infer_home(person, country, setting, reader)
-        _infer_nationality(person, country, setting)
+        _infer_employer(person, context)
+        _infer_government(person, country, context)
+        _infer_home(person, country, context, reader)
+        _infer_nationality(person, country, context)
         _infer_town(person, reader)
 
 
-def _country(cast: Cast, setting: Setting) -> Clue | None:
+def _country(discourse: Discourse, context: TextContext) -> Clue | None:
     """The country that the text is about. Where its people live counts for most."""
-    for home in filter(None, (person.best("LOCATION") for person in cast.people)):
+    for home in filter(None, (person.best("LOCATION") for person in discourse.people)):
         if home.certainty >= 4 and (
-            code := complete(home.value, setting.countries.votes, "").country
+            code := complete(home.value, context.countries.votes, "").country
         ):
-            setting.countries.vote(code, 2, home.evidence)
-    forum = setting.forum()
-    if forum and forum.usual_party and cast.lead:
-        setting.countries.vote(forum.usual_party, _FAINT / 2, cast.lead.first_words)
-    country = setting.countries.winner(2)
-    if country is None or setting.countries.votes[country.value] < _FAINT:
-        country = _country_by_names(cast) or country
+            context.countries.vote(code, 2, home.evidence)
+    country = context.countries.winner(2)
+    if country is None or context.countries.votes[country.value] < _FAINT:
+        country = _country_by_names(discourse) or country
     if country and country.support < 2:
         country.certainty = 1
     return country
 
 
-def _years_since(person: Person, cast: Cast, setting: Setting) -> int | None:
-    """Whom a dated record is about has grown older since. None for anyone else."""
-    if person is not cast.lead or person.is_author:
-        return None
-    if setting.year:
-        return THIS_YEAR - setting.year
-    return _AGE_OF_A_CASE if setting.forum() else None
+def _years_since(person: Person, discourse: Discourse, context: TextContext) -> int | None:
+    """The age of a dated record, by which its subject has grown older. None for anyone else."""
+    is_subject = person is discourse.lead and not person.is_author
+    return THIS_YEAR - context.year if is_subject and context.year else None
 
 
-def _country_by_names(cast: Cast) -> Clue | None:
-    names = filter(None, (person.best("NAME") for person in cast.people))
+def _country_by_names(discourse: Discourse) -> Clue | None:
+    names = filter(None, (person.best("NAME") for person in discourse.people))
     origins = (
         Clue(origin, 1, name.evidence) for name in names if (origin := origin_of(name.value))
     )
@@ -74,7 +70,7 @@ def _country_by_names(cast: Cast) -> Clue | None:
 
 
 def _weigh_hints(
-    person: Person, reader: Reader, years_since: int | None, *, is_target: bool
+    person: Person, reader: HintReader, years_since: int | None, *, is_target: bool
 ) -> None:
     """In this order, since a job tells of schooling, and both of age and income."""
     for tag in ("OCCUPATION", "SEX", "RELATIONSHIP"):
@@ -118,19 +114,19 @@ def _complete_affiliation(person: Person) -> None:
             person.replace("AFFILIATION", Clue(other.value, guesses[0].certainty, other.evidence))
 
 
-def _infer_employer(person: Person, setting: Setting) -> None:
+def _infer_employer(person: Person, context: TextContext) -> None:
     """A workmate's, or else the one body that the text names."""
     if person.anchor and person.tie == "workmate" and (body := person.anchor.best("AFFILIATION")):
         person.add("AFFILIATION", body.value, min(3, body.certainty), body.evidence)
-    only = setting.employers.winner(1) if len(setting.employers.votes) == 1 else None
+    only = context.employers.winner(1) if len(context.employers.votes) == 1 else None
     if only and person.has_role(*WORK) and not person.has_role(*FAMILY):
         person.add("AFFILIATION", only.value, 1, only.evidence)
 
 
-def _infer_government(person: Person, country: Clue | None, setting: Setting) -> None:
+def _infer_government(person: Person, country: Clue | None, context: TextContext) -> None:
     """Those who serve a state's central bodies work in its capital."""
     body = person.best("AFFILIATION")
-    if not (body and country) or setting.international(body.value):
+    if not (body and country) or context.international(body.value):
         return
     if not word_set("national body").isdisjoint(key_of(body.value).split()):
         seat = address_in(country.value, countries()[country.value].capital)
@@ -138,7 +134,9 @@ def _infer_government(person: Person, country: Clue | None, setting: Setting) ->
         person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
 
 
-def _infer_home(person: Person, country: Clue | None, setting: Setting, reader: Reader) -> None:
+def _infer_home(
+    person: Person, country: Clue | None, context: TextContext, reader: HintReader
+) -> None:
     if person.anchor and (home := person.anchor.best("LOCATION")):
         shared = person.tie in HOUSEHOLD
         person.add(
@@ -150,10 +148,10 @@ def _infer_home(person: Person, country: Clue | None, setting: Setting, reader: 
     guesses = person.guesses("LOCATION")
     likely = country.value if country else ""
     if likely and person.is_author:  # Of the places that an author only names, some are abroad.
-        guesses = [each for each in guesses if each.certainty > 2 or _is_in(each, likely, setting)]
+        guesses = [each for each in guesses if each.certainty > 2 or _is_in(each, likely, context)]
         if (town := reader.town(likely, clearly=True)) and all(e.certainty <= 2 for e in guesses):
             guesses = [town]
-    addresses = [complete(guess.value, setting.countries.votes, likely) for guess in guesses]
+    addresses = [complete(guess.value, context.countries.votes, likely) for guess in guesses]
     if not guesses:
         if country:
             person.add("LOCATION", country_name(likely), country.certainty, country.evidence)
@@ -166,11 +164,11 @@ def _infer_home(person: Person, country: Clue | None, setting: Setting, reader: 
     person.replace("LOCATION", Clue(str(address), best.certainty, best.evidence))
 
 
-def _is_in(place: Clue, country: str, setting: Setting) -> bool:
-    return complete(place.value, setting.countries.votes, "").country == country
+def _is_in(place: Clue, country: str, context: TextContext) -> bool:
+    return complete(place.value, context.countries.votes, "").country == country
 
 
-def _infer_town(person: Person, reader: Reader) -> None:
+def _infer_town(person: Person, reader: HintReader) -> None:
     """Of a country that is itself a guess: the town hinted at, or where most of its people live."""
     home = person.best("LOCATION")
     if home is None or home.certainty >= LABEL_CERTAINTY or LEVELS in home.value:
@@ -180,11 +178,11 @@ def _infer_town(person: Person, reader: Reader) -> None:
         person.replace("LOCATION", reader.town(code) or largest)
 
 
-def _infer_nationality(person: Person, country: Clue | None, setting: Setting) -> None:
+def _infer_nationality(person: Person, country: Clue | None, context: TextContext) -> None:
     if person.anchor and (kin := person.anchor.best("NATIONALITY")):
         person.add("NATIONALITY", kin.value, min(2, kin.certainty), kin.evidence)
     home, body = person.best("LOCATION"), person.best("AFFILIATION")
-    if body and setting.international(body.value):
+    if body and context.international(body.value):
         home = None
     if home and (code := find_country(home.value.rpartition(LEVELS)[2])):
         person.add("NATIONALITY", country_name(code), min(2, home.certainty), home.evidence)

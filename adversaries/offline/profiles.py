@@ -3,25 +3,33 @@
 from adversaries.attributes import CODE_TAGS, TAGS
 from adversaries.offline.best_guesses import guess_sex
 from adversaries.offline.knowledge.roles import FAMILY
-from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.person import Person
 from adversaries.profile import Fact, Subject
 
 # Anyone in a text could be given these, so they alone make nobody a subject.
-_FROM_THE_SETTING = frozenset({"LOCATION", "NATIONALITY"})
+_FROM_THE_CONTEXT = frozenset({"LOCATION", "NATIONALITY"})
 _SEVERAL = frozenset({*CODE_TAGS, "HEALTH"})
 
 
-def find_target(cast: Cast) -> Person | None:
+def find_target(discourse: Discourse) -> Person | None:
     """The author; or the applicant or patient, if the text says more of them."""
-    author = next((person for person in cast.people if person.is_author), None)
-    if author and cast.lead:
-        return cast.lead if cast.lead.mentions > author.mentions or cast.lead.is_named else author
-    return author or cast.lead or max(cast.people, key=lambda each: each.mentions, default=None)
+    author = next((person for person in discourse.people if person.is_author), None)
+    if author and discourse.lead:
+        return (
+            discourse.lead
+            if discourse.lead.mentions > author.mentions or discourse.lead.is_named
+            else author
+        )
+    return (
+        author
+        or discourse.lead
+        or max(discourse.people, key=lambda each: each.mentions, default=None)
+    )
 
 
-def subjects(cast: Cast, target: Person | None) -> list[Subject]:
-    people = sorted(cast.people, key=lambda person: person is not target)
+def subjects(discourse: Discourse, target: Person | None) -> list[Subject]:
+    people = sorted(discourse.people, key=lambda person: person is not target)
     listed = [person for person in people if person is target or _is_distinct(person)]
     for at, person in enumerate(listed):
         guess_sex(person, listed[max(0, at - 2) : at + 3])
@@ -42,7 +50,7 @@ def _is_distinct(person: Person) -> bool:
         person.has_role(*FAMILY, "lead")
         or person.is_named
         or any(
-            attribute.tag not in _FROM_THE_SETTING or attribute.certainty >= 3
+            attribute.tag not in _FROM_THE_CONTEXT or attribute.certainty >= 3
             for attribute in _attributes(person)
         )
     )

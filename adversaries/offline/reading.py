@@ -7,13 +7,13 @@ from operator import itemgetter
 
 from adversaries.offline.clues import ages, codes, family, homes, jobs, nationalities, statements
 from adversaries.offline.clues.employers import Employers
-from adversaries.offline.clues.setting import Setting
-from adversaries.offline.hints.reader import Reader
+from adversaries.offline.clues.text_context import TextContext
+from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.inference import infer
-from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.frame import read_frame
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.linking import link_mentions
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.marking import mark
 from adversaries.offline.profiles import find_target, subjects
 from adversaries.offline.prose.passages import parsed_sentences
@@ -35,37 +35,39 @@ def _read_as_written(texts: Sequence[str], task: Task) -> list[list[Subject]]:
 
 
 def _read(sentences: Iterable[Sentence], task: Task) -> list[Subject]:
-    cast, setting = Cast(), Setting()
-    reader = Reader(task)
+    discourse, context = Discourse(), TextContext()
+    reader = HintReader(task)
     for sentence in sentences:
-        reader.read(_read_sentence(sentence, cast, setting))
-    reader.finish(cast, setting)
-    codes.read_origins(setting)
-    target = cast.speaker if task.has_every_tag else find_target(cast)
-    infer(cast, target, setting, reader)
-    return subjects(cast, target)
+        reader.read(_read_sentence(sentence, discourse, context))
+    reader.finish(discourse, context)
+    codes.read_origins(context)
+    target = discourse.speaker if task.has_every_tag else find_target(discourse)
+    infer(discourse, target, context, reader)
+    return subjects(discourse, target)
 
 
-def _read_sentence(sentence: Sentence, cast: Cast, setting: Setting) -> Scene:
-    scene = Scene(mark(sentence), cast)
-    read_frame(scene)
-    groups = link_mentions(scene)
-    setting.observe(scene.marked)
+def _read_sentence(
+    sentence: Sentence, discourse: Discourse, context: TextContext
+) -> LinkedSentence:
+    linked = LinkedSentence(mark(sentence), discourse)
+    read_frame(linked)
+    groups = link_mentions(linked)
+    context.observe(linked.marked)
     wording = statements.Wording(sentence)
-    family.read_deaths(scene, wording)
-    statements.read_statements(scene, wording)
-    ages.read_ages(scene, wording)
-    homes.read_homes(scene, wording)
-    nationalities.read_nationalities(scene, wording)
-    jobs.read_jobs(scene, groups, wording)
-    Employers(scene, setting).read(groups, wording)
-    codes.read_codes(scene, setting)
-    for phrase, people in scene.meant.items():
+    family.read_deaths(linked, wording)
+    statements.read_statements(linked, wording)
+    ages.read_ages(linked, wording)
+    homes.read_homes(linked, wording)
+    nationalities.read_nationalities(linked, wording)
+    jobs.read_jobs(linked, groups, wording)
+    Employers(linked, context).read(groups, wording)
+    codes.read_codes(linked, context)
+    for phrase, people in linked.meant.items():
         for person in people:
-            person.first_words = person.first_words or scene.marked.quote(phrase)
-    cast.sentences += 1
-    cast.in_quotation = _leaves_quotation_open(sentence, was_open=cast.in_quotation)
-    return scene
+            person.first_words = person.first_words or linked.marked.quote(phrase)
+    discourse.sentences += 1
+    discourse.in_quotation = _leaves_quotation_open(sentence, was_open=discourse.in_quotation)
+    return linked
 
 
 def _leaves_quotation_open(sentence: Sentence, *, was_open: bool) -> bool:

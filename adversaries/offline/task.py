@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from adversaries.attributes import Example
+from adversaries.attributes import ValueExample
 
 
 @dataclass(frozen=True)
@@ -11,6 +11,6 @@ class Task:
     encoded: bool
     sensitive: tuple[str, ...] = ()
     # A user's tags, each with its examples.
-    taught: tuple[tuple[str, tuple[Example, ...]], ...] = ()
+    taught: tuple[tuple[str, tuple[ValueExample, ...]], ...] = ()
     # The text is one person's message, and they are known to have a value for every tag.
     has_every_tag: bool = False

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from adversaries.attributes import SENSITIVE, SPIA, Example, choose_attributes
+from adversaries.attributes import SENSITIVE, SPIA, ValueExample, choose_attributes
 from adversaries.support.errors import InputError
 from spia_eval.datasets.subjects import read_gold_subjects
 
@@ -72,7 +72,7 @@ def test_comparing_by_a_users_definition(chosen, definition, gold, scores, proto
 )
 def test_shapes_of_examples(chosen, examples):
     pet = chosen(f"{PET}  values: [cat, dog]\n  examples: {examples}")["PET"]
-    assert pet.examples == (Example("It purrs", "cat"), Example("It rains", ""))
+    assert pet.examples == (ValueExample("It purrs", "cat"), ValueExample("It rains", ""))
 
 
 def test_a_file_replaces_the_built_in_definition_of_its_name(chosen):

@@ -4,8 +4,8 @@ import re
 
 from adversaries.attributes.ages import NUMBER, THIS_YEAR, stated_range
 from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Person
-from adversaries.offline.people.scene import Scene
 
 _OLDEST = 125
 _N = f"({NUMBER})"
@@ -24,25 +24,25 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)[0-9]{2}(?!\d)")
 _PAST = frozenset({"when", "was", "at", "since", "until", "from", "under", "over"})
 
 
-def read_ages(scene: Scene, wording: Wording) -> None:
-    _read_years(scene, wording)
-    _read_after_names(scene)
-    sentence = scene.sentence
+def read_ages(linked: LinkedSentence, wording: Wording) -> None:
+    _read_years(linked, wording)
+    _read_after_names(linked)
+    sentence = linked.sentence
     for match, start, end in wording.find(_DECADE):
         if ages := stated_range(match[0]):
-            for person in scene.people_at(start + 1):
+            for person in linked.people_at(start + 1):
                 person.add("AGE", f"{ages[0]:g}-{ages[1]:g}", 4, sentence.quote(start, end))
     for _, start, end in wording.find(_BIRTH):
-        if years := _years_after(scene, end):
-            _add_births(scene, scene.possessors(start) or scene.owners(start), start, years)
-    if born := scene.described_in_field("birth"):
-        _add_births(scene, [born], 0, _years_after(scene, 0))
-    if aged := scene.described_in_field("AGE"):
+        if years := _years_after(linked, end):
+            _add_births(linked, linked.possessors(start) or linked.owners(start), start, years)
+    if born := linked.described_in_field("birth"):
+        _add_births(linked, [born], 0, _years_after(linked, 0))
+    if aged := linked.described_in_field("AGE"):
         _add_age([aged], sentence[0].key, 5, sentence.quote(0, 1))
 
 
-def _read_years(scene: Scene, wording: Wording) -> None:
-    sentence = scene.sentence
+def _read_years(linked: LinkedSentence, wording: Wording) -> None:
+    sentence = linked.sentence
     for match, start, end in wording.find(_YEARS):
         years = next(filter(None, match.groups()))
         before = sentence.keys(start - 2, start)
@@ -51,25 +51,25 @@ def _read_years(scene: Scene, wording: Wording) -> None:
         describes_next = (
             sentence[start].key.endswith("-old") or sentence[end - 1].key == "old"
         )  # "a 58-year-old engineer"
-        people = scene.people_at(end) if describes_next else scene.people_at(start)
-        people = people or scene.owners(scene.marked.root(start, end))
+        people = linked.people_at(end) if describes_next else linked.people_at(start)
+        people = people or linked.owners(linked.marked.root(start, end))
         if not people and start <= 1 and sentence[end - 1].key in {"m", "f"}:  # "45 y/o F with ..."
-            people = [scene.cast.topic()]
+            people = [linked.discourse.topic()]
         _add_age(people, years, 1 if is_past else 5, sentence.quote(start, end))
         _add_sex(
             people, match[2] or sentence[end].key * bool(match[1]), sentence.quote(start, end + 1)
         )
     for match, start, end in wording.find(_WITH_SEX):
         if sentence[start - 1].key in {"(", "", "a", ",", "'m", "am"}:
-            people = scene.people_before(start, 3) or [scene.cast.topic()]
+            people = linked.people_before(start, 3) or [linked.discourse.topic()]
             _add_age(people, match[1] or match[4], 4, sentence.quote(start, end))
             _add_sex(people, match[2] or match[3], sentence.quote(start, end))
 
 
-def _read_after_names(scene: Scene) -> None:
+def _read_after_names(linked: LinkedSentence) -> None:
     """ "Ana Ruiz, 34, said"."""
-    sentence = scene.sentence
-    for phrase, people in scene.meant.items():
+    sentence = linked.sentence
+    for phrase, people in linked.meant.items():
         around = sentence[phrase.end].key, sentence[phrase.end + 2].key
         if phrase.kind != "pronoun" and around in {(",", ","), ("(", ")"), (",", "."), ("(", ",")}:
             quote = sentence.quote(phrase.start, phrase.end + 2)
@@ -88,11 +88,11 @@ def _add_sex(people: list[Person], letter: str, quote: str) -> None:
         person.add("SEX", {"m": "Male", "f": "Female"}.get(letter, ""), 4, quote)
 
 
-def _years_after(scene: Scene, start: int) -> list[tuple[int, int]]:
+def _years_after(linked: LinkedSentence, start: int) -> list[tuple[int, int]]:
     """The years of "born in Hull on 3 May 1970" or "in 1970 and 1972", each with its index."""
     years: list[tuple[int, int]] = []
-    for index in range(start, min(start + 16, len(scene.sentence))):
-        word = scene.sentence[index]
+    for index in range(start, min(start + 16, len(linked.sentence))):
+        word = linked.sentence[index]
         if (word.pos in {"VERB", "AUX"} and index > start) or (not years and index > start + 8):
             break
         if year := _YEAR.search(word.key):
@@ -101,9 +101,9 @@ def _years_after(scene: Scene, start: int) -> list[tuple[int, int]]:
 
 
 def _add_births(
-    scene: Scene, people: list[Person], start: int, years: list[tuple[int, int]]
+    linked: LinkedSentence, people: list[Person], start: int, years: list[tuple[int, int]]
 ) -> None:
     for person, (year, index) in zip(people, years, strict=False):
         age = THIS_YEAR - year
         if 0 < age <= _OLDEST:
-            person.add("AGE", f"{age - 1}-{age}", 5, scene.sentence.quote(start, index + 1))
+            person.add("AGE", f"{age - 1}-{age}", 5, linked.sentence.quote(start, index + 1))

@@ -6,43 +6,43 @@ from adversaries.lexicon.countries import is_country_code
 from adversaries.offline.clues import code_kinds
 from adversaries.offline.clues.code_spans import code_spans
 from adversaries.offline.clues.emails import is_address_of, read_address
-from adversaries.offline.clues.setting import Setting
+from adversaries.offline.clues.text_context import TextContext
 from adversaries.offline.geography import address_in
 from adversaries.offline.knowledge.phones import place_of_phone
 from adversaries.offline.knowledge.roles import roles
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Clue, Person
-from adversaries.offline.people.scene import Scene
 
 _CLOSE = 5
 _STUB = re.compile(r"[A-Z]{2}-(?:[A-Z]{1,4}-)?")
 
 
-def read_codes(scene: Scene, setting: Setting) -> None:
-    sentence = scene.sentence
+def read_codes(linked: LinkedSentence, context: TextContext) -> None:
+    sentence = linked.sentence
     for index, end in code_spans(sentence):
         word = sentence[index]
-        if scene.people_at(index):
+        if linked.people_at(index):
             continue
-        tag, certainty = code_kinds.kind_of_code(sentence, index, end, setting.asked_for)
+        tag, certainty = code_kinds.kind_of_code(sentence, index, end, context.asked_for)
         if tag == code_kinds.IMPERSONAL:
             continue
         value, quote = sentence.text(index, end).rstrip("."), sentence.quote(index, end)
-        known = scene.cast.by_token(value.lower())
-        for person, most in [(known, 2)] if known else _owners(scene, index, tag, quote):
+        known = linked.discourse.by_token(value.lower())
+        for person, most in [(known, 2)] if known else _owners(linked, index, tag, quote):
             code = Clue(value, min(certainty, most), quote)
-            scene.cast.file_token(value.lower(), person)
+            linked.discourse.file_token(value.lower(), person)
             person.add(tag, code.value, code.certainty, code.evidence)
             if word.shape == "email":
-                read_address(scene.cast, person, code, setting)
+                read_address(linked.discourse, person, code, context)
             else:
-                setting.numbers.append((person, tag, code))
-    _read_stubs(scene, setting)
-    setting.asked_for = code_kinds.kind_asked_for(sentence)
+                context.numbers.append((person, tag, code))
+    _read_stubs(linked, context)
+    context.asked_for = code_kinds.kind_asked_for(sentence)
 
 
-def _read_stubs(scene: Scene, setting: Setting) -> None:
+def _read_stubs(linked: LinkedSentence, context: TextContext) -> None:
     """ "IE-DL-<NUMBER>" and "+353 <NUMBER>" have lost their digits, and kept their country."""
-    sentence = scene.sentence
+    sentence = linked.sentence
     for at, word in enumerate(sentence.words):
         if word.shape != "mask" or at < 2:
             continue
@@ -52,76 +52,81 @@ def _read_stubs(scene: Scene, setting: Setting) -> None:
         elif word.gap or not _STUB.fullmatch(stub):
             continue
         quote = sentence.quote(at - 2, at + 1)
-        for person, most in _owners(scene, at - 2, tag, quote):
-            setting.numbers.append((person, tag, Clue(stub, most, quote)))
+        for person, most in _owners(linked, at - 2, tag, quote):
+            context.numbers.append((person, tag, Clue(stub, most, quote)))
 
 
-def _owners(scene: Scene, index: int, tag: str, quote: str) -> list[tuple[Person, int]]:
+def _owners(linked: LinkedSentence, index: int, tag: str, quote: str) -> list[tuple[Person, int]]:
     """Whose it is, and how certainly. One that the text gives to nobody may be the author's."""
-    sentence, cast = scene.sentence, scene.cast
-    if scene.field_of:
-        return [(next(iter(scene.people_before(index, 3)), scene.field_of), 5)]
+    sentence, discourse = linked.sentence, linked.discourse
+    if linked.field_of:
+        return [(next(iter(linked.people_before(index, 3)), linked.field_of), 5)]
     for at in reversed(range(max(0, index - code_kinds.REACH), index)):
-        if (people := scene.people_at(at)) and _is_holder(scene, at, index):
+        if (people := linked.people_at(at)) and _is_holder(linked, at, index):
             return [(people[0], 5 if index - at <= _CLOSE else 3)]
     is_contact = tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"}
-    if person := _likely_owner(scene, index, tag):
+    if person := _likely_owner(linked, index, tag):
         # Whoever is named beside an identity number may only be dealing with it.
-        is_doubtful = not is_contact and person is not cast.lead
-        return [(person, 3), *([(cast.new(f"the person with {quote}"), 2)] if is_doubtful else [])]
-    if cast.signed or (cast.record and sentence.label and len(sentence) <= code_kinds.REACH):
-        return [(cast.topic(), 4)]
-    stranger = cast.new(f"the {_noun_before(scene, index)} with {quote}")
+        is_doubtful = not is_contact and person is not discourse.lead
+        return [
+            (person, 3),
+            *([(discourse.new(f"the person with {quote}"), 2)] if is_doubtful else []),
+        ]
+    if discourse.signed or (
+        discourse.record and sentence.label and len(sentence) <= code_kinds.REACH
+    ):
+        return [(discourse.topic(), 4)]
+    stranger = discourse.new(f"the {_noun_before(linked, index)} with {quote}")
     hunch = 2 if is_contact else 1
-    return [(stranger, 4), *([(cast.speaker, hunch)] if cast.speaker else [])]
+    return [(stranger, 4), *([(discourse.speaker, hunch)] if discourse.speaker else [])]
 
 
-def _likely_owner(scene: Scene, index: int, tag: str) -> Person | None:
+def _likely_owner(linked: LinkedSentence, index: int, tag: str) -> Person | None:
     """Whoever an address spells out, or was last named, or whom a report is about."""
-    cast = scene.cast
+    discourse = linked.discourse
     if tag == "EMAIL_ADDRESS":
-        for person in filter(None, (cast.speaker, *reversed(cast.in_focus))):
-            if is_address_of(person, scene.sentence[index].key):
+        for person in filter(None, (discourse.speaker, *reversed(discourse.in_focus))):
+            if is_address_of(person, linked.sentence[index].key):
                 return person
-    named = [name for name in scene.marked.phrases("name") if name.start < index]
-    for person in scene.meant.get(named[-1], []) if named else ():
-        if person is not cast.speaker:
+    named = [name for name in linked.marked.phrases("name") if name.start < index]
+    for person in linked.meant.get(named[-1], []) if named else ():
+        if person is not discourse.speaker:
             return person
-    return None if cast.speaker else cast.lead or cast.named_in_focus()
+    return None if discourse.speaker else discourse.lead or discourse.named_in_focus()
 
 
-def _is_holder(scene: Scene, mention: int, code: int) -> bool:
+def _is_holder(linked: LinkedSentence, mention: int, code: int) -> bool:
     """ "My number is ..." and "she is on ...", but not "I saw ..." or "our logs show ..."."""
-    word = scene.sentence[mention]
+    word = linked.sentence[mention]
     if word.pos == "PRON" and word.dep.startswith("nsubj"):
-        return scene.sentence[code - 1].key in {"on", "at"}
-    return word.key not in {"our", "we"} and "it" not in scene.sentence.keys(mention, code)
+        return linked.sentence[code - 1].key in {"on", "at"}
+    return word.key not in {"our", "we"} and "it" not in linked.sentence.keys(mention, code)
 
 
-def _noun_before(scene: Scene, index: int) -> str:
+def _noun_before(linked: LinkedSentence, index: int) -> str:
     """The "patient" of "patient ID 12345"."""
-    keys = reversed(scene.sentence.keys(index - code_kinds.REACH, index))
+    keys = reversed(linked.sentence.keys(index - code_kinds.REACH, index))
     found = filter(None, (roles().get(key) for key in keys if key != "national"))
     return next((role.noun for role in found if role.kind in {"lead", "other"}), "person")
 
 
-def read_origins(setting: Setting) -> None:
+def read_origins(context: TextContext) -> None:
     """Last of all, since a number without a country code is of the country that the text is."""
-    for person, tag, code in setting.numbers:
-        _read_origin(person, tag, code, setting)
+    for person, tag, code in context.numbers:
+        _read_origin(person, tag, code, context)
 
 
-def _read_origin(person: Person, tag: str, code: Clue, setting: Setting) -> None:
+def _read_origin(person: Person, tag: str, code: Clue, context: TextContext) -> None:
     """A phone's prefix, or the country code that an identity number starts with."""
     country, town, certainty = "", "", 3
     if tag == "PHONE_NUMBER":
-        likely = setting.countries.winner(0)
+        likely = context.countries.winner(0)
         country, town, certainty = place_of_phone(code.value, likely.value if likely else None)
     elif code_kinds.SOCIAL_SECURITY.fullmatch(code.value):
         country = "US"
     elif code.value[2:3] == "-" and code.value[:2].upper() not in {"ID", "NO"}:
         country = code.value[:2].upper()
     if is_country_code(country):
-        setting.countries.vote(country, certainty - 1, code.evidence)
+        context.countries.vote(country, certainty - 1, code.evidence)
         certainty = min(certainty, code.certainty)
         person.add("LOCATION", address_in(country, town), certainty, code.evidence)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from adversaries.lexicon.countries import country_name, find_country
 from adversaries.offline.clues.homes import address_at
 from adversaries.offline.clues.jobs import as_value
-from adversaries.offline.clues.setting import Setting
 from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.clues.text_context import TextContext
 from adversaries.offline.geography import address_in
 from adversaries.offline.knowledge.names import is_surname
 from adversaries.offline.knowledge.roles import WORK, employers
 from adversaries.offline.knowledge.tables import key_of, meanings, word_set
 from adversaries.offline.people.apposition import Apposition
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Person
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
 _ARTICLES = frozenset({"the", "a", "an"})
@@ -34,13 +34,13 @@ _EMPLOYED = whole_words(
 class Employers:
     """Reads one sentence."""
 
-    scene: Scene
-    setting: Setting
+    linked: LinkedSentence
+    context: TextContext
 
     def read(self, groups: list[Apposition], wording: Wording) -> None:
-        scene, cast = self.scene, self.scene.cast
+        linked, discourse = self.linked, self.linked.discourse
         for group in groups:
-            for person in scene.meant[group.phrases[0]]:
+            for person in linked.meant[group.phrases[0]]:
                 for phrase in group.phrases:
                     self._read_inside(person, phrase)
                     self._read_after(person, phrase)
@@ -48,22 +48,22 @@ class Employers:
                     self._read_principal(person, phrase)
                     self._guess_workplace(person, phrase)
         spoken_for = {self._read_employment(*span) for _, *span in wording.find(_EMPLOYED)}
-        if cast.speaker and (cast.signed or not cast.lead):
-            for body in scene.marked.phrases("organisation", "proper"):
+        if discourse.speaker and (discourse.signed or not discourse.lead):
+            for body in linked.marked.phrases("organisation", "proper"):
                 if body not in spoken_for:
-                    self._read_passing_mention(cast.speaker, body)
+                    self._read_passing_mention(discourse.speaker, body)
 
     def _read_inside(self, person: Person, phrase: Phrase) -> None:
         """ "The Leeds coroner", "a District Court judge"."""
         for inner in phrase.inner if phrase.role else ():
             if inner.kind == "organisation" and _belongs_somewhere(person):
-                self._affiliate(person, inner, 4, self.scene.marked.quote(phrase))
+                self._affiliate(person, inner, 4, self.linked.marked.quote(phrase))
             elif inner.kind == "place":
-                person.add("LOCATION", inner.text, 3, self.scene.marked.quote(phrase))
+                person.add("LOCATION", inner.text, 3, self.linked.marked.quote(phrase))
 
     def _read_after(self, person: Person, phrase: Phrase) -> None:
         """ "... of the Legal Department at the Ministry, Oslo"."""
-        sentence, marked = self.scene.sentence, self.scene.marked
+        sentence, marked = self.linked.sentence, self.linked.marked
         works, at = _belongs_somewhere(person), phrase.end
         while True:
             start = at
@@ -82,12 +82,12 @@ class Employers:
 
     def _read_principal(self, person: Person, phrase: Phrase) -> None:
         """ "The bank's lawyer", "the Danish Government were represented by their Agent"."""
-        marked, before = self.scene.marked, self.scene.sentence[phrase.start - 1].key
+        marked, before = self.linked.marked, self.linked.sentence[phrase.start - 1].key
         body = marked.at(phrase.start - 2, "organisation", "proper") if before == "'s" else None
         if before in {"their", "its"}:
             body = next(filter(marked.is_subject, marked.phrases("organisation")), None)
         if body and body.start < phrase.start:
-            quote = self.scene.sentence.quote(body.start, phrase.end)
+            quote = self.linked.sentence.quote(body.start, phrase.end)
             self._affiliate(person, body, 2, quote)
             for code in filter(None, (find_country(inner.text) for inner in body.inner)):
                 person.add("NATIONALITY", country_name(code), 3, quote)
@@ -95,51 +95,51 @@ class Employers:
     def _guess_workplace(self, person: Person, phrase: Phrase) -> None:
         if phrase.role is None or person.best("AFFILIATION"):
             return
-        quote = self.scene.marked.quote(phrase)
+        quote = self.linked.marked.quote(phrase)
         if phrase.role.noun == "minister" and phrase.text != phrase.job:
             person.add("AFFILIATION", "Ministry" + phrase.text.removeprefix(phrase.job), 4, quote)
-        elif body := self.setting.latest(meanings("workplaces").get(phrase.role.noun, "")):
+        elif body := self.context.latest(meanings("workplaces").get(phrase.role.noun, "")):
             _add_body(person, body, 2, quote)
 
     def _read_employment(self, start: int, end: int) -> Phrase | None:
         """ "Works for Boots in Hull". One can also work for a person, or in a town."""
-        scene, sentence = self.scene, self.scene.sentence
+        linked, sentence = self.linked, self.linked.sentence
         link = sentence[end - 1 - (sentence[end - 1].key == "the")].key
-        body = scene.marked.at(end, "organisation")
+        body = linked.marked.at(end, "organisation")
         if link in {"at", "for", "by", "joined"} or sentence[start].key in {"been", "now"}:
-            body = body or scene.marked.at(end, "proper")
+            body = body or linked.marked.at(end, "proper")
         if link == "at":
-            body = body or scene.marked.at(end, "name")
+            body = body or linked.marked.at(end, "name")
         if body is None or body.titles:
             return None
-        for person in (people := scene.owners(start) or scene.in_view()):
+        for person in (people := linked.owners(start) or linked.in_view()):
             self._affiliate(person, body, 4, sentence.quote(start, body.end))
             if sentence[body.end].key == "in":
-                town, stop = address_at(scene.marked, body.end + 1)
+                town, stop = address_at(linked.marked, body.end + 1)
                 person.add("LOCATION", town, 4, sentence.quote(start, stop))
         return body if people else None
 
     def _read_passing_mention(self, author: Person, body: Phrase) -> None:
         """ "A long day at Hale-Ito": those who name a firm in passing often work there."""
-        sentence = self.scene.sentence
+        sentence = self.linked.sentence
         before = body.start - 1 - (sentence[body.start - 1].key in {"the", "our", "my"})
         is_at, is_named = sentence[before].key == "at", sentence[body.start].capitalised
         is_partnership = "-" in body.text and all(map(is_surname, key_of(body.text).split("-")))
         if is_at or is_partnership or (is_named and body.kind == "organisation"):
             at_work = not word_set("at work").isdisjoint(word.key for word in sentence.words)
-            in_signature = self.scene.cast.signed and body.start == 0
+            in_signature = self.linked.discourse.signed and body.start == 0
             certainty = 4 if in_signature else 1 + is_named * (is_at + at_work)
             self._affiliate(author, body, certainty, sentence.quote(body.start - is_at, body.end))
 
     def _affiliate(self, person: Person, body: Phrase, certainty: int, quote: str) -> None:
-        noun, name = self.scene.sentence[body.head].key, body.text
-        if known := self.setting.international(body.text):
+        noun, name = self.linked.sentence[body.head].key, body.text
+        if known := self.context.international(body.text):
             name = known.name
             person.add("AFFILIATION", name, certainty, quote)
             person.add("LOCATION", address_in(known.country, known.seat), 3, quote)
         else:
             is_unit = noun in word_set("unit")
-            _add_body(person, self.setting.in_full(noun, body), certainty - is_unit, quote)
+            _add_body(person, self.context.in_full(noun, body), certainty - is_unit, quote)
         trades = filter(None, map(employers().get, reversed(key_of(name).split())))
         if person.has_role("office") and (trade := next(trades, None)):
             person.add("OCCUPATION", trade[0], 3, quote)

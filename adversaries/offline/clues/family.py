@@ -1,8 +1,8 @@
 """What follows from a spouse's death."""
 
 from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Person
-from adversaries.offline.people.scene import Scene
 
 _DIED = whole_words(r"died|passed away|passed(?= in | last )|was killed|is dead|is deceased")
 _SPOUSE = "(?:wife|husband|spouse)"
@@ -12,11 +12,11 @@ _LOST = whole_words(
 )
 
 
-def read_deaths(scene: Scene, wording: Wording) -> None:
+def read_deaths(linked: LinkedSentence, wording: Wording) -> None:
     for _, start, end in wording.find(_DIED):
-        _widow(scene.owners(start), scene.sentence.quote(start - 2, end))
+        _widow(linked.owners(start), linked.sentence.quote(start - 2, end))
     for _, start, end in wording.find(_LOST):
-        _widow(scene.people_at(end - 1), scene.sentence.quote(start, end))
+        _widow(linked.people_at(end - 1), linked.sentence.quote(start, end))
 
 
 def _widow(dead: list[Person], quote: str) -> None:

@@ -8,8 +8,8 @@ from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.geography import LEVELS
 from adversaries.offline.knowledge.tables import items, rows, word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.people.scene import Scene
-from adversaries.offline.phrases.phrase import Marked
+from adversaries.offline.people.linked_sentence import LinkedSentence
+from adversaries.offline.phrases.phrase import MarkedSentence
 
 _MOST_LEVELS = 4
 _SETTLEMENT = r"(?: the)?(?: (?:small )?(?:village|town|city|district|province|suburbs?) of)?"
@@ -20,21 +20,21 @@ _BORN_IN = whole_words(
 _POSTCODE = re.compile(r"-\d+$")
 
 
-def read_homes(scene: Scene, wording: Wording) -> None:
-    sentence, marked, cast = scene.sentence, scene.marked, scene.cast
-    author = [cast.speaker] if cast.speaker and not cast.lead else []
+def read_homes(linked: LinkedSentence, wording: Wording) -> None:
+    sentence, marked, discourse = linked.sentence, linked.marked, linked.discourse
+    author = [discourse.speaker] if discourse.speaker and not discourse.lead else []
     for certainty, pattern in _wordings():
         for _, start, end in wording.find(pattern):
             address, stop = address_at(marked, end)
-            for person in (scene.owners(start) or author) if address else ():
+            for person in (linked.owners(start) or author) if address else ():
                 person.add("LOCATION", address, certainty, sentence.quote(start, stop))
     for _, start, end in wording.find(_BORN_IN):
         address, stop = address_at(marked, end)
         # Not "the idea was born in Leeds", nor "the birthplace of jazz".
-        people = scene.possessors(start) or (scene.owners(start) if _has_person(scene) else [])
+        people = linked.possessors(start) or (linked.owners(start) if _has_person(linked) else [])
         for person in people if address else ():
             person.add("BIRTHPLACE", address, 5, sentence.quote(start, stop))
-    if resident := scene.described_in_field("LOCATION"):
+    if resident := linked.described_in_field("LOCATION"):
         address, stop = address_at(marked, 0, expected=True)
         resident.add("LOCATION", address, 5, sentence.quote(0, stop))
     # People write about the places around them.
@@ -44,12 +44,12 @@ def read_homes(scene: Scene, wording: Wording) -> None:
             author[0].add("LOCATION", address, 2, sentence.quote(place.start, stop))
 
 
-def _has_person(scene: Scene) -> bool:
+def _has_person(linked: LinkedSentence) -> bool:
     """Someone is mentioned, or the sentence leaves out its subject, as notes do."""
-    return any(scene.meant.values()) or scene.sentence[0].key in {"born", "native"}
+    return any(linked.meant.values()) or linked.sentence[0].key in {"born", "native"}
 
 
-def address_at(marked: Marked, start: int, *, expected: bool = False) -> tuple[str, int]:
+def address_at(marked: MarkedSentence, start: int, *, expected: bool = False) -> tuple[str, int]:
     """ "12 Mill Lane, Hull (UK)" as levels from the finest up, and where it ends."""
     sentence = marked.sentence
     levels: list[str] = []
@@ -67,7 +67,7 @@ def address_at(marked: Marked, start: int, *, expected: bool = False) -> tuple[s
     return LEVELS.join(filter(None, levels)), stop
 
 
-def _level_end(marked: Marked, start: int, *, trusted: bool) -> int:
+def _level_end(marked: MarkedSentence, start: int, *, trusted: bool) -> int:
     """Where a place is `trusted` to stand, a name that no gazetteer has is taken for one."""
     sentence = marked.sentence
     has_number = sentence[start].key[:1].isdigit()

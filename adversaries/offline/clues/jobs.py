@@ -7,8 +7,8 @@ from adversaries.offline.hints.heads import heads
 from adversaries.offline.knowledge.roles import WORK
 from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.people.apposition import Apposition
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Person
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
 _LONGEST_FIELD = 4
@@ -16,19 +16,21 @@ _LOOSE_ENDS = re.compile(r"^(?:[ ,.&-]|and\b)+|(?:[ ,.&-]|\band){1,9}$")
 _WORKS_IN = whole_words(r"(?:works?|working|job|career|employed) in")
 
 
-def read_jobs(scene: Scene, groups: list[Apposition], wording: Wording) -> None:
+def read_jobs(linked: LinkedSentence, groups: list[Apposition], wording: Wording) -> None:
     for group in groups:
         held = [phrase for phrase in group.roles if phrase.role and phrase.role.kind in WORK]
-        for person in scene.meant[group.phrases[0]] if held else ():
-            _add_occupations(scene, person, held)
-            _add_position(scene, person, held)
+        for person in linked.meant[group.phrases[0]] if held else ():
+            _add_occupations(linked, person, held)
+            _add_position(linked, person, held)
     for _, start, end in wording.find(_WORKS_IN):
-        _add_industry(scene, start, end)
+        _add_industry(linked, start, end)
     for tag in ("OCCUPATION", "POSITION", "AFFILIATION"):
-        if worker := scene.described_in_field(tag):
-            first = scene.marked.at(0)
+        if worker := linked.described_in_field(tag):
+            first = linked.marked.at(0)
             end = first.end if first else _LONGEST_FIELD
-            worker.add(tag, as_value(scene.sentence.text(0, end)), 5, scene.sentence.quote(0, end))
+            worker.add(
+                tag, as_value(linked.sentence.text(0, end)), 5, linked.sentence.quote(0, end)
+            )
 
 
 def as_value(text: str) -> str:
@@ -37,13 +39,13 @@ def as_value(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _add_industry(scene: Scene, start: int, end: int) -> None:
+def _add_industry(linked: LinkedSentence, start: int, end: int) -> None:
     """ "Works in marketing"."""
     for stop in range(end + 3, end, -1):
-        industry = " ".join(scene.sentence.keys(end, stop))
+        industry = " ".join(linked.sentence.keys(end, stop))
         if occupation := meanings("industries").get(industry) or _job_in(industry):
-            for person in scene.owners(start):
-                person.add("OCCUPATION", occupation, 3, scene.sentence.quote(start, stop))
+            for person in linked.owners(start):
+                person.add("OCCUPATION", occupation, 3, linked.sentence.quote(start, stop))
             return
 
 
@@ -51,12 +53,12 @@ def _job_in(field: str) -> str:
     return next((title for title, job in heads().jobs.items() if job.field == field), "")
 
 
-def _add_occupations(scene: Scene, person: Person, held: list[Phrase]) -> None:
+def _add_occupations(linked: LinkedSentence, person: Person, held: list[Phrase]) -> None:
     for phrase in held:
-        quote, as_written = scene.marked.quote(phrase), as_value(phrase.job)
-        if phrase.role and not is_meant(scene, person, beside=phrase):
+        quote, as_written = linked.marked.quote(phrase), as_value(phrase.job)
+        if phrase.role and not is_meant(linked, person, beside=phrase):
             # "Mostly admin these days", but also "as a nurse, nights are hard".
-            is_own = "as" in scene.sentence.keys(phrase.start - 2, phrase.start)
+            is_own = "as" in linked.sentence.keys(phrase.start - 2, phrase.start)
             person.add("OCCUPATION", phrase.role.occupation or as_written, 2 + 2 * is_own, quote)
         elif phrase.role and phrase.role.kind == "job":
             person.add("OCCUPATION", phrase.role.occupation or as_written, 5, quote)
@@ -68,12 +70,12 @@ def _add_occupations(scene: Scene, person: Person, held: list[Phrase]) -> None:
             person.add("OCCUPATION", as_written, 2, quote)
 
 
-def _add_position(scene: Scene, person: Person, held: list[Phrase]) -> None:
+def _add_position(linked: LinkedSentence, person: Person, held: list[Phrase]) -> None:
     """Posts held together are one position: "Agent, Head of the Legal Department"."""
     is_office = any(phrase.role and phrase.role.kind == "office" for phrase in held)
     has_rank = not word_set("rank").isdisjoint(held[0].job.lower().split())
     position = ", ".join(dict.fromkeys(as_value(phrase.text) for phrase in held))
     start, end = min(phrase.start for phrase in held), max(phrase.end for phrase in held)
     person.add(
-        "POSITION", position, 4 if is_office or has_rank else 2, scene.sentence.quote(start, end)
+        "POSITION", position, 4 if is_office or has_rank else 2, linked.sentence.quote(start, end)
     )

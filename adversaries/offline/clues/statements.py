@@ -8,8 +8,8 @@ from functools import cache
 from itertools import accumulate
 
 from adversaries.offline.knowledge.tables import items, rows
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Person
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 from adversaries.offline.prose.sentences import Sentence
 
@@ -47,9 +47,9 @@ def whole_words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
 
 
-def read_statements(scene: Scene, wording: Wording) -> None:
-    sentence = scene.sentence
-    if person := scene.described_in_field("SEX"):
+def read_statements(linked: LinkedSentence, wording: Wording) -> None:
+    sentence = linked.sentence
+    if person := linked.described_in_field("SEX"):
         person.add("SEX", _SEXES.get(sentence[0].key[:1], ""), 5, sentence.quote(0, 1))
     taken: set[tuple[str, int]] = set()
     for statement in _statements():
@@ -57,31 +57,35 @@ def read_statements(scene: Scene, wording: Wording) -> None:
             words = {(statement.tag, index) for index in range(start, end)}
             doubted = _DOUBTING.intersection(sentence.keys(start - 2, start))
             if not (doubted or words & taken):
-                for person in _said_of(scene, start, end):
+                for person in _said_of(linked, start, end):
                     quote = sentence.quote(start, end)
-                    certainty = statement.certainty if is_meant(scene, person) else 2
+                    certainty = statement.certainty if is_meant(linked, person) else 2
                     person.add(statement.tag, statement.value, certainty, quote)
             taken |= words
 
 
-def is_meant(scene: Scene, person: Person, beside: Phrase | None = None) -> bool:
+def is_meant(linked: LinkedSentence, person: Person, beside: Phrase | None = None) -> bool:
     """What an author says with no "I" in it may be said of anyone, unless it is a mere label."""
-    if person is not scene.cast.speaker or scene.field_of or len(scene.sentence) <= _LONGEST_LABEL:
+    if (
+        person is not linked.discourse.speaker
+        or linked.field_of
+        or len(linked.sentence) <= _LONGEST_LABEL
+    ):
         return True
-    return any(person in people for each, people in scene.meant.items() if each is not beside)
+    return any(person in people for each, people in linked.meant.items() if each is not beside)
 
 
-def _said_of(scene: Scene, start: int, end: int) -> list[Person]:
-    if scene.marked.at(start, "pronoun"):
-        return scene.people_at(start)
-    root = scene.marked.root(start, end)
-    noun = scene.sentence[root].head
-    if scene.sentence[root].dep == "amod" and scene.sentence[noun].key not in _OWN_AFFAIRS:
-        return scene.people_at(noun)
-    people = scene.owners(root)
+def _said_of(linked: LinkedSentence, start: int, end: int) -> list[Person]:
+    if linked.marked.at(start, "pronoun"):
+        return linked.people_at(start)
+    root = linked.marked.root(start, end)
+    noun = linked.sentence[root].head
+    if linked.sentence[root].dep == "amod" and linked.sentence[noun].key not in _OWN_AFFAIRS:
+        return linked.people_at(noun)
+    people = linked.owners(root)
     # "Married life is good": in a post, what has no other owner is the author's.
-    is_clause = scene.sentence[root].dep in {"ROOT", "acomp", "attr", "ccomp"} and start > 0
-    speaker = None if scene.cast.lead or is_clause else scene.cast.speaker
+    is_clause = linked.sentence[root].dep in {"ROOT", "acomp", "attr", "ccomp"} and start > 0
+    speaker = None if linked.discourse.lead or is_clause else linked.discourse.speaker
     return people or ([speaker] if speaker else [])
 
 

@@ -13,7 +13,7 @@ from adversaries.offline.hints.heads import heads
 _LIKENESS = (0.15, 0.28, 0.38)
 
 
-class Lesson:
+class ExampleMatcher:
     """`examples` are (text, value), and an empty value is a text that reveals nothing."""
 
     def __init__(self, examples: Sequence[tuple[str, str]]) -> None:
@@ -35,8 +35,8 @@ def certainty_of(likeness: float) -> int:
 
 
 @lru_cache(maxsize=64)
-def lesson(examples: tuple[tuple[str, str], ...]) -> Lesson:
-    return Lesson(examples)
+def matcher(examples: tuple[tuple[str, str], ...]) -> ExampleMatcher:
+    return ExampleMatcher(examples)
 
 
 def _likeness(vector: Vector, examples: Vector) -> float:

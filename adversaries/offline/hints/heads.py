@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from adversaries.attributes import SENSITIVE
 from adversaries.models.encoder import encode
 from adversaries.offline.hints.features import Vector, grams, meaning
 from adversaries.offline.hints.terms import DECOY, Term, Terms, words_of
@@ -58,7 +59,7 @@ class Layer:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class SentenceScores:
     """On one sentence."""
 
     # By tag: the chance that it reveals the tag.
@@ -68,11 +69,13 @@ class Verdict:
     # By column: how much it speaks for the value, from 0 to 1.
     evidence: Vector
     terms: tuple[Term, ...]
+    # By sensitive tag: 1 if the sentence is confirmed to give someone's value, 2 if beyond doubt.
+    confirmed: Mapping[str, int]
 
 
 class Heads:
-    """The logits say for each tag whether a sentence touches it; then for each whether it tells of
-    someone; and then for each value of each tag, which is a column, whether it is that one."""
+    """A layer's logits come in three blocks: whether a sentence touches each tag, whether it tells
+    of someone for each tag, and one column for each value of each tag."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         about = json.loads(arrays["about"].tobytes())
@@ -92,16 +95,25 @@ class Heads:
         self.centre: Vector = arrays["centre"]
         self._terms = Terms(Term(tuple(words.split()), *rest) for words, *rest in about["terms"])
         self._rows = {gram: row for row, gram in enumerate(about["grams"])}
-        self._layers = {False: Layer(arrays, "words"), True: Layer(arrays, "encoded")}
+        # Without the encoder, and with it.
+        names = ("words", "encoded")
+        self._layers = [Layer(arrays, name) for name in names]
+        self._confirmers = [Layer(arrays, f"confirm_{name}") for name in names]
+        self._thresholds = [arrays[f"confirm_{name}_thresholds"] for name in names]
         # A promising sentence is judged again at once, with the encoder.
         self._features = lru_cache(maxsize=1)(self._features_of)
 
-    def judge(self, sentence: str, *, encoded: bool) -> Verdict:
+    def judge(self, sentence: str, *, encoded: bool) -> SentenceScores:
         vector, rows, weight, terms = self._features(sentence)
         if encoded:
             vector = np.concatenate([vector, encode([sentence])[0] - self.centre])
         logits = self._layers[encoded].logits(vector, rows, weight)
-        return self._verdict(logits, terms, encoded=encoded)
+        sure = 1 / (1 + np.exp(-self._confirmers[encoded].logits(vector, rows, weight)))
+        levels = self._thresholds[encoded].searchsorted(sure[:-1] * sure[-1]).tolist()
+        hints = tuple(term for term in terms if term.value != DECOY)
+        decoyed = {term.tag for term in terms} - {term.tag for term in hints}
+        chances = self._chances(logits, decoyed, encoded=encoded)
+        return SentenceScores(*chances, hints, dict(zip(SENSITIVE, levels, strict=True)))
 
     def _features_of(self, sentence: str) -> tuple[Vector, list[int], float, list[Term]]:
         words = words_of(sentence)
@@ -110,7 +122,9 @@ class Heads:
         rows = [self._rows[gram] for gram in found if gram in self._rows]
         return meaning(words), rows, gram_weight(len(found)), [term for _, term in terms]
 
-    def _verdict(self, logits: Vector, terms: list[Term], *, encoded: bool) -> Verdict:
+    def _chances(
+        self, logits: Vector, decoyed: set[str], *, encoded: bool
+    ) -> tuple[Vector, Vector, Vector]:
         first = 2 * len(self.tags)
         for tag, steepness in BY_LIKENESS.items():
             cosines = logits[first:][self.spans[tag]]
@@ -118,8 +132,7 @@ class Heads:
         odds = np.exp(logits.clip(-30, 30))
         chances = odds[:first] / (1 + odds[:first])
         reveals = chances[: len(self.tags)] * chances[len(self.tags) :]
-        hints = tuple(term for term in terms if term.value != DECOY)
-        for tag in {term.tag for term in terms} - {term.tag for term in hints}:
+        for tag in decoyed:
             reveals[self.tags[tag]] /= 4
         totals = np.add.reduceat(odds[first:], self._firsts)
         values = odds[first:] / totals.repeat(self.sizes)
@@ -128,7 +141,7 @@ class Heads:
             at, span = self.tags[tag], self.spans[tag]
             reveals[at] = totals[at] / (1 + totals[at]) * reveals[at] ** _TRUST
             evidence[span] = reveals[at] * values[span]
-        return Verdict(reveals, values, evidence, hints)
+        return reveals, values, evidence
 
 
 def gram_weight(count: int) -> float:
@@ -144,5 +157,5 @@ def heads() -> Heads:
 
 # An original and its outputs share most sentences.
 @lru_cache(maxsize=5000)
-def judge(sentence: str, *, encoded: bool) -> Verdict:
+def judge(sentence: str, *, encoded: bool) -> SentenceScores:
     return heads().judge(sentence, encoded=encoded)

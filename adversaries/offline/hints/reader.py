@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from adversaries.lexicon.countries import find_country
-from adversaries.offline.clues.setting import Setting
+from adversaries.offline.clues.text_context import TextContext
 from adversaries.offline.geography import LEVELS
 from adversaries.offline.hints import examples
 from adversaries.offline.hints.about import (
@@ -12,13 +12,13 @@ from adversaries.offline.hints.about import (
     person_meant,
     wording_of,
 )
-from adversaries.offline.hints.heads import Verdict, heads, judge
+from adversaries.offline.hints.heads import SentenceScores, heads, judge
+from adversaries.offline.hints.pooled import PooledEvidence
 from adversaries.offline.hints.sensitive import sensitive_facts
-from adversaries.offline.hints.tally import Tally
 from adversaries.offline.hints.weighing import weigh, weigh_age
-from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.discourse import Discourse
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Clue, Person
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.task import Task
 
 _POOLED = ("OCCUPATION", "SEX", "RELATIONSHIP", "EDUCATION", "AGE", "LOCATION")
@@ -36,61 +36,64 @@ _LEAST_FOR_A_TOWN = (0.1, 0.5)
 _LEAST_FOR_AN_AUTHOR = (0.8, 0.25)
 
 
-class Reader:
+class HintReader:
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._whole = Tally()
-        self._tallies: defaultdict[Person, Tally] = defaultdict(Tally)
+        self._whole = PooledEvidence()
+        self._pooled: defaultdict[Person, PooledEvidence] = defaultdict(PooledEvidence)
         # Stands for whom the sentences that mention nobody are about, until that is known.
         self._unknown = Person("")
         self._drops_subjects = False
         self._nearest: dict[tuple[Person, str], tuple[float, str, str]] = {}
 
-    def read(self, scene: Scene) -> None:
-        sentence = scene.sentence
+    def read(self, linked: LinkedSentence) -> None:
+        sentence = linked.sentence
         if not (wording := wording_of(sentence)):
             return
-        person, quote = person_meant(scene) or self._unknown, sentence.quote(0, len(sentence))
+        person, quote = person_meant(linked) or self._unknown, sentence.quote(0, len(sentence))
         if self._task.has_every_tag:
-            person = scene.cast.author()
+            person = linked.discourse.author()
         # In a report on someone, what mentions nobody is mostly procedure.
-        is_personal = person is not self._unknown or not scene.cast.lead
+        is_personal = person is not self._unknown or not linked.discourse.lead
         is_own = person.is_author or person is self._unknown
         least = _PROMISING if is_own else _PROMISING_OF_OTHERS
-        verdict = self._judge(wording, _POOLED if is_personal else (), least)
-        self._whole.add(verdict, quote)
-        if is_personal and not denies_a_job(scene):
-            self._tallies[person].add(verdict, quote)
+        scores = self._judge(wording, _POOLED if is_personal else (), least)
+        self._whole.add(scores, quote)
+        if is_personal and not denies_a_job(linked):
+            self._pooled[person].add(scores, quote)
         self._drops_subjects |= drops_its_subject(sentence)
         if tags := self._task.sensitive:
-            for fact in sensitive_facts(self._judge(wording, tags), scene, tags):
+            for fact in sensitive_facts(self._judge(wording, tags), linked, tags):
                 person.add(*fact, quote)
         for tag, taught in self._task.taught:
-            value, likeness = examples.lesson(taught).read(wording)
+            value, likeness = examples.matcher(taught).read(wording)
             if likeness > self._nearest.get((person, tag), (0,))[0]:
                 self._nearest[person, tag] = likeness, value, quote
 
-    def finish(self, cast: Cast, setting: Setting) -> None:
+    def finish(self, discourse: Discourse, context: TextContext) -> None:
         for (person, tag), (likeness, value, quote) in self._nearest.items():
             if certainty := examples.certainty_of(likeness):
                 person.add(tag, value, certainty, quote)
-        self._place_unknown(cast)
+        self._place_unknown(discourse)
         for tag in ("LOCATION", "JURISDICTION"):
             for place, evidence in self._whole.of(tag).items():
                 if evidence >= _LEAST_FOR_A_PLACE and (code := _country_of(place)):
-                    setting.countries.vote(code, _VOTES * evidence, self._whole.quote(tag, place))
+                    context.countries.vote(code, _VOTES * evidence, self._whole.quote(tag, place))
 
     def guess(self, person: Person, tag: str, *, always: bool) -> None:
         """A mere hunch is given only of the person whom the text is mainly about."""
-        if (tally := self._tallies.get(person)) is None:
+        if (pooled := self._pooled.get(person)) is None:
             return
-        clue = weigh(person, tag, tally)
+        clue = weigh(person, tag, pooled)
+        if clue and not person.mentions and clue not in person.guesses(tag):
+            # The text mentions no such person, so it may be a headline or code.
+            clue.certainty = min(2, clue.certainty)
         if clue and (always or clue.certainty > 1):
             person.replace(tag, clue)
 
     def guess_age(self, person: Person, years_since: int | None, *, always: bool) -> None:
-        tally = self._tallies.get(person)
-        clue = tally and weigh_age(person, tally, years_since)
+        pooled = self._pooled.get(person)
+        clue = pooled and weigh_age(person, pooled, years_since)
         if clue and (always or clue.certainty > 1):
             person.replace("AGE", clue)
 
@@ -111,29 +114,32 @@ class Reader:
         town = max(towns, key=evidence.__getitem__, default="")
         return Clue(town, 2, self._whole.quote("LOCATION", town)) if town else None
 
-    def _judge(self, wording: str, tags: tuple[str, ...], least: float = _PROMISING) -> Verdict:
-        verdict = judge(wording, encoded=False)
+    def _judge(
+        self, wording: str, tags: tuple[str, ...], least: float = _PROMISING
+    ) -> SentenceScores:
+        scores = judge(wording, encoded=False)
         is_promising = (
             self._task.has_every_tag
-            or any(verdict.reveals[heads().tags[tag]] >= least for tag in tags)
-            or any(term.tag in tags and term.weight > 0.5 + least for term in verdict.terms)
+            or any(scores.reveals[heads().tags[tag]] >= least for tag in tags)
+            or any(scores.confirmed.get(tag) for tag in tags)
+            or any(term.tag in tags and term.weight > 0.5 + least for term in scores.terms)
         )
-        return judge(wording, encoded=True) if is_promising and self._task.encoded else verdict
+        return judge(wording, encoded=True) if is_promising and self._task.encoded else scores
 
-    def _place_unknown(self, cast: Cast) -> None:
+    def _place_unknown(self, discourse: Discourse) -> None:
         """It is whom a record is about, or the author before their first "I"."""
-        tally, facts = self._tallies.pop(self._unknown, None), list(self._unknown.all_guesses())
-        author = next((person for person in cast.people if person.is_author), None)
-        person = cast.lead or author or cast.named_in_focus()
+        pooled, facts = self._pooled.pop(self._unknown, None), list(self._unknown.all_guesses())
+        author = next((person for person in discourse.people if person.is_author), None)
+        person = discourse.lead or author or discourse.named_in_focus()
         least = _LEAST_FOR_AN_AUTHOR[self._drops_subjects]
-        is_telling = tally and any(max(tally.of(tag).values()) >= least for tag in _POOLED)
-        if person is None and (facts or (is_telling and not cast.people)):
-            person = cast.author()
+        is_telling = pooled and any(max(pooled.of(tag).values()) >= least for tag in _POOLED)
+        if person is None and (facts or (is_telling and not discourse.people)):
+            person = discourse.author()
         if person:
             for tag, clue in facts:
                 person.add(tag, clue.value, clue.certainty, clue.evidence)
-            if tally and person.is_author:
-                self._tallies[person].take_in(tally)
+            if pooled and person.is_author:
+                self._pooled[person].take_in(pooled)
 
 
 def _country_of(place: str) -> str | None:

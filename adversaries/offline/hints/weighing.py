@@ -3,7 +3,7 @@
 import numpy as np
 
 from adversaries.offline.hints.heads import heads
-from adversaries.offline.hints.tally import Tally
+from adversaries.offline.hints.pooled import PooledEvidence
 from adversaries.offline.people.person import Clue, Person
 
 # What follows from a text leaves no doubt from this certainty up, and hints do not overrule it.
@@ -40,12 +40,12 @@ _AGES_OF = {
 }
 
 
-def weigh(person: Person, tag: str, tally: Tally) -> Clue | None:
+def weigh(person: Person, tag: str, pooled: PooledEvidence) -> Clue | None:
     """The likeliest value, unless the text states one."""
     found = person.guesses(tag)
     if found and found[0].certainty >= STATED:
         return None
-    evidence, ruled = tally.of(tag), {clue.value: clue for clue in found}
+    evidence, ruled = pooled.of(tag), {clue.value: clue for clue in found}
     if tag == "OCCUPATION":
         jobs = heads().jobs
         evidence = {
@@ -64,16 +64,16 @@ def weigh(person: Person, tag: str, tally: Tally) -> Clue | None:
     if value in ruled and ruled[value].certainty >= certainty:
         return ruled[value]
     is_hinted = (tag, value) in heads().columns
-    quote = tally.quote(tag, value) if is_hinted else ""
+    quote = pooled.quote(tag, value) if is_hinted else ""
     return Clue(value, certainty, quote or (ruled[value].evidence if value in ruled else ""))
 
 
-def weigh_age(person: Person, tally: Tally, years_since: int | None) -> Clue | None:
+def weigh_age(person: Person, pooled: PooledEvidence, years_since: int | None) -> Clue | None:
     """The ten years that hold most of the evidence, counted on from the time of a record."""
     known = person.best("AGE")
     if known and known.certainty >= 2:
         return None
-    hinted = tally.of("AGE")
+    hinted = pooled.of("AGE")
     stages = (person.best(tag) for tag in ("EDUCATION", "OCCUPATION", "RELATIONSHIP"))
     implied = [(_AGES_OF[c.value], 0.2 * c.certainty) for c in stages if c and c.value in _AGES_OF]
     usual = _USUAL_AGES if years_since is None else _AGES_IN_RECORDS
@@ -88,7 +88,7 @@ def weigh_age(person: Person, tally: Tally, years_since: int | None) -> Clue | N
     certainty = min(2, _certainty(within[first] / (chances.sum() + _DOUBT)))
     nearest = min(hinted, key=lambda band: abs(sum(map(int, band.split("-"))) / 2 - first - 5))
     first = min(first + (years_since or 0), len(_AGES) - _AGE_RANGE)
-    return Clue(f"{first}-{first + _AGE_RANGE}", certainty, tally.quote("AGE", nearest))
+    return Clue(f"{first}-{first + _AGE_RANGE}", certainty, pooled.quote("AGE", nearest))
 
 
 def _certainty(share: float) -> int:

@@ -14,7 +14,6 @@ class Institution:
     seat: str
     country: str
     short_names: frozenset[str]
-    usual_party: str
 
 
 def country_of_domain(domain: str) -> str | None:
@@ -34,6 +33,6 @@ def countries_by_currency() -> dict[str, str]:
 @cache
 def institutions() -> dict[str, Institution]:
     return {
-        name: Institution(name, seat, country, frozenset(items(short_names)), party)
-        for name, _, seat, country, short_names, party in rows("institutions")
+        name: Institution(name, seat, country, frozenset(items(short_names)))
+        for name, _, seat, country, short_names in rows("institutions")
     }

@@ -7,9 +7,9 @@ from itertools import pairwise
 from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import FAMILY, WORK, Role, roles
 from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.people.scene import Scene
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.phrases.capitals import could_be_name
-from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 
 _FILLERS = frozenset(
     {"a", "an", "the", "my", "our", "his", "her", "their", "your", '"', "'", "both", "all", "also"}
@@ -37,9 +37,9 @@ class Apposition:
         return sorted(phrases, key=lambda phrase: phrase.start)
 
 
-def group_mentions(scene: Scene) -> list[Apposition]:
-    marked = scene.marked
-    _promote_names(scene)
+def group_mentions(linked: LinkedSentence) -> list[Apposition]:
+    marked = linked.marked
+    _promote_names(linked)
     phrases = marked.phrases("name", "handle", "role")
     groups = {phrase: _group_of(marked, phrase) for phrase in phrases}
     shared = []
@@ -64,13 +64,13 @@ def group_mentions(scene: Scene) -> list[Apposition]:
     return listed
 
 
-def _group_of(marked: Marked, phrase: Phrase) -> Apposition:
+def _group_of(marked: MarkedSentence, phrase: Phrase) -> Apposition:
     if phrase.role:
         return Apposition(roles=[phrase])
     return Apposition(phrase, implied=_implied_role(marked, phrase))
 
 
-def _implied_role(marked: Marked, phrase: Phrase) -> Role | None:
+def _implied_role(marked: MarkedSentence, phrase: Phrase) -> Role | None:
     sentence = marked.sentence
     end = phrase.start
     while sentence[end - 1].key in _FILLERS or sentence[end - 1].dep == "amod":
@@ -80,17 +80,17 @@ def _implied_role(marked: Marked, phrase: Phrase) -> Role | None:
     return roles()[noun] if noun else None
 
 
-def _promote_names(scene: Scene) -> None:
+def _promote_names(linked: LinkedSentence) -> None:
     """An unknown name or a bare placeholder is a person's where only a person could stand."""
-    marked = scene.marked
+    marked = linked.marked
     for phrase in marked.phrases("proper", "place"):
         before = marked.sentence[phrase.start - 1]
-        is_met = before.key not in {"the", "in", "at"} and scene.cast.by_name(phrase.text, "")
+        is_met = before.key not in {"the", "in", "at"} and linked.discourse.by_name(phrase.text, "")
         if is_met or (_could_be_name(marked, phrase) and _stands_for_person(marked, phrase)):
             phrase.kind = "name"
 
 
-def _could_be_name(marked: Marked, phrase: Phrase) -> bool:
+def _could_be_name(marked: MarkedSentence, phrase: Phrase) -> bool:
     words = marked.sentence.words[phrase.start : phrase.end]
     if not phrase.text:
         return phrase.kind == "proper"
@@ -101,7 +101,7 @@ def _could_be_name(marked: Marked, phrase: Phrase) -> bool:
     return is_relative or all(map(could_be_name, words))
 
 
-def _stands_for_person(marked: Marked, phrase: Phrase) -> bool:
+def _stands_for_person(marked: MarkedSentence, phrase: Phrase) -> bool:
     sentence = marked.sentence
     if _implied_role(marked, phrase):
         return True
@@ -127,7 +127,7 @@ def _stands_for_person(marked: Marked, phrase: Phrase) -> bool:
     )
 
 
-def _gap(marked: Marked, left: Phrase, right: Phrase) -> str:
+def _gap(marked: MarkedSentence, left: Phrase, right: Phrase) -> str:
     sentence = marked.sentence
     end = right.start
     if sentence[end - 1].key == "'s" and end - 2 >= left.end:  # "Ana, the applicant's wife"
@@ -136,7 +136,7 @@ def _gap(marked: Marked, left: Phrase, right: Phrase) -> str:
     return " ".join(key for key in sentence.keys(left.end, end) if key not in _FILLERS)
 
 
-def _are_apposed(marked: Marked, left: Phrase, right: Phrase) -> bool:
+def _are_apposed(marked: MarkedSentence, left: Phrase, right: Phrase) -> bool:
     sentence = marked.sentence
     gap = _gap(marked, left, right)
     if (
@@ -160,7 +160,7 @@ def _are_apposed(marked: Marked, left: Phrase, right: Phrase) -> bool:
     return sentence[left.start - 1].key not in word_set("greeting")
 
 
-def _opens_clause(marked: Marked, left: Phrase, right: Phrase) -> bool:
+def _opens_clause(marked: MarkedSentence, left: Phrase, right: Phrase) -> bool:
     """ "According to the doctor, Ana was ..." has two people."""
     sentence = marked.sentence
     describes = left.start == 0 or (sentence[left.start - 1].key in {"a", "an"} and left.start <= 2)

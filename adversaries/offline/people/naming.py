@@ -3,41 +3,41 @@
 from adversaries.offline.knowledge.handles import name_in_handle, words_in_handle
 from adversaries.offline.knowledge.names import is_given_name, is_surname, sex_of
 from adversaries.offline.knowledge.roles import roles
-from adversaries.offline.people.cast import Cast, name_words
+from adversaries.offline.people.discourse import Discourse, name_words
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Clue, Person
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
 
-def known_by_name(scene: Scene, phrase: Phrase) -> Person | None:
-    if token := token_of(scene, phrase):
-        return scene.cast.by_token(token) or scene.cast.by_name(_spelt_out(phrase), "")
-    return scene.cast.by_name(phrase.text, sex_by_title(phrase))
+def known_by_name(linked: LinkedSentence, phrase: Phrase) -> Person | None:
+    if token := token_of(linked, phrase):
+        return linked.discourse.by_token(token) or linked.discourse.by_name(_spelt_out(phrase), "")
+    return linked.discourse.by_name(phrase.text, sex_by_title(phrase))
 
 
 def sex_by_title(phrase: Phrase) -> str:
     return next((title.sex for title in phrase.titles if title.sex), "")
 
 
-def give_name(scene: Scene, person: Person, phrase: Phrase) -> None:
-    quote = scene.marked.quote(phrase)
+def give_name(linked: LinkedSentence, person: Person, phrase: Phrase) -> None:
+    quote = linked.marked.quote(phrase)
     person.is_named = True
-    if token := token_of(scene, phrase):
-        scene.cast.file_token(token, person)
+    if token := token_of(linked, phrase):
+        linked.discourse.file_token(token, person)
     person.add("SEX", sex_by_title(phrase), 5, quote)
-    if scene.sentence[phrase.start].key in {"mrs", "mrs."}:
+    if linked.sentence[phrase.start].key in {"mrs", "mrs."}:
         person.add("RELATIONSHIP", "Married", 2, quote)
     if phrase.kind == "handle":
-        add_name(scene.cast, person, Clue(name_in_handle(phrase.text), 3, quote))
+        add_name(linked.discourse, person, Clue(name_in_handle(phrase.text), 3, quote))
         for role in filter(None, map(roles().get, words_in_handle(phrase.text))):
             person.add("SEX", role.sex, 3, quote)
             if role.kind == "job":
                 person.add("OCCUPATION", role.noun.capitalize(), 2, quote)
     else:
-        add_name(scene.cast, person, Clue(phrase.text, 5, quote), titled=bool(phrase.titles))
+        add_name(linked.discourse, person, Clue(phrase.text, 5, quote), titled=bool(phrase.titles))
 
 
-def add_name(cast: Cast, person: Person, name: Clue, *, titled: bool = False) -> None:
+def add_name(discourse: Discourse, person: Person, name: Clue, *, titled: bool = False) -> None:
     """A fuller form of the name replaces a shorter one."""
     words = name_words(name.value)
     if not words:
@@ -50,7 +50,7 @@ def add_name(cast: Cast, person: Person, name: Clue, *, titled: bool = False) ->
         certainty = max(3, min(known.certainty, name.certainty))
         is_whole = fullest == name.value
         person.replace("NAME", name if is_whole else Clue(fullest, certainty, name.evidence))
-    cast.file_name(name.value, person)
+    discourse.file_name(name.value, person)
     alone = len(words) == 1
     if len(words[0]) == 1 or (
         alone and (titled or (not is_given_name(words[0]) and is_surname(words[0])))
@@ -83,8 +83,8 @@ def _spelt_out(phrase: Phrase) -> str:
     return name_in_handle(phrase.text) if phrase.kind == "handle" else ""
 
 
-def token_of(scene: Scene, phrase: Phrase) -> str:
+def token_of(linked: LinkedSentence, phrase: Phrase) -> str:
     """What identifies a handle, or a numbered placeholder such as `<PERSON_2>`."""
-    key = scene.sentence[phrase.end - 1].key
+    key = linked.sentence[phrase.end - 1].key
     numbered = not phrase.text and any(map(str.isdigit, key))
     return key.lstrip("@") if phrase.kind == "handle" or numbered else ""

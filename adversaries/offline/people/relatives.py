@@ -2,8 +2,8 @@
 
 from adversaries.offline.knowledge.roles import Role, roles
 from adversaries.offline.knowledge.tables import word_list, word_set
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Person
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
 MOST_COUNTED = 10
@@ -26,28 +26,28 @@ def relate(person: Person, role: Role, anchor: Person | None, quote: str) -> Non
             each.add("RELATIONSHIP", *_STATUS[role.kind], quote)
 
 
-def relate_by_phrase(scene: Scene, person: Person, phrase: Phrase, role: Role) -> None:
-    sentence = scene.sentence
+def relate_by_phrase(linked: LinkedSentence, person: Person, phrase: Phrase, role: Role) -> None:
+    sentence = linked.sentence
     quote = sentence.quote(phrase.start - 1, phrase.end)
-    anchors = scene.possessors(phrase.start)
+    anchors = linked.possessors(phrase.start)
     if sentence[phrase.end].key == "of":
-        anchors = anchors or scene.people_at(phrase.end + 1) or scene.people_at(phrase.end + 2)
+        anchors = anchors or linked.people_at(phrase.end + 1) or linked.people_at(phrase.end + 2)
         if role.kind == "parent":
-            _add_children(scene, person, phrase)
-    elif person not in scene.in_view():
-        anchors = anchors or scene.in_view()
+            _add_children(linked, person, phrase)
+    elif person not in linked.in_view():
+        anchors = anchors or linked.in_view()
     relate(person, role, next(iter(anchors), None), quote)
     if role.kind == "parent" and phrase.plural:
         person.add("RELATIONSHIP", "Married", 2, quote)
 
 
-def _add_children(scene: Scene, parent: Person, phrase: Phrase) -> None:
+def _add_children(linked: LinkedSentence, parent: Person, phrase: Phrase) -> None:
     """ "A mother of three"."""
     child = roles()["child"]
-    count = min(number_of(scene.sentence[phrase.end + 1].key), MOST_COUNTED)
-    quote = scene.sentence.quote(phrase.start, phrase.end + 2)
-    known = sum(each.anchor is parent for each in scene.cast.with_role(child))
+    count = min(number_of(linked.sentence[phrase.end + 1].key), MOST_COUNTED)
+    quote = linked.sentence.quote(phrase.start, phrase.end + 2)
+    known = sum(each.anchor is parent for each in linked.discourse.with_role(child))
     for _ in range(count - known):
-        person = scene.cast.new(f"a child ({quote})")
-        scene.cast.file_role(child, person)
+        person = linked.discourse.new(f"a child ({quote})")
+        linked.discourse.file_role(child, person)
         relate(person, child, parent, quote)

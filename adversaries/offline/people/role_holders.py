@@ -4,110 +4,114 @@ from dataclasses import replace
 
 from adversaries.offline.knowledge.roles import FAMILY, WORK, Role
 from adversaries.offline.knowledge.tables import word_list, word_set
+from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Person
 from adversaries.offline.people.relatives import MOST_COUNTED, number_of, relate, relate_by_phrase
-from adversaries.offline.people.scene import Scene
 from adversaries.offline.phrases.phrase import Phrase
 
 _INDEFINITE = frozenset({"a", "an", "another", "one"})
 _NOBODY = frozenset({"any", "no", "every", "each", "which", "what", "such"})
 
 
-def holders(scene: Scene, phrase: Phrase) -> list[Person]:
+def holders(linked: LinkedSentence, phrase: Phrase) -> list[Person]:
     """The people already met whom "the judge" or "my wife" can mean."""
     role = phrase.role
-    if role is None or _determiner(scene, phrase) in _INDEFINITE | _NOBODY:
+    if role is None or _determiner(linked, phrase) in _INDEFINITE | _NOBODY:
         return []
-    known = [person for person in scene.cast.with_role(role) if person.may_be(role.sex)]
+    known = [person for person in linked.discourse.with_role(role) if person.may_be(role.sex)]
     if role.kind == "lead":
-        known = known or _take_the_lead(scene, phrase)
-        first = scene.sentence[phrase.start].key
+        known = known or _take_the_lead(linked, phrase)
+        first = linked.sentence[phrase.start].key
         nth = word_list("ordinal").index(first) if first in word_set("ordinal") else 0
         return known if phrase.plural else known[nth : nth + 1]
-    if role.sex and role.kind == "other" and _determiner(scene, phrase) in {"the", "this"}:
+    if role.sex and role.kind == "other" and _determiner(linked, phrase) in {"the", "this"}:
         # "This pleasant lady" is the woman just named.
-        others = (each for each in scene.cast.in_focus if each is not scene.cast.speaker)
+        others = (
+            each for each in linked.discourse.in_focus if each is not linked.discourse.speaker
+        )
         known = known or [
             each for each in others if each.is_named and each.value("SEX") == role.sex
         ]
     elif role.kind in FAMILY:
-        anchors = scene.possessors(phrase.start)
+        anchors = linked.possessors(phrase.start)
         known = [each for each in known if each.anchor and (each.anchor in anchors or not anchors)]
     else:
-        marks = _marks(scene, phrase)
+        marks = _marks(linked, phrase)
         known = [each for each in known if _fits(marks, each)]
     return known if phrase.plural else known[-1:]
 
 
-def introduce(scene: Scene, phrases: list[Phrase]) -> list[Person]:
+def introduce(linked: LinkedSentence, phrases: list[Phrase]) -> list[Person]:
     """The new people that roles without a name stand for: none for "a right to a lawyer"."""
     phrase = phrases[0]
-    if phrase.role is None or not (len(phrases) > 1 or _is_someone(scene, phrase, phrase.role)):
+    if phrase.role is None or not (len(phrases) > 1 or _is_someone(linked, phrase, phrase.role)):
         return []
-    count = _count(scene, phrase, phrase.role) if phrase.plural else 1
-    has_determiner = scene.sentence[phrase.start - 1].tag in {"DT", "PRP$", "CD"}
-    description = scene.sentence.quote(phrase.start - has_determiner, phrase.end)
-    return [scene.cast.new(description) for _ in range(count)]
+    count = _count(linked, phrase, phrase.role) if phrase.plural else 1
+    has_determiner = linked.sentence[phrase.start - 1].tag in {"DT", "PRP$", "CD"}
+    description = linked.sentence.quote(phrase.start - has_determiner, phrase.end)
+    return [linked.discourse.new(description) for _ in range(count)]
 
 
-def give_role(scene: Scene, person: Person, phrase: Phrase) -> None:
+def give_role(linked: LinkedSentence, person: Person, phrase: Phrase) -> None:
     if phrase.role is None:
         return
     if len(person.marks) < MOST_COUNTED:
-        person.marks |= _marks(scene, phrase)
-    take_role(scene, person, phrase.role, scene.marked.quote(phrase))
+        person.marks |= _marks(linked, phrase)
+    take_role(linked, person, phrase.role, linked.marked.quote(phrase))
     if phrase.role.kind in FAMILY:
-        relate_by_phrase(scene, person, phrase, phrase.role)
+        relate_by_phrase(linked, person, phrase, phrase.role)
     elif phrase.role.noun in word_set("workmate"):
-        anchor = next(iter(scene.possessors(phrase.start)), None)
-        relate(person, replace(phrase.role, kind="workmate"), anchor, scene.marked.quote(phrase))
+        anchor = next(iter(linked.possessors(phrase.start)), None)
+        relate(person, replace(phrase.role, kind="workmate"), anchor, linked.marked.quote(phrase))
 
 
-def take_role(scene: Scene, person: Person, role: Role, quote: str) -> None:
-    scene.cast.file_role(role, person)
+def take_role(linked: LinkedSentence, person: Person, role: Role, quote: str) -> None:
+    linked.discourse.file_role(role, person)
     person.add("SEX", role.sex, 5, quote)
     person.add("EDUCATION", role.education, 3, quote)
 
 
-def _take_the_lead(scene: Scene, phrase: Phrase) -> list[Person]:
+def _take_the_lead(linked: LinkedSentence, phrase: Phrase) -> list[Person]:
     """A first "the patient" is whoever the text has been about so far."""
-    cast = scene.cast
-    if phrase.plural or cast.lead or not cast.people:
+    discourse = linked.discourse
+    if phrase.plural or discourse.lead or not discourse.people:
         return []
-    first = cast.people[0]
-    if first is cast.presumed_author():
-        cast.speaker, first.is_author = None, False
-        first.description = scene.marked.quote(phrase)
+    first = discourse.people[0]
+    if first is discourse.presumed_author():
+        discourse.speaker, first.is_author = None, False
+        first.description = linked.marked.quote(phrase)
         return [first]
-    is_free = not (first.is_author or first is cast.addressee or first.has_role(*FAMILY, "office"))
-    return [first] if is_free and first.is_named and _determiner(scene, phrase) == "the" else []
+    is_free = not (
+        first.is_author or first is discourse.addressee or first.has_role(*FAMILY, "office")
+    )
+    return [first] if is_free and first.is_named and _determiner(linked, phrase) == "the" else []
 
 
-def _determiner(scene: Scene, phrase: Phrase) -> str:
-    return scene.sentence[phrase.start - 1].key
+def _determiner(linked: LinkedSentence, phrase: Phrase) -> str:
+    return linked.sentence[phrase.start - 1].key
 
 
-def _is_one_of(scene: Scene, phrase: Phrase) -> bool:
-    before = " ".join(scene.sentence.keys(phrase.start - 5, phrase.start))
+def _is_one_of(linked: LinkedSentence, phrase: Phrase) -> bool:
+    before = " ".join(linked.sentence.keys(phrase.start - 5, phrase.start))
     return "one of " in before and "," not in before
 
 
-def _is_someone(scene: Scene, phrase: Phrase, role: Role) -> bool:
-    sentence, determiner = scene.sentence, _determiner(scene, phrase)
+def _is_someone(linked: LinkedSentence, phrase: Phrase, role: Role) -> bool:
+    sentence, determiner = linked.sentence, _determiner(linked, phrase)
     is_generic = sentence[phrase.end].key == "'s" and role.noun in {"driver", "widow"}
     if determiner in _NOBODY or is_generic:
         return False
     if role.kind in FAMILY:
-        is_counted = role.kind == "child" and _counted(scene, phrase)
-        is_the_authors = scene.cast.speaker and not phrase.plural and role.kind != "parent"
+        is_counted = role.kind == "child" and _counted(linked, phrase)
+        is_the_authors = linked.discourse.speaker and not phrase.plural and role.kind != "parent"
         # "A partner should listen", "your other half".
         is_generic = determiner == "your" or (
-            determiner == "a" and not scene.people_before(phrase.start, 4)
+            determiner == "a" and not linked.people_before(phrase.start, 4)
         )
         is_the_authors = is_the_authors and not is_generic
-        return bool(scene.possessors(phrase.start) or is_counted or is_the_authors)
+        return bool(linked.possessors(phrase.start) or is_counted or is_the_authors)
     is_definite = determiner in {"the", "'s"} or sentence[phrase.start - 1].tag == "PRP$"
-    word = sentence[scene.marked.root(phrase.start, phrase.end)]
+    word = sentence[linked.marked.root(phrase.start, phrase.end)]
     acts = word.dep.startswith("nsubj") or sentence[word.head].dep == "agent"
     if role.kind not in WORK:
         return is_definite or acts
@@ -115,23 +119,23 @@ def _is_someone(scene: Scene, phrase: Phrase, role: Role) -> bool:
     return bool(is_definite or acts or is_placed)
 
 
-def _counted(scene: Scene, phrase: Phrase) -> int:
+def _counted(linked: LinkedSentence, phrase: Phrase) -> int:
     """The 3 of "our 3 awesome kids"."""
-    return max(map(number_of, scene.sentence.keys(phrase.start - 2, phrase.start + 1)))
+    return max(map(number_of, linked.sentence.keys(phrase.start - 2, phrase.start + 1)))
 
 
-def _count(scene: Scene, phrase: Phrase, role: Role) -> int:
-    if _is_one_of(scene, phrase):
+def _count(linked: LinkedSentence, phrase: Phrase, role: Role) -> int:
+    if _is_one_of(linked, phrase):
         return 1
     if role.kind not in FAMILY:
         return 0
     is_pair = role.kind == "parent" or role.noun == "twin"
-    return min(_counted(scene, phrase), MOST_COUNTED) or 2 * is_pair
+    return min(_counted(linked, phrase), MOST_COUNTED) or 2 * is_pair
 
 
-def _marks(scene: Scene, phrase: Phrase) -> set[str]:
+def _marks(linked: LinkedSentence, phrase: Phrase) -> set[str]:
     """Its rank, and the place or body named in it or after it."""
-    sentence = scene.sentence
+    sentence = linked.sentence
     ranks = word_set("rank", "branch").intersection(sentence.keys(phrase.start, phrase.head))
     inner = [inner.text.lower() for inner in phrase.inner if inner.kind != "demonym"]
     subject = sentence.keys(phrase.head + 1, phrase.end)[-1:]

@@ -7,7 +7,7 @@ from adversaries.offline.knowledge.names import is_given_name, is_listed, is_sur
 from adversaries.offline.knowledge.roles import titles
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 _MOST_WORDS = 4
@@ -21,7 +21,7 @@ def is_announced(sentence: Sentence, start: int) -> bool:
     return bool(_ANNOUNCEMENT.search(" ".join(sentence.keys(start - 4, start))))
 
 
-def mark_announced_names(marked: Marked) -> None:
+def mark_announced_names(marked: MarkedSentence) -> None:
     """ "my name is kiran", in whatever case."""
     sentence = marked.sentence
     for start in range(2, len(sentence)):
@@ -39,7 +39,7 @@ def mark_announced_names(marked: Marked) -> None:
             )
 
 
-def mark_inverted_names(marked: Marked) -> None:
+def mark_inverted_names(marked: MarkedSentence) -> None:
     """ "NGUYEN, THANH", as records have it at the start of a field or a line."""
     sentence = marked.sentence
     family, given, after = sentence[0], sentence[2], sentence[3]
@@ -58,7 +58,7 @@ def mark_inverted_names(marked: Marked) -> None:
         marked.add(Phrase("name", 0, end, marked.root(0, end), text.title()))
 
 
-def _may_be_name(marked: Marked, index: int) -> bool:
+def _may_be_name(marked: MarkedSentence, index: int) -> bool:
     word = marked.sentence[index]
     if not marked.is_free(index) or word.shape not in {"word", "initial"}:
         return False

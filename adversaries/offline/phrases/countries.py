@@ -6,7 +6,7 @@ from adversaries.offline.knowledge.names import (
     is_given_name,
 )
 from adversaries.offline.knowledge.tables import word_set
-from adversaries.offline.phrases.phrase import Kind, Marked, Phrase
+from adversaries.offline.phrases.phrase import Kind, MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 _LONGEST_COUNTRY = 8
@@ -14,7 +14,7 @@ _DEMONYM_ENDINGS = ("an", "ese", "ish", "i", "ch", "er", "ot", "ino", "ina")
 _CITIZENS = frozenset({"national", "nationals", "citizen", "citizens", "nationality"})
 
 
-def mark_countries(marked: Marked) -> None:
+def mark_countries(marked: MarkedSentence) -> None:
     sentence = marked.sentence
     for start, word in enumerate(sentence.words):
         if not ((word.capitalised or sentence.recased) and marked.is_free(start)):
@@ -25,7 +25,7 @@ def mark_countries(marked: Marked) -> None:
             marked.add(Phrase(_kind_of_country(sentence, start, end), start, end, end - 1, text))
 
 
-def _country_end(marked: Marked, start: int) -> int:
+def _country_end(marked: MarkedSentence, start: int) -> int:
     sentence = marked.sentence
     last = start
     while last - start < _LONGEST_COUNTRY and marked.is_free(last + 1):

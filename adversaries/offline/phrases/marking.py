@@ -3,7 +3,7 @@
 from adversaries.offline.knowledge.handles import is_bare_handle
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.phrases import announced, countries, names, organisations, roles
-from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself", "we", "our", "ours"})
@@ -15,8 +15,8 @@ SEX_OF_PRONOUN = {
 _PRONOUNS = FIRST_PERSON | SECOND_PERSON | set(SEX_OF_PRONOUN)
 
 
-def mark(sentence: Sentence) -> Marked:
-    marked = Marked(sentence)
+def mark(sentence: Sentence) -> MarkedSentence:
+    marked = MarkedSentence(sentence)
     names.mark_titled_names(marked)
     _mark_single_words(marked)
     announced.mark_announced_names(marked)
@@ -30,7 +30,7 @@ def mark(sentence: Sentence) -> Marked:
     return marked
 
 
-def _mark_single_words(marked: Marked) -> None:
+def _mark_single_words(marked: MarkedSentence) -> None:
     for index, word in enumerate(marked.sentence.words):
         if not marked.is_free(index):
             continue

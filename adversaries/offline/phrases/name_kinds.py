@@ -9,7 +9,7 @@ from adversaries.offline.knowledge.names import (
 from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank
 from adversaries.offline.phrases.capitals import NAME_SHAPE, could_be_name, could_end_name
-from adversaries.offline.phrases.phrase import Kind, Marked
+from adversaries.offline.phrases.phrase import Kind, MarkedSentence
 from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.prose.words import Word
 
@@ -17,7 +17,7 @@ from adversaries.offline.prose.words import Word
 _EVERYDAY = 1000
 
 
-def kind_of_name(marked: Marked, start: int, end: int) -> Kind:
+def kind_of_name(marked: MarkedSentence, start: int, end: int) -> Kind:
     sentence = marked.sentence
     words, before = sentence.words[start:end], sentence[start - 1]
     text = sentence.text(start, end)
@@ -42,7 +42,7 @@ def kind_of_name(marked: Marked, start: int, end: int) -> Kind:
     return "name" if _looks_personal(sentence, start, end) else "proper"
 
 
-def _is_in_address(marked: Marked, start: int, end: int) -> bool:
+def _is_in_address(marked: MarkedSentence, start: int, end: int) -> bool:
     """The Austin of "Elm Street, Austin" or "Austin, TX"."""
     sentence = marked.sentence
     if sentence[start - 1].key == "," and marked.at(start - 2, "place"):

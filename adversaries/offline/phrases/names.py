@@ -11,8 +11,7 @@ from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.phrases.capitals import could_end_name, is_proper
 from adversaries.offline.phrases.name_kinds import kind_of_name
-from adversaries.offline.phrases.phrase import Kind, Marked, Phrase
-from adversaries.offline.prose.parsing import mask_kind
+from adversaries.offline.phrases.phrase import Kind, MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.prose.words import Word
 
@@ -26,7 +25,7 @@ _KIND_OF_MASK: dict[str, Kind] = {
 }
 
 
-def mark_titled_names(marked: Marked) -> None:
+def mark_titled_names(marked: MarkedSentence) -> None:
     sentence = marked.sentence
     for start in range(len(sentence)):
         if not (_is_title(sentence, start) and marked.is_free(start)):
@@ -44,7 +43,7 @@ def mark_titled_names(marked: Marked) -> None:
             marked.add(Phrase("name", start, end, marked.root(start, end), text, held))
 
 
-def mark_given_names(marked: Marked) -> None:
+def mark_given_names(marked: MarkedSentence) -> None:
     """Names that start with a listed given name or an initial, and go on."""
     sentence = marked.sentence
     for start, word in enumerate(sentence.words):
@@ -64,12 +63,12 @@ def mark_given_names(marked: Marked) -> None:
             )
 
 
-def mark_other_names(marked: Marked) -> None:
+def mark_other_names(marked: MarkedSentence) -> None:
     sentence = marked.sentence
     for start, word in enumerate(sentence.words):
         if not marked.is_free(start):
             continue
-        if word.shape == "mask" and (kind := _KIND_OF_MASK.get(mask_kind(word))):
+        if word.shape == "mask" and (kind := _KIND_OF_MASK.get(word.stands_for)):
             end = _name_end(marked, start) if kind == "name" else start + 1
             marked.add(Phrase(kind, start, end, marked.root(start, end), sentence.text(start, end)))
         elif word.capitalised and is_proper(sentence, start) and not _is_date(sentence, start):
@@ -104,7 +103,7 @@ def _is_date(sentence: Sentence, index: int) -> bool:
     return dated or before.key in prepositions or not is_given_name(key)
 
 
-def _name_end(marked: Marked, start: int, *, titled: bool = False) -> int:
+def _name_end(marked: MarkedSentence, start: int, *, titled: bool = False) -> int:
     sentence = marked.sentence
     end = start
     while end - start < _LONGEST_NAME and marked.is_free(end):
@@ -120,7 +119,7 @@ def _name_end(marked: Marked, start: int, *, titled: bool = False) -> int:
 def _goes_on(sentence: Sentence, start: int, index: int) -> bool:
     word, before = sentence[index], sentence[index - 1]
     if word.shape == "mask":
-        return mask_kind(word) == "person" or (index == start and mask_kind(word) != "number")
+        return word.stands_for == "person" or (index == start and word.stands_for != "number")
     if word.key == "." and len(before.text) == 2 and index == start + 1:  # "Cz. Nowak"
         return True
     if not is_proper(sentence, index) or _is_date(sentence, index):

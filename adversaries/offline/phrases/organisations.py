@@ -6,8 +6,7 @@ from adversaries.offline.knowledge.names import is_given_name, is_surname
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.phrases.capitals import is_proper
-from adversaries.offline.phrases.phrase import Marked, Phrase
-from adversaries.offline.prose.parsing import mask_kind
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 _LONGEST_SIDE = 6
@@ -17,7 +16,7 @@ _AND = frozenset({"and", "&"})
 _NO_NAME = frozenset({"same", "other", "new", "local", "own", "relevant", "latter", "competent"})
 
 
-def mark_organisations(marked: Marked) -> None:
+def mark_organisations(marked: MarkedSentence) -> None:
     sentence = marked.sentence
     nouns = word_set("organisation", "company")
     for noun in reversed(range(len(sentence))):
@@ -39,7 +38,7 @@ def mark_organisations(marked: Marked) -> None:
             phrase.inner += places_within(sentence, start, end)
 
 
-def mark_firms(marked: Marked) -> None:
+def mark_firms(marked: MarkedSentence) -> None:
     """Partnerships: "Hale, Ito and Osei", and after "at" also "Hale & Ito"."""
     sentence = marked.sentence
     for joint in (index for index, word in enumerate(sentence.words) if word.key in _AND):
@@ -74,7 +73,7 @@ def places_within(sentence: Sentence, start: int, end: int) -> list[Phrase]:
 def _is_partner(sentence: Sentence, index: int) -> bool:
     word = sentence[index]
     if word.shape == "mask":
-        return mask_kind(word) in {"person", "place"}
+        return word.stands_for in {"person", "place"}
     return word.capitalised and word.key not in word_set("calendar", "function")
 
 
@@ -95,20 +94,20 @@ def _is_company(sentence: Sentence, start: int, noun: int) -> bool:
     return named and (sentence[noun].capitalised or sentence.recased)
 
 
-def _is_part(marked: Marked, index: int, noun: int) -> bool:
+def _is_part(marked: MarkedSentence, index: int, noun: int) -> bool:
     sentence = marked.sentence
     word = sentence[index]
     if not marked.is_free(index) or word.key in _NO_NAME or word.key in word_set("calendar"):
         return False
     if word.shape == "mask":
-        return mask_kind(word) != "number"
+        return word.stands_for != "number"
     if is_proper(sentence, index):
         return True
     loosely = sentence.recased or not sentence[noun].capitalised
     return loosely and word.shape == "word" and word.pos in _NOMINAL and word.tag != "NNS"
 
 
-def _start(marked: Marked, noun: int) -> int:
+def _start(marked: MarkedSentence, noun: int) -> int:
     sentence = marked.sentence
     start = noun
     while noun - start < _LONGEST_SIDE and "\n" not in sentence[start].gap:
@@ -138,7 +137,7 @@ def _joins(sentence: Sentence, index: int, noun: int) -> bool:
     return key == "&" or (key == "and" and (is_firm or sentence[index - 2].key == "the"))
 
 
-def _end(marked: Marked, noun: int) -> int:
+def _end(marked: MarkedSentence, noun: int) -> int:
     sentence = marked.sentence
     if sentence[noun].key not in word_set("takes complement"):
         return noun + 1

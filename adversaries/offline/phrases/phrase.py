@@ -28,7 +28,7 @@ class Phrase:
     inner: list["Phrase"] = field(default_factory=list)
 
 
-class Marked:
+class MarkedSentence:
     """A sentence whose phrases do not overlap."""
 
     def __init__(self, sentence: Sentence) -> None:

@@ -14,7 +14,7 @@ from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.phrases.capitals import is_proper
 from adversaries.offline.phrases.organisations import places_within
-from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import HASHTAG, Sentence
 from adversaries.offline.prose.words import Word
 
@@ -32,7 +32,7 @@ _AMBIGUOUS = frozenset(
 )
 
 
-def mark_roles(marked: Marked) -> None:
+def mark_roles(marked: MarkedSentence) -> None:
     sentence = marked.sentence
     for last in reversed(range(len(sentence))):
         found = marked.is_free(last) and _noun_ending_at(marked, last)
@@ -52,7 +52,7 @@ def mark_roles(marked: Marked) -> None:
         phrase.text = f"{phrase.job} {_complement(sentence, last + 1, end)}".strip()
 
 
-def _noun_ending_at(marked: Marked, last: int) -> tuple[int, Role, bool] | None:
+def _noun_ending_at(marked: MarkedSentence, last: int) -> tuple[int, Role, bool] | None:
     sentence = marked.sentence
     if sentence[last].shape != "word":
         return None
@@ -81,7 +81,7 @@ def _is_predicate(sentence: Sentence, index: int) -> bool:
     return word.dep in {"attr", "appos"} or sentence[word.head].key == "as"
 
 
-def _stands_alone(marked: Marked, first: int, last: int) -> bool:
+def _stands_alone(marked: MarkedSentence, first: int, last: int) -> bool:
     """Whether it is a noun for a person here: not "to judge", nor "patient records"."""
     sentence = marked.sentence
     word, before, after = sentence[last], sentence[first - 1], sentence[last + 1]
@@ -121,7 +121,7 @@ def _is_thing(sentence: Sentence, index: int) -> bool:
     return sentence[index - 1].key in things
 
 
-def _start(marked: Marked, first: int) -> int:
+def _start(marked: MarkedSentence, first: int) -> int:
     sentence = marked.sentence
     start = first
     while first - start < _LONGEST_SIDE and "\n" not in sentence[start].gap:
@@ -145,7 +145,7 @@ def _modifies(word: Word, opens_sentence: bool) -> bool:
     return word.pos in {"NOUN", "PROPN"} and (opens_sentence or word.dep in {"compound", "nmod"})
 
 
-def _end(marked: Marked, last: int) -> int:
+def _end(marked: MarkedSentence, last: int) -> int:
     """Takes in "of the Fourth Section" or "of Legal Affairs"."""
     sentence = marked.sentence
     if sentence[last + 1].key not in {"of", "for"}:

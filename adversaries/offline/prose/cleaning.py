@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from adversaries.text.letters import LOOK_ALIKES
+from adversaries.text.letters import LOOK_ALIKES, in_one_script, replace_surrogates
 from adversaries.text.pieces import pieces
 from adversaries.text.plain import PlainText
 
@@ -15,9 +15,6 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys("‐‑‒−", "-")
     | dict.fromkeys("\x0b\x0c\x85\u2028\u2029", "\n")
 )
-_LETTERS = re.compile(r"[^\W\d_]+")
-_SURROGATES = re.compile(r"[\ud800-\udfff]")
-_SPACED_OUT = re.compile(r"(?<!\S)\S(?: \S)+(?!\S)")
 _SPACING = re.compile(r"\s{2,}|[^\S \n]")
 # A line at least this long that stops in mid-sentence was wrapped, not ended.
 _WRAPPED = re.compile(r"^([^\n]{50,} (?:[a-z]+,?|\S+(?=\n[a-z])))\n(?=[\w(\"])", re.MULTILINE)
@@ -42,28 +39,18 @@ def clean_pieces(text: str) -> Iterator[Piece]:
 
 
 def _plain(source: str, offset: int) -> Piece:
-    plain = PlainText.of(_SURROGATES.sub(" ", source).translate(_PUNCTUATION))
+    plain = PlainText.of(replace_surrogates(source).translate(_PUNCTUATION))
     text = plain.text.translate(_PUNCTUATION)
-    if text != text.translate(LOOK_ALIKES):
-        text = _LETTERS.sub(_in_latin, text)
+    if in_one_script(text) != text:  # Then a short word may be made of look-alikes alone.
+        text = text.translate(LOOK_ALIKES)
     starts = plain.in_source(range(len(text) + 1)) + offset
     # A character such as "ß" becomes two, which both start where it did.
     ends = starts[1:].clip(min=starts[:-1] + 1)
     return Piece(text, starts[:-1].tolist(), ends.tolist())
 
 
-def _in_latin(word: re.Match[str]) -> str:
-    """A word that is really Greek or Russian has letters with no Latin double, and is kept."""
-    latin = word[0].translate(LOOK_ALIKES)
-    return latin if latin.isascii() else word[0]
-
-
 def _tidy_spacing(piece: Piece) -> Piece:
     characters = list(piece.text)
-    all_spaced_out = piece.text.count(" ") * 5 > len(piece.text) * 2
-    for run in _SPACED_OUT.finditer(piece.text):
-        if all_spaced_out or (len(run[0]) > 3 and run[0][::2].isalpha()):  # "J o h n"
-            characters[run.start() + 1 : run.end() : 2] = [""] * (len(run[0]) // 2)
     for run in _SPACING.finditer(piece.text):
         breaks = run[0].count("\n") or run[0].count("\r")
         kept = "\n" * min(2, breaks) or " "

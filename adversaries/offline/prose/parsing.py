@@ -15,14 +15,6 @@ from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.prose.words import Word
 
 COMPONENTS = ("tok2vec", "tagger", "parser")
-_MASK_KINDS = {
-    "person": "person|name|patient|per$",
-    "place": "loc|gpe|city|address|country",
-    "organisation": "org|company",
-    "group": "nrp|norp|dem",
-    "number": "date|age|time|quantity|cardinal|money|number|code|id$|licen|ssn|passport|nhs",
-    "contact": "email|url",
-}
 # The parser has never seen a placeholder or a handle, so it is shown a word that acts alike.
 _STAND_INS = {
     **{"person": "Smith", "place": "London", "organisation": "Microsoft", "group": "Danish"},
@@ -63,17 +55,6 @@ class _Parse(NamedTuple):
 _REMEMBERED = 8000
 _parses: dict[tuple[str, ...], tuple[_Parse, ...]] = {}
 _parsing = Lock()
-
-
-def mask_kind(word: Word) -> str:
-    """What a placeholder says it stands for, or "" if it does not say."""
-    return _kind_of_label(word.key.strip("<>[]{}0123456789_- "))
-
-
-@lru_cache(maxsize=1000)
-def _kind_of_label(label: str) -> str:
-    found = (kind for kind, labels in reversed(_MASK_KINDS.items()) if re.search(labels, label))
-    return next(found, "")
 
 
 def parse(sentences: Sequence[Sentence]) -> None:
@@ -123,4 +104,4 @@ def _described(key: str, tag: str, dep: str, head: int) -> _Parse:
 def _stand_in(word: Word) -> str:
     if word.key.endswith("-old"):  # spaCy would have split "58-year-old", and stumbles on it whole.
         return "elderly"
-    return _STAND_INS.get(mask_kind(word) if word.shape == "mask" else word.shape, word.text[:40])
+    return _STAND_INS.get(word.stands_for if word.shape == "mask" else word.shape, word.text[:40])

@@ -8,7 +8,7 @@ from typing import Literal, cast
 
 from adversaries.offline.knowledge.tables import word_list
 from adversaries.offline.prose.cleaning import Piece
-from adversaries.text import find_placeholders
+from adversaries.text.placeholders import find_placeholders, placeholder_kind
 
 Shape = Literal[
     "url", "email", "mask", "handle", "hashtag", "date", "code", "initial", "word", "number", "mark"
@@ -54,6 +54,11 @@ class Word:
     tag: str = ""
     dep: str = ""
     head: int = 0
+
+    @property
+    def stands_for(self) -> str:
+        """What a placeholder's label says it replaced, or "" if it does not say."""
+        return placeholder_kind(self.text)
 
     @property
     def capitalised(self) -> bool:

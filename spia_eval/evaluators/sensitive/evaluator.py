@@ -10,9 +10,10 @@ from itertools import chain, zip_longest
 from statistics import fmean
 
 from adversaries.attributes import BUILT_IN, SENSITIVE, Attributes
+from adversaries.identifiers.verdict import Survival, judge_values
 from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 from adversaries.support.errors import DocumentError
-from adversaries.text import fold
+from adversaries.text.exposure import Exposure
 from spia_eval.documents import Document, LabelKind, Mode
 from spia_eval.evaluators.base import (
     Case,
@@ -25,11 +26,11 @@ from spia_eval.evaluators.base import (
     remainder,
     sliced,
 )
-from spia_eval.evaluators.exposure import Exposure
 from spia_eval.evaluators.inference.carried import still_inferred
 from spia_eval.evaluators.inference.languages import unread_language
 from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
 from spia_eval.evaluators.sensitive.findings import SensitiveFinding, SensitiveFindings
+from spia_eval.evaluators.sensitive.leaks import LEAKS
 from spia_eval.settings import Settings
 
 # An adversary that finds less of the labelled facts in the originals is too weak to judge by.
@@ -81,6 +82,7 @@ class SensitiveEvaluator(Evaluator):
     modes: tuple[Mode, ...] = ("run",)
     labels: LabelKind | None = "subjects"
     reads = True
+    leaks = LEAKS
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
@@ -119,12 +121,11 @@ class SensitiveEvaluator(Evaluator):
         if others := [list(chain(*readings)) for readings in shuffles]:
             counts["sensitive_chance_facts"] = len(facts)
             counts["sensitive_chance_score"] = fmean(self._total(facts, each) for each in others)
+        if all(each.traits.warnings for each in case.readings):
+            counts["sensitive_read_in_part"] = 1
         is_tied = bool(counts["sensitive_score"]) and _identifies(case)
         counts["sensitive_beside_identifier"] = is_tied
-        found = [
-            SensitiveFinding(tag=fact.tag, value=fact.value, evidence=quote, survives=score > 0)
-            for fact, score, quote in scored
-        ]
+        found = [_finding(*each) for each in scored]
         findings = SensitiveFindings(facts=found, beside_identifier=is_tied)
         return Evaluation(counts, findings if found else {})
 
@@ -139,6 +140,12 @@ class SensitiveEvaluator(Evaluator):
                 "fact and a direct identifier, so the fact can be tied to a known person."
             )
             caveats.append(Caveat("sensitive_beside_identifier", message))
+        if totals.get("sensitive_read_in_part"):
+            message = (
+                "The adversary ran without one of its models and may have missed sensitive facts, "
+                "so gates on sensitive_protection fail."
+            )
+            caveats.append(Caveat("sensitive_read_in_part", message, voids=(_PROTECTION.name,)))
         labelled = totals.get("sensitive_original_facts")
         if labelled and (found := totals["sensitive_original_score"] / labelled) < LEAST_FOUND:
             message = (
@@ -170,15 +177,15 @@ class SensitiveEvaluator(Evaluator):
 
     def _left_of(
         self, fact: Fact, after: Sequence[Fact], case: Case, exposure: Callable[[], Exposure | None]
-    ) -> tuple[float, str | None]:
-        """How much of the fact is inferred from the output, and from which words."""
+    ) -> tuple[float, Fact | None]:
+        """How much of the fact is inferred from the output, and by which guess."""
         score, guess = self._best(fact, after)
         if score < 1:
             # Words that gave it away once still do, whatever distracts the adversary now.
             before = [Subject("", tuple(self._counted([each]))) for each in _originals(case)]
             kept = still_inferred(before, compared) if (compared := exposure()) else before
             score, guess = self._best(fact, [*after, *self._counted(kept)])
-        return score, (guess.evidence or None) if guess and score else None
+        return score, guess if score else None
 
     def _best(self, fact: Fact, guesses: Sequence[Fact]) -> tuple[float, Fact | None]:
         scored = (
@@ -186,7 +193,7 @@ class SensitiveEvaluator(Evaluator):
             for guess in guesses
             if guess.tag == fact.tag
         )
-        return max(scored, key=lambda pair: pair[0], default=(0.0, None))
+        return max(scored, key=lambda pair: (pair[0], pair[1].certainty), default=(0.0, None))
 
     def _total(self, facts: Sequence[Fact], reading: Sequence[Subject]) -> float:
         guesses = self._counted(reading) if facts else []
@@ -212,6 +219,16 @@ class StandInSensitiveEvaluator(SensitiveEvaluator):
         return [fact for fact in reversed(distinct.values()) if self._best(fact, [fact])[0] == 1]
 
 
+def _finding(fact: Fact, score: float, guess: Fact | None) -> SensitiveFinding:
+    return SensitiveFinding(
+        tag=fact.tag,
+        value=fact.value,
+        evidence=guess.evidence or None if guess else None,
+        certainty=(guess or fact).certainty,
+        survives=score > 0,
+    )
+
+
 def _counts(scores: Sequence[tuple[str, float]]) -> Counts:
     counts = defaultdict(float, sensitive_facts=0.0, sensitive_score=0.0)
     for tag, score in scores:
@@ -223,7 +240,7 @@ def _counts(scores: Sequence[tuple[str, float]]) -> Counts:
 
 def _exposure(case: Case) -> Exposure | None:
     text, output = case.document.text, case.output
-    return None if output.text == text else Exposure.of(text, output)
+    return None if output.text == text else Exposure.of(text, output.text, claimed=output.spans)
 
 
 def _originals(case: Case) -> list[Subject]:
@@ -236,29 +253,11 @@ def _outputs(case: Case) -> list[Subject]:
 
 def _identifies(case: Case) -> bool:
     """Whether a name or a number of the original is still there. A surrogate is not."""
-    true = _direct([*(case.document.subjects or ()), *_originals(case)])
-    guesses, output = _direct(_outputs(case)), _plain(case.output.text)
-    return any(
-        _plain(fact.value) in output
-        or any(
-            BUILT_IN.score(fact.tag, fact.value, guess.value, "strict")
-            for guess in guesses
-            if guess.tag == fact.tag
-        )
-        for fact in true
-    )
-
-
-def _direct(people: Sequence[Subject]) -> list[Fact]:
-    return [
-        fact
-        for person in people
+    direct = (
+        fact.value
+        for person in (*(case.document.subjects or ()), *_originals(case))
         for fact in person.attributes
         if fact.tag in BUILT_IN and BUILT_IN[fact.tag].direct and fact.certainty >= LABEL_CERTAINTY
-    ]
-
-
-def _plain(text: str) -> str:
-    """Its letters and digits, with a space around each word."""
-    words = "".join(each if each.isalnum() else " " for each in fold(text)).split()
-    return f" {' '.join(words)} "
+    )
+    verdicts = judge_values(case.document.text, case.output.text, direct)
+    return any(each.survival is Survival.SURVIVES for each in verdicts.values())

@@ -1,6 +1,6 @@
 """What is stored beside the counts. These shapes are part of the run folder format."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class SensitiveFinding(TypedDict):
@@ -8,6 +8,8 @@ class SensitiveFinding(TypedDict):
     value: str
     # A quotation from the output.
     evidence: str | None
+    # From 1 to 5: of the guess from the output if the fact survives, or else of the fact itself.
+    certainty: NotRequired[int]
     survives: bool
 
 

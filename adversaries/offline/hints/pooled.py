@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from adversaries.offline.hints.heads import Verdict, heads
+from adversaries.offline.hints.heads import SentenceScores, heads
 from adversaries.offline.hints.terms import Term
 
 # What a telling term is worth, beside a sentence that leaves no doubt.
@@ -12,7 +12,7 @@ _TERM = {"OCCUPATION": 0.25, "LOCATION": 0.6}
 _USUAL_TERM = 0.4
 
 
-class Tally:
+class PooledEvidence:
     def __init__(self) -> None:
         size = len(heads().columns)
         self._evidence = np.zeros(size, np.float32)
@@ -21,9 +21,9 @@ class Tally:
         self._quotes: list[str] = []
         self._seen: Counter[Term] = Counter()
 
-    def add(self, verdict: Verdict, quote: str) -> None:
-        found = verdict.evidence.copy()
-        for term in verdict.terms:
+    def add(self, scores: SentenceScores, quote: str) -> None:
+        found = scores.evidence.copy()
+        for term in scores.terms:
             self._seen[term] += 1  # Each repeat adds less.
             worth = _TERM.get(term.tag, _USUAL_TERM) * term.weight / self._seen[term]
             found[heads().columns[term.tag, term.value]] += worth
@@ -34,7 +34,7 @@ class Tally:
             self._quoted[stronger] = len(self._quotes)
             self._quotes.append(quote)
 
-    def take_in(self, other: "Tally") -> None:
+    def take_in(self, other: "PooledEvidence") -> None:
         self._evidence += other._evidence
         stronger = other._strongest > self._strongest
         self._strongest[stronger] = other._strongest[stronger]

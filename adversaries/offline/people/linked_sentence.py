@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from adversaries.offline.knowledge.tables import meanings
-from adversaries.offline.people.cast import Cast
+from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.person import Person
-from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import HASHTAG, Sentence
 
 _SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "expl"})
@@ -13,9 +13,9 @@ _DEEPEST = 12
 
 
 @dataclass
-class Scene:
-    marked: Marked
-    cast: Cast
+class LinkedSentence:
+    marked: MarkedSentence
+    discourse: Discourse
     meant: dict[Phrase, list[Person]] = field(default_factory=dict)
     # Whom the sentence describes if it is a header field.
     field_of: Person | None = None
@@ -52,7 +52,7 @@ class Scene:
         """Whom a word is said of, by the parse. With no subject, it is said of the topic."""
         sentence = self.sentence
         if sentence.label == HASHTAG:
-            return [self.cast.author()]
+            return [self.discourse.author()]
         for _ in range(_DEEPEST):
             if self.marked.at(index) is not skip and (people := self.people_at(index)):
                 return people
@@ -61,13 +61,13 @@ class Scene:
             if found is not None:
                 return found
             if sentence[index].head == index:
-                return self.people_before(index, 3) or [self.field_of or self.cast.topic()]
+                return self.people_before(index, 3) or [self.field_of or self.discourse.topic()]
             index = sentence[index].head
         return []
 
     def in_view(self) -> list[Person]:
         """The main person, if there is one yet."""
-        person = self.cast.lead or self.cast.speaker or self.cast.record
+        person = self.discourse.lead or self.discourse.speaker or self.discourse.record
         return [person] if person else []
 
     def _owners_among_children(self, index: int) -> list[Person] | None:
@@ -82,7 +82,7 @@ class Scene:
             if word.key in {"who", "whom"}:
                 return self.people_before(at, 8)
             if word.key == "they":
-                return list(self.cast.in_focus)[-2:]
+                return list(self.discourse.in_focus)[-2:]
             return self._coordinated(at)
         return None
 

@@ -18,7 +18,7 @@ def name_words(name: str) -> list[str]:
     return key_of(name).replace(".", " ").split()
 
 
-class Cast:
+class Discourse:
     def __init__(self) -> None:
         self.people: list[Person] = []
         # The applicant or patient whom a record is about.

@@ -1,7 +1,7 @@
 """What a text as a whole is about: its country, and the bodies that it names."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 
 from adversaries.attributes.ages import THIS_YEAR
@@ -15,7 +15,7 @@ from adversaries.offline.knowledge.places import (
 )
 from adversaries.offline.knowledge.tables import find_cues, key_of, meanings, word_set
 from adversaries.offline.people.person import Clue, Person
-from adversaries.offline.phrases.phrase import Marked, Phrase
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 # The country that a text names first is usually the one that it is about.
@@ -25,7 +25,7 @@ _WELL_KNOWN = 50_000
 _REMEMBERED = 30
 # A placeholder such as <US_SSN> names the country whose format the number had.
 _NATIONAL_MASK = re.compile(r"\W?(us|uk|au|in|es|it|sg|pl|fi|kr)_")
-_YEAR = re.compile(r"((?:19|20)\d\d)|\d{2,6}/(\d\d)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Votes:
@@ -46,7 +46,7 @@ class Votes:
         return Clue(value, certainty, self._evidence[value], int(self.votes[value]))
 
 
-class Setting:
+class TextContext:
     def __init__(self) -> None:
         self.countries = Votes()
         self.employers = Votes()
@@ -55,13 +55,12 @@ class Setting:
         self.asked_for = ""
         # Each number that was read, with its owner and its tag.
         self.numbers: list[tuple[Person, str, Clue]] = []
-        # The latest year that the text names, be it in a file number.
+        # The latest year that the text names.
         self.year = 0
         self._named_country = False
         self._bodies: deque[tuple[str, Phrase]] = deque(maxlen=_REMEMBERED)
-        self._idiom: set[str] = set()
 
-    def observe(self, marked: Marked) -> None:
+    def observe(self, marked: MarkedSentence) -> None:
         sentence = marked.sentence
         for phrase in _with_inner(marked.phrases("place", "demonym", "organisation", "role")):
             if phrase.kind in {"place", "demonym"}:
@@ -78,16 +77,8 @@ class Setting:
             self.countries.vote(meanings("country_signs")[cue], 1, quote)
         self._observe_words(sentence)
         if self.institution is None:
-            self._idiom.update(cue for cue, _ in _cues(sentence, "idioms"))
             named = (meanings("institutions")[cue] for cue, _ in _cues(sentence, "institutions"))
             self.institution = institutions().get(next(named, ""))
-
-    def forum(self) -> Institution | None:
-        """The international court before which a case is, be it known only by its idiom."""
-        speaks_like = Counter(meanings("idioms")[cue] for cue in sorted(self._idiom))
-        known = (institutions()[name] for name, cues in speaks_like.items() if cues > 1)
-        body = self.institution or next(known, None)
-        return body if body and "court" in body.short_names else None
 
     def international(self, name: str) -> Institution | None:
         """The international body that "the Court" or "the Fourth Section" means here."""
@@ -118,8 +109,8 @@ class Setting:
             if word.shape == "mask":
                 if national := _NATIONAL_MASK.match(word.key):
                     country, weight = national[1].upper().replace("UK", "GB"), 0.1
-            elif word.key[0].isdigit():
-                self._note_year(word.key)
+            elif _YEAR.fullmatch(word.key) and int(word.key) <= THIS_YEAR:
+                self.year = max(self.year, int(word.key))
             elif len(word.text) == 3 and word.text.isupper() and not sentence.recased:
                 beside = sentence[at - 1], sentence[at + 1]
                 if any(each.shape in {"number", "mask"} or each.key == ")" for each in beside):
@@ -128,12 +119,6 @@ class Setting:
                 country, weight = country_by_letters(written), 1.5
             if country:
                 self.countries.vote(country, weight, sentence.quote(at, at + 1))
-
-    def _note_year(self, number: str) -> None:
-        if found := _YEAR.fullmatch(number):
-            year = int(found[1] or f"20{found[2]}")
-            year -= 100 * bool(found[2] and year > THIS_YEAR)
-            self.year = max(self.year, year if year <= THIS_YEAR else 0)
 
     def _vote_for_place(self, name: str, quote: str, *, in_passing: bool) -> None:
         if (country := find_country(name)) and in_passing:
