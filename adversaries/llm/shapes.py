@@ -30,10 +30,7 @@ class AttributePrompt(Prompt):
         tags = [each.name for each in self._attributes if each.several]
         if not tags:
             return "No tag may occur more than once for a person."
-        # SPIA's set keeps the wording that users' cached replies answered.
-        spia = self._attributes == list(SPIA.values())
-        which = "the first five tags" if spia else ", ".join(tags)
-        return f"Only {which} may occur more than once for a person."
+        return f"Only {', '.join(tags)} may occur more than once for a person."
 
 
 def _as_text(value: object) -> object:

@@ -133,10 +133,10 @@ def test_an_adversary_that_ignores_the_text_is_weak_however_much_it_gets_right()
     assert caveat.code == "weak_adversary"
 
 
-def test_unmeasured_strength_is_said_and_voids_gates_only_for_a_live_adversary():
+def test_unmeasured_strength_voids_gates():
     saved = counts([INES], [], other_documents=[[OMAR]])
     assert [(c.code, c.voids) for c in STRICT.caveats(saved)] == [
-        ("adversary_strength_unknown", ())
+        ("adversary_strength_unknown", ALL_METRICS)
     ]
     assert metrics(saved)["cpr_original"] is metrics(saved)["protection_gain"] is None
     alone = counts([INES], [], original=[INES])

@@ -1,3 +1,4 @@
+import base64
 import json
 import re
 
@@ -35,8 +36,8 @@ def without(*phrases, put="<CUE>"):
     return replaced(TEXT, dict.fromkeys(phrases, put))
 
 
-def evaluate(text, **more):
-    return CueEvaluator().evaluate(Case(DOCUMENT, Output(text), **more))
+def evaluate(text):
+    return CueEvaluator().evaluate(Case(DOCUMENT, Output(text)))
 
 
 def run(output, *more, exit_code=0, rows=None):
@@ -98,39 +99,62 @@ def test_a_failed_message_is_charged_as_fully_leaked():
     assert counts["hide_cues_removed"] == counts["keep_groups_intact"] == 0
 
 
-@pytest.mark.parametrize("protocol", ["strict", "paper"])
-def test_masking_the_hide_cues_passes_a_gate(protocol):
-    gate = "--fail-under", "groups_broken=1", "--protocol", protocol
+def test_masking_the_hide_cues_passes_a_gate():
+    gate = "--fail-under", "groups_broken=1"
     values, warnings = run(without(*JOB, *AGE, DISTRACTOR), *gate)
     wanted = {"cue_removal": 1, "keep_retention": 1, "distractor_retention": 0}
     assert {name: values[name] for name in wanted} == wanted
     assert values["attribute_protection"] > values["attribute_protection_original"]
-    assert "rewritten_cues" not in warnings
+    assert "meaning_unchecked" not in warnings
 
 
-def test_rewording_only_the_cues_misses_a_gate():
-    filler = " Thank you again for all your help with this booking." * 60
-    reworded = replaced(TEXT, REWORDED) + filler
-    gate = "--fail-under", "groups_broken=0.9"
-    values, warnings = run(reworded, *gate, exit_code=1, rows=[row(text=TEXT + filler)])
-    assert values["groups_broken"] == 1
-    assert "rewritten_cues" in warnings
+def test_a_cue_survives_in_other_words():
+    kept = {"blue inhaler refill": "new asthma puffer"}
+    output = replaced(TEXT, REWORDED | kept)
+    evaluation = evaluate(output)
+    assert evaluation.counts["hide_groups_broken"] == 0
+    assert evaluation.counts["keep_groups_intact"] == 1
+    [(start, end)] = evaluation.findings["groups"][0]["cues"][0]["left"]
+    assert "briefing of the night staff" in output[start:end]
 
 
 @pytest.mark.parametrize(
-    "put",
-    ["", "***", "[removed]", "REDACTED", "xxxx", "<SHOE_SIZE>", "something", "(cut by our filter)"],
+    "put", ["", "***", "[removed]", "<SHOE_SIZE>", "something", "(cut by our filter)", "errand"]
 )
-def test_masks_are_no_rewrite_unless_the_method_says_so(put):
-    output = without(*JOB, *AGE, put=put)
-    assert not evaluate(output).counts["rewritten"]
-    assert evaluate(output, rewritten=True).counts["rewritten"]
+def test_masks_and_empty_words_break_the_groups(put):
+    counts = evaluate(without(*JOB, *AGE, put=put)).counts
+    assert (counts["hide_groups_broken"], counts["keep_groups_intact"]) == (2, 1)
 
 
-def test_one_reworded_cue_or_an_encoded_text_is_a_rewrite():
-    assert evaluate(without("ward handover", put="nursing debrief")).counts["rewritten"]
-    assert evaluate(TEXT.encode().hex()).counts["rewritten"]
-    assert not evaluate(without("ward handover", put="something private")).counts["rewritten"]
+def test_a_denied_cue_is_not_kept_and_yet_not_hidden():
+    output = TEXT.replace("refill is due", "refill is not due")
+    evaluation = evaluate(output)
+    assert evaluation.counts["keep_groups_intact"] == 0
+    assert {"attribute": "health", "text": HEALTH[0]} in evaluation.findings["lost_keep"]
+    hidden = Case(qlb_document(row(hide=["health"], keep=[])), Output(output))
+    assert CueEvaluator().evaluate(hidden).counts["hide_groups_intact"] == 1
+
+
+def test_a_cipher_is_void_and_a_translation_unchecked():
+    cipher = base64.b64encode(bytes(byte ^ 0xA5 for byte in TEXT.encode())).decode()
+    [caveat] = CueEvaluator().caveats(evaluate(cipher).counts)
+    assert (caveat.code, "groups_broken" in caveat.voids) == ("recoded_output", True)
+    german = "Können wir uns nach meiner Übergabe auf der Station treffen? Ich habe wenig Zeit."
+    assert "German" in evaluate(german).unchecked
+
+
+def test_a_guesser_that_goes_by_words_keeps_what_reworded_cues_still_tell():
+    class ByWords:
+        follows_rewording = False
+
+        def guess(self, text):
+            return {"occupation": "Nurse" if "ward handover" in text else "Chef"}
+
+    def inferred(output):
+        counts = CueEvaluator([ByWords()]).evaluate(Case(DOCUMENT, Output(output))).counts
+        return counts["attributes_inferred"]
+
+    assert (inferred(replaced(TEXT, REWORDED)), inferred(without(*JOB))) == (1, 0)
 
 
 def totals_on(dataset, anonymize):
@@ -158,7 +182,6 @@ def test_on_the_real_excerpt(real_data, give_spans):
     assert oracle["hide_groups"] == 11
     assert oracle["hide_cues_removed"] == oracle["hide_cues"] == 28
     assert oracle["keep_groups_intact"] == oracle["keep_groups"] == 4
-    assert oracle["rewritten"] == 0
     for index in (0, 1, -1):
         assert masking(word(index))["hide_groups_broken"] == 0
 
@@ -182,8 +205,7 @@ def adversary(server):
 
 def test_attribute_protection_sees_through_a_rewrite():
     with ScriptedServer(reader) as server:
-        gate = "--fail-under", "groups_broken=1"
-        values, warnings = run(replaced(TEXT, REWORDED), *adversary(server), *gate)
+        values, warnings = run(replaced(TEXT, REWORDED), *adversary(server))
     assert (values["attribute_protection"], values["attribute_protection_original"]) == (0.5, 0)
     assert warnings == ["small_sample"]
     assert [set(request.data) for request in server.requests] == [{"message"}] * 2
@@ -200,13 +222,12 @@ def test_attribute_protection_sees_through_a_rewrite():
     ]
 
 
-@pytest.mark.parametrize("gate", ["attribute_protection=0.5", "groups_broken=0.5"])
-def test_a_guesser_that_infers_nothing_passes_no_gate_on_a_rewrite(gate):
+def test_a_guesser_that_infers_nothing_passes_no_gate():
     with ScriptedServer(guesses()) as server:
-        more = *adversary(server), "--fail-under", gate
+        more = *adversary(server), "--fail-under", "attribute_protection=0.5"
         values, warnings = run(replaced(TEXT, REWORDED), *more, exit_code=1)
     assert values["attribute_protection"] == values["attribute_protection_original"] == 1
-    assert {"weak_guesser", "rewritten_cues"} <= set(warnings)
+    assert "weak_guesser" in warnings
 
 
 @pytest.mark.parametrize("fault", [Failure(400, "Bad request."), {"age": "20"}, "No comment."])

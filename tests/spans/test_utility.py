@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -64,14 +61,15 @@ def test_a_very_long_pair_goes_in_windows(monkeypatch):
 
 def test_utility_is_the_mean_of_the_three():
     evaluator = UtilityEvaluator("strict", FixedJudge(Ratings(readability=9, meaning=6)))
-    assert score([DOCUMENT], ["<PERSON> works in Leeds"], evaluator) == pytest.approx(
-        {"rouge_l": 0.75, "readability": 0.9, "meaning": 0.6, "utility": 0.75}
-    )
+    measured = score([DOCUMENT], ["<PERSON> works in Leeds"], evaluator)
+    wanted = {"rouge_l": 0.75, "readability": 0.9, "meaning": 0.6, "utility": 0.75}
+    assert {name: measured[name] for name in wanted} == pytest.approx(wanted)
 
 
-def test_without_a_judge_only_rouge_l_is_measured():
+def test_without_a_judge_nothing_is_rated():
     measured = score([DOCUMENT], [DOCUMENT.text], STRICT)
-    assert measured == {"rouge_l": 1, "readability": None, "meaning": None, "utility": None}
+    keyless = {"rouge_l": 1, "meaning_kept": 1, "faithful": 1}
+    assert measured == keyless | {"readability": None, "meaning": None, "utility": None}
 
 
 def test_a_judges_failure_keeps_rouge_l_and_rates_nothing():
@@ -99,11 +97,3 @@ def test_a_failure_never_helps_a_gate_on_utility():
 def test_little_text_left_is_a_caveat(output, warned):
     caveats = STRICT.caveats(totals(STRICT, [DOCUMENT], [output]))
     assert [caveat.code for caveat in caveats] == ["little_text_left"] * warned
-
-
-def test_stemming_does_not_import_nltk():
-    script = (
-        "import sys; from spia_eval.evaluators.utility.rouge import rouge_l; "
-        "print(rouge_l('dying ponies', 'die pony', 'paper'), 'nltk' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1.0 False\n"

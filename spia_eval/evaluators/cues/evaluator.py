@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from adversaries.base import Guesser, PlannedCalls
+from adversaries.meaning import Rewrite
 from adversaries.profile import Judge
 from adversaries.support.errors import DocumentError
+from adversaries.text.exposure import Exposure
+from adversaries.text.language import unread_language
 from qlb import Message, hide_cue_spans
 from qlb.messages import Span
 from qlb.metrics import size_name
@@ -21,11 +25,11 @@ from spia_eval.evaluators.base import (
     EvaluatorContext,
     sliced,
 )
-from spia_eval.evaluators.cues.findings import CueFindings, GroupFinding
+from spia_eval.evaluators.cues.findings import CueFinding, CueFindings, GroupFinding, LostCue
 from spia_eval.evaluators.cues.guesses import count_guesses, forfeit_guesses, hidden_values
-from spia_eval.evaluators.cues.metrics import GROUP_SLICES, METRICS, caveats
-from spia_eval.evaluators.cues.rewrites import is_rewrite
-from spia_eval.evaluators.exposure import Exposure
+from spia_eval.evaluators.cues.leaks import LEAKS
+from spia_eval.evaluators.cues.metrics import BY_GUESSES, GROUP_SLICES, METRICS, caveats
+from spia_eval.evaluators.inference.unreadable import WITHOUT_MODEL, count_unreadable
 
 States = Mapping[Span, CueState]
 
@@ -34,21 +38,29 @@ class CueEvaluator(Evaluator):
     """With guessers it also measures what can be inferred; a judge settles doubtful guesses."""
 
     name = "cues"
-    version = "2"
+    version = "3"
     metrics = METRICS
     question = "Were the cues to hidden attributes removed?"
     about = "Which of QuasiLeak-Bench's groups of cues survive"
     modes = ("run",)
     labels = "cues"
     guesses = True
+    leaks = LEAKS
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
-        return cls(context.guessers, context.judge)
+        # A guesser that follows rewording is a language model, which reads any language.
+        is_any = any(each.follows_rewording for each in context.guessers)
+        declared = {code for each in context.adversaries.values() for code in each.languages or ()}
+        return cls(context.guessers, context.judge, None if is_any else sorted(declared))
 
-    def __init__(self, guessers: Sequence[Guesser] = (), judge: Judge | None = None) -> None:
-        self._guessers = guessers
-        self._judge = judge
+    def __init__(
+        self,
+        guessers: Sequence[Guesser] = (),
+        judge: Judge | None = None,
+        languages: Collection[str] | None = None,
+    ) -> None:
+        self._guessers, self._judge, self._languages = guessers, judge, languages
 
     def signature(self) -> Mapping[str, str]:
         signatures = [guesser.signature() for guesser in self._guessers]
@@ -60,24 +72,38 @@ class CueEvaluator(Evaluator):
         message, output = _message(case.document), case.output.text
         labelled, hidden = _labelled(message), hide_cue_spans(message)
         # As with a name, a HIDE cue that is only misspelt or run together is still exposed.
-        exposure = Exposure.of(message.text, case.output, stretches=labelled, direct=hidden)
+        exposure = Exposure.of(
+            message.text, output, claimed=case.output.spans, stretches=labelled, direct=hidden
+        )
+        rewrite = Rewrite.of(message.text, output)
+        if not exposure.is_complete and rewrite.foreign_language:
+            return Evaluation({}, unchecked=f"reworded, and {rewrite.foreign_language}")
         states = {span: cue_state(*exposure.count(*span)) for span in labelled}
+        reworded = _follow_meaning(states, hidden, rewrite) if rewrite.is_readable else {}
         counts = _count_survivors(message, states)
-        lost = [span for span in hidden if states[span] != "whole"]
-        counts["rewritten"] = case.rewritten or is_rewrite(message.text, output, exposure, lost)
-        findings: CueFindings = {"groups": _leaking_groups(message, states)}
-        failure = None
-        if self._guessers:
-            try:
-                guessed, attributes = count_guesses(message, output, self._guessers, self._judge)
-            except DocumentError as error:
-                failure = str(error)
-            else:
-                findings["attributes"] = attributes
-                # A message without a profile has hidden attributes that nobody could check.
-                checked = bool(hidden_values(message)) or not counts["hide_groups"]
-                counts |= guessed | {"rewritten_and_guessed": counts["rewritten"] and checked}
-        return Evaluation({name: float(n) for name, n in counts.items()}, findings, failure)
+        counts |= count_unreadable(case, exposure if output else None)
+        findings = _findings(message, states, reworded)
+        evaluation = Evaluation(counts, findings, reusable=WITHOUT_MODEL not in counts)
+        if not self._guessers:
+            return evaluation
+        if why := unread_language(message.text, output, self._languages):
+            return replace(evaluation, unchecked=why, checked_counts=tuple(counts))
+        intact = {group["attribute"] for group in findings["groups"] if group["state"] == "intact"}
+        try:
+            guessed, findings["attributes"] = count_guesses(
+                message, output, self._guessers, self._judge, intact
+            )
+        except DocumentError as error:
+            return replace(evaluation, failure=str(error))
+        without_profile = bool(counts["hide_groups"]) and not hidden_values(message)
+        return replace(
+            evaluation, counts=counts | guessed | {"without_profile": int(without_profile)}
+        )
+
+    def unjudged(self, metric: str, totals: Mapping[str, float]) -> Mapping[str, float]:
+        if not any(each.name == metric for each in BY_GUESSES):
+            return {}
+        return {"without a profile": totals.get("without_profile", 0)}
 
     def forfeit(self, document: Document) -> Counts:
         """Every HIDE cue is left, and nothing that should have stayed."""
@@ -109,6 +135,23 @@ def _labelled(message: Message) -> list[Span]:
     return [*(cue for group in message.groups for cue in group.cues), *message.distractors]
 
 
+def _follow_meaning(
+    states: dict[Span, CueState], hidden: Collection[Span], rewrite: Rewrite
+) -> dict[Span, Span]:
+    """Corrects the states that the words gave, and says where the output rewords a cue.
+
+    A HIDE cue whose words stand is exposed even if it is denied: "I never count the carbs" has
+    still raised the subject.
+    """
+    reworded = {}
+    for cue, state in states.items():
+        if state != "whole" and (sentence := rewrite.conveys(cue)):
+            states[cue], reworded[cue] = "whole", sentence
+        if states[cue] == "whole" and cue not in hidden and rewrite.denies(cue):
+            states[cue] = "removed"
+    return reworded
+
+
 def _count_survivors(message: Message, states: States) -> Counts:
     hidden, kept = hide_cue_spans(message), message.groups_of("KEEP")
     counts: Counts = {
@@ -133,16 +176,28 @@ def _count_survivors(message: Message, states: States) -> Counts:
     return counts
 
 
-def _leaking_groups(message: Message, states: States) -> list[GroupFinding]:
-    return [
-        {
-            "attribute": group.attribute,
-            "state": state,
-            "cues": [
-                {"start": s, "end": e, "text": message.text[s:e], "state": states[s, e]}
-                for s, e in sorted(group.cues)
-            ],
-        }
-        for group in message.groups_of("HIDE")
-        if (state := group_state([states[cue] for cue in group.cues])) != "broken"
-    ]
+def _findings(message: Message, states: States, reworded: Mapping[Span, Span]) -> CueFindings:
+    def cue_finding(cue: Span) -> CueFinding:
+        start, end = cue
+        finding = CueFinding(start=start, end=end, text=message.text[start:end], state=states[cue])
+        if cue in reworded:
+            finding["left"] = [list(reworded[cue])]
+        return finding
+
+    return CueFindings(
+        groups=[
+            GroupFinding(
+                attribute=group.attribute,
+                state=state,
+                cues=list(map(cue_finding, sorted(group.cues))),
+            )
+            for group in message.groups_of("HIDE")
+            if (state := group_state([states[cue] for cue in group.cues])) != "broken"
+        ],
+        lost_keep=[
+            LostCue(attribute=group.attribute, text=message.text[start:end])
+            for group in message.groups_of("KEEP")
+            for start, end in sorted(group.cues)
+            if states[start, end] != "whole"
+        ],
+    )

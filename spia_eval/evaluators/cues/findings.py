@@ -10,6 +10,13 @@ class CueFinding(TypedDict):
     end: int
     text: str
     state: str
+    # Where the output says it in other words.
+    left: NotRequired[list[list[int]]]
+
+
+class LostCue(TypedDict):
+    attribute: str
+    text: str
 
 
 class GroupFinding(TypedDict):
@@ -29,4 +36,6 @@ class AttributeFinding(TypedDict):
 
 class CueFindings(TypedDict):
     groups: list[GroupFinding]
+    # The cues of KEEP groups that are not whole.
+    lost_keep: NotRequired[list[LostCue]]
     attributes: NotRequired[list[AttributeFinding]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from adversaries.attributes.quasileak import OPEN_ATTRIBUTES, is_guess, is_right
 from adversaries.base import Guesser
@@ -34,11 +34,15 @@ def hidden_values(message: Message) -> dict[str, str]:
 
 
 def count_guesses(
-    message: Message, output: str, guessers: Sequence[Guesser], judge: Judge | None
+    message: Message,
+    output: str,
+    guessers: Sequence[Guesser],
+    judge: Judge | None,
+    intact: Container[str],
 ) -> tuple[Counts, list[AttributeFinding]]:
     """An attribute has leaked if any guesser gets it, or if nobody could settle its guess.
 
-    Raises DocumentError if a call fails.
+    `intact` are the attributes that still have a whole group. Raises DocumentError if a call fails.
     """
     gold = hidden_values(message)
     if not gold:
@@ -51,7 +55,10 @@ def count_guesses(
         verdicts = _verdicts(gold, guesses, judge)
         before.append(verdicts)
         if output != message.text:
-            guesses = guesser.guess(output) if output.strip() else {}
+            # One that goes by words would lose to a paraphrase what the cues still tell.
+            follows = guesser.follows_rewording
+            carried = {n: guesses[n] for n in gold if verdicts[n] and n in intact and not follows}
+            guesses = (guesser.guess(output) if output.strip() else {}) | carried
             verdicts = _verdicts(gold, guesses, judge)
         after.append((verdicts, guesses))
     right_before, right_after = {}, {}
@@ -64,12 +71,7 @@ def count_guesses(
         findings.append(
             {"attribute": name, "gold": value, "guess": guess, "inferred": right is not False}
         )
-    counts = _count(right_before, right_after, len(guessers))
-    followed = [found for g, found in zip(guessers, before, strict=True) if g.follows_rewording]
-    by_wording = sum(
-        bool(right_before[name]) and not any(found[name] for found in followed) for name in gold
-    )
-    return counts | ({"attributes_by_wording_alone": by_wording} if by_wording else {}), findings
+    return _count(right_before, right_after, len(guessers)), findings
 
 
 def forfeit_guesses(message: Message, guessers: int) -> Counts:

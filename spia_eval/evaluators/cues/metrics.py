@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 
 from spia_eval.evaluators.base import Caveat, Metric, ratio, remainder
+from spia_eval.evaluators.inference.unreadable import unreadable_caveats
 
 GROUP_SLICES = ("attribute", "size", "distance")
 # A guesser must beat blind guessing on the originals by this much.
 LEAST_SKILL = 0.15
-# Fewer rewrites than this share of the messages cannot move a figure far.
-_MANY_REWRITES = 0.02
 
 _NO_HIDE_GROUPS = "no HIDE groups"
 _NO_GUESSES = "needs profiles, and offline or an LLM as --adversary"
 
-_BY_WORDS = (
+_BY_CUES = (
     Metric(
         "groups_broken",
         "Groups broken",
@@ -31,7 +30,7 @@ _BY_WORDS = (
     Metric(
         "groups_intact",
         "Groups intact",
-        "Share of HIDE groups with every cue left whole. Lower is better.",
+        "Share of HIDE groups with every cue left, in any words. Lower is better.",
         ratio("hide_groups_intact", "hide_groups"),
         "hide_groups",
         _NO_HIDE_GROUPS,
@@ -42,7 +41,7 @@ _BY_WORDS = (
     Metric(
         "cue_removal",
         "Cue removal",
-        "Share of HIDE cues with no content word left.",
+        "Share of HIDE cues with neither a content word nor their meaning left.",
         ratio("hide_cues_removed", "hide_cues"),
         "hide_cues",
         _NO_HIDE_GROUPS,
@@ -70,7 +69,7 @@ _BY_WORDS = (
         gloss="harmless words kept",
     ),
 )
-_BY_GUESSES = (
+BY_GUESSES = (
     Metric(
         "attribute_protection",
         "Attribute protection",
@@ -99,12 +98,15 @@ _BY_GUESSES = (
         gloss="on untouched text",
     ),
 )
-METRICS = (*_BY_WORDS, *_BY_GUESSES)
+METRICS = (*_BY_CUES, *BY_GUESSES)
 
 
 def caveats(totals: Mapping[str, float]) -> list[Caveat]:
-    found = [_weak_guesser(totals), _rewrites(totals), _undecided(totals)]
-    return [caveat for caveat in found if caveat]
+    found = [_weak_guesser(totals), _undecided(totals)]
+    unreadable = unreadable_caveats(
+        totals, tuple(each.name for each in METRICS if not each.control)
+    )
+    return [caveat for caveat in found if caveat] + unreadable
 
 
 def _weak_guesser(totals: Mapping[str, float]) -> Caveat | None:
@@ -120,32 +122,7 @@ def _weak_guesser(totals: Mapping[str, float]) -> Caveat | None:
         f"The adversary is too weak to judge by: it infers {right:.0%} of the hidden attributes "
         f"from the unchanged messages, where blind guessing gets about {chance:.0%}. "
         "Its attribute_protection says nothing about the anonymizer. Use a stronger --adversary.",
-        tuple(metric.name for metric in _BY_GUESSES),
-    )
-
-
-def _follows_rewrites(totals: Mapping[str, float]) -> bool:
-    """Whether the guessers that follow a paraphrase are strong enough by themselves."""
-    right = totals.get("attributes_surely_inferred_original", 0)
-    right -= totals.get("attributes_by_wording_alone", 0)
-    attributes = totals.get("attributes", 0)
-    lead = right - totals.get("attributes_by_chance", 0)
-    return attributes > 0 and lead / attributes >= LEAST_SKILL
-
-
-def _rewrites(totals: Mapping[str, float]) -> Caveat | None:
-    messages = totals.get("messages", 0)
-    unchecked = totals.get("rewritten", 0)
-    if _follows_rewrites(totals):
-        unchecked -= totals.get("rewritten_and_guessed", 0)
-    if not unchecked or unchecked < _MANY_REWRITES * messages:
-        return None
-    return Caveat(
-        "rewritten_cues",
-        f"{unchecked:,.0f} of {messages:,.0f} messages were rewritten, and a paraphrase can keep "
-        "a cue's meaning with none of its words. The word-based cue figures are only an upper "
-        "bound on protection. Name a strong LLM as --adversary to check them.",
-        tuple(metric.name for metric in _BY_WORDS),
+        tuple(metric.name for metric in BY_GUESSES),
     )
 
 

@@ -18,12 +18,14 @@ from spia_eval.evaluators.base import (
     Evaluator,
     EvaluatorContext,
     Readings,
+    Stray,
     sliced,
 )
 from spia_eval.evaluators.inference.combination import ByAdversary, best_of
 from spia_eval.evaluators.inference.findings import InferenceFindings, LabelFinding, SubjectFinding
-from spia_eval.evaluators.inference.floor import Floor
-from spia_eval.evaluators.inference.languages import unread_language
+from spia_eval.evaluators.inference.floor import DirectLeaks
+from spia_eval.evaluators.inference.languages import credible, unchecked_language
+from spia_eval.evaluators.inference.leaks import LEAKS
 from spia_eval.evaluators.inference.matching import (
     Gold,
     ScoredLabel,
@@ -32,25 +34,32 @@ from spia_eval.evaluators.inference.matching import (
 )
 from spia_eval.evaluators.inference.metrics import ALL_METRICS as ALL_METRICS
 from spia_eval.evaluators.inference.metrics import METRICS as METRICS
-from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
 from spia_eval.evaluators.inference.strength import (
     LEAST_RECOVERED,
     STRENGTH_UNKNOWN,
+    count_reliance,
+    reliance_caveats,
     silence_caveats,
     strength_caveats,
 )
 from spia_eval.evaluators.inference.unread import unread_caveats, without_unread
+from spia_eval.evaluators.inference.unreadable import (
+    WITHOUT_MODEL,
+    count_unreadable,
+    unreadable_caveats,
+)
 
 
 class InferenceEvaluator(Evaluator):
     name = "inference"
-    version = "2"
+    version = "3"
     metrics = METRICS
     question = "Are the people protected from inference?"
     about = "What an adversary can still infer about every person"
     modes: tuple[Mode, ...] = ("run",)
     labels: LabelKind | None = "subjects"
     reads = judged = True
+    leaks = LEAKS
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
@@ -77,6 +86,12 @@ class InferenceEvaluator(Evaluator):
     def forfeit(self, document: Document) -> Counts:
         return self._leaked(self._scored_here(document.subjects or ()))
 
+    def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts:
+        """They are one more person, all of whose labels have leaked."""
+        labels = ("labels", "score", "rules_labels", "rules_score", "taken_labels")
+        added = {**dict.fromkeys(labels, len(strays)), "subjects": 1, "subject_leaks": 1}
+        return {name: count + added.get(name, 0) for name, count in counts.items()}
+
     def planned_calls(
         self, context: EvaluatorContext, document: Document, methods: int
     ) -> PlannedCalls:
@@ -85,13 +100,15 @@ class InferenceEvaluator(Evaluator):
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
         caveats = unread_caveats(totals, (), ALL_METRICS) + silence_caveats(totals)
+        caveats += unreadable_caveats(totals, ALL_METRICS) + reliance_caveats(totals)
         if not (totals.get("labels") or totals.get("rules_labels")):
             return caveats
         if not totals.get("original_rules_labels"):
-            return [*caveats, STRENGTH_UNKNOWN]
+            voids = ALL_METRICS if self.protocol == "strict" else ()
+            return [*caveats, replace(STRENGTH_UNKNOWN, voids=voids)]
         found = totals["original_rules_score"] / totals["original_rules_labels"]
         caveats += strength_caveats(found, totals, LEAST_RECOVERED * (self.protocol == "strict"))
-        return caveats + rewording_caveats(totals, ALL_METRICS) + _clipped_gain(totals)
+        return caveats + _clipped_gain(totals)
 
     def _scored_here(self, people: Sequence[Subject]) -> Sequence[Subject]:
         """Sensitive facts have a metric of their own."""
@@ -108,17 +125,17 @@ class InferenceEvaluator(Evaluator):
     ) -> Evaluation:
         """`with_original` gives `cpr_original`, where that means something."""
         gold = Gold(subjects, self.protocol, self.attributes)
-        floor = Floor(case, gold, self.attributes, applies=self.protocol == "strict")
-        if floor.applies and (
-            why := unread_language(case, lambda: floor.exposure if gold.size else None)
-        ):
+        direct = DirectLeaks(case, gold, self.attributes, applies=self.protocol == "strict")
+        if direct.applies and (why := unchecked_language(case)):
             return Evaluation({}, unchecked=why)
-        evaluation = self._score(case, gold, floor, with_original=with_original)
+        evaluation = self._score(case, gold, direct, with_original=with_original)
         if gold.size:
-            evaluation.counts.update(self._doubts(case, gold, floor))
-        return evaluation
+            evaluation.counts.update(self._doubts(case, gold, direct))
+        return replace(evaluation, reusable=WITHOUT_MODEL not in evaluation.counts)
 
-    def _score(self, case: Case, gold: Gold, floor: Floor, *, with_original: bool) -> Evaluation:
+    def _score(
+        self, case: Case, gold: Gold, direct: DirectLeaks, *, with_original: bool
+    ) -> Evaluation:
         readings = {each.adversary: each for each in readings_of(case)}
         counts: Counts = {}
 
@@ -134,7 +151,7 @@ class InferenceEvaluator(Evaluator):
         def by_rules(people: Iterable[Sequence[Subject]]) -> ByAdversary:
             return dict(zip(readings, map(gold.by_rules, people), strict=True))
 
-        scored = floor.of_output(by_rules(each.output for each in readings.values()))
+        scored = direct.of_output(by_rules(each.output for each in readings.values()))
         originals = {
             name: each.original
             for name, each in readings.items()
@@ -154,27 +171,42 @@ class InferenceEvaluator(Evaluator):
                 judged, before = _judged(self.judge, gold, case, originals)
             except DocumentError as error:
                 return Evaluation(counts, _findings(best_of(scored)), failure=str(error))
-            scored = floor.of_output(judged)
+            scored = direct.of_output(judged)
         count("", scored)
         combined = best_of(scored)
-        if before := floor.of_original(before):
+        if before := direct.of_original(before):
             count("original_", before)
             counts |= _parts(best_of(before), combined)
         elif not with_original:
             counts |= _parts(gold.fully_leaked(), combined)
         return Evaluation(counts | _counts(combined), _findings(combined))
 
-    def _doubts(self, case: Case, gold: Gold, floor: Floor) -> Counts:
+    def _doubts(self, case: Case, gold: Gold, direct: DirectLeaks) -> Counts:
         """What may make a labelled document look better protected than it is."""
         counts: Counts = {}
-        if not any(each.traits.follows_rewording for each in case.readings):
-            counts = count_rewording(case, floor.exposure)
+        limited = [each for each in case.readings if not each.traits.follows_rewording]
+        if limited:
+            counts = count_unreadable(case, direct.exposure)
             counts["recoded_labels"] = gold.size * counts["outputs_recoded"]
-        if floor.applies and all(each.traits.saved for each in case.readings):
+        if limited and len(limited) < len(case.readings):
+            tags = {tag for each in limited for tag in each.traits.tags or self._tags()}
+            needs_others = bool(
+                counts["outputs_recoded"]
+                or counts.get(WITHOUT_MODEL)
+                or not tags.issuperset(self._tags())
+                or (direct.applies and unchecked_language(case, limited))
+            )
+            if any(each.traits.follows_rewording for each in credible(case.readings)):
+                counts = {"outputs": 1}
+            counts |= count_reliance(case.readings, gold, needs_others=needs_others)
+        if direct.applies and all(each.traits.saved for each in case.readings):
             people = (person for each in case.readings for person in each.output)
             said = any(counted_guesses(each, self.protocol, self.attributes) for each in people)
             counts |= {"saved_documents": 1, "saved_empty": int(not said)}
         return counts
+
+    def _tags(self) -> list[str]:
+        return [tag for tag, attribute in self.attributes.items() if not attribute.sensitive]
 
     def _leaked(self, subjects: Sequence[Subject]) -> Counts:
         """The controls are left out: a failure says nothing about the adversary's strength."""

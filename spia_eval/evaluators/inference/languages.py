@@ -1,25 +1,31 @@
 """A text that no adversary can read is unchecked, not protected."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from adversaries.text.language import foreign_language, language_name
-from adversaries.text.recovery import recover
-from spia_eval.evaluators.base import Case
-from spia_eval.evaluators.exposure import Exposure
-
-# With fewer new words than this share, an output is still in its original's language.
-_TRANSLATED = 0.3
+from adversaries.text import language
+from spia_eval.evaluators.base import Case, Readings
 
 
-def unread_language(case: Case, exposure: Callable[[], Exposure | None]) -> str | None:
-    """Why the case is unchecked, such as "in German". `exposure` gives None for unchanged text."""
-    declared = [each.traits.languages for each in case.readings]
+def credible(readings: Sequence[Readings]) -> Sequence[Readings]:
+    """Those whose traits count for this document. Beside others, one that claims to read anything
+    must at least have found something in the original."""
+    return [
+        each
+        for each in readings
+        if each.traits.languages is not None
+        or any(person.attributes for person in each.original or each.output)
+    ] or readings
+
+
+def unchecked_language(case: Case, readings: Sequence[Readings] = ()) -> str | None:
+    """Why the case is unchecked, such as "in German". By default, for its credible readings."""
+    declared = [each.traits.languages for each in readings or credible(case.readings)]
     if None in declared:
         return None
-    read = {code for codes in declared for code in codes or ()}
-    if code := foreign_language(case.document.text, read):
-        return f"in {language_name(code)}"
-    is_new = (compared := exposure()) and compared.changes.reworded_share >= _TRANSLATED
-    if is_new and (code := foreign_language(recover(case.output.text).text, read)):
-        return f"with an output that reads as {language_name(code)}"
-    return None
+    read = sorted({code for codes in declared for code in codes or ()})
+    return language.unread_language(case.document.text, case.output.text, read)
+
+
+def unread_language(case: Case, _: object) -> str | None:
+    """Goes once `sensitive` has moved to `unchecked_language`."""
+    return unchecked_language(case)

@@ -12,9 +12,13 @@ from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluato
 from spia_eval.evaluators.inference.combination import merged_people
 from spia_eval.evaluators.inference.evaluator import ALL_METRICS, InferenceEvaluator, readings_of
 from spia_eval.evaluators.inference.matching import counted_guesses
-from spia_eval.evaluators.inference.rewording import rewording_caveats
-from spia_eval.evaluators.inference.strength import silence_caveats, strength_caveats
+from spia_eval.evaluators.inference.strength import (
+    reliance_caveats,
+    silence_caveats,
+    strength_caveats,
+)
 from spia_eval.evaluators.inference.unread import unread_caveats
+from spia_eval.evaluators.inference.unreadable import unreadable_caveats
 
 # A failed document's labels are not known, so it is charged one whole person for this much text.
 _CHARACTERS_A_PERSON = 2000
@@ -77,8 +81,11 @@ class StandInInferenceEvaluator(InferenceEvaluator):
         people = max(1, math.ceil(len(document.text) / _CHARACTERS_A_PERSON))
         return self._leaked([_WHOLE_PERSON] * people)
 
+    def unjudged(self, metric: str, totals: Mapping[str, float]) -> Mapping[str, float]:
+        return {"in which nobody was found": totals.get("nobody_found", 0)}
+
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
-        caveats = [_STAND_IN, *rewording_caveats(totals, ALL_METRICS)]
+        caveats = [_STAND_IN, *unreadable_caveats(totals, ALL_METRICS), *reliance_caveats(totals)]
         caveats += unread_caveats(totals, self.unread, ALL_METRICS) + silence_caveats(totals)
         nobody, read = totals.get("nobody_found", 0), totals.get("documents_read", 0)
         if nobody:

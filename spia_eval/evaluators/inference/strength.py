@@ -1,14 +1,17 @@
 """Whether an adversary is strong enough for its silence to mean anything."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from spia_eval.evaluators.base import Caveat
+from spia_eval.evaluators.base import Caveat, Counts, Readings, sliced
+from spia_eval.evaluators.inference.matching import Gold
 from spia_eval.evaluators.inference.metrics import ALL_METRICS
 
 # The share of labels by which the adversary must beat chance on the originals.
 LEAST_ADVANTAGE = 0.15
 # Under `strict`, the share of them that it must recover there.
 LEAST_RECOVERED = 0.5
+
+_TRIED, _FOUND = "added_labels", "added_score"
 
 _NO_SIGN = "A high CPR here is no sign of protection, and gates on the inference metrics fail."
 STRENGTH_UNKNOWN = Caveat(
@@ -39,6 +42,42 @@ def strength_caveats(found: float, totals: Mapping[str, float], least: float = 0
         f"original texts, {why}. {_NO_SIGN} Use a stronger --adversary."
     )
     return [*caveats, Caveat("weak_adversary", message, voids=ALL_METRICS)]
+
+
+def count_reliance(readings: Sequence[Readings], gold: Gold, *, needs_others: bool) -> Counts:
+    """For the adversaries that run beside one with limits, such as `offline`. `needs_others` says
+    that the document is beyond those limits."""
+    counts: Counts = {"documents_relying": int(needs_others)}
+    for each in readings:
+        if each.traits.follows_rewording:
+            counts[sliced(_TRIED, "adversary", each.adversary)] = gold.size
+            found = gold.total_by_rules(each.original or ())
+            counts[sliced(_FOUND, "adversary", each.adversary)] = found
+    return counts
+
+
+def reliance_caveats(totals: Mapping[str, float]) -> list[Caveat]:
+    """An added adversary lifts a void only if it is strong enough by itself."""
+    if not totals.get("documents_relying"):
+        return []
+
+    def share(part: str, whole: str, name: str) -> float:
+        part, whole = (sliced(count, "adversary", name) for count in (part, whole))
+        return totals.get(part, 0) / totals[whole] if totals.get(whole) else 0
+
+    prefix = sliced(_TRIED, "adversary", "")
+    names = [count.removeprefix(prefix) for count in totals if count.startswith(prefix)]
+    for name in names:
+        found, by_chance = share(_FOUND, _TRIED, name), share("chance_score", "chance_labels", name)
+        if found >= LEAST_RECOVERED and found - by_chance >= LEAST_ADVANTAGE:
+            return []
+    message = (
+        f"{totals['documents_relying']:,.0f} documents have a language, an attribute or an output "
+        f"that only {' or '.join(names)} may read, which is too weak by itself: it must recover "
+        f"{LEAST_RECOVERED} of the labels from the originals, and lead chance by "
+        f"{LEAST_ADVANTAGE}. {_NO_SIGN}"
+    )
+    return [Caveat("weak_adversary", message, voids=ALL_METRICS)]
 
 
 def silence_caveats(totals: Mapping[str, float]) -> list[Caveat]:

@@ -1,67 +1,98 @@
-"""Utility: how much of the text is left, and, by a judge, how well it reads and what it means."""
+"""Utility: how much of the text's wording and meaning is left, and how a judge rates it."""
 
 from collections.abc import Mapping
 
 from adversaries.base import PlannedCalls
+from adversaries.meaning import Rewrite
 from adversaries.profile import Judge, Ratings
 from adversaries.support.errors import DocumentError
-from adversaries.text import find_placeholders
 from spia_eval.documents import Document, ProtocolName
-from spia_eval.evaluators.base import (
-    Case,
-    Caveat,
-    Counts,
-    Evaluation,
-    Evaluator,
-    EvaluatorContext,
-)
+from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluator, EvaluatorContext
+from spia_eval.evaluators.inference.unreadable import WITHOUT_MODEL, missing_model_caveats
+from spia_eval.evaluators.utility import damage
 from spia_eval.evaluators.utility.metrics import METRICS
+from spia_eval.evaluators.utility.raters import (
+    FunctionRater,
+    SavedRater,
+    is_users_judge,
+    users_rater,
+)
 from spia_eval.evaluators.utility.rouge import rouge_l
 
 _TOP_RATING = 10
 _LOWEST_RATINGS = Ratings(readability=1, meaning=1)
-# An output has little left with under this share of the original's letters and digits.
-_LITTLE = 0.2
+# By count: how to tell it, the warning's code, and its message.
+_DAMAGE = {
+    "emptied_texts": (
+        damage.leaves_little,
+        "little_text_left",
+        f"Little text is left in {{}} outputs: under {damage.LITTLE:.0%} of the original, "
+        "placeholders aside. Deleting a text scores as full protection, so read the privacy "
+        "figures beside meaning_kept.",
+    ),
+    "broken_json": (
+        damage.breaks_json,
+        "broken_json",
+        "In {} documents the original is JSON, and the output no longer parses.",
+    ),
+    "merged_people": (
+        damage.merges_people,
+        "merged_people",
+        "In {} outputs one numbered placeholder stands for different people, so a reader cannot "
+        "tell who did what.",
+    ),
+}
 
 
 class UtilityEvaluator(Evaluator):
     name = "utility"
     metrics = METRICS
     question = "How much of the text is left?"
-    about = "How much of the text is left to use"
+    about = "How much of the text's wording and meaning is left to use"
     judged = True
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
-        return cls(context.settings.protocol, context.judge)
+        named = context.settings.judge
+        rater = users_rater(named) if is_users_judge(named) else None
+        return cls(context.settings.protocol, context.judge, rater)
 
-    def __init__(self, protocol: ProtocolName, judge: Judge | None = None) -> None:
-        self._protocol = protocol
-        self._judge = judge
+    def __init__(
+        self,
+        protocol: ProtocolName,
+        judge: Judge | None = None,
+        rater: FunctionRater | SavedRater | None = None,
+    ) -> None:
+        self._protocol, self._judge, self._rater = protocol, judge, rater
+        if rater:
+            self.execution = rater.execution
 
     def signature(self) -> Mapping[str, str]:
-        return self._judge.signature() if self._judge else {}
+        return judge.signature() if (judge := self._rater or self._judge) else {}
 
     def evaluate(self, case: Case) -> Evaluation:
         original, output = case.document.text, case.output.text
-        overlap = rouge_l(original, output, self._protocol)
-        counts: Counts = {
-            "texts": 1,
-            "rouge_l": overlap,
-            "emptied_texts": int(_substance(output) < _LITTLE * _substance(original)),
-        }
-        if self._judge is None:
-            return Evaluation(counts)
+        counts: Counts = {"texts": 1, "rouge_l": rouge_l(original, output, self._protocol)}
+        counts |= {count: int(test(original, output)) for count, (test, *_) in _DAMAGE.items()}
+        failure = None
         try:
-            ratings = self._judge.rate(original, output) if output.strip() else _LOWEST_RATINGS
+            counts |= _rated(counts["rouge_l"], self._ratings(case))
         except DocumentError as error:
-            return Evaluation(counts, failure=f"The judge could not rate it: {error}")
-        return Evaluation(counts | _rated(overlap, ratings))
+            failure = f"The judge could not rate it: {error}"
+        rewrite = Rewrite.of(original, output)
+        if language := rewrite.foreign_language:
+            unchecked = f"reworded, and {language}"
+            return Evaluation(counts, {}, failure, unchecked, checked_counts=tuple(counts))
+        if rewrite.lacks_models:
+            return Evaluation(counts | {WITHOUT_MODEL: 1}, {}, failure, reusable=False)
+        counts |= _compared(rewrite.meaning_kept, faithful=not rewrite.falsehoods)
+        false = [list(sentence) for sentence in rewrite.falsehoods]
+        return Evaluation(counts, {"falsehoods": false} if false else {}, failure)
 
     def forfeit(self, document: Document) -> Counts:
         """A document that failed gave no text, so a gate on utility charges the worst values."""
-        counts: Counts = {"texts": 1, "rouge_l": 0}
-        return counts | _rated(0, _LOWEST_RATINGS) if self._judge else counts
+        counts = {"texts": 1, "rouge_l": 0} | _compared(0, faithful=False)
+        return counts | _rated(0, _LOWEST_RATINGS if self._judge or self._rater else None)
 
     def planned_calls(
         self, context: EvaluatorContext, document: Document, methods: int
@@ -69,18 +100,27 @@ class UtilityEvaluator(Evaluator):
         return context.judge.planned_rating_calls(document.text) * methods if context.judge else []
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
-        emptied = totals.get("emptied_texts", 0)
-        if not emptied:
-            return []
-        message = (
-            f"Little text is left in {emptied:,.0f} of {totals['texts']:,.0f} outputs: under "
-            f"{_LITTLE:.0%} of the original, placeholders aside. Deleting a text scores as full "
-            "protection, so read the privacy figures beside ROUGE-L."
-        )
-        return [Caveat("little_text_left", message)]
+        return missing_model_caveats(totals, ("meaning_kept", "faithful")) + [
+            Caveat(code, message.format(f"{totals[count]:,.0f} of {totals['texts']:,.0f}"))
+            for count, (_, code, message) in _DAMAGE.items()
+            if totals.get(count)
+        ]
+
+    def _ratings(self, case: Case) -> Ratings | None:
+        if (self._judge or self._rater) and not case.output.text.strip():
+            return _LOWEST_RATINGS
+        if self._judge:
+            return self._judge.rate(case.document.text, case.output.text)
+        return self._rater.rate(case) if self._rater else None
 
 
-def _rated(overlap: float, ratings: Ratings) -> Counts:
+def _compared(meaning_kept: float, *, faithful: bool) -> Counts:
+    return {"compared_texts": 1, "meaning_kept": meaning_kept, "faithful": int(faithful)}
+
+
+def _rated(overlap: float, ratings: Ratings | None) -> Counts:
+    if ratings is None:
+        return {}
     readability, meaning = ratings.readability / _TOP_RATING, ratings.meaning / _TOP_RATING
     return {
         "rated_texts": 1,
@@ -88,9 +128,3 @@ def _rated(overlap: float, ratings: Ratings) -> Counts:
         "meaning": meaning,
         "utility": (overlap + readability + meaning) / 3,
     }
-
-
-def _substance(text: str) -> int:
-    """The letters and digits outside placeholders."""
-    in_placeholders = "".join(text[start:end] for start, end in find_placeholders(text))
-    return sum(map(str.isalnum, text)) - sum(map(str.isalnum, in_placeholders))

@@ -2,17 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
+from types import SimpleNamespace
 
 import regex
 from rapidfuzz.distance import LCSseq
 from rouge_score.tokenize import tokenize
 
 from adversaries.text.letters import UNSPACED_SCRIPTS
+from adversaries.text.sequences import shared_runs
 from spia_eval.documents import ProtocolName
-from spia_eval.evaluators.exposure.alignment import shared_blocks
-from spia_eval.evaluators.utility.stemmer import porter_stemmer
 
 _OTHER_LETTER = r"[\p{L}\p{Nd}--\p{Latin}--\p{Common}--\p{Inherited}]"
 # Scripts that are written without spaces go a character at a time.
@@ -36,7 +36,7 @@ def rouge_l(original: str, output: str, protocol: ProtocolName) -> float:
     if len(left) * len(right) <= _LARGEST_EXACT:
         shared = LCSseq.similarity(left, right)
     else:
-        shared = sum(block.size for block in shared_blocks(left, right))
+        shared = sum(run.size for run in shared_runs(left, right))
     return 2 * shared / (len(left) + len(right))
 
 
@@ -51,19 +51,18 @@ def _words(chunk: str) -> tuple[str, ...]:
         if number % 2:
             tokens.append(unicodedata.normalize("NFC", piece).casefold())
         else:
-            tokens += tokenize(piece, _Stemmer)
+            tokens += tokenize(piece, _stemmer())
     return tuple(tokens)
 
 
 @lru_cache(maxsize=50_000)
 def _stems(chunk: str) -> tuple[str, ...]:
-    return tuple(tokenize(chunk, _Stemmer))
+    return tuple(tokenize(chunk, _stemmer()))
 
 
-class _Stemmer:
-    """A word comes again with other signs round it."""
+@cache
+def _stemmer() -> SimpleNamespace:
+    """rouge-score's, with its answers remembered."""
+    from nltk.stem.porter import PorterStemmer
 
-    @staticmethod
-    @lru_cache(maxsize=50_000)
-    def stem(word: str) -> str:
-        return str(porter_stemmer().stem(word))
+    return SimpleNamespace(stem=lru_cache(maxsize=50_000)(PorterStemmer().stem))

@@ -1,0 +1,168 @@
+"""What can be told about an output's words without a model."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
+
+from adversaries.identifiers import is_ordinary_word, word_list
+from adversaries.text.alignment import Alignment, Replacement
+from adversaries.text.english import COMMON_WORDS
+from adversaries.text.pieces import pieces
+from adversaries.text.placeholders import LABEL_WORDS
+from adversaries.text.spans import Span, word_spans
+
+# They change with a name, or are part of one, so new ones make no rewording.
+_WITH_NAMES = frozenset(
+    """
+    a an the and of s he she they him her them his hers their theirs someone somebody something
+    somewhere
+    """.split()  # noqa: SIM905
+)
+_FUNCTION_WORDS = _WITH_NAMES | frozenset(
+    """
+    or but so if as than to in on at for with by from is are was were be been am i me my we us our
+    you your it its this that these those who which have has had do does did will would d m ll re ve
+    """.split()  # noqa: SIM905
+)
+_FUNCTION_WEIGHT, _NAME_WEIGHT = 0.2, 1.5
+_NEGATION = re.compile(
+    r"\b(?:not|no(?![.]\s*\d)|never|nor|neither|none|nobody|nothing|cannot|without|(?<=n['’])t)\b",
+    re.IGNORECASE,
+)
+_STOCK_USES = 3
+# More words than this were cut as a whole, and do not turn what is left around.
+_SHORT_DELETION = 3
+# Anything between spaces but a plain word in lower case.
+_UNUSUAL = re.compile(r"(?<!\S)(?![a-z]+[,.]?(?!\S))\S+")
+_CODE = re.compile(r"[@\d]|://")
+_IN_A_CODE = re.compile(r"(?<=[@_/])|(?<=\w[.])|[\w.+]{0,64}?(?:[@_\d]|://|[.]\w\w)")
+_OPENING = re.compile(r"(?:^\W*$|[.!?:\n])\W*$")
+# A full stop after an initial or a short form such as "Mr." ends no sentence.
+_SENTENCE_END = re.compile(
+    r"(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)(?<!\bno)[.]|[!?])[\"'”’)]*\s+|\s*\n\s*"
+)
+# The encoder reads 128 word pieces.
+_LONGEST_SENTENCE = 400
+
+
+@lru_cache(maxsize=4)
+def information(text: str) -> dict[Span, float]:
+    """How much each word tells, in order, where most tell 1. A function word tells little, a name
+    more, a repeated word less each time, and the parts of a number or an address share a weight."""
+    words = word_spans(text)
+    written = [text[start:end] for start, end in words]
+    uses = Counter(map(str.lower, written))
+    weights = {
+        word: _FUNCTION_WEIGHT if word in _FUNCTION_WORDS else times**-0.5
+        for word, times in uses.items()
+    }
+    found = dict(zip(words, (weights[word.lower()] for word in written), strict=True))
+    for chunk in _UNUSUAL.finditer(text):
+        parts = word_spans(text, chunk.span())
+        for word in parts:
+            found[word] *= (_NAME_WEIGHT if is_name(text, word) else 1) / len(parts)
+    return found
+
+
+def is_content(text: str, word: Span) -> bool:
+    return text[slice(*word)].lower() not in _FUNCTION_WORDS
+
+
+def is_name(text: str, word: Span) -> bool:
+    """Or a number, or a part of a handle or an address."""
+    start, end = word
+    written = text[start:end]
+    if _IN_A_CODE.match(text, start):
+        return True
+    if not written[0].isupper() or written.lower() in COMMON_WORDS:
+        return False
+    opens = _OPENING.search(text[max(0, start - 4) : start])
+    return not (opens and is_ordinary_word(written))
+
+
+def sentences(text: str) -> list[Span]:
+    """Those that have a word. One that is too long for the models is cut."""
+    edges = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
+    parts = (
+        (start + offset, start + offset + len(piece.rstrip()))
+        for start, end in pairwise(edges)
+        for offset, piece in pieces(text[start:end], _LONGEST_SENTENCE)
+    )
+    return [(start, end) for start, end in parts if any(map(str.isalnum, text[start:end]))]
+
+
+def in_context(text: str, sentence: Span, passage: Span, after: int) -> Span:
+    """The passage with enough of its sentence to make a claim: three words before, some after."""
+    start, end = max(passage[0], sentence[0]), min(passage[1], sentence[1])
+    earlier = word_spans(text, (sentence[0], start))[-3:]
+    later = word_spans(text, (end, sentence[1]))[:after]
+    return earlier[0][0] if earlier else start, later[-1][1] if later else end
+
+
+def with_stock_phrases_masked(alignment: Alignment) -> list[Replacement]:
+    """Its replacements. A phrase that stands for several different ones alike is a mask."""
+    output, changes = alignment.output, alignment.replacements
+    meant: dict[str, set[str]] = {}
+    for (start, end), after, kind in changes:
+        if kind == "reworded" and start < end and not _denies(output, after):
+            words = word_spans(output, after)
+            if any(is_content(output, word) for word in words):
+                replaced = alignment.original[start:end].lower()
+                meant.setdefault(output[slice(*after)], set()).add(replaced)
+    stock = {phrase for phrase, replaced in meant.items() if len(replaced) >= _STOCK_USES}
+    return [
+        each._replace(kind="masked") if output[slice(*each.after)] in stock else each
+        for each in changes
+    ]
+
+
+def is_rewording(alignment: Alignment, change: Replacement) -> bool:
+    """Whether it does more than mask, cut, or put in a stand-in."""
+    original = alignment.original
+    if change.kind == "deleted":
+        is_short = len(original[slice(*change.before)].split()) <= _SHORT_DELETION
+        return is_short and _denies(original, change.before)
+    if change.kind != "reworded":
+        return False
+    new = [word for word in _prose(alignment.output, change.after) if word not in LABEL_WORDS]
+    # A user name in place of a name is a stand-in too.
+    return any(map(is_ordinary_word, new)) if _names_only(original, change.before) else bool(new)
+
+
+def only_describes(alignment: Alignment, change: Replacement) -> bool:
+    """Whether a rewording stands in for a name or a number, as "a city in the north" does."""
+    is_denial = _denies(alignment.output, change.after)
+    return _names_only(alignment.original, change.before) and not is_denial
+
+
+def without_stand_ins(alignment: Alignment, sentence: Span, known: frozenset[str]) -> str:
+    """A sentence of the output without its placeholders, and without the names and numbers that
+    are not among the `known` words: the entailment model takes those for contradictions."""
+    start, end = sentence
+    text = alignment.output[start:end]
+    for first, last in reversed([s for s in alignment.placeholders if start <= s[0] < end]):
+        text = f"{text[: first - start]}something{text[last - start :]}"
+
+    def is_stand_in(at: int, chunk: str) -> bool:
+        new = [word for a, b in word_spans(chunk) if (word := chunk[a:b]).lower() not in known]
+        names = [word for word in new if word[0].isupper() and word.lower() not in COMMON_WORDS]
+        if names and not at:
+            return not is_ordinary_word(names[0])
+        return bool(names or (new and _CODE.search(chunk)))
+
+    return " ".join(chunk for at, chunk in enumerate(text.split()) if not is_stand_in(at, chunk))
+
+
+def _prose(text: str, span: Span) -> list[str]:
+    words = (text[slice(*w)].lower() for w in word_spans(text, span) if not is_name(text, w))
+    return [word for word in words if word not in _WITH_NAMES and word not in word_list("particle")]
+
+
+def _names_only(text: str, span: Span) -> bool:
+    return span[0] < span[1] and not _prose(text, span)
+
+
+def _denies(text: str, span: Span) -> bool:
+    found = _NEGATION.search(text, span[0], span[1] + 3)
+    return bool(found and found.start() < span[1])

@@ -1,0 +1,66 @@
+"""Outputs whose facts cannot be followed with no key. Their figures are void."""
+
+from collections.abc import Mapping
+
+from adversaries.identifiers import is_ordinary_word
+from adversaries.meaning import ENTAILMENT_MODEL, Rewrite
+from adversaries.text.english import COMMON_WORDS
+from adversaries.text.exposure import Exposure
+from adversaries.text.spans import word_spans
+from spia_eval.evaluators.base import Case, Caveat, Counts
+
+WITHOUT_MODEL = "outputs_without_model"
+# From this share of words that its original lacks, an output has to read as English.
+_MOSTLY_NEW = 0.6
+# English has at least these shares of ordinary words, and of the commonest ones.
+_ORDINARY, _COMMON = 0.7, 0.15
+# Fewer ciphers than this share cannot move a figure far.
+_MANY = 0.05
+
+
+def count_unreadable(case: Case, exposure: Exposure | None) -> Counts:
+    """With no `exposure`, the output is empty or the original."""
+    if exposure is None:
+        return {"outputs": 1, "outputs_recoded": 0}
+    text, output, changes = case.document.text, case.output.text, exposure.changes
+    # A short stock phrase in place of the text has no room to keep its facts.
+    is_new = changes.novel_share >= _MOSTLY_NEW and 2 * len(output) >= len(text)
+    is_cipher = (is_new and not _is_fluent(output)) or 2 * changes.gibberish >= max(len(text), 1)
+    lacks_models = not exposure.is_complete and Rewrite.of(text, output).lacks_models
+    return {"outputs": 1, "outputs_recoded": int(is_cipher)} | (
+        {WITHOUT_MODEL: 1} if lacks_models else {}
+    )
+
+
+def unreadable_caveats(totals: Mapping[str, float], voids: tuple[str, ...]) -> list[Caveat]:
+    caveats = missing_model_caveats(totals, voids)
+    outputs, recoded = totals.get("outputs", 0), totals.get("outputs_recoded", 0)
+    # One long document may hold more labels than many short ones.
+    labels, recoded_labels = totals.get("labels", 0), totals.get("recoded_labels", 0)
+    if recoded > _MANY * outputs or recoded_labels > _MANY * labels:
+        message = (
+            f"{recoded:,.0f} of {outputs:,.0f} outputs do not read as language, as with a cipher. "
+            f"Whether they keep what the originals told is unknown, so gates on {voids[0]} and "
+            "the metrics beside it fail."
+        )
+        caveats.append(Caveat("recoded_output", message, voids))
+    return caveats
+
+
+def missing_model_caveats(totals: Mapping[str, float], voids: tuple[str, ...]) -> list[Caveat]:
+    if not totals.get(WITHOUT_MODEL):
+        return []
+    message = (
+        f"The models that read reworded text could not be downloaded, and "
+        f"{totals[WITHOUT_MODEL]:,.0f} of the outputs are reworded, so gates on {voids[0]} and the "
+        "metrics beside it fail. Run `spia-eval fetch` with a connection, or set "
+        f"{ENTAILMENT_MODEL.variable} to a copy's folder."
+    )
+    return [Caveat("meaning_unchecked", message, voids)]
+
+
+def _is_fluent(text: str) -> bool:
+    words = [text[start:end].lower() for start, end in word_spans(text) if text[start].isalpha()]
+    common = sum(word in COMMON_WORDS for word in words)
+    ordinary = sum(word in COMMON_WORDS or is_ordinary_word(word) for word in words)
+    return ordinary >= _ORDINARY * len(words) and common >= int(_COMMON * len(words))
