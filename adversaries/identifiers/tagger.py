@@ -1,14 +1,6 @@
 """The learned tagger. `training/identifiers/train.py` makes its weights."""
 
-from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-
-from adversaries.identifiers.tokens import END, START, Token, tokenize, windows
-from adversaries.models.onnx import open_session
+from adversaries.identifiers.tokens import END, START, Token
 
 STAGES = ("tagger-1.onnx", "tagger-2.onnx")
 TAGS = (

@@ -18,6 +18,8 @@ class Method:
     version: str = "1"
     # The label that the methods of one `--sweep` share.
     sweep: str | None = None
+    # What it is read from, if its name says.
+    file: str | None = None
 
     def view_of(self, document: Document) -> Document:
         return document if self.anonymizer.traits.sees_labels else document.without_labels()
@@ -96,7 +98,8 @@ def method_from(text: str, settings: Settings) -> Method:
         spec = text[start:].strip()
         if kind := next((kind for kind in KINDS if kind.matches(spec)), None):
             label = text[: max(start - 1, 0)].strip() or without_secrets(spec)
-            return Method(label, kind.build(spec, settings, __package__), kind.version)
+            file = spec.partition(":")[2] if kind.usage.endswith(("PATH", ".yaml")) else None
+            return Method(label, kind.build(spec, settings, __package__), kind.version, file=file)
     label, _, spec = (part.strip() for part in text.rpartition("="))
     plugins = installed("anonymizers")
     if spec in plugins:

@@ -1,9 +1,11 @@
 """`run`, `audit` and their dry run."""
 
 import inspect
+import json
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from adversaries.support.private_files import replacing
@@ -13,13 +15,16 @@ from spia_eval.api.run_result import Run
 from spia_eval.datasets import Data
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
+from spia_eval.report.survey import Survey
+from spia_eval.review.decisions import Review
+from spia_eval.review.saved import under_review
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import finish_all, scored_corpus
 from spia_eval.runs.summary import Summarizer
 from spia_eval.settings import OPTIONS, Settings, options_of
 from spia_eval.stats.new_leaks import check_no_new_leak
 from spia_eval.store import folder as store
-from spia_eval.store.schema import RoleUsage
+from spia_eval.store.schema import RoleUsage, RunSummary
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OF_RUNS, _OF_AUDITS = options_of("run"), options_of("audit")
@@ -66,7 +71,9 @@ def estimate(methods: Methods, datasets: Datasets = None, **options: Any) -> dic
 def execute(plan: Plan) -> Run:
     with ExitStack() as stack:
         stack.enter_context(closing(plan.settings))
-        folder, drafts = stack.enter_context(store.new_run(plan.settings.out))
+        review = None if plan.settings.review is None else Review(plan.settings.review)
+        names = [store.REVIEW_FILE] * bool(review) + list(store.RUN_FILES)
+        folder, drafts = stack.enter_context(store.new_run(plan.settings.out, names))
         scheduler = stack.enter_context(closing(Scheduler(plan.settings)))
         summarizer, survey, path = Summarizer(plan), survey_for(plan), drafts[store.RECORDS_FILE]
         corpus = stack.enter_context(scored_corpus(plan, scheduler))
@@ -76,6 +83,9 @@ def execute(plan: Plan) -> Run:
                 survey.add(outline)
                 lines.write(line + "\n")
         summary, read = summarizer.summary(corpus), partial(store.read_records, path)
+        if review:
+            summary = _apply(review, plan, summary, drafts)
+            survey = Survey.of(summary, read())
         if earlier := plan.checks.known_leaks:
             summary.gates += check_no_new_leak(
                 earlier, summary.results, read(), plan.settings.chosen_attributes
@@ -83,6 +93,17 @@ def execute(plan: Plan) -> Run:
         explain(summary, survey, read, plan, scheduler)
         with replacing(drafts[store.SUMMARY_FILE]) as file:
             file.write(store.to_json(summary, indent=2) + "\n")
-        write_report(summary, read, drafts[store.REPORT_FILE], survey=survey)
+        rows = review.rows() if review else ()
+        write_report(summary, read, drafts[store.REPORT_FILE], survey=survey, review=rows)
         write_presidio_configs(summary, folder)
     return Run(summary, folder.absolute())
+
+
+def _apply(review: Review, plan: Plan, summary: RunSummary, drafts: dict[str, Path]) -> RunSummary:
+    path = drafts[store.RECORDS_FILE]
+    run = under_review(store.SavedRun(summary, path.parent, path.name), review, plan.checks.earlier)
+    with replacing(path) as lines:
+        lines.writelines(store.record_to_json(record) + "\n" for record in run.records())
+    with replacing(drafts[store.REVIEW_FILE]) as lines:
+        lines.writelines(json.dumps(row) + "\n" for row in review.rows())
+    return run.summary

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from adversaries.support.errors import InputError
 from spia_eval.settings import Settings
@@ -15,6 +15,8 @@ from spia_eval.store.schema import Record, Result, RunSummary
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from spia_eval.api.releasing import Release
+
 
 class Run:
     """The results of `run`, `audit` or `compare`. A comparison has no folder and no records."""
@@ -22,6 +24,7 @@ class Run:
     def __init__(self, summary: RunSummary, folder: Path | None) -> None:
         self.summary = summary
         self.folder = folder
+        self._saved = None if folder is None else SavedRun(summary, folder)
 
     def __repr__(self) -> str:
         rows = ", ".join(f"{result.method} on {result.dataset}" for result in self.results)
@@ -47,7 +50,7 @@ class Run:
 
     def records(self) -> Iterator[Record]:
         """Each document under each method, with its output, counts and findings."""
-        return SavedRun(self.summary, self.folder).records() if self.folder else iter(())
+        return self._saved.records() if self._saved else iter(())
 
     def to_json(self) -> str:
         """The content of `run.json`."""
@@ -76,14 +79,36 @@ class Run:
         """Writes the HTML report. Without text it is fit to share."""
         from spia_eval.report.html import write_report
 
-        read = SavedRun(self.summary, self.folder).records if self.folder else lambda _: ()
-        write_report(self.summary, read, Path(path), include_text=include_text)
+        read = self._saved.records if self._saved else lambda _: ()
+        rows = self._saved.review_rows() if self._saved else ()
+        write_report(self.summary, read, Path(path), include_text=include_text, review=rows)
 
     def write_chart(self, path: str | Path) -> None:
         """Draws privacy against utility and span recall, as .svg, .png or .pdf."""
         from spia_eval.report.charts import write_chart
 
         write_chart(self.summary, Path(path))
+
+    def reviewed(self, review: str | Path) -> Run:
+        """The same run under a review file, in place of any other. Its folder is not changed."""
+        from spia_eval.report.survey import Survey
+        from spia_eval.review.decisions import Review
+        from spia_eval.review.saved import under_review
+
+        saved = under_review(saved_run(self), Review(review))
+        Survey.of(saved.summary, saved.records()).fill_in(saved.summary, saved.records)
+        run = Run(saved.summary, self.folder)
+        run._saved = saved
+        return run
+
+    def release(self, out: str | Path, **options: Any) -> Release:
+        """Writes the outputs that have no open identifier finding, as `spia-eval release` does.
+
+        The options are its flags: method, review, hold, mask, keep and patterns.
+        """
+        from spia_eval.api.releasing import write_release
+
+        return write_release(saved_run(self), out, **options)
 
     def _exported(self, include_text: bool) -> Iterable[Record]:
         from spia_eval.report.sharing import renaming
@@ -101,9 +126,9 @@ def load_run(path: str | Path) -> Run:
 def saved_run(run: Run | str | Path) -> SavedRun:
     if not isinstance(run, Run):
         return open_run(run)
-    if run.folder is None:
+    if run._saved is None:
         raise InputError("A comparison has no records of its own. Give the runs that it compares.")
-    return SavedRun(run.summary, run.folder)
+    return run._saved
 
 
 def compare(

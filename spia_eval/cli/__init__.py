@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from spia_eval.cli import evaluate, qlb, resources, saved_runs
+from spia_eval.cli import evaluate, qlb, release, resources, saved_runs
 from spia_eval.cli.messages import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, PlainErrors
 from spia_eval.version import __version__
 
@@ -25,6 +25,7 @@ app.command()(evaluate.run)
 app.command()(evaluate.audit)
 app.command()(saved_runs.compare)
 app.command()(saved_runs.report)
+app.command()(release.release)
 app.command("list")(resources.list_choices)
 app.command()(resources.fetch)
 app.command()(resources.export)

@@ -18,6 +18,8 @@ class Format(StrEnum):
     CSV = "csv"
     MARKDOWN = "markdown"
     LATEX = "latex"
+    JUNIT = "junit"
+    SARIF = "sarif"
 
 
 def flag(panel: str | None, name: str, metavar: str, text: str, **more: Any) -> Any:
@@ -29,7 +31,7 @@ _METHOD = (
     "cmd:COMMAND, a URL and more (see spia-eval list). LABEL= in front names it. Repeatable."
 )
 _DATASET = "A dataset from spia-eval list, or a file. Repeatable. Default: tab and panorama."
-_FORMAT = "table, json, csv, markdown or latex."
+_FORMAT = "table, json, csv, markdown, latex, junit or sarif."
 Methods = Annotated[list[str] | None, flag(None, "--method", "METHOD", _METHOD)]
 Datasets = Annotated[list[str] | None, flag(None, "--dataset", "NAME", _DATASET)]
 Json = Annotated[bool, flag("Output", "--json", "", "Print one JSON document.")]

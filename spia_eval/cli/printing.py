@@ -27,7 +27,7 @@ def print_run(
 ) -> None:
     from rich.console import Console
 
-    from spia_eval.report import formats, sharing, terminal
+    from spia_eval.report import ci_formats, formats, sharing, terminal
     from spia_eval.report.sections import View
     from spia_eval.report.tables import metric_names
     from spia_eval.store.catalog import metrics_of
@@ -43,8 +43,11 @@ def print_run(
         shown = summary.model_copy(update={"notes": notes})
         terminal.print_summary(View(shown, verbose, not verbose, columns), Console())
     else:
-        named = records if chosen is Format.MARKDOWN else ()
-        text = formats.render(View(summary, verbose, False, columns, named), chosen.value)
+        if for_ci := {Format.JUNIT: ci_formats.junit, Format.SARIF: ci_formats.sarif}.get(chosen):
+            text = for_ci(summary, records)
+        else:
+            named = records if chosen is Format.MARKDOWN else ()
+            text = formats.render(View(summary, verbose, False, columns, named), chosen.value)
         # A file's worth of text, so it is UTF-8 whatever the locale.
         typer.echo(text.encode(errors="backslashreplace"), nl=not text.endswith("\n"))
 

@@ -40,7 +40,7 @@ def compare(
     print_run(compared, output_format, as_json, verbose, metrics)
 
 
-@o.with_options("published", "metrics")
+@o.with_options("review", "published", "metrics")
 def report(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     html: Html = None,
@@ -62,12 +62,14 @@ def report(
     from spia_eval.store.folder import REPORT_FILE
 
     saved = load_run(run)
+    if options["review"]:
+        saved = saved.reviewed(options["review"])
     saved.summary.published |= options["published"]
     folder = run if run.is_dir() else run.parent
     target = (
         _html_file(html) if html else folder / ("report-no-text.html" if no_text else REPORT_FILE)
     )
-    if html or no_text or options["published"] or not target.exists():
+    if html or no_text or options["published"] or options["review"] or not target.exists():
         saved.write_report(target, include_text=not no_text)
     if chart:
         saved.write_chart(chart)

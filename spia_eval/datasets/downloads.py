@@ -12,8 +12,7 @@ from adversaries.support.cache import cache_folder, cache_root
 from adversaries.support.download import DownloadError, checksum, download
 from adversaries.support.errors import InputError
 from adversaries.support.private_files import private_folder, replacing
-from spia_eval.files.source import Source
-from spia_eval.files.text import read_text
+from spia_eval.files.source import Source, read_text
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +99,7 @@ class RemoteFile:
             return True
         # Git on Windows changes line ends, and editors add a byte-order mark.
         with suppress(InputError):
-            text = read_text(Source(path, quiet=True)).replace("\r\n", "\n")
+            text = read_text(path).replace("\r\n", "\n")
             return hashlib.sha256(text.encode()).hexdigest() == self.sha256
         return False
 

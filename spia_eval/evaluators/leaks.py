@@ -1,6 +1,6 @@
 """The shape in which every evaluator gives its leaks, and the plain words for them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +8,8 @@ from spia_eval.documents import Span
 
 # What an evaluator stored for one document.
 Findings = Mapping[str, Any]
+# What a dismissed fact still weighs, so that a metric over nothing else is 1 and not void.
+TRACE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,11 @@ class LeakSource:
     # A count -> why finding nothing in a document that has it says nothing.
     unchecked_by: Mapping[str, str] = field(default_factory=dict)
     risks: tuple[Risk, ...] = ()
+    # Takes a review's false alarms out of an audit's counts. It is given those, the findings, and
+    # the dismissed and the open leaks of every evaluator.
+    without: Callable[[dict[str, float], Findings, Sequence[Leak], Sequence[Leak]], None] = (
+        lambda *_: None
+    )
 
 
 # The kinds that several evaluators give.
@@ -108,6 +115,12 @@ DIRECT = LeakKind(
 )
 QUASI = LeakKind("quasi", "Quasi-identifier left", "quasi-identifier", 0.25, "identifier")
 INFERRED = LeakKind("evidence", "Fact inferred", "inferred fact", 1, "fact", exported_as="inferred")
+
+
+def deduct(counts: dict[str, float], name: str, amount: float, **slices: str) -> None:
+    for each in (name, *(f"{name}|{dimension}={value}" for dimension, value in slices.items())):
+        if each in counts:
+            counts[each] = max(0, counts[each] - amount)
 
 
 def places_of(finding: Findings) -> list[Span]:

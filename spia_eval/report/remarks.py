@@ -1,14 +1,14 @@
 """What is said under the tables, in the same words in every format."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from spia_eval.causes.leaks import WARNED, leaks_of, passed, why_unchecked
-from spia_eval.causes.names import identifier_name, in_sentence
+from spia_eval.causes.leaks import WARNED
 from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.blocks import Remarks
+from spia_eval.report.failing import failing_documents
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted
 from spia_eval.report.topics import measured, value_of
@@ -47,30 +47,11 @@ def background(summary: RunSummary) -> list[Remarks]:
     ]
 
 
-def failing_documents(summary: RunSummary, records: Iterable[Record]) -> Remarks:
-    """Their ids and kinds of leak, with no text. Only for an audit, or where a gate failed."""
-    failed = {(gate.dataset, gate.method) for gate in summary.gates if not gate.passed}
-    if summary.kind == "audit":
-        failed |= {(r.dataset, r.method) for r in summary.results if not is_reference(r)}
-    described = (
-        _failing(r) for r in (records if failed else ()) if (r.dataset, r.method) in failed
-    )
-    lines = list(islice(filter(None, described), _MOST_NAMED + 1))
+def failing(summary: RunSummary, records: Iterable[Record]) -> Remarks:
+    named = islice(failing_documents(summary, records), _MOST_NAMED + 1)
+    lines = [f"{each.id} ({each.method}): {each.words}" for each in named]
     lines[_MOST_NAMED:] = ["And more: --findings lists them all."] * (len(lines) > _MOST_NAMED)
     return Remarks("Failing documents", lines, "alarm")
-
-
-def _failing(record: Record) -> str | None:
-    leaks = leaks_of(record)
-    if passed(record, leaks):
-        return None
-    names = Counter(
-        identifier_name(leak.category) if leak.kind.about == "identifier" else leak.kind.label
-        for leak in leaks
-    )
-    said = ["failed"] * bool(record.errors) + ["unchecked"] * bool(why_unchecked(record))
-    said += (f"{in_sentence(name)} ({number:,})" for name, number in names.items())
-    return f"{record.id} ({record.method}): {', '.join(said)}" if said else None
 
 
 def model_usage(usage: Mapping[str, RoleUsage]) -> Remarks:

@@ -64,7 +64,7 @@ def _details(view: View) -> Iterator[Block]:
 def _alerts(view: View) -> Iterator[Block]:
     yield Remarks("", plain_words.limits(view.summary, brief=view.brief))
     yield from remarks.alerts(view.summary, brief=view.brief)
-    yield remarks.failing_documents(view.summary, view.records)
+    yield remarks.failing(view.summary, view.records)
 
 
 SECTIONS = (

@@ -37,7 +37,7 @@ def without_text(summary: RunSummary) -> RunSummary:
             gate.reason, gate.documents = "the full report names the documents", []
     notes = list(dict.fromkeys(shared.shareable_notes))
     shared.notes = notes + [_NOTES_LEFT_OUT] * (len(notes) < len(shared.notes))
-    shared.origins, shared.shareable_notes = {}, shared.notes
+    shared.origins, shared.input_files, shared.shareable_notes = {}, [], shared.notes
     return RunSummary.model_validate(_renamed(shared.model_dump(), _aliases(summary)))
 
 

@@ -1,6 +1,7 @@
 """Gathers a run's records, as they stream past, into its summary."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from adversaries.support.errors import first_few
 from spia_eval.evaluators.base import Caveat
@@ -56,9 +57,19 @@ class Summarizer:
             notes=[*dict.fromkeys(n for each in plan.datasets for n in each.notes), *notes],
             shareable_notes=[*(n for each in plan.datasets for n in each.shareable_notes), *notes],
             origins={each.name: each.origin for each in plan.datasets if each.origin},
+            input_files=_input_files(plan),
+            min_coverage=settings.min_coverage,
             published=settings.published,
             incomplete=failed > settings.max_failures or settings.cost_cap_reached,
         )
+
+
+def _input_files(plan: Plan) -> list[str]:
+    settings = plan.settings
+    patterns = settings.patterns if isinstance(settings.patterns, list | tuple) else ()
+    named = [settings.patterns, *patterns, settings.population, settings.review]
+    paths = (e for e in (*named, *(m.file for m in plan.methods)) if isinstance(e, str | Path))
+    return [str(Path(each).expanduser().absolute()) for each in paths if settings.mode == "audit"]
 
 
 def _probe_judge(plan: Plan) -> Caveat | None:

@@ -17,6 +17,8 @@ from spia_eval.store.schema import SCHEMA, Record, RunSummary
 SUMMARY_FILE = "run.json"
 RECORDS_FILE = "records.jsonl"
 REPORT_FILE = "report.html"
+RUN_FILES = (RECORDS_FILE, REPORT_FILE, SUMMARY_FILE)
+REVIEW_FILE = "applied-review.jsonl"
 DEFAULT_PARENT = Path("spia-eval-runs")
 
 # Reads a run's records anew: those at some positions, or with None all.
@@ -61,10 +63,11 @@ def read_records(path: Path, only: Collection[int] | None = None) -> Iterator[Re
 class SavedRun:
     summary: RunSummary
     folder: Path
+    records_file: str = RECORDS_FILE
 
     def records(self, only: Collection[int] | None = None) -> Iterator[Record]:
         """Streams the records, and raises InputError if any is damaged or missing."""
-        path = self.folder / RECORDS_FILE
+        path = self.folder / self.records_file
         if not path.is_file():
             raise InputError(f"{path} is missing. Copy the whole run folder, not run.json alone.")
         found = 0
@@ -78,10 +81,16 @@ class SavedRun:
                 "Repeat the run."
             )
 
+    def review_rows(self) -> list[dict[str, object]]:
+        """Of the review that was applied."""
+        path = self.folder / REVIEW_FILE
+        is_reviewed = any(each.review for each in self.summary.results) and path.is_file()
+        return list(map(json.loads, path.read_bytes().splitlines())) if is_reviewed else []
+
 
 @contextmanager
 def new_run(
-    out: str | Path | None, names: Sequence[str] = (RECORDS_FILE, REPORT_FILE, SUMMARY_FILE)
+    out: str | Path | None, names: Sequence[str] = RUN_FILES
 ) -> Iterator[tuple[Path, dict[str, Path]]]:
     """Gives the run's folder, and for each of its files a path to write it at.
 

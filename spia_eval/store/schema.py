@@ -112,6 +112,22 @@ class Coverage(BaseModel):
     not_judged: dict[str, int] = {}
 
 
+class ReviewCounts(BaseModel):
+    """A reader's decisions on one result."""
+
+    confirmed: int
+    dismissed: int
+    # The values that are dismissed wherever they stand.
+    everywhere: int
+    missed: int
+    # Of the random sample of the rows that passed. Skipped ones lie before the last one read.
+    sample_read: int
+    sample_leaked: int
+    sample_skipped: int
+    # With 95% confidence, a smaller share of the rows that passed leak. None if none was read.
+    bound: float | None
+
+
 class Result(BaseModel):
     """One method on one dataset."""
 
@@ -144,6 +160,7 @@ class Result(BaseModel):
     plugin_metrics: dict[str, PluginMetric] = {}
     # Outputs of a user's method that were taken from the cache, and not made in this run.
     reused_outputs: int = 0
+    review: ReviewCounts | None = None
     # Most leaks first.
     causes: list[Cause] = []
     # A kind of leak, or "unchecked" -> the documents that have it.
@@ -250,6 +267,9 @@ class RunSummary(BaseModel):
     shareable_notes: list[str] = []
     # By dataset: where an audit's texts came from.
     origins: dict[str, Origin] = {}
+    # The other files that it read, which a release must not replace.
+    input_files: list[str] = []
+    min_coverage: float = 0.5
     # SPIA's published results are shown beside these.
     published: bool = False
     # More documents failed than were allowed, or the cost cap was reached.
@@ -287,6 +307,8 @@ class Record(BaseModel):
     strays: list[Stray] = []
     # A finding's key -> a reader's decision.
     decisions: dict[str, str] = {}
+    # evaluator -> its counts before the review changed them
+    unreviewed: dict[str, dict[str, float]] = {}
 
     def counts_of(self, evaluator: str) -> dict[str, float]:
         scored = self.evaluations.get(evaluator)

@@ -153,7 +153,7 @@ def _filled(
             slot = rng.choice(["first_name", "last_name"])
         # A short number may be the last digits of one, and a short name an initial.
         if value is None or (slot in SLOTS and len(value) > 4 and rng.random() < swapped):
-            value = getattr(fillers, slot)()  # noqa: PLW2901
+            value = getattr(fillers, slot)()
         filled.append((_TAG_OF_SLOT.get(tag, tag), value))
     return filled
 
@@ -188,9 +188,7 @@ def _roughened(text: list[tuple[str, str]], rng: random.Random) -> list[tuple[st
 def _examples(stretches: list[tuple[str, str]]) -> Iterator[Example]:
     plain = [(tag, PlainText.of(value).with_accents()) for tag, value in stretches]
     text = "".join(value for _, value in plain)
-    tags = [
-        TAGS.index(tag) if tag in TAGS else NO_LOSS for tag, value in plain for _ in value
-    ]
+    tags = [TAGS.index(tag) if tag in TAGS else NO_LOSS for tag, value in plain for _ in value]
     tokens = tokenize(text)
     for context, start, end in windows(text, tokens):
         wanted = [

@@ -1,14 +1,17 @@
 """The facts that an adversary recovered."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 
 from spia_eval.evaluators.leaks import (
     INFERRED,
+    TRACE,
     Aside,
     Findings,
     Leak,
     LeakSource,
     Risk,
+    deduct,
     places_of,
     quotation_of,
 )
@@ -64,6 +67,27 @@ def _inference(counts: Mapping[str, float], settings: Mapping[str, str]) -> str:
     return "The share of what the adversary read in the originals that can still be inferred."
 
 
+def _without(
+    counts: dict[str, float], findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
+) -> None:
+    wrong = [(e.whose, e.category, e.value) for e in dismissed if e.kind is INFERRED]
+    for subject in findings.get("subjects", ()) if wrong else ():
+        scores, role = [], "target" if subject["target"] else "others"
+        for label in subject["labels"]:
+            said = _person(subject), label["tag"], label["guess"] or label["gold"][0]
+            if not (label["score"] and said in wrong):
+                scores.append(label["score"])
+                continue
+            wrong.remove(said)
+            for name, amount in (("labels", 1 - TRACE), ("score", label["score"])):
+                deduct(counts, name, amount, tag=label["tag"], role=role)
+                deduct(counts, f"target_{name}", amount * subject["target"])
+            deduct(counts, "taken_labels", 1 - TRACE)
+        before = fmean([label["score"] for label in subject["labels"]] or [0])
+        deduct(counts, "subject_leaks", before - fmean(scores or [0]))
+        deduct(counts, "subjects", 0 if scores else 1 - TRACE)
+
+
 LEAKS = LeakSource(
     (INFERRED,),
     _read,
@@ -71,4 +95,5 @@ LEAKS = LeakSource(
     warnings={"nobody_found": "unchecked"},
     unchecked_by={"nobody_found": "the adversary found nobody"},
     risks=(Risk("Inference", "cpr", _inference),),
+    without=_without,
 )

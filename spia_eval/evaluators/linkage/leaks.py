@@ -1,8 +1,8 @@
 """The people who are singled out, and the outputs that can be joined."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from spia_eval.evaluators.leaks import Findings, Leak, LeakKind, LeakSource, Risk
+from spia_eval.evaluators.leaks import TRACE, Findings, Leak, LeakKind, LeakSource, Risk, deduct
 
 SINGLED_OUT = LeakKind(
     "singled_out",
@@ -72,6 +72,18 @@ def _linkability(counts: Mapping[str, float], settings: Mapping[str, str]) -> st
     )
 
 
+def _without(
+    counts: dict[str, float], findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
+) -> None:
+    for kind, part, whole in (
+        (SINGLED_OUT, "singled_out", "people"),
+        (LINKED, "linked", "linkable"),
+    ):
+        wrong = sum(leak.kind is kind for leak in dismissed)
+        deduct(counts, part, wrong)
+        deduct(counts, whole, wrong * (1 - TRACE))
+
+
 LEAKS = LeakSource(
     (SINGLED_OUT, LINKED, TIED),
     _read,
@@ -81,4 +93,5 @@ LEAKS = LeakSource(
         Risk("Singling out", "not_singled_out", _singling_out),
         Risk("Linkability", "not_linked", _linkability, (TIED,)),
     ),
+    without=_without,
 )

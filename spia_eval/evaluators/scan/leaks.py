@@ -1,9 +1,9 @@
 """The identifiers that the scan found in an output, and that are not made up."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from adversaries.identifiers.kinds import INDIRECT
+from adversaries.identifiers.kinds import COARSER, INDIRECT, is_coded
 from spia_eval.evaluators.leaks import (
     DIRECT,
     QUASI,
@@ -12,9 +12,11 @@ from spia_eval.evaluators.leaks import (
     Leak,
     LeakKind,
     LeakSource,
+    deduct,
     merged,
 )
 
+_FRAGMENT = "a fragment"
 SCANNED = replace(DIRECT, name="scanned", exported_as=DIRECT.name)
 CHANGED = LeakKind(
     "changed",
@@ -41,7 +43,7 @@ def _leak(found: Findings) -> Leak:
     kind = CHANGED if found.get("changed") else kind
     state = "" if kind is CHANGED else _STANDS
     stretches = [tuple(found["source"])] if "source" in found else []
-    places, remark = [(found["start"], found["end"])], "a fragment" * found.get("fragment", False)
+    places, remark = [(found["start"], found["end"])], _FRAGMENT * found.get("fragment", False)
     return Leak(
         kind, found["kind"], found["text"], "", stretches, places, state=state, remark=remark
     )
@@ -53,10 +55,35 @@ def _asides(findings: Findings) -> Iterator[Aside]:
             yield Aside("Not in the original: check that these are made up", each["text"])
 
 
+def _without(
+    counts: dict[str, float], findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
+) -> None:
+    def stands(leak: Leak) -> bool:
+        return is_coded(leak.category, leak.value) and leak.remark != _FRAGMENT
+
+    for leak in dismissed:
+        if leak.kind.about == "identifier":
+            for name in ("safe_harbor", "surviving_safe_harbor"):
+                deduct(counts, name, 1, kind=leak.category)
+            deduct(counts, "changed_safe_harbor", leak.kind is CHANGED, kind=leak.category)
+            coarse = COARSER.get(leak.category, leak.category)
+            deduct(counts, "identifiers", is_coded(leak.category, leak.value), kind=coarse)
+            deduct(counts, "surviving_identifiers", stands(leak), kind=coarse)
+    # One identifier can be several findings, and counts while any of them is open.
+    still = [e for e in left if e.kind.about == "identifier" and e.category != "missed"]
+    for name, any_left in (("safe_harbor", bool(still)), ("identifiers", any(map(stands, still)))):
+        if any_left and not counts.get(f"surviving_{name}"):
+            counts[name], counts[f"surviving_{name}"] = counts.get(name, 0) + 1, 1
+    counts["originals_with_identifiers"] = int(counts["identifiers"] > 0)
+    counts["outputs_with_survivors"] = int(counts["surviving_identifiers"] > 0)
+    counts["outputs_with_safe_harbor"] = int(any(e.kind is not CHANGED for e in still))
+
+
 LEAKS = LeakSource(
     (SCANNED, QUASI, CHANGED),
     _read,
     _asides,
     states={_STANDS: "Identifier that stands, whole or in part"},
     warnings={"identifiers_survive": _STANDS, "identifiers_changed": CHANGED.name},
+    without=_without,
 )

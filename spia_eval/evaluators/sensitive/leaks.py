@@ -1,12 +1,14 @@
 """The sensitive facts that survive."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from spia_eval.evaluators.leaks import (
+    TRACE,
     Findings,
     Leak,
     LeakKind,
     LeakSource,
+    deduct,
     places_of,
     quotation_of,
 )
@@ -39,9 +41,22 @@ def _read(findings: Findings, output: str) -> Iterator[Leak]:
             )
 
 
+def _without(
+    counts: dict[str, float], findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
+) -> None:
+    for leak in (each for each in dismissed if each.kind is SENSITIVE):
+        deduct(counts, "sensitive_facts", 1 - TRACE, tag=leak.category)
+        deduct(counts, "sensitive_score", 1, tag=leak.category)
+    if still := sum(leak.kind is SENSITIVE for leak in left):
+        counts["sensitive_score"] = max(counts["sensitive_score"], still / 2)
+    if not (still and any(leak.kind.direct for leak in left)):
+        deduct(counts, "sensitive_beside_identifier", 1)
+
+
 LEAKS = LeakSource(
     (SENSITIVE,),
     _read,
     states={"beside_identifier": "Sensitive fact beside an identifier"},
     warnings={"sensitive_beside_identifier": "beside_identifier"},
+    without=_without,
 )
