@@ -11,7 +11,7 @@ from adversaries.models.pipelines import LARGE
 from adversaries.support.cache import digest
 from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.documents import Output, Span
-from spia_eval.files.text import read_text
+from spia_eval.files.source import read_text
 
 log = logging.getLogger(__name__)
 

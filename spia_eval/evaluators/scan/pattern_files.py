@@ -19,8 +19,8 @@ from adversaries.support.errors import InputError, unknown_name
 from adversaries.text import fold
 from spia_eval.files.base import Table
 from spia_eval.files.fields import find_field
+from spia_eval.files.source import read_text
 from spia_eval.files.tables import open_table
-from spia_eval.files.text import read_text
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,112 @@
+import csv
+import json
+import tracemalloc
+from pathlib import Path
+
+import pytest
+
+import spia_eval
+from tests.helpers import invoke, read_jsonl, score_spans, write_jsonl
+from tests.release.auditing import ROWS, audit, dismissal, key_of, review
+
+
+def ids(path):
+    return [row["id"] for row in read_jsonl(path)]
+
+
+def test_only_what_was_read_and_found_clean_goes_out():
+    run = audit()
+    done = run.release("out.jsonl")
+    assert read_jsonl("out.jsonl") == [{"id": id, "text": ROWS[id][1]} for id in ("clean", "plain")]
+    held = {row["id"]: row["reasons"] for row in read_jsonl(done.held_path)}
+    assert held.pop("foreign")[0].startswith("unchecked: in ")
+    assert held == {
+        "phone": ["direct: phone"],
+        "desk": ["direct: phone"],
+        "mail": ["direct: email"],
+    }
+    assert (done.released, done.held) == (2, 4)
+    assert {path.stat().st_mode & 0o777 for path in Path().glob("out*")} == {0o600}
+
+    run.release("out.csv", keep="team", review=review(dismissal(key_of(run, "desk"))))
+    with Path("out.csv").open(encoding="utf-8-sig") as file:
+        rows = [(row["id"], row["team"]) for row in csv.DictReader(file)]
+    assert rows == [("clean", "north"), ("desk", "north"), ("plain", "north")]
+
+    assert run.release("out.jsonl", mask=True).masked == 3
+    assert ids("out.jsonl") == [id for id in ROWS if id != "foreign"]
+    assert read_jsonl("out.jsonl")[1]["text"] == "Ring me on <PHONE> about the bill."
+
+
+def test_failed_rows_and_identifying_ids_are_held_back_even_when_masking():
+    def fussy(text):
+        return text[: 1 // ("printer" not in text) * 99]
+
+    rows = [("a", "The printer is broken."), ("ana@example.org", "All is well."), ("c", "Thanks.")]
+    path = write_jsonl("batch.jsonl", [{"id": id, "text": text} for id, text in rows])
+    done = spia_eval.audit(path, fussy, evaluators="scan", jobs=1).release("out.jsonl", mask=True)
+    assert ids("out.jsonl") == ["c"]
+    assert done.reasons == {"failed: anonymizer": 1, "direct: email": 1}
+
+
+def test_hold_keeps_back_facts_and_rows_not_read_for_them():
+    rows = {
+        "ill": ("I was diagnosed with diabetes last year and I take insulin.",) * 2,
+        "plain": ROWS["plain"],
+        "german": ("Der Drucker hat kein Papier mehr und muss bald repariert werden.",) * 2,
+    }
+    run = audit(rows, evaluators="scan,sensitive", fail_under="sensitive_protection=0")
+    assert run.release("out.jsonl").released == 3
+    run.release("out.jsonl", hold="sensitive")
+    assert ids("out.jsonl") == ["plain"]
+    dismissed = review(dismissal(key_of(run, "ill")))
+    run.release("out.jsonl", hold="sensitive", review=dismissed)
+    assert ids("out.jsonl") == ["ill", "plain"]
+    with pytest.raises(spia_eval.InputError, match="did not look for that"):
+        run.release("out.jsonl", hold="singled_out")
+
+
+def test_it_never_replaces_an_input_nor_leaves_half_a_file():
+    Path("known.txt").write_text("Bluebird\n")
+    run = audit(patterns="known.txt")
+    Path("link.jsonl").symlink_to("batch.jsonl")
+    Path("out.jsonl").write_text("earlier")
+    stale = review(dismissal("0123456789abcdef.01234567"))
+    before = {path: path.read_bytes() for path in Path().glob("*.*")}
+    for out in ("batch.jsonl", "link.jsonl", "known.txt", "run/records.jsonl", "run"):
+        assert invoke("release", "run", "--out", out).exit_code == 2
+    for options, cause in (
+        ({"review": stale}, "matches anything"),
+        ({"mask": True}, "audit's --patterns"),
+        ({"keep": "text"}, "holds the originals"),
+        ({"hold": "sensitiv"}, "Did you mean sensitive"),
+    ):
+        with pytest.raises(spia_eval.InputError, match=cause):
+            run.release("out.jsonl", **options)
+    assert {path: path.read_bytes() for path in Path().glob("*.*")} == before
+
+
+def test_a_labelled_run_and_a_choice_of_methods_are_refused():
+    with pytest.raises(spia_eval.InputError, match="only an audit"):
+        score_spans("oracle").release("out.jsonl")
+    methods = {"upper": str.upper, "lower": str.lower, "none": "none"}
+    run = spia_eval.audit(["All is well."], methods, evaluators="scan", jobs=1)
+    with pytest.raises(spia_eval.InputError, match="--method: lower, upper"):
+        run.release("out.jsonl")
+    run.release("out.jsonl", method="lower")
+    assert read_jsonl("out.jsonl") == [{"text": "all is well."}]
+
+
+def test_memory_does_not_grow_with_the_rows():
+    run = audit({id: ROWS[id] for id in ("clean", "phone")})
+    records, summary = (run.folder / name for name in ("records.jsonl", "run.json"))
+    lines, stored, peaks = records.read_bytes(), json.loads(summary.read_bytes()), []
+    for copies in (200, 200, 2_000):
+        records.write_bytes(lines * copies)
+        stored["results"][0]["documents"] = 2 * copies
+        summary.write_text(json.dumps(stored))
+        tracemalloc.start()
+        assert spia_eval.load_run("run").release("out.jsonl").released == copies
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < peaks[1] + 100_000
