@@ -1,15 +1,12 @@
 """Writes ids and texts, without their labels, for an anonymizer that runs elsewhere."""
 
-import csv
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, TextIO
 
 from adversaries.support.errors import InputError, unknown_name
 from spia_eval.documents import Dataset, Document
 from spia_eval.files.fields import quoted
-from spia_eval.files.formulas import guard
-from spia_eval.files.writers import json_line
+from spia_eval.files.writers import json_line, write_csv
 
 
 def export_documents(
@@ -21,12 +18,13 @@ def export_documents(
     # A first pass, so that nothing is written if the ids clash.
     count = sum(1 for _ in distinct_documents(_all(datasets)))
     documents = distinct_documents(_all(datasets))
+    rows = ({"id": each.id, "text": each.text, "policy": each.policy} for each in documents)
     if format == "csv":
-        _write_csv(documents, stream, with_policy=any("cues" in d.labels for d in datasets))
-        return count
-    for document in documents:
-        policy = {"policy": document.policy} if document.policy else {}
-        stream.write(json_line({"id": document.id, "text": document.text, **policy}) + "\n")
+        columns = ("id", "text", "policy")[: 2 + any("cues" in d.labels for d in datasets)]
+        write_csv(({name: row[name] for name in columns} for row in rows), stream)
+    else:
+        filled = ({name: value for name, value in row.items() if value is not None} for row in rows)
+        stream.writelines(f"{json_line(row)}\n" for row in filled)
     return count
 
 
@@ -47,12 +45,3 @@ def distinct_documents(documents: Iterable[Document]) -> Iterator[Document]:
 
 def _all(datasets: Sequence[Dataset]) -> Iterator[Document]:
     return (document for dataset in datasets for document in dataset.documents())
-
-
-def _write_csv(documents: Iterable[Document], stream: TextIO, *, with_policy: bool) -> None:
-    writer = csv.writer(stream)
-    width = 3 if with_policy else 2
-    writer.writerow(("id", "text", "policy")[:width])
-    for document in documents:
-        policy = json.dumps(document.policy) if document.policy else ""
-        writer.writerow((guard(document.id), guard(document.text), policy)[:width])

@@ -42,8 +42,11 @@ def default_type(label: str) -> IdentifierType:
     if plain in TYPES:
         return TYPES[plain]
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).casefold())
-    is_direct = _DIRECT_STEMS.search(plain) or any(map(_DIRECT_WORD.fullmatch, words))
-    is_direct = is_direct or _OF_A_COUNTRY.match(label)
+    is_direct = (
+        _OF_A_COUNTRY.match(label)
+        or _DIRECT_STEMS.search(plain)
+        or any(map(_DIRECT_WORD.fullmatch, words))
+    )
     return "DIRECT" if is_direct and not _OF_A_GROUP.search(plain) else "QUASI"
 
 

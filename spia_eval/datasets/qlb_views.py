@@ -10,8 +10,7 @@ from spia_eval.datasets.downloads import RemoteFile
 from spia_eval.datasets.named import SAMPLES, NamedDataset
 from spia_eval.datasets.qlb_rows import ARMS, qlb_message
 from spia_eval.files.rows import Row, read_rows
-from spia_eval.files.source import Source
-from spia_eval.files.text import read_text
+from spia_eval.files.source import Source, read_text
 
 CORPUS_MEMBER = "quasileak_bench_data_full.jsonl"
 SPLITS = ("train", "validation", "test", "subset_non_revealing")

@@ -39,8 +39,8 @@ def open_rows(
         if document_field and (suffix := document_suffix(source)):
             return DocumentFiles(source, document_field, suffix=suffix)
     table = open_table(source, columns, asked_for)
-    if isinstance(table, Shards) and doccano.is_export(table):
-        return doccano.Export(table)
+    if isinstance(table, Shards):
+        table = doccano.by_annotator(table)
     is_text = isinstance(table, Records) and not table.is_json and source.suffix != ".csv"
     if is_text and not asked_for and (layout := conll.layout_of(source)):
         return conll.ConllTable(source, layout)

@@ -67,6 +67,20 @@ class Table(ABC):
         return self.error("there are no rows. Check that it was written in full")
 
 
+class WithColumn(Table):
+    """Another table's rows, with one more value each."""
+
+    def __init__(self, table: Table, column: str, value_for: Callable[[Row], object]) -> None:
+        self.name, self.notes, self.format = table.name, table.notes, table.format
+        self.delimiter, self.is_lazy = table.delimiter, table.is_lazy
+        self._table, self._column, self._value_for = table, column, value_for
+
+    def __iter__(self) -> Iterator[Row]:
+        for row in self._table:
+            row.value[self._column] = self._value_for(row)
+            yield row
+
+
 def _error(where: str, cause: object) -> InputError:
     words = str(cause)
     return InputError(f"{where}: {words.rstrip('.')}{'' if words.endswith('?') else '.'}")

@@ -5,7 +5,6 @@ import json
 import re
 import reprlib
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
@@ -123,16 +122,6 @@ def _json_value(cell: str) -> object:
     if len(cell) > MAX_ROW_VALUES and sum(map(cell.count, "[{,")) > MAX_ROW_VALUES:
         raise ValueError("too many values")
     return json.loads(cell)
-
-
-def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A hook for `json`, which would silently keep only the last value of a repeated key."""
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        for key, count in Counter(key for key, _ in pairs).items():
-            if count > 1 and any(k == key and value != members[key] for k, value in pairs):
-                raise ValueError(f"the key {key!r} is given twice, with different values")
-    return members
 
 
 def without_surrogates(value: Any) -> Any:

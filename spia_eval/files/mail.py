@@ -23,6 +23,7 @@ from spia_eval.files.nested import UNREAD_FILE
 from spia_eval.files.source import Source
 
 _STRUCTURE = re.compile(r"mime-version|content-(?:type|transfer-encoding|disposition|length)")
+_NO_SENDER = re.compile(r"^From (?:(?:MAILER-DAEMON|-|nobody) .*)?")
 _TEXT_TYPES = ("text/plain", "text/html", "text/csv", "text/calendar")
 _BLOCKS = re.compile(r"p|div|br|hr|tr|li|h\d|table|blockquote|pre|title|address|d[td]")
 # The other attributes only lay a page out.
@@ -48,7 +49,7 @@ def read_mail(source: Source) -> dict[str, Any]:
 
 def read_mailbox(source: Source) -> Iterator[dict[str, Any]]:
     with source.open_bytes() as stream, ExitStack() as stack:
-        if stream.read(5) != b"From ":
+        if stream.read(5) not in (b"From ", b""):
             raise source.error("this is no mbox file, whose first line starts with 'From '.")
         stream.seek(0)
         path = source.path
@@ -59,14 +60,14 @@ def read_mailbox(source: Source) -> Iterator[dict[str, Any]]:
                 shutil.copyfileobj(stream, copy)
         box = stack.enter_context(closing(mailbox.mbox(path, create=False)))
         for key in box.iterkeys():
-            yield _parsed(cast("IO[bytes]", box.get_file(key)), source)
+            yield _parsed(cast("IO[bytes]", box.get_file(key, from_=True)), source)
 
 
 def _parsed(stream: IO[bytes], source: Source) -> dict[str, Any]:
     data = stream.read(MAX_ROW_LENGTH)
     if len(data) == MAX_ROW_LENGTH:
         raise TooLarge(ROW_TOO_LONG)
-    if not data.partition(b"\n")[0].isascii() or b"\0" in data[:2]:
+    if not data[:1].isascii() or b"\0" in data[:2]:
         # It was saved by an editor, with a byte-order mark or in UTF-16.
         data = data.decode(detect_encoding(io.BytesIO(data)) or "utf-8").encode()
     try:
@@ -77,11 +78,17 @@ def _parsed(stream: IO[bytes], source: Source) -> dict[str, Any]:
 
 
 def _value(message: EmailMessage) -> dict[str, Any]:
+    envelope = _NO_SENDER.sub("", message.get_unixfrom() or "")
+    value = {"headers": _headers(message), "parts": list(_parts(message))}
+    return value | {"envelope": envelope} if envelope else value
+
+
+def _headers(message: EmailMessage) -> dict[str, list[str]]:
     headers: dict[str, list[str]] = {}
     for name, text in message.items():
         if not _STRUCTURE.fullmatch(name.lower()):
             headers.setdefault(name.lower(), []).append(str(text))
-    return {"headers": headers, "parts": list(_parts(message))}
+    return headers
 
 
 def _parts(message: Any) -> Iterator[dict[str, Any]]:
@@ -93,14 +100,15 @@ def _parts(message: Any) -> Iterator[dict[str, Any]]:
         yield from ({**named, "mail": _value(inner)} for inner in message.get_payload())
     else:
         for part in message.get_payload():
-            yield from _parts(part)
+            own = {"headers": headers} if (headers := _headers(part)) else {}
+            yield from (own | each for each in _parts(part))
         for text in filter(None, (message.preamble, message.epilogue)):
             if text.strip() and not re.fullmatch(r"This is a [\w -]*MIME[\w -]*\.?\s*", text):
                 yield {"type": "text/plain", "content": text}
 
 
 def _content(part: Any) -> dict[str, str]:
-    kind, data = part.get_content_type(), part.get_payload(decode=True)
+    kind, data = part.get_content_type(), part.get_payload(decode=True) or b""
     if not kind.startswith("text/") or kind == "text/rtf":
         return {"content": UNREAD_FILE}
     try:

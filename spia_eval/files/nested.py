@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json
+import jiter
 
-from spia_eval.documents import Document, Nested, Output
-from spia_eval.files.fields import parsed_cell, unique_keys, without_surrogates
+from spia_eval.documents import MAX_TEXT_LENGTH, Document, Nested, Output
+from spia_eval.files.fields import parsed_cell, without_surrogates
 
 _ROLE = "user|assistant|system|developer|tool|function|human|gpt|ai|bot|model|agent|customer"
 _TYPE = (
@@ -32,6 +32,7 @@ _LABELS = {
 }
 # Any other key may be data, as in {"ana@example.org": ...} or {"Ana Ruiz": ...}.
 _FIELD_NAME = re.compile(r"(?!.*\d{3})[_$@]*[a-z][a-zA-Z0-9_-]*")
+_AS_PYTHON_PRINTS = re.compile(r"[\[{]{1,2}'")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
 # A data URL, or a long run of base64.
 _EMBEDDED_FILE = re.compile(r"\bdata:[\w/+.-]*(?:;[\w=-]+)*;base64,|^[A-Za-z0-9+/]{400}")
@@ -53,18 +54,20 @@ class Piece(NamedTuple):
 
 def nested_in(value: object) -> Nested | None:
     """The list or object that a value or a cell holds, in JSON's own types. Raises ValueError."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        value = parsed_cell(value)
+    if isinstance(value, str):
+        value = parsed_cell(value) if _AS_PYTHON_PRINTS.match(value) else _json_in(value)
     if not isinstance(value, dict | list):
         return None
     try:
-        nested: Nested = from_json(json.dumps(without_surrogates(value), default=_as_string))
+        nested: Nested = jiter.from_json(
+            json.dumps(without_surrogates(value), default=_string).encode()
+        )
     except (ValueError, TypeError, RecursionError):
         raise ValueError("the value is nested too deeply, or is not JSON. Flatten it") from None
     return nested
 
 
-def _as_string(value: object) -> str:
+def _string(value: object) -> str:
     if not isinstance(value, bytes):
         return str(value)
     try:
@@ -140,15 +143,16 @@ def has_embedded_file(value: Any) -> bool:
     return any(_EMBEDDED_FILE.search(piece.text) for piece in pieces_of(value))
 
 
-def json_in(text: str) -> Nested | None:
+def _json_in(text: str) -> Nested | None:
     """The object or list that a string holds, such as a tool call's arguments."""
-    if not text.lstrip().startswith(("{", "[")):
+    if len(text) > MAX_TEXT_LENGTH or not text.lstrip().startswith(("{", "[")):
         return None
     try:
-        value: Nested = json.loads(text, object_pairs_hook=unique_keys)
-    except (ValueError, RecursionError):
+        # With a repeated key it stays a string, and so is still read whole.
+        value: Nested = jiter.from_json(text.encode(), catch_duplicate_keys=True)
+    except ValueError:
         return None
-    return without_surrogates(value) if "\\u" in text else value
+    return value
 
 
 def _rewritten(value: Any, path: tuple[str, ...], change: Callable[[Piece], str]) -> Any:
@@ -156,13 +160,13 @@ def _rewritten(value: Any, path: tuple[str, ...], change: Callable[[Piece], str]
         return _rewritten_object(value, path, change)
     if isinstance(value, list | tuple):
         return [_rewritten(item, path, change) for item in value]
-    if value is None or isinstance(value, bool):
+    if value is None or isinstance(value, bool) or value != value:
         return value
     text = str(value)
     label = _LABELS.get(path[-1]) if path else None
-    if not text.strip() or (label and label.fullmatch(text)):
+    if not text.strip() or (label and label.fullmatch(text.strip())):
         return value
-    if (inner := json_in(text)) is not None:
+    if (inner := _json_in(text)) is not None:
         changed = _rewritten(inner, path, change)
         return value if changed == inner else json.dumps(changed, ensure_ascii=False)
     new = change(Piece(text, path))

@@ -10,7 +10,7 @@ import jiter
 
 from adversaries.support.errors import InputError
 from spia_eval.files.base import Row as Row
-from spia_eval.files.fields import unique_keys, without_surrogates
+from spia_eval.files.fields import without_surrogates
 from spia_eval.files.limits import MAX_ROW_LENGTH, MAX_ROW_VALUES, ROW_TOO_LONG
 from spia_eval.files.source import PathLike, Source, as_source
 
@@ -18,7 +18,6 @@ from spia_eval.files.source import PathLike, Source, as_source
 _READ_WHOLE = 1 << 20
 # Files that were joined have a byte-order mark at each seam; old Windows tools end on Ctrl-Z.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
-_DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
 
 
 class ValueTooLarge(InputError):
@@ -83,12 +82,13 @@ def _lines(source: Source) -> Iterator[Row]:
 
 def _values(text: str, source: Source, line: int) -> Iterator[Row]:
     """Those that follow one another in a text that starts on `line`."""
+    decoder = json.JSONDecoder(object_pairs_hook=_Object.of)
     start = end = 0
     while (gap := _BETWEEN_VALUES.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
         start = gap.end()
         try:
-            value, end = _DECODER.raw_decode(text, start)
+            value, end = decoder.raw_decode(text, start)
             value = without_surrogates(value) if "\\u" in text[start:end] else value
         except json.JSONDecodeError as error:
             # A row that was cut short shows its fault only where the next one starts.
@@ -121,10 +121,18 @@ def _streamed(source: Source, prefix: str | None, *, several: bool = True) -> It
 
 
 class _Object(dict[str, Any]):
+    """Both parsers would silently keep only the last value of a repeated key."""
+
     def __setitem__(self, key: str, value: Any) -> None:
-        if key in self:
+        if self.setdefault(key, value) is not value and (self[key] != value or value in ({}, [])):
             raise ValueError(f"the key {key!r} is given twice")
-        super().__setitem__(key, value)
+
+    @classmethod
+    def of(cls, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = cls()
+        for key, value in pairs:
+            members[key] = value
+        return dict(members)
 
 
 class _Feed:

@@ -17,7 +17,9 @@ _STRUCTURE = re.compile(r"WEBVTT|NOTE|\d{0,5}|[\d:.,]+ *--> *[\d:.,]+(?: +\w+:[a
 def read_subtitles(source: Source) -> list[dict[str, Any]]:
     import webvtt
 
-    text = "\n".join(read_text(source).strip().splitlines())
+    text = "\n".join(map(str.rstrip, read_text(source).strip().splitlines()))
+    if not text:
+        return []
     is_vtt = text.startswith("WEBVTT")
     try:
         captions = webvtt.from_buffer(io.StringIO(text), "vtt" if is_vtt else "srt").captions

@@ -16,6 +16,7 @@ from spia_eval.files.source import PathLike, Source, is_about_the_data, suffix_o
 from spia_eval.files.workbook import Worksheet
 
 _SHARD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", *PARQUET_SUFFIXES)
+_EMPTY = (b"", b"\n", b"\r\n")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -105,7 +106,9 @@ class Shards(Table):
             raise self.error(f"it holds no files that can be read{others}. Name a file instead")
         files = ((source.file(name), _partition(name)) for name in names)
         # A worker that had no rows to write leaves an empty file.
-        self._shards = [(open_shard(file), part) for file, part in files if file.head().strip()]
+        self._shards = [
+            (open_shard(file), part) for file, part in files if file.head() not in _EMPTY
+        ]
         if not self._shards:
             raise self.no_rows()
         self.format, self.delimiter = self._shards[0][0].format, self._shards[0][0].delimiter

@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
 from adversaries.support.errors import InputError
 from spia_eval.files.base import Row
@@ -42,9 +42,7 @@ def write_table(rows: Rows, stream: IO[bytes], format: str, delimiter: str = ","
         _write_workbook(rows, stream)
     elif format == "csv":
         text = io.TextIOWrapper(stream, "utf-8", newline="")
-        csv.writer(text, delimiter=delimiter).writerows(
-            [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in _grid(rows)
-        )
+        write_csv(rows, text, delimiter)
         text.detach()
     elif format == "json":
         stream.write(b"[")
@@ -52,6 +50,12 @@ def write_table(rows: Rows, stream: IO[bytes], format: str, delimiter: str = ","
         stream.write(b"\n]\n")
     else:
         stream.writelines(f"{json_line(row)}\n".encode() for row in rows)
+
+
+def write_csv(rows: Rows, stream: TextIO, delimiter: str = ",") -> None:
+    csv.writer(stream, delimiter=delimiter).writerows(
+        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in _grid(rows)
+    )
 
 
 def _cell(value: Any) -> Any:

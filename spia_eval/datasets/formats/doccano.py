@@ -1,6 +1,7 @@
 """doccano: `label` as [start, end, label], or `entities` where a project has relations."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from spia_eval.datasets.formats.marks import (
@@ -10,11 +11,11 @@ from spia_eval.datasets.formats.marks import (
     looks_like_spans,
     read_marks,
 )
-from spia_eval.files.base import Row, Table
+from spia_eval.files.base import Table, WithColumn
 from spia_eval.files.fields import field, find_field
 
 _TOOL = "doccano"
-_ANNOTATOR = "annotator"
+_ANNOTATOR = "doccano_annotator"
 
 
 def read(row: Mapping[str, Any]) -> LabelledText | None:
@@ -34,7 +35,10 @@ def read(row: Mapping[str, Any]) -> LabelledText | None:
         by_user.setdefault(str(item.get("user") if isinstance(item, dict) else ""), []).append(item)
     annotations = [read_marks(items) for items in by_user.values()] or [[]]
     return LabelledText(
-        _TOOL, field(row, "text", "data"), annotations, is_one_of_several=_ANNOTATOR in row
+        _TOOL,
+        field(row, "text", "data"),
+        annotations,
+        is_one_of_several=_ANNOTATOR in row or "annotator" in row,
     )
 
 
@@ -54,22 +58,10 @@ def are_spias(entities: list[Any]) -> bool:
     return bool(objects) and find_field(objects[0], *LABEL_KEYS, "score", "start") is None
 
 
-def is_export(shards: Table) -> bool:
+def by_annotator(shards: Table) -> Table:
+    """The archive of a project that is not collaborative has a file for each. Other tables pass."""
     first = next(iter(shards), None)
-    try:
-        return shards.format in ("json", "jsonl") and bool(first and read(first.value))
-    except ValueError:
-        return False
-
-
-class Export(Table):
-    """The archive of a project that is not collaborative: a file for each annotator."""
-
-    def __init__(self, shards: Table) -> None:
-        self.name, self.notes = shards.name, shards.notes
-        self._shards = shards
-
-    def __iter__(self) -> Iterator[Row]:
-        for row in self._shards:
-            row.value[_ANNOTATOR] = row.file
-            yield row
+    with suppress(ValueError):
+        if shards.format in ("json", "jsonl") and first and read(first.value):
+            return WithColumn(shards, _ANNOTATOR, lambda row: row.file)
+    return shards

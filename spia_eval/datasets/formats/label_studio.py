@@ -1,13 +1,13 @@
 """Label Studio: its JSON export, and the flat rows of its JSON-MIN and CSV exports."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from adversaries.support.errors import InputError
 from spia_eval.datasets.formats.marks import LabelledText, ToolSpan, listed, read_marks
-from spia_eval.files.base import Row, Table
+from spia_eval.files.base import Table, WithColumn
 from spia_eval.files.fields import (
     Cells,
     field,
@@ -64,18 +64,7 @@ def with_one_text_field(table: Table) -> Table:
             if len(tasks) >= _TASKS_SAMPLED and task.regions:
                 break
     name = _text_field(tasks)
-    return table if name is None else _Project(table, name)
-
-
-class _Project(Table):
-    def __init__(self, table: Table, text_field: str) -> None:
-        self._table, self._text_field = table, text_field
-        self.name, self.notes, self.format = table.name, table.notes, table.format
-
-    def __iter__(self) -> Iterator[Row]:
-        for row in self._table:
-            row.value[_TEXT_FIELD] = self._text_field
-            yield row
+    return table if name is None else WithColumn(table, _TEXT_FIELD, lambda _: name)
 
 
 def _labelled(row: Mapping[str, Any], task: _Task | None, *, is_flat: bool) -> LabelledText | None:
@@ -86,7 +75,7 @@ def _labelled(row: Mapping[str, Any], task: _Task | None, *, is_flat: bool) -> L
             f"the spans point into several texts, {list_quoted(sorted(targets))}. "
             "Export a project with one text a task"
         )
-    name = row.get(_TEXT_FIELD)
+    name = row.get(_TEXT_FIELD, "")
     text = task.data.get(name if name in task.data else _text_field([task]) or "")
     if isinstance(text, str) and _UPLOAD.fullmatch(text):
         raise ValueError(
