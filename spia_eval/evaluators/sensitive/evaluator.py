@@ -4,8 +4,7 @@ A fact has leaked whomever in the document the adversary pins it on, so people a
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
 from statistics import fmean
 
@@ -27,8 +26,12 @@ from spia_eval.evaluators.base import (
     sliced,
 )
 from spia_eval.evaluators.inference.carried import still_inferred
-from spia_eval.evaluators.inference.languages import unread_language
-from spia_eval.evaluators.inference.rewording import count_rewording, rewording_caveats
+from spia_eval.evaluators.inference.languages import credible, unchecked_language
+from spia_eval.evaluators.inference.unreadable import (
+    WITHOUT_MODEL,
+    count_unreadable,
+    unreadable_caveats,
+)
 from spia_eval.evaluators.sensitive.findings import SensitiveFinding, SensitiveFindings
 from spia_eval.evaluators.sensitive.leaks import LEAKS
 from spia_eval.settings import Settings
@@ -106,14 +109,19 @@ class SensitiveEvaluator(Evaluator):
     def evaluate(self, case: Case) -> Evaluation:
         if not case.readings:
             raise DocumentError("The adversary has not read this document.")
-        exposure = cache(partial(_exposure, case))
-        facts, after = self._facts(case), self._counted(_outputs(case))
-        if why := unread_language(case, exposure if facts else lambda: None):
+        if why := unchecked_language(case):
             return Evaluation({}, unchecked=why)
+        readers = [each.traits for each in credible(case.readings)]
+        facts = [
+            fact
+            for fact in self._facts(case)
+            if any(each.tags is None or fact.tag in each.tags for each in readers)
+        ]
+        exposure, after = _exposure(case) if facts else None, self._counted(_outputs(case))
         scored = [(fact, *self._left_of(fact, after, case, exposure)) for fact in facts]
         counts = _counts([(fact.tag, score) for fact, score, _ in scored])
-        if facts and not any(each.traits.follows_rewording for each in case.readings):
-            counts |= count_rewording(case, exposure())
+        if facts and not any(each.follows_rewording for each in readers):
+            counts |= count_unreadable(case, exposure)
         if self.labels and any(each.original is not None for each in case.readings):
             counts["sensitive_original_facts"] = len(facts)
             counts["sensitive_original_score"] = self._total(facts, _originals(case))
@@ -121,13 +129,13 @@ class SensitiveEvaluator(Evaluator):
         if others := [list(chain(*readings)) for readings in shuffles]:
             counts["sensitive_chance_facts"] = len(facts)
             counts["sensitive_chance_score"] = fmean(self._total(facts, each) for each in others)
-        if all(each.traits.warnings for each in case.readings):
+        if all(each.warnings for each in readers):
             counts["sensitive_read_in_part"] = 1
         is_tied = bool(counts["sensitive_score"]) and _identifies(case)
         counts["sensitive_beside_identifier"] = is_tied
         found = [_finding(*each) for each in scored]
         findings = SensitiveFindings(facts=found, beside_identifier=is_tied)
-        return Evaluation(counts, findings if found else {})
+        return Evaluation(counts, findings if found else {}, reusable=WITHOUT_MODEL not in counts)
 
     def forfeit(self, document: Document) -> Counts:
         return _counts([(fact.tag, 1.0) for fact in self._labels(document.subjects or ())])
@@ -154,9 +162,7 @@ class SensitiveEvaluator(Evaluator):
                 "sensitive_protection fail. Use a stronger --adversary."
             )
             caveats.append(Caveat("weak_adversary", message, voids=(_PROTECTION.name,)))
-        # `inference` warns of mere rewording.
-        recoded = rewording_caveats(totals, (_PROTECTION.name,))
-        return caveats + [each for each in recoded if each.voids]
+        return caveats + unreadable_caveats(totals, (_PROTECTION.name,))
 
     def _facts(self, case: Case) -> list[Fact]:
         return self._labels(case.document.subjects or ())
@@ -176,15 +182,18 @@ class SensitiveEvaluator(Evaluator):
         return list(counted.values())
 
     def _left_of(
-        self, fact: Fact, after: Sequence[Fact], case: Case, exposure: Callable[[], Exposure | None]
+        self, fact: Fact, after: Sequence[Fact], case: Case, exposure: Exposure | None
     ) -> tuple[float, Fact | None]:
         """How much of the fact is inferred from the output, and by which guess."""
         score, guess = self._best(fact, after)
         if score < 1:
             # Words that gave it away once still do, whatever distracts the adversary now.
-            before = [Subject("", tuple(self._counted([each]))) for each in _originals(case)]
-            kept = still_inferred(before, compared) if (compared := exposure()) else before
-            score, guess = self._best(fact, [*after, *self._counted(kept)])
+            guesses = self._counted(_originals(case))
+            before = [Subject("", tuple(each for each in guesses if each.tag == fact.tag))]
+            kept = still_inferred(before, exposure) if exposure else before
+            score, guess = self._best(
+                fact, [*after, *(f for each in kept for f in each.attributes)]
+            )
         return score, guess if score else None
 
     def _best(self, fact: Fact, guesses: Sequence[Fact]) -> tuple[float, Fact | None]:
