@@ -55,7 +55,7 @@ def _is_founded(tag: str, value: str, scores: SentenceScores, marked: MarkedSent
     if tag == "BIRTHPLACE":
         return "LOCATION" in tags or bool(marked.phrases("place", "proper"))
     if tag == "HEALTH":
-        return tag in tags or _chances(tag, scores)[value] >= _CLEAR_CONDITION
+        return tag in tags or bool(_chances(tag, scores)[value] >= _CLEAR_CONDITION)
     if tag == "SEXUAL_ORIENTATION" and tag not in tags:
         # "My husband" tells nothing without the writer's sex, which `infer` weighs.
         mine = (e for e in marked.phrases("role") if marked.sentence[e.start - 1].key == "my")
