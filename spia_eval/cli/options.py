@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from spia_eval.settings import OPTIONS, Settings
+from spia_eval.settings import OPTIONS, Option, Settings
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -42,12 +42,13 @@ DryRun = Annotated[
 ]
 
 
-def with_options(*names: str) -> Callable[[Command], Command]:
-    """Gives a command the flags of these settings, which arrive in its `**options`."""
+def with_options(*names: str, **more: Option) -> Callable[[Command], Command]:
+    """Gives a command the flags of these settings and `more`, which arrive in its `**options`."""
 
     def extend(command: Command) -> Command:
         *own, _ = inspect.signature(command, eval_str=True).parameters.values()
-        parameters = own + [_parameter(name) for name in names if OPTIONS[name].panel]
+        options = {name: OPTIONS[name] for name in names} | more
+        parameters = own + [_parameter(name, each) for name, each in options.items() if each.panel]
         command.__annotations__ = {each.name: each.annotation for each in parameters}
         command.__dict__["__signature__"] = inspect.Signature(parameters)
         return command
@@ -55,8 +56,8 @@ def with_options(*names: str) -> Callable[[Command], Command]:
     return extend
 
 
-def _parameter(name: str) -> inspect.Parameter:
-    option, default = OPTIONS[name], getattr(Settings, name)
+def _parameter(name: str, option: Option) -> inspect.Parameter:
+    default = getattr(Settings, name, None)
     dashed = option.flag or name.replace("_", "-")
     # What is on by default has only a flag that turns it off.
     written = f" /--no-{dashed}" if default is True else f"--{dashed}"

@@ -8,23 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from adversaries.support.errors import InputError
 from spia_eval.cli import options
 from spia_eval.cli.messages import BAD_INPUT, INCOMPLETE, say
 from spia_eval.cli.printing import print_estimate
-from spia_eval.settings import DETECTION_OPTIONS, Settings
+from spia_eval.settings import DETECTION_OPTIONS, Option, Settings
 
 if TYPE_CHECKING:
+    from qlb import Parameters
     from spia_eval.runs.detection.results import Shift
     from spia_eval.store.schema import Result
 
 app = typer.Typer(help="Score, check and run QuasiLeak-Bench detectors.", no_args_is_help=True)
 
-_SCORER = "Scorer (the defaults are the benchmark's)"
 _FAULTS_SHOWN = 100
-
-
-def _number(flag: str, text: str) -> object:
-    return typer.Option(flag, metavar="X", help=text, rich_help_panel=_SCORER)
 
 
 def _file(flag: str, text: str) -> object:
@@ -42,33 +39,42 @@ Policy = Annotated[
     str | None,
     typer.Option("--policy", metavar="ARM", help="For a policy-shift set: original or reassigned."),
 ]
-Gamma = Annotated[float | None, _number("--gamma", "How steeply a partial group loses credit.")]
-Theta = Annotated[
-    float | None, _number("--theta", "The token IoU at which a span agrees with a cue.")
-]
-RhoSec = Annotated[
-    float | None, _number("--rho-sec", "The credit for naming a secondary attribute.")
-]
-LambdaK = Annotated[float | None, _number("--lambda-k", "The extra cost of flagging KEEP content.")]
+_PARAMETERS = {
+    "gamma": "How steeply a partial group loses credit.",
+    "theta": "The token IoU at which a span agrees with a cue.",
+    "rho_sec": "The credit for naming a secondary attribute.",
+    "lambda_k": "The extra cost of flagging KEEP content.",
+}
+_SCORER = {
+    name: Option("Scorer (the defaults are the benchmark's)", "X", text, float | None)
+    for name, text in _PARAMETERS.items()
+}
+
+
+def _parameters(given: dict[str, Any]) -> Parameters:
+    """Takes them out of a command's options."""
+    from qlb import Parameters
+
+    values = {name: value for name in _SCORER if (value := given.pop(name)) is not None}
+    try:
+        return Parameters(**values)
+    except ValueError as error:
+        raise InputError(f"--{error}.") from None
 
 
 @app.command()
-@options.with_options("limit", "seed")
+@options.with_options("limit", "seed", **_SCORER)
 def score(
     dataset: Dataset,
     predictions: Predictions,
     policy: Policy = None,
-    gamma: Gamma = None,
-    theta: Theta = None,
-    rho_sec: RhoSec = None,
-    lambda_k: LambdaK = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
     """Score a detector's predictions: P-GF1, its stages, factors and slices."""
-    from spia_eval.runs.detection.commands import MessageChoice, parameters_from, score_file
+    from spia_eval.runs.detection.commands import MessageChoice, score_file
 
-    parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
+    parameters = _parameters(given)
     _print(
         score_file(
             MessageChoice(dataset, given["limit"], policy), predictions, parameters, given["seed"]
@@ -78,22 +84,18 @@ def score(
 
 
 @app.command()
-@options.with_options("limit", "seed")
+@options.with_options("limit", "seed", **_SCORER)
 def shift(
     dataset: Dataset,
     original: Annotated[Path, _file("--original", "Predictions under the original policies.")],
     reassigned: Annotated[Path, _file("--reassigned", "Predictions under the reassigned ones.")],
-    gamma: Gamma = None,
-    theta: Theta = None,
-    rho_sec: RhoSec = None,
-    lambda_k: LambdaK = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
     """Score how well a detector follows a change of policy."""
-    from spia_eval.runs.detection.commands import MessageChoice, parameters_from, score_shift
+    from spia_eval.runs.detection.commands import MessageChoice, score_shift
 
-    parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
+    parameters = _parameters(given)
     files = original, reassigned
     _print(
         score_shift(MessageChoice(dataset, given["limit"]), files, parameters, given["seed"]),
@@ -102,7 +104,7 @@ def shift(
 
 
 @app.command()
-@options.with_options("limit")
+@options.with_options("limit", **_SCORER)
 def explain(
     dataset: Dataset,
     predictions: Predictions,
@@ -111,9 +113,6 @@ def explain(
         typer.Argument(metavar="[ID]...", help="An id, or a part that only one has. Default: all."),
     ] = None,
     policy: Policy = None,
-    gamma: Gamma = None,
-    theta: Theta = None,
-    rho_sec: RhoSec = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
@@ -121,9 +120,9 @@ def explain(
     from rich.console import Console
 
     from spia_eval.report.qlb_terminal import print_accounts
-    from spia_eval.runs.detection.commands import MessageChoice, explain_file, parameters_from
+    from spia_eval.runs.detection.commands import MessageChoice, explain_file
 
-    parameters = parameters_from(gamma, theta, rho_sec)
+    parameters = _parameters(given)
     accounts = explain_file(
         MessageChoice(dataset, given["limit"], policy), predictions, parameters, ids or ()
     )
@@ -157,7 +156,7 @@ def validate(
 
 
 @app.command()
-@options.with_options(*DETECTION_OPTIONS)
+@options.with_options(*DETECTION_OPTIONS, **_SCORER)
 def detect(
     dataset: Dataset,
     detector: Annotated[
@@ -181,10 +180,6 @@ def detect(
             help="A folder, or a .jsonl file. Default: a new folder in spia-eval-runs/.",
         ),
     ] = None,
-    gamma: Gamma = None,
-    theta: Theta = None,
-    rho_sec: RhoSec = None,
-    lambda_k: LambdaK = None,
     as_json: options.Json = False,
     dry_run: options.DryRun = False,
     **given: Any,
@@ -192,10 +187,9 @@ def detect(
     """Run a detector, write its qlb.solution.v1 file and score it. Exits 3 if calls failed."""
     from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
     from spia_eval.report.qlb_terminal import print_detector_run
-    from spia_eval.runs.detection.commands import parameters_from
     from spia_eval.runs.detection.detect import detector_named, estimate_detection, run_detector
 
-    parameters = parameters_from(gamma, theta, rho_sec, lambda_k)
+    parameters = _parameters(given)
     settings = Settings(**given, dry_run=dry_run)
     chosen = detector_named(detector, shots, settings)
     corpus = read_corpus(dataset, BOTH_ARMS if both_arms else None, settings.limit)

@@ -69,12 +69,11 @@ def fetch(
             "Default: en_core_web_lg, encoder, tab and panorama.",
         ),
     ] = None,
-    datasets: Annotated[list[str] | None, typer.Option("--dataset", hidden=True)] = None,
 ) -> None:
     """Download datasets and models now, to run offline later."""
     from spia_eval.api import resources
 
-    for name in resources.fetch([*(names or ()), *(datasets or ())]):
+    for name in resources.fetch(names or ()):
         typer.echo(f"{name} is ready.")
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from qlb import Message, Parameters, explain
@@ -36,15 +36,6 @@ class MessageChoice:
                 "original or --policy reassigned, or score both with `spia-eval qlb shift`."
             )
         return corpus, messages
-
-
-def parameters_from(*values: float | None) -> Parameters:
-    """In the order of their fields. None stands for the benchmark's own."""
-    given = zip(fields(Parameters), values, strict=False)
-    try:
-        return Parameters(**{field.name: value for field, value in given if value is not None})
-    except ValueError as error:
-        raise InputError(f"--{error}.") from None
 
 
 def score_file(choice: MessageChoice, path: PathLike, parameters: Parameters, seed: int) -> Result:
