@@ -109,7 +109,7 @@ class Corpus:
         for (dataset, method, _), suspects in self._suspects.items():
             offsets = sorted(-offset for _, offset in suspects)
             trials = (pickle.loads(self._waiting.at(offset)[0]) for offset in offsets)
-            refuse_out_of_step(trials, datasets[dataset].documents(), f"{method} on {dataset}")
+            refuse_out_of_step(trials, datasets[dataset], method)
 
 
 def _evaluations(steps: DiskList) -> Iterator[Evaluation]:

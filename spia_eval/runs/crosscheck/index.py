@@ -7,7 +7,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from string import ascii_lowercase
+from string import ascii_lowercase, digits
 
 from spia_eval.runs.crosscheck.keys import is_long_number, pair_key
 
@@ -16,10 +16,18 @@ Matches = dict[str, tuple[str, str]]
 
 # Matches are put down to chance if as many would come about by it at least this often.
 _CHANCE = 0.01
-_DECOYS = 100_000
+# Half of the decoys of names join two given names or two surnames, which no surrogate does.
+_MARGIN = 2.5
+_DECOYS, _DECOYS_A_KEY = 100_000, 500
 _KEYS_FOR_DECOYS = 2_000
 _ROWS_AT_ONCE = 5_000
 _LAST_NUMBER = re.compile(r"\d{1,3}(?=\D*$)")
+_MATCHED = "SELECT grouped, count(DISTINCT key) FROM matches WHERE kind = ? GROUP BY grouped"
+_DECOYS_HIT = """
+    SELECT grouped, sum(draws), min(key IN (SELECT key FROM known))
+    FROM (SELECT DISTINCT grouped, key, draws FROM new CROSS JOIN decoys USING (key))
+    GROUP BY grouped
+"""
 
 
 class KeyIndex:
@@ -31,7 +39,7 @@ class KeyIndex:
             """
             CREATE TABLE own (key, kind, source);
             CREATE TABLE new (key, position, grouped);
-            CREATE TABLE decoys (key PRIMARY KEY) WITHOUT ROWID;
+            CREATE TABLE decoys (key PRIMARY KEY, draws) WITHOUT ROWID;
             """
         )
         self._own: list[tuple[str, str, str]] = []
@@ -84,35 +92,35 @@ class KeyIndex:
         self._own, self._new = [], []
 
     def _allow_for_chance(self, kind: str) -> None:
-        """Surrogates match decoys, which no original holds, as often as they match real keys."""
+        """Surrogates match decoys about as often as they match real keys."""
         run = self._database.execute
         (known,) = run("SELECT count(*) FROM known WHERE kind = ?", [kind]).fetchone()
         step = math.ceil(known / _KEYS_FOR_DECOYS)
         rows = run("SELECT key FROM known WHERE kind = ?", [kind])
         sample = [key for number, (key,) in enumerate(rows) if number % step == 0]
+        decoys = _decoys(sample)
         run("DELETE FROM decoys")
-        self._database.executemany("INSERT INTO decoys VALUES (?)", zip(_decoys(sample)))
-        run("DELETE FROM decoys WHERE key IN (SELECT key FROM known)")
-        (decoys,) = run("SELECT count(*) FROM decoys").fetchone()
-        count = "SELECT grouped, count(DISTINCT key) FROM {} GROUP BY grouped"
-        matched = dict(run(count.format("matches WHERE kind = ?"), [kind]))
-        for group, hits in run(count.format("new CROSS JOIN decoys USING (key)")).fetchall():
-            if group in matched and _is_likely(matched[group], hits * known / decoys):
+        self._database.executemany("INSERT INTO decoys VALUES (?, ?)", decoys.items())
+        matched = dict(run(_MATCHED, [kind]))
+        for group, draws, all_real in run(_DECOYS_HIT).fetchall():
+            expected = _MARGIN * known * draws / decoys.total()
+            # Only a decoy that is nobody's shows that the method makes such values up.
+            if group in matched and not all_real and _is_likely(matched[group], expected):
                 self.by_chance[group][kind] = matched[group]
 
 
-def _decoys(keys: list[str]) -> set[str]:
-    """Like the keys, but nobody's: with another's half of a name, last digits or first letter."""
-    draw, decoys = random.Random(0), set()
+def _decoys(keys: list[str]) -> Counter[str]:
+    """Like the keys, but with another's half of a name, or other last digits or first letter."""
+    draw, decoys = random.Random(0), Counter[str]()
     halves = [half for key in keys if " " in key for half in key.split()]
-    for key in keys * min(_DECOYS // len(keys), 200):
+    for key in keys * min(_DECOYS // len(keys), _DECOYS_A_KEY):
         if " " in key:
-            decoys.add(pair_key(draw.choice(key.split()), draw.choice(halves)))
+            decoys[pair_key(draw.choice(key.split()), draw.choice(halves))] += 1
         elif number := _LAST_NUMBER.search(key):
-            other = "".join(draw.choices("0123456789", k=len(number[0])))
-            decoys.add(key[: number.start()] + other + key[number.end() :])
+            other = "".join(draw.choices(digits, k=len(number[0])))
+            decoys[key[: number.start()] + other + key[number.end() :]] += 1
         else:
-            decoys.add(draw.choice(ascii_lowercase) + key[1:])
+            decoys[draw.choice(ascii_lowercase) + key[1:]] += 1
     return decoys
 
 

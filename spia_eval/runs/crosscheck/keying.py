@@ -20,10 +20,6 @@ _PERSONAL_IN_AN_ID = ("email", "phone", "national_id", "card", "iban")
 _FORMATTED = re.compile(r".*\w@\w.*|\+\d{9,}|[A-Z]{2}\d{2}\w{11,}|[+(]?\d+(?:[ ().-]+\d+){2,}")
 
 
-def word_pairs(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(words_in(text)))
-
-
 @dataclass(frozen=True)
 class Keying(Evaluator):
     """Its findings never reach a record."""
