@@ -170,8 +170,6 @@ class Case:
     output: Output
     # One for each adversary, for evaluators that declare `reads`.
     readings: Sequence[Readings] = ()
-    # The method is known to paraphrase.
-    rewritten: bool = False
     # What evaluators that ran before this one in the same worker made of it, by their names.
     earlier: Mapping[str, Evaluation] = field(default_factory=dict, compare=False)
     # The method's label. It is no part of a cached evaluation's key.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from adversaries.base import Adversary, Execution
 from adversaries.support.errors import InputError, first_few, unknown_name
@@ -17,6 +17,7 @@ from spia_eval.evaluators.base import Evaluator, EvaluatorContext, applies, meas
 from spia_eval.evaluators.choosing import Chosen, choose_evaluators
 from spia_eval.evaluators.registry import METRICS
 from spia_eval.evaluators.scan.pattern_files import read_patterns
+from spia_eval.evaluators.utility import is_users_judge
 from spia_eval.runs.crosscheck.keying import Keying
 from spia_eval.settings import Settings
 from spia_eval.stats.gates import Gate, parse_gate
@@ -127,8 +128,8 @@ def _refuse_twins(kind: str, names: list[str], remedy: str) -> None:
         raise InputError(f"More than one {kind} is called {first_few(twins)}. {remedy}.")
 
 
-def _judge(name: str | None, settings: Settings) -> LlmJudge | None:
-    if name is None or name.lower() == "none":
+def _judge(name: Any, settings: Settings) -> LlmJudge | None:
+    if name is None or is_users_judge(name) or name.lower() == "none":
         return None
     from adversaries.llm.judge import LlmJudge
 

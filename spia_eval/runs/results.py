@@ -7,7 +7,7 @@ import numpy as np
 from adversaries.support.errors import InputError, describe
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset
-from spia_eval.evaluators.base import Caveat, Metric, applies, is_sliced
+from spia_eval.evaluators.base import Caveat, Evaluator, Metric, applies, is_sliced
 from spia_eval.evaluators.registry import METRICS, declared_metrics, offered
 from spia_eval.runs.outcomes import Outcomes
 from spia_eval.runs.plan import Plan
@@ -63,8 +63,8 @@ def make_result(
     caveats: list[Caveat | None] = []
     if plan.context.judge and settings.get("judge", "none") != "none":
         caveats.append(judge_caveat)
-    for traits in plan.context.adversaries.values() if "adversary" in settings else ():
-        caveats += [Caveat(*warning) for warning in traits.warnings.items()]
+    if "adversary" in settings:
+        caveats += _adversary_caveats(plan, evaluators)
     caveats += [*outcomes.caveats(tally.documents), *of_corpus]
     for evaluator in evaluators:
         table = tally.tables[evaluator.name]
@@ -89,6 +89,14 @@ def make_result(
     result.warnings = _warnings([caveat for caveat in caveats if caveat])
     result.why_null = _why_null(plan, dataset, result, outcomes)
     return result
+
+
+def _adversary_caveats(plan: Plan, evaluators: Sequence[Evaluator]) -> list[Caveat]:
+    """Gold labels show how much a hampered adversary misses. An audit cannot, so it is void."""
+    warnings = [traits.warnings for traits in plan.context.adversaries.values()]
+    blind = plan.settings.mode == "audit" and all(warnings)
+    voids = tuple(m.name for each in evaluators if blind and each.reads for m in each.metrics)
+    return [Caveat(*warning, voids) for each in warnings for warning in each.items()]
 
 
 def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:

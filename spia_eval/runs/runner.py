@@ -119,7 +119,7 @@ def _anonymize(stage: Anonymizing, sections: Sequence[Section]) -> Steps[list[Tr
     traits, trials = stage.method.anonymizer.traits, []
     for section in sections:
         part_of = Pass(section.dataset.name, stage.method.label, stage.repeat)
-        trials += [Trial(part_of, each, None, traits.rewrites) for each in section.documents]
+        trials += [Trial(part_of, each) for each in section.documents]
     answers = yield from stage.outputs([trial.document for trial in trials])
     for trial, answer in zip(trials, answers, strict=True):
         if isinstance(answer, DocumentError):

@@ -54,13 +54,7 @@ class Scoring:
                 ready.append(trial)
                 readings = trial.readings if self._reads else ()
                 cases.append(
-                    PackedCase(
-                        trial.document,
-                        trial.output,
-                        readings,
-                        trial.rewritten,
-                        trial.part_of.method,
-                    )
+                    PackedCase(trial.document, trial.output, readings, trial.part_of.method)
                 )
         answers = yield from self._scheduler.steps(self._stage, cases)
         for trial, answer in zip(ready, answers, strict=True):
@@ -98,7 +92,6 @@ def _caching(plan: Plan, evaluators: Sequence[Evaluator]) -> Caching[PackedCase,
             case.output.text,
             case.output.spans,
             list(map(_hashed, case.readings)),
-            case.rewritten,
         ],
         dump=_dump,
         load=lambda lines: Scores(dict(line.split("\t") for line in lines.split("\n")), {}),

@@ -20,9 +20,7 @@ class Pass(NamedTuple):
 class Trial:
     part_of: Pass
     document: Document
-    output: Output | None
-    # The method is known to paraphrase.
-    rewritten: bool
+    output: Output | None = None
     # The output is that of a user's method, from the cache.
     reused: bool = False
     # stage -> why it failed

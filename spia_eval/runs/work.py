@@ -36,7 +36,6 @@ class PackedCase(NamedTuple):
     document: Document
     output: Output
     readings: Sequence[PackedReadings]
-    rewritten: bool
     method: str
 
 
@@ -90,7 +89,7 @@ def evaluate_each(
             for packed, (name, traits) in zip(case.readings, adversaries.items(), strict=False)
         ]
         earlier: dict[str, Evaluation] = {}
-        shared = Case(case.document, case.output, readings, case.rewritten, earlier, case.method)
+        shared = Case(case.document, case.output, readings, earlier, case.method)
         scores = Scores({}, {})
         for each in due_for(evaluators, case.document, read=bool(readings)):
             try:

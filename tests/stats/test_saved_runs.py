@@ -14,7 +14,7 @@ from adversaries.support.errors import InputError
 from spia_eval.cli import app
 from spia_eval.datasets.named import SAMPLES
 
-PAGE = Path(__file__).parents[2] / "docs" / "comparing.md"
+PAGE = Path(__file__).parents[2] / "docs" / "gates.md"
 
 
 def save(out, methods, dataset="sample", **options):

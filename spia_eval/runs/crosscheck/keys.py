@@ -7,7 +7,7 @@ to recognise one in an output, where the words around it may be gone.
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from adversaries.identifiers import is_ordinary_word, word_list
@@ -18,6 +18,7 @@ from adversaries.text.recovery import recover
 from spia_eval.documents import Span
 
 _WORD = re.compile(r"[^\W_]+|@")
+_REST_OF_A_DOMAIN = re.compile(r"(?:[.-]\w+)+")
 _DIGIT = re.compile(r"\d")
 # Fewer characters match by chance, and more tell no more.
 _SHORTEST, _LONGEST = 7, 32
@@ -44,8 +45,8 @@ def pair_key(one: str, other: str) -> str:
 
 
 def words_in(text: str) -> list[str]:
-    """Without placeholders and disguises."""
-    return [word.text for word in _readings(text)[0][1] if word.text]
+    """In lower case, without placeholders and disguises."""
+    return _readings(text)[0].words
 
 
 def keys_of(kind: str, identifier: str) -> set[str]:
@@ -74,37 +75,50 @@ def new_keys(text: str, original: str = "") -> dict[str, list[Span]]:
     """The keys in a text that its original lacks, and where the text has them."""
     if text == original:
         return {}
-    before = [words for _, words in _readings(original)]
-    known = {word.text for words in before for word in words} | {""}
+    known = {word for each in _readings(original) for word in each.words}
     found: dict[str, list[Span]] = {}
-    for plain, words in _readings(text):
-        if not (new := {word.text for word in words} - known):
+    for reading in _readings(text):
+        if not (new := set(reading.words) - known):
             continue
-        for key, part in (*_codes(words), *_addresses(words), *_names(words, plain.text, new)):
+        words, written = reading.placed(), reading.plain.text
+        for key, part in (
+            *_codes(words),
+            *_addresses(words, written),
+            *_names(words, written, new),
+        ):
             if any(word.text in new for word in part):
-                found.setdefault(key, []).append(plain.span(part[0].start, part[-1].end))
+                found.setdefault(key, []).append(reading.plain.span(part[0].start, part[-1].end))
     # A number or an address that was only spaced anew is the original's own.
-    for words in before if found else ():
-        for key, _ in (*_codes(words), *_addresses(words)):
+    for reading in _readings(original) if found else ():
+        words = reading.placed()
+        for key, _ in (*_codes(words), *_addresses(words, reading.plain.text)):
             found.pop(key, None)
     return found
 
 
+class _Reading:
+    def __init__(self, plain: PlainText) -> None:
+        self.plain, self._text = plain, in_one_script(plain.text)
+        ends = [0, *chain(*find_placeholders(self._text)), len(self._text)]
+        self._stretches = list(zip(ends[::2], ends[1::2], strict=True))
+        found = (_WORD.findall(self._text, *stretch) for stretch in self._stretches)
+        self.words: list[str] = list(map(str.lower, chain(*found)))
+
+    def placed(self) -> list[_Word]:
+        words = []
+        for start, end in self._stretches:
+            words += [
+                _Word(m[0].lower(), *m.span()) for m in _WORD.finditer(self._text, start, end)
+            ]
+            words.append(_Word("", end, end))
+        return words
+
+
 @lru_cache(maxsize=2)
-def _readings(text: str) -> list[tuple[PlainText, list[_Word]]]:
+def _readings(text: str) -> list[_Reading]:
     """Decoding can destroy an identifier, such as a token, so such a text is read both ways."""
     recovered = recover(text)
-    both = [recovered, PlainText.of(text)] if recovered.undone else [recovered]
-    return [(plain, _words(plain)) for plain in both]
-
-
-def _words(plain: PlainText) -> list[_Word]:
-    text, words, done = in_one_script(plain.text), [], 0
-    for start, end in (*find_placeholders(text), (len(text), len(text))):
-        words += [_Word(m[0].lower(), *m.span()) for m in _WORD.finditer(text, done, start)]
-        words.append(_Word("", start, end))
-        done = end
-    return words
+    return list(map(_Reading, [recovered, PlainText.of(text)] if recovered.undone else [recovered]))
 
 
 _Keyed = Iterator[tuple[str, Sequence[_Word]]]
@@ -130,14 +144,19 @@ def _codes(words: list[_Word]) -> _Keyed:
                 break
 
 
-def _addresses(words: list[_Word]) -> _Keyed:
+def _addresses(words: list[_Word], text: str) -> _Keyed:
     words = [word for word in words if word.text != "dot"]
     for at, word in enumerate(words[:-1]):
         if word.text in ("@", "at"):
-            for start in range(max(0, at - _WORDS_OF_A_MAILBOX), at):
+            first = max(0, at - _WORDS_OF_A_MAILBOX)
+            for start in range(first, at):
                 part = words[start : at + 2]
-                if all(each.text for each in part):
-                    yield _address_key([each.text for each in part[:-2]], part[-1].text), part
+                # The end of a mailbox is another mailbox.
+                is_whole = start == first or text[part[0].start - 1] not in "._-+"
+                if is_whole and all(each.text for each in part):
+                    key = _address_key([each.text for each in part[:-2]], part[-1].text)
+                    rest = _REST_OF_A_DOMAIN.match(text, part[-1].end)
+                    yield key, [*part, _Word("", *rest.span())] if rest else part
 
 
 def _address_key(mailbox: Sequence[str], host: str) -> str:

@@ -47,7 +47,9 @@ class _Suspect:
             return None
         shared = Counter(chain.from_iterable(rare))
         ((source, most),) = shared.most_common(1)
-        return source if most >= max(_FEWEST_RARE_WORDS, len(rare) / 3, 3 * shared[self.id]) else None
+        return (
+            source if most >= max(_FEWEST_RARE_WORDS, len(rare) / 3, 3 * shared[self.id]) else None
+        )
 
 
 def refuse_out_of_step(trials: Iterable[Trial], dataset: Dataset, method: str) -> None:
@@ -62,9 +64,9 @@ def refuse_out_of_step(trials: Iterable[Trial], dataset: Dataset, method: str) -
     if sources & misplaced.keys() or len(sources) >= _MANY:
         id, source = next(iter(misplaced.items()))
         raise InputError(
-            f"The outputs of {method} on {dataset.name} are out of step with their originals: that of {id!r} is made "
-            f"from the text of {source!r}, and at least {len(misplaced) - 1:,} more from another "
-            "document's. Look for a row that was lost or sorted, and join them by id."
+            f"The outputs of {method} on {dataset.name} are out of step with their originals: that "
+            f"of {id!r} is made from the text of {source!r}, and at least {len(misplaced) - 1:,} "
+            "more from another's. Look for a row that was lost or sorted, and join them by id."
         )
 
 
