@@ -78,7 +78,8 @@ class Corpus:
                 )
 
     def close(self) -> None:
-        for each in (self._waiting, self._index, *self._first_steps.values()):
+        self._index.close()
+        for each in (self._waiting, *self._first_steps.values()):
             each.close()
 
     def _cross_check(self, trial: Trial, number: int) -> tuple[float | None, list[str]]:

@@ -49,7 +49,7 @@ def test_a_whole_identifier_of_another_document_has_leaked_and_a_first_name_has_
     }
     assert run.results[0].metrics["safe_harbor_removed"].value == pytest.approx(24 / 25)
     assert "identifiers_of_others" in warning_codes(run.results[0])
-    assert PEOPLE[4]["phone"] in set(run.findings()["text"])
+    assert PEOPLE[4]["phone"] in set(run.findings().to_numpy().ravel())
 
 
 def test_it_counts_for_every_evaluator_of_a_labelled_run_but_leaves_paper_as_published():
