@@ -41,9 +41,7 @@ class Adversarial(ModelAnonymizer):
         )
         self._rewriter = Rewriter(self._model, "remove_clues", temperature=_TEMPERATURE)
         prompts = [self._infer, self._rewriter.prompt]
-        super().__init__(
-            "adversarial", self._model, prompts, rewrites=True, subjects=self._subjects
-        )
+        super().__init__("adversarial", self._model, prompts, subjects=self._subjects)
 
     def planned_calls(self, text: str) -> list[PlannedCall]:
         tokens = _TOKENS_A_PERSON * self._people(text)

@@ -23,8 +23,6 @@ class Traits:
     reuse: Literal["always", "resume", "never"]
     # Without this, it gets documents without their labels.
     sees_labels: bool = False
-    # It paraphrases, so a missing word is no proof that its meaning has gone.
-    rewrites: bool = False
     # Another seed, or just another run, may give other outputs.
     samples: bool = False
 

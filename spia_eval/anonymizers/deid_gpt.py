@@ -11,7 +11,7 @@ class DeidGpt(ModelAnonymizer):
     def __init__(self, model_name: str, settings: Settings) -> None:
         model = settings.model("anonymizer", model_name)
         self._rewriter = Rewriter(model, "redact", temperature=0.05, check=check_redaction)
-        super().__init__("deid-gpt", model, [self._rewriter.prompt], rewrites=False)
+        super().__init__("deid-gpt", model, [self._rewriter.prompt])
 
     def planned_calls(self, text: str) -> list[PlannedCall]:
         return [self._rewriter.plan(text)]

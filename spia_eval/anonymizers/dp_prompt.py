@@ -12,7 +12,7 @@ class DpPrompt(ModelAnonymizer):
         seed = settings.seed if seed is None else seed
         model = settings.model("anonymizer", model_name)
         self._rewriter = Rewriter(model, "paraphrase", temperature=1.5, seed=seed)
-        super().__init__("dp-prompt", model, [self._rewriter.prompt], rewrites=True, seed=str(seed))
+        super().__init__("dp-prompt", model, [self._rewriter.prompt], seed=str(seed))
 
     def with_seed(self, seed: int) -> "DpPrompt":
         return DpPrompt(self._model_name, self._settings, seed)

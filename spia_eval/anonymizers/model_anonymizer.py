@@ -13,13 +13,7 @@ from spia_eval.documents import Document, Output
 
 class ModelAnonymizer(Anonymizer):
     def __init__(
-        self,
-        method: str,
-        model: Model,
-        prompts: Sequence[Prompt],
-        *,
-        rewrites: bool,
-        **options: str,
+        self, method: str, model: Model, prompts: Sequence[Prompt], **options: str
     ) -> None:
         code = (type(self).__module__, "adversaries.llm.rewriter", "adversaries.llm.rewrite_checks")
         signature = {
@@ -29,9 +23,7 @@ class ModelAnonymizer(Anonymizer):
             **{f"method_{name}": value for name, value in options.items()},
         }
         # The client stores each reply, with its notes, such as a lowered temperature.
-        self.traits = Traits(
-            signature, "threads", "never", rewrites=rewrites, samples="seed" in options
-        )
+        self.traits = Traits(signature, "threads", "never", samples="seed" in options)
 
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
         for document in documents:

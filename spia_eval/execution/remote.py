@@ -126,8 +126,8 @@ def _loaded(work: bytes, folder: str) -> Work[Any, Any]:
                 (own / name).write_bytes(code)
             return UserCode(source, keywords, own)
 
-    loaded: Work[Any, Any]
-    loaded, signed = Unpickler(io.BytesIO(work)).load()
+    unpacked: tuple[Work[Any, Any], dict[str, str]] = Unpickler(io.BytesIO(work)).load()
+    loaded, signed = unpacked
     for name, wanted in signed.items():
         try:
             found = pipelines.pipeline_id(name)

@@ -49,9 +49,9 @@ class StoredAnswers:
         if not self._reuse:
             return [None] * len(keys)
         hashes = list(map(bytes.fromhex, keys))
-        found = (self._path.exists() and self._using(lambda file: _select(file, hashes))) or {}
+        found = self._using(lambda file: _select(file, hashes)) if self._path.exists() else None
         return [
-            found.get(hashed) or self._from_file(key)
+            (found or {}).get(hashed) or self._from_file(key)
             for key, hashed in zip(keys, hashes, strict=True)
         ]
 

@@ -72,7 +72,9 @@ class Scorer:
             "counts": {"shift": {name: table.totals().get(name, 0) for name in SHIFT_COUNTS}},
             "warnings": _of_both_arms(before.warnings, after.warnings),
         }
-        return Shift(before, after, before.model_copy(update=figures), paired and paired.p_value)
+        return Shift(
+            before, after, before.model_copy(update=figures), paired.p_value if paired else None
+        )
 
     @property
     def _evaluator(self) -> DetectionEvaluator:
