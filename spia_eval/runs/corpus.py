@@ -12,7 +12,7 @@ from adversaries.identifiers.kinds import plural
 from adversaries.support.errors import InputError
 from spia_eval.evaluators.base import Caveat, Evaluation
 from spia_eval.runs.crosscheck.index import KeyIndex
-from spia_eval.runs.crosscheck.order import SUSPECTS, refuse_out_of_step
+from spia_eval.runs.crosscheck.order import SUSPECTS, Suspect, check_order
 from spia_eval.runs.disk_list import DiskList
 from spia_eval.runs.finishing import Draft
 from spia_eval.runs.plan import Plan
@@ -39,7 +39,9 @@ class Corpus:
         fit, in_id = self._cross_check(trial, number)
         combined = [name for name in self._combining if self._keep_first_step(trial, name)]
         trial.readings = ()
-        offset = self._waiting.append((pickle.dumps(trial), number, combined, in_id))
+        offset = self._waiting.append(
+            (pickle.dumps(trial), number, trial.document.id, combined, in_id)
+        )
         self._size += 1
         if fit is not None:
             suspects = self._suspects[part_of]
@@ -48,7 +50,7 @@ class Corpus:
 
     def drafts(self) -> Iterator[Draft]:
         """Raises InputError if outputs are out of step."""
-        self._check_order()
+        copies = set(self._copies())
         finals = {
             (name, self._passes[part_of]): iter(
                 self._combining[name].combine(partial(_evaluations, steps))
@@ -57,8 +59,9 @@ class Corpus:
         }
         matches = self._index.matches()
         matched_at, matched = next(matches, (-1, {}))
-        for position, (trial, number, combined, in_id) in enumerate(self._waiting):
-            draft = Draft(trial, {}, matched if position == matched_at else {}, in_id)
+        for position, (trial, number, id, combined, in_id) in enumerate(self._waiting):
+            found = matched if position == matched_at else {}
+            draft = Draft(trial, {}, found, in_id, (number, id) in copies)
             if position == matched_at:
                 matched_at, matched = next(matches, (-1, {}))
             for name in combined:
@@ -105,12 +108,15 @@ class Corpus:
         trial.scores[name] = pack_score(replace(first, counts={}, findings={}))
         return True
 
-    def _check_order(self) -> None:
+    def _copies(self) -> Iterator[tuple[int, str]]:
+        """The pass and the id of each output that is a copy of another document."""
         datasets = {each.name: each for each in self._plan.datasets}
-        for (dataset, method, _), suspects in self._suspects.items():
-            offsets = sorted(-offset for _, offset in suspects)
+        for part_of, heap in self._suspects.items():
+            offsets = sorted(-offset for _, offset in heap)
             trials = (pickle.loads(self._waiting.at(offset)[0]) for offset in offsets)
-            refuse_out_of_step(trials, datasets[dataset], method)
+            suspects = [Suspect(t.document.id, t.document.text, t.output.text) for t in trials]
+            for id in check_order(suspects, datasets[part_of.dataset], part_of.method):
+                yield self._passes[part_of], id
 
 
 def _evaluations(steps: DiskList) -> Iterator[Evaluation]:

@@ -27,6 +27,8 @@ class Draft(NamedTuple):
     matches: Matches
     # The kinds of identifier in its id.
     in_id: list[str]
+    # Its output is a copy of another document.
+    is_copy: bool
 
 
 class FinishedRecord(NamedTuple):
@@ -64,6 +66,8 @@ class Finisher:
             record.spans = None if output.spans is None else list(output.spans)
         record.strays = list(_strays(record, draft))
         unread = output and (document.unread or output.unread)
+        if draft.is_copy and not record.strays:
+            unread = "with another document's text as the output"
         for evaluator in (each for each in self.evaluators if applies(each, document)):
             evaluation = _evaluation(
                 trial.scores.get(evaluator.name), draft.finals.get(evaluator.name)

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from adversaries.support.errors import first_few
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.registry import METRICS
 from spia_eval.runs.corpus import Corpus
@@ -92,10 +91,8 @@ def _notes(plan: Plan, results: list[Result]) -> list[str]:
         for r in results
         if r.reused_outputs
     ]
-    if plan.settings.repeats > 1 and (once := [r.method for r in results if r.repeats == 1]):
-        notes.append(
-            f"--repeats leaves out what does not sample: {first_few(dict.fromkeys(once))}."
-        )
+    if any(result.repeats < plan.settings.repeats for result in results):
+        notes.append("Methods that do not sample ran once, whatever --repeats says.")
     if plan.settings.cost_cap_reached:
         notes.append(
             "The cost cap was reached. Repeat the command with a higher --max-cost and --resume; "

@@ -125,6 +125,14 @@ def test_masked_or_reworded_outputs_out_of_step_exit_2_in_a_labelled_run(outputs
     assert (outcome(1).exit_code, "out of step" in outcome(1).output) == (2, True)
 
 
+def test_a_lone_copy_of_another_document_is_unchecked_and_a_stock_phrase_is_not():
+    texts = [f"Somebody{story}" for story in STORIES] + ["Sorry, I cannot help with that request."]
+    methods = {"copy": dict(zip(texts, [texts[1], *texts[1:]], strict=True)).get}
+    methods["stock phrase"] = lambda text: texts[-1]
+    run = audit(texts, methods)
+    assert (passing(run), run.results[0].unchecked) == (["stock phrase"], 1)
+
+
 def test_an_identifier_in_an_id_is_left_and_an_ordinary_id_is_none():
     personal = ["someone@example.com", "tomas_berg.txt", "536-22-1847", "6175550164"]
     ordinary = ["1456789012345678901", "3f2b8c1e-9a4d-4e57-b1c3-0d9e8f7a6b5c", "2024-03-05-0017"]

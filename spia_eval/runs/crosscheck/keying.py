@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 from adversaries.attributes import BUILT_IN
 from adversaries.identifiers import INDIRECT, NO_PATTERNS, Patterns, find_identifiers
@@ -11,10 +11,9 @@ from adversaries.profile import LABEL_CERTAINTY
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Counts, Evaluation, Evaluator
 from spia_eval.files.nested import keyed_spans
-from spia_eval.runs.crosscheck.keys import keys_of, new_keys, words_in
+from spia_eval.runs.crosscheck.keys import keys_of, new_keys
+from spia_eval.runs.crosscheck.order import Suspect
 
-# An output with fewer pairs of words that its original lacks cannot be told to be another's.
-FEWEST_NEW_PAIRS = 4
 # Ids are numbers and codes by nature, so only these formats give one away by its looks.
 _PERSONAL_IN_AN_ID = ("email", "phone", "national_id", "card", "iban")
 _FORMATTED = re.compile(r".*\w@\w.*|\+\d{9,}|[A-Z]{2}\d{2}\w{11,}|[+(]?\d+(?:[ ().-]+\d+){2,}")
@@ -35,13 +34,7 @@ class Keying(Evaluator):
 
     def evaluate(self, case: Case) -> Evaluation:
         document, output = case.document, case.output.text
-        findings: dict[str, object] = {}
-        if output != document.text:
-            words, known = words_in(output), words_in(document.text)
-            # Deleting words makes new pairs too, but no new words.
-            pairs = set(pairwise(words)) if set(words).difference(known) else set()
-            if len(new := pairs.difference(pairwise(known))) >= FEWEST_NEW_PAIRS:
-                findings["fit"] = 1 - len(new) / len(pairs)
+        findings: dict[str, object] = {"fit": Suspect(document.id, document.text, output).fit()}
         if self.patterns:
             findings["new"] = list(new_keys(output, document.text))
             findings["own"] = own = self.own_keys(document)

@@ -44,14 +44,9 @@ def pair_key(one: str, other: str) -> str:
     return f"{one} {other}" if one < other else f"{other} {one}"
 
 
-def words_in(text: str) -> list[str]:
-    """In lower case, without placeholders and disguises."""
-    return _readings(text)[0].words
-
-
 def keys_of(kind: str, identifier: str) -> set[str]:
     """There are none for what many people share, such as a first name or a short number."""
-    words = words_in(identifier)
+    words = _readings(identifier)[0].words
     if "@" in words[1:-1]:
         at = words.index("@", 1)
         return {_address_key(words[:at][-_WORDS_OF_A_MAILBOX:], words[at + 1])}
