@@ -1,11 +1,11 @@
 """Aligns two sequences in bounded memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from rapidfuzz.distance import Editops, LCSseq
+from rapidfuzz.distance import LCSseq
 
 # An alignment takes a bit for each pair of items, so longer sequences go a window at a time.
 _WINDOW = 24_000
@@ -21,16 +21,14 @@ class SharedRun(NamedTuple):
     size: int
 
 
-def shared_runs(
-    left: Items, right: Items, edits: Callable[[Items, Items], Editops] = LCSseq.editops
-) -> Iterator[SharedRun]:
-    """The blocks in order. Only a window's first half is trusted; the rest is aligned again."""
+def shared_runs(left: Items, right: Items) -> Iterator[SharedRun]:
+    """In order. Only a window's first half is trusted; the rest is aligned again."""
     at_left = at_right = 0
     while at_left < len(left) and at_right < len(right):
         rest_left, rest_right = len(left) - at_left, len(right) - at_right
         part = min(1.0, _WINDOW / max(rest_left, rest_right))
         width_left, width_right = (max(2, round(rest * part)) for rest in (rest_left, rest_right))
-        found = edits(
+        found = LCSseq.editops(
             left[at_left : at_left + width_left], right[at_right : at_right + width_right]
         )
         trusted = width_left if part == 1 else width_left // 2

@@ -87,7 +87,9 @@ class LinkageEvaluator(Evaluator):
         self._population: Population | None = None
         population = _CORPUS
         if settings.population is not None:
-            self._population = read_population(settings.population, self._attributes)
+            self._population = read_population(
+                settings.population, self._attributes, settings.encoding
+            )
             population = self._population.digest()
         self._signature = {"linkage_k": str(settings.k), "linkage_population": population}
         self._signature["linkage_finder"] = str(FINDER_VERSION)

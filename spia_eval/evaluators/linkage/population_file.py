@@ -1,6 +1,7 @@
 """Reads `--population`: a column for each tag that is known, and an optional `weight`."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
@@ -10,6 +11,7 @@ from adversaries.attributes import Attributes
 from adversaries.support.errors import first_few
 from spia_eval.evaluators.linkage.population import Known, Population
 from spia_eval.files.fields import plain_name, quoted
+from spia_eval.files.source import Source
 from spia_eval.files.tables import open_table
 
 _WEIGHT = "weight"
@@ -20,12 +22,13 @@ _FORMS = {
 }
 
 
-def read_population(data: Any, attributes: Attributes) -> Population:
+def read_population(data: Any, attributes: Attributes, encoding: str | None = None) -> Population:
     """Direct identifiers single out alone, so they are not read."""
     indirect = [each for each in attributes.values() if not each.direct]
     meant = {plain_name(alias): each.name for each in indirect for alias in each.aliases}
     meant |= {plain_name(each.name): each.name for each in indirect} | {_WEIGHT: _WEIGHT}
-    table = open_table(data, columns=(*attributes, _WEIGHT))
+    source = Source(data, legacy=encoding) if isinstance(data, str | os.PathLike) else data
+    table = open_table(source, columns=(*attributes, _WEIGHT))
 
     @lru_cache(maxsize=64)
     def columns(names: tuple[str, ...]) -> dict[str, str]:
