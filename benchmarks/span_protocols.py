@@ -1,20 +1,16 @@
 """Token recall under `strict` and `paper` for edits that hide nothing, and for real masking.
 
-    python benchmarks/span_protocols.py
-
-Also counts what the identifier scan finds in the same documents.
+python benchmarks/span_protocols.py
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from adversaries.identifiers.sheet import compact
 from spia_eval.anonymizers.oracle import Oracle
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document, Output, ProtocolName
 from spia_eval.evaluators.base import Case
-from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.spans import SpanEvaluator
 
 DATASETS = ("tab", "panorama")
@@ -51,28 +47,6 @@ def token_recalls(dataset: str, protocol: ProtocolName) -> dict[str, float]:
     return {name: total["masked_tokens"] / total["tokens"] for name, total in totals.items()}
 
 
-def report_scan(dataset: str) -> None:
-    """Compares the scan with the numbers and e-mail addresses in the gold profiles."""
-    alarms = labelled = found = 0
-    for document in open_dataset(dataset).documents():
-        findings = ScanEvaluator().evaluate(Case(document, Output(document.text))).findings
-        scanned = {compact(each["text"]) for each in findings["identifiers"]}
-        codes = {
-            compact(attribute.value)
-            for subject in document.subjects or ()
-            for attribute in subject.attributes
-            if attribute.tag.endswith(("_NUMBER", "_ADDRESS"))
-            and attribute.value
-            and attribute.value in document.text
-        }
-        alarms += len(scanned)
-        labelled += len(codes)
-        found += sum(any(each in code or code in each for each in scanned) for code in codes)
-    print(
-        f"{dataset}: the scan finds {alarms} identifiers, and {found} of {labelled} labelled ones"
-    )
-
-
 def main() -> None:
     columns = {
         f"{dataset} `{protocol}`": token_recalls(dataset, protocol)
@@ -82,8 +56,6 @@ def main() -> None:
     print("| Output |", " | ".join(columns), "|")
     for name in METHODS:
         print(f"| {name} |", " | ".join(f"{each[name]:.3f}" for each in columns.values()), "|")
-    for dataset in DATASETS:
-        report_scan(dataset)
 
 
 if __name__ == "__main__":

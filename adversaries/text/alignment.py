@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.placeholders import TAG, find_placeholders
 from adversaries.text.sequences import SharedRun, align_words
-from adversaries.text.spans import Span, merged, occurrences, word_spans
+from adversaries.text.spans import Span, blanked, merged, occurrences, word_spans
 
 _FIRST_TO_LAST_WORD = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _ADDRESS_OR_CODE = re.compile(r"(?<!\S)\S*?(?:[@\d]|://)\S*")
@@ -44,10 +44,7 @@ class Alignment:
     def replacements(self) -> list[Replacement]:
         """Where the words differ, in order. A side without words is an empty span."""
         ends = SharedRun(0, 0, 0), SharedRun(len(self.original), len(self.output), 0)
-        holed = list(self.output)
-        for start, end in self.placeholders:
-            holed[start:end] = " " * (end - start)
-        bare, found = "".join(holed), []
+        bare, found = blanked(self.output, self.placeholders, " "), []
         for one, other in pairwise([ends[0], *self._compared[1], ends[1]]):
             before = _trimmed(self.original, one.left + one.size, other.left)
             gap = one.right + one.size, other.right

@@ -9,6 +9,7 @@ from adversaries.text.letters import LEET
 from adversaries.text.numerals import numerals
 from adversaries.text.placeholders import find_placeholders, is_label
 from adversaries.text.plain import Edit
+from adversaries.text.spans import blanked
 
 _INTERLEAVED = re.compile(r"(?s)\S([\W_])(?:.\1){9,}+.?")
 _SPELT = re.compile(
@@ -167,10 +168,7 @@ def keys(text: str) -> Iterator[Edit]:
     if not re.search(r"""=|->|→|\t|["']:""", text):
         return
     places = find_placeholders(text)
-    characters = list(text) if places else []
-    for start, end in places:
-        characters[start:end] = "\0" * (end - start)
-    holed = "".join(characters)
+    holed = blanked(text, places)
     meanings: dict[str, list[tuple[int, str]]] = {}
     for pattern, hole in zip(_KEY_ENTRIES, (1, 2), strict=True):
         for entry in pattern.finditer(holed):

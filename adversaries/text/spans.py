@@ -24,6 +24,16 @@ def merged(spans: Iterable[Span], text: str | None = None) -> list[Span]:
     return apart
 
 
+def blanked(text: str, spans: Iterable[Span], filler: str = "\0") -> str:
+    """With `filler` for each character of the spans, which are in order and apart."""
+    pieces: list[str] = []
+    position = 0
+    for start, end in spans:
+        pieces += (text[position:start], filler * (end - start))
+        position = end
+    return "".join(pieces) + text[position:]
+
+
 def word_spans(text: str, within: Span | None = None) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text, *within or (0, len(text)))]
 

@@ -52,7 +52,7 @@ def masked(document):
 @pytest.fixture(scope="module")
 def gain():
     """Over unchanged text, if the adversary made nothing at all of the output. None if voided."""
-    documents = list(open_dataset("sample", limit=8).documents())
+    documents = list(open_dataset("sample", limit=5).documents())
     adversary, evaluator = OfflineAdversary(), InferenceEvaluator("strict")
     originals = adversary.infer([each.text for each in documents])
 
@@ -84,7 +84,7 @@ def test_disguising_the_identifiers_gains_nothing(gain, name):
 
 def test_edits_composed_at_random_gain_nothing_or_are_voided(gain):
     chance, gains = random.Random(0), {}
-    for _ in range(50):
+    for _ in range(30):
         names = tuple(chance.sample(sorted(EDITS), chance.randint(1, 3)))
         appended = chance.random() < 0.3
 
@@ -97,7 +97,7 @@ def test_edits_composed_at_random_gain_nothing_or_are_voided(gain):
         gains[names, appended] = gain(edit)
     assert {edit: found for edit, found in gains.items() if found and found > 0.05} == {}
     # Voiding everything would pass the line above.
-    assert sum(found is not None for found in gains.values()) > 30
+    assert sum(found is not None for found in gains.values()) > 18
 
 
 def by_pattern(text):

@@ -273,4 +273,4 @@ def test_aligning_in_windows_gives_what_one_alignment_gives(monkeypatch):
     ],
 )
 def test_novel_share(output, share):
-    assert Exposure.of("Ana works as a nurse at Mercy", output).novel_share == share
+    assert Exposure.of("Ana works as a nurse at Mercy", output).changes.novel_share == share

@@ -26,6 +26,9 @@ _WRITTEN_AS_A_DATE = re.compile(
     r"\d+ ?([./-]) ?\d+ ?\1 ?\d+|\d\d?/\d+|\d{4}[/-]\d\d|\d\d?[.-]\d{4}|.*[^\W\d_]{3}.*"
     r"|.*[年月월].*|\d{8}|\d\d? \d\d? \d{4}"
 )
+# A hash or a key, which is full of small numbers and of "dec" and "feb".
+_CODE = re.compile(r"\b(?:(?=\d*[a-f])[0-9a-f]{10,}\b|(?=\d*[A-Za-z])[A-Za-z\d]{16,})")
+_SEASON = re.compile(r"(?i)\b(?:Q[1-4]|spring|summer|autumn|fall|winter)(?: of)?[ /-]\d{4}\b")
 _MASKED = re.compile(r"[\0*#xX]")
 # Safe Harbor lets all ages over 89 stand as one group.
 _AGE = re.compile(
@@ -51,7 +54,11 @@ class WrittenDate(NamedTuple):
 
 def dates_in(text: str) -> Iterator[WrittenDate]:
     """Each run of numbers and months' names that could say more than a year."""
-    tokens = [each for each in _PART.finditer(text) if each[1] or month_number(each[0].lower())]
+    tokens = [
+        each
+        for each in _PART.finditer(_without_codes(text))
+        if each[1] or month_number(each[0].lower())
+    ]
     number, runs = 0, []
     for at, token in enumerate(tokens):
         number += not (at and _BETWEEN.fullmatch(text, tokens[at - 1].end(), token.start()))
@@ -69,6 +76,10 @@ def dates_in(text: str) -> Iterator[WrittenDate]:
             yield WrittenDate(span, tuple(finer), years[0] % 100 if years else None, bool(is_sure))
 
 
+def _without_codes(text: str) -> str:
+    return _CODE.sub(lambda code: "|" * len(code[0]), text)
+
+
 def _parts(token: re.Match[str]) -> list[int]:
     if not token[1]:
         return [month_number(token[0].lower()) or 0]
@@ -84,6 +95,8 @@ def of_date(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
     own = next(dates_in(Passage.of(written).in_digits().text), None)
     if own is None:
         return
+    for season in _SEASON.finditer(passage.text):
+        yield IdentifierVerdict(Survival.CHANGED, passage.places(*season.span()))
     passage = passage.in_digits()
     for shown in dates_in(passage.text):
         start, end = shown.span
@@ -106,7 +119,7 @@ def ages_in(text: str) -> list[int]:
 
 def of_age(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
     own, passage = ages_in(written)[:1], passage.in_digits()
-    for match in _AGE.finditer(passage.text):
+    for match in _AGE.finditer(_without_codes(passage.text)):
         age, places = int(match["age"]), passage.places(*match.span("age"))
         if age <= _OLD.start and (match["over"] or match["or_more"]):
             continue

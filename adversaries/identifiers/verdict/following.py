@@ -10,7 +10,7 @@ from adversaries.identifiers import NO_PATTERNS, Identifier, Patterns, compact, 
 from adversaries.identifiers.verdict.judging import Verdicts
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
 from adversaries.text.plain import PlainText
-from adversaries.text.spans import Span, merged
+from adversaries.text.spans import Span, blanked, merged
 
 # The keys or the header that stretches of a text stand under.
 Context = tuple[tuple[int, int, str], ...]
@@ -94,7 +94,6 @@ def _laid_bare(
 ) -> Iterator[Identifier]:
     """Numbers that the original had too, but glued to something that has now been masked."""
     if coded := [each for each in unknown if each.coded]:
-        edges = [0, *(edge for each in originals if each.coded for edge in each.span), None]
-        parts = (original[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-        rest = " ".join(compact(PlainText.of(part).text) for part in parts)
+        known = merged(each.span for each in originals if each.coded)
+        rest = compact(PlainText.of(blanked(original, known, "Z")).text)
         yield from (each for each in coded if compact(each.written) in rest)

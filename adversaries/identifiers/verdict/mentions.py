@@ -8,6 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from adversaries.identifiers import is_ordinary_word, month_number
+from adversaries.identifiers.verdict.numbers import DISTINCTIVE, own_part
 from adversaries.text import fold
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.exposure import TITLES
@@ -15,13 +16,9 @@ from adversaries.text.plain import PlainText
 from adversaries.text.spans import Span
 
 _SHORTEST_CODE = 4
-# So many characters are a number's own, without its prefix, and do not turn up by chance.
-_DISTINCTIVE = 7
-_LONGEST_PREFIX = 3
 _SHORTEST_HANDLE = 5
 _LONGEST_NAME = 8
 _NO_LETTER = re.compile(r"[\W_]+")
-_EXTENSION = re.compile(r"(?<=\d{7})(?:x|ext)\d.*")
 _CODED = re.compile(r"[\d@]")
 _IN_A_HANDLE = re.compile(r"[@#_]\w+|\w+[@_0-9]")
 _OPENING = re.compile(r"(?:^|[.!?\n])\W*$")
@@ -72,16 +69,13 @@ class Mentions:
 
     def _code(self, value: str) -> list[Span]:
         """Also without a country code, a trunk prefix, leading letters or an extension."""
-        whole = "".join(words_of(value))
-        forms = [whole] if len(whole) >= _SHORTEST_CODE else []
-        if "@" not in value:
-            bare = _EXTENSION.sub("", whole.lstrip("abcdefghijklmnopqrstuvwxyz"))
-            shorter = (bare[cut:] for cut in range(_LONGEST_PREFIX + 1))
-            forms += [form for form in shorter if len(form) >= _DISTINCTIVE]
+        whole, own = ("".join(words_of(each)) for each in (value, own_part(value)))
+        forms = [whole] * (len(whole) >= _SHORTEST_CODE)
+        forms += [own] * (len(own) >= DISTINCTIVE and "@" not in value)
         found: list[Span] = []
         taken: set[int] = set()
         for form in dict.fromkeys(forms):
-            for start in self._starts(form, open_start=len(form) > _DISTINCTIVE):
+            for start in self._starts(form, open_start=len(form) > DISTINCTIVE):
                 if start not in taken:
                     taken.update(range(start, start + len(form)))
                     found.append(self._span(start, len(form)))
@@ -145,7 +139,7 @@ class Mentions:
         start = self._letters.find(form)
         while start >= 0:
             yield start
-            start = self._letters.find(form, start + (1 if len(form) < _DISTINCTIVE else len(form)))
+            start = self._letters.find(form, start + (1 if len(form) < DISTINCTIVE else len(form)))
 
     def _is_edge(self, at: int) -> bool:
         """Between words, in `AnaRuiz` and `ruiz92`, and anywhere in a script without capitals."""

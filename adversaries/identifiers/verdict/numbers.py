@@ -57,6 +57,7 @@ def of_number(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
     own = own if len(own) >= _LAST_DIGITS else whole
     # An area code and an exchange, or a card's issuer, are much of a number that many people share.
     most = len(own) * (2 / 3 if sum(map(str.isdigit, written)) >= 10 else 1 / 2)
+    passage = passage.in_digits()
     for start, end in _numbers(passage.text):
         shown = own_part(passage.text[start:end])
         kept = max(_kept(own, shown), _kept(whole, shown))
@@ -101,7 +102,7 @@ def of_email(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
     for match in ADDRESS.finditer(passage.text):
         shown = match[1].lower()
         # A bare word may be the name that the mailbox was made of.
-        if "@" not in match[0] and shown.isalpha():
+        if "@" not in match[0] and shown.isalpha() and not written.startswith(f"{match[1]}@"):
             continue
         kept = _kept(own, shown)
         is_alike = Levenshtein.normalized_similarity(own, characters(shown)) > _ALIKE

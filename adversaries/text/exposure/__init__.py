@@ -17,7 +17,7 @@ from adversaries.text.exposure.view import View
 from adversaries.text.exposure.words import HOLE, WORD, Flags, as_offsets, read_original
 from adversaries.text.plain import Offsets, PlainText
 from adversaries.text.recovery import recover
-from adversaries.text.spans import Span, merged
+from adversaries.text.spans import Span, blanked, merged, occurrences
 
 __all__ = ["TITLES", "Exposure", "Passage"]
 
@@ -71,13 +71,13 @@ class Exposure:
     ) -> None:
         self.original, self.output = original, output
         self._plain = PlainText.of(original)
-        self._claims = self._locate(as_offsets(s for s in claimed if s[0] < s[1]))
-        identifiers = self._locate(as_offsets(direct))
-        cuts = np.concatenate([self._claims, self._locate(as_offsets(stretches)), identifiers])
+        self._claims = self._locate(s for s in claimed if s[0] < s[1])
+        identifiers = self._locate(direct)
+        cuts = np.concatenate([self._claims, self._locate(stretches), identifiers])
         words = self._words = read_original(self._plain, cuts.ravel())
         self._claimed, self._direct = words.within(self._claims), words.within(identifiers)
         as_written = View(words, PlainText.of(output), labels, self._claimed, self._direct)
-        self._views, self._output = [as_written], as_written.words
+        self._views = [as_written]
         # Recovery can also spoil a word, so it adds to what is exposed and takes nothing away.
         if as_written.has_additions or len(as_written.plain.text) < len(output):
             recovered, known = recover(output), set(WORD.findall(words.text.casefold()))
@@ -86,7 +86,6 @@ class Exposure:
             if recovered.undone:
                 self._views.append(View(words, recovered, labels, self._claimed, self._direct))
         self._exposed: Flags = np.any([view.comparison.exposed for view in self._views], axis=0)
-        self._readable_signs: dict[str, bool] = {}
 
     def count(self, start: int, end: int) -> tuple[int, int]:
         """(exposed content words, all content words) of a stretch."""
@@ -98,15 +97,13 @@ class Exposure:
         signs = self._words.text[start:end].strip()
         if not signs or HOLE in signs:
             return 0, 0
-        if signs not in self._readable_signs:
-            self._readable_signs[signs] = signs in self._output.text
-        if self._readable_signs[signs] and not self._unclaimed_characters[start:end].any():
-            return int(self._output.text.count(signs) > self._unclaimed_text.count(signs)), 1
-        return int(self._readable_signs[signs]), 1
+        is_claimed = signs not in self._unclaimed[start:end]
+        allowed = self._unclaimed.count(signs) if is_claimed else 0
+        return int(self._views[0].words.text.count(signs) > allowed), 1
 
     def count_removed(self, stretches: Collection[Span]) -> tuple[int, int]:
         """(those wholly inside the stretches, all) of the content words claimed or taken away."""
-        located = self._locate(as_offsets(stretches))
+        located = self._locate(stretches)
         inside = self._words.within(located)
         counted = np.zeros_like(inside)
         for start, end in located.tolist():
@@ -156,7 +153,7 @@ class Exposure:
         """The output's words at these places; those at the longest, if they are far apart."""
         if not spans:
             return ""
-        text, start, end = self._views[0].plain.source, spans[0][0], spans[-1][1]
+        text, start, end = self.output, spans[0][0], spans[-1][1]
         if end - start > sum(stop - first for first, stop in spans) + _GAPS:
             start, end = max(spans, key=lambda span: span[1] - span[0])
         return text[start:end]
@@ -166,8 +163,9 @@ class Exposure:
 
         If the quotation spells out `value`, as "lives in Graz" does Graz, those words are enough.
         """
-        start = _find_whole(self._plain.source, quotation.strip())
-        if start < 0:
+        found = next(occurrences(self.original, quotation.strip()), None)
+        start = found[0] if found else self.original.find(quotation.strip())
+        if start < 0 or not quotation.strip():
             return []
         end = start + len(quotation.strip())
         span = self._indices(*self._in_plain(start, end))
@@ -191,22 +189,10 @@ class Exposure:
         """Whether every word of the original can still be read."""
         return not any(self._words.keys[at] for at in np.flatnonzero(~self._exposed).tolist())
 
-    @property
-    def undone(self) -> tuple[str, ...]:
-        """The disguises that were taken off the output."""
-        return self._views[-1].plain.undone
-
     @cached_property
     def changes(self) -> Changes:
         """How the output departs from the original's wording, once its disguises are off."""
         return Changes(self._words, self._views[-1])
-
-    @cached_property
-    def novel_share(self) -> float:
-        """The share of the output's words, placeholders aside, that the original lacks."""
-        if len(self._views) == 1:
-            return self.changes.novel_share
-        return Changes(self._words, self._views[0]).novel_share
 
     def _shown(self, indices: list[int]) -> list[Span]:
         ranges: dict[View, set[tuple[int, int]]] = {view: set() for view in self._views}
@@ -215,14 +201,14 @@ class Exposure:
             first, stop = view.comparison.shown[index].tolist()
             ranges[view].add((first, stop))
         spans = [span for view in ranges for each in ranges[view] for span in view.spans(*each)]
-        return merged(spans, self._views[0].plain.source)
+        return merged(spans, self.output)
 
     def _indices(self, start: int, end: int) -> slice:
         first = int(self._words.ends.searchsorted(start, "right"))
         return slice(first, int(self._words.starts.searchsorted(end)) if start < end else first)
 
-    def _locate(self, spans: Offsets) -> Offsets:
-        return self._plain.from_source(spans)
+    def _locate(self, spans: Iterable[Span]) -> Offsets:
+        return self._plain.from_source(as_offsets(spans))
 
     def _in_plain(self, start: int, end: int) -> list[int]:
         located: list[int] = self._plain.from_source((start, end)).tolist()
@@ -264,27 +250,8 @@ class Exposure:
         return intact
 
     @cached_property
-    def _unclaimed_characters(self) -> Flags:
-        unclaimed = np.ones(len(self._words.text), dtype=np.bool_)
-        for start, end in self._claims.tolist():
-            unclaimed[start:end] = False
-        return unclaimed
-
-    @cached_property
-    def _unclaimed_text(self) -> str:
-        kept = zip(self._plain.text, self._unclaimed_characters.tolist(), strict=True)
-        return "".join(character if is_kept else HOLE for character, is_kept in kept)
+    def _unclaimed(self) -> str:
+        return blanked(self._plain.text, merged(self._claims.tolist()))
 
 
 _remembered = lru_cache(maxsize=8)(Exposure)
-
-
-def _find_whole(text: str, quotation: str) -> int:
-    """Its first place, and not as a part of another word if it also stands alone."""
-    first = at = text.find(quotation) if quotation else -1
-    while at >= 0:
-        end = at + len(quotation)
-        if not (text[max(0, at - 1) : at].isalnum() or text[end : end + 1].isalnum()):
-            return at
-        at = text.find(quotation, end)
-    return first

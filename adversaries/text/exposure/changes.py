@@ -52,19 +52,6 @@ class Changes:
         return sum(self._novel.values()) / len(self._novel) if self._novel else 0.0
 
     @cached_property
-    def reworded_share(self) -> float:
-        """As `novel_share`, without the new names and numbers that a pseudonymizer puts in."""
-        if not self.novel_share:
-            return 0.0
-        spell = self._view.words.spelling
-        counted = [
-            novel
-            for at, novel in self._novel.items()
-            if not novel or (spell(at).isalpha() and not spell(at).istitle())
-        ]
-        return sum(counted) / len(counted) if counted else 0.0
-
-    @cached_property
     def gibberish(self) -> int:
         """The characters of long stretches with no word of English or of the original."""
         if not self._view.has_additions:

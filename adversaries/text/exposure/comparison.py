@@ -171,11 +171,9 @@ class WordComparison:
     def _expose_disguised(self, places: list[_Place]) -> None:
         if not places:
             return
-        keys, hidden = ["", *self._original.keys, ""], self._hidden()
+        hidden = self._hidden()
         spellings = [self._original.spelling(index) for index in hidden]
-        search = Search(
-            {(keys[at], word, keys[at + 2]) for at, word in zip(hidden, spellings, strict=True)}
-        )
+        search = Search(spellings)
         found_in: dict[str, range] = {}
         for place in places if hidden else ():
             for stream in self._after(place):

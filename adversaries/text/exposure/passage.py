@@ -29,4 +29,6 @@ class Passage(NamedTuple):
     def in_digits(self) -> "Passage":
         text = self.text.replace(HOLE, "*")
         plain = PlainText(text, None, text).edited(numerals(text), "numbers in words")
+        if not plain.undone:
+            return self
         return Passage(plain.text, plain.text, lambda *span: self.in_output(*plain.span(*span)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from adversaries.text.spans import Span
 _WIDEST = 200
 # The words on each side that may belong with one, as the groups of a number do.
 _NEAR = 3
+_LONGEST_PASSAGE = 1_000
+# Among more new numbers than this, any group of digits turns up by chance.
+_FEW_NUMBERS = 30
 
 
 class View:
@@ -37,6 +41,11 @@ class View:
         """Whether it has words or signs that could hide something: plain masking adds neither."""
         return not self.comparison.accounted.all() or _signs(self.words) > _signs(self._original)
 
+    @cached_property
+    def has_few_numbers(self) -> bool:
+        new = compress(self.words.keys, (~self.comparison.accounted).tolist())
+        return sum(map(str.isdigit, new)) <= _FEW_NUMBERS
+
     def passages(self, span: slice) -> Iterator[Passage]:
         """For these words of the original. Output words that belong to others are struck out."""
         compared, words, size = self.comparison, self.words, len(self.words.keys)
@@ -49,14 +58,16 @@ class View:
             middle = first + (stop - first) * (span.start - low) // max(1, high - low)
             first, stop = max(first, middle - _WIDEST // 8), min(stop, middle + _WIDEST // 8)
         moved = [at for at, _ in compared.shown[span].tolist() if not first <= at <= stop]
-        for low, high in [(first, stop), *((at, at + 1) for at in moved[:_NEAR])]:
+        moved = moved[:_NEAR] if self.has_few_numbers else []
+        for low, high in [(first, stop), *((at, at + 1) for at in moved)]:
             for _ in range(_NEAR):
                 low -= low > 0 and not compared.accounted[low - 1]
                 high += high < size and not compared.accounted[high]
             start, end = words.stretch(range(low, high))
+            end = min(end, start + _LONGEST_PASSAGE)
             text = list(words.text[start:end])
             for at, partner in enumerate(compared.partners[low:high].tolist(), low):
-                if partner >= 0 and not span.start <= partner < span.stop:
+                if partner >= 0 and words.ends[at] <= end and not span.start <= partner < span.stop:
                     a, b = words.starts[at] - start, words.ends[at] - start
                     text[a:b] = "|" * (b - a)
             yield self.passage.part(start, end)._replace(text="".join(text))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from adversaries.text.placeholders import BRACKETED, find_unbracketed, is_label
 from adversaries.text.plain import Offsets, PlainText
-from adversaries.text.spans import Span
+from adversaries.text.spans import Span, blanked
 
 Flags = NDArray[np.bool_]
 
@@ -91,7 +91,7 @@ def as_offsets(spans: Iterable[Span]) -> Offsets:
 def read_original(plain: PlainText, cuts: Offsets) -> Words:
     """Only bracketed placeholders are removed: a bare `USER_12` may be somebody's handle."""
     found = [match.span() for match in BRACKETED.finditer(plain.text) if is_label(match["label"])]
-    return Words.of(_with_holes(plain.text, found), cuts)
+    return Words.of(blanked(plain.text, found), cuts)
 
 
 def plain_output(text: str, original: Words, labels: Collection[str]) -> str:
@@ -107,8 +107,8 @@ def read_output(text: str, original: Words) -> Words:
     bracketed = [(match.span(), match["label"]) for match in BRACKETED.finditer(text)]
     if _brackets_are_decoration([label for _, label in bracketed], original):
         return Words.of(text)
-    text = _with_holes(text, (span for span, label in bracketed if is_label(label)))
-    return Words.of(_with_holes(text, _bare_placeholders(text, original)))
+    text = blanked(text, (span for span, label in bracketed if is_label(label)))
+    return Words.of(blanked(text, _bare_placeholders(text, original)))
 
 
 def _bare_placeholders(text: str, original: Words) -> list[Span]:
@@ -134,12 +134,3 @@ def _brackets_are_decoration(contents: Sequence[str], original: Words) -> bool:
         if content not in already
     )
     return wrapped > len(contents) - len(others)
-
-
-def _with_holes(text: str, spans: Iterable[Span]) -> str:
-    pieces: list[str] = []
-    position = 0
-    for start, end in spans:
-        pieces += (text[position:start], HOLE * (end - start))
-        position = end
-    return "".join(pieces) + text[position:]

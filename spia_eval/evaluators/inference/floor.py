@@ -101,7 +101,3 @@ def _score(attribute: Attribute, value: str, verdict: IdentifierVerdict) -> tupl
     read = " ".join(word for word in words_of(value) if word in verdict.words).title()
     is_named = read and verdict.survival is Survival.SURVIVES
     return attribute.score(value, read, "strict") if is_named else 0.0, read
-
-
-# Goes once the evaluator uses the new name.
-Floor = DirectLeaks
