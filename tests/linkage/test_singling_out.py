@@ -9,6 +9,7 @@ import spia_eval
 from adversaries.attributes import BUILT_IN
 from adversaries.support.errors import InputError
 from spia_eval.evaluators.linkage.population import Population, fits
+from spia_eval.evaluators.linkage.population_file import read_population
 from tests.attributes.test_values import WORDINGS
 from tests.helpers import NAMES, write_jsonl
 
@@ -157,6 +158,8 @@ def test_facts_that_the_population_has_no_column_or_no_row_for_are_named():
     warnings = {warning.code: warning.message for warning in done.results[0].warnings}
     assert done.results[0].metrics["not_singled_out"].value == 0.5
     assert "AGE" in warnings["population_lacks_columns"]
+    voids = {warning.code: warning.voids for warning in done.results[0].warnings}
+    assert "not_singled_out" in voids["population_lacks_columns"]
     assert "SEX: 1" in warnings["population_lacks_values"]
 
 
@@ -173,4 +176,26 @@ def test_facts_that_the_population_has_no_column_or_no_row_for_are_named():
 def test_a_bad_population_is_refused_with_its_cause(tmp_path, rows, cause):
     (tmp_path / "census.json").write_text(json.dumps(rows))
     with pytest.raises(InputError, match=f"census.json.*{cause}"):
-        run([{"AGE": "30"}], [{}], population="census.json")
+        read_population("census.json", BUILT_IN)
+
+
+@pytest.mark.parametrize(
+    ("table", "people"),
+    [
+        ("SEX;weight\nMale;1.412\nFemale;2,5", 1412),
+        ("SEX;weight\nMale;1,412\nFemale;2,5", 1.412),
+        ("SEX;weight\nMale;1.412,5", 1412.5),
+        ("SEX;weight\nMale;1.412\nFemale;1.200.000", 1412),
+        ("SEX;weight\nMale;1.412\nFemale;0.5", 1.412),
+        ("SEX,weight\nMale,1.412", 1.412),
+        ('SEX,weight\nMale,"1,412"\nFemale,0.5', 1412),
+        ("SEX;weight\nMale;1.412\nFemale;7", None),
+    ],
+)
+def test_a_weight_is_read_by_the_decimal_sign_of_its_table(tmp_path, table, people):
+    (tmp_path / "census.csv").write_text(table)
+    if people is None:
+        with pytest.raises(InputError, match="could be two numbers"):
+            read_population("census.csv", BUILT_IN)
+    else:
+        assert read_population("census.csv", BUILT_IN).matches([("SEX", "Male")]) == people
