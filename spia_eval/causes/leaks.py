@@ -24,7 +24,7 @@ MISSED = LeakKind(
 FOREIGN = LeakKind(
     "foreign",
     "Identifier of another document",
-    "identifier of another document",
+    "foreign identifier",
     10,
     "identifier",
     "{name} of other documents",
@@ -37,7 +37,7 @@ FOREIGN = LeakKind(
 IN_ID = LeakKind(
     "in_id",
     "Identifier in the id",
-    "identifier in the id",
+    "identifying id",
     10,
     "identifier",
     "{name} in the documents' ids",

@@ -1,5 +1,6 @@
 """The greatest few of a stream."""
 
+from heapq import heappush, heapreplace
 from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item", bound=tuple[Any, ...])
@@ -8,16 +9,14 @@ Item = TypeVar("Item", bound=tuple[Any, ...])
 class Top(Generic[Item]):
     def __init__(self, most: int) -> None:
         self._most = most
-        self._items: list[Item] = []
-        self._least: Item | None = None
+        self._heap: list[Item] = []
 
     def add(self, item: Item) -> None:
-        if self._least is None or item > self._least:
-            self._items.append(item)
-            if len(self._items) >= 2 * self._most:
-                self._items = self.items()
-                self._least = self._items[-1]
+        if len(self._heap) < self._most:
+            heappush(self._heap, item)
+        elif item > self._heap[0]:
+            heapreplace(self._heap, item)
 
     def items(self) -> list[Item]:
         """The greatest first."""
-        return sorted(self._items, reverse=True)[: self._most]
+        return sorted(self._heap, reverse=True)

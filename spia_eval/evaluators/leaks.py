@@ -143,6 +143,6 @@ def merged(mentions: Iterable[tuple[object, Leak]]) -> Iterable[Leak]:
         if leak is not mention:
             leak.stretches += mention.stretches
             leak.places += mention.places
-            if mention.harm > leak.harm:
+            if (mention.harm, len(mention.value)) > (leak.harm, len(leak.value)):
                 leaks[identifier] = replace(mention, stretches=leak.stretches, places=leak.places)
     return leaks.values()

@@ -45,8 +45,8 @@ class ChartPoint:
 @dataclass(frozen=True)
 class Series:
     name: str
-    # A method has the same style in every chart. None is for what is no method.
-    style: int | None
+    # A method has the same style in every chart.
+    style: int
     points: list[ChartPoint]
     reference: bool = False
 
@@ -67,7 +67,6 @@ class Chart:
     # The steps of each sweep in their order, with the style of its first.
     sweeps: list[tuple[int, list[tuple[float, float]]]] = field(default_factory=list)
     x_from: float = 0
-    legend: bool = True
 
     @property
     def x_ticks(self) -> list[float]:
@@ -128,38 +127,6 @@ class Charts:
             sweeps=self._sweeps(group, series),
         )
 
-    def controls(self, group: ResultGroup) -> Chart | None:
-        def control(metric: str) -> list[tuple[str, int | None, Result, str]]:
-            # The controls do not depend on the method, unless some of its documents failed.
-            having = [result for result in group.results if value_of(result, metric) is not None]
-            fullest = sorted(having, key=lambda result: result.failed)[:1]
-            return [(_CONTROLS[metric], None, result, metric) for result in fullest]
-
-        methods = [(method_name(r), self._style(r), r, "cpr") for r in group.results]
-        rows = [
-            (name, style, position, is_voided(result, metric))
-            for name, style, result, metric in [
-                *control("cpr_original"),
-                *methods,
-                *control("cpr_chance"),
-            ]
-            if (position := _position(result.metrics.get(metric)))
-        ]
-        if all(style is not None for _, style, _, _ in rows):
-            return None
-        references = {self._style(result) for result in group.results if is_reference(result)}
-        series = [
-            Series(
-                _short(name),
-                style,
-                [ChartPoint(position, (row, row, row), voided)],
-                style in references,
-            )
-            for row, (name, style, position, voided) in enumerate(rows)
-        ]
-        names = [one.name for one in series]
-        return Chart(_short(group.title), _axis("cpr"), series, rows=names, legend=False)
-
     def illustrations(self) -> list[tuple[str, str, list[Chart]]]:
         """Each one's title and caption, with a chart for every dataset that has its figures."""
         found = []
@@ -188,10 +155,10 @@ class Charts:
         }
         steps: dict[str, list[Series]] = {}
         for one in series:
-            if one.style is not None and (sweep := sweep_of.get(one.style)):
+            if sweep := sweep_of.get(one.style):
                 steps.setdefault(sweep, []).append(one)
         return [
-            (each[0].style or 0, [(point.x[0], point.y[0]) for one in each for point in one.points])
+            (each[0].style, [(point.x[0], point.y[0]) for one in each for point in one.points])
             for each in steps.values()
         ]
 
@@ -260,7 +227,8 @@ _ILLUSTRATIONS: dict[str, tuple[Callable[[Charts, ResultGroup], Chart | None], s
         Charts.privacy_against_utility,
         "Up is more private, and right keeps more of the text. Bars are 95% intervals. A grey "
         "line joins the usable methods that no other beats on both, and a dashed one the steps "
-        "of a sweep. Reference lines are grey.",
+        "of a sweep. Reference lines are grey. The further apart chance and untouched text lie, "
+        "the stronger the adversary.",
     ),
     "Masking against protection": (
         Charts.recall_against_cpr,
@@ -279,12 +247,6 @@ _ILLUSTRATIONS: dict[str, tuple[Callable[[Charts, ResultGroup], Chart | None], s
     "The main person against the others": (
         lambda charts, group: charts.slices(group, "cpr", "role"),
         "A text is usually about its author or applicant, but it names other people too.",
-    ),
-    "How strong is the adversary?": (
-        Charts.controls,
-        "Chance is what it scores by reading the wrong document. Untouched text, which takes "
-        "labels to measure, is what it scores with no anonymizer in its way. The further apart "
-        "they lie, the more a method's place between them means.",
     ),
 }
 

@@ -1,12 +1,12 @@
 """Each dataset's verdict in plain words. Every figure in it is better when higher."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.names import in_sentence, listed
-from spia_eval.datasets import NAMED
 from spia_eval.evaluators.base import Metric
+from spia_eval.report.blocks import Figure
 from spia_eval.report.groups import ResultGroup, groups_of, is_audit
 from spia_eval.report.links import documents_link
 from spia_eval.report.numbers import counted, p_value, percent
@@ -17,8 +17,6 @@ from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Difference, Result, RunSummary, Verdict
 
 _MOST_COLUMNS = 5
-# Where every method leaves a direct identifier in this share of the documents, that is said first.
-_UNSAFE = 0.05
 # An outcome -> its topic, and what its documents did.
 _STILL_OPEN = {
     **{name: ("Still leaks", kind.outcome) for name, kind in KINDS.items() if kind.outcome},
@@ -36,19 +34,13 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Score:
-    percent: str
-    voided: bool
-
-
-@dataclass(frozen=True)
 class Standing:
     """One method's row."""
 
     method: str
     # best, tied, reference, unranked, or nothing.
     place: str
-    scores: list[Score | None]
+    scores: list[Figure | None]
     parts: list[Part]
 
 
@@ -67,62 +59,6 @@ def decisions(summary: RunSummary) -> list[Decision]:
     return list(map(_decision, groups_of(summary)))
 
 
-def in_a_line(summary: RunSummary) -> list[str]:
-    """What goes above the verdicts: which method is best overall, and whether any will do."""
-    groups = groups_of(summary)
-    verdicts = {group.title: group.verdict for group in groups if group.verdict}
-    judged = {m for verdict in verdicts.values() for m in (*verdict.ranking, *verdict.unranked)}
-    overall = [_overall(verdicts)] if len(verdicts) > 1 and len(judged) > 1 else []
-    return overall + _unsafe(groups)
-
-
-def _overall(verdicts: Mapping[str, Verdict]) -> str:
-    firsts = {title: [v.best, *v.tied_with] if v.best else [] for title, v in verdicts.items()}
-    always = [m for m in next(iter(firsts.values())) if all(m in each for each in firsts.values())]
-    if not any(firsts.values()):
-        return "No method can be recommended on any dataset."
-    if len(always) == 1:
-        places = (f"{'tied for ' * (len(m) > 1)}first on {title}" for title, m in firsts.items())
-        return f"{always[0]} is best overall: {listed(list(places))}."
-    if always:
-        chosen = {verdict.best for verdict in verdicts.values()}
-        tie = f"Overall, {listed(always)} cannot be told apart on protection"
-        return (
-            f"{tie}."
-            if len(chosen) > 1
-            else f"{tie}; {chosen.pop()} is the choice on each dataset."
-        )
-    each = (
-        f"{' or '.join(m) or 'no method'} on {title}{_what_is(title)}"
-        for title, m in firsts.items()
-    )
-    return f"Which method is best depends on the dataset: {'; '.join(each)}."
-
-
-def _unsafe(groups: Sequence[ResultGroup]) -> list[str]:
-    shares = []
-    for group in groups:
-        usable = [r for r in group.results if not is_reference(r)]
-        verdict = group.verdict
-        usable = [r for r in usable if verdict and r.method in verdict.ranking] or usable
-        least = min((r.documents_with.get("identified", 0) for r in usable), default=0)
-        if least and least >= _UNSAFE * usable[0].documents:
-            shares.append(
-                f"{least:,} of {counted(usable[0].documents, 'document')} of {group.title}"
-            )
-    said = (
-        "No usable method here is safe enough to release these texts as they are: a direct "
-        f"identifier is left in at least {listed(shares)}."
-    )
-    return [said] * bool(shares)
-
-
-def _what_is(dataset: str) -> str:
-    """A named dataset's description in brackets, without its size and labels."""
-    words = NAMED[dataset].description.partition(", ")[0] if dataset in NAMED else ""
-    return f" ({words.lstrip('0123456789, ')})" * bool(words)
-
-
 def _decision(group: ResultGroup) -> Decision:
     results, known, verdict = group.best_first(), metrics_of(group.results), group.verdict
     metrics = _columns(results, verdict)
@@ -137,8 +73,9 @@ def _decision(group: ResultGroup) -> Decision:
     ]
     statements = list(_statements(results, verdict, known))
     first, headline = results[0], _headline(results, verdict)
-    about = group.title_and_size + _what_is(first.dataset) * (not is_audit(first))
-    return Decision(about, headline, first, statements, metrics, standings)
+    return Decision(
+        group.title_and_size + group.description, headline, first, statements, metrics, standings
+    )
 
 
 def _columns(results: list[Result], verdict: Verdict | None) -> list[Metric]:
@@ -168,9 +105,9 @@ def _costs(results: list[Result], verdict: Verdict | None) -> list[Metric]:
     return list(dict.fromkeys([*costs.values(), *floors]))
 
 
-def _score(result: Result, metric: Metric) -> Score | None:
+def _score(result: Result, metric: Metric) -> Figure | None:
     value = value_of(result, metric.name)
-    return None if value is None else Score(percent(value), is_voided(result, metric.name))
+    return None if value is None else Figure(percent(value), None, is_voided(result, metric.name))
 
 
 def _place(result: Result, verdict: Verdict | None) -> str:

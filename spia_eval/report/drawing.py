@@ -48,7 +48,7 @@ class Picture:
     def __init__(self, chart: Chart) -> None:
         self.chart, self.width = chart, WIDTH
         self._left = min(14 + _width_of(chart.rows), WIDTH * 2 // 3) if chart.rows else 50
-        for_a_row = 13 + 7 * (len(chart.series) if chart.legend else 1)
+        for_a_row = 13 + 7 * len(chart.series)
         self._bottom = _TOP + (for_a_row * len(chart.rows) or 240)
         self.strokes: list[Stroke] = []
         self.labels = [Label(self._left, 14, chart.title, bold=True)]
@@ -109,10 +109,10 @@ class Picture:
     def _legend(self) -> float:
         """Gives the picture's height."""
         series = self.chart.series
-        hollow = Series("hollow: voided", None, [])
+        hollow = Series("hollow: voided", 3, [], reference=True)
         has_hollow = any(point.voided for one in series for point in one.points)
         x, y = WIDTH, self._bottom + _BOTTOM + 8 - _LEGEND_LINE
-        for one in series * self.chart.legend + [hollow] * has_hollow:
+        for one in series + [hollow] * has_hollow:
             width = 28 + _width_of([one.name])
             if x + width > WIDTH:
                 x, y = 10, y + _LEGEND_LINE
@@ -123,12 +123,11 @@ class Picture:
 
 
 def _colour(series: Series) -> str:
-    is_grey = series.style is None or series.reference
-    return "quiet" if is_grey else _COLOURS[(series.style or 0) % len(_COLOURS)]
+    return "quiet" if series.reference else _COLOURS[series.style % len(_COLOURS)]
 
 
 def _marker(series: Series, x: float, y: float, *, hollow: bool, tooltip: str = "") -> Stroke:
-    corners, first = _SHAPES[3 if series.style is None else series.style % len(_SHAPES)]
+    corners, first = _SHAPES[series.style % len(_SHAPES)]
     radius = 2.6 + 6 / corners
     angles = (math.radians(first + 360 * corner / corners) for corner in range(corners))
     points = [

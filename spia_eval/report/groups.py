@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from spia_eval.datasets import NAMED
 from spia_eval.report.numbers import counted
 from spia_eval.stats.comparability import CONDITIONS, comparable_groups, is_reference
 from spia_eval.store.schema import Result, RunSummary, Verdict
@@ -20,6 +21,12 @@ class ResultGroup:
         return sorted(
             self.results, key=lambda r: (is_reference(r), ranks.get(r.method, len(ranks)))
         )
+
+    @property
+    def description(self) -> str:
+        """What a named dataset holds, in brackets, without its size and labels."""
+        named = None if is_audit(self.results[0]) else NAMED.get(self.results[0].dataset)
+        return f" ({named.description.partition(', ')[0].lstrip('0123456789, ')})" if named else ""
 
     @property
     def title_and_size(self) -> str:

@@ -4,23 +4,21 @@ import base64
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
-from jinja2.bccache import Bucket
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from adversaries.support.cache import cache_folder, digest, source_digest
-from adversaries.support.errors import InputError
+from adversaries.support.cache import digest
 from adversaries.support.private_files import replacing
 from spia_eval.causes.keys import document_key
 from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.presidio import presidio_configs
-from spia_eval.report import decisions, plain_words, remarks
+from spia_eval.report import plain_words, remarks
 from spia_eval.report.chart_data import Charts
+from spia_eval.report.decisions import decisions
 from spia_eval.report.document_list import DocumentList
 from spia_eval.report.drawing import Picture
 from spia_eval.report.escaping import for_terminal
@@ -28,6 +26,7 @@ from spia_eval.report.fixes import fix_lists
 from spia_eval.report.glossary import TERMS
 from spia_eval.report.highlights import as_html, style_of
 from spia_eval.report.numbers import counted
+from spia_eval.report.overall import top_lines
 from spia_eval.report.sections import SECTIONS, Section, View, blocks_of
 from spia_eval.report.sharing import renaming, without_text
 from spia_eval.report.signoff import signer_pages
@@ -102,28 +101,10 @@ def _samples(documents: DocumentList, read: ReadRecords) -> list[tuple[int, list
     return [(passed, [records[each] for each in positions]) for passed, positions in drawn]
 
 
-class _CompiledTemplates(FileSystemBytecodeCache):
-    """Compiling them takes a fifth of a second. A report can be written without a cache."""
-
-    def get_cache_key(self, name: str, filename: str | None = None) -> str:
-        return super().get_cache_key(f"{name} {source_digest(__name__)}", filename)
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, InputError):
-            self.directory = str(cache_folder("templates"))
-            super().load_bytecode(bucket)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, InputError):
-            self.directory = str(cache_folder("templates"))
-            super().dump_bytecode(bucket)
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
-        bytecode_cache=_CompiledTemplates(""),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -134,9 +115,19 @@ def _environment() -> Environment:
     )
     filters = (as_html, counted, document_key, plain_title, style_of)
     environment.filters |= {each.__name__: each for each in filters}
-    called = (Charts, Picture, fix_lists, measured, presidio_configs, signer_pages, topics)
+    called = (
+        Charts,
+        Picture,
+        decisions,
+        top_lines,
+        fix_lists,
+        measured,
+        presidio_configs,
+        signer_pages,
+        topics,
+    )
     environment.globals |= {each.__name__: each for each in called}
-    environment.globals |= {"decisions": decisions, "plain_words": plain_words, "remarks": remarks}
+    environment.globals |= {"plain_words": plain_words, "remarks": remarks}
     environment.globals |= {"KINDS": KINDS, "TERMS": TERMS}
     return environment
 

@@ -1,6 +1,5 @@
 """How figures are written. None is rounded to 0 or 1: "1.000" has to mean that nothing leaked."""
 
-import re
 from collections.abc import Iterable
 from statistics import stdev
 
@@ -36,10 +35,7 @@ def spread(values: Iterable[float | None]) -> float | None:
     return stdev(known) if len(known) > 1 else None
 
 
-def counted(number: float, unit: str) -> str:
-    """In a unit such as "identifier in the id", the noun is the word before the first "in"."""
-    if number != 1:
-        unit = re.sub(
-            r"\w+(?= (?:in|of|singled) |$)", lambda n: _PLURALS.get(n[0], f"{n[0]}s"), unit, count=1
-        )
-    return f"{number:,.0f} {unit}"
+def counted(number: float, noun: str) -> str:
+    *qualifiers, last = noun.split(" ")
+    written = last if number == 1 else _PLURALS.get(last, f"{last}s")
+    return " ".join([f"{number:,.0f}", *qualifiers, written])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from spia_eval.report import decisions, fixes, plain_words, remarks, tables
+from spia_eval.report import decisions, fixes, overall, plain_words, remarks, tables
 from spia_eval.report.blocks import Block, Remarks
 from spia_eval.store.schema import Record, RunSummary
 
@@ -32,7 +32,7 @@ class Section:
 
 def _verdict(view: View) -> Iterator[Block]:
     if view.summary.comparison.verdicts:
-        yield Remarks("", decisions.in_a_line(view.summary))
+        yield Remarks("", overall.top_lines(view.summary))
         for decision in decisions.decisions(view.summary):
             lines = [each.words for each in decision.statements]
             first = [] if view.verbose else fixes.first_fix(decision.leader)

@@ -16,7 +16,8 @@ PRIVACY_AXES, UTILITY_AXES = (
     for turn in (attrgetter("privacy_axis"), attrgetter("utility_axis"))
 )
 
-Point = tuple[float, float]
+# Privacy and utility.
+Pair = tuple[float, float]
 
 
 def find_frontier(group: Sequence[TalliedResult], seed: int) -> Frontier | None:
@@ -40,7 +41,7 @@ def find_frontier(group: Sequence[TalliedResult], seed: int) -> Frontier | None:
 
 def _points(
     group: Sequence[TalliedResult], privacy: str, utility: str, seed: int
-) -> dict[str, Point]:
+) -> dict[str, Pair]:
     points = {}
     for result, tally in group:
         if all(measured(result, axis) and not voided(result, axis) for axis in (privacy, utility)):
@@ -51,6 +52,6 @@ def _points(
     return points
 
 
-def _beats(rival: Point, point: Point) -> bool:
+def _beats(rival: Pair, point: Pair) -> bool:
     leads = [theirs - ours for theirs, ours in zip(rival, point, strict=True)]
     return min(leads) > -TOLERANCE and max(leads) > TOLERANCE

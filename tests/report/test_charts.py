@@ -103,9 +103,7 @@ def test_a_sweep_is_joined_in_its_order_and_each_adversary_is_shown_alone(tmp_pa
     assert re.search(r"(?s)blind_to_jobs.*CPR.* 0\.500", printed(finished.summary, width=200))
 
 
-def test_the_page_needs_neither_matplotlib_nor_a_cache(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("SPIA_EVAL_CACHE", str(tmp_path / "file"))
+def test_the_page_needs_neither_matplotlib_nor_pandas():
     script = f"""
 import sys
 from spia_eval.report.html import write_report

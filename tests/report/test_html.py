@@ -60,7 +60,6 @@ def test_the_file_is_private_complete_and_in_order(report):
         "Masking against protection",
         "Protection by attribute",
         "The main person against the others",
-        "How strong is the adversary?",
         'id="documents"',
     ]
     assert sorted(parts, key=page.index) == parts

@@ -7,7 +7,7 @@ from spia_eval.evaluators.leaks import TRACE, Findings, Leak, LeakKind, LeakSour
 SINGLED_OUT = LeakKind(
     "singled_out",
     "Person singled out",
-    "person singled out",
+    "singled-out person",
     5,
     "other",
     "People singled out by {name}",
