@@ -57,8 +57,7 @@ def kind_as_found(leak: Leak) -> str:
     value = leak.value
     if leak.category in FOUND_KINDS or len(value) > _LONGEST_VALUE:
         return leak.category
-    has_format = "@" in value or "://" in value or sum(map(str.isdigit, value)) > 6
-    found = _format_of(value) if has_format else None
+    found = _format_of(value) if leak.kind.direct else None
     return found if found and found not in _VAGUE else leak.category
 
 

@@ -1,7 +1,6 @@
 """One record's findings, as the one list behind every count, link, filter and export."""
 
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 
 from spia_eval.causes.keys import finding_keys, missed_places
 from spia_eval.evaluators.base import Stray
@@ -46,11 +45,7 @@ IN_ID = LeakKind(
     direct=True,
     exported_as="direct",
 )
-SOURCES: dict[str, LeakSource] = {
-    each.name: import_module(f"spia_eval.evaluators.{each.name}.leaks").LEAKS
-    for each in EVALUATORS
-    if each.name != "utility"
-}
+SOURCES = {each.name: each.leaks for each in EVALUATORS}
 _EVERY_KIND = [*(kind for each in SOURCES.values() for kind in each.kinds), FOREIGN, IN_ID, MISSED]
 # The gravest first.
 KINDS = {kind.name: kind for kind in sorted(_EVERY_KIND, key=lambda kind: -kind.harm)}
@@ -88,7 +83,8 @@ def leaks_of(record: Record, *, dismissed: bool = False) -> list[Leak]:
 
 
 def asides_of(record: Record) -> list[Aside]:
-    return [aside for source, found in _findings(record) for aside in source.asides(found)]
+    output = record.output or ""
+    return [aside for source, found in _findings(record) for aside in source.asides(found, output)]
 
 
 def outcomes_of(record: Record, leaks: Sequence[Leak]) -> set[str]:

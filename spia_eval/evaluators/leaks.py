@@ -86,9 +86,9 @@ class LeakSource:
     """All that causes, reports and exports know of an evaluator."""
 
     kinds: tuple[LeakKind, ...] = ()
-    # From its findings and the output.
+    # Both take its findings and the output.
     read: Callable[[Findings, str], Iterable[Leak]] = lambda findings, output: ()
-    asides: Callable[[Findings], Iterable[Aside]] = lambda findings: ()
+    asides: Callable[[Findings, str], Iterable[Aside]] = lambda findings, output: ()
     # A leak's state -> its label in the filter.
     states: Mapping[str, str] = field(default_factory=dict)
     # A warning's code -> the name of the kind, state or outcome whose documents it counts.

@@ -85,23 +85,12 @@ class Charts:
         self.groups = groups_of(summary)
 
     def privacy_against_utility(self, group: ResultGroup) -> Chart | None:
-        methods = {result.method for result in group.results}
-        frontiers = [
-            frontier
-            for frontier in self._summary.comparison.frontiers
-            if frontier.dataset == group.results[0].dataset and set(frontier.methods) <= methods
-        ]
-        privacy = _first_measured(group, [*(f.privacy_metric for f in frontiers), *PRIVACY_AXES])
-        utility = _first_measured(group, [*(f.utility_metric for f in frontiers), *UTILITY_AXES])
+        privacy, utility = (_first_measured(group, axes) for axes in (PRIVACY_AXES, UTILITY_AXES))
         series = self._scatter(group, utility, privacy) if privacy and utility else []
         if not series or not privacy or not utility:
             return None
-        verdict = group.verdict
-        names = verdict.frontier if verdict else [name for f in frontiers[:1] for name in f.methods]
-        unbeaten = set(map(self._methods.index, names))
-        points = [
-            p for one in series if one.style in unbeaten and not one.reference for p in one.points
-        ]
+        unbeaten = set(map(self._methods.index, group.verdict.frontier if group.verdict else ()))
+        points = [point for one in series if one.style in unbeaten for point in one.points]
         lowest = min(point.x[1] for one in series for point in one.points)
         return Chart(
             _short(group.title),
@@ -109,7 +98,7 @@ class Charts:
             series,
             _axis(privacy),
             levels=_levels(group) if privacy == _HEADLINE.name else [],
-            frontier=sorted((point.x[0], point.y[0]) for point in points if not point.voided),
+            frontier=sorted((point.x[0], point.y[0]) for point in points),
             sweeps=self._sweeps(group, series),
             x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6)),
         )

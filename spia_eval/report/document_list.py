@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from jinja2 import Environment
 from markupsafe import Markup
@@ -34,16 +34,15 @@ class Excerpt:
     """The passage in which a cause shows. All of it is empty in a report without text."""
 
     name: str
-    before: str = ""
-    words: str = ""
-    after: str = ""
-    link: str = ""
+    before: str
+    words: str
+    after: str
+    link: str
 
 
 @dataclass(frozen=True)
 class ShownDocument:
     dataset: str
-    pseudonym: str
     outlines: list[Outline]
     html: Markup
 
@@ -60,16 +59,13 @@ class DocumentList:
     ) -> None:
         self._summary, self._include_text = summary, include_text
         self.kept, self.references = survey.kept(), survey.references
-        self._examples: dict[tuple[str, str, str], list[CauseExample]] = defaultdict(list)
-        self._excerpts: dict[tuple[str, str, str, int | None], Excerpt] = {}
-        for result in summary.results:
-            for example in (example for cause in result.causes for example in cause.examples):
-                self._examples[result.dataset, result.method, example.pseudonym].append(example)
-        candidates, template = [*self.kept.whole, *self.kept.lines], "document.html"
+        causes = (cause for result in summary.results for cause in result.causes)
+        cited = {example.pseudonym for cause in causes for example in cause.examples}
+        self._cited: dict[tuple[str, str, str], Record] = {}
         shown = {}
-        for number, records in _gathered(candidates, read):
+        for number, records in _gathered([*self.kept.whole, *self.kept.lines], read):
             document = ComparedDocument(records, self.references)
-            html = environment.get_template(template).render(
+            html = environment.get_template("document.html").render(
                 document=document,
                 line=number >= len(self.kept.whole),
                 first=not number,
@@ -77,12 +73,12 @@ class DocumentList:
             )
             outlines = [each.outline for each in document.outputs]
             dataset = document.record.dataset
-            shown[number] = ShownDocument(dataset, document.pseudonym, outlines, Markup(html))
-            self._quote(document)
+            shown[number] = ShownDocument(dataset, outlines, Markup(html))
+            for record in records if document.pseudonym in cited else ():
+                self._cited[dataset, record.method, document.pseudonym] = record
         self.shown = [shown[number] for number in sorted(shown)]
         self.datasets = list(dict.fromkeys(each.dataset for each in self.shown))
         self.methods = list(dict.fromkeys(o.method for each in self.shown for o in each.outlines))
-        self._pseudonyms = {(each.dataset, each.pseudonym) for each in self.shown}
         self._labels = self._facet_labels()
         self._codes = {facet: code for code, facet in enumerate(self._labels)}
 
@@ -120,24 +116,16 @@ class DocumentList:
         )
 
     def excerpt(self, result: Result, example: CauseExample) -> Excerpt:
-        key = result.dataset, result.method, example.pseudonym, example.start
-        found = self._excerpts.get(
-            key, Excerpt(example.id if self._include_text else example.pseudonym)
-        )
-        if (result.dataset, example.pseudonym) not in self._pseudonyms:
-            return found
-        return replace(found, link=documents_link(dataset=result.dataset, q=example.pseudonym))
-
-    def _quote(self, document: ComparedDocument) -> None:
-        for record in (output.record for output in document.usable if self._include_text):
-            key, output = (record.dataset, record.method, document.pseudonym), record.output or ""
-            for example in self._examples.get(key, ()):
-                start = example.start or 0
-                end = min(example.end or 0, start + _LONGEST_EXAMPLE)
-                before = "…" * (start > _CONTEXT) + output[max(start - _CONTEXT, 0) : start]
-                after = output[end : end + _CONTEXT] + "…" * (len(output) > end + _CONTEXT)
-                excerpt = Excerpt(record.id, before, output[start:end], after)
-                self._excerpts[*key, example.start] = excerpt
+        name = example.id if self._include_text else example.pseudonym
+        record = self._cited.get((result.dataset, result.method, example.pseudonym))
+        link = documents_link(dataset=result.dataset, q=example.pseudonym) if record else ""
+        output = (record.output or "") if record and self._include_text else ""
+        start = example.start or 0
+        end = min(example.end or 0, start + _LONGEST_EXAMPLE)
+        before = output[max(start - _CONTEXT, 0) : start]
+        after = output[end : end + _CONTEXT] + "…" * (len(output) > end + _CONTEXT)
+        cut_off = "…" * (bool(before) and start > _CONTEXT)
+        return Excerpt(name, cut_off + before, output[start:end], after, link)
 
     def _facet_labels(self) -> dict[Facet, str]:
         """Of those that occur, in the order of the filters' choices."""

@@ -1,9 +1,9 @@
 """What is said under the tables, in the same words in every format."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
+from operator import attrgetter
 
 from spia_eval.causes.leaks import WARNED
 from spia_eval.evaluators.registry import METRICS
@@ -23,16 +23,12 @@ _MOST_NAMED = 50
 def alerts(summary: RunSummary, *, brief: bool = False) -> list[Remarks]:
     """What a reader must see before trusting the figures. `brief` is for one screen."""
     failed = not all(gate.passed for gate in summary.gates)
-    not_compared = [_with_labels(line, summary) for line in summary.comparison.not_compared]
+    not_compared = [] if brief and summary.kind != "comparison" else summary.comparison.not_compared
     sections = [
         Remarks("Notes", list(dict.fromkeys(summary.notes))),
         _failures(summary),
         _warnings(summary, brief=brief),
-        Remarks(
-            "Not compared",
-            [] if brief and summary.kind != "comparison" else not_compared,
-            "caution",
-        ),
+        Remarks("Not compared", not_compared, "caution"),
         Remarks("Gates", [_gate(gate) for gate in summary.gates], "alarm" if failed else "plain"),
     ]
     return [section for section in sections if section.lines]
@@ -90,24 +86,18 @@ def _failures(summary: RunSummary) -> Remarks:
 
 
 def _warnings(summary: RunSummary, *, brief: bool) -> Remarks:
-    """With `brief`, reference lines' own are left out."""
-    warned: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    best = {(verdict.dataset, verdict.best) for verdict in summary.comparison.verdicts}
-    for index, result in sorted(
-        enumerate(summary.results),
-        key=lambda each: (is_reference(each[1]), (each[1].dataset, each[1].method) not in best),
-    ):
-        for warning in result.warnings:
-            if warning.code != _SAID_IN_LIMITS:
-                warned[warning.code][warning.message].append(index)
-    lines, links, has_usable = [], {}, not all(map(is_reference, summary.results))
-    for code, messages in warned.items():
-        for message, indices in messages.items():
-            results = [summary.results[index] for index in indices]
-            if not (brief and has_usable and all(map(is_reference, results))):
-                lines.append(_prefixed(_with_labels(message, summary), indices, summary))
-                links[lines[-1]] = _links(results, WARNED.get(code, ""))
-    return Remarks("Warnings", lines, "caution", links)
+    """With `brief`, those of reference lines are left out."""
+    usable = [result for result in summary.results if not is_reference(result)]
+    warned: dict[tuple[str, str], list[Result]] = defaultdict(list)
+    for result in summary.results:
+        for warning in (each for each in result.warnings if each.code != _SAID_IN_LIMITS):
+            warned[warning.code, warning.message].append(result)
+    links = {
+        _prefixed(message, results, summary): _links(results, WARNED.get(code, ""))
+        for (code, message), results in sorted(warned.items(), key=lambda each: each[0][0])
+        if not (brief and usable and all(map(is_reference, results)))
+    }
+    return Remarks("Warnings", list(links), "caution", links)
 
 
 def _links(results: list[Result], outcome: str) -> list[tuple[str, str]]:
@@ -123,77 +113,45 @@ def _links(results: list[Result], outcome: str) -> list[tuple[str, str]]:
     ]
 
 
-def _with_labels(message: str, summary: RunSummary) -> str:
-    """`keep_retention` as the tables call it."""
-    labels = {name: each.label for name, each in metrics_of(summary.results).items()}
-    for result in summary.results:
-        labels.pop(result.method, None)
-    return re.sub(
-        r"(?<![\w:=-])\w+_\w+(?![\w=])", lambda name: labels.get(name[0], name[0]), message
-    )
-
-
 def _gate(gate: GateOutcome) -> str:
     verdict = "Passed" if gate.passed else "FAILED"
     return f"{verdict} {gate.gate}, {gate.method} on {gate.dataset}: {gate.reason}"
 
 
 def _frontiers(summary: RunSummary) -> list[str]:
-    references = {result.method for result in summary.results if is_reference(result)}
     return [
-        f"{frontier.dataset}: "
-        + ", ".join(
-            name + " (a reference line)" * (name in references) for name in frontier.methods
-        )
-        + f" (not beaten on both {_label(frontier.privacy_metric)} and "
-        f"{_label(frontier.utility_metric)})"
-        for frontier in summary.comparison.frontiers
+        f"{each.dataset}: {', '.join(each.methods)} (not beaten on both "
+        f"{METRICS[each.privacy_metric].label} and {METRICS[each.utility_metric].label})"
+        for each in summary.comparison.frontiers
     ]
 
 
 def _nulls(summary: RunSummary) -> list[str]:
     """Explains each gap in the table, and each metric that an evaluator which ran left out."""
     shown = measured(summary.results)
-    lacking: dict[tuple[str, str], dict[int, None]] = defaultdict(dict)
-    for index, result in enumerate(summary.results):
+    lacking: dict[tuple[str, str], dict[int, Result]] = defaultdict(dict)
+    for result in summary.results:
         for metric in metrics_of(summary.results).values():
             ran = metric.evaluator in result.evaluators
             # An earlier release did not know every metric.
             is_due = (ran and metric.name in result.metrics) or metric in shown
             if is_due and value_of(result, metric.name) is None:
                 label = metric.label if ran else f"the {metric.evaluator} metrics"
-                lacking[result.why_null.get(metric.name, metric.why_null), label][index] = None
-    gaps: dict[tuple[str, tuple[int, ...]], list[str]] = defaultdict(list)
-    for (reason, label), indices in lacking.items():
-        gaps[reason, tuple(indices)].append(label)
+                lacking[label, result.why_null.get(metric.name, metric.why_null)][id(result)] = (
+                    result
+                )
     return [
-        _prefixed(f"{_separator(labels).join(labels)} ({reason})", indices, summary)
-        for (reason, indices), labels in gaps.items()
+        _prefixed(f"{label} ({why})", results.values(), summary)
+        for (label, why), results in lacking.items()
     ]
 
 
-def _separator(names: Iterable[str]) -> str:
-    return "; " if any("," in name for name in names) else ", "
-
-
-def _label(metric: str) -> str:
-    return METRICS[metric].label if metric in METRICS else metric
-
-
-def _prefixed(message: str, indices: Iterable[int], summary: RunSummary) -> str:
-    return ": ".join(filter(None, [_where(indices, summary), message]))
-
-
-def _where(indices: Iterable[int], summary: RunSummary) -> str:
-    """The shortest true account of which results are meant. Nothing, for all."""
-    every = [(result.dataset, result.method) for result in summary.results]
-    about = {every[index] for index in indices}
-    if about == set(every):
-        return ""
-    datasets = dict.fromkeys(dataset for dataset, method in every if (dataset, method) in about)
-    methods = dict.fromkeys(method for dataset, method in every if (dataset, method) in about)
-    if about == {pair for pair in every if pair[0] in datasets}:
-        return f"On {', '.join(datasets)}"
-    if about == {pair for pair in every if pair[1] in methods}:
-        return f"For {', '.join(methods)}"
-    return "For " + ", ".join(f"{m} on {d}" for d, m in every if (d, m) in about)
+def _prefixed(message: str, about: Collection[Result], summary: RunSummary) -> str:
+    """With the shortest true account of which results are meant. Nothing, for all."""
+    if len(about) == len(summary.results):
+        return message
+    for word, part in (("On", attrgetter("dataset")), ("For", attrgetter("method"))):
+        names = dict.fromkeys(map(part, about))
+        if len(about) == sum(part(result) in names for result in summary.results):
+            return f"{word} {', '.join(names)}: {message}"
+    return f"For {', '.join(f'{r.method} on {r.dataset}' for r in about)}: {message}"

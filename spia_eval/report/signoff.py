@@ -6,6 +6,7 @@ It is made from the summary alone, so it holds nothing from any document.
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
 from adversaries.identifiers.kinds import SAFE_HARBOR, plural
@@ -73,14 +74,33 @@ class SignerPage:
         )
 
     @property
-    def review(self) -> str:
-        return "No reader has reviewed the findings."
+    def decisions(self) -> str:
+        review = self.result.review
+        if review is None:
+            return "No reader has reviewed the findings."
+        everywhere = f" ({counted(review.everywhere, 'value')} everywhere)" * bool(
+            review.everywhere
+        )
+        return (
+            f"A reader confirmed {counted(review.confirmed, 'finding')}, dismissed "
+            f"{review.dismissed:,}{everywhere} and marked {counted(review.missed, 'passage')} as "
+            "missed. Dismissed findings are not counted below."
+        )
 
     @property
     def may_remain(self) -> str:
+        review = self.result.review
+        if review is None or review.bound is None:
+            return (
+                "How many of the rows that passed still leak is unknown: the checks cannot count "
+                "what they miss, and no reader has gone through a random sample."
+            )
+        read = f"{review.sample_read:,} read, {review.sample_leaked or 'none'} leaked"
+        if review.sample_skipped:
+            read += f", and {review.sample_skipped:,} not yet read count as leaks"
         return (
-            "How many of the rows that passed still leak is unknown: the checks cannot count what "
-            "they miss, and no reader has gone through a random sample."
+            f"Of a random sample of the rows that passed, {read}: with 95% confidence under "
+            f"{ceil(1000 * review.bound) / 10:g}% of the released rows do."
         )
 
 

@@ -16,12 +16,6 @@ _ROLES = {"target": "Main person", "others": "Everyone else"}
 
 
 @dataclass(frozen=True)
-class Topic:
-    question: str
-    metrics: list[Metric]
-
-
-@dataclass(frozen=True)
 class Part:
     """One of the shares that a metric splits into."""
 
@@ -82,22 +76,16 @@ def how_to_read(metrics: Iterable[Metric]) -> str:
     return f"Shares from 0 to 1, with 95% intervals. Higher is better{exception}."
 
 
-def topics(metrics: Iterable[Metric]) -> list[Topic]:
-    """The metrics under the question that they answer, with the controls last."""
+def topics(metrics: Iterable[Metric]) -> dict[str, list[Metric]]:
+    """The metrics under the question that they answer."""
     grouped: dict[str, list[Metric]] = {}
-    # What a method costs is read after what it protects.
-    costs = {
-        metric.evaluator for metric in METRICS.values() if metric.leading and metric.utility_axis
-    }
-    for metric in sorted(
-        metrics,
-        key=lambda metric: (metric.control, not metric.control and metric.evaluator in costs),
-    ):
-        grouped.setdefault(_CONTROLS_QUESTION if metric.control else metric.question, []).append(
-            metric
-        )
-    return [Topic(*each) for each in grouped.items()]
+    for metric in in_reading_order(metrics):
+        question = _CONTROLS_QUESTION if metric.control else metric.question
+        grouped.setdefault(question, []).append(metric)
+    return grouped
 
 
 def in_reading_order(metrics: Iterable[Metric]) -> list[Metric]:
-    return [metric for topic in topics(metrics) for metric in topic.metrics]
+    """What a method protects, then what it costs, then the controls."""
+    costs = {each.evaluator for each in METRICS.values() if each.leading and each.utility_axis}
+    return sorted(metrics, key=lambda metric: (metric.control, metric.evaluator in costs))

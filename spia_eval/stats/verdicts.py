@@ -17,7 +17,7 @@ from spia_eval.store.schema import Difference, Result, Verdict
 # that a usable method has, and what is wrong with one that has less.
 LEAST = {
     "faithful": (0.5, "most of its outputs say something false"),
-    "meaning_kept": (0.4, "it keeps little of the meaning"),
+    "meaning_kept": (0.42, "it keeps little of the meaning"),
 }
 _LEAST_UTILITY = 0.1
 # On a few documents no gap in protection is significant. A wide one is still not traded for

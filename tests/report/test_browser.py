@@ -82,7 +82,7 @@ def test_every_evaluators_findings_are_shown_and_can_be_filtered(report, visit):
     expected = {
         ("identifier", "Payment cards"): (record("a", text, identifiers=[card]), "4111"),
         ("attribute", "Health"): (record("b", text, facts=[asthma]), "asthma from has asthma"),
-        ("finding", "Person singled out"): (record("c", text, singled_out=[alone]), "Jo Age 61"),
+        ("finding", "Person singled out"): (record("c", text, singled_out=[alone]), "Age 61"),
         ("finding", "Hash without a key"): (record("d", text, ties=[tie]), "hold it: 4"),
         ("finding", "Unchecked"): (record("e", unchecked={"inference": "in Dutch"}), "in Dutch"),
     }

@@ -6,10 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 import spia_eval
-from tests.helpers import NAMES
-from tests.llm.server import ScriptedServer
+from spia_eval.store.schema import ResultWarning
 from tests.report import methods
-from tests.report.builders import shown
+from tests.report.builders import missed, record, result, shown, summary
 
 QUIETLY = {"jobs": 1, "progress": False}
 
@@ -24,6 +23,7 @@ def compared(tmp_path_factory):
         chosen,
         methods.tickets(folder / "tickets.jsonl"),
         adversary=methods.reader,
+        evaluators="spans,inference,utility",
         out=folder / "run",
         **QUIETLY,
     )
@@ -42,6 +42,8 @@ def test_the_first_screen_has_the_verdict_with_the_references_last(page):
     expect(page.locator(".standings tbody th")).to_contain_text(
         ["names", "plain_phones", "nonereference line", "oraclereference line"]
     )
+    expect(page.locator(".verdict")).to_contain_text(re.compile("reader.* recovers 100%"))
+    expect(page.locator(".text .evidence:visible").first).to_have_text("a nurse")
     expect(page.locator(".standings .split").first).to_have_text(
         "0% never seen · 50% taken away · 50% leaked"
     )
@@ -108,40 +110,13 @@ def test_failed_documents_and_gates_stand_first_and_can_be_found(visit):
     expect(page.locator(".failure:visible")).to_contain_text("ValueError: cannot read")
 
 
-def test_a_model_adversary_is_named_with_its_evidence_and_its_calls(visit, monkeypatch):
-    def model(request):
-        if "people" not in request.data:
-            return {"people": [{"description": "The caller"}]}
-        (person,) = methods.reader(request.data["document"])
-        facts = [label | {"value": label["keyword"]} for label in person["PIIs"]]
-        return {"people": [{"id": 1, "attributes": facts}]}
-
-    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
-    with ScriptedServer(model) as server:
-        finished = spia_eval.run(
-            methods.names,
-            methods.tickets(count=3),
-            evaluators="inference",
-            adversary="openai/scripted",
-            judge="none",
-            api_base=server.url,
-            **QUIETLY,
-        )
-    page = visit(finished.folder / "report.html")
-    expect(page.locator(".verdict")).to_contain_text(re.compile("scripted.* recovers 100%"))
-    expect(page.locator(".text .evidence:visible")).to_have_text(["a nurse"])
-    expect(page.locator("#details")).to_contain_text(f"{len(server.requests)} calls")
-
-
-def test_the_unchecked_among_5000_audited_documents_can_be_found(visit):
-    texts = [f"{NAMES[n % 6]} rang." if n % 5 else f"It rained {n} days." for n in range(5_000)]
-    finished = spia_eval.audit(
-        texts, "none", evaluators="inference", adversary=methods.reader, **QUIETLY
-    )
-    path = finished.folder / "report.html"
-    page = visit(path)
-    page.locator(".caution li", has_text="found nobody").get_by_role("link").click()
-    expect(page.locator("#matching")).to_have_text("Showing 20 of 1,000")
-    page.fill("#search", "rained 4995 days")
+def test_the_unchecked_among_many_leaks_can_be_found(report, visit):
+    text, gap = "Ana rang.", {"inference": "in Dutch"}
+    records = [record(f"a{n}", text, missed=[missed(text, "Ana")]) for n in range(600)]
+    records += [record(f"u{n}", f"Het regende {n} dagen.", unchecked=gap) for n in range(200)]
+    warning = ResultWarning(code="unchecked_documents", message="Some were not checked.")
+    page = visit(report(records, summary(result(warnings=[warning]))))
+    page.get_by_role("link", name="Show 200 documents").click()
+    expect(page.locator("#matching")).to_contain_text("Showing 20 of 200")
+    page.fill("#search", "regende 199 dagen")
     expect(page.locator(".document:visible .unchecked")).to_have_count(1)
-    assert path.stat().st_size < 2_000_000

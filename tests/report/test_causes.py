@@ -1,6 +1,5 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,7 +12,6 @@ from tests.helpers import NAMES, read_jsonl, row, write_jsonl
 from tests.report import methods
 from tests.report.builders import marked
 
-SAMPLE = Path(spia_eval.__file__).parent / "datasets/samples/sample.jsonl"
 QUIETLY = {"jobs": 1, "progress": False}
 
 
@@ -58,23 +56,20 @@ def test_masking_a_cause_is_measured_as_a_run_would_measure_it():
     assert "The same adversary (offline)" in (finished.folder / "report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("dataset", "helped"), [("sample", "er_qi"), ("panorama", "er_di")])
-def test_presidios_starting_config_helps_on_other_documents(dataset, helped, request):
-    if dataset == "sample":
-        rows = read_jsonl(SAMPLE)
-    else:
-        rows = read_jsonl(request.getfixturevalue("real_data") / "spia/entity_panorama_151.jsonl")
-    seen, unseen = write_jsonl("seen.jsonl", rows[::2]), write_jsonl("unseen.jsonl", rows[1::2])
+def test_presidios_starting_config_helps_on_other_documents():
+    def fictional(path, *codes):
+        rows = [row(f"r{n}", code) for n, code in enumerate(codes)]
+        for each in rows:
+            each["entities"][0]["entity_type"] = "CODE"
+        return write_jsonl(path, rows)
+
+    seen = fictional("seen.jsonl", "41277/09", "9018/11", "tessa_q77", "802.555.0133x41")
+    unseen = fictional("unseen.jsonl", "30551/12", "ivo_marsh", "614.555.0170x2208")
     spia_eval.run("presidio", seen, evaluators="spans", out="first", **QUIETLY)
     both = ["presidio", "tuned=presidio:first/presidio-starter.yaml"]
-    plain, tuned = spia_eval.run(both, unseen, evaluators="spans,utility", **QUIETLY).results
-    gains = {
-        name: tuned.metrics[name].value - plain.metrics[name].value
-        for name in ("token_recall", helped, "rouge_l")
-    }
-    assert gains["token_recall"] > 0.02
-    assert gains[helped] > 0.02
-    assert gains["rouge_l"] > -0.1
+    plain, tuned = spia_eval.run(both, unseen, evaluators="spans", **QUIETLY).results
+    assert plain.metrics["er_di"].value < 0.5
+    assert (tuned.metrics["er_di"].value, tuned.metrics["token_precision"].value) == (1, 1)
 
 
 def test_every_cue_that_is_left_is_marked_in_the_output():

@@ -13,8 +13,9 @@ from spia_eval.report.chart_data import Charts
 from spia_eval.report.charts import write_chart
 from spia_eval.report.escaping import one_line
 from spia_eval.report.html import write_report
+from spia_eval.store.schema import Comparison, Verdict
 from tests.report import methods
-from tests.report.builders import VALUES, WEAK, compared, printed, result, summary
+from tests.report.builders import VALUES, WEAK, printed, result, summary
 
 PAIR = summary(result(warnings=[WEAK]), result("mine", values=VALUES | {"cpr": 0.7}))
 
@@ -63,7 +64,8 @@ def test_points_carry_their_intervals_and_voided_ones_are_told_apart():
 
 
 def test_the_frontier_joins_only_its_methods():
-    both = summary(*PAIR.results, comparison=compared())
+    verdict = Verdict(dataset="tab", ranking={"mine": 0.7, "presidio": 0.6}, frontier=["mine"])
+    both = summary(*PAIR.results, comparison=Comparison(verdicts=[verdict]))
     assert chart(both).frontier == [(0.899, 0.7)]
 
 

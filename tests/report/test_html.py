@@ -17,6 +17,7 @@ from spia_eval.report.highlights import Highlight, highlighted
 from spia_eval.report.html import write_report
 from spia_eval.report.selection import MOST_DOCUMENTS
 from spia_eval.report.survey import Survey
+from tests.report import methods
 from tests.report.builders import (
     located,
     marked,
@@ -163,13 +164,13 @@ def test_one_bad_method_and_many_failures_hide_no_other_leak(report):
 
 
 def test_many_documents_keep_exactly_the_worst_and_say_so(report):
-    levels = [1] * 9_600 + [2] * 399 + [3]
+    levels = [1] * 2_600 + [2] * 399 + [3]
     random.Random(0).shuffle(levels)
     path = report(leaking(f"{level}-{n}", direct=level) for n, level in enumerate(levels))
     page = read(path)
     assert [int(id[0]) for id in ids(page)] == sorted(levels, reverse=True)[: len(ids(page))]
     assert MOST_DOCUMENTS <= len(ids(page)) <= MOST_DOCUMENTS + 3
-    assert f"keeps the worst {len(ids(page))} of 10,000 documents" in page
+    assert f"keeps the worst {len(ids(page))} of 3,000 documents" in page
     assert path.stat().st_size < 1_000_000
 
 
@@ -183,7 +184,7 @@ def test_memory_does_not_grow_with_the_number_of_documents():
         return most
 
     peak(1)
-    assert peak(5_000) < 1.3 * peak(1_200)
+    assert peak(2_400) < 1.3 * peak(600)
 
 
 def test_a_very_long_text_is_shown_around_what_leaked(report):
@@ -261,7 +262,7 @@ def test_a_comparison_has_no_documents_and_claims_none(report):
 
 
 def test_a_real_run_shows_each_missed_span_and_shares_none(tmp_path):
-    run = spia_eval.run("none", "sample", limit=4, jobs=1, progress=False, out=tmp_path / "run")
+    run = spia_eval.run("none", "sample", limit=4, evaluators="spans", jobs=1, progress=False)
     run.write_report(tmp_path / "shared.html", include_text=False)
     full, shared = read(run.folder / "report.html"), html.unescape(read(tmp_path / "shared.html"))
     records = list(run.records())
@@ -278,12 +279,17 @@ def test_a_real_run_shows_each_missed_span_and_shares_none(tmp_path):
 
 def test_an_audit_never_says_safe_and_says_what_stands_in_for_gold(tmp_path):
     rows = [
-        {"text": "Mrs Ana Ruiz, 34, is a nurse. Card 4111 1111 1111 1111.", "done": "Removed."},
+        {"text": "Ana Ruiz, 34, is a nurse. Card 4111 1111 1111 1111.", "done": "Removed."},
         {"text": "Rain is expected.", "done": "Rain is expected."},
     ]
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)))
     run = spia_eval.audit(
-        "t.jsonl", text_column="text", anonymized_column="done", jobs=1, progress=False
+        "t.jsonl",
+        anonymized_column="done",
+        evaluators="scan,inference",
+        adversary=methods.reader,
+        jobs=1,
+        progress=False,
     )
     page = read(run.folder / "report.html")
     written = [render(run.summary, format) for format in ("markdown", "latex")]

@@ -55,7 +55,7 @@ def test_a_full_audit_with_and_without_text():
     assert re.fullmatch(r"Health [1-9] [1-9] Left", row(signoff, ">Health<"))
     said, (result,) = words(signoff), spia_eval.load_run("run").results
     assert "Left: 3 of the 18 identifiers, 2 of the 3 risks" in said
-    assert "1 document that the adversary could not read (in German)" in said
+    assert "What can be inferred, in 1 document in German" in said
     assert "safe_harbor_removed=1 failed" in said
     assert result.signature in said
 

@@ -45,7 +45,7 @@ def _read(findings: Findings, output: str) -> Iterator[Leak]:
             yield Leak(INFERRED, each["attribute"], each["guess"] or "", remark=remark)
 
 
-def _asides(findings: Findings) -> Iterator[Aside]:
+def _asides(findings: Findings, output: str) -> Iterator[Aside]:
     for cue in findings.get("lost_keep", ()):
         yield Aside("KEEP cues that were lost", f"{cue['text']} ({cue['attribute']})")
 

@@ -56,7 +56,7 @@ def _remark(label: Findings) -> str:
     return ", ".join(said)
 
 
-def _asides(findings: Findings) -> Iterator[Aside]:
+def _asides(findings: Findings, output: str) -> Iterator[Aside]:
     for subject in findings.get("subjects", ()):
         if tags := [label["tag"] for label in subject["labels"] if not label["score"]]:
             hidden = ", ".join(tags).replace("_", " ").lower()

@@ -49,7 +49,7 @@ def _leak(found: Findings) -> Leak:
     )
 
 
-def _asides(findings: Findings) -> Iterator[Aside]:
+def _asides(findings: Findings, output: str) -> Iterator[Aside]:
     for each in findings.get("identifiers", ()):
         if not each["in_original"]:
             yield Aside("Not in the original: check that these are made up", each["text"])
