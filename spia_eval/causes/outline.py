@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spia_eval.causes.grouping import cause_keys
 from spia_eval.causes.keys import lot
-from spia_eval.causes.leaks import leaks_of, outcomes_of, passed
+from spia_eval.causes.leaks import MISSED, leaks_of, outcomes_of, passed
 from spia_eval.causes.names import identifier_name
 from spia_eval.causes.shapes import shape_of
 from spia_eval.evaluators.leaks import Leak
@@ -30,6 +30,7 @@ class Outline(NamedTuple):
     # By the key of their cause.
     leaks: dict[str, list[CountedLeak]]
     severity: Severity
+    # By the checks alone: a row that a reader marked stays in the sample, as one that leaks.
     passed: bool
     # Of the original and the output.
     lengths: tuple[int, int]
@@ -66,6 +67,6 @@ def outline_of(record: Record, seed: int, leaks: Sequence[Leak] | None = None) -
         facets,
         by_cause,
         (direct, inferred, harm),
-        passed(record, leaks),
+        passed(record, [leak for leak in leaks if leak.kind is not MISSED]),
         (len(record.text), len(record.output or "")),
     )

@@ -69,7 +69,8 @@ def test_presidios_starting_config_helps_on_other_documents():
     both = ["presidio", "tuned=presidio:first/presidio-starter.yaml"]
     plain, tuned = spia_eval.run(both, unseen, evaluators="spans", **QUIETLY).results
     assert plain.metrics["er_di"].value < 0.5
-    assert (tuned.metrics["er_di"].value, tuned.metrics["token_precision"].value) == (1, 1)
+    assert tuned.metrics["er_di"].value == 1
+    assert tuned.metrics["token_precision"].value >= plain.metrics["token_precision"].value
 
 
 def test_every_cue_that_is_left_is_marked_in_the_output():

@@ -97,7 +97,7 @@ def test_a_sweep_is_joined_in_its_order_and_each_adversary_is_shown_alone(tmp_pa
         jobs=1,
         progress=False,
     )
-    points = [(r.metrics["rouge_l"].value, r.metrics["cpr"].value) for r in finished.results]
+    points = [(r.metrics["meaning_kept"].value, r.metrics["cpr"].value) for r in finished.results]
     assert [steps for _, steps in chart(finished.summary).sweeps] == [points]
     page = (finished.folder / "report.html").read_text("utf-8")
     assert len(re.search('d="([^"]*)" stroke="#[^>]*dasharray', page)[1].split()) == 3

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import spia_eval
 from tests.helpers import write_jsonl
-from tests.report.builders import missed, record
+from tests.report.builders import missed, record, result, summary
 
 TEXTS = {
     "first": "Write to ivo@example.org, or to desk@example.org.",
@@ -73,14 +73,17 @@ def test_decisions_outlast_a_reload_and_the_next_run_keeps_them(visit):
 
     # The second document has joined the rows that passed.
     sample = page.locator(".sample")
-    expect(sample).to_contain_text("3 of the 3 rows that passed")
+    expect(sample).to_contain_text("4 of the 4 rows that passed")
     sample.get_by_role("button", name="It leaks").click()
-    for key in "bnnn":
+    for key in "bnnnn":
         page.keyboard.press(key)
-    expect(sample.locator("output")).to_have_text("3 read, 0 leaked")
+    expect(sample.locator("output")).to_have_text("4 read, 1 leaked")
     save(page, "review.jsonl")
-    page = visit(audit(out="last", review="review.jsonl").folder / "report.html")
-    expect(page.locator(".remains")).to_contain_text("3 read, none leaked: with 95% confidence")
+    after.reviewed("review.jsonl").write_report("last.html")
+    page = visit(Path("last.html").absolute())
+    expect(page.locator(".remains")).to_contain_text(
+        "4 read, 1 leaked: with 95% confidence under 75.2%"
+    )
 
 
 def test_selected_words_can_be_marked_and_taken_back(report, visit):
@@ -103,8 +106,8 @@ def test_a_marks_reason_opens_on_the_screen(report, visit, width):
     expect(page.locator("#review")).to_be_in_viewport(ratio=1)
 
 
-def test_only_its_button_prints_the_signers_page_alone(visit):
-    page = visit(audit().folder / "report.html")
+def test_only_its_button_prints_the_signers_page_alone(report, visit):
+    page = visit(report([], summary(result(settings={"mode": "audit"}), kind="audit")))
     page.evaluate("window.print = () => {}")
     page.get_by_role("link", name="For the signer").click()
     page.get_by_role("button", name="Print this page alone").click()
