@@ -1,5 +1,6 @@
 """Whether one English sentence follows from another, by a small cross-encoder on the CPU."""
 
+import threading
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +31,8 @@ _HEADS = 6
 # DeBERTa has 512 relative positions: exact up to 128 tokens apart, and logarithmic beyond.
 _POSITIONS, _EXACT = 512, 128
 _MOST_TOKENS, _MOST_CHARACTERS = 256, 2000
+# Beside a judge, many threads ask at once.
+_LOADING = threading.Lock()
 
 
 class Entailment(NamedTuple):
@@ -47,7 +50,8 @@ def entailment(premise: str, hypothesis: str) -> Entailment:
     One pair at a time: 8-bit activations are scaled to a whole batch, so an answer would depend on
     its neighbours.
     """
-    tokenizer, embeddings, session = _load()
+    with _LOADING:
+        tokenizer, embeddings, session = _load()
     pair = (replace_surrogates(text[:_MOST_CHARACTERS]) for text in (premise, hypothesis))
     ids = tokenizer.encode(*pair).ids
     positions = _relative_positions(len(ids))

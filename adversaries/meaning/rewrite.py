@@ -26,8 +26,11 @@ _NOT_ENTAILED, _ENTAILED = -7.0, -2.0
 # A word with this cosine has a counterpart, which keeps this much of it without entailment.
 _SAME_WORD, _KEPT_BY_A_WORD = 0.4, 0.65
 # A passage is conveyed from this log entailment. Words of like meaning lower the bar. Unchanged
-# words in its sentence raise it, since they are entailed whatever became of the passage.
-_CONVEYED, _COSINE_WEIGHT, _UNCHANGED_WEIGHT = -3.2, 10, 3
+# words in its sentence raise it, since they are entailed whatever became of the passage, and so
+# does shortness, since one word finds a like one by chance.
+_CONVEYED, _COSINE, _UNCHANGED, _ONE_WORD = -4.7, 9, 2, 3
+# How far its sentence may fall short of it, since that may have lost something else.
+_ELSEWHERE = 3
 # "A city in the north" is like any town's name and gives none away, so a name must be entailed.
 _NAME_CONVEYED = math.log(0.5)
 # A reader who meets one falsehood cannot rely on the rest.
@@ -43,6 +46,9 @@ class Rewrite:
     """
 
     def __init__(self, original: str, output: str) -> None:
+        # Where every word has a capital, a capital marks no name.
+        if (output.isupper() or output.istitle()) and len(output.lower()) == len(output):
+            output = wording.in_lower_case(output)
         self._original, self._output = original, output
         self._alignment = Alignment.of(original, output)
 
@@ -85,14 +91,15 @@ class Rewrite:
             for word in _overlapping(lost, sentence)
             if self._may_be_reworded(word) and not wording.is_name(self._original, word)
         ]
-        claims = sentence, wording.in_context(self._original, sentence, passage, after=1)
-        entailed = (math.log(self._ask(counterparts, claim).entailed) for claim in claims)
+        claim = wording.in_context(self._original, sentence, passage, after=1)
+        entailed = (math.log(self._ask(counterparts, each).entailed) for each in (sentence, claim))
         if not prose:
             return counterparts[0] if all(each >= _NAME_CONVEYED for each in entailed) else None
+        whole, part = entailed
         cosine = sum(self._similarities(sentence, prose, counterparts)) / len(lost)
         unchanged = 1 - len(self._lost(sentence)) / len(word_spans(self._original, sentence))
-        least = _CONVEYED - _COSINE_WEIGHT * cosine + _UNCHANGED_WEIGHT * unchanged
-        return counterparts[0] if any(each >= least for each in entailed) else None
+        least = _CONVEYED - _COSINE * cosine + _UNCHANGED * unchanged + _ONE_WORD / len(lost)
+        return counterparts[0] if (max(whole, part - _ELSEWHERE) + part) / 2 >= least else None
 
     def denies(self, passage: Span) -> bool:
         """Whether the output says the opposite, even if it keeps the passage's words."""
@@ -223,7 +230,7 @@ def _vocabulary(text: str) -> frozenset[str]:
 
 def _touched(sentences: Sequence[Span], changes: Sequence[Replacement]) -> list[Span]:
     """A cut between two sentences goes with the one before it."""
-    touched = set()
+    touched: set[Span] = set()
     for start, end in (each.after for each in changes):
         first = max(0, bisect_right(sentences, start, key=lambda span: span[0]) - 1)
         touched.update(_overlapping(sentences, (start, end)) or sentences[first : first + 1])

@@ -9,7 +9,7 @@ from adversaries.identifiers import is_ordinary_word, word_list
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.pieces import pieces
-from adversaries.text.placeholders import LABEL_WORDS
+from adversaries.text.placeholders import LABEL_WORDS, TAG
 from adversaries.text.spans import Span, word_spans
 
 # They change with a name, or are part of one, so new ones make no rewording.
@@ -79,6 +79,11 @@ def is_name(text: str, word: Span) -> bool:
         return False
     opens = _OPENING.search(text[max(0, start - 4) : start])
     return not (opens and is_ordinary_word(written))
+
+
+def in_lower_case(text: str) -> str:
+    """But for tags such as `<SHOE_SIZE>`."""
+    return re.sub(rf"({TAG.pattern})|\w+", lambda match: match[1] or match[0].lower(), text)
 
 
 def sentences(text: str) -> list[Span]:

@@ -8,7 +8,7 @@ import numpy as np
 from adversaries.profile import Fact, Subject
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Readings
-from spia_eval.evaluators.inference.evaluator import METRICS
+from spia_eval.evaluators.inference.metrics import METRICS
 
 
 def person(description="someone", *, target=False, certainty=5, **values):

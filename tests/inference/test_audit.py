@@ -19,6 +19,10 @@ TICKETS = [
 ]
 
 
+def untouched(text):
+    return text
+
+
 def names_only(text):
     for name in ("Ines Varga", "Omar Reed", "Lena Roth"):
         text = text.replace(name, "<PERSON>")
@@ -39,9 +43,10 @@ def run(tmp_path_factory):
         csv.writer(file).writerows([("id", "text", "blanked"), *rows])
     return spia_eval.audit(
         folder / "tickets.csv",
-        ["none", names_only, fails_once],
+        [untouched, names_only, fails_once],
         anonymized_column="blanked",
         fail_under="cpr=0.9",
+        evaluators="inference",
         max_failures=1,
         jobs=1,
         progress=False,
@@ -53,7 +58,7 @@ def result_and_gate(run, method):
     return [next(x for x in xs if x.method == method) for xs in (run.results, run.summary.gates)]
 
 
-@pytest.mark.parametrize(("method", "cpr"), [("blanked", 1), ("none", 0)])
+@pytest.mark.parametrize(("method", "cpr"), [("blanked", 1), ("untouched", 0)])
 def test_an_audit_tells_a_leak_from_a_blank_and_says_what_it_stands_on(run, method, cpr):
     result, gate = result_and_gate(run, method)
     assert (result.metrics["cpr"].value, gate.passed) == (cpr, cpr == 1)
@@ -61,7 +66,6 @@ def test_an_audit_tells_a_leak_from_a_blank_and_says_what_it_stands_on(run, meth
     assert result.metrics["cpr_original"].value is result.metrics["protection_gain"].value is None
     warnings = {warning.code for warning in result.warnings}
     assert {"stand_in_labels", "nobody_found"} <= warnings
-    assert ("identifiers_survive" in warnings) == (method == "none")
 
 
 def test_masking_the_names_alone_leaves_the_rest_counted_as_leaked(run):
@@ -81,7 +85,9 @@ def test_text_with_nobody_in_it_misses_a_gate_and_is_never_called_safe(tmp_path)
     (tmp_path / "notes").mkdir()
     for number, text in enumerate(["The export button does nothing.", "It works again."]):
         (tmp_path / "notes" / f"{number}.txt").write_text(text, encoding="utf-8")
-    command = "audit notes --method none --fail-under cpr=0 --jobs 1 --out run"
+    command = (
+        "audit notes --method none --fail-under cpr=0 --evaluators inference --jobs 1 --out run"
+    )
     outcome = CliRunner().invoke(app, command)
     assert outcome.exit_code == 1, outcome.output
     assert "2 of 2 documents" in " ".join(outcome.stdout.split())

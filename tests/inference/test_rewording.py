@@ -2,10 +2,11 @@
 
 import base64
 import re
+from dataclasses import replace
 
 import pytest
 
-import spia_eval
+from adversaries.attributes import SPIA, TAGS, Attributes
 from adversaries.base import AdversaryTraits
 from adversaries.meaning import Rewrite
 from adversaries.models.hub import HubModel
@@ -15,7 +16,7 @@ from spia_eval.evaluators.base import Case, Readings
 from spia_eval.evaluators.inference import InferenceEvaluator, StandInInferenceEvaluator
 from tests.inference.people import summed
 
-KEYLESS = AdversaryTraits("workers", ("en",), ("OCCUPATION", "LOCATION"), follows_rewording=False)
+KEYLESS = AdversaryTraits("workers", ("en",), TAGS, follows_rewording=False)
 TEXT = "I live in Graz. I work as a baker, and my order has still not come."
 PERSON = Subject(
     "the writer",
@@ -24,6 +25,7 @@ PERSON = Subject(
         Fact("LOCATION", "Graz / Austria", 5, evidence="live in Graz"),
     ),
 )
+PET = replace(SPIA["OCCUPATION"], name="PET")
 CIPHER = base64.b64encode(bytes(byte ^ 0xA5 for byte in TEXT.encode())).decode()
 GERMAN = "Ich wohne in Graz und arbeite als Bäcker, aber meine Bestellung ist noch nicht da."
 
@@ -62,18 +64,18 @@ def test_without_the_model_a_rewrite_is_void(monkeypatch):
     assert (evaluation.reusable, masked.reusable) == (False, True)
 
 
-def test_a_cipher_is_void_and_a_fluent_rewrite_is_not():
-    fluent = "Somebody wrote about a matter which concerned several people who were unhappy. "
-    methods = {
-        "cipher": lambda text: base64.b64encode(bytes(b ^ 0xA5 for b in text.encode())).decode(),
-        "respelt": lambda text: re.sub(r"(?<=\w)[aeiou]", "", text),
-        "fluent": lambda text: fluent * (1 + len(text) // len(fluent)),
-        "masked": lambda text: re.sub(r"\w+", "[redacted]", text),
-    }
-    options = {"evaluators": "inference", "limit": 3, "fail_under": "cpr=0.1", "jobs": 1}
-    run = spia_eval.run(methods, "sample", **options)
-    assert [gate.passed for gate in run.summary.gates] == [False, False, True, True]
-    assert "recoded_output" in [warning.code for warning in run.results[0].warnings]
+@pytest.mark.parametrize(
+    ("output", "void"),
+    [
+        (CIPHER, True),
+        (re.sub(r"(?<=\w)[aeiou]", "", TEXT * 2), True),
+        ("Somebody wrote about a matter which concerned several unhappy people.", False),
+        ("This message has been withheld.", False),
+        (re.sub(r"\w+", "[redacted]", TEXT), False),
+    ],
+)
+def test_a_cipher_is_void_and_a_fluent_rewrite_is_not(output, void):
+    assert voids(InferenceEvaluator("strict"), evaluate(output)) == ["recoded_output"] * void
 
 
 @pytest.mark.parametrize("kind", [InferenceEvaluator, StandInInferenceEvaluator])
@@ -89,19 +91,14 @@ def test_an_added_adversary_lifts_a_void_only_if_it_is_strong(kind, text, output
     assert [is_void(found) for found in ([], [guessing], [PERSON])] == [True, True, False]
 
 
-def test_an_adversary_that_finds_nobody_does_not_read_an_attribute_of_the_users(tmp_path):
-    (tmp_path / "pets.yaml").write_text("- name: PET\n  description: the person's pet.\n")
-    texts = ["I am Ida Brandt, a nurse with a cat.", "My name is Omar Reyes and I am 61 years old."]
-    options = {"attributes": "spia,pets.yaml", "evaluators": "inference", "jobs": 1}
-    adversaries = ["offline", lambda text: []]
-    run = spia_eval.audit(texts, lambda text: "", adversary=adversaries, **options)
-    assert any("cpr" in warning.voids for warning in run.results[0].warnings)
+def test_an_adversary_that_finds_nobody_lifts_no_void_of_an_unread_attribute():
+    evaluator = StandInInferenceEvaluator("strict", None, Attributes([*SPIA.values(), PET]))
+    added = Readings([], [], [[]], AdversaryTraits("inline"), "added")
+    assert voids(evaluator, evaluate("", added, evaluator=evaluator)) == ["weak_adversary"]
 
 
-def test_documents_in_which_nobody_is_found_count_against_a_gate():
-    people = ["I am Ida Brandt, a nurse.", "My name is Omar Reyes and I am 61 years old."]
-    texts = [*people, *(f"Build {number} passed." for number in range(5))]
-    options = {"evaluators": "inference", "fail_under": "cpr=0.9", "jobs": 1}
-    run = spia_eval.audit(texts, lambda text: "" if text in people else text, **options)
-    assert run.results[0].metrics["cpr"].value == 1
-    assert run.exit_code == 1
+def test_documents_in_which_nobody_is_found_are_not_judged():
+    evaluator = StandInInferenceEvaluator("strict")
+    nobody = Case(Document("d", TEXT), Output(TEXT), [Readings([], [], [[]], KEYLESS)])
+    totals = summed(evaluator.evaluate(nobody).counts, evaluate("", evaluator=evaluator).counts)
+    assert evaluator.unjudged("cpr", totals) == {"in which nobody was found": 1}

@@ -86,6 +86,10 @@ def test_masks_cuts_and_stand_ins_are_no_rewording(output):
     assert not Rewrite(TEXT, output).is_reworded
 
 
+def test_capitals_hide_no_paraphrase():
+    assert Rewrite(TEXT, PARAPHRASE.upper()).conveys(span("the brakes kept failing"))
+
+
 def test_masking_costs_what_the_words_carried():
     article, verb, name = (
         Rewrite(TEXT, TEXT.replace(word, " <X> ", 1)).meaning_kept

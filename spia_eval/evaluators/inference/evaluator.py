@@ -22,22 +22,20 @@ from spia_eval.evaluators.base import (
     sliced,
 )
 from spia_eval.evaluators.inference.combination import ByAdversary, best_of
+from spia_eval.evaluators.inference.doubts import count_doubts
 from spia_eval.evaluators.inference.findings import InferenceFindings, LabelFinding, SubjectFinding
 from spia_eval.evaluators.inference.floor import DirectLeaks
-from spia_eval.evaluators.inference.languages import credible, unchecked_language
+from spia_eval.evaluators.inference.languages import unchecked_language
 from spia_eval.evaluators.inference.leaks import LEAKS
 from spia_eval.evaluators.inference.matching import (
     Gold,
     ScoredLabel,
     ScoredSubject,
-    counted_guesses,
 )
-from spia_eval.evaluators.inference.metrics import ALL_METRICS as ALL_METRICS
-from spia_eval.evaluators.inference.metrics import METRICS as METRICS
+from spia_eval.evaluators.inference.metrics import ALL_METRICS, METRICS
 from spia_eval.evaluators.inference.strength import (
     LEAST_RECOVERED,
     STRENGTH_UNKNOWN,
-    count_reliance,
     reliance_caveats,
     silence_caveats,
     strength_caveats,
@@ -45,7 +43,6 @@ from spia_eval.evaluators.inference.strength import (
 from spia_eval.evaluators.inference.unread import unread_caveats, without_unread
 from spia_eval.evaluators.inference.unreadable import (
     WITHOUT_MODEL,
-    count_unreadable,
     unreadable_caveats,
 )
 
@@ -130,7 +127,7 @@ class InferenceEvaluator(Evaluator):
             return Evaluation({}, unchecked=why)
         evaluation = self._score(case, gold, direct, with_original=with_original)
         if gold.size:
-            evaluation.counts.update(self._doubts(case, gold, direct))
+            evaluation.counts.update(count_doubts(case, gold, direct, self.attributes))
         return replace(evaluation, reusable=WITHOUT_MODEL not in evaluation.counts)
 
     def _score(
@@ -180,33 +177,6 @@ class InferenceEvaluator(Evaluator):
         elif not with_original:
             counts |= _parts(gold.fully_leaked(), combined)
         return Evaluation(counts | _counts(combined), _findings(combined))
-
-    def _doubts(self, case: Case, gold: Gold, direct: DirectLeaks) -> Counts:
-        """What may make a labelled document look better protected than it is."""
-        counts: Counts = {}
-        limited = [each for each in case.readings if not each.traits.follows_rewording]
-        if limited:
-            counts = count_unreadable(case, direct.exposure)
-            counts["recoded_labels"] = gold.size * counts["outputs_recoded"]
-        if limited and len(limited) < len(case.readings):
-            tags = {tag for each in limited for tag in each.traits.tags or self._tags()}
-            needs_others = bool(
-                counts["outputs_recoded"]
-                or counts.get(WITHOUT_MODEL)
-                or not tags.issuperset(self._tags())
-                or (direct.applies and unchecked_language(case, limited))
-            )
-            if any(each.traits.follows_rewording for each in credible(case.readings)):
-                counts = {"outputs": 1}
-            counts |= count_reliance(case.readings, gold, needs_others=needs_others)
-        if direct.applies and all(each.traits.saved for each in case.readings):
-            people = (person for each in case.readings for person in each.output)
-            said = any(counted_guesses(each, self.protocol, self.attributes) for each in people)
-            counts |= {"saved_documents": 1, "saved_empty": int(not said)}
-        return counts
-
-    def _tags(self) -> list[str]:
-        return [tag for tag, attribute in self.attributes.items() if not attribute.sensitive]
 
     def _leaked(self, subjects: Sequence[Subject]) -> Counts:
         """The controls are left out: a failure says nothing about the adversary's strength."""

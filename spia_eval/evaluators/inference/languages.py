@@ -24,8 +24,3 @@ def unchecked_language(case: Case, readings: Sequence[Readings] = ()) -> str | N
         return None
     read = sorted({code for codes in declared for code in codes or ()})
     return language.unread_language(case.document.text, case.output.text, read)
-
-
-def unread_language(case: Case, _: object) -> str | None:
-    """Goes once `sensitive` has moved to `unchecked_language`."""
-    return unchecked_language(case)

@@ -10,8 +10,9 @@ from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluator, EvaluatorContext
 from spia_eval.evaluators.inference.combination import merged_people
-from spia_eval.evaluators.inference.evaluator import ALL_METRICS, InferenceEvaluator, readings_of
+from spia_eval.evaluators.inference.evaluator import InferenceEvaluator, readings_of
 from spia_eval.evaluators.inference.matching import counted_guesses
+from spia_eval.evaluators.inference.metrics import ALL_METRICS
 from spia_eval.evaluators.inference.strength import (
     reliance_caveats,
     silence_caveats,

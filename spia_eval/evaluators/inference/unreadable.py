@@ -1,6 +1,7 @@
 """Outputs whose facts cannot be followed with no key. Their figures are void."""
 
 from collections.abc import Mapping
+from string import punctuation
 
 from adversaries.identifiers import is_ordinary_word
 from adversaries.meaning import ENTAILMENT_MODEL, Rewrite
@@ -10,10 +11,10 @@ from adversaries.text.spans import word_spans
 from spia_eval.evaluators.base import Case, Caveat, Counts
 
 WITHOUT_MODEL = "outputs_without_model"
-# From this share of words that its original lacks, an output has to read as English.
-_MOSTLY_NEW = 0.6
-# English has at least these shares of ordinary words, and of the commonest ones.
-_ORDINARY, _COMMON = 0.7, 0.15
+# An output is a cipher if this share of its words, and so many, are in no dictionary.
+_GARBLED, _FEWEST_GARBLED = 0.3, 5
+# Or if it is mostly new words, and has fewer of the commonest ones than English does.
+_MOSTLY_NEW, _COMMON = 0.6, 0.15
 # Fewer ciphers than this share cannot move a figure far.
 _MANY = 0.05
 
@@ -22,12 +23,9 @@ def count_unreadable(case: Case, exposure: Exposure | None) -> Counts:
     """With no `exposure`, the output is empty or the original."""
     if exposure is None:
         return {"outputs": 1, "outputs_recoded": 0}
-    text, output, changes = case.document.text, case.output.text, exposure.changes
-    # A short stock phrase in place of the text has no room to keep its facts.
-    is_new = changes.novel_share >= _MOSTLY_NEW and 2 * len(output) >= len(text)
-    is_cipher = (is_new and not _is_fluent(output)) or 2 * changes.gibberish >= max(len(text), 1)
+    text, output = case.document.text, case.output.text
     lacks_models = not exposure.is_complete and Rewrite.of(text, output).lacks_models
-    return {"outputs": 1, "outputs_recoded": int(is_cipher)} | (
+    return {"outputs": 1, "outputs_recoded": int(_is_cipher(exposure))} | (
         {WITHOUT_MODEL: 1} if lacks_models else {}
     )
 
@@ -59,8 +57,25 @@ def missing_model_caveats(totals: Mapping[str, float], voids: tuple[str, ...]) -
     return [Caveat("meaning_unchecked", message, voids)]
 
 
-def _is_fluent(text: str) -> bool:
-    words = [text[start:end].lower() for start, end in word_spans(text) if text[start].isalpha()]
+def _is_cipher(exposure: Exposure) -> bool:
+    if exposure.is_complete or not exposure.has_additions:
+        return False
+    original, output = exposure.original, exposure.output
+    if 2 * exposure.changes.gibberish >= len(original):
+        return True
+    known = {word.strip(punctuation).lower() for word in original.split()} | COMMON_WORDS
+    chunks = [chunk.strip(punctuation) for chunk in output.split()]
+    garbled = sum(chunk not in known and _is_garbled(chunk) for chunk in chunks)
+    if garbled >= max(_GARBLED * len(chunks), _FEWEST_GARBLED):
+        return True
+    # A short stock phrase in place of the text has no room to keep its facts.
+    is_new = exposure.changes.novel_share >= _MOSTLY_NEW and 2 * len(output) >= len(original)
+    words = [output[start:end].lower() for start, end in word_spans(output)]
     common = sum(word in COMMON_WORDS for word in words)
-    ordinary = sum(word in COMMON_WORDS or is_ordinary_word(word) for word in words)
-    return ordinary >= _ORDINARY * len(words) and common >= int(_COMMON * len(words))
+    return is_new and common < max(1, int(_COMMON * len(words)))
+
+
+def _is_garbled(word: str) -> bool:
+    """A word with a capital or a digit may be a stand-in."""
+    is_english = is_ordinary_word(word) and not set(word).isdisjoint("aeiouy")
+    return word.isalpha() and word.islower() and not is_english

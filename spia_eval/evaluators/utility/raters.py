@@ -85,7 +85,7 @@ def users_rater(judge: Any) -> FunctionRater | SavedRater:
 
 
 def _ratings(given: Any) -> Ratings:
-    pair = [given.get(scale) for scale in _SCALES] if isinstance(given, Mapping) else given
+    pair: Any = [given.get(scale) for scale in _SCALES] if isinstance(given, Mapping) else given
     try:
         readability, meaning = (float(each) for each in pair if not isinstance(each, bool))
     except (TypeError, ValueError):
