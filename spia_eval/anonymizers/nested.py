@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from adversaries.support.errors import DocumentError
 from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.documents import Document, Nested, Output, Span
-from spia_eval.files.nested import pieces_of, placed_pieces, text_of, with_texts
+from spia_eval.files.nested import leaves_of, placed_leaves, text_of, with_texts
 
 Answer = Output | DocumentError
 
@@ -21,7 +21,7 @@ def split(anonymizer: Anonymizer, documents: Iterable[Document]) -> list[Documen
         if _to_split(anonymizer, document) is None:
             parts.append(document)
             continue
-        texts = (piece.text for piece in pieces_of(document.nested) if not piece.is_key)
+        texts = (leaf.text for leaf in leaves_of(document.nested) if not leaf.is_key)
         parts += (Document(f"{document.id}#{n}", text) for n, text in enumerate(texts, 1))
     return parts
 
@@ -41,18 +41,18 @@ def _to_split(anonymizer: Anonymizer, document: Document) -> Nested | None:
 
 def _joined(value: Nested, answers: Iterator[Answer]) -> Answer:
     taken = [
-        (start, piece, Output(piece.text, reused=True) if piece.is_key else next(answers))
-        for start, piece in placed_pieces(value)
+        (start, leaf, Output(leaf.text, reused=True) if leaf.is_key else next(answers))
+        for start, leaf in placed_leaves(value)
     ]
     outputs: list[Output] = []
     spans: list[Span] = []
     spans_tell_all = True
-    for start, piece, answer in taken:
+    for start, leaf, answer in taken:
         if isinstance(answer, DocumentError):
             return answer
         outputs.append(answer)
         spans += ((start + first, start + last) for first, last in answer.spans or ())
-        spans_tell_all &= answer.spans is not None or answer.text == piece.text
+        spans_tell_all &= answer.spans is not None or answer.text == leaf.text
     changed = with_texts(value, (output.text for output in outputs))
     return Output(
         text_of(changed),

@@ -6,8 +6,8 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from json.encoder import encode_basestring_ascii as json_string
 
 from adversaries.support.errors import InputError
 from spia_eval.datasets.entries import DocumentRow, DocumentRows, Omissions, SeenIds, with_ids
@@ -34,24 +34,12 @@ class Subset:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, size in (("limit", self.limit), ("sample", self.sample)):
-            if size is not None and (type(size) is bool or not hasattr(size, "__index__")):
-                raise InputError(f"--{name} is {size!r}. Give a number of documents.")
-            if size is not None and size < 1:
-                raise InputError(f"--{name} is {size}. Give 1 or more.")
+        if any(type(size) is bool or size % 1 for size in (self.limit, self.sample) if size):
+            raise InputError("--limit and --sample are numbers of documents. Give a whole one.")
         if self.limit and self.sample:
             raise InputError(
                 "--limit takes the first documents and --sample random ones. Give one."
             )
-
-
-@dataclass(frozen=True)
-class _Chosen:
-    """The entries that were selected, for the first pass and for later ones."""
-
-    first: Iterator[DocumentRow]
-    again: Callable[[], Iterable[DocumentRow]]
-    note: str | None = None
 
 
 def assemble(
@@ -65,37 +53,35 @@ def assemble(
     """Reads `entries` through once, so that every fault shows before any work starts."""
     omissions = Omissions()
     stream = with_ids(entries, omissions)
-    checked = _unique(islice(stream, subset.limit), entries)
-    chosen = _Chosen(checked, lambda: islice(with_ids(entries), subset.limit))
+    first = _unique(islice(stream, subset.limit), entries)
+    again: Callable[[], Iterator[DocumentRow]] = partial(_first, entries, subset.limit)
+    part = None
     if subset.sample:
-        chosen = _sampled(checked, entries, subset.sample, subset.seed)
+        again, total = draw(first, subset.sample, subset.seed)
+        first = again()
+        if subset.sample < total:
+            part = (
+                f"A random sample of {subset.sample:,} of {total:,} documents (seed {subset.seed})."
+            )
     hashed = hashlib.sha256()
     labelled: Counter[LabelKind] = Counter()
     held: list[Document] = []
     size = weight = repaired = 0
-    for entry in chosen.first:
+    for entry in first:
         document = entry.document
         size += 1
         repaired += entry.repaired
-        extras = (document.annotations, document.subjects, document.message, document.person)
-        if extras == (None, None, None, None):
-            hashed.update(_unlabelled_fingerprint(document))
-        else:
-            labelled.update(document.labels)
-            hashed.update(_fingerprint(document))
+        labelled.update(document.labels)
+        hashed.update(_fingerprint(document))
         weight += len(document.text) + len(document.supplied_output or "") + _DOCUMENT_OVERHEAD
         if weight <= _HELD_IN_MEMORY:
             held.append(document)
     if repaired:
         log.warning("%s: repaired %d span(s) whose offsets counted UTF-16 units.", name, repaired)
     left_out, counted = omissions.notes(), omissions.notes(with_places=False)
-    part = (
-        _limit_note(size, stream, 1 if is_lazy else _MOST_COUNTED)
-        if size == subset.limit
-        else chosen.note
-    )
+    if size == subset.limit:
+        part = _limit_note(size, stream, 1 if is_lazy else _MOST_COUNTED)
     shown = [*_partly_labelled(labelled, size), *filter(None, [part])]
-    again = chosen.again
     return Dataset(
         name,
         size,
@@ -115,18 +101,8 @@ def with_notes(dataset: Dataset, *notes: str) -> Dataset:
     )
 
 
-def _sampled(
-    checked: Iterator[DocumentRow], entries: DocumentRows, size: int, seed: int
-) -> _Chosen:
-    sample = draw(checked, size, seed)
-
-    def again() -> Iterable[DocumentRow]:
-        if sample.entries is not None:
-            return sample.entries
-        return (entry for entry in with_ids(entries) if sample.holds(entry.document))
-
-    note = f"A random sample of {size:,} of {sample.drawn_from:,} documents (seed {seed})."
-    return _Chosen(iter(again()), again, note if size < sample.drawn_from else None)
+def _first(entries: DocumentRows, limit: int | None) -> Iterator[DocumentRow]:
+    return islice(with_ids(entries), limit)
 
 
 def _limit_note(size: int, rest: Iterator[DocumentRow], most: int) -> str | None:
@@ -175,13 +151,6 @@ def _fingerprint(document: Document) -> bytes:
     # A supplied output is the method's work, not the data: two methods' pairs can be compared.
     content = (document.id, document.text, annotations, subjects, repr(document.message))
     return json.dumps(content if document.person is None else (*content, document.person)).encode()
-
-
-def _unlabelled_fingerprint(document: Document) -> bytes:
-    """The same as `_fingerprint` gives, several times faster."""
-    return (
-        f'[{json_string(document.id)}, {json_string(document.text)}, null, null, "None"]'.encode()
-    )
 
 
 def _true_start(mention: Mention, text: str) -> int:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from spia_eval.files.fields import Cells, as_id, find_field, parsed_cell, plain_name
-from spia_eval.files.nested import pieces_of
+from spia_eval.files.nested import leaves_of
 
 _DEEPEST = 6
 # Enough of a cell to tell sentences from codes.
 _GLIMPSE = 500
 _MOST_COLUMNS = 10_000
 # Shorter than this is a count or a flag.
-_SHORTEST_CONTENT = 3
+_SHORTEST_CONTENT = 2
 
 
 class _Absent:
@@ -46,9 +46,9 @@ class Column:
             if isinstance(items := _opened(Column(self.path[:depth]).of(row)), list):
                 inner = list(map(plain_name, self.path[depth:]))
                 return any(
-                    list(map(plain_name, piece.path[: len(inner)])) != inner
-                    and len(piece.text) >= _SHORTEST_CONTENT
-                    for piece in pieces_of(items)
+                    list(map(plain_name, leaf.path[: len(inner)])) != inner
+                    and len(leaf.text) >= _SHORTEST_CONTENT
+                    for leaf in leaves_of(items)
                 )
         return False
 

@@ -11,8 +11,7 @@ from spia_eval.files.base import Row
 from spia_eval.files.fields import quoted
 
 _PLACES_NAMED = 3
-# Above this, hashes are compared in NumPy, which takes a tenth of a second to import.
-_HASHES_IN_A_SET = 200_000
+_MOST_SUSPECTS = 200_000
 
 
 @dataclass(slots=True)
@@ -114,9 +113,7 @@ class SeenIds:
                 places[id] = entry.row.place
 
     def _repeated_hashes(self) -> set[int]:
-        if len(self._hashes) <= _HASHES_IN_A_SET:
-            return {each for each, times in Counter(self._hashes).items() if times > 1}
         import numpy
 
-        ordered = numpy.sort(numpy.frombuffer(self._hashes, numpy.int64))
-        return set(ordered[1:][ordered[1:] == ordered[:-1]][:_HASHES_IN_A_SET].tolist())
+        ordered = numpy.sort(self._hashes)
+        return set(ordered[1:][ordered[1:] == ordered[:-1]][:_MOST_SUSPECTS].tolist())

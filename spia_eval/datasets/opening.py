@@ -37,7 +37,7 @@ _ROWS_SAMPLED = 200
 Datasets = Data | Sequence[Data] | Mapping[str, Data] | None
 
 
-class Reading(TypedDict, total=False):
+class DatasetOptions(TypedDict, total=False):
     """How to read a dataset. Each mirrors a flag."""
 
     protocol: ProtocolName
@@ -50,19 +50,19 @@ class Reading(TypedDict, total=False):
     encoding: str | None
 
 
-def open_datasets(datasets: Datasets, **reading: Unpack[Reading]) -> list[Dataset]:
+def open_datasets(datasets: Datasets, **options: Unpack[DatasetOptions]) -> list[Dataset]:
     if isinstance(datasets, Mapping) and all(map(_is_a_dataset, datasets.values())):
         return [
-            replace(open_dataset(data, **reading), name=str(name))
+            replace(open_dataset(data, **options), name=str(name))
             for name, data in datasets.items()
-        ] or default_datasets(**reading)
+        ] or default_datasets(**options)
     several: Iterable[Any] = () if datasets is None else [datasets]
     if isinstance(datasets, list | tuple | set) and all(map(_is_a_dataset, datasets)):
         several = {os.fspath(d) if _is_path(d) else id(d): d for d in datasets}.values()
-    opened = [open_dataset(data, **reading) for data in several]
+    opened = [open_dataset(data, **options) for data in several]
     if sum(dataset.name == name_of(()) for dataset in opened) > 1:
         raise InputError('Give several frames their names, as in {"train": ..., "test": ...}.')
-    return opened or default_datasets(**reading)
+    return opened or default_datasets(**options)
 
 
 def _is_path(data: object) -> bool:
@@ -76,17 +76,17 @@ def _is_a_dataset(data: object) -> bool:
     return _is_path(data) or library_of(data) is not None or hasattr(data, "__next__")
 
 
-def open_dataset(name_or_path: Data, **reading: Unpack[Reading]) -> Dataset:
+def open_dataset(name_or_path: Data, **options: Unpack[DatasetOptions]) -> Dataset:
     """A named dataset, downloaded if need be, or data whose content tells its format."""
     if isinstance(name_or_path, str):
         if name_or_path not in NAMED and (data := installed_data(name_or_path)) is not None:
-            return _open_own(data, reading, name_or_path)
+            return _open_own(data, options, name_or_path)
         if name := find_name(name_or_path, NAMED, "dataset"):
-            return _open_named(name, reading)
-    return _open_own(name_or_path, reading)
+            return _open_named(name, options)
+    return _open_own(name_or_path, options)
 
 
-def default_datasets(**reading: Unpack[Reading]) -> list[Dataset]:
+def default_datasets(**options: Unpack[DatasetOptions]) -> list[Dataset]:
     """TAB and PANORAMA. Where they cannot be had: the one that can, or else the sample."""
     fault = None
     names = []
@@ -98,7 +98,7 @@ def default_datasets(**reading: Unpack[Reading]) -> list[Dataset]:
                 names.append(name)
             except Unavailable as error:
                 fault = error.cause
-    datasets = [_open_named(name, reading) for name in names or [_FALLBACK]]
+    datasets = [_open_named(name, options) for name in names or [_FALLBACK]]
     if fault is None:
         return datasets
     missing = [name for name in _DEFAULTS if name not in names]
@@ -109,19 +109,19 @@ def default_datasets(**reading: Unpack[Reading]) -> list[Dataset]:
     return [with_notes(dataset, note) for dataset in datasets]
 
 
-def _open_named(name: str, reading: Reading) -> Dataset:
+def _open_named(name: str, options: DatasetOptions) -> Dataset:
     named = NAMED[name]
     paths = named.fetch()
-    dataset = _read(name, lambda: named.rows(paths), reading, named.notes)[0]
+    dataset = _read(name, lambda: named.rows(paths), options, named.notes)[0]
     return replace(dataset, shareable_notes=dataset.notes)
 
 
-def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
-    source = source_of(data, CORPUS_MEMBER, reading.get("encoding"))
-    person = reading.get("person_column")
+def _open_own(data: Data, options: DatasetOptions, name: str | None = None) -> Dataset:
+    source = source_of(data, CORPUS_MEMBER, options.get("encoding"))
+    person = options.get("person_column")
     table = open_rows(source or data, COLUMNS, [person] if person else ())
     dataset, reader = _read(
-        name or name_of(source or data), table.__iter__, reading, table.notes, is_lazy=table.is_lazy
+        name or name_of(source or data), table.__iter__, options, table.notes, is_lazy=table.is_lazy
     )
     audit = "To check unlabelled text, use `spia-eval audit`"
     if reader.tools and not dataset.size:
@@ -140,17 +140,17 @@ def _open_own(data: Data, reading: Reading, name: str | None = None) -> Dataset:
 def _read(
     name: str,
     rows: Callable[[], Iterable[Row]],
-    reading: Reading,
+    options: DatasetOptions,
     notes: Iterable[str],
     *,
     is_lazy: bool = False,
 ) -> tuple[Dataset, LabelReader]:
-    subset = Subset(reading.get("limit"), reading.get("sample"), reading.get("seed", 0))
+    subset = Subset(options.get("limit"), options.get("sample"), options.get("seed", 0))
     reader = LabelReader(
-        reading.get("protocol", "strict"),
-        reading.get("attributes", SPIA),
-        IdentifierTypes(reading.get("identifier_types")),
-        _person_column(name, rows(), reading.get("person_column")),
+        options.get("protocol", "strict"),
+        options.get("attributes", SPIA),
+        IdentifierTypes(options.get("identifier_types")),
+        _person_column(name, rows(), options.get("person_column")),
     )
     dataset = assemble(name, lambda: reader.entries(rows()), subset, notes, is_lazy=is_lazy)
     for note in reader.notes():

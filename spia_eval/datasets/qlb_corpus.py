@@ -63,7 +63,7 @@ def read_corpus(
         except ValueError as error:
             raise row.error(error) from None
     if not arms:
-        raise Source(dataset).no_rows()
+        raise Source(dataset).error("there are no rows. Check that it was written in full.")
     if len(first_lines) == limit and other_ids:
         notes = (*notes, f"Only the first {limit:,} of the messages were used.")
     return Corpus(

@@ -1,6 +1,7 @@
 """Writes outputs in the format and the shape that their originals came in."""
 
 import gzip
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -82,7 +83,7 @@ def _shaped(
     for row in rows:
         values: dict[tuple[str, ...], Any] = {}
         if origin.id_column:
-            is_number = origin.has_numeric_ids and row.id.removeprefix("-").isdecimal()
+            is_number = origin.has_numeric_ids and re.fullmatch(r"0|-?[1-9][0-9]*", row.id)
             values[origin.id_column] = int(row.id) if is_number else row.id
         values[origin.text_column] = row.output
         if keep:

@@ -7,8 +7,9 @@ from spia_eval.datasets.formats import brat, conll, doccano, label_studio, spacy
 from spia_eval.files import document_files
 from spia_eval.files.base import Table
 from spia_eval.files.document_files import DocumentFiles, document_suffix
+from spia_eval.files.paths import is_about_the_data, suffix_of
 from spia_eval.files.records import Records
-from spia_eval.files.source import Source, is_about_the_data, suffix_of
+from spia_eval.files.source import Source
 from spia_eval.files.tables import (
     Data,
     Shards,

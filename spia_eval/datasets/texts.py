@@ -34,8 +34,9 @@ from spia_eval.files.fields import (
     row_id,
 )
 from spia_eval.files.nested import HAS_ATTACHMENT, has_embedded_file, nested_in, text_of
+from spia_eval.files.paths import suffix_of
 from spia_eval.files.records import Records
-from spia_eval.files.source import Source, suffix_of
+from spia_eval.files.source import Source
 from spia_eval.files.tables import Data, source_of
 
 _ROWS_SAMPLED = 200

@@ -7,7 +7,8 @@ from typing import Any, cast
 from spia_eval.documents import FileFormat
 from spia_eval.files.base import Row, Table
 from spia_eval.files.mail import read_mail, read_mailbox
-from spia_eval.files.source import Source, read_text, readable_name, suffix_of
+from spia_eval.files.paths import readable_name, suffix_of
+from spia_eval.files.source import Source, read_text
 from spia_eval.files.subtitles import read_subtitles
 
 _READERS = {".txt": read_text, ".eml": read_mail, ".srt": read_subtitles, ".vtt": read_subtitles}

@@ -31,7 +31,7 @@ _LABELS = {
     for key in keys
 }
 # Any other key may be data, as in {"ana@example.org": ...} or {"Ana Ruiz": ...}.
-_FIELD_NAME = re.compile(r"(?!.*\d{3})[_$@]*[a-z][a-zA-Z0-9_-]*")
+_FIELD_NAME = re.compile(r"(?!.*\d{3})[_$@]*[a-z][a-zA-Z0-9_-]*|Role|Type|Id|Name|Text|Content")
 _AS_PYTHON_PRINTS = re.compile(r"[\[{]{1,2}'")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
 # A data URL, or a long run of base64.
@@ -42,7 +42,7 @@ UNREAD_FILE = "data:;base64,"
 HAS_ATTACHMENT = "with an attachment that was not read"
 
 
-class Piece(NamedTuple):
+class Leaf(NamedTuple):
     """A string or a number inside a nested value."""
 
     text: str
@@ -76,42 +76,42 @@ def _string(value: object) -> str:
         return UNREAD_FILE
 
 
-def pieces_of(value: Any) -> list[Piece]:
+def leaves_of(value: Any) -> list[Leaf]:
     """All of its content in order, that of JSON inside a string included."""
-    found: list[Piece] = []
+    found: list[Leaf] = []
 
-    def keep(piece: Piece) -> str:
-        found.append(piece)
-        return piece.text
+    def keep(leaf: Leaf) -> str:
+        found.append(leaf)
+        return leaf.text
 
     _rewritten(value, (), keep)
     return found
 
 
 def text_of(value: Any) -> str:
-    return "\n".join(piece.text for piece in pieces_of(value))
+    return "\n".join(leaf.text for leaf in leaves_of(value))
 
 
-def placed_pieces(value: Any) -> Iterator[tuple[int, Piece]]:
-    """Each piece after its offset in `text_of(value)`."""
+def placed_leaves(value: Any) -> Iterator[tuple[int, Leaf]]:
+    """Each leaf after its offset in `text_of(value)`."""
     start = 0
-    for piece in pieces_of(value):
-        yield start, piece
-        start += len(piece.text) + 1
+    for leaf in leaves_of(value):
+        yield start, leaf
+        start += len(leaf.text) + 1
 
 
 def with_texts(value: Nested, texts: Iterable[str]) -> Nested:
-    """A copy in the same shape, with these in place of its pieces."""
+    """A copy in the same shape, with these in place of its leaves."""
     remaining = iter(texts)
     changed: Nested = _rewritten(value, (), lambda _: next(remaining))
     return changed
 
 
 def with_replacements(value: Nested, replacements: Sequence[tuple[int, int, str]]) -> Nested:
-    """Replaces spans of `text_of(value)`, given in order and apart, in each piece they touch."""
+    """Replaces spans of `text_of(value)`, given in order and apart, in each leaf they touch."""
     texts = []
     first = 0
-    for offset, (text, _, _) in placed_pieces(value):
+    for offset, (text, _, _) in placed_leaves(value):
         while first < len(replacements) and replacements[first][1] <= offset:
             first += 1
         changed, position = "", 0
@@ -132,15 +132,15 @@ def keyed_spans(document: Document, output: Output | None = None) -> list[tuple[
     if read.nested is None:
         return [(0, len(read.text), document.column)] if document.column else []
     return [
-        (start, start + len(piece.text), ".".join(filter(None, (document.column, *piece.path))))
-        for start, piece in placed_pieces(read.nested)
-        if not piece.is_key
+        (start, start + len(leaf.text), ".".join(filter(None, (document.column, *leaf.path))))
+        for start, leaf in placed_leaves(read.nested)
+        if not leaf.is_key
     ]
 
 
 def has_embedded_file(value: Any) -> bool:
     """Such as an image in base64, which no evaluator can read."""
-    return any(_EMBEDDED_FILE.search(piece.text) for piece in pieces_of(value))
+    return any(_EMBEDDED_FILE.search(leaf.text) for leaf in leaves_of(value))
 
 
 def _json_in(text: str) -> Nested | None:
@@ -155,7 +155,7 @@ def _json_in(text: str) -> Nested | None:
     return value
 
 
-def _rewritten(value: Any, path: tuple[str, ...], change: Callable[[Piece], str]) -> Any:
+def _rewritten(value: Any, path: tuple[str, ...], change: Callable[[Leaf], str]) -> Any:
     if isinstance(value, dict):
         return _rewritten_object(value, path, change)
     if isinstance(value, list | tuple):
@@ -163,27 +163,27 @@ def _rewritten(value: Any, path: tuple[str, ...], change: Callable[[Piece], str]
     if value is None or isinstance(value, bool) or value != value:
         return value
     text = str(value)
-    label = _LABELS.get(path[-1]) if path else None
+    label = _LABELS.get(path[-1].lower()) if path else None
     if not text.strip() or (label and label.fullmatch(text.strip())):
         return value
     if (inner := _json_in(text)) is not None:
         changed = _rewritten(inner, path, change)
         return value if changed == inner else json.dumps(changed, ensure_ascii=False)
-    new = change(Piece(text, path))
+    new = change(Leaf(text, path))
     if new == text:
         return value
     return json.loads(new) if isinstance(value, int | float) and _NUMBER.fullmatch(new) else new
 
 
 def _rewritten_object(
-    value: dict[str, Any], path: tuple[str, ...], change: Callable[[Piece], str]
+    value: dict[str, Any], path: tuple[str, ...], change: Callable[[Leaf], str]
 ) -> dict[str, Any]:
     is_tool = value.get("role") in ("tool", "function") or not value.keys().isdisjoint(
         ("arguments", "args", "parameters", "input", "input_schema")
     )
     changed: dict[str, Any] = {}
     for key, item in value.items():
-        name = key if _FIELD_NAME.fullmatch(key) else change(Piece(key, path, is_key=True))
+        name = key if _FIELD_NAME.fullmatch(key) else change(Leaf(key, path, is_key=True))
         # Two keys that are masked alike must stay two.
         while name in changed:
             name += "_"

@@ -9,6 +9,7 @@ from typing import IO, Any
 from adversaries.support.errors import InputError, describe
 from spia_eval.files.base import Row, Table
 from spia_eval.files.class_labels import Names, class_names, name_classes
+from spia_eval.files.limits import MAX_ROW_LENGTH, ROW_TOO_LONG, TooLarge
 from spia_eval.files.parquet_sizes import batch_sizes
 from spia_eval.files.source import Source
 
@@ -80,6 +81,8 @@ class ParquetTable(Table):
         )
         for group, count in enumerate(batch_sizes(coded, leaves, self._source.size)):
             for batch in file.reader.iter_batches(count, [group], leaves, use_threads=False):
+                if batch.nbytes > 4 * MAX_ROW_LENGTH:
+                    raise TooLarge(ROW_TOO_LONG)
                 for row in arrow_rows(batch):
                     if index_name:
                         row.setdefault(index_name, next(index, None))

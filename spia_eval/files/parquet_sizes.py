@@ -36,7 +36,7 @@ def batch_sizes(file: Any, leaves: list[int], size: int) -> Iterator[int]:
             column = group.column(leaf)
             stored = column.total_uncompressed_size
             # The totals do not tell one huge text from many short ones, but how they pack does.
-            check_unpacked(stored, column.total_compressed_size, free=150 * MEGABYTE, ratio=100)
+            check_unpacked(stored, column.total_compressed_size, free=220 * MEGABYTE, ratio=100)
             values = -(-column.num_values // max(1, group.num_rows))
             if values > MAX_ROW_VALUES:
                 raise TooLarge(ROW_TOO_LONG)

@@ -2,7 +2,6 @@
 
 import bz2
 import copy
-import glob
 import gzip
 import io
 import logging
@@ -13,11 +12,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO, TextIO, cast
 
 from adversaries.support.errors import InputError, first_few
+from spia_eval.files import paths
 from spia_eval.files.base import place
 from spia_eval.files.encoding import codec_named, detect_encoding, legacy_name
 from spia_eval.files.fields import quoted
@@ -51,22 +50,6 @@ _ZIPPED_FORMATS = (
 )
 _ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _ENDS_AS_A_PATH = re.compile(r"\.\w{1,8}(?:#.*)?$|[/\\]")
-_ABOUT_THE_DATA = re.compile(r"(?:.*/)?(?:readme|licen[cs]e)(?:\.md|\.txt|\.rst)?", re.IGNORECASE)
-_WILDCARD = re.compile(r"[*?[]")
-
-
-def is_about_the_data(name: str) -> bool:
-    return bool(_ABOUT_THE_DATA.fullmatch(name))
-
-
-def suffix_of(name: str) -> str:
-    """In lower case, and less that of its packing."""
-    return PurePosixPath(re.sub(r"\.(?:gz|gzip|zip|snappy|zstd?)$", "", name.lower())).suffix
-
-
-def readable_name(name: str) -> str:
-    """Under a locale that is not UTF-8, Python hands over a name's bytes as escapes."""
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 class Source:
@@ -135,7 +118,7 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return suffix_of(self.path.name)
+        return paths.suffix_of(self.path.name)
 
     @property
     def size(self) -> int:
@@ -145,20 +128,17 @@ class Source:
 
     @cached_property
     def files(self) -> list[str] | None:
-        """The paths in a folder, a glob or an archive, part 2 before part 10. None for a file."""
+        """The paths in a folder, a glob or an archive. None for a file."""
         if self.is_folder:
-            names = list(self._walk())
-        elif self._root != self.path:
-            pattern = str(self.path.relative_to(self._root))
-            found = glob.glob(pattern, root_dir=self._root, recursive=True)  # noqa: PTH207
-            names = [Path(name).as_posix() for name in found if (self._root / name).is_file()]
-            if not names:
+            with self._worded():
+                return paths.users_files(paths.walk(self.path))
+        if self._root != self.path:
+            if not (names := paths.matches(self.path)):
                 raise self.error("there is no such file, and no file matches it. Check the path.")
-        elif self._archive and not self.is_workbook and not self._named_member(self._archive):
-            names = self._files_in(self._archive)
-        else:
-            return None
-        return sorted((name for name in names if not _is_clutter(name)), key=_in_number_order)
+            return paths.users_files(names)
+        if self._archive and not self.is_workbook and not self._named_member(self._archive):
+            return self._files_in(self._archive)
+        return None
 
     def file(self, name: str) -> "Source":
         """One of its `files`."""
@@ -170,9 +150,6 @@ class Source:
 
     def error(self, cause: str, line: int = 0) -> InputError:
         return InputError(f"{place(self.name, line)}: {cause}")
-
-    def no_rows(self) -> InputError:
-        return self.error("the file has no rows. Check that it was written in full.")
 
     @contextmanager
     def open(self, newline: str | None = "") -> Iterator[TextIO]:
@@ -217,22 +194,8 @@ class Source:
     @cached_property
     def _root(self) -> Path:
         """Its path, up to the first wildcard of a glob."""
-        if self._inside or os.path.lexists(self.path):
-            return self.path
-        return Path(*takewhile(lambda part: not _WILDCARD.search(part), self.path.parts))
-
-    def _walk(self) -> Iterator[str]:
-        def refuse(error: OSError) -> None:
-            raise self.error(f"{error.filename} cannot be read ({error.strerror}).")
-
-        seen = set()
-        for parent, folders, files in os.walk(self.path, onerror=refuse, followlinks=True):
-            if (real := Path(parent).resolve()) in seen:
-                folders.clear()
-                continue
-            seen.add(real)
-            folders[:] = sorted(name for name in folders if not _is_clutter(name))
-            yield from (Path(parent, name).relative_to(self.path).as_posix() for name in files)
+        exists = self._inside or os.path.lexists(self.path)
+        return self.path if exists else paths.before_wildcards(self.path)
 
     def _raw(self) -> IO[bytes]:
         if self._piped is not None:
@@ -286,14 +249,14 @@ class Source:
             raise self.error("the archive holds two files of one name. Pack it again.")
         with self._worded():
             check_unpacked(sum(info.file_size for info in archive.infolist()), self.size)
-        return [name for name in names if not _is_clutter(name)]
+        return paths.users_files(names)
 
     def _named_member(self, archive: zipfile.ZipFile) -> list[str]:
         return [name for name in archive.namelist() if PurePosixPath(name).name == self._member]
 
     def _only_member(self, archive: zipfile.ZipFile) -> str:
         names = self._files_in(archive)
-        wanted = self._named_member(archive) or [n for n in names if not is_about_the_data(n)]
+        wanted = self._named_member(archive) or [n for n in names if not paths.is_about_the_data(n)]
         if len(wanted) != 1:
             raise self.error(
                 "expected one file in the archive, but it holds "
@@ -348,18 +311,6 @@ def read_text(path: PathLike | Source) -> str:
 
 def _reads_as_text(name: str) -> bool:
     return "\n" in name or (name.count(" ") > 3 and not _ENDS_AS_A_PATH.search(name))
-
-
-def _is_clutter(name: str) -> bool:
-    """Whether a system left this file in a folder or an archive, not the user."""
-    return any(
-        part.startswith((".", "~$")) or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")
-        for part in PurePosixPath(name).parts
-    )
-
-
-def _in_number_order(name: str) -> list[str]:
-    return [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
 
 
 def _open_member(archive: zipfile.ZipFile, name: str, stack: ExitStack) -> IO[bytes]:

@@ -11,8 +11,9 @@ from spia_eval.files.base import Row, Table
 from spia_eval.files.fields import list_quoted
 from spia_eval.files.frames import InMemory
 from spia_eval.files.parquet import PARQUET_SUFFIXES, ParquetTable, is_parquet
+from spia_eval.files.paths import is_about_the_data, suffix_of
 from spia_eval.files.records import Records
-from spia_eval.files.source import PathLike, Source, is_about_the_data, suffix_of
+from spia_eval.files.source import PathLike, Source
 from spia_eval.files.workbook import Worksheet
 
 _SHARD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", *PARQUET_SUFFIXES)

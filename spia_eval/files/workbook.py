@@ -167,7 +167,7 @@ def _checked(stream: IO[bytes]) -> IO[bytes]:
             if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError("it is packed in a way that Excel does not use")
             # zipfile reads no further than the size that is declared.
-            check_unpacked(part.file_size, part.compress_size, free=32 * MEGABYTE, ratio=100)
+            check_unpacked(part.file_size, part.compress_size, free=16 * MEGABYTE, ratio=100)
             if "sharedStrings" in part.filename and part.file_size > _LARGEST_STRINGS:
                 raise TooLarge(
                     f"it is too large: its texts take over {_LARGEST_STRINGS // MEGABYTE} MB. "

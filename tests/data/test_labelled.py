@@ -248,6 +248,6 @@ def test_a_failed_inference_is_never_read_as_nobody(row, message):
 
 
 def test_the_manuals_example_is_a_dataset():
-    manual = (Path(__file__).parents[2] / "docs/labelled-data.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/datasets.md").read_text("utf-8")
     example = manual.partition("```json")[2].partition("```")[0]
     assert open_dataset(write("own.json", example)).labels == {"entities", "subjects"}

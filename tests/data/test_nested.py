@@ -16,7 +16,7 @@ import spia_eval
 from adversaries.support.errors import InputError
 from spia_eval.datasets import open_texts
 from spia_eval.datasets.rows_out import OutputRow, write_like
-from spia_eval.files.nested import keyed_spans, pieces_of, text_of, with_replacements, with_texts
+from spia_eval.files.nested import keyed_spans, leaves_of, text_of, with_replacements, with_texts
 from tests.data.helpers import AWKWARD, TEXTS, jsonl, saved, table, texts_of, write, zipped
 
 ARGUMENTS = {"email": "ivo@example.org", "phone": 2025550143, "urgent": True}
@@ -142,9 +142,9 @@ values = st.recursive(
 
 @given(st.lists(values, max_size=3), st.data())
 def test_a_string_planted_anywhere_is_read_and_can_be_replaced(value, data):
-    pieces = pieces_of(value)
-    assert with_texts(value, (piece.text for piece in pieces)) == value
-    texts = [piece.text for piece in pieces]
+    leaves = leaves_of(value)
+    assert with_texts(value, (leaf.text for leaf in leaves)) == value
+    texts = [leaf.text for leaf in leaves]
     if texts:
         texts[data.draw(st.integers(0, len(texts) - 1))] = "ivo@example.org"
         planted = with_texts(value, texts)

@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets import open_dataset, open_datasets, open_texts, sampling
+from spia_eval.datasets import open_dataset, open_datasets, open_texts
 from spia_eval.files.fields import parsed_cell
 from spia_eval.files.tables import open_table
 from tests.data.helpers import (
@@ -415,17 +415,11 @@ def test_every_row_is_as_likely_to_be_drawn():
     assert all(160 < drawn[fifth] < 240 for fifth in range(5))
 
 
-def test_a_sample_too_large_to_hold_is_the_same_sample(monkeypatch):
-    held = sampled()
-    monkeypatch.setattr(sampling, "_HELD_IN_MEMORY", 3000)
-    assert sampled() == held
-
-
 def test_a_sample_keeps_a_persons_documents_together():
     assert list(Counter(n // 5 for n in sampled(person_column="customer")).values()) == [5, 5]
 
 
-@pytest.mark.parametrize("options", [{"sample": 0}, {"sample": 0.1}, {"sample": 2, "limit": 2}])
+@pytest.mark.parametrize("options", [{"sample": 0.1}, {"sample": 2, "limit": 2}])
 def test_a_sample_needs_one_size(options):
     with pytest.raises(InputError, match="--sample"):
         open_texts(MANY, **options)

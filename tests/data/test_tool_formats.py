@@ -420,7 +420,7 @@ def test_any_value_in_any_field_gives_documents_or_an_input_error(form):
 
 
 def test_the_manual_gives_the_default_types():
-    manual = (Path(__file__).parents[2] / "docs/labelled-data.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/datasets.md").read_text("utf-8")
     rows = re.findall(r"^\| `(DIRECT|QUASI)` \|.*\| (`.*) \|$", manual, re.MULTILINE)
     stated = {label: kind for kind, labels in rows for label in re.findall(r"\w+", labels)}
     assert len(stated) > 20

@@ -8,7 +8,8 @@ from typing import Any
 from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
 from spia_eval.files.base import Row, Table
 from spia_eval.files.fields import quoted
-from spia_eval.files.source import Source, is_about_the_data, read_text, readable_name
+from spia_eval.files.paths import is_about_the_data, readable_name
+from spia_eval.files.source import Source, read_text
 
 SUFFIX = ".ann"
 _MARKS = "brat"

@@ -103,7 +103,7 @@ def _holds_phrases(column: tuple[str, ...]) -> bool:
 
 
 @dataclass
-class _Document:
+class _TaggedTokens:
     line: int = 0
     length: int = 0
     tokens: list[str] = field(default_factory=list)
@@ -130,13 +130,13 @@ class ConllTable(Table):
             ]
 
     def __iter__(self) -> Iterator[Row]:
-        document = _Document()
+        document = _TaggedTokens()
         for number, line in self._lines():
             starts_anew = not line or _DOCUMENT_START.match(line)
             if starts_anew or (line.isspace() and not self._layout.has_documents):
                 if document.tokens:
                     yield self._row(document)
-                document = _Document()
+                document = _TaggedTokens()
             elif line.isspace():
                 if document.tokens and document.tokens[-1] != "\n":
                     document.add("\n", "O", "O")
@@ -157,7 +157,7 @@ class ConllTable(Table):
                 if empty < 2:
                     yield number, line.strip("\ufeff\x1a")
 
-    def _add(self, document: _Document, line: str, number: int) -> None:
+    def _add(self, document: _TaggedTokens, line: str, number: int) -> None:
         layout, cells = self._layout, _cells(line)
         spare = len(cells) - layout.width
         if spare == -1 and line[0] in " \t" and _TAG.fullmatch(cells[layout.gold]):
@@ -184,7 +184,7 @@ class ConllTable(Table):
                 document.line,
             )
 
-    def _row(self, document: _Document) -> Row:
+    def _row(self, document: _TaggedTokens) -> Row:
         text = " ".join(document.tokens).replace(" \n ", "\n").removesuffix(" \n")
         fields: dict[str, object] = {
             "text": text,

@@ -32,7 +32,7 @@ _TASKS_SAMPLED = 200
 _Region = dict[str, Any]
 
 
-class _Task(NamedTuple):
+class _TaskRegions(NamedTuple):
     data: Mapping[str, Any]
     # One list for each annotator.
     done: list[list[_Region]]
@@ -53,7 +53,7 @@ def read_flat(row: Mapping[str, Any]) -> LabelledText | None:
 
 def with_one_text_field(table: Table) -> Table:
     """A project labels one field, which a task without spans cannot show. Other tables pass."""
-    tasks: list[_Task] = []
+    tasks: list[_TaskRegions] = []
     # A row that is at fault is reported when it is read.
     with suppress(InputError, ValueError):
         for row in table:
@@ -67,7 +67,9 @@ def with_one_text_field(table: Table) -> Table:
     return table if name is None else WithColumn(table, _TEXT_FIELD, lambda _: name)
 
 
-def _labelled(row: Mapping[str, Any], task: _Task | None, *, is_flat: bool) -> LabelledText | None:
+def _labelled(
+    row: Mapping[str, Any], task: _TaskRegions | None, *, is_flat: bool
+) -> LabelledText | None:
     if task is None:
         return None
     if len(targets := _targets(task)) > 1:
@@ -85,7 +87,7 @@ def _labelled(row: Mapping[str, Any], task: _Task | None, *, is_flat: bool) -> L
     return LabelledText(TOOL, text, list(map(_marks, task.done)), predicted, None, is_flat)
 
 
-def _task(row: Mapping[str, Any]) -> _Task | None:
+def _task(row: Mapping[str, Any]) -> _TaskRegions | None:
     if "data" not in row or not any(key in row for key in _WORK):
         return None
     data = parsed_cell(row["data"]) if isinstance(row, Cells) else row["data"]
@@ -99,10 +101,10 @@ def _task(row: Mapping[str, Any]) -> _Task | None:
     ]
     # An export lists predictions by their ids alone unless it was asked for them in full.
     predictions = [each for each in list_field(row, "predictions") or () if isinstance(each, dict)]
-    return _Task(data, done, _regions(predictions[-1]) if predictions else None)
+    return _TaskRegions(data, done, _regions(predictions[-1]) if predictions else None)
 
 
-def _flat_task(row: Mapping[str, Any]) -> _Task | None:
+def _flat_task(row: Mapping[str, Any]) -> _TaskRegions | None:
     """A row for each annotation. The spans are under whatever name the project gave its labels."""
     if find_field(row, "annotation_id", "annotator") is None:
         return None
@@ -113,7 +115,7 @@ def _flat_task(row: Mapping[str, Any]) -> _Task | None:
     # These exports leave skipped work out, and give a task that nobody did no annotation's id.
     is_done = values or field(row, "annotation_id") not in (None, "")
     results = [{"id": "all", "value": value} for value in values]
-    return _Task(data, [_regions({"result": results})] if is_done else [])
+    return _TaskRegions(data, [_regions({"result": results})] if is_done else [])
 
 
 def _labelled_values(row: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
@@ -156,11 +158,11 @@ def _marks(regions: list[dict[str, Any]]) -> list[ToolSpan]:
     return read_marks(region["value"] for region in regions)
 
 
-def _targets(task: _Task) -> set[str]:
+def _targets(task: _TaskRegions) -> set[str]:
     return {str(region["to_name"]) for region in task.regions if region.get("to_name")}
 
 
-def _text_field(tasks: list[_Task]) -> str | None:
+def _text_field(tasks: list[_TaskRegions]) -> str | None:
     """`to_name` names a tag of the project's layout, which is only often the field's name too."""
     fits: dict[str, list[int]] = {}
     for task in tasks:

@@ -29,7 +29,7 @@ _HABITS = (
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Placement:
     marks: list[ToolSpan]
     notice: str | None = None
 
@@ -37,13 +37,13 @@ class _Reading:
 def place_marks(text: str, marks: Sequence[ToolSpan], notices: set[str]) -> list[ToolSpan]:
     """In code points, without empty ones. Adds to `notices`. Raises ValueError with the cause."""
     given = [mark for mark in marks if mark.start != mark.end]
-    readings = list(_readings(text, given))
-    fitting = [each for each in readings if all(_fits(text, mark) for mark in each.marks)]
+    placements = list(_placements(text, given))
+    fitting = [each for each in placements if all(_fits(text, mark) for mark in each.marks)]
     if not fitting:
-        return [_alone(text, number, readings, notices) for number in range(len(given))]
+        return [_alone(text, number, placements, notices) for number in range(len(given))]
     best = fitting[0]
     if len(fitting) > 1:
-        # Without quotes to go by, the right reading is the one that cuts no words.
+        # Without quotes to go by, the right count is the one that cuts no words.
         scores = [sum(_clean_edges(text, mark) for mark in each.marks) for each in fitting]
         best = fitting[scores.index(max(scores))]
         if scores.count(max(scores)) > 1 and best.notice is None:
@@ -55,20 +55,20 @@ def place_marks(text: str, marks: Sequence[ToolSpan], notices: set[str]) -> list
     return best.marks
 
 
-def _alone(text: str, number: int, readings: list[_Reading], notices: set[str]) -> ToolSpan:
+def _alone(text: str, number: int, placements: list[_Placement], notices: set[str]) -> ToolSpan:
     """A model's spans that a person added to can be counted in two ways."""
-    given = readings[0].marks[number]
-    for reading in readings if given.quote is not None else readings[:1]:
-        if _fits(text, reading.marks[number]):
-            notices.update([reading.notice] if reading.notice else ())
-            return reading.marks[number]
+    given = placements[0].marks[number]
+    for placement in placements if given.quote is not None else placements[:1]:
+        if _fits(text, placement.marks[number]):
+            notices.update([placement.notice] if placement.notice else ())
+            return placement.marks[number]
     span = {"start": given.start, "end": given.end, "span_text": given.quote}
     (start, end), _ = Offsets(text, "strict").place(span)
     return given._replace(start=start, end=end)
 
 
-def _readings(text: str, marks: list[ToolSpan]) -> Iterator[_Reading]:
-    yield _Reading(marks)
+def _placements(text: str, marks: list[ToolSpan]) -> Iterator[_Placement]:
+    yield _Placement(marks)
     if text.isascii() and "\r" not in text:
         return
     seen = [marks]
@@ -88,7 +88,7 @@ def _readings(text: str, marks: list[ToolSpan]) -> Iterator[_Reading]:
         ]
         if moved not in seen:
             seen.append(moved)
-            yield _Reading(moved, f"Offsets that counted {habit} were moved onto their words.")
+            yield _Placement(moved, f"Offsets that counted {habit} were moved onto their words.")
 
 
 def _fits(text: str, mark: ToolSpan) -> bool:
