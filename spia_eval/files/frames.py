@@ -11,7 +11,7 @@ from spia_eval.files.base import Row, Table
 from spia_eval.files.class_labels import class_names, name_classes
 from spia_eval.files.fields import list_quoted, quoted
 from spia_eval.files.parquet import arrow_rows
-from spia_eval.files.records import paired_fields
+from spia_eval.files.records import fields_of_list
 from spia_eval.files.spool import Replay
 
 _ROWS_AT_ONCE = 1024
@@ -169,7 +169,7 @@ def _fields(item: Any) -> dict[str, Any]:
     if not isinstance(value, list):
         raise ValueError(f"found {quoted(item)}. Give a string, or a dict that names its columns")
     # Columns without names are numbered, as in pandas.
-    return paired_fields(value) or {str(number): cell for number, cell in enumerate(value)}
+    return fields_of_list(value) or {str(number): cell for number, cell in enumerate(value)}
 
 
 def _unpacked(item: Any) -> Any:

@@ -28,6 +28,8 @@ _TEXT_TYPES = ("text/plain", "text/html", "text/csv", "text/calendar")
 _BLOCKS = re.compile(r"p|div|br|hr|tr|li|h\d|table|blockquote|pre|title|address|d[td]")
 # The other attributes only lay a page out.
 _TELLING = re.compile(r"href|src|alt|title|value|content|name|aria-label|placeholder|data-.*")
+# A name, an address or a link in angle brackets that were not escaped.
+_NOT_A_TAG = re.compile(r"<(?:[A-Z][a-z]|[^\s>]*@|\w{3,}:)")
 
 
 class _Headers(HeaderRegistry):
@@ -139,10 +141,9 @@ class _HtmlText(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.handle_endtag(tag)
-        if "@" in tag or ":" in tag[2:]:
-            # An address in angle brackets that was not escaped.
-            self._shown.append(self.get_starttag_text() or "")
-        elif tag != "meta":
+        if _NOT_A_TAG.match(written := self.get_starttag_text() or ""):
+            self._shown.append(written)
+        elif tag != "meta" or dict(attrs).get("name") in ("author", "description", "keywords"):
             self._hidden += (text for name, text in attrs if text and _TELLING.fullmatch(name))
 
     def handle_endtag(self, tag: str) -> None:

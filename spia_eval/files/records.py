@@ -75,20 +75,22 @@ class Records(Table):
             ) from None
 
 
-def paired_fields(value: object) -> dict[str, Any] | None:
-    """The row that `(text, {"entities": ...})` stands for, as spaCy's training data has it."""
+def fields_of_list(value: object) -> dict[str, Any] | None:
+    """The row that a bare conversation stands for, or spaCy's `(text, {"entities": ...})`."""
     match value:
         case [str(text), dict(fields)]:
             return {**fields, "text": text}
+        case [dict(), *_]:
+            return {"text": value}
     return None
 
 
 def _object_row(row: Row) -> Row:
     if isinstance(row.value, dict):
         return row
-    if paired_fields(row.value) is None:
+    if fields_of_list(row.value) is None:
         raise row.error(f"expected a JSON object, not {quoted(row.value)}. Give one for each row")
-    return row.converted(paired_fields)
+    return row.converted(fields_of_list)
 
 
 def _unwrapped(source: Source) -> Iterator[Row]:

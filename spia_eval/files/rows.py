@@ -29,7 +29,8 @@ def read_rows(path: PathLike | Source) -> Iterator[Row]:
     source = as_source(path)
     head = _head(source)
     first = head.lstrip()
-    is_list = first.startswith("[")
+    has_chats = source.suffix == ".jsonl" and re.match(r'\[\s*\{[^{}\n]*"role"', first)
+    is_list = first.startswith("[") and not has_chats
     if not is_list and _is_a_value(first.partition("\n")[0]):
         return _lines(source)
     if len(head) == _READ_WHOLE:

@@ -1,6 +1,7 @@
 """Opens any table by what it holds: CSV, JSON, Parquet, Excel, shards, or data in Python."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import PurePosixPath
@@ -17,6 +18,9 @@ from spia_eval.files.source import PathLike, Source
 from spia_eval.files.workbook import Worksheet
 
 _SHARD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", *PARQUET_SUFFIXES)
+# What Spark and its kin leave beside their shards.
+_BOOKKEEPING = re.compile(r"(?:^|/)_(?:SUCCESS$|temporary/|\w*metadata\b|started_|committed_)")
+_PART = re.compile(r"(?:^|/)part-[\w-]+$")
 _EMPTY = (b"", b"\n", b"\r\n")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -66,7 +70,7 @@ def holds_several(source: Source) -> bool:
 
 def shard_names(source: Source) -> list[str]:
     """Which of its files make up a table. Hive and Athena give Parquet files no ending."""
-    names = [name for name in source.files or () if not _is_bookkeeping(name)]
+    names = [name for name in source.files or () if not _BOOKKEEPING.search(name)]
     parquet = [
         name
         for name in names
@@ -74,20 +78,14 @@ def shard_names(source: Source) -> list[str]:
         or (not PurePosixPath(name).suffix and is_parquet(source.file(name)))
     ]
     # Beside Parquet or JSON Lines, a .json file describes the data.
-    tables = [name for name in names if suffix_of(name) in _SHARD_SUFFIXES]
+    tables = [name for name in names if suffix_of(name) in _SHARD_SUFFIXES or _PART.search(name)]
     return parquet or [name for name in tables if suffix_of(name) != ".json"] or tables
 
 
 def unread_files_note(source: Source, read: Collection[str]) -> list[str]:
     others = set(source.files or ()).difference(read)
-    named = sorted(n for n in others if not _is_bookkeeping(n) and not is_about_the_data(n))
+    named = sorted(n for n in others if not _BOOKKEEPING.search(n) and not is_about_the_data(n))
     return [f"{len(named):,} other file(s) were not read: {list_quoted(named)}."] if named else []
-
-
-def _is_bookkeeping(name: str) -> bool:
-    """As Spark and its kin leave it: `_SUCCESS`, `_metadata`, `_temporary/`."""
-    first = next((part for part in name.split("/") if part.startswith("_")), "=")
-    return "=" not in first and not PurePosixPath(first).suffix
 
 
 class Shards(Table):

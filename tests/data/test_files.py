@@ -132,7 +132,10 @@ def test_russian_utf16_without_a_mark_is_not_taken_for_ascii():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (("text\n" + ("Zoë " * 500 + "\n") * 99).encode() + b"L\xe9a\n", "line 101: this is not UTF-8"),
+        (
+            ("text\n" + ("Zoë " * 500 + "\n") * 99).encode() + b"L\xe9a\n",
+            "line 101: this is not UTF-8",
+        ),
         ("ok\nZoë".encode("utf-16")[:-1], "line 2: this is not UTF-16"),
         (zipped({"xl/workbook.xml": "<x/>", "a": ""}), "workbook is damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "Office file"),

@@ -88,6 +88,11 @@ def test_a_conversation_is_read_whole_and_its_labels_are_not_content(form, colum
     assert not keys["refund"].endswith("name")
 
 
+def test_a_row_may_be_a_bare_conversation():
+    for data in ([CHAT], write("c.jsonl", [CHAT]), write("c.json", json.dumps([CHAT]))):
+        assert only(data).text == CHAT_TEXT
+
+
 def test_a_label_or_a_key_that_holds_data_is_content():
     value = {"ivo@example.org": [{"role": "Ivo Wit", "type": "asthma", "id": "call_2025550143"}]}
     assert text_of(value) == "ivo@example.org\nIvo Wit\nasthma\ncall_2025550143"
@@ -155,11 +160,13 @@ def test_a_string_planted_anywhere_is_read_and_can_be_replaced(value, data):
 
 def test_a_mail_is_read_with_its_headers_html_and_forwarded_mail():
     page = '<p>Dear <b>I</b>vo&nbsp;Wit</p><a href="tel:2025550143">call</a><!-- for Léa -->'
+    page += '<meta name="author" content="Eva Roe"><p><ivo@example.org></p>'
     message = mail(html=page, attachment=(mail("From Tom."), {}))
     message.add_attachment("id;name\n1;Ana", subtype="csv", filename="Ana Ruiz.csv")
     document = only(write("m.eml", message.as_bytes()))
     expected = ["Zoë Müller <zoe@example.org>", "Grüße", "Ring Zoë Müller.", "Dear Ivo Wit"]
     expected += ["tel:2025550143", "for Léa", "From Tom.", "Ana Ruiz.csv", "1;Ana"]
+    expected += ["Eva Roe", "<ivo@example.org>"]
     assert set(expected) <= set(document.text.split("\n"))
     assert (document.id, document.unread) == ("m", None)
 
@@ -217,6 +224,7 @@ SHARDS = {
     | {"_SUCCESS": "", "part-11.jsonl": "", "dataset_info.json": "{}"},
     "csv": {f"licence_{r['id']}.csv": table([list(r), r.values()], delimiter=";") for r in ROWS},
     "gzip": {f"a/{r['id']}.jsonl.gz": gzip.compress(jsonl([r]).encode()) for r in ROWS},
+    "no endings": {f"_mine/part-{r['id']}": jsonl([r]) for r in ROWS},
     "txt": {f"{id}.txt": text for id, text in TEXTS.items()},
 }
 
@@ -227,7 +235,7 @@ def test_shards_read_as_one_file_in_a_folder_a_glob_or_an_archive(kind):
     for name, content in files.items():
         write(f"set/{name}", content)
     clean = open_texts(ROWS)
-    for path in ("set", "set/**/*.*", write("set.zip", zipped(files))):
+    for path in ("set", "set/**/*", write("set.zip", zipped(files))):
         assert open_texts(path).digest == clean.digest
 
 

@@ -406,10 +406,16 @@ def slots(value):
         yield from slots(value[key])
 
 
-@pytest.mark.parametrize("form", EXPORTS)
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("label studio", "label studio, json-min", "doccano", "presidio-research"),
+        *("spacy groups", "spans by column", "ai4privacy", "bio"),
+    ],
+)
 def test_any_value_in_any_field_gives_documents_or_an_input_error(form):
     rows = [task(predictions=[work()])] if form == "label studio" else EXPORTS[form]()
-    rows = json.loads(json.dumps(rows)) if isinstance(rows, list) else [{}]
+    rows = json.loads(json.dumps(rows))
     for parent, key in list(slots(rows[0]))[:24]:
         kept = parent[key]
         for parent[key] in (None, -1, "[{", [None], [[]], {"start": {}}, kept):
