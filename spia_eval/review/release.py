@@ -94,10 +94,13 @@ class Gatekeeper:
             if not found or not all(any(a < b for a, b in leak.places) for leak in found):
                 break
             output = _with_masks(output, found)
-            again = self.scan.evaluate(Case(original, output))
-            if again.unchecked:
+            # Read beside the original, and by itself, as whoever gets the release would read it.
+            alone = Document(record.id, output.text, column=self.column, nested=output.nested)
+            beside, by_itself = (self.scan.evaluate(Case(d, output)) for d in (original, alone))
+            if beside.unchecked:
                 break
-            left = SOURCES[_SCAN].read(again.findings, output.text)
+            left, seen = (SOURCES[_SCAN].read(e.findings, output.text) for e in (beside, by_itself))
+            left = [*left, *(leak for leak in seen if leak.value in record.text)]
             found = [leak for leak in left if (leak.category, leak.value) not in dismissed]
         return output, found
 
