@@ -54,13 +54,13 @@ def parse_gate(text: str, metrics: Mapping[str, Metric] = METRICS) -> Gate:
     gate = Gate(metric, _threshold(text, name, number), low=bool(dot))
     if metrics[metric].lower_is_better:
         raise InputError(
-            f"A higher {metric} does not mean more privacy, so the gate {gate} would pass on a "
+            f"A higher {metric} does not mean more privacy, so the gate {gate} can pass on a "
             "leak. Set it on a metric of protection, such as cpr or groups_broken."
         )
     if metrics[metric].control:
         logging.getLogger(__name__).warning(
-            f"A higher {metric} does not mean more privacy: the gate {gate} tests the adversary "
-            "or the data. To demand protection, set a gate on cpr or groups_broken."
+            f"{metric} describes the adversary or the data, so the gate {gate} can pass on a leak. "
+            "To demand protection, set a gate on cpr or groups_broken."
         )
     return gate
 

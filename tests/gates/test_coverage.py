@@ -76,7 +76,7 @@ def test_references_are_gated_only_where_nothing_else_ran():
     ("options", "message"),
     [
         ({"min_coverage": 50}, "share from 0 to 1"),
-        ({"fail_under": "leaked=0.2"}, "would pass on a leak"),
+        ({"fail_under": "leaked=0.2"}, "can pass on a leak"),
     ],
 )
 def test_a_gate_that_cannot_mean_what_it_says_is_refused(options, message):

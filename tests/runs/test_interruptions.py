@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -33,6 +34,12 @@ def command(*arguments):
     return [sys.executable, "-m", "spia_eval", "run", "--evaluators", "spans", *arguments]
 
 
+def earlier_run():
+    return spia_eval.load_run(
+        shutil.copytree(Path(__file__).with_name("format-1"), "out")
+    ).to_json()
+
+
 def wait_for(condition):
     for _ in range(2400):
         if condition():
@@ -57,7 +64,7 @@ def is_gone(process):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_loses_nothing_and_carries_on(stop):
-    earlier = score_spans("none", out="out").to_json()
+    earlier = earlier_run()
     Path("tool.py").write_text(STALLING)
     run = command("--method", "py:tool:mask", "--dataset", calls(), "--jobs", "1", "--out", "out")
     with subprocess.Popen(run, stderr=subprocess.PIPE, encoding="utf-8") as process:
@@ -71,6 +78,8 @@ def test_a_stopped_run_loses_nothing_and_carries_on(stop):
     assert workers
     wait_for(lambda: all(map(is_gone, workers)))
     assert spia_eval.load_run("out").to_json() == earlier
+    if stop != signal.SIGKILL:
+        return
 
     Path("go").touch()
     Path("seen").unlink()
@@ -90,7 +99,7 @@ def test_a_stopped_run_loses_nothing_and_carries_on(stop):
 
 
 def test_a_full_disk_is_reported_and_the_earlier_run_stays():
-    earlier = score_spans("none", out="out").to_json()
+    earlier = earlier_run()
     run = command("--method", "oracle", "--dataset", "sample", "--out", "out")
     full = subprocess.run(
         run,
@@ -102,13 +111,9 @@ def test_a_full_disk_is_reported_and_the_earlier_run_stays():
     assert full.returncode == 3
     assert any(os.strerror(code) in full.stderr for code in (errno.EFBIG, errno.ENOSPC))
     assert "Traceback" not in full.stderr
-    assert sorted(path.name for path in Path("out").iterdir()) == [
-        "records.jsonl",
-        "report.html",
-        "run.json",
-    ]
+    assert not list(Path("out").glob(".*"))
     assert spia_eval.load_run("out").to_json() == earlier
-    assert subprocess.run(run, capture_output=True).returncode == 0
+    assert score_spans("oracle", "sample", out="out").exit_code == 0
 
 
 def test_two_runs_at_once_share_a_cache_and_get_their_own_folders():

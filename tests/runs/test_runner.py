@@ -10,9 +10,10 @@ from tests.helpers import NAMES, calls, failed_ids, read_jsonl, row, score_spans
 
 
 def test_metrics_do_not_depend_on_the_jobs_or_the_cache():
-    one = spia_eval.run("spacy", "sample", jobs=1)
-    cached = spia_eval.run("spacy", "sample", jobs=1)
-    two = spia_eval.run("spacy", "sample", jobs=2, cache=False)
+    options = {"limit": 12, "evaluators": "spans,inference"}
+    one = spia_eval.run("oracle", "sample", jobs=1, **options)
+    cached = spia_eval.run("oracle", "sample", jobs=1, **options)
+    two = spia_eval.run("oracle", "sample", jobs=2, cache=False, **options)
     assert one.results == cached.results == two.results
     assert list(one.records()) == list(cached.records()) == list(two.records())
     assert one.results[0].metrics["cpr_chance"].value > one.results[0].metrics["cpr_original"].value
@@ -33,13 +34,19 @@ def test_a_changed_label_or_protocol_is_scored_afresh():
     assert len({strict[1], paper[1], relabelled[1]}) == 3
 
 
-def test_documents_stream_through_several_rounds():
-    rows = [row(f"d{n}", NAMES[n % 6], after=f" rang {n} times.") for n in range(2100)]
-    run = score_spans(
-        lambda text: text.replace("Ana Ruiz", "<PERSON>"), write_jsonl("many.jsonl", rows)
-    )
-    assert [record.id for record in run.records()] == [f"d{n}" for n in range(2100)]
-    assert run.results[0].metrics["er_di"].value == pytest.approx(1 / 6)
+def test_documents_stream_through_several_rounds_and_are_finished_by_workers():
+    def mask(text):
+        return text.replace("Ana Ruiz", "<PERSON>") + " Ask Iris Holm." * (" 6 " in text)
+
+    names = [*NAMES * 350, "Iris Holm"]
+    rows = [row(f"d{n}", name, after=f" rang {n} times.") for n, name in enumerate(names)]
+    run = score_spans(mask, write_jsonl("many.jsonl", rows), jobs=2)
+    records = list(run.records())
+    assert [record.id for record in records] == [f"d{n}" for n in range(2101)]
+    assert [(each.id, stray.source) for each in records for stray in each.strays] == [
+        ("d6", "d2100")
+    ]
+    assert run.results[0].metrics["er_di"].value == pytest.approx(350 / 2102)
 
 
 def test_the_run_folder_and_the_cache_are_private():
@@ -78,17 +85,10 @@ def test_saved_inferences_are_scored_without_the_original_control():
         spia_eval.run("none", calls(), adversary=adversary)
 
 
-@pytest.mark.parametrize(
-    ("spec", "label"),
-    [
-        ("mine=none", "mine"),
-        ("a=b=none", "a=b"),
-        ("=CMD()=none", "=CMD()"),
-        ("<b>x</b>: [bold]=none", "<b>x</b>: [bold]"),
-    ],
-)
-def test_a_label_names_the_row(spec, label):
-    assert score_spans(spec, limit=1).results[0].method == label
+def test_a_label_names_the_row():
+    labels = ["mine", "a=b", "=CMD()", "<b>x</b>: [bold]"]
+    run = score_spans([f"{label}=none" for label in labels], limit=1)
+    assert [result.method for result in run.results] == labels
 
 
 def test_a_misspelt_argument_is_refused():

@@ -56,7 +56,7 @@ def test_any_text_is_a_gate_or_an_input_error(start, rest):
     assert gate.metric in METRICS and 0 <= gate.threshold <= 1
 
 
-@pytest.mark.parametrize("metric", ["groups_intact", "cpr_original"])
+@pytest.mark.parametrize("metric", ["cpr_chance", "cpr_original"])
 def test_a_floor_that_a_leak_would_pass_is_warned_of(metric, caplog):
     parse_gate("cpr=0.1")
     assert not caplog.text

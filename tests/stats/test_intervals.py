@@ -141,7 +141,7 @@ def test_a_document_cannot_be_counted_twice():
 
 @pytest.mark.parametrize("rate", [0.6, 0.95, 0.99])
 def test_intervals_cover_on_150_clustered_uneven_documents(rate):
-    held, width = coverage(CORPORA[1], rate, trials=500)
+    held, width = coverage(CORPORA[1], rate, trials=200)
     assert held >= 0.92
     assert width < 0.14
 

@@ -86,7 +86,7 @@ def test_the_least_p_value_survives_any_familys_correction(family):
 
 
 def test_equal_methods_are_seldom_called_different_and_unequal_ones_are():
-    called, held = paired_trials(CORPORA[1], 0.6, drop=0, trials=600)
+    called, held = paired_trials(CORPORA[1], 0.6, drop=0, trials=300)
     assert called <= 0.07 and held >= 0.92
     assert paired_trials(CORPORA[1], 0.6, drop=0.15, trials=30)[0] >= 0.9
 

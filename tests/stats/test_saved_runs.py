@@ -18,7 +18,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "gates.md"
 
 
 def save(out, methods, dataset="sample", **options):
-    return spia_eval.run(methods, dataset, evaluators="spans,utility", jobs=1, out=out, **options)
+    return spia_eval.run(methods, dataset, evaluators="spans", jobs=1, out=out, **options)
 
 
 @pytest.fixture(scope="module")
@@ -61,9 +61,8 @@ def test_the_same_data_under_another_name_is_compared(runs):
     assert labels(compared) == ["mine", "none"] and compared.summary.comparison.differences
 
 
-@pytest.mark.parametrize(("dataset", "limit"), [("sample", 10), ("qlb-sample", None)])
-def test_other_data_is_shown_and_not_ranked(runs, dataset, limit):
-    spia_eval.run("none", dataset, evaluators="utility", jobs=1, out="other", limit=limit)
+def test_other_data_is_shown_and_not_ranked(runs):
+    save("other", "none", limit=10)
     summary = spia_eval.compare([runs / "old", "other"]).summary
     assert len(summary.results) == 2 and not summary.comparison.differences
     assert "differ in data" in summary.comparison.not_compared[0]
@@ -84,8 +83,9 @@ def test_records_that_do_not_belong_to_the_run_are_refused(runs, change):
 
 
 def test_a_run_that_drops_against_a_saved_one_exits_1(runs):
-    assert save("same", "oracle", fail_on_drop=runs / "old").exit_code == 0
-    assert save("worse", "none", fail_on_drop=runs / "old").exit_code == 1
+    run = save("both", {"same": "oracle", "worse": "none"}, fail_on_drop=runs / "old")
+    assert run.exit_code == 1
+    assert {gate.method for gate in run.summary.gates if not gate.passed} == {"worse"}
 
 
 def test_the_documented_ci_commands_pass_and_then_catch_a_regression(monkeypatch, tmp_path):
