@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from adversaries.support.errors import InputError
 from spia_eval.settings import Settings
 from spia_eval.stats.comparison import compare_runs
+from spia_eval.store.catalog import metrics_of
 from spia_eval.store.folder import SavedRun, open_run, to_json
 from spia_eval.store.schema import Record, Result, RunSummary
 
@@ -61,6 +62,15 @@ class Run:
         from spia_eval.report.frame import to_frame
 
         return to_frame(self.summary)
+
+    def to_table(self, format: str = "markdown", metrics: str | Sequence[str] = ()) -> str:
+        """What `--format markdown`, `latex` or `csv` prints, with `metrics` as its columns."""
+        from spia_eval.report.formats import render
+        from spia_eval.report.sections import View
+        from spia_eval.report.tables import metric_names
+
+        columns = metric_names(metrics, metrics_of(self.results))
+        return render(View(self.summary, metrics=columns, records=self.records()), format)
 
     def findings(self, *, include_text: bool = True) -> DataFrame:
         """One row for each leak, and for each document that failed or could not be checked."""

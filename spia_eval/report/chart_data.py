@@ -1,16 +1,18 @@
 """What each chart shows, as plain values. Nothing here needs matplotlib."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from spia_eval.causes.names import identifier_name
+from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.report.escaping import one_line
+from spia_eval.report.escaping import shortened
 from spia_eval.report.groups import ResultGroup, groups_of
 from spia_eval.report.links import documents_link
 from spia_eval.report.published import CAUTION, published_on
 from spia_eval.report.tables import method_name
-from spia_eval.report.topics import is_voided, slice_name, value_of
+from spia_eval.report.topics import is_voided, measured, plain_title, slice_name, value_of
 from spia_eval.stats.comparability import is_reference
 from spia_eval.stats.frontier import PRIVACY_AXES, UTILITY_AXES
 from spia_eval.store.schema import Estimate, Result, RunSummary
@@ -18,8 +20,6 @@ from spia_eval.store.schema import Estimate, Result, RunSummary
 # Value, low, high.
 Position = tuple[float, float, float]
 
-_HEADLINE = METRICS[PRIVACY_AXES[0]]
-_CONTROLS = {_HEADLINE.on_original: "untouched text", _HEADLINE.by_chance: "chance"}
 # The page's filter for each dimension that a chart's rows can be.
 _FILTERS = {
     "tag": "attribute",
@@ -30,7 +30,6 @@ _FILTERS = {
 # What a row's size is counted in, so that it is not taken for a number of leaks.
 _UNITS = {"tokens": "words", "labels": "facts"}
 _MOST_ROWS = 24
-_LONGEST_NAME = 36
 
 
 @dataclass(frozen=True)
@@ -86,35 +85,17 @@ class Charts:
 
     def privacy_against_utility(self, group: ResultGroup) -> Chart | None:
         privacy, utility = (_first_measured(group, axes) for axes in (PRIVACY_AXES, UTILITY_AXES))
-        series = self._scatter(group, utility, privacy) if privacy and utility else []
-        if not series or not privacy or not utility:
+        if not (chart := self._against(group, utility, privacy)):
             return None
         unbeaten = set(map(self._methods.index, group.verdict.frontier if group.verdict else ()))
-        points = [point for one in series if one.style in unbeaten for point in one.points]
-        lowest = min(point.x[1] for one in series for point in one.points)
-        return Chart(
-            _short(group.title),
-            _axis(utility),
-            series,
-            _axis(privacy),
-            levels=_levels(group) if privacy == _HEADLINE.name else [],
-            frontier=sorted((point.x[0], point.y[0]) for point in points),
-            sweeps=self._sweeps(group, series),
-            x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6)),
+        frontier = sorted(_joined(one for one in chart.series if one.style in unbeaten))
+        lowest = min(point.x[1] for one in chart.series for point in one.points)
+        return replace(
+            chart, frontier=frontier, x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6))
         )
 
     def recall_against_cpr(self, group: ResultGroup) -> Chart | None:
-        series = self._scatter(group, "token_recall", "cpr")
-        if not series:
-            return None
-        return Chart(
-            _short(group.title),
-            _axis("token_recall"),
-            series,
-            _axis("cpr"),
-            levels=_levels(group),
-            sweeps=self._sweeps(group, series),
-        )
+        return self._against(group, "token_recall", "cpr")
 
     def illustrations(self) -> list[tuple[str, str, list[Chart]]]:
         """Each one's title and caption, with a chart for every dataset that has its figures."""
@@ -136,45 +117,41 @@ class Charts:
         ]
         return min(charts)[-1] if charts else None
 
-    def _sweeps(
-        self, group: ResultGroup, series: list[Series]
-    ) -> list[tuple[int, list[tuple[float, float]]]]:
-        sweep_of = {
-            self._style(result): result.settings.get("method_sweep") for result in group.results
-        }
-        steps: dict[str, list[Series]] = {}
-        for one in series:
-            if sweep := sweep_of.get(one.style):
-                steps.setdefault(sweep, []).append(one)
-        return [
-            (each[0].style, [(point.x[0], point.y[0]) for one in each for point in one.points])
-            for each in steps.values()
-        ]
-
     def _style(self, result: Result) -> int:
         return self._methods.index(result.method)
 
     def _series(self, result: Result, points: list[ChartPoint]) -> Series:
         return Series(
-            _short(method_name(result)), self._style(result), points, is_reference(result)
+            shortened(method_name(result)), self._style(result), points, is_reference(result)
         )
 
-    def _scatter(self, group: ResultGroup, across: str, up: str) -> list[Series]:
-        own = [
-            self._series(r, [ChartPoint(x, y, is_voided(r, across) or is_voided(r, up))])
-            for r in group.results
-            if (x := _position(r.metrics.get(across))) and (y := _position(r.metrics.get(up)))
-        ]
-        published: dict[str, list[ChartPoint]] = {}
-        for row in published_on(group.results[0].dataset, self._summary) if own else ():
+    def _against(self, group: ResultGroup, across: str, up: str) -> Chart | None:
+        series, sweeps = [], defaultdict[str, list[Series]](list)
+        for r in group.results:
+            if (x := _position(r.metrics.get(across))) and (y := _position(r.metrics.get(up))):
+                voided = is_voided(r, across) or is_voided(r, up)
+                series.append(self._series(r, [ChartPoint(x, y, voided)]))
+                sweeps[r.settings.get("method_sweep", "")].append(series[-1])
+        if not series:
+            return None
+        return Chart(
+            shortened(group.title),
+            plain_title(METRICS[across]),
+            series + self._published(group, across, up),
+            plain_title(METRICS[up]),
+            levels=_levels(group, METRICS[up]),
+            sweeps=[(steps[0].style, _joined(steps)) for name, steps in sweeps.items() if name],
+        )
+
+    def _published(self, group: ResultGroup, across: str, up: str) -> list[Series]:
+        points = defaultdict[str, list[ChartPoint]](list)
+        for row in published_on(group.results[0].dataset, self._summary):
             if {across, up} <= row.figures.keys():
-                point = ChartPoint(
-                    (row.figures[across],) * 3, (row.figures[up],) * 3, False, row.name
-                )
-                published.setdefault(row.method, []).append(point)
-        return own + [
-            Series(f"{method} (published, another adversary)", style, points, reference=True)
-            for style, (method, points) in enumerate(published.items(), len(self._methods))
+                x, y = row.figures[across], row.figures[up]
+                points[row.method].append(ChartPoint((x, x, x), (y, y, y), False, row.name))
+        return [
+            Series(f"{method} (published, another adversary)", style, points[method], True)
+            for style, method in enumerate(points, len(self._methods))
         ]
 
     def slices(self, group: ResultGroup, metric: str, dimension: str) -> Chart | None:
@@ -203,12 +180,18 @@ class Charts:
             ]
             series.append(self._series(result, points))
         unit = _UNITS.get(METRICS[metric].over, "found")
-        names = [f"{_short(slice_name(name))} ({sizes[name]:,.0f} {unit})" for name in rows]
+        names = [f"{shortened(slice_name(name))} ({sizes[name]:,.0f} {unit})" for name in rows]
         part = f" (the {len(rows)} commonest)" if len(rows) < len(sizes) else ""
         dataset, by = group.results[0].dataset, self._linked and _FILTERS.get(dimension)
         values = map(identifier_name, rows) if by == "identifier" else rows
         links = [documents_link(dataset=dataset, **{by: value}) for value in values] if by else []
-        return Chart(_short(group.title) + part, _axis(metric), series, rows=names, links=links)
+        return Chart(
+            shortened(group.title) + part,
+            plain_title(METRICS[metric]),
+            series,
+            rows=names,
+            links=links,
+        )
 
 
 _ILLUSTRATIONS: dict[str, tuple[Callable[[Charts, ResultGroup], Chart | None], str]] = {
@@ -247,27 +230,17 @@ def _position(estimate: Estimate | None) -> Position | None:
     return value, value if low is None else low, value if high is None else high
 
 
-def _first_measured(group: ResultGroup, metrics: Sequence[str]) -> str | None:
-    return next(
-        (name for name in metrics if any(value_of(r, name) is not None for r in group.results)),
-        None,
-    )
+def _joined(series: Iterable[Series]) -> list[tuple[float, float]]:
+    return [(point.x[0], point.y[0]) for one in series for point in one.points]
 
 
-def _levels(group: ResultGroup) -> list[tuple[str, float]]:
+def _first_measured(group: ResultGroup, metrics: Sequence[str]) -> str:
+    having = {metric.name for metric in measured(group.results)}
+    return next((name for name in metrics if name in having), "")
+
+
+def _levels(group: ResultGroup, metric: Metric) -> list[tuple[str, float]]:
+    """The controls do not depend on the method, unless some of its documents failed."""
     fullest = min(group.results, key=lambda result: result.failed)
-    return [
-        (name, value)
-        for metric, name in _CONTROLS.items()
-        if (value := value_of(fullest, metric)) is not None
-    ]
-
-
-def _axis(metric: str) -> str:
-    return METRICS[metric].axis_title or METRICS[metric].label
-
-
-def _short(name: str) -> str:
-    """Keeps both ends, since long names tend to differ at one of them."""
-    name, half = one_line(name), _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+    controls = {"untouched text": metric.on_original, "chance": metric.by_chance}
+    return [(name, v) for name, m in controls.items() if (v := value_of(fullest, m)) is not None]

@@ -8,6 +8,7 @@ from spia_eval.files.formulas import guard
 ACTIVE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_LONGEST_NAME = 36
 _LAYOUT = str.maketrans({"\n": r"\n", "\t": r"\t"})
 # An underscore between two letters or digits starts no emphasis, so ER_di can stay as it is.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")
@@ -36,6 +37,12 @@ def for_terminal(text: str) -> str:
 
 def one_line(text: str) -> str:
     return for_terminal(text).translate(_LAYOUT)
+
+
+def shortened(name: str) -> str:
+    """Keeps both ends, since long names tend to differ at one of them."""
+    name, half = one_line(name), _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}...{name[2 - half :]}"
 
 
 def for_markdown(text: str) -> str:

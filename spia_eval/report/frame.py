@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from spia_eval.report.numbers import spread
+from spia_eval.report.published import CAUTION, published_on
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Estimate, Result, RunSummary
 
@@ -29,7 +30,7 @@ def flat_rows(summary: RunSummary, chosen: Sequence[str] = ()) -> list[dict[str,
     metrics = [name for name, each in metrics_of(summary.results).items() if each.evaluator in ran]
     metrics = list(chosen) or metrics
     repeated = any(result.repeats > 1 for result in summary.results)
-    return [
+    rows: list[dict[str, Value]] = [
         {
             "dataset": result.dataset,
             "method": result.method,
@@ -44,6 +45,12 @@ def flat_rows(summary: RunSummary, chosen: Sequence[str] = ()) -> list[dict[str,
         }
         for result in summary.results
     ]
+    published = (
+        {"dataset": dataset, "method": row.name, "warnings": CAUTION, **row.figures}
+        for dataset in dict.fromkeys(result.dataset for result in summary.results)
+        for row in published_on(dataset, summary)
+    )
+    return rows + [{column: each.get(column) for column in rows[0]} for each in published]
 
 
 def _estimates(result: Result, metrics: list[str]) -> dict[str, Value]:

@@ -9,7 +9,7 @@ from spia_eval.stats.comparability import is_reference
 from spia_eval.store.schema import RunSummary
 
 # The share of documents with a direct identifier from which no method is called safe enough.
-_UNSAFE = 0.05
+_UNSAFE = 0.1
 
 
 def top_lines(summary: RunSummary) -> list[str]:

@@ -55,6 +55,7 @@ def main_table(summary: RunSummary, chosen: Sequence[str] = ()) -> FigureTable:
         + [
             FigureRow(group.title, row.name, _bare(row.figures, metrics), "published")
             for row in theirs
+            if any(metric.name in row.figures for metric in metrics)
         ]
         for group, theirs in zip(groups, published, strict=True)
     ]

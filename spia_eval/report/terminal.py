@@ -13,15 +13,15 @@ from rich.text import Text
 from spia_eval.causes.names import in_sentence
 from spia_eval.report import numbers, plain_words, remarks
 from spia_eval.report.blocks import Figure, FigureRow, FigureTable, Remarks
-from spia_eval.report.escaping import one_line
+from spia_eval.report.escaping import one_line, shortened
 from spia_eval.report.sections import View, blocks_of
 from spia_eval.store.schema import RoleUsage
 
 # Prose is hard to read on longer lines, and a label with one figure fits no shorter ones.
-_PROSE_WIDTH, _NARROWEST = 100, 50
+_PROSE_WIDTH, _NARROWEST = 100, 56
 _STYLES = {"plain": "bold", "caution": "bold yellow", "alarm": "bold red"}
 _MORE = " --verbose has the other metrics, tests and signatures; the report, a glossary."
-_GAP, _LONGEST_CORNER = 2, 32
+_GAP = 2
 
 
 def print_summary(view: View, console: Console) -> None:
@@ -126,9 +126,7 @@ def _by_metric(
                 line = lines.setdefault((f"  {in_sentence(part.label)}", ""), {})
                 line[name] = numbers.figure(part.share)
     cells = [cell for line in lines.values() for cell in line.values()] or [""]
-    corner = (
-        corner if cell_len(corner) < _LONGEST_CORNER else f"{corner[: _LONGEST_CORNER // 2]}..."
-    )
+    corner = shortened(corner)
     labels = max(map(cell_len, [corner, *(label for label, _ in lines)]))
     glosses = _GAP + max((cell_len(gloss) for _, gloss in lines), default=0)
     roomy = sum(_GAP + max(map(cell_len, [name, *cells])) for name in columns)

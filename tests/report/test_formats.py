@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from adversaries.support.errors import InputError
-from spia_eval.evaluators.registry import METRICS
+from spia_eval import Run
 from spia_eval.report.escaping import for_markdown, one_line
 from spia_eval.report.frame import to_frame
 from spia_eval.report.published import published_on
-from spia_eval.report.tables import metric_names
 from tests.report.builders import HOSTILE, WEAK, compared, render, result, summary, summary_saying
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -122,11 +121,11 @@ def test_an_unknown_format():
 
 def test_there_is_one_table_with_the_chosen_columns():
     assert render(PAIR, "latex").count(r"\begin{tabular}") == 1
-    text = render(PAIR, "markdown", metrics=metric_names("rouge_l, CPR_original", METRICS))
+    text = Run(PAIR, None).to_table(metrics="rouge_l, CPR_original")
     assert text.count("| Dataset |") == 1
     assert "| tab | mine | 0.899 (0.869, 0.939) | 0.407 (0.377, 0.447) |\n" in text
     with pytest.raises(InputError, match="Did you mean cpr"):
-        metric_names("cprr", METRICS)
+        Run(PAIR, None).to_table(metrics="cprr")
 
 
 def test_published_figures_stand_beside_the_runs_and_are_marked():
@@ -135,6 +134,7 @@ def test_published_figures_stand_beside_the_runs_and_are_marked():
     assert "| tab | DeID-GPT, GPT-4.1 (published) | 0.674 | n/a |" in text
     assert text.count("(published)") == 19
     assert "another adversary" in text
+    assert to_frame(both).set_index("method").loc["Longformer (published)", "cpr"] == 0.33
     assert "published" not in render(summary(), "markdown")
 
 

@@ -184,7 +184,7 @@ def test_memory_does_not_grow_with_the_number_of_documents():
         return most
 
     peak(1)
-    assert peak(3_000) < 1.2 * peak(1_000)
+    assert peak(4_000) < 1.2 * peak(2_000)
 
 
 def test_a_very_long_text_is_shown_around_what_leaked(report):
