@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from spia_eval.report.numbers import spread
@@ -45,7 +45,7 @@ def flat_rows(summary: RunSummary, chosen: Sequence[str] = ()) -> list[dict[str,
         }
         for result in summary.results
     ]
-    published = (
+    published: Iterable[dict[str, Value]] = (
         {"dataset": dataset, "method": row.name, "warnings": CAUTION, **row.figures}
         for dataset in dict.fromkeys(result.dataset for result in summary.results)
         for row in published_on(dataset, summary)

@@ -58,7 +58,9 @@ def test_a_real_lead_comes_with_its_cost_and_what_is_left(among):
     finished = among("names", "plain_phones")
     assert (verdict(finished)["best"], verdict(finished)["tied_with"]) == ("plain_phones", [])
     said = prose(printed(finished.summary))
-    kept = [f"{r.metrics['rouge_l'].value:.0%} with {r.method}" for r in finished.results[::-1]]
+    kept = [
+        f"{r.metrics['meaning_kept'].value:.0%} with {r.method}" for r in finished.results[::-1]
+    ]
     assert "plain_phones protects most" in said
     assert "No usable method here is safe enough" in said
     assert "Its lead over names is real on this figure" in said
