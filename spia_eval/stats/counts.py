@@ -3,7 +3,8 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from copy import copy
+from itertools import compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +52,27 @@ class CountTable:
         self._columns.extend(map(known.__getitem__, kept))
         self._values.extend(map(counts.__getitem__, kept))
         self._starts.append(len(self._values))
+
+    def without(self, other: "CountTable") -> "CountTable":
+        """A view that lacks the other's documents. Nothing may be added to it."""
+        view, (ids, rows) = copy(self), self._order()
+        dropped = set(other.ids())
+        kept = [id not in dropped for id in ids]
+        view._sorted = list(compress(ids, kept)), rows[np.array(kept, dtype=bool)]
+        view._added, view._partial = view._sorted[0], self._partial - dropped
+        return view
+
+    def overridden_by(self, other: "CountTable") -> "CountTable":
+        """A table that has the other's documents too, in place of its own of the same id."""
+        joined = CountTable()
+        vars(joined).update({name: copy(part) for name, part in vars(self).items()})
+        joined._partial -= set(other.ids())
+        for each in other.ids():
+            joined.add(each, other.counts(each))
+        row_of = {each: row for row, each in enumerate(joined._added)}
+        joined._added = sorted(row_of)
+        joined._sorted = joined._added, np.array([row_of[each] for each in joined._added])
+        return joined
 
     def ids(self) -> list[str]:
         """Raises ValueError if one was added twice."""

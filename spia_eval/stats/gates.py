@@ -252,8 +252,8 @@ def _check_drops(
     changes: dict[str, PairedDifference] = {}
     for evaluator, metrics in by_evaluator.items():
         # The earlier run's failures are left out: charging them would lower the bar.
-        tables = tally.charged(evaluator), old_tally.without_forfeits(evaluator)
-        changes |= paired_differences(*tables, metrics, seed)
+        earlier = old_tally.tables[evaluator].without(old_tally.forfeits[evaluator])
+        changes |= paired_differences(tally.charged(evaluator), earlier, metrics, seed)
     corrected = dict(zip(changes, holm([c.p_value for c in changes.values()]), strict=True))
     outcomes = []
     for name in watched:

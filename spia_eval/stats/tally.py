@@ -32,22 +32,7 @@ class Tally:
     def charged(self, evaluator: str) -> CountTable:
         """The evaluator's table, with whatever could not be scored counted as fully leaked."""
         table, forfeits = self.tables[evaluator], self.forfeits[evaluator]
-        if not len(forfeits):
-            return table
-        charged = CountTable()
-        for id in {*table.ids(), *forfeits.ids()}:
-            charged.add(id, (forfeits if id in forfeits else table).counts(id))
-        return charged
-
-    def without_forfeits(self, evaluator: str) -> CountTable:
-        table, forfeits = self.tables[evaluator], self.forfeits[evaluator]
-        if not len(forfeits):
-            return table
-        rest = CountTable()
-        for id in table.ids():
-            if id not in forfeits:
-                rest.add(id, table.counts(id))
-        return rest
+        return table.overridden_by(forfeits) if len(forfeits) else table
 
 
 TalliedResult = tuple[Result, Tally]
