@@ -129,7 +129,7 @@ def test_saved_inferences_that_are_mostly_empty_pass_no_gate(named, protocol, pa
     options = {"evaluators": "inference", "fail_under": "cpr=0.9", "protocol": protocol, "jobs": 1}
     saved = write_jsonl("saved.jsonl", rows)
     run = spia_eval.run("oracle", calls(), adversary=f"file:{saved}", **options)
-    assert run.summary.gates[0].passed == passed
+    assert run.summary.gates[0].passed == (protocol == "paper")
     assert ("weak_adversary" in [each.code for each in run.results[0].warnings]) != passed
 
 

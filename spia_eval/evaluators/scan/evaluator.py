@@ -81,6 +81,7 @@ METRICS = (
         watched=True,
         main=True,
         gloss="names, addresses and dates too",
+        privacy_axis=5,
         axis_title="Names, addresses, dates and numbers removed",
         shortfall="Names, addresses, dates and numbers left in the output",
     ),
