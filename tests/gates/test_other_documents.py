@@ -52,6 +52,21 @@ def test_a_whole_identifier_of_another_document_has_leaked_and_a_first_name_has_
     assert PEOPLE[4]["phone"] in set(run.findings().to_numpy().ravel())
 
 
+def test_a_surname_or_a_date_has_leaked_only_where_the_method_makes_up_none():
+    rows = [*ROWS, {"id": "born", "text": "She was born on 2/9/1932."}]
+
+    def method(words, to):
+        return lambda text: adding(words, to)(text.replace("2/9/1932", "<DATE>"))
+
+    methods = {
+        "surname": method("Mrs Okafor", to=TOPICS[0]),
+        "date": method("on 9 February 1932 she", to=TOPICS[0]),
+        "another of that surname": method("Iris Okafor", to=TOPICS[0]),
+        "one surrogate for all": method("Mrs Okafor", to="about the"),
+    }
+    assert passing(audit(rows, methods)) == ["another of that surname", "one surrogate for all"]
+
+
 def test_it_counts_for_every_evaluator_of_a_labelled_run_but_leaves_paper_as_published():
     def bleeding(text):
         return "Yesterday Lena Okafor rang." if "Ana" in text else "Yesterday <PERSON> rang."

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from string import ascii_lowercase, digits
 
-from spia_eval.runs.crosscheck.keys import is_long_number, pair_key
+from spia_eval.runs.crosscheck.keys import DATE, SURNAME, is_long_number, pair_key
 
 # A key -> the kind of its identifier, and the id of an original that has it.
 Matches = dict[str, tuple[str, str]]
@@ -20,6 +20,7 @@ _CHANCE = 0.01
 _MARGIN = 2.5
 _DECOYS, _DECOYS_A_KEY = 100_000, 500
 _KEYS_FOR_DECOYS = 2_000
+_SELDOM, _REAL = 0.1, 0.9
 _ROWS_AT_ONCE = 5_000
 _LAST_NUMBER = re.compile(r"\d{1,3}(?=\D*$)")
 _MATCHED = "SELECT grouped, count(DISTINCT key) FROM matches WHERE kind = ? GROUP BY grouped"
@@ -44,6 +45,7 @@ class KeyIndex:
         )
         self._own: list[tuple[str, str, str]] = []
         self._new: list[tuple[str, int, int]] = []
+        self._outputs = Counter[int]()
         # By group: kind -> how many of its matches were put down to chance.
         self.by_chance: dict[int, Counter[str]] = defaultdict(Counter)
 
@@ -53,6 +55,7 @@ class KeyIndex:
             self._flush()
 
     def add_output(self, position: int, group: int, keys: Iterable[str]) -> None:
+        self._outputs[group] += 1
         self._new += [(key, position, group) for key in keys]
         if len(self._new) > _ROWS_AT_ONCE:
             self._flush()
@@ -64,14 +67,19 @@ class KeyIndex:
         if not run("SELECT 1 FROM new LIMIT 1").fetchone():
             return
         self._database.executescript(
-            """
+            f"""
             CREATE TABLE known AS SELECT key, kind, source, min(rowid) FROM own GROUP BY key;
             CREATE UNIQUE INDEX by_key ON known (key);
+            CREATE VIEW telling AS SELECT * FROM known WHERE key NOT GLOB '[{SURNAME}{DATE}]*';
             CREATE TABLE matches AS SELECT position, grouped, key, kind, source
                 FROM new CROSS JOIN known USING (key);
             """
         )
-        for (kind,) in run("SELECT DISTINCT kind FROM matches").fetchall():
+        for mark in (SURNAME, DATE):
+            self._drop_if_made_up(mark)
+        for (kind,) in run(
+            "SELECT DISTINCT telling.kind FROM matches JOIN telling USING (key)"
+        ).fetchall():
             self._allow_for_chance(kind)
         rows = run("SELECT position, grouped, key, kind, source FROM matches ORDER BY position")
         for position, its in groupby(rows, lambda row: row[0]):
@@ -91,12 +99,20 @@ class KeyIndex:
         self._database.executemany("INSERT INTO new VALUES (?, ?, ?)", self._new)
         self._own, self._new = [], []
 
+    def _drop_if_made_up(self, mark: str) -> None:
+        """A surname or a date counts only if a method seldom adds any, and hardly any but real."""
+        run, count = self._database.execute, "SELECT grouped, count(*) FROM {} GROUP BY grouped"
+        added = dict(run(count.format("new WHERE key GLOB ? || '*'"), [mark]))
+        for group, real in run(count.format("matches WHERE key GLOB ? || '*'"), [mark]).fetchall():
+            if added[group] > min(real / _REAL, max(1, _SELDOM * self._outputs[group])):
+                run("DELETE FROM matches WHERE grouped = ? AND key GLOB ? || '*'", [group, mark])
+
     def _allow_for_chance(self, kind: str) -> None:
         """Surrogates match decoys about as often as they match real keys."""
         run = self._database.execute
-        (known,) = run("SELECT count(*) FROM known WHERE kind = ?", [kind]).fetchone()
+        (known,) = run("SELECT count(*) FROM telling WHERE kind = ?", [kind]).fetchone()
         step = math.ceil(known / _KEYS_FOR_DECOYS)
-        rows = run("SELECT key FROM known WHERE kind = ?", [kind])
+        rows = run("SELECT key FROM telling WHERE kind = ?", [kind])
         sample = [key for number, (key,) in enumerate(rows) if number % step == 0]
         decoys = _decoys(sample)
         run("DELETE FROM decoys")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import chain
 
 from adversaries.attributes import BUILT_IN
-from adversaries.identifiers import INDIRECT, NO_PATTERNS, Patterns, find_identifiers
+from adversaries.identifiers import NO_PATTERNS, Patterns, find_identifiers
 from adversaries.profile import LABEL_CERTAINTY
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Counts, Evaluation, Evaluator
 from spia_eval.files.nested import keyed_spans
-from spia_eval.runs.crosscheck.keys import keys_of, new_keys
+from spia_eval.runs.crosscheck.keys import DATE, keys_of, new_keys
 from spia_eval.runs.crosscheck.order import Suspect
 
 # Ids are numbers and codes by nature, so only these formats give one away by its looks.
@@ -45,7 +45,7 @@ class Keying(Evaluator):
         return {}
 
     def own_keys(self, document: Document) -> dict[str, str]:
-        """The key of each direct identifier in the original -> its kind."""
+        """The key of each identifier in the original -> its kind."""
         identifiers = dict.fromkeys(self._identifiers(document) if self.patterns else ())
         return {key: kind for kind, text in identifiers for key in sorted(keys_of(kind, text))}
 
@@ -54,11 +54,11 @@ class Keying(Evaluator):
             return ((_kind_of(text), text) for text in _labelled_direct(document))
         context = tuple(keyed_spans(document))
         found = find_identifiers(document.text, self.patterns or NO_PATTERNS, context=context)
-        return ((each.kind, each.written) for each in found if each.kind not in INDIRECT)
+        return ((each.kind, each.written) for each in found)
 
     def _in_id(self, id: str, own: Mapping[str, str]) -> list[str]:
         """The kinds of identifier in an id, which travels with the output."""
-        kinds = [own[key] for key in new_keys(id) if key in own] if own else []
+        kinds = [own[key] for key in new_keys(id) if key in own and key[0] != DATE] if own else []
         if not kinds and _FORMATTED.fullmatch(id):
             kinds = [
                 each.kind

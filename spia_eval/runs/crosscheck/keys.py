@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from adversaries.identifiers import is_ordinary_word, word_list
+from adversaries.identifiers import INDIRECT, is_ordinary_word, month_number, word_list
 from adversaries.text import find_placeholders
 from adversaries.text.letters import in_one_script
 from adversaries.text.plain import PlainText
@@ -19,6 +19,7 @@ from spia_eval.documents import Span
 
 _WORD = re.compile(r"[^\W_]+|@")
 _REST_OF_A_DOMAIN = re.compile(r"(?:[.-]\w+)+")
+_YEAR, _DATE = re.compile(r"(?:19|20)\d\d"), re.compile(r"\d\d?-\d\d?-\d{4}")
 _DIGIT = re.compile(r"\d")
 # Fewer characters match by chance, and more tell no more.
 _SHORTEST, _LONGEST = 7, 32
@@ -27,6 +28,8 @@ _LAST_DIGITS = 9
 _WORDS_OF_A_MAILBOX = _WORDS_OF_A_STREET = 4
 # An output with no more new words than this is no rewrite, so even everyday ones stand out.
 _FEW_NEW_WORDS = 8
+# Keys that many people share begin with these. They tell only where a method makes up none.
+SURNAME, DATE = "=", "#"
 
 
 class _Word(NamedTuple):
@@ -45,8 +48,10 @@ def pair_key(one: str, other: str) -> str:
 
 
 def keys_of(kind: str, identifier: str) -> set[str]:
-    """There are none for what many people share, such as a first name or a short number."""
+    """There are none for a first name, a town or a short number."""
     words = _readings(identifier)[0].words
+    if kind in INDIRECT:
+        return {key for key, _ in _dates(_readings(identifier)[0].placed())}
     if "@" in words[1:-1]:
         at = words.index("@", 1)
         return {_address_key(words[:at][-_WORDS_OF_A_MAILBOX:], words[at + 1])}
@@ -60,7 +65,8 @@ def keys_of(kind: str, identifier: str) -> set[str]:
         unsaid = {*word_list("title"), *word_list("particle")}
         names = [word for word in words if len(word) > 1 and word not in unsaid]
         ends = [(names[0], names[-1])] if len(names) > 2 else []
-        return {pair_key(*pair) for pair in (*pairwise(names), *ends)}
+        surnames = [SURNAME + name for name in names[1:][-1:]]
+        return {*(pair_key(*pair) for pair in (*pairwise(names), *ends)), *surnames}
     if len(words) == 2 and kind != "street_address":
         return {pair_key(*words)}
     return {joined} if len(words) == 1 and len(joined) >= _SHORTEST else set()
@@ -76,17 +82,12 @@ def new_keys(text: str, original: str = "") -> dict[str, list[Span]]:
         if not (new := set(reading.words) - known):
             continue
         words, written = reading.placed(), reading.plain.text
-        for key, part in (
-            *_codes(words),
-            *_addresses(words, written),
-            *_names(words, written, new),
-        ):
+        for key, part in chain(_exact(words, written), _names(words, written, new)):
             if any(word.text in new for word in part):
                 found.setdefault(key, []).append(reading.plain.span(part[0].start, part[-1].end))
     # A number or an address that was only spaced anew is the original's own.
     for reading in _readings(original) if found else ():
-        words = reading.placed()
-        for key, _ in (*_codes(words), *_addresses(words, reading.plain.text)):
+        for key, _ in _exact(reading.placed(), reading.plain.text):
             found.pop(key, None)
     return found
 
@@ -117,6 +118,19 @@ def _readings(text: str) -> list[_Reading]:
 
 
 _Keyed = Iterator[tuple[str, Sequence[_Word]]]
+
+
+def _exact(words: list[_Word], text: str) -> _Keyed:
+    return chain(_codes(words), _addresses(words, text), _dates(words))
+
+
+def _dates(words: list[_Word]) -> _Keyed:
+    """A day, a month and a year, in any order."""
+    for part in zip(words, words[1:], words[2:], strict=False):
+        if _YEAR.fullmatch(part[0].text) or _YEAR.fullmatch(part[2].text):
+            numbers = (str(month_number(word.text) or word.text).lstrip("0") for word in part)
+            if _DATE.fullmatch(key := "-".join(sorted(numbers, key=lambda n: (len(n), n)))):
+                yield DATE + key, part
 
 
 def _codes(words: list[_Word]) -> _Keyed:
@@ -166,9 +180,15 @@ def _names(words: list[_Word], text: str, new: set[str]) -> _Keyed:
             len(new) <= _FEW_NEW_WORDS or text[word.start].isupper() or word.text in unusual
         )
 
+    def is_name(word: _Word) -> bool:
+        is_capitalised = word.text in new and text[word.start].isupper()
+        return is_capitalised and word.text not in word_list("title")
+
     unusual = {word for word in new if word.isalpha() and not is_ordinary_word(word)}
     words = [word for word in words if len(word.text) != 1]
-    for word, following in pairwise(words):
+    for before, (word, following) in zip([words[-1], *words], pairwise(words), strict=False):
+        if word.text in unusual and not (is_name(before) or is_name(following)):
+            yield SURNAME + word.text, [word]
         if word.text in unusual and len(word.text) >= _SHORTEST:
             yield word.text, [word]
         if (stands_out(word) or stands_out(following)) and (
