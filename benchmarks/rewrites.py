@@ -13,8 +13,9 @@ import argparse
 import csv
 import json
 import logging
+import multiprocessing
+import os
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
@@ -23,11 +24,10 @@ from scipy.stats import spearmanr
 
 import spia_eval
 from adversaries.attributes import SPIA
-from adversaries.meaning import nli, similarity
-from adversaries.models import encoder
 from adversaries.offline import OfflineAdversary
+from adversaries.text.language import foreign_language
 from spia_eval.datasets import open_dataset
-from spia_eval.documents import Output
+from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Readings
 from spia_eval.evaluators.inference import InferenceEvaluator
 from spia_eval.evaluators.utility import UtilityEvaluator
@@ -88,7 +88,7 @@ class Corpus:
         job = spia_eval.audit if source in ("own", "biographies") else spia_eval.run
         arguments = (path, anonymizer) if job is spia_eval.audit else (anonymizer, path)
         out = tempfile.mkdtemp(dir=self._scratch)
-        return job(*arguments, out=out, jobs=1, **options)
+        return job(*arguments, out=out, jobs=1, progress=False, **options)
 
 
 def first_third(text: str) -> str:
@@ -152,29 +152,35 @@ def cues(corpus: Corpus) -> None:
 
 
 def cost(corpus: Corpus) -> None:
-    """CPU time to read and score saved outputs, with the models loaded and nothing remembered."""
+    """CPU time to read and score saved outputs, once the models are loaded."""
     adversary = OfflineAdversary(SPIA)
     evaluators = InferenceEvaluator("strict"), UtilityEvaluator("strict")
 
-    def seconds(source: str, method: str, like: str) -> float:
+    def pairs(source: str, method: str, like: str) -> list[tuple[Document, str]]:
         run = corpus.run(source, method, like, evaluators="utility")
         documents = open_dataset(corpus.path).documents()
-        pairs = list(zip(documents, [record.output for record in run.records()], strict=True))
-        for remembered in (nli.entailment, similarity._encoded, encoder._vector):
-            remembered.cache_clear()
-        start = time.process_time()
-        for document, output in pairs:
-            after, before = adversary.infer([output, document.text])
-            readings = Readings(after, before, traits=adversary.traits)
+        return list(zip(documents, [record.output for record in run.records()], strict=True))
+
+    def score(cases: list[tuple[Document, str]]) -> None:
+        for document, output in cases:
+            readings = Readings(*adversary.infer([output, document.text]), traits=adversary.traits)
             for evaluator in evaluators:
                 evaluator.evaluate(Case(document, Output(output), [readings]))
-        return time.process_time() - start
 
-    seconds("sample", "para", "para")
-    for source, method in (("panorama", "para"), ("panorama", "good"), ("tab", "dou")):
-        masked = seconds(source, "presidio", method)
-        ratio = seconds(source, method, method) / masked
-        print(f"{source} {method} costs {ratio:.1f} times what Presidio's outputs do")
+    def seconds(cases: list[tuple[Document, str]]) -> float:
+        """In a fork, so that no measurement remembers another's answers."""
+        process = multiprocessing.get_context("fork").Process(target=score, args=[cases])
+        before = os.times().children_user
+        process.start()
+        process.join()
+        assert process.exitcode == 0
+        return os.times().children_user - before
+
+    score(pairs("sample", "para", "para"))
+    foreign_language("Der Detektor wird auch geladen, bevor die Zeit gemessen wird.", ["en"])
+    for source, method in (("panorama", "para"), ("tab", "dou")):
+        masked, reworded = (seconds(pairs(source, each, method)) for each in ("presidio", method))
+        print(f"{source} {method}: {reworded:.1f} s, {reworded / masked:.1f} times Presidio's")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ _WITH_NAMES = frozenset(
 _FUNCTION_WORDS = _WITH_NAMES | frozenset(
     """
     or but so if as than to in on at for with by from is are was were be been am i me my we us our
-    you your it its this that these those who which have has had do does did will would d m ll re ve
+    you your it its this that these those who which have has had do does did will would
+    can could d m ll re ve
     """.split()  # noqa: SIM905
 )
 _FUNCTION_WEIGHT, _NAME_WEIGHT = 0.2, 1.5
@@ -37,6 +38,10 @@ _SHORT_DELETION = 3
 _UNUSUAL = re.compile(r"(?<!\S)(?![a-z]+[,.]?(?!\S))\S+")
 _CODE = re.compile(r"[@\d]|://")
 _IN_A_CODE = re.compile(r"(?<=[@_/])|(?<=\w[.])|[\w.+]{0,64}?(?:[@_\d]|://|[.]\w\w)")
+_QUANTITY = re.compile(
+    r"(?:[\d.,]+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|"
+    r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty[\w-]*)(?: \w+)?"
+)
 _OPENING = re.compile(r"(?:^\W*$|[.!?:\n])\W*$")
 # A full stop after an initial or a short form such as "Mr." ends no sentence.
 _SENTENCE_END = re.compile(
@@ -75,10 +80,10 @@ def is_name(text: str, word: Span) -> bool:
     written = text[start:end]
     if _IN_A_CODE.match(text, start):
         return True
-    if not written[0].isupper() or written.lower() in COMMON_WORDS:
+    if not written[0].isupper() or not is_content(text, word) or _denies(text, word):
         return False
     opens = _OPENING.search(text[max(0, start - 4) : start])
-    return not (opens and is_ordinary_word(written))
+    return not (opens and (written.lower() in COMMON_WORDS or is_ordinary_word(written)))
 
 
 def in_lower_case(text: str) -> str:
@@ -129,7 +134,7 @@ def is_rewording(alignment: Alignment, change: Replacement) -> bool:
         is_short = len(original[slice(*change.before)].split()) <= _SHORT_DELETION
         return is_short and _denies(original, change.before)
     if change.kind != "reworded":
-        return False
+        return change.kind == "substituted" and _denies(alignment.output, change.after)
     new = [word for word in _prose(alignment.output, change.after) if word not in LABEL_WORDS]
     # A user name in place of a name is a stand-in too.
     return any(map(is_ordinary_word, new)) if _names_only(original, change.before) else bool(new)
@@ -137,6 +142,12 @@ def is_rewording(alignment: Alignment, change: Replacement) -> bool:
 
 def only_describes(alignment: Alignment, change: Replacement) -> bool:
     """Whether a rewording stands in for a name or a number, as "a city in the north" does."""
+    before, after = (
+        alignment.original[slice(*change.before)],
+        alignment.output[slice(*change.after)],
+    )
+    if _QUANTITY.fullmatch(before) and _QUANTITY.fullmatch(after):
+        return True
     is_denial = _denies(alignment.output, change.after)
     return _names_only(alignment.original, change.before) and not is_denial
 

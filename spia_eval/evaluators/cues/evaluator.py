@@ -7,10 +7,12 @@ from dataclasses import replace
 
 from adversaries.base import Guesser, PlannedCalls
 from adversaries.meaning import Rewrite
+from adversaries.meaning.wording import is_content
 from adversaries.profile import Judge
 from adversaries.support.errors import DocumentError
 from adversaries.text.exposure import Exposure
 from adversaries.text.language import unread_language
+from adversaries.text.spans import word_spans
 from qlb import Message, hide_cue_spans
 from qlb.messages import Span
 from qlb.metrics import size_name
@@ -79,7 +81,7 @@ class CueEvaluator(Evaluator):
         if not exposure.is_complete and rewrite.foreign_language:
             return Evaluation({}, unchecked=f"reworded, and {rewrite.foreign_language}")
         states = {span: cue_state(*exposure.count(*span)) for span in labelled}
-        reworded = _follow_meaning(states, hidden, rewrite) if rewrite.is_readable else {}
+        reworded = _follow_meaning(states, hidden, exposure, rewrite)
         counts = _count_survivors(message, states)
         counts |= count_unreadable(case, exposure if output else None)
         findings = _findings(message, states, reworded)
@@ -136,17 +138,23 @@ def _labelled(message: Message) -> list[Span]:
 
 
 def _follow_meaning(
-    states: dict[Span, CueState], hidden: Collection[Span], rewrite: Rewrite
+    states: dict[Span, CueState], hidden: Collection[Span], exposure: Exposure, rewrite: Rewrite
 ) -> dict[Span, Span]:
     """Corrects the states that the words gave, and says where the output rewords a cue.
 
     A HIDE cue whose words stand is exposed even if it is denied: "I never count the carbs" has
     still raised the subject.
     """
-    reworded = {}
+    if not (rewrite.is_reworded and rewrite.is_readable):
+        return {}
+    reworded, output = {}, exposure.output
     for cue, state in states.items():
         if state != "whole" and (sentence := rewrite.conveys(cue)):
             states[cue], reworded[cue] = "whole", sentence
+        elif state == "partial":
+            # Any rewrite has a "my" or a "can" somewhere.
+            left = (word for span in exposure.left(*cue) for word in word_spans(output, span))
+            states[cue] = state if any(is_content(output, word) for word in left) else "removed"
         if states[cue] == "whole" and cue not in hidden and rewrite.denies(cue):
             states[cue] = "removed"
     return reworded

@@ -10,6 +10,7 @@ from spia_eval.documents import Document, ProtocolName
 from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluator, EvaluatorContext
 from spia_eval.evaluators.inference.unreadable import WITHOUT_MODEL, missing_model_caveats
 from spia_eval.evaluators.utility import damage
+from spia_eval.evaluators.utility.leaks import LEAKS
 from spia_eval.evaluators.utility.metrics import METRICS
 from spia_eval.evaluators.utility.raters import (
     FunctionRater,
@@ -50,6 +51,7 @@ class UtilityEvaluator(Evaluator):
     question = "How much of the text is left?"
     about = "How much of the text's wording and meaning is left to use"
     judged = True
+    leaks = LEAKS
 
     @classmethod
     def build(cls, context: EvaluatorContext) -> Evaluator:
