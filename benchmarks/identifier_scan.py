@@ -1,8 +1,9 @@
-"""What the identifier scan reports when one kind is left in, and when everything is masked.
+"""What the identifier scan finds in text that other people labelled, and what it invents.
 
-    python benchmarks/identifier_scan.py [--part held-out|development] [--presidio] [--misses]
+    python -m benchmarks.identifier_scan [CORPUS ...] [--part development] [--presidio] [--misses]
 
-Needs SPIA_EVAL_DATA with `spia/` and `presidio-research/dev.json`. The held-out part is the
+Needs SPIA_EVAL_DATA with `identifiers/`, `spia/` and `presidio-research/dev.json`.
+`training/identifiers/labelled.py` splits the first. Of the others, the part set aside is the
 templates whose id leaves 2 when divided by 4, and every second document of TAB and PANORAMA.
 """
 
@@ -16,19 +17,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from adversaries.identifiers import find_identifiers
 from spia_eval.documents import Document, Output, Span
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.scan import ScanEvaluator
+from training.identifiers.labelled import CORPORA, read_part
 
+ENGLISH_SETS = ("presidio-research", "tab", "panorama")
 KINDS = {
-    "PERSON": "Names",
-    "STREET_ADDRESS": "Street addresses",
-    "DOMAIN_NAME": "Links",
-    "DATE_TIME": "Dates",
-    "DATETIME": "Dates",
-    **dict.fromkeys(("CODE", "CREDIT_CARD", "IBAN_CODE", "IP_ADDRESS"), "Numbers and e-mail"),
-    **dict.fromkeys(("EMAIL_ADDRESS", "PHONE_NUMBER", "US_SSN"), "Numbers and e-mail"),
-    "US_DRIVER_LICENSE": "Numbers and e-mail",
+    "PERSON": "name",
+    "STREET_ADDRESS": "address",
+    "DOMAIN_NAME": "link",
+    **dict.fromkeys(("DATE_TIME", "DATETIME"), "date"),
+    **dict.fromkeys(("CODE", "CREDIT_CARD", "IBAN_CODE", "IP_ADDRESS"), "number"),
+    **dict.fromkeys(("EMAIL_ADDRESS", "PHONE_NUMBER", "US_SSN", "US_DRIVER_LICENSE"), "number"),
 }
 # Dates finer than a year: not "1998", "six months" or "Tuesday".
 FINE_DATE = re.compile(r"\d[/-]\d\d?[/-]\d|(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec).* \d")
@@ -41,22 +43,30 @@ class Label(NamedTuple):
     kind: str | None
 
 
+Corpus = list[tuple[str, list[Label]]]
+
+
 def labelled(text: str, spans: list[tuple[int, int, str, bool]]) -> tuple[str, list[Label]]:
     labels: list[Label] = []
     for start, end, type, wanted in sorted(spans, key=lambda span: (span[0], -span[1])):
         kind = KINDS.get(type) if wanted else None
-        if kind == "Dates" and not FINE_DATE.search(text[start:end]):
+        if kind == "date" and not FINE_DATE.search(text[start:end]):
             kind = None
         if not labels or start >= labels[-1].end:
             labels.append(Label(start, end, type, kind))
     return text, labels
 
 
-def documents(dataset: str, held_out: bool) -> Iterator[tuple[str, list[Label]]]:
+def documents(dataset: str, set_aside: bool) -> Iterator[tuple[str, list[Label]]]:
     data = Path(os.environ["SPIA_EVAL_DATA"])
+    if dataset in CORPORA:
+        for row in read_part(data, dataset, "set-aside" if set_aside else "development"):
+            labels = (Label(s["start"], s["end"], s["label"], s["kind"]) for s in row["spans"])
+            yield row["text"], sorted(labels, key=lambda label: label.start)
+        return
     if dataset == "presidio-research":
         for row in json.loads((data / dataset / "dev.json").read_bytes()):
-            if (row["template_id"] % 4 == 2) == held_out:
+            if (row["template_id"] % 4 == 2) == set_aside:
                 spans = [
                     (span["start_position"], span["end_position"], span["entity_type"], True)
                     for span in row["spans"]
@@ -64,7 +74,7 @@ def documents(dataset: str, held_out: bool) -> Iterator[tuple[str, list[Label]]]
                 yield labelled(row["full_text"], spans)
         return
     (file,) = (data / "spia").glob(f"entity_{dataset}_*.jsonl")
-    for row in map(json.loads, file.read_bytes().splitlines()[held_out::2]):
+    for row in map(json.loads, file.read_bytes().splitlines()[set_aside::2]):
         spans = [
             (
                 span["start_offset"],
@@ -78,21 +88,12 @@ def documents(dataset: str, held_out: bool) -> Iterator[tuple[str, list[Label]]]
         yield labelled(row["text"], spans)
 
 
-def masked(text: str, labels: list[Label], kept: str) -> tuple[str, list[Span]]:
-    """The text with all but one kind masked, and where that kind then stands."""
-    output, places, position = "", [], 0
+def masked(text: str, labels: list[Label]) -> str:
+    output, position = "", 0
     for label in labels:
-        output += text[position : label.start]
-        if label.kind == kept:
-            places.append((len(output), len(output) + label.end - label.start))
-        output += text[label.start : label.end] if label.kind == kept else f"<{label.type}>"
-        position = label.end
-    return output + text[position:], places
-
-
-def reported(text: str, output: str) -> dict[Span, str]:
-    findings = ScanEvaluator().evaluate(Case(Document("d", text), Output(output))).findings
-    return {(each["start"], each["end"]): each["kind"] for each in findings["identifiers"]}
+        output += f"{text[position : label.start]}<{label.type}>"
+        position = max(position, label.end)
+    return output + text[position:]
 
 
 def is_among(span: Span, others: list[Span]) -> bool:
@@ -101,73 +102,85 @@ def is_among(span: Span, others: list[Span]) -> bool:
 
 @dataclass
 class Figures:
-    documents: int
     labelled: Counter[str] = field(default_factory=Counter)
-    reported: Counter[str] = field(default_factory=Counter)
-    # Documents with a finding once every label is masked, and with one that is no date.
-    alarms: int = 0
-    alarms_but_dates: int = 0
-    misses: list[str] = field(default_factory=list)
+    found: Counter[str] = field(default_factory=Counter)
+    unlabelled: int = 0
+    characters: int = 0
+    errors: list[str] = field(default_factory=list)
 
-    def recall(self, kind: str) -> float:
-        return self.reported[kind] / self.labelled[kind]
+    def recall(self, kind: str | None = None) -> float:
+        if kind:
+            return self.found[kind] / self.labelled[kind]
+        return self.found.total() / self.labelled.total()
+
+    @property
+    def unlabelled_rate(self) -> float:
+        return 10_000 * self.unlabelled / self.characters
 
 
-def measure(corpus: list[tuple[str, list[Label]]]) -> Figures:
-    figures = Figures(len(corpus))
-    for text, labels in corpus:
-        for kind in {label.kind for label in labels if label.kind}:
-            output, places = masked(text, labels, kind)
-            found = list(reported(text, output))
-            missed = [place for place in places if not is_among(place, found)]
-            figures.labelled[kind] += len(places)
-            figures.reported[kind] += len(places) - len(missed)
-            figures.misses += (f"missed {kind}: {in_context(output, each)}" for each in missed)
-        output, _ = masked(text, labels, "nothing")
-        kinds = reported(text, output)
-        figures.alarms += bool(kinds)
-        figures.alarms_but_dates += bool(set(kinds.values()) - {"date"})
-        figures.misses += (f"alarm: {in_context(output, each)}" for each in kinds)
+def measure(corpus: Corpus, findings: list[list[Span]] | None = None) -> Figures:
+    """Of the finder, unless another tool's findings are given."""
+    figures = Figures()
+    findings = findings or [[each.span for each in find_identifiers(text)] for text, _ in corpus]
+    for (text, labels), found in zip(corpus, findings, strict=True):
+        figures.characters += len(text)
+        for start, end, _, kind in (label for label in labels if label.kind):
+            figures.labelled[kind] += 1
+            if is_among((start, end), found):
+                figures.found[kind] += 1
+            else:
+                figures.errors.append(f"missed {kind}: {in_context(text, start, end)}")
+        for span in found:
+            if not is_among(span, [label[:2] for label in labels]):
+                figures.unlabelled += 1
+                figures.errors.append(f"unlabelled: {in_context(text, *span)}")
     return figures
 
 
-def in_context(text: str, span: Span) -> str:
-    start, end = span
+def alarms(corpus: Corpus) -> int:
+    """The documents in which the scan finds a survivor once every label is masked."""
+    cases = (Case(Document("d", text), Output(masked(text, labels))) for text, labels in corpus)
+    findings = (ScanEvaluator().evaluate(case).findings["identifiers"] for case in cases)
+    return sum(any(each["in_original"] for each in found) for found in findings)
+
+
+def in_context(text: str, start: int, end: int) -> str:
     return repr(f"{text[max(0, start - 30) : start]}«{text[start:end]}»{text[end : end + 20]}")
 
 
-def found_by_presidio(corpus: list[tuple[str, list[Label]]]) -> Counter[str | None]:
+def found_by_presidio(corpus: Corpus) -> list[list[Span]]:
     from spia_eval.anonymizers.presidio import PresidioAnonymizer
 
     outputs = PresidioAnonymizer(None).anonymize([Document("d", text) for text, _ in corpus])
-    return Counter(
-        label.kind
-        for (_, labels), output in zip(corpus, outputs, strict=True)
-        for label in labels
-        if is_among(label[:2], output.spans)
+    return [list(output.spans) for output in outputs]
+
+
+def describe(figures: Figures) -> str:
+    kinds = (f"{kind} {figures.recall(kind):.3f} of {n}" for kind, n in figures.labelled.items())
+    return (
+        f"recall {figures.recall():.3f} of {figures.labelled.total()} ({', '.join(sorted(kinds))}), "
+        f"{figures.unlabelled_rate:.1f} unlabelled in 10,000 characters"
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--part", choices=("held-out", "development"), default="held-out")
-    parser.add_argument("--presidio", action="store_true", help="Add Presidio's own recall.")
-    parser.add_argument("--misses", action="store_true", help="Print each miss and alarm.")
+    parser.add_argument("corpora", nargs="*", default=[*CORPORA, *ENGLISH_SETS])
+    parser.add_argument("--part", choices=("set-aside", "development"), default="set-aside")
+    parser.add_argument("--presidio", action="store_true", help="Add Presidio's figures.")
+    parser.add_argument("--alarms", action="store_true", help="Audit fully masked copies too.")
+    parser.add_argument("--misses", action="store_true", help="Print each error.")
     options = parser.parse_args()
-    print("| Data | Kind | Labelled | Scan | Presidio |")
-    for dataset in ("presidio-research", "tab", "panorama"):
-        corpus = list(documents(dataset, options.part == "held-out"))
+    for name in options.corpora:
+        corpus = list(documents(name, options.part == "set-aside"))
         figures = measure(corpus)
-        presidio = found_by_presidio(corpus) if options.presidio else None
-        for kind, count in sorted(figures.labelled.items()):
-            beside = "" if presidio is None else f"{presidio[kind] / count:.2f}"
-            print(f"| {dataset} | {kind} | {count} | {figures.recall(kind):.2f} | {beside} |")
-        print(
-            f"{dataset}: with all labels masked, {figures.alarms} of {len(corpus)} documents raise "
-            f"an alarm, {figures.alarms_but_dates} of them for more than a date"
-        )
+        print(f"{name}: {describe(figures)}")
+        if options.presidio:
+            print(f"  Presidio: {describe(measure(corpus, found_by_presidio(corpus)))}")
+        if options.alarms:
+            print(f"  Fully masked, {alarms(corpus)} of {len(corpus)} documents raise an alarm")
         if options.misses:
-            print(*figures.misses, sep="\n")
+            print(*sorted(figures.errors), sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,12 @@
 import re
 from functools import cache
 
-from adversaries.identifiers.lexicon import Class, class_of, cue_list, cues
-from adversaries.identifiers.sheet import Sheet
+from adversaries.identifiers.claims import Claims
+from adversaries.identifiers.words import (
+    any_of,
+    in_order,
+    word_list,
+)
 
 _YEAR = r"(?:1[89]|20)\d\d"
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
@@ -24,16 +28,10 @@ _BARE_DIGITS = re.compile(
     rf"|{_DAY}[ .-]{_DAY}[ .-](?:19|20)?\d\d){_END}(?! \d)"
 )
 _ASKS_FOR_BIRTH = re.compile(
-    r"(?:\bd\.?o\.?b\b|birth|\bborn\b|geb(?:urt|oren|oorte)|nacimiento|naissance|nascita)"
-    r"[^\d\n]{0,30}(?:\n(?:[^\n:]{1,20}: )?[^\d\n]{0,16})?$",
+    any_of("birth") + r"[^\d\n]{0,30}(?:\n(?:[^\n:]{1,20}: )?[^\d\n]{0,16})?$",
     re.IGNORECASE,
 )
-_FEAST = re.compile(
-    rf"(?:christmas|new year'?s|valentine'?s|easter|thanksgiving|halloween)"
-    rf"(?: day| eve| sunday)?,? (?:of )?{_YEAR}\b",
-    re.IGNORECASE,
-)
-_FEAST_OPENERS = {"christmas", "new", "valentine", "easter", "thanksgiving", "halloween"}
+_FEAST = re.compile(rf"\b{any_of('feast')}(?: day| eve| sunday)?,? (?:of )?{_YEAR}\b", re.I)
 _ORDINALS = (
     r"(?:twenty|thirty)[ -](?:first|second|third|[a-z]{3,5}th)|first|second|third|[a-z]{3,9}th"
 )
@@ -55,56 +53,62 @@ _OLD = (
     r"(?:[ -](?:one|two|three|four|five|six|seven|eight|nine|ten))?\b"
 )
 _OVER_89 = re.compile(_OLD, re.IGNORECASE)
-_SAYS_AGE = re.compile(
-    r"[ -]?(?:(?:years?|yrs?|y)[ .-]{0,2}(?:old|young|of age)|y/o|y\.o\b|yo[mf]?\b|th birthday"
-    r"|(?:st|nd|rd) birthday|jahre alt|jahrige|anos de edad|岁|歳)",
-    re.IGNORECASE,
-)
+_SAYS_AGE = re.compile(rf"[ -]?{any_of('years_old')}(?![A-Za-z])", re.IGNORECASE)
 _AGE_FOLLOWS = re.compile(
-    r"\b(?:aged?|age of|alter|edad|eta|turn(?:s|ed|ing)"
-    r"|how old[^\n?]{0,30}\?\s*(?:\w+:)?[a-z' ]{0,12}"
-    r"|(?P<bare>i'm|i am|s?he's|(?:s?he|who|mother|father|mom|mum|dad|grand\w+|aunt|uncle|wife"
-    r"|husband|patient|pt) (?:is|was|will be)|died at|tengo|tiene|j'ai|il a|elle a|bin|ha))"
-    r"(?: is| now| just| almost| nearly)?[ :=]{1,3}$",
+    rf"\b(?:{any_of('age')}|how old[^\n?]{{0,30}}\?\s*(?:\w+:)?[a-z' ]{{0,12}}"
+    rf"|(?P<bare>{any_of('somebody_is')}|{any_of('relative')} (?:is|was|will be)))"
+    r"(?: is| now| just| almost| nearly)?[ :=\"]{1,4}$",
     re.IGNORECASE,
 )
 # Safe Harbor lets all such ages stand as one group.
-_AND_OVER = re.compile(r" ?(?:\+|(?:years )?(?:or|and) (?:older|over|above))", re.IGNORECASE)
+_AND_OVER = re.compile(rf" ?(?:\+|(?:{any_of('years')} )?{any_of('and_over')})", re.IGNORECASE)
 _SET_OFF = re.compile(r", ,| \(\)")
-_NAMES = (Class.GIVEN, Class.SURNAME, Class.LIKELY_NAME, Class.WORD_OR_SURNAME)
 _NEXT_WORD = re.compile(r" ?([^\W\d_]+|°)")
 
 
-def find_birth_dates(sheet: Sheet) -> None:
+def find_birth_dates(claims: Claims) -> None:
     """Typed as bare digits, one looks like any other number."""
-    for match in _BARE_DIGITS.finditer(sheet.text):
-        if _ASKS_FOR_BIRTH.search(sheet.text, max(0, match.start() - 90), match.start()):
-            sheet.claim(*match.span(), "date")
+    for match in _BARE_DIGITS.finditer(claims.text):
+        if _ASKS_FOR_BIRTH.search(claims.text, max(0, match.start() - 90), match.start()):
+            claims.claim(*match.span(), "date")
 
 
-def find_dates(sheet: Sheet) -> None:
-    text = sheet.text
-    for match in _NUMERIC.finditer(text):
+def find_dates(claims: Claims) -> None:
+    text = claims.text
+    for match in _NUMERIC.finditer(claims.latin):
         before = _words_before(text, match.start(), 3)
         if match["doubtful"]:
-            dated = not cues("date", "life_event").isdisjoint(before[-2:])
+            dated = not word_list("date", "life_event").isdisjoint(before[-2:])
             if not dated or _is_measure(text, match.end()) or match[0] in ("24/7", "1/2"):
                 continue
-        if cues("version").isdisjoint(before[-1:]):
-            sheet.claim(*match.span(), "date")
+        if word_list("version").isdisjoint(before[-1:]):
+            claims.claim(*match.span(), "date")
     months = _months()
     for match in _LETTERS.finditer(text):
-        if (word := match[0].lower()) in months:
-            _claim_month(sheet, *match.span())
-        elif word in _FEAST_OPENERS and (feast := _FEAST.match(text, match.start())):
-            sheet.claim(*feast.span(), "date")
+        if match[0].lower() in months:
+            _claim_month(claims, *match.span())
+    for match in _FEAST.finditer(text):
+        claims.claim(*match.span(), "date")
     for match in _OVER_89.finditer(text):
         if _is_age(text, *match.span()):
-            sheet.claim(*match.span(), "age_over_89")
+            claims.claim(*match.span(), "age_over_89")
 
 
 def is_grouped_age(text: str, end: int) -> bool:
     return bool(_AND_OVER.match(text, end))
+
+
+def may_be_old_age(text: str, start: int, end: int) -> bool:
+    """Of a span that the tagger took for one. It is poor at comparing numbers."""
+    digits = re.search(r"\d+", text[start:end])
+    if digits is None:
+        return end - start > len("ninety")
+    return 90 <= int(digits[0][:4]) < 120 and not is_grouped_age(text, start + digits.end())
+
+
+def is_finer_than_a_year(written: str) -> bool:
+    numbers, words = re.findall(r"\d+", written), _LETTERS.findall(written.lower())
+    return any(map(is_month, words)) or len(numbers) > 1 or len("".join(numbers)) >= 6
 
 
 def is_month(word: str) -> bool:
@@ -122,23 +126,23 @@ def date_parts(written: str) -> list[int]:
     return sorted([*filter(None, months), *numbers])
 
 
-def _claim_month(sheet: Sheet, start: int, end: int) -> None:
-    text, month = sheet.text, sheet.text[start:end]
+def _claim_month(claims: Claims, start: int, end: int) -> None:
+    text, month = claims.text, claims.text[start:end]
     day = _DAY_BEFORE.search(text, max(0, start - 20), start)
     after = _AFTER_MONTH.match(text, end)
     stop = after.end() if after else end
     year = bool(after and after["year"])
-    if not year and (month in cues("month_or_word") or _is_measure(text, stop)):
+    if not year and (month in word_list("month_or_word") or _is_measure(text, stop)):
         # "on 3 may", but not "these 3 may help".
         dated = _words_before(text, day.start() if day else start, 2)
-        if _is_measure(text, stop) or cues("date", "life_event").isdisjoint(dated):
+        if _is_measure(text, stop) or word_list("date", "life_event").isdisjoint(dated):
             return
     if day or stop > end:
-        sheet.claim(day.start() if day else start, stop, "date")
+        claims.claim(day.start() if day else start, stop, "date")
     elif len(month) > 3 or month == "May":
         before = _words_before(text, start, 5)
-        if before[-1:] in (["in"], ["since"], ["last"]) and cues("life_event") & set(before):
-            sheet.claim(start, end, "date")
+        if before[-1:] in (["in"], ["since"], ["last"]) and word_list("life_event") & set(before):
+            claims.claim(start, end, "date")
 
 
 def _is_age(text: str, start: int, end: int) -> bool:
@@ -149,26 +153,22 @@ def _is_age(text: str, start: int, end: int) -> bool:
     # A note's "93M" and "94 F" stand at the start or after a comma. A temperature does not.
     if re.match(r" ?[MF]\b", text[end : end + 3]):
         before = _words_before(text, start, 3)
-        return cues("temperature").isdisjoint(before) and "°" not in text[start : end + 2]
+        return word_list("temperature").isdisjoint(before) and "°" not in text[start : end + 2]
     # "My mother, 96, fell" and "Harold (96)".
     if _SET_OFF.fullmatch(text[max(0, start - 2) : start] + text[end : end + 1]):
-        return _is_a_person(text, start)
+        return not word_list("relative").isdisjoint(_words_before(text, start, 1))
     said = _AGE_FOLLOWS.search(text, max(0, start - 60), start)
     word = _NEXT_WORD.match(text, end)
     if said and said["bare"] and word:
-        return word[1].lower() in cues("years", "after_age")
-    return bool(said) and not (word and word[1].lower() in cues("unit") - cues("years"))
-
-
-def _is_a_person(text: str, end: int) -> bool:
-    word = "".join(_LETTERS.findall(text[max(0, end - 30) : end])[-1:])
-    is_name = word.istitle() and class_of(word.lower()) in _NAMES
-    return is_name or word.lower() in cues("relative")
+        return word[1].lower() in word_list("years", "after_age")
+    return bool(said) and not (word and word[1].lower() in word_list("unit") - word_list("years"))
 
 
 def _is_measure(text: str, end: int) -> bool:
     word = _NEXT_WORD.match(text, end)
-    return bool(word and text[end - 1].isdigit() and word[1].lower() in cues("unit", "currency"))
+    return bool(
+        word and text[end - 1].isdigit() and word[1].lower() in word_list("unit", "currency")
+    )
 
 
 def _words_before(text: str, start: int, count: int) -> list[str]:
@@ -177,4 +177,4 @@ def _words_before(text: str, start: int, count: int) -> list[str]:
 
 @cache
 def _months() -> dict[str, int]:
-    return {name: at % 12 + 1 for at, name in enumerate(cue_list("month"))} | {"sept": 9}
+    return {name: at % 12 + 1 for at, name in enumerate(in_order("month"))} | {"sept": 9}

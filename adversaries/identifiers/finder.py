@@ -1,22 +1,34 @@
 """Finds the identifiers of one text."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from adversaries.identifiers import addresses, dates, formats, labels, links, names
-from adversaries.identifiers.kinds import DIALLED, is_coded
+from adversaries.identifiers import dates, formats, labels, links
+from adversaries.identifiers.claims import Claims
+from adversaries.identifiers.fields import MAYBE_NAME, NOBODYS, Field, fields_of, kind_of_key
+from adversaries.identifiers.kinds import DIALLED, WORDED, is_coded
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from adversaries.identifiers.phones import is_fax
-from adversaries.identifiers.sheet import WORD, Sheet, compact
-from adversaries.text import fold
-from adversaries.text.language import foreign_language
+from adversaries.identifiers.tagged import tagged_spans
+from adversaries.identifiers.words import WORD, compact, word_list
+from adversaries.lexicon.countries import find_country
+from adversaries.text import find_placeholders, fold
 from adversaries.text.letters import LOOK_ALIKES
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 
+# The key that a whole text stands under, such as its column's header, or that of each stretch.
+Context = str | tuple[tuple[int, int, str], ...]
+_Find = tuple[int, int, str]
+
 _SUBSCRIBER_DIGITS = 9
-_FEWEST_WORDS, _SHORT = 5, 100
+# A longer value is prose, whatever its key.
+_LONGEST_VALUE = 60
+_TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
+_MACHINE_VALUE = re.compile(r"[\w.-]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,19 +53,25 @@ class Identifier:
         return is_coded(self.kind, self.written)
 
 
-@lru_cache(maxsize=16)
 def find_identifiers(
-    text: str,
-    patterns: Patterns = NO_PATTERNS,
-    language: str | None = None,
-    *,
-    context: str | tuple[tuple[int, int, str], ...] = (),
-    exact_only: bool = False,
+    text: str, patterns: Patterns = NO_PATTERNS, *, context: Context = (), exact_only: bool = False
 ) -> list[Identifier]:
-    """In the order of the text. The list is shared between callers: do not change it."""
+    """In the order of the text. The list is shared between callers: do not change it.
+
+    `exact_only` leaves out the tagger, which takes most of the time.
+    """
+    stretches = ((0, len(text), context),) if isinstance(context, str) else context
+    fields = tuple(Field(*each) for each in stretches if kind_of_key(each[2]))
+    return _find_identifiers(text, patterns, fields, exact_only)
+
+
+@lru_cache(maxsize=32)
+def _find_identifiers(
+    text: str, patterns: Patterns, fields: tuple[Field, ...], exact_only: bool
+) -> list[Identifier]:
     recovered = recover(text)
-    language = language or language_of(text)
-    found = _found_in(PlainText.of(text) if recovered.undone else recovered, patterns, language)
+    plain = PlainText.of(text) if recovered.undone else recovered
+    found = _found_in(plain, patterns, fields, exact_only)
     # Decoding can destroy an identifier, such as a token, so the text is read both ways.
     if recovered.undone:
         known = {each.key for each in found}
@@ -62,7 +80,7 @@ def find_identifiers(
             taken[each.start : each.end] = bytes([each.coded]) * (each.end - each.start)
         found += [
             each
-            for each in _found_in(recovered, patterns, language)
+            for each in _found_in(recovered, patterns, (), exact_only)
             if each.key not in known and not all(taken[each.start : each.end])
         ]
     return _with_short_names_joined(sorted(found, key=lambda each: each.start))
@@ -74,38 +92,94 @@ def format_of(written: str) -> str | None:
     return next((each.kind for each in found if 2 * (each.end - each.start) > len(written)), None)
 
 
-@lru_cache(maxsize=4)
-def language_of(text: str) -> str:
-    """A few words may be nothing but a name, which is foreign to every language."""
-    is_long = len(text) > _SHORT or text.count(" ") >= _FEWEST_WORDS
-    return (is_long and foreign_language(recover(text).text, ("en",))) or "en"
-
-
-def _found_in(plain: PlainText, patterns: Patterns, language: str) -> list[Identifier]:
+def _found_in(
+    plain: PlainText, patterns: Patterns, given: tuple[Field, ...], exact_only: bool
+) -> list[Identifier]:
     """Where two would overlap, the earlier step has the text."""
-    sheet = Sheet(plain.text, language)
-    formats.find_keys_and_emails(sheet)
-    patterns.find(sheet)
-    links.find_links(sheet)
-    dates.find_birth_dates(sheet)
-    formats.find_numbers(sheet)
-    labels.find_labelled(sheet)
-    dates.find_dates(sheet)
-    addresses.find_postcodes(sheet)
-    links.find_user_names(sheet)
-    labels.find_unlabelled(sheet)
-    words = sheet.words()
-    addresses.find_addresses(sheet, words)
-    patterns.find_names(sheet)
-    addresses.find_towns(sheet, words)
-    names.find_names(sheet, words)
+    claims = Claims(plain.text)
+    fields = [Field(*plain.from_source(each[:2]).tolist(), each.key) for each in given]
+    fields += fields_of(claims.with_tabs)
+    fields = [each for each in fields if each.end - each.start <= _LONGEST_VALUE]
+    tagged = [] if exact_only else list(_tagged(plain.with_accents(), fields))
+    formats.find_keys_and_emails(claims)
+    patterns.find(claims)
+    links.find_links(claims)
+    dates.find_birth_dates(claims)
+    _clear_machine_values(claims, fields)
+    formats.find_numbers(claims)
+    _claim(claims, _keyed(claims.text, fields))
+    formats.find_split_numbers(claims)
+    _claim(claims, (each for each in tagged if each[2] == "street_address"))
+    labels.find_labelled(claims)
+    dates.find_dates(claims)
+    formats.find_postcodes_and_names(claims)
+    links.find_user_names(claims)
+    labels.find_unlabelled(claims)
+    patterns.find_names(claims)
+    _claim(claims, tagged)
     found = []
-    for start, end, kind in sheet.found:
-        written = sheet.text[start:end]
-        kind = "fax" if kind == "phone" and is_fax(sheet.text, start, end) else kind
+    for start, end, kind in claims.found:
+        written = claims.text[start:end]
+        kind = "fax" if kind == "phone" and is_fax(claims.text, start, end) else kind
         if not patterns.ignores(written):
             found.append(Identifier(*plain.span(start, end), kind, written, _key(kind, written)))
     return found
+
+
+def _tagged(text: str, fields: list[Field]) -> Iterator[_Find]:
+    """A value that may be a name is read once more, with its key before it."""
+    yield from tagged_spans(text)
+    for start, end, key in fields:
+        if kind_of_key(key) == MAYBE_NAME:
+            label = f"{key.rpartition('.')[2]}: "
+            shift = start - len(label)
+            for first, last, kind in tagged_spans(label + text[start:end]):
+                if first >= len(label):
+                    yield first + shift, last + shift, kind
+
+
+def _keyed(text: str, fields: list[Field]) -> Iterator[_Find]:
+    for start, end, key in fields:
+        kind, value = kind_of_key(key), text[start:end]
+        if kind and kind not in (NOBODYS, MAYBE_NAME) and not find_placeholders(value):
+            is_number = 2 * sum(map(str.isdigit, value)) >= len(compact(value)) >= 4
+            if (is_number or kind in WORDED) and fold(value).strip() not in word_list("no_value"):
+                yield start, end, kind
+
+
+def _clear_machine_values(claims: Claims, fields: list[Field]) -> None:
+    for start, end, key in fields:
+        value = claims.text[start:end].strip()
+        if kind_of_key(key) == NOBODYS and _MACHINE_VALUE.fullmatch(value):
+            if any(map(str.isdigit, value)):
+                claims.claim(start, end, None)
+
+
+def _claim(claims: Claims, finds: Iterable[_Find]) -> None:
+    """What is still free of each, if that can be of its kind."""
+    for *span, kind in finds:
+        for part in claims.free_parts(*span):
+            trimmed = _TRIMMED.search(claims.text, *part)
+            if trimmed and _is_plausible(kind, claims.text, *trimmed.span()):
+                start, end = trimmed.span()
+                named = labels.kind_of_number(claims.text, start, end) if kind == "number" else kind
+                claims.claim(start, end, named)
+
+
+def _is_plausible(kind: str, text: str, start: int, end: int) -> bool:
+    written = text[start:end]
+    digits = sum(map(str.isdigit, written))
+    if kind == "date":
+        return dates.is_finer_than_a_year(written)
+    if kind == "age_over_89":
+        return dates.may_be_old_age(text, start, end)
+    if kind == "postcode" or kind not in WORDED:
+        return digits >= (5 if kind == "phone" else 2) and len(compact(written)) >= 4
+    if kind == "place" and find_country(written):
+        return False
+    empty = word_list("title", "particle")
+    words = WORD.findall(fold(written))
+    return any(word not in empty and not word.isdigit() for word in words)
 
 
 def _key(kind: str, written: str) -> str:

@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.labels import relabelled
-from adversaries.identifiers.lexicon import cues
 from adversaries.identifiers.national_ids import LAYOUTS, valid_by
 from adversaries.identifiers.phones import is_phone
-from adversaries.identifiers.sheet import Sheet, compact
+from adversaries.identifiers.words import (
+    any_of,
+    compact,
+    word_list,
+)
 
 Check = Callable[[str], bool]
 
@@ -24,32 +28,48 @@ class _Rule:
     check: Check
 
 
-def find_keys_and_emails(sheet: Sheet) -> None:
+def find_keys_and_emails(claims: Claims) -> None:
     for rule in _compiled(_keys_and_emails):
-        _apply(rule, sheet, 0, len(sheet.text))
+        _apply(rule, claims, 0, len(claims.text))
 
 
-def find_numbers(sheet: Sheet) -> None:
+def find_numbers(claims: Claims) -> None:
     """Only stretches that could hold one are searched, which in prose is little."""
-    for match in _WITH_DIGITS.finditer(sheet.latin):
+    for match in _WITH_DIGITS.finditer(claims.latin):
         if len(match[0]) >= _SHORTEST and not _IN_PROSE.fullmatch(match[0]):
             for rule in _compiled(_numbers):
-                _apply(rule, sheet, match.start(), match.end() + 2)
+                _apply(rule, claims, match.start(), match.end() + 2)
 
 
-def _apply(rule: _Rule, sheet: Sheet, position: int, limit: int) -> None:
+def find_split_numbers(claims: Claims) -> None:
+    """One that a line break, a change of speaker or a subtitle's timing has cut in two."""
+    for match in _SPLIT_NUMBER.finditer(claims.latin):
+        halves = match.span("head"), match.span("tail")
+        whole = f"{match['head']} {match['tail']}"
+        is_card = len(compact(whole)) in (15, 16) and valid_by("luhn")(whole)
+        if all(claims.is_free(*half) for half in halves) and (is_card or is_phone(whole)):
+            for half in halves:
+                claims.claim(*half, "card" if is_card else "phone")
+
+
+def find_postcodes_and_names(claims: Claims) -> None:
+    for rule in _compiled(_postcodes_and_names):
+        _apply(rule, claims, 0, len(claims.text))
+
+
+def _apply(rule: _Rule, claims: Claims, position: int, limit: int) -> None:
     """After a match that fails its check, the search goes on inside it: it may hide a true one."""
-    text = sheet.latin
+    text = claims.latin
     while match := rule.pattern.search(text, position, limit):
         start, end = match.span(match.lastgroup or 0)
         position = match.start() + 1
-        if sheet.taken[start]:
-            free = sheet.taken.find(0, start, end)
+        if claims.taken[start]:
+            free = claims.taken.find(0, start, end)
             position = max(position, end if free < 0 else free)
         elif rule.kind != "ip_address" or not _is_version(text, start, end):
             for stop in _possible_ends(rule, text, start, end):
-                if sheet.is_free(start, stop) and rule.check(text[start:stop]):
-                    sheet.claim(start, stop, relabelled(sheet.text, start, stop, rule.kind))
+                if claims.is_free(start, stop) and rule.check(text[start:stop]):
+                    claims.claim(start, stop, relabelled(claims.text, start, stop, rule.kind))
                     position = stop
                     break
 
@@ -94,9 +114,9 @@ def _is_version(text: str, start: int, end: int) -> bool:
     if re.search(r"(?:§|[<>=~!]=|[a-z]{3}[/-]) ?$", before):
         return True
     for distance, word in enumerate(reversed(re.findall("[a-z]+", before))):
-        if word in cues("network"):
+        if word in word_list("network"):
             return False
-        if word in cues("version") and (distance == 0 or (first < 172 and rest[0] < 60)):
+        if word in word_list("version") and (distance == 0 or (first < 172 and rest[0] < 60)):
             return True
     return (first < 10 and max(rest) < 30) or rest == [0, 0, 0]
 
@@ -127,6 +147,12 @@ _AT = r"(?:@| ?[\[({](?i:at)[\])}] ?)"
 _DOT = r"(?:\.| ?[\[({](?i:dot)[\])}] ?)"
 _DIGIT_GROUP = r"(?:\d{1,15}+|\(\+?\d{1,5}\))"
 _DIGIT_GROUPS = rf"(?:\+ ?)?{_DIGIT_GROUP}(?:[ .-]?{_DIGIT_GROUP}){{0,7}}"
+_SPLIT_NUMBER = re.compile(
+    r"(?<=[A-Za-z:,] )(?P<head>\+?\d{2,6}(?:[ -]\d{1,6}){0,4})[ ,.-]{0,4}\n\s{0,4}"
+    # A subtitle's number and timing, or a short reply such as "go on".
+    r"(?:(?:\d+ ?\n)?[\d:,.]+ --> [^\n]{1,80}\n|[^\d\n]{1,40}\n)?"
+    r"(?:[^\d\n:]{1,20}: )?[ .]{0,4}(?P<tail>\d{2,7}(?:[ -]\d{2,6}){0,3})(?![\w/-]|[:.,]\d)"
+)
 # The letters of a Medicare Beneficiary Identifier.
 _MBI = "AC-HJKMNP-RT-Y"
 
@@ -153,6 +179,12 @@ def _keys_and_emails() -> list[tuple[str, str, Check]]:
             r"[\"']?(?: ?[:=] ?| is )|bearer |authorization: basic )[\"']?"
             r"(?P<value>[^\s\"',;&]{5,500}[^\s\"',;&.)])",
             _is_secret,
+        ),
+        (
+            "secret",
+            rf"(?i)\b{any_of('access_code')}[\"']?(?: ?[:=#] ?| {any_of('filler')} | |\?\s(?:\w+: )?)"
+            r"[\"']?(?P<value>\d{3,8}|\d{1,4}[A-D]\d{1,4})(?![\w-]|[ .,]\d)",
+            bool,
         ),
         (
             "email",
@@ -204,6 +236,38 @@ def _numbers() -> list[tuple[str, str, Check]]:
         ),
         ("phone", rf"(?<![\w$£€₹#])(?<!\w[./-]){_DIGIT_GROUPS}(?![A-DF-Za-df-wyz])", is_phone),
         ("phone", r"(?<![\w-])(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?!\d)", bool),
+    ]
+
+
+def _postcodes_and_names() -> list[tuple[str, str, Check]]:
+    """The few whose format is exact. The tagger finds the rest."""
+    han, hangul = "[\u4e00-\u9fff]", "[\u1100-\u11ff]"
+    # In a plain text, Korean is spelt in single letters.
+    name = rf"(?P<value>{han}{{2,4}}|(?<!{hangul}){hangul}{{4,12}}?)"
+    return [
+        (
+            "postcode",
+            # British, Canadian, Irish, American with four more digits, and Japanese.
+            r"(?<![\w-])(?:(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? (?!\d(?:st|nd|rd|th|[ap]m|hr|yr|lb|ft))"
+            r"\d[ABD-HJLNP-UW-Z]{2})|[A-PR-UWYZ][A-HK-Y]\d\d?\d[ABD-HJLNP-UW-Z]{2}"
+            r"|(?i:[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d)"
+            r"|[AC-FHKNPRTV-Y]\d\d [AC-FHKNPRTV-Y][\dA-Z]\d[\dA-Z]"
+            r"|\d{5}-\d{4}|(?<=〒)\d{3}-\d{4})(?![\w-])",
+            bool,
+        ),
+        # A passport's machine-readable line.
+        ("name", r"\bP[A-Z<][A-Z][A-Z<]{2}(?P<value>[A-Z]++(?:<<?[A-Z]++){1,6})<<", bool),
+        ("name", rf"{name} ?{any_of('honorific')}", bool),
+        (
+            "name",
+            rf"{any_of('my_name_is')}[: ]{{0,2}}{name}(?={any_of('honorific')}|(?!{hangul}))",
+            bool,
+        ),
+        (
+            "other_number",
+            rf"(?i)(?:\b{any_of('ending_in')}:? |[*x•]{{4}}[ -]?)(?P<value>\d{{4}})(?![\w/-]|[.,]\d)",
+            lambda digits: not re.fullmatch(r"(?:19|20)\d\d", digits),
+        ),
     ]
 
 

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.kinds import BY_LABEL
-from adversaries.identifiers.lexicon import Class, class_of, cues
 from adversaries.identifiers.phones import is_other_number
-from adversaries.identifiers.sheet import Sheet, compact
+from adversaries.identifiers.words import (
+    compact,
+    word_list,
+)
 
-# Each has a list of its labels in `data/cues.txt`.
+# Each has a list of its labels in `data/words.txt`.
 _KINDS = (*BY_LABEL, "phone", "postcode", "national_id", "labelled_number", "other_number")
 _WINDOW = 200
 # How many other words may stand between a label and a long number.
@@ -43,7 +46,13 @@ _AFTER = re.compile(r"[,:]\d|(?: ?(%|[^\W\d_]+))?")
 _WITH_UNIT = re.compile(r"[\d.x/-]+([A-Za-z]+)(?:[/-].*)?")
 # Not a range, such as 250-1200.
 _LOCAL_PHONE = re.compile(r"[2-9]\d\d-(?:0\d{3}|[3-9]\d\d[1-9])")
+# A sort code looks like a date, and many a number like a ZIP code.
+_ALSO_AN_ID = re.compile(r"(?:\d\d-?){3}|\d{5}-\d{4}")
 _RUNS = re.compile(r"\d+|[A-Z]+")
+# A gene's variant or transcript, or a tumour's stage.
+_MEDICAL_CODE = re.compile(
+    r"\d+(?:_\d+)?(?:dup|del|ins)\w*|(?:[NX][CGMPR]_|ENS[GPT])[\d.]+|[cpry]{0,2}T\w{1,3}N\w{1,3}M\w+"
+)
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 
 
@@ -56,13 +65,17 @@ class _Label:
     distance: int
 
 
-def find_labelled(sheet: Sheet) -> None:
-    text = sheet.text
-    for start, end in _candidates(sheet):
-        more = _MORE_GROUPS.match(sheet.latin, end)
-        end = more.end() if more and sheet.is_free(*more.span()) else end
+def find_labelled(claims: Claims) -> None:
+    text = claims.text
+    for start, end in _candidates(claims):
+        more = _MORE_GROUPS.match(claims.latin, end)
+        end = more.end() if more and claims.is_free(*more.span()) else end
         letters = _LETTERS_BEFORE.search(text, max(0, start - 9), start)
-        if letters and not _kind_of(word := letters[0].strip().lower()) and not _is_filler(word):
+        if (
+            letters
+            and not kind_of_label(word := letters[0].strip().lower())
+            and not _is_filler(word)
+        ):
             start = letters.start() if _label_before(text, letters.start()) else start
         if end - start < 4 or not (label := _label_of(text, start, end)):
             continue
@@ -72,35 +85,28 @@ def find_labelled(sheet: Sheet) -> None:
             end = last.end()
         if _fits(label, text[start:end]) and not _is_quantity(text, start, end):
             is_code = label.kind == "other_number" and _is_code(text[start:end])
-            sheet.claim(start, end, "code" if is_code else label.kind)
+            claims.claim(start, end, "code" if is_code else label.kind)
 
 
-def find_unlabelled(sheet: Sheet) -> None:
-    for start, end in _candidates(sheet):
-        written = sheet.latin[start:end]
+def find_unlabelled(claims: Claims) -> None:
+    for start, end in _candidates(claims):
+        written = claims.latin[start:end]
         kind = "code" if _is_code(written) else "other_number" if _is_long(written) else None
         if _LOCAL_PHONE.fullmatch(written):
             kind = "phone"
-        elif kind != "code" and _has_foreign_label(sheet, start, written):
-            kind = "labelled_number"
-        if kind and not _is_quantity(sheet.text, start, end):
-            before = _pieces(sheet.text[max(0, start - 30) : start])[-2:]
+        if kind and not _is_quantity(claims.text, start, end):
+            before = label_words(claims.text[max(0, start - 30) : start])[-2:]
             long_code = kind == "code" and sum(map(str.isdigit, written)) > 6
-            if long_code or cues("not_an_id").isdisjoint(before):
-                sheet.claim(start, end, kind)
+            if long_code or word_list("not_an_id").isdisjoint(before):
+                claims.claim(start, end, kind)
 
 
-def _has_foreign_label(sheet: Sheet, start: int, written: str) -> bool:
-    """No list has every language's labels, so words that cannot be read are taken for one."""
-    if (
-        sum(map(str.isdigit, written)) < _LONG
-        or written.endswith("000")
-        or is_other_number(written)
-    ):
-        return False
-    words = [each for each in _pieces(sheet.text[max(0, start - 60) : start]) if each.isalpha()]
-    unknown = any(class_of(word) is Class.UNKNOWN for word in words[-2:])
-    return unknown or sheet.language != "en"
+def kind_of_number(text: str, start: int, end: int) -> str:
+    """For one that the tagger found."""
+    label = _label_of(text, start, end)
+    if label and label.kind not in ("phone", "postcode"):
+        return label.kind
+    return "code" if _is_code(text[start:end]) else "other_number"
 
 
 def relabelled(text: str, start: int, end: int, kind: str) -> str:
@@ -115,17 +121,15 @@ def relabelled(text: str, start: int, end: int, kind: str) -> str:
     return kind
 
 
-def is_label(word: str) -> bool:
-    return bool(_kind_of(word))
-
-
-def _candidates(sheet: Sheet) -> Iterator[tuple[int, int]]:
-    return (each.span() for each in _CANDIDATE.finditer(sheet.latin) if sheet.is_free(*each.span()))
+def _candidates(claims: Claims) -> Iterator[tuple[int, int]]:
+    return (
+        each.span() for each in _CANDIDATE.finditer(claims.latin) if claims.is_free(*each.span())
+    )
 
 
 def _label_of(text: str, start: int, end: int) -> _Label | None:
     prefix = re.match("[A-Za-z]*", text[start:end])
-    if prefix and (kind := _kind_of(prefix[0].lower())) and kind != "postcode":
+    if prefix and (kind := kind_of_label(prefix[0].lower())) and kind != "postcode":
         return _Label(kind, firm=False, distance=0)
     before = _label_before(text, start)
     if not before and (after := _IS_THE.match(text, end)):
@@ -147,13 +151,13 @@ def _label_before(text: str, start: int) -> _Label | None:
     if own and (own.firm or _nearest(said) == own) and own.kind != "other_number":
         return own
     asked = _asked_for(_SPEAKER.sub("", previous) or previous)
-    if asked and not own and not cues("not_an_id").isdisjoint(_pieces(said)):
+    if asked and not own and not word_list("not_an_id").isdisjoint(label_words(said)):
         return None
-    if asked and (not own or not _nearest(said) or _pieces(said)[-2:-1] != ["order"]):
-        if not _pieces(said) and not _pieces(previous)[-1].isdigit():
+    if asked and (not own or not _nearest(said) or label_words(said)[-2:-1] != ["order"]):
+        if not label_words(said) and not label_words(previous)[-1].isdigit():
             return _Label(asked.kind, asked.firm, 0)
         if re.search("[?？:] *$|(?i:please|need|provide|confirm|send|give|what)", previous):
-            return _Label(asked.kind, asked.firm, min(1, len(_pieces(said))))
+            return _Label(asked.kind, asked.firm, min(1, len(label_words(said))))
     return own
 
 
@@ -161,23 +165,23 @@ def _nearest(line: str) -> _Label | None:
     """Reads backwards from the number."""
     if not line.isascii() and (unspaced := _unspaced(line[-30:])):
         return unspaced
-    pieces = _pieces(line)
+    pieces = label_words(line)
     fallback, firm, distance = None, False, 0
     for at in range(len(pieces) - 1, -1, -1):
         piece = pieces[at]
-        if kind := _kind_of(" ".join(pieces[max(0, at - 1) : at + 1])) or _kind_of(piece):
+        if kind := kind_of_label(" ".join(pieces[max(0, at - 1) : at + 1])) or kind_of_label(piece):
             firm = firm or _is_firm(piece) or _is_number_of(pieces[max(0, at - 4) : at])
-            if kind != "labelled_number" or piece not in cues("number"):
+            if kind != "labelled_number" or piece not in word_list("number"):
                 return _Label(kind, firm, distance) if firm or not distance else fallback
             fallback = fallback or _Label(kind, firm, distance)
         elif _is_firm(piece):
             firm, fallback = True, fallback or _Label("other_number", True, distance)
-        elif piece in cues("not_an_id"):
+        elif piece in word_list("not_an_id"):
             return None
         elif piece.isdigit() or distance > _FARTHEST or _ends_sentence(pieces, at):
             break
         elif not _is_filler(piece):
-            if fallback and not distance and piece not in cues("stop"):
+            if fallback and not distance and piece not in word_list("stop"):
                 return _Label("labelled_number", True, 0)
             distance += 1
     return fallback
@@ -187,9 +191,9 @@ def _asked_for(question: str) -> _Label | None:
     """The first kind of number that a question names."""
     if not question.isascii() and (unspaced := _unspaced(question)):
         return unspaced
-    pieces = _pieces(question)
+    pieces = label_words(question)
     for at, piece in enumerate(pieces):
-        kind = _kind_of(" ".join(pieces[at : at + 2])) or _kind_of(piece)
+        kind = kind_of_label(" ".join(pieces[at : at + 2])) or kind_of_label(piece)
         if kind and (len(pieces) <= 3 or any(map(_is_firm, pieces[max(0, at - 7) : at + 3]))):
             return _Label(kind, True, 1)
     return None
@@ -208,7 +212,7 @@ def _fits(label: _Label, written: str) -> bool:
     digits, size = sum(map(str.isdigit, written)), len(compact(written))
     if label.kind == "postcode":
         return label.distance <= 1 and 4 <= size <= 10 and digits >= 2 and "/" not in written
-    if is_other_number(written) and not (label.firm and re.fullmatch(r"(\d\d-?){3}", written)):
+    if is_other_number(written) and not (label.firm and _ALSO_AN_ID.fullmatch(written)):
         return False
     if label.kind == "phone":
         return 7 <= digits <= 17 and digits + 1 >= size
@@ -229,9 +233,9 @@ def _is_quantity(text: str, start: int, end: int) -> bool:
     word = (glued or after or ["", ""])[1]
     return bool(
         _MONEY.search(before)
-        or not cues("currency").isdisjoint(_pieces(before)[-1:])
+        or not word_list("currency").isdisjoint(label_words(before)[-1:])
         or (after and after[0] and not after[1] and end - start <= 3)
-        or (word and word.lower() in cues("unit", "currency"))
+        or (word and word.lower() in word_list("unit", "currency"))
     )
 
 
@@ -241,7 +245,9 @@ def _is_code(written: str) -> bool:
     letters = sum(map(len, runs)) - digits
     if _UUID.fullmatch(written):
         return True
-    if not letters or runs[0].lower() in cues("not_an_id", "currency") or written[:2] == "0x":
+    if not letters or _MEDICAL_CODE.fullmatch(written):
+        return False
+    if runs[0].lower() in word_list("not_an_id", "currency") or written[:2] == "0x":
         return False
     if not written.isupper():
         return len(runs) <= 3 and max(len(run) for run in runs if run.isdigit()) >= 6
@@ -256,7 +262,7 @@ def _is_long(written: str) -> bool:
     )
 
 
-def _pieces(text: str) -> list[str]:
+def label_words(text: str) -> list[str]:
     return _PIECE.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
 
 
@@ -274,17 +280,22 @@ def _is_number_of(pieces: list[str]) -> bool:
 
 
 def _is_filler(piece: str) -> bool:
-    return piece in cues("filler", "number") or piece in ".?"
+    return piece in word_list("filler", "number") or piece in ".?"
 
 
 def _is_firm(piece: str) -> bool:
-    return piece in cues("number", "names_a_number") or piece.endswith(_endings())
+    return piece in word_list("number", "names_a_number") or piece.endswith(_endings())
 
 
 @lru_cache(maxsize=20_000)
-def _kind_of(word: str) -> str | None:
+def kind_of_label(word: str) -> str | None:
     """German and its kin join the label to the word for number: "Versichertennummer"."""
-    if word in _labels() or not word.endswith(_endings()) or word in cues("number") or " " in word:
+    if (
+        word in _labels()
+        or not word.endswith(_endings())
+        or word in word_list("number")
+        or " " in word
+    ):
         return _labels().get(word)
     stems = (word[:size] for size in range(len(word), _SHORTEST_STEM - 1, -1))
     return next((_labels()[stem] for stem in stems if stem in _labels()), "labelled_number")
@@ -292,12 +303,12 @@ def _kind_of(word: str) -> str | None:
 
 @cache
 def _endings() -> tuple[str, ...]:
-    return tuple(cues("number_ending"))
+    return tuple(word_list("number_ending"))
 
 
 @cache
 def _labels() -> dict[str, str]:
-    return {word: kind for kind in _KINDS for word in cues(kind)}
+    return {word: kind for kind in _KINDS for word in word_list(kind)}
 
 
 @cache

@@ -8,12 +8,18 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
-from adversaries.identifiers.lexicon import Class, class_of, cues
-from adversaries.identifiers.sheet import ORDINARY, WORD, Sheet
+from adversaries.identifiers.claims import Claims
+from adversaries.identifiers.words import (
+    WORD,
+    any_of,
+    is_ordinary_word,
+    word_list,
+)
 from adversaries.support.errors import InputError
 from adversaries.text import fold
 from adversaries.text.letters import PLAIN_FORMS
@@ -22,6 +28,11 @@ from adversaries.text.letters import PLAIN_FORMS
 _CHARACTERS_A_SECOND = 200_000
 _SHORTEST_VALUE = 3
 _HEAD = 3
+# Before a case ending, after a prefix, and between Korean syllables.
+_PARTICLE_EDGE = regex.compile(
+    rf"(?<=\p{{L}}{{4}})(?={any_of('ending')}$)|(?<=^{any_of('prefix')})(?=\p{{L}}{{3}})"
+    r"|(?<=.)(?=[\u1100-\u1112])"
+)
 _ESCAPED_OR_FOREIGN = regex.compile(r"\\.|[^\x00-\x7f]")
 
 
@@ -48,16 +59,16 @@ class Patterns:
             hashlib.sha256(encoded).hexdigest()[:12], len(harmless), zlib.compress(encoded, 1)
         )
 
-    def find(self, sheet: Sheet) -> None:
+    def find(self, claims: Claims) -> None:
         formats, known = _unpacked(self)
         for kind, pattern in formats:
-            for start, end in matches(kind, pattern, sheet.text):
-                sheet.claim(start, end, kind)
-        _find_values(sheet, known, names=False)
+            for start, end in matches(kind, pattern, claims.text):
+                claims.claim(start, end, kind)
+        _find_values(claims, known, names=False)
 
-    def find_names(self, sheet: Sheet) -> None:
+    def find_names(self, claims: Claims) -> None:
         """A later step, so that a customer called Birch takes no word out of Birch Road."""
-        _find_values(sheet, _unpacked(self)[1], names=True)
+        _find_values(claims, _unpacked(self)[1], names=True)
 
     def ignores(self, written: str) -> bool:
         """Only as a whole: ignoring the insurer "Ellis" leaves "Ana Ellis" a name."""
@@ -70,6 +81,8 @@ class _Known(NamedTuple):
     # For the first characters of some value, the length of the longest that starts so.
     longest: dict[str, int]
     ignored: frozenset[str]
+    # Those that the user wrote in lower case.
+    lower: set[str]
 
 
 def compiled(expression: str) -> regex.Pattern[str]:
@@ -95,8 +108,8 @@ def matches(kind: str, pattern: regex.Pattern[str], text: str) -> list[tuple[int
     return [(start, end) for start, end in spans if start < end]
 
 
-def _find_values(sheet: Sheet, known: _Known, *, names: bool) -> None:
-    words = _words(sheet.text) if known.kinds else []
+def _find_values(claims: Claims, known: _Known, *, names: bool) -> None:
+    words = _words(claims.text) if known.kinds else []
     for first, (start, _, _) in enumerate(words):
         key, found = "", []
         for last in range(first, len(words)):
@@ -104,15 +117,22 @@ def _find_values(sheet: Sheet, known: _Known, *, names: bool) -> None:
             if len(key) > known.longest.get(key[:_HEAD], _HEAD - 1):
                 break
             if key in known.kinds and (known.kinds[key] == "name") == names:
-                found.append((words[last][1], known.kinds[key], last == first))
-        for end, kind, alone in reversed(found):
-            if _is_meant(sheet.text, start, end, alone) and sheet.claim(start, end, kind):
+                found.append((words[last][1], key, last == first))
+        for end, key, alone in reversed(found):
+            meant = (alone and key in known.lower) or _is_meant(claims.text, start, end, alone)
+            if meant and claims.claim(start, end, known.kinds[key]):
                 break
 
 
 @lru_cache(maxsize=1)
 def _words(text: str) -> list[tuple[int, int, str]]:
-    return [(*match.span(), _joined(match[0])) for match in WORD.finditer(text)]
+    """A particle that is attached to a word counts as a word of its own."""
+    words = []
+    for word in WORD.finditer(text):
+        cuts = [] if is_ordinary_word(word[0]) else _PARTICLE_EDGE.finditer(word[0])
+        edges = [word.start(), *(word.start() + cut.start() for cut in cuts), word.end()]
+        words += [(start, end, _joined(text[start:end])) for start, end in pairwise(edges)]
+    return words
 
 
 def _is_meant(text: str, start: int, end: int, alone: bool) -> bool:
@@ -122,9 +142,8 @@ def _is_meant(text: str, start: int, end: int, alone: bool) -> bool:
         return False
     if not alone:
         # Short words run together by chance: "an a" is not Ana.
-        return not all(fold(word) in cues("stop") for word in WORD.findall(written))
-    ordinary = class_of(fold(written)) in (*ORDINARY, Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
-    return not (ordinary and written.islower())
+        return not all(fold(word) in word_list("stop") for word in WORD.findall(written))
+    return not (written.islower() and is_ordinary_word(written))
 
 
 def _joined(text: str) -> str:
@@ -138,15 +157,15 @@ def _forms(kind: str, value: str) -> Iterator[str]:
     words = [word for word in WORD.findall(fold(value)) if len(word) > 1] if kind == "name" else []
     if len(words) > 1:
         yield from (words[0] + words[-1], words[-1] + words[0], words[-1] + "".join(words[:-1]))
-        everyday = (*ORDINARY, Class.THING, Class.WORD_OR_GIVEN, Class.WORD_OR_SURNAME)
-        yield from (word for word in words if class_of(word) not in everyday and len(word) > 3)
+        yield from (word for word in words if len(word) > 3 and not is_ordinary_word(word))
 
 
 @lru_cache(maxsize=2)
 def _unpacked(patterns: Patterns) -> tuple[list[tuple[str, regex.Pattern[str]]], _Known]:
     formats, values, ignored = json.loads(zlib.decompress(patterns._packed))
-    known = _Known({}, {}, frozenset(ignored))
+    known = _Known({}, {}, frozenset(ignored), set())
     for kind, listed in values.items():
+        known.lower.update(_joined(value) for value in listed if value.islower())
         for key in (_joined(form) for value in listed for form in _forms(kind, value)):
             if len(key) >= (_SHORTEST_VALUE if key.isascii() else 2):
                 known.kinds.setdefault(key, kind)

@@ -3,18 +3,22 @@
 import re
 from functools import lru_cache
 
+from adversaries.identifiers.words import any_of
+
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}")
-# Dates, ranges of years, decimals and sums with thousands separators.
+# Dates, ZIP codes, ranges of years, decimals and sums with thousands separators.
 _OTHER_NUMBER = re.compile(
     r"(?:[0-3]?\d[./-][0-3]?\d[./-](?:19|20)?\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?)(?: .*)?"
-    r"|(?:(?:19|20)\d\d[ /-]*)+|\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000"
+    r"|\d{5}-\d{4}|(?:(?:19|20)\d\d[ /-]*)+|\d+\.\d+|\d{1,3}(?:[ .]\d{3})*[ .]000"
 )
 # Where a national number starts with 0. A number that is valid in none of these needs a cue word.
 _TRUNK_REGIONS = "GB IE FR DE NL IT TR IN PH AU NZ ZA JP KR".split()  # noqa: SIM905
 _WITH_TRUNK = re.compile(r"\(?0[1-9]")
 _TEN_DIGIT_REGIONS = ("US", "IN")
 _CHINESE_MOBILE = re.compile(r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}")
-_FAX_BEFORE = re.compile(r"(?<!\()(?:fax|传真)(?:(?!phone|call|tel)[^\d\n]){0,20}$", re.IGNORECASE)
+_FAX_BEFORE = re.compile(
+    rf"(?<!\(){any_of('fax')}(?:(?!phone|call|tel)[^\d\n]){{0,20}}$", re.IGNORECASE
+)
 _TEN_DIGITS = re.compile(r"1?\d{10}|[6-9]\d{4} \d{5}|\d{3}[ -]\d{7}")
 
 

@@ -114,7 +114,9 @@ def _pieces(word: str, form: int) -> tuple[int, ...]:
     if form == _PUNCTUATION:
         return _likeliest_pieces(word[0])
     # The shape keeps the capitals, and the vocabulary knows Müller better than MÜLLER.
-    pieces = _likeliest_pieces(WORD_START + (word.title() if len(word) > 3 and form == _UPPER else word))
+    pieces = _likeliest_pieces(
+        WORD_START + (word.title() if len(word) > 3 and form == _UPPER else word)
+    )
     if word.isdigit():
         return pieces[:2]
     return pieces if len(pieces) <= _MOST_PIECES else pieces[: _MOST_PIECES - 2] + pieces[-2:]

@@ -1,17 +1,57 @@
-"""What a word is, and the lists of words that the rules use."""
+"""What a word is, and the lists of `data/words.txt`."""
 
-from adversaries.identifiers.lexicon import Class, class_of
-from adversaries.identifiers.lexicon import cues as word_list
-from adversaries.identifiers.sheet import WORD, compact
+import re
+from functools import cache
+from importlib.resources import files
 
-__all__ = ["WORD", "compact", "is_ordinary_word", "word_list"]
+import regex
+
+from adversaries.identifiers.tokens import WORD_START, vocabulary
+from adversaries.text import fold
+from adversaries.text.letters import UNSPACED_SCRIPTS
+
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]"
+WORD = regex.compile(
+    rf"\d+(?:[A-Za-z]{{1,2}}(?![A-Za-z]))?|(?:[OoDd]')?{_LETTER}+(?:(?<=[Nn])'[Tt])?"
+    rf"|[{UNSPACED_SCRIPTS}]",
+    regex.V1,
+)
+# By how much, in log probability, an everyday word may be more frequent with a capital.
+_CAPITAL_MARGIN = 1.0
+
+
+def compact(written: str) -> str:
+    return "".join(filter(str.isalnum, written)).upper()
 
 
 def is_ordinary_word(word: str) -> bool:
-    """Whether it is an everyday word when in lower case, as "hope" is and "ruiz" is not."""
-    return class_of(word.lower()) in (
-        Class.WORD,
-        Class.RARE_WORD,
-        Class.WORD_OR_GIVEN,
-        Class.WORD_OR_SURNAME,
-    )
+    """Whether it is an everyday word in some language, as "hope" is and "ruiz" is not."""
+    lower, title = (vocabulary().get(WORD_START + each) for each in (word.lower(), word.title()))
+    return lower is not None and (title is None or lower[1] > title[1] - _CAPITAL_MARGIN)
+
+
+@cache
+def word_list(*names: str) -> frozenset[str]:
+    """The words of those lists, folded."""
+    return frozenset(word for name in names for word in in_order(name))
+
+
+def in_order(name: str) -> list[str]:
+    return _lists()[name]
+
+
+def any_of(*names: str) -> str:
+    """A regular expression for the words of those lists."""
+    words = sorted(word_list(*names), key=lambda word: (-len(word), word))
+    return "(?:{})".format("|".join(re.escape(word).replace(r"\ ", "[ _'-]?") for word in words))
+
+
+@cache
+def _lists() -> dict[str, list[str]]:
+    lists: dict[str, list[str]] = {}
+    for line in files(__package__).joinpath("data", "words.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            words = lists.setdefault(line.strip("[]"), [])
+        elif line and not line.startswith("# "):
+            words += [fold(word).replace("_", " ") for word in line.split()]
+    return lists

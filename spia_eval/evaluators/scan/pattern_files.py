@@ -11,10 +11,9 @@ from typing import Any
 
 import regex
 
-from adversaries.identifiers.kinds import KINDS
-from adversaries.identifiers.lexicon import Class, class_of
+from adversaries.identifiers import KINDS, WORD, is_ordinary_word
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns, compiled, matches
-from adversaries.identifiers.sheet import ORDINARY, WORD
+from adversaries.lexicon.names import name_use
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.text import fold
 from spia_eval.files.base import Table
@@ -240,7 +239,7 @@ def _name_parts(kinds: Mapping[str, str]) -> list[str]:
 def _is_value(header: str, *, alone: bool) -> bool:
     if _kind(header) in KINDS or "_" in header:
         return False
-    named = any(class_of(word) in (Class.GIVEN, Class.SURNAME) for word in fold(header).split())
+    named = any(name_use(word).countries and not is_ordinary_word(word) for word in header.split())
     return named or bool(re.search(r"\d{3}|@", header)) or (alone and _is_distinctive(header))
 
 
@@ -249,4 +248,4 @@ def _is_distinctive(value: str) -> bool:
     words = WORD.findall(fold(value))
     if sum(map(str.isdigit, value)):
         return sum(map(len, words)) >= _SHORTEST_NUMBER
-    return any(len(word) > 2 and class_of(word) not in ORDINARY for word in words)
+    return any(len(word) > 2 and not is_ordinary_word(word) for word in words)

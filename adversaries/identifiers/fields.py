@@ -1,0 +1,112 @@
+"""Values that stand under a key: in a table, JSON, XML or an HL7 message."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from adversaries.identifiers.labels import kind_of_label, label_words
+from adversaries.identifiers.words import word_list
+
+
+class Field(NamedTuple):
+    start: int
+    end: int
+    key: str
+
+
+# What a key says of a value that is a size, a count or the like.
+NOBODYS = "nobodys"
+# What "name" or "customer" says: the value may be a person, but also a product or a firm.
+MAYBE_NAME = "maybe_name"
+
+_KEYED_KINDS = ("username", "street_address", "place", "date", "employer", "facility", "name")
+_PAIR = re.compile(
+    r"""(?<![\w-])(?P<key>[^\W\d][\w-]{0,40}+)(?:\\?["'] ?: ?|=|[ ]value=|(?=>))"""
+    r"""(?:\[?\s{0,20}\\?"(?P<a>[^"\\\n]{1,200})|\[?'(?P<b>[^'\n]{1,200})'|>(?P<c>[^<\n]{1,200})</"""
+    r"|(?P<d>\d[\w.:-]{0,60}))"
+)
+_CELLS = {
+    mark: re.compile(rf'(?:^|[{mark}]) *(?:"(?P<a>(?:[^"]|"")*+)"|(?P<b>[^{mark}]*+))')
+    for mark in "\t|;,"
+}
+_HEADER = re.compile(r"[^\W\d][\w.#°/'-]*(?: [\w.#°/'-]+){0,3}")
+_LINE = re.compile(r"[^\n]+")
+_SEGMENT = re.compile(r"(?<![\w|^])([A-Z][A-Z\d]{2})\|(?:(?! [A-Z][A-Z\d]{2}\|)[^\n])*")
+# For each segment: the keys of the components of each field that identifies.
+_NAME, _ADDRESS = ("surname", "forename", "forename"), ("street", "street", "city", "", "zip")
+_STAFF, _PHONE = ("employee_id", *_NAME), ("phone",)
+_HL7: dict[str, dict[int, tuple[str, ...]]] = {
+    "PID": {2: ("mrn",), 3: ("mrn",), 5: _NAME, 6: _NAME, 7: ("dob",), 9: _NAME, 11: _ADDRESS}
+    | {13: _PHONE, 14: _PHONE, 18: ("account",), 19: ("ssn",), 20: ("licence",), 29: ("dob",)},
+    "NK1": {2: _NAME, 4: _ADDRESS, 5: _PHONE, 6: _PHONE},
+    "PV1": {7: _STAFF, 8: _STAFF, 9: _STAFF, 17: _STAFF, 19: ("mrn",), 44: ("dob",), 45: ("dob",)},
+    "GT1": {3: _NAME, 5: _ADDRESS, 6: _PHONE, 8: ("dob",), 12: ("ssn",), 16: ("employer",)},
+    "IN1": {8: ("policy",), 16: _NAME, 18: ("dob",), 19: _ADDRESS, 36: ("policy",)},
+    "OBR": {16: _STAFF},
+    "ORC": {12: _STAFF},
+}
+
+
+def fields_of(text: str) -> Iterator[Field]:
+    for pair in _PAIR.finditer(text):
+        yield Field(*pair.span(pair.lastgroup or 0), pair["key"])
+    yield from _cells(text)
+    yield from _hl7_components(text)
+
+
+@lru_cache(maxsize=4096)
+def kind_of_key(key: str) -> str | None:
+    """Of a dotted key, only the last step counts."""
+    words = [word for word in label_words(key.rstrip(".").rpartition(".")[2]) if word.isalpha()]
+    if not words:
+        return None
+    *_, before, last = "", *words
+    labelled = kind_of_label(f"{before} {last}") or kind_of_label(last)
+    if last in word_list("number"):
+        # "member_id" marks a number. "id" alone may count the rows.
+        if before in _keys("machine"):
+            return NOBODYS
+        return kind_of_label(f"{before} {last}") or kind_of_label(before)
+    endings = {"".join(words[at:]) for at in range(len(words))}
+    if kind := next((kind for kind in _KEYED_KINDS if endings & _keys(kind)), None):
+        return kind
+    if last in _keys(MAYBE_NAME):
+        return "name" if before in _keys("person") else MAYBE_NAME
+    return labelled or (NOBODYS if {words[0], last} & _keys(NOBODYS) else None)
+
+
+def _keys(kind: str) -> frozenset[str]:
+    return word_list(f"key_{kind}")
+
+
+def _cells(text: str) -> Iterator[Field]:
+    """A line of short labels heads the lines after it that have as many cells."""
+    keys: list[str] = []
+    mark = ""
+    for line in _LINE.finditer(text):
+        if keys and len(cells := _split(line[0], mark)) == len(keys):
+            for (start, end), key in zip(cells, keys, strict=True):
+                yield Field(line.start() + start, line.start() + end, key)
+            continue
+        mark = next((each for each in _CELLS if each in line[0]), "")
+        keys = [line[0][slice(*cell)].strip() for cell in _split(line[0], mark)] if mark else []
+        if not all(_HEADER.fullmatch(key) for key in keys if key) or not all(keys[1:-1]):
+            keys = []
+
+
+def _split(line: str, mark: str) -> list[tuple[int, int]]:
+    return [cell.span(cell.lastgroup or 0) for cell in _CELLS[mark].finditer(f"{line} ")]
+
+
+def _hl7_components(text: str) -> Iterator[Field]:
+    for segment in _SEGMENT.finditer(text):
+        position = segment.start()
+        for number, field in enumerate(segment[0].split("|")):
+            keys = _HL7.get(segment[1], {}).get(number, ())
+            for repeat in field.split("~"):
+                start = position
+                for key, component in zip(keys, repeat.split("^"), strict=False):
+                    yield Field(start, start + len(component), key)
+                    start += len(component) + 1
+                position += len(repeat) + 1

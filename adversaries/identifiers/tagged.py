@@ -1,0 +1,62 @@
+"""Turns the tagger's chances into spans."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from adversaries.identifiers.tagger import TAGS, Chances, tag
+from adversaries.identifiers.tokens import Token
+from adversaries.identifiers.words import is_ordinary_word, word_list
+from adversaries.text import fold
+
+# A span needs one token as likely as the first, and takes in neighbours as likely as the second.
+_LIKELY, _POSSIBLE = 0.5, 0.3
+# A name this certain is looked for in the rest of the text. There an everyday word needs
+# only the second chance, and any other none.
+_CERTAIN, _CONCEIVABLE = 0.9, 0.02
+_NAME = TAGS.index("name")
+# Kinds that the tagger confuses within one span, which then has the likeliest.
+_FAMILY = {"username": "name", "employer": "facility", "phone": "number"}
+
+
+def tagged_spans(text: str) -> Iterator[tuple[int, int, str]]:
+    tokens, chances = tag(text)
+    _repeat_names(text, tokens, chances)
+    for first, last in _runs(tokens, chances):
+        words = [at for at in range(first, last + 1) if tokens[at].is_word]
+        if words and chances[words, 0].min() <= 1 - _LIKELY:
+            kind = TAGS[1 + chances[words, 1:].sum(0).argmax()]
+            yield tokens[words[0]].start, tokens[words[-1]].end, kind
+
+
+def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
+    """The first and last tokens of each stretch that may be one identifier."""
+    runs: list[tuple[int, int]] = []
+    tags = [_FAMILY.get(TAGS[best], TAGS[best]) for best in 1 + chances[:, 1:].argmax(1)]
+    for at in np.flatnonzero(chances[:, 0] <= 1 - _POSSIBLE).tolist():
+        token = tokens[at]
+        follows = runs and runs[-1][1] == at - 1 and not token.opens_line
+        if follows and (tags[at] == tags[at - 1] or (token.is_glued and token.is_word)):
+            runs[-1] = runs[-1][0], at
+        else:
+            runs.append((at, at))
+    return runs
+
+
+def _repeat_names(text: str, tokens: list[Token], chances: Chances) -> None:
+    """Once a person is found, a word of their name alone is them."""
+    words = [text[token.start : token.end].lower() for token in tokens]
+    known = {
+        word
+        for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)
+        if len(word := words[at]) > 2 and fold(word) not in word_list("particle", "title")
+    }
+    for at, word in enumerate(words):
+        is_open = word in known and chances[at, 0] > 1 - _LIKELY
+        if is_open and (chances[at, _NAME] >= _CONCEIVABLE or _is_rare(word, tokens[at])):
+            chances[at] = np.eye(len(TAGS))[_NAME]
+
+
+def _is_rare(word: str, token: Token) -> bool:
+    """German nouns have capitals, so one that the vocabulary has whole may be no name."""
+    return len(token.pieces) > 1 and len(word) > 3 and not is_ordinary_word(word)
