@@ -28,7 +28,7 @@ _SUBSCRIBER_DIGITS = 9
 # A longer value is prose, whatever its key.
 _LONGEST_VALUE = 60
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-_MACHINE_VALUE = re.compile(r"[\w.-]+")
+_MACHINE_VALUE = re.compile(r"(?=\D*\d)[\w.-]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,8 +151,7 @@ def _clear_machine_values(claims: Claims, fields: list[Field]) -> None:
     for start, end, key in fields:
         value = claims.text[start:end].strip()
         if kind_of_key(key) == NOBODYS and _MACHINE_VALUE.fullmatch(value):
-            if any(map(str.isdigit, value)):
-                claims.claim(start, end, None)
+            claims.claim(start, end, None)
 
 
 def _claim(claims: Claims, finds: Iterable[_Find]) -> None:
