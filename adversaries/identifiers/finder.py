@@ -54,24 +54,30 @@ class Identifier:
 
 
 def find_identifiers(
-    text: str, patterns: Patterns = NO_PATTERNS, *, context: Context = (), exact_only: bool = False
+    text: str,
+    patterns: Patterns = NO_PATTERNS,
+    *,
+    context: Context = (),
+    tag_at: tuple[int, ...] | None = None,
+    exact_only: bool = False,
 ) -> list[Identifier]:
     """In the order of the text. The list is shared between callers: do not change it.
 
-    `exact_only` leaves out the tagger, which takes most of the time.
+    The tagger takes most of the time. `tag_at` keeps it to the sentences round those offsets,
+    which are in order, and `exact_only` leaves it out.
     """
     stretches = ((0, len(text), context),) if isinstance(context, str) else context
     fields = tuple(Field(*each) for each in stretches if kind_of_key(each[2]))
-    return _find_identifiers(text, patterns, fields, exact_only)
+    return _find_identifiers(text, patterns, fields, () if exact_only else tag_at)
 
 
 @lru_cache(maxsize=32)
 def _find_identifiers(
-    text: str, patterns: Patterns, fields: tuple[Field, ...], exact_only: bool
+    text: str, patterns: Patterns, fields: tuple[Field, ...], tag_at: tuple[int, ...] | None
 ) -> list[Identifier]:
     recovered = recover(text)
     plain = PlainText.of(text) if recovered.undone else recovered
-    found = _found_in(plain, patterns, fields, exact_only)
+    found = _found_in(plain, patterns, fields, tag_at)
     # Decoding can destroy an identifier, such as a token, so the text is read both ways.
     if recovered.undone:
         known = {each.key for each in found}
@@ -80,7 +86,7 @@ def _find_identifiers(
             taken[each.start : each.end] = bytes([each.coded]) * (each.end - each.start)
         found += [
             each
-            for each in _found_in(recovered, patterns, (), exact_only)
+            for each in _found_in(recovered, patterns, (), None if tag_at else tag_at)
             if each.key not in known and not all(taken[each.start : each.end])
         ]
     return _with_short_names_joined(sorted(found, key=lambda each: each.start))
@@ -93,14 +99,15 @@ def format_of(written: str) -> str | None:
 
 
 def _found_in(
-    plain: PlainText, patterns: Patterns, given: tuple[Field, ...], exact_only: bool
+    plain: PlainText, patterns: Patterns, given: tuple[Field, ...], tag_at: tuple[int, ...] | None
 ) -> list[Identifier]:
     """Where two would overlap, the earlier step has the text."""
     claims = Claims(plain.text)
     fields = [Field(*plain.from_source(each[:2]).tolist(), each.key) for each in given]
     fields += fields_of(claims.with_tabs)
     fields = [each for each in fields if each.end - each.start <= _LONGEST_VALUE]
-    tagged = [] if exact_only else list(_tagged(plain.with_accents(), fields))
+    places = plain.from_source(tag_at).tolist() if tag_at else None
+    tagged = [] if tag_at == () else list(_tagged(plain.with_accents(), fields, places))
     formats.find_keys_and_emails(claims)
     patterns.find(claims)
     links.find_links(claims)
@@ -126,9 +133,9 @@ def _found_in(
     return found
 
 
-def _tagged(text: str, fields: list[Field]) -> Iterator[_Find]:
+def _tagged(text: str, fields: list[Field], places: list[int] | None) -> Iterator[_Find]:
     """A value that may be a name is read once more, with its key before it."""
-    yield from tagged_spans(text)
+    yield from tagged_spans(text, places)
     for start, end, key in fields:
         if kind_of_key(key) == MAYBE_NAME:
             label = f"{key.rpartition('.')[2]}: "

@@ -182,7 +182,8 @@ def _keys_and_emails() -> list[tuple[str, str, Check]]:
         ),
         (
             "secret",
-            rf"(?i)\b{any_of('access_code')}[\"']?(?: ?[:=#] ?| {any_of('filler')} | |\?\s(?:\w+: )?)"
+            rf"(?i)\b{any_of('access_code')}[\"']?"
+            rf"(?: ?[:=#] ?| {any_of('filler')} | |\?\s(?:\w+: )?)"
             r"[\"']?(?P<value>\d{3,8}|\d{1,4}[A-D]\d{1,4})(?![\w-]|[ .,]\d)",
             bool,
         ),
@@ -248,7 +249,8 @@ def _postcodes_and_names() -> list[tuple[str, str, Check]]:
         (
             "postcode",
             # British, Canadian, Irish, American with four more digits, and Japanese.
-            r"(?<![\w-])(?:(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? (?!\d(?:st|nd|rd|th|[ap]m|hr|yr|lb|ft))"
+            r"(?<![\w-])(?:(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? "
+            r"(?!\d(?:st|nd|rd|th|[ap]m|hr|yr|lb|ft))"
             r"\d[ABD-HJLNP-UW-Z]{2})|[A-PR-UWYZ][A-HK-Y]\d\d?\d[ABD-HJLNP-UW-Z]{2}"
             r"|(?i:[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d)"
             r"|[AC-FHKNPRTV-Y]\d\d [AC-FHKNPRTV-Y][\dA-Z]\d[\dA-Z]"
@@ -265,7 +267,8 @@ def _postcodes_and_names() -> list[tuple[str, str, Check]]:
         ),
         (
             "other_number",
-            rf"(?i)(?:\b{any_of('ending_in')}:? |[*x•]{{4}}[ -]?)(?P<value>\d{{4}})(?![\w/-]|[.,]\d)",
+            rf"(?i)(?:\b{any_of('ending_in')}:? |[*x•]{{4}}[ -]?)"
+            r"(?P<value>\d{4})(?![\w/-]|[.,]\d)",
             lambda digits: not re.fullmatch(r"(?:19|20)\d\d", digits),
         ),
     ]

@@ -19,8 +19,8 @@ _NAME = TAGS.index("name")
 _FAMILY = {"username": "name", "employer": "facility", "phone": "number"}
 
 
-def tagged_spans(text: str) -> Iterator[tuple[int, int, str]]:
-    tokens, chances = tag(text)
+def tagged_spans(text: str, places: list[int] | None = None) -> Iterator[tuple[int, int, str]]:
+    tokens, chances = tag(text, places)
     _repeat_names(text, tokens, chances)
     for first, last in _runs(tokens, chances):
         words = [at for at in range(first, last + 1) if tokens[at].is_word]

@@ -1,5 +1,6 @@
 """The learned tagger. `training/identifiers/train.py` makes its weights."""
 
+from bisect import bisect_left
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import accumulate
@@ -24,11 +25,16 @@ _DOUBT = 0.02
 Chances = NDArray[np.float32]
 
 
-def tag(text: str) -> tuple[list[Token], Chances]:
-    """The tokens, and the chance of each tag for each."""
+def tag(text: str, places: list[int] | None = None) -> tuple[list[Token], Chances]:
+    """The tokens, and the chance of each tag for each. `places` picks the windows to read."""
     tokens = tokenize(text)
     chances = np.zeros((len(tokens), len(TAGS)), np.float32)
+    chances[:, 0] = 1
     for context, start, end in windows(text, tokens):
+        if places and bisect_left(places, tokens[start].start) == bisect_left(
+            places, tokens[end - 1].end
+        ):
+            continue
         window = tuple((token.pieces, token.shape) for token in tokens[context:end])
         chances[start:end] = _tag_window(window)[start - context :]
     return tokens, chances

@@ -1,6 +1,7 @@
 """Cuts a text into the words, pieces and windows that the tagger reads."""
 
 import gzip
+import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -17,9 +18,10 @@ START, END, UNKNOWN, HIDDEN = range(4)
 # The mark of a piece that starts a word.
 WORD_START = "\N{LOWER ONE EIGHTH BLOCK}"
 
-# Each group is a shape. A link is one word, since the exact rules find it.
+# Each group is a shape. A link, an e-mail address or a mail header's encoded word is one token.
 _TOKEN = regex.compile(
-    r"(\0+)|((?:https?://|www\.)[^\s\"<>\0]++|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++)"
+    r"(\0+)|((?:https?://|www\.|=\?(?=[\w-]{3,20}\?))[^\s\"<>\0]++"
+    r"|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++)"
     r"|(\p{Ll}++)|(\p{Lu}\p{Ll}++)|(\p{Lu}++)|(\d{8,}+)|(\d{6,7})|(\d{5})|(\d{4})|(\d{3})|(\d\d?)"
     rf"|([[\p{{L}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]++)|((\S)\14*+)",
     regex.V1,
@@ -114,9 +116,8 @@ def _pieces(word: str, form: int) -> tuple[int, ...]:
     if form == _PUNCTUATION:
         return _likeliest_pieces(word[0])
     # The shape keeps the capitals, and the vocabulary knows Müller better than MÜLLER.
-    pieces = _likeliest_pieces(
-        WORD_START + (word.title() if len(word) > 3 and form == _UPPER else word)
-    )
+    word = word.title() if len(word) > 3 and form == _UPPER else word
+    pieces = _likeliest_pieces(WORD_START + unicodedata.normalize("NFC", word))
     if word.isdigit():
         return pieces[:2]
     return pieces if len(pieces) <= _MOST_PIECES else pieces[: _MOST_PIECES - 2] + pieces[-2:]

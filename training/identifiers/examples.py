@@ -12,6 +12,7 @@ from adversaries.identifiers.tokens import tokenize, windows
 from adversaries.lexicon.countries import find_country
 from adversaries.lexicon.places import places_named
 from adversaries.text.plain import PlainText
+from training.identifiers.catalogues import messages
 from training.identifiers.fillers import SLOTS, Fillers
 from training.identifiers.labelled import read_part
 
@@ -25,9 +26,22 @@ _WRITTEN = Path(__file__).parent / "corpus"
 _LANGUAGE_OF = {"asq_phi": "en", "wnut17": "en", "meddocan": "es", "eds_pseudo": "fr"}
 # The most that each source gives of a round's tokens.
 _SHARES = {
-    **{"en": 0.22, "de": 0.2, "fr": 0.09, "es": 0.06},
-    **{"meddocan": 0.17, "wnut17": 0.15, "asq_phi": 0.05, "eds_pseudo": 0.04, "values": 0.02},
+    **{"en": 0.21, "de": 0.2, "fr": 0.1, "es": 0.07, "chats": 0.13, "values": 0.03},
+    **{"meddocan": 0.1, "wnut17": 0.1, "asq_phi": 0.03, "eds_pseudo": 0.03},
 }
+_LANGUAGES = ("en", "de", "fr", "es")
+_SPEAKERS = (
+    *[("", "")] * 3,
+    *[("user: ", "assistant: ")] * 3,
+    *(("Customer: ", "Agent: "), ("Kunde: ", "Support: "), ("A: ", "B: "), ("Subject: ", "")),
+)
+_ADDRESSES = {
+    "en": "⟦street_address⟧, ⟦place⟧ ⟦postcode⟧|⟦street_address⟧, ⟦place⟧, OR ⟦postcode⟧"
+    "|⟦street_address⟧\n⟦place⟧, Texas\n⟦postcode⟧|⟦place⟧, NH ⟦postcode⟧|⟦street_address⟧, ⟦place⟧",
+    "": "⟦street_address⟧, ⟦postcode⟧ ⟦place⟧|⟦name⟧\n⟦street_address⟧\n⟦postcode⟧ ⟦place⟧"
+    "|⟦place⟧, ⟦date⟧|⟦facility⟧\n⟦street_address⟧ ⟦postcode⟧ ⟦place⟧",
+}
+_LONGER_WORD = re.compile(r"\b[^\W\d_]{5,}\b")
 _MARKED = re.compile(r"⟦(\w+)(?::([^⟧]*))?⟧")
 _TAG_OF_SLOT = {"first_name": "name", "last_name": "name", "email": ""}
 _MASKS = """
@@ -63,40 +77,80 @@ def draw_examples(data: Path, tokens: int, rng: random.Random) -> list[Example]:
 
 
 def _one_pass(data: Path, source: str, rng: random.Random) -> Iterator[Example]:
-    if source == "values":
-        language = rng.choice(["en", "de", "fr", "es"])
-        texts = _bare_values(language, rng)
+    if source in _LANGUAGE_OF:
+        texts = [(_LANGUAGE_OF[source], text) for text in _labelled(data, source)]
+    elif source in _LANGUAGES:
+        texts = [(source, _reworded(text, source, rng)) for text in _written(source)]
     else:
-        language = _LANGUAGE_OF.get(source, source)
-        texts = _labelled(data, source) if source in _LANGUAGE_OF else _written(source)
-    fillers = Fillers(language, rng)
-    for text in rng.sample(texts, len(texts)):
-        filled = _filled(text, fillers, 0.15 if source in ("meddocan", "wnut17") else 0.45, rng)
+        make = _chats if source == "chats" else _bare_values
+        texts = [(language, text) for language in _LANGUAGES for text in make(language, rng)]
+    swapped = 0.15 if source in ("meddocan", "wnut17") else 0.4
+    for language, text in rng.sample(texts, len(texts)):
+        filled = _filled(text, Fillers(language, rng), swapped, rng)
         for example in _examples(_roughened(_masked(filled, rng), rng)):
-            # Most of a case report holds nothing, and its head is always the same form.
+            # A round should see many case reports, not a few whole ones.
             if source != "meddocan" or rng.random() < 0.4:
                 yield example
 
 
+@cache
 def _written(language: str) -> list[list[Stretch]]:
-    texts = []
-    for file in sorted((_WRITTEN / language).glob("*.txt")):
-        for text in file.read_text("utf-8").split("\n---\n"):
-            parts = _MARKED.split(text.strip())
-            stretches: list[Stretch] = [("", parts[0])]
-            for tag, value, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-                stretches += (tag, value), ("", after)
-            texts.append(stretches)
-    return texts
+    files = sorted((_WRITTEN / language).glob("*.txt"))
+    return [_parsed(text) for file in files for text in file.read_text("utf-8").split("\n---\n")]
 
 
-def _bare_values(language: str, rng: random.Random) -> list[list[Stretch]]:
-    """A table's cell may be a value alone, or a few words that are none."""
-    slots = rng.choices(["name", "name", "first_name", "street_address", "place", "facility"], k=60)
+def _parsed(text: str) -> list[Stretch]:
+    parts = _MARKED.split(text.strip())
+    stretches: list[Stretch] = [("", parts[0])]
+    for tag, value, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        stretches += (tag, value), ("", after)
+    return stretches
+
+
+@cache
+def _everyday_words(language: str, capitalised: bool) -> list[str]:
     plain = [value for text in _written(language) for tag, value in text if not tag and value]
-    phrases = re.findall(r"\b[^\W\d]{3,}(?: \w{2,}){0,2}", "\n".join(plain))
-    cells = [phrase[0].upper() + phrase[1:] for phrase in rng.choices(phrases, k=90)]
-    return [[(slot, None)] for slot in slots] + [[("", cell)] for cell in cells]
+    words = set(_LONGER_WORD.findall(" ".join([*plain, *messages(language)])))
+    return sorted(word for word in words if word[0].isupper() == capitalised)
+
+
+def _reworded(text: list[Stretch], language: str, rng: random.Random) -> list[Stretch]:
+    """The texts are seen many times. With words swapped, a new word is no sign of a name."""
+
+    def swap(word: re.Match[str]) -> str:
+        if rng.random() > 0.06:
+            return word[0]
+        new = rng.choice(_everyday_words(language, word[0][0].isupper()))
+        if language == "de" and rng.random() < 0.3:
+            return new + rng.choice(_everyday_words(language, True)).lower()
+        return new
+
+    return [
+        (tag, _LONGER_WORD.sub(swap, value) if value and not tag else value) for tag, value in text
+    ]
+
+
+def _chats(language: str, rng: random.Random) -> Iterator[list[Stretch]]:
+    """Everyday turns. Some come from the written corpus, so that their style tells nothing."""
+    short = [text for text in _written(language) if sum(len(v or "") for _, v in text) < 160]
+    for _ in range(250):
+        speakers, chat = rng.choice(_SPEAKERS), []
+        for turn in range(rng.randint(1, 4)):
+            said = rng.choices(messages(language), k=rng.randint(1, 2))
+            plain = " ".join(each.rstrip(".") + rng.choice("....?!,") for each in said)
+            chat.append(("", "\n" * bool(turn) + speakers[turn % 2]))
+            chat += rng.choice(short) if rng.random() < 0.15 else [("", plain.rstrip(","))]
+        yield chat
+
+
+def _bare_values(language: str, rng: random.Random) -> Iterator[list[Stretch]]:
+    """A table's cell may be a value alone, or a few words that are none."""
+    slots = ["name", "name", "name", "first_name", "street_address", "place", "facility"]
+    addresses = _ADDRESSES.get(language, _ADDRESSES[""]).split("|")
+    yield from ([(slot, None)] for slot in rng.choices(slots, k=40))
+    yield from map(_parsed, rng.choices(addresses, k=15))
+    yield from ([("", cell)] for cell in rng.choices(messages(language), k=40))
+    yield from ([("", cell)] for cell in rng.choices(_everyday_words(language, True), k=20))
 
 
 @cache

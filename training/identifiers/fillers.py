@@ -32,7 +32,8 @@ _MONTHS = {
     "en": "January February March April May June July August September October November December",
     "de": "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
     "fr": "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-    "es": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "es": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre "
+    "diciembre",
 }
 _DATES = {
     "en": "{M} {d}, {y}|{d} {M} {y}|{m}/{d}/{y}|{m:02}/{d:02}/{s:02}|{M} {d}th|{b} {d}|{M} {y}"
@@ -79,6 +80,8 @@ class Fillers:
 
     def last_name(self) -> str:
         name = self._invented(self._faker(abroad=0.3).last_name, 0.2)
+        if self._rng.random() < 0.02:
+            return self._faker(abroad=0).word().title()
         return f"{name}-{self.last_name()}" if self._rng.random() < 0.05 else name
 
     def name(self) -> str:
