@@ -91,8 +91,14 @@ def _cells(text: str) -> Iterator[Field]:
             continue
         mark = next((each for each in _CELLS if each in line[0]), "")
         keys = [line[0][slice(*cell)].strip() for cell in _split(line[0], mark)] if mark else []
-        if not all(_HEADER.fullmatch(key) for key in keys if key) or not all(keys[1:-1]):
-            keys = []
+        keys = keys if all(_is_header(key) for key in keys if key) else []
+
+
+def _is_header(cell: str) -> bool:
+    """Not a clause between two commas."""
+    words = cell.lower().split()
+    is_prose = len(words) > 1 and not word_list("stop").isdisjoint(set(words) - {"of", "no", "id"})
+    return bool(_HEADER.fullmatch(cell)) and not is_prose
 
 
 def _split(line: str, mark: str) -> list[tuple[int, int]]:

@@ -116,6 +116,7 @@ def _found_in(
     formats.find_numbers(claims)
     _claim(claims, _keyed(claims.text, fields))
     formats.find_split_numbers(claims)
+    formats.clear_look_alikes(claims)
     _claim(claims, (each for each in tagged if each[2] == "street_address"))
     labels.find_labelled(claims)
     dates.find_dates(claims)

@@ -52,6 +52,11 @@ def find_split_numbers(claims: Claims) -> None:
                 claims.claim(*half, "card" if is_card else "phone")
 
 
+def clear_look_alikes(claims: Claims) -> None:
+    for match in _LOOK_ALIKE.finditer(claims.latin):
+        claims.claim(*match.span(), None)
+
+
 def find_postcodes_and_names(claims: Claims) -> None:
     for rule in _compiled(_postcodes_and_names):
         _apply(rule, claims, 0, len(claims.text))
@@ -152,6 +157,13 @@ _SPLIT_NUMBER = re.compile(
     # A subtitle's number and timing, or a short reply such as "go on".
     r"(?:(?:\d+ ?\n)?[\d:,.]+ --> [^\n]{1,80}\n|[^\d\n]{1,40}\n)?"
     r"(?:[^\d\n:]{1,20}: )?[ .]{0,4}(?P<tail>\d{2,7}(?:[ -]\d{2,6}){0,3})(?![\w/-]|[:.,]\d)"
+)
+_LOOK_ALIKE = re.compile(
+    # A time of day.
+    r"(?:(?<=\d)T|(?<![\w:.-]))[0-2]?\d[:h][0-5]\d(?::[0-5]\d(?:[.,]\d{1,9})?Z?)?(?![\w:])"
+    # A gene's variant or transcript, a tumour's stage, and a diagnosis in ICD-10.
+    r"|(?<![\w.-])(?:[cgp]\.[A-Za-z]{0,3}\d[\w>+*-]{1,30}|rs\d{3,10}|(?:[NX][CGMPR]_|ENS[GPT])[\d.]+"
+    r"|[cpry]{0,2}T[\dx][a-d]?N[\dx][a-c]?M[\dx]|[A-Z]\d\d\.\d[\dA-Z]{0,3})(?![\w-]|\.\d)"
 )
 # The letters of a Medicare Beneficiary Identifier.
 _MBI = "AC-HJKMNP-RT-Y"

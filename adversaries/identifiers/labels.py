@@ -49,10 +49,6 @@ _LOCAL_PHONE = re.compile(r"[2-9]\d\d-(?:0\d{3}|[3-9]\d\d[1-9])")
 # A sort code looks like a date, and many a number like a ZIP code.
 _ALSO_AN_ID = re.compile(r"(?:\d\d-?){3}|\d{5}-\d{4}")
 _RUNS = re.compile(r"\d+|[A-Z]+")
-# A gene's variant or transcript, or a tumour's stage.
-_MEDICAL_CODE = re.compile(
-    r"\d+(?:_\d+)?(?:dup|del|ins)\w*|(?:[NX][CGMPR]_|ENS[GPT])[\d.]+|[cpry]{0,2}T\w{1,3}N\w{1,3}M\w+"
-)
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 
 
@@ -245,9 +241,7 @@ def _is_code(written: str) -> bool:
     letters = sum(map(len, runs)) - digits
     if _UUID.fullmatch(written):
         return True
-    if not letters or _MEDICAL_CODE.fullmatch(written):
-        return False
-    if runs[0].lower() in word_list("not_an_id", "currency") or written[:2] == "0x":
+    if not letters or runs[0].lower() in word_list("not_an_id", "currency") or written[:2] == "0x":
         return False
     if not written.isupper():
         return len(runs) <= 3 and max(len(run) for run in runs if run.isdigit()) >= 6
