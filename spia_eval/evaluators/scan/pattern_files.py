@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from adversaries.support.errors import InputError, unknown_name
 from adversaries.text import fold
 from spia_eval.files.base import Table
 from spia_eval.files.fields import find_field
-from spia_eval.files.source import read_text
+from spia_eval.files.source import Source, read_text
 from spia_eval.files.tables import open_table
 
 log = logging.getLogger(__name__)
@@ -47,18 +48,22 @@ _PROBE_LENGTH = 60
 _SHORTEST_NUMBER = 5
 
 
-def read_patterns(given: str | Path | Sequence[str | Path] | None) -> Patterns:
+def read_patterns(
+    given: str | Path | Sequence[str | Path] | None, encoding: str | None = None
+) -> Patterns:
+    """`encoding` is for a file that is not Unicode."""
     paths = [given] if isinstance(given, str | os.PathLike) else list(given or ())
     if not paths:
         return NO_PATTERNS
-    reader = _Reader()
+    reader = _Reader(encoding)
     for path in map(Path, paths):
         reader.read(path)
     return Patterns.of(reader.formats, reader.values, reader.ignored)
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, encoding: str | None) -> None:
+        self._open = partial(Source, legacy=encoding)
         self.formats: list[tuple[str, str]] = []
         self.values: dict[str, set[str]] = defaultdict(set)
         self.ignored: list[str] = []
@@ -66,7 +71,11 @@ class _Reader:
 
     def read(self, path: Path) -> None:
         before, suffix = self._entries, path.suffix.lower()
-        content = _parsed(path) if suffix in (".yaml", ".yml", ".json") else None
+        content = (
+            _parsed(path, read_text(self._open(path)))
+            if suffix in (".yaml", ".yml", ".json")
+            else None
+        )
         if suffix in (".yaml", ".yml") or isinstance(content, dict):
             self._read_definitions(path, content)
         elif suffix in _TABLES or path.is_dir():
@@ -105,7 +114,7 @@ class _Reader:
         file, before = path.parent / Path(source["file"]).expanduser(), self._entries
         columns = source.get("columns") or source.get("column")
         if not (columns or file.suffix.lower() in _TABLES or file.is_dir()):
-            for line in read_text(file).splitlines():
+            for line in read_text(self._open(file)).splitlines():
                 self._add_value(kind, line)
         else:
             self._read_table(file, kind, _texts(path, kind, columns) if columns else [])
@@ -113,7 +122,7 @@ class _Reader:
             raise InputError(f"{file} holds no value for {kind}.")
 
     def _read_lines(self, path: Path) -> None:
-        for line in map(str.strip, read_text(path).splitlines()):
+        for line in map(str.strip, read_text(self._open(path)).splitlines()):
             if line.startswith("# "):
                 continue
             if _LOOKS_LIKE_A_PATTERN.search(line):
@@ -122,7 +131,7 @@ class _Reader:
                 self._add_value(_kind_of_value(line), line)
 
     def _read_table(self, path: Path, kind: str | None, columns: list[str]) -> None:
-        table = open_table(path, ("name", "member_id"), columns)
+        table = open_table(self._open(path), ("name", "member_id"), columns)
         kinds: dict[str, str] = {}
         name_parts: list[str] = []
         for row in table:
@@ -174,7 +183,7 @@ class _Reader:
         self._entries += 1
 
 
-def _parsed(path: Path) -> Any:
+def _parsed(path: Path, text: str) -> Any:
     import yaml
 
     class Loader(yaml.BaseLoader):
@@ -186,7 +195,6 @@ def _parsed(path: Path) -> Any:
                 raise InputError(f"{path} has {key} twice. Give it once, with a list.")
             return super().construct_mapping(node, deep)
 
-    text = read_text(path)
     try:
         return yaml.load(text.replace("\t", " ") if path.suffix == ".json" else text, Loader)
     except (yaml.YAMLError, RecursionError) as error:
