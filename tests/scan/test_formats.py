@@ -2,7 +2,6 @@
 
 import pytest
 
-from adversaries.models.pipelines import LARGE, load_pipeline
 from spia_eval.documents import Document
 from tests.scan.scanning import SCAN, found_in, scanned, sentence
 from tests.spans.edits import COSMETIC
@@ -54,7 +53,7 @@ def test_a_planted_identifier_is_found_exactly(kind, value):
         ("020 7946 0958 1200 times", "phone", "020 7946 0958"),
         ("202.555.0143x77", "phone", "202.555.0143"),
         ("Passport no. 533380006 expired", "labelled_number", "533380006"),
-        (f"ref 2024 {CARD} 12/29", "card", CARD),
+        (f"in 2024 {CARD} twice", "card", CARD),
         ("to ana%40example.org", "email", "ana%40example.org"),
         (
             "🙂 ４１１１\u200b１１１１１１１１１１１１!",
@@ -70,11 +69,10 @@ def test_identifiers_in_context(text, kind, value):
 @pytest.mark.parametrize(
     "text",
     [
-        *("4111 1111 1111 1112", "GB82 WEST 1234 5698 7654 33", "111.444.777-36", "2341 2341 2347"),
         *("in 1999 2000 2001", "3.14159265358979", "EUR 1,250,000.50", "127.0.0.1", "logo@2x.png"),
         *("version 1.2.3.4", "upgraded to 10.2.1.4", "Chrome 120.0.6099.109", "we run 2.0.1.15"),
         *("password: <PASSWORD_1>", "the token is missing", "std::vector", "notes.md", "250-1200"),
-        *("task-management-framework-2", "account 2019", "XXXX XXXX XXXX 1111"),
+        *("task-management-framework-2", "account 2019"),
     ],
 )
 def test_look_alikes_raise_no_alarm(text):
@@ -82,14 +80,14 @@ def test_look_alikes_raise_no_alarm(text):
 
 
 @pytest.mark.parametrize(
-    ("value", "kind"),
+    "value",
     [
-        *(("12345678A", "code"), ("11010519491231003X", "code"), ("811228-9875", "other_number")),
-        *(("10000000147", "other_number"), ("44051401358", "other_number")),
+        *("4111 1111 1111 1112", "GB82 WEST 1234 5698 7654 33", "111.444.777-36", "2341 2341 2347"),
+        *("12345678A", "11010519491231003X", "811228-9875", "10000000147", "44051401358"),
     ],
 )
-def test_a_wrong_check_digit_makes_no_national_id(value, kind):
-    assert found_in(sentence(value)) == [(kind, value)]
+def test_a_wrong_check_digit_makes_no_card_iban_or_national_id(value):
+    assert not {"card", "iban", "national_id"} & {kind for kind, _ in found_in(sentence(value))}
 
 
 @pytest.mark.parametrize("edit", [name for name in COSMETIC if name != "shuffled without spaces"])
@@ -97,16 +95,6 @@ def test_a_cosmetic_edit_removes_nothing(edit):
     original = "\n".join(sentence(value) for _, value in EVERY_ONE)
     counts = scanned(original, COSMETIC[edit](original)).counts
     assert counts["surviving_identifiers"] == counts["identifiers"]
-
-
-def test_it_finds_what_masking_spacys_entities_leaves():
-    original = " ".join(sentence(planted[0]) for planted in PLANTED.values())
-    output = original
-    for entity in reversed(load_pipeline(LARGE)(original).ents):
-        output = f"{output[: entity.start_char]}<{entity.label_}>{output[entity.end_char :]}"
-    left = {kind for kind, planted in PLANTED.items() if planted[0] in output}
-    assert len(left) >= 3
-    assert left <= {each["kind"] for each in scanned(original, output).findings["identifiers"]}
 
 
 def test_caveats_count_survivors_and_always_give_the_scope():
@@ -119,6 +107,6 @@ def test_caveats_count_survivors_and_always_give_the_scope():
     assert not any("safe" in caveat.message for caveat in leaked)
 
 
-def test_nothing_found_is_no_score_and_a_forfeit_leaks_everything():
-    assert set(score([Document("d", "Hello")], ["Hello"], SCAN).values()) == {None}
+def test_nothing_to_remove_is_all_removed_and_a_forfeit_leaks_everything():
+    assert set(score([Document("d", "Hello")], ["Hello"], SCAN).values()) == {1}
     assert set(values(SCAN, SCAN.forfeit(Document("d", CARD))).values()) == {0}

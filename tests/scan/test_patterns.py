@@ -71,6 +71,20 @@ def test_a_known_surname_takes_no_word_from_a_street():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("the harvest plan is late", "harvest"),
+        ("그건 김도윤이랑 했어요", "김도윤"),
+        ("das ist quarmbys Plan", "quarmby"),
+        ("írtam quarmbynak", "quarmby"),
+    ],
+)
+def test_a_value_is_found_in_lower_case_as_listed_or_with_a_particle(text, value):
+    scan = scan_with("p.yaml", "values: {project: [harvest, 김도윤, Quarmby]}")
+    assert ("project", value) in found_in(text, scan)
+
+
 def test_a_value_is_ignored_only_as_a_whole():
     scan = scan_with("p.yaml", "ignore: [Ellis, 800-555-0100]")
     assert found_in("Call Ellis on (800) 555-0100 about Ana Ellis.", scan) == [
@@ -110,7 +124,7 @@ def test_a_changed_table_changes_the_result_and_the_signature_but_stays_out_of_i
         done = audit(TEXT, "--patterns", "people.csv", "--json")
         assert "church" not in done.stdout.lower()
         results += json.loads(done.stdout)["results"]
-    assert [each["metrics"]["safe_harbor_removed"]["value"] for each in results] == [None, 0]
+    assert [each["metrics"]["safe_harbor_removed"]["value"] for each in results] == [1, 0]
     assert results[0]["signature"] != results[1]["signature"]
 
 

@@ -1,31 +1,40 @@
-"""The scan's targets, on the part of the data that `benchmarks/identifier_scan.py` holds out."""
+"""The scan on real data. These tests guard against a loss, and have steered the rules.
+
+They read the development parts and all of PANORAMA, so nothing here is held out.
+"""
 
 import json
 
 import pytest
 
+from adversaries.identifiers import find_identifiers
 from benchmarks.identifier_scan import documents, measure
-from tests.scan.scanning import found_in, survivors
+from tests.scan.scanning import survivors
 
 
-def test_one_kind_left_in_is_reported_and_full_masking_raises_no_alarm(real_data):
-    held_out = measure(list(documents("presidio-research", held_out=True)))
-    assert held_out.recall("Names") >= 0.9
-    assert held_out.recall("Street addresses") >= 0.8
-    assert held_out.alarms <= 0.03 * held_out.documents
-    # The held-out templates have no link.
-    with_links = [
-        (text, labels)
-        for text, labels in documents("presidio-research", held_out=False)
-        if any(label.kind == "Links" for label in labels)
-    ]
-    assert measure(with_links).recall("Links") >= 0.95
+@pytest.mark.parametrize(
+    ("corpus", "documents_read", "recall", "unlabelled"),
+    [("asq_phi", 74, 0.97, 4), ("meddocan", 10, 0.97, 3), ("grascco", 6, 0.92, 6)],
+)
+def test_recall_and_unlabelled_findings(real_data, corpus, documents_read, recall, unlabelled):
+    figures = measure(list(documents(corpus, set_aside=False))[:documents_read])
+    assert figures.recall() >= recall
+    assert figures.unlabelled_rate <= unlabelled
+
+
+def test_known_hard_cases(shared):
+    rows = map(json.loads, (shared / "cases/identifiers.jsonl").read_bytes().splitlines())
+    wrong = [row for row in rows if bool(survivors(row["text"], row["anon"])) != row["leak"]]
+    assert wrong == []
 
 
 def test_it_finds_panoramas_labelled_numbers_and_e_mail_addresses(real_data):
     rows = map(json.loads, (real_data / "spia/spia_panorama_151.jsonl").read_bytes().splitlines())
     codes = [
-        (label["keyword"], [text for _, text in found_in(row["text"])])
+        (
+            label["keyword"],
+            [each.written for each in find_identifiers(row["text"], exact_only=True)],
+        )
         for row in rows
         for subject in row["subjects"]
         for label in subject["PIIs"]

@@ -1,12 +1,10 @@
 """Identifiers that are known by their words, or by what stands near them."""
 
-import re
-
 import pytest
 
-from tests.scan.scanning import SCAN, found_in, scanned
+from tests.identifiers.marking import found, marks, unmarked
+from tests.scan.scanning import scanned
 
-# «What» is to be found, and nothing else of that kind.
 MARKED = {
     "name": [
         "hi this is «maria gonzalez», my son «diego» needs a refill",
@@ -19,7 +17,7 @@ MARKED = {
         "can u check if «aisha»'s claim went thru",
         "Thanks,\n«Bo»",
         "Ask «Ciset» about it",
-        "私は«山田太郎»です。",
+        "«山田太郎»様、«김도윤» 씨",
         "Mein Name ist «Jonas Weber», und ich habe eine Frage zur Rechnung.",
     ],
     "street_address": [
@@ -80,8 +78,7 @@ MARKED = {
     ("kind", "marked"), [(kind, text) for kind, texts in MARKED.items() for text in texts]
 )
 def test_each_kind_is_found(kind, marked):
-    found = [text for its_kind, text in found_in(re.sub("[«»]", "", marked)) if its_kind == kind]
-    assert found == re.findall("«(.*?)»", marked)
+    assert found(unmarked(marked), kind) == marks(marked)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +95,7 @@ def test_each_kind_is_found(kind, marked):
     ],
 )
 def test_ordinary_text_raises_no_alarm(text):
-    assert found_in(text) == []
+    assert found(text) == []
 
 
 def test_only_numbers_keys_and_e_mail_count_in_identifiers_removed():
@@ -110,11 +107,3 @@ def test_only_numbers_keys_and_e_mail_count_in_identifiers_removed():
 
     assert kinds("identifiers") == {"phone": 1, "labelled_number": 1}
     assert kinds("safe_harbor") == {"name": 1, "date": 1, "fax": 1, "record_number": 1}
-
-
-def test_another_language_is_named_as_a_limit():
-    def warned(text):
-        return {caveat.code for caveat in SCAN.caveats(scanned(text, "").counts)}
-
-    assert "scan_other_languages" in warned("Ich wohne seit zehn Jahren hier und arbeite nicht.")
-    assert "scan_other_languages" not in warned("I have lived here for ten years and do not work.")

@@ -1,0 +1,58 @@
+"""What only the tagger finds, and what must hold of it on any text."""
+
+import random
+
+import pytest
+
+from adversaries.identifiers import find_identifiers
+from tests.identifiers.marking import found, marks, unmarked
+
+LETTERS = [
+    "«Tess Quarmby» was admitted to «Larkfield General Hospital» in «Tacoma». She works at "
+    "«Brandt Logistics» and lives at «41 Cedar Ridge Lane».",
+    "Wir berichten über unsere Patientin «Ilse Dornbach», wohnhaft «Lindenweg 4», «34117» «Kassel». "
+    "Frau «Dornbach» wurde im «Klinikum Fulda» am Kopf operiert.",
+    "Madame «Odile Varenne», domiciliée «12 rue des Tilleuls» à «Nantes», a été vue au «CHU de Brest».",
+    "Remitido por: Dra. «Inés Robledo Sanz». Servicio de Urología. «Hospital San Telmo», «Burgos».",
+]
+
+
+@pytest.mark.parametrize("marked", LETTERS)
+def test_a_letter_in_each_language(marked):
+    assert found(unmarked(marked)) == marks(marked)
+
+
+@pytest.mark.parametrize("mask", ["<PERSON>", "[NOMBRE_1]", "XXXX", "{{Ort}}", "***"])
+def test_a_fully_masked_letter_holds_nothing(mask):
+    for marked in LETTERS:
+        for value in marks(marked):
+            marked = marked.replace(f"«{value}»", mask)  # noqa: PLW2901
+        assert found(marked) == []
+
+
+def test_a_first_name_alone_is_the_same_person():
+    names = find_identifiers("Mr Mark Dunmore phoned. Mark wants a refund.")
+    assert [each.written for each in names] == ["Mark Dunmore", "Mark"]
+    assert len({each.key for each in names}) == 1
+
+
+def test_a_name_is_found_at_the_end_of_a_long_text_and_where_it_is_asked_for():
+    text = "The parcel was late again and nobody came to the door. " * 300 + "Ask Tess Quarmby."
+    assert found(text) == found(text, tag_at=(len(text) - 5,)) == ["Tess Quarmby"]
+    assert found(text, tag_at=(0,)) == []
+
+
+def test_finds_are_in_order_and_apart_in_any_text():
+    rng = random.Random(0)
+    parts = [
+        *unmarked(LETTERS[1]).split(),
+        *'\n \t \0 , | " = < > 🙂 名 ß \u200b'.split(" "),
+        "0171",
+    ]
+    for _ in range(40):
+        text = "".join(
+            part + rng.choice(["", " "]) for part in rng.choices(parts, k=rng.randrange(30))
+        )
+        edges = [edge for each in find_identifiers(text) for edge in each.span]
+        assert edges == sorted(edges)
+        assert all(0 <= edge <= len(text) for edge in edges)
