@@ -20,11 +20,14 @@ NOBODYS = "nobodys"
 # What "name" or "customer" says: the value may be a person, but also a product or a firm.
 MAYBE_NAME = "maybe_name"
 
-_KEYED_KINDS = ("username", "street_address", "place", "date", "employer", "facility", "name")
+_KEYED_KINDS = (
+    *("name", "username", "street_address", "place", "coordinates"),
+    *("date", "employer", "facility"),
+)
 _PAIR = re.compile(
     r"""(?<![\w-])(?P<key>[^\W\d][\w-]{0,40}+)(?:\\?["'] ?: ?|=|[ ]value=|(?=>))"""
     r"""(?:\[?\s{0,20}\\?"(?P<a>[^"\\\n]{1,200})|\[?'(?P<b>[^'\n]{1,200})'|>(?P<c>[^<\n]{1,200})</"""
-    r"|(?P<d>\d[\w.:-]{0,60}))"
+    r"|(?P<d>-?\d[\w.:-]{0,60}))"
 )
 _CELLS = {
     mark: re.compile(rf'(?:^|[{mark}]) *(?:"(?P<a>(?:[^"]|"")*+)"|(?P<b>[^{mark}]*+))')

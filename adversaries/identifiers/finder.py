@@ -11,7 +11,7 @@ from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.fields import MAYBE_NAME, NOBODYS, Field, fields_of, kind_of_key
 from adversaries.identifiers.kinds import DIALLED, WORDED, is_coded
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
-from adversaries.identifiers.phones import is_fax
+from adversaries.identifiers.phones import EXTENSION, is_fax
 from adversaries.identifiers.tagged import tagged_spans
 from adversaries.identifiers.words import WORD, compact, word_list
 from adversaries.lexicon.countries import find_country
@@ -194,8 +194,10 @@ def _key(kind: str, written: str) -> str:
         return " ".join(sorted(WORD.findall(fold(written).upper())))
     if kind == "date":
         return "/".join(map(str, dates.date_parts(written)))
-    characters = compact(written.translate(LOOK_ALIKES))
-    return characters[-_SUBSCRIBER_DIGITS:] if kind in DIALLED else characters
+    latin = written.translate(LOOK_ALIKES)
+    if kind in DIALLED:
+        return compact(EXTENSION.sub("", latin))[-_SUBSCRIBER_DIGITS:]
+    return compact(latin)
 
 
 def _with_short_names_joined(found: list[Identifier]) -> list[Identifier]:

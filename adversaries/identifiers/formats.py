@@ -9,7 +9,7 @@ from functools import cache
 from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.labels import relabelled
 from adversaries.identifiers.national_ids import LAYOUTS, valid_by
-from adversaries.identifiers.phones import is_phone
+from adversaries.identifiers.phones import EXTENSION, is_phone
 from adversaries.identifiers.words import (
     any_of,
     compact,
@@ -74,8 +74,10 @@ def _apply(rule: _Rule, claims: Claims, position: int, limit: int) -> None:
         elif rule.kind != "ip_address" or not _is_version(text, start, end):
             for stop in _possible_ends(rule, text, start, end):
                 if claims.is_free(start, stop) and rule.check(text[start:stop]):
-                    claims.claim(start, stop, relabelled(claims.text, start, stop, rule.kind))
-                    position = stop
+                    kind = relabelled(claims.text, start, stop, rule.kind)
+                    extension = EXTENSION.match(claims.latin, stop) if kind == "phone" else None
+                    position = extension.end() if extension else stop
+                    claims.claim(start, position, kind)
                     break
 
 
@@ -161,6 +163,8 @@ _SPLIT_NUMBER = re.compile(
 _LOOK_ALIKE = re.compile(
     # A time of day.
     r"(?:(?<=\d)T|(?<![\w:.-]))[0-2]?\d[:h][0-5]\d(?::[0-5]\d(?:[.,]\d{1,9})?Z?)?(?![\w:])"
+    # A decorator, which stands before another or before a definition.
+    r"|@[\w.]{1,80}+(?= *\n\s{0,20}(?:@[\w.]+ *[(\n]|(?:def|class|async|public|private) ))"
     # A gene's variant or transcript, a tumour's stage, and a diagnosis in ICD-10.
     r"|(?<![\w.-])(?:[cgp]\.[A-Za-z]{0,3}\d[\w>+*-]{1,30}|rs\d{3,10}|(?:[NX][CGMPR]_|ENS[GPT])[\d.]+"
     r"|[cpry]{0,2}T[\dx][a-d]?N[\dx][a-c]?M[\dx]|[A-Z]\d\d\.\d[\dA-Z]{0,3})(?![\w-]|\.\d)"
@@ -241,7 +245,7 @@ def _numbers() -> list[tuple[str, str, Check]]:
         *(
             (
                 "national_id",
-                rf"(?<![A-Za-z0-9+])(?<!\d[.-])(?:{layout}){_END}(?![.-]\d)",
+                rf"(?<![A-Za-z0-9+])(?<![\dA-Z]-|\d\.)(?:{layout}){_END}(?![.-]\d)",
                 valid_by(module),
             )
             for layouts in LAYOUTS.values()

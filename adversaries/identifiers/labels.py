@@ -1,4 +1,4 @@
-"""Numbers of no known format: told by a label near them, or by mixing letters with digits."""
+"""Numbers of no known format: told by a label before them, or by mixing letters with digits."""
 
 import re
 from collections.abc import Iterator
@@ -8,10 +8,7 @@ from functools import cache, lru_cache
 from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.kinds import BY_LABEL
 from adversaries.identifiers.phones import is_other_number
-from adversaries.identifiers.words import (
-    compact,
-    word_list,
-)
+from adversaries.identifiers.words import any_of, compact, word_list
 
 # Each has a list of its labels in `data/words.txt`.
 _KINDS = (*BY_LABEL, "phone", "postcode", "national_id", "labelled_number", "other_number")
@@ -19,9 +16,6 @@ _WINDOW = 200
 # How many other words may stand between a label and a long number.
 _FARTHEST = 8
 _SHORTEST_STEM = 5
-_TURNS = 3
-# So many digits are seldom a count or a sum.
-_LONG = 7
 
 _CANDIDATE = re.compile(
     r"(?<![A-Za-z\d])(?:\(\d{1,5}\) ?|\+)?(?:[A-Za-z]{1,12}[-/_]){0,3}"
@@ -33,19 +27,12 @@ _MORE_GROUPS = re.compile(
 )
 _LETTERS_BEFORE = re.compile(r"(?<![\w'])[A-Z]{1,4}(?:-[A-Z]{1,2})? $")
 _LETTERS_AFTER = re.compile(r" [A-Z]{2,3}\b")
-_PIECE = re.compile(r"[^\W\d_]+|\d+|[#№°?\n]|[.!;](?= |$)")
-_SPEAKER = re.compile(r"^\W{0,3}(?:[\d:]{4,8}\W{1,3})?[^\W\d][\w .]{0,24}\W?: ")
-# A line break, one that JSON has escaped, the next speaker on the same line, or the next message.
-_NEXT_TURN = re.compile(
-    r"\n|\\n|(?<=[?.]) (?=[A-Z][a-z]{2,11}: )"
-    r"|\"\} ?, ?\{[^{}]{0,60}\"(?:text|content|message)\": ?\""
-)
-_IS_THE = re.compile(r",? (?:is|was|that's) (?:my|the|his|her|our|their) ((?:\S+ ?){1,4})", re.I)
+_PIECE = re.compile(r"[^\W\d_]+|\d+|[#№°\n>\]]|[.!;](?= |$)")
+_SPEAKER = re.compile(rf"(?im)^\W{{0,3}}(?:[\d:]{{4,8}}\W{{1,3}})?{any_of('speaker')}\W?: ")
+_IS_THE = re.compile(r",? (?:is|was|that's) (?:my|the|his|her|our|their)(?: \w+){1,3}", re.I)
 _MONEY = re.compile(r"(?:[$£€₹¥] ?|\d[,.:])$")
 _AFTER = re.compile(r"[,:]\d|(?: ?(%|[^\W\d_]+))?")
 _WITH_UNIT = re.compile(r"[\d.x/-]+([A-Za-z]+)(?:[/-].*)?")
-# Not a range, such as 250-1200.
-_LOCAL_PHONE = re.compile(r"[2-9]\d\d-(?:0\d{3}|[3-9]\d\d[1-9])")
 # A sort code looks like a date, and many a number like a ZIP code.
 _ALSO_AN_ID = re.compile(r"(?:\d\d-?){3}|\d{5}-\d{4}")
 _RUNS = re.compile(r"\d+|[A-Z]+")
@@ -67,18 +54,13 @@ def find_labelled(claims: Claims) -> None:
         more = _MORE_GROUPS.match(claims.latin, end)
         end = more.end() if more and claims.is_free(*more.span()) else end
         letters = _LETTERS_BEFORE.search(text, max(0, start - 9), start)
-        if (
-            letters
-            and not kind_of_label(word := letters[0].strip().lower())
-            and not _is_filler(word)
-        ):
+        word = letters[0].strip().lower() if letters else ""
+        if letters and not (kind_of_label(word) or _is_filler(word)):
             start = letters.start() if _label_before(text, letters.start()) else start
         if end - start < 4 or not (label := _label_of(text, start, end)):
             continue
-        if label.kind in ("vehicle_number", "postcode") and (
-            last := _LETTERS_AFTER.match(text, end)
-        ):
-            end = last.end()
+        last = _LETTERS_AFTER.match(text, end)
+        end = last.end() if last and label.kind in ("vehicle_number", "postcode") else end
         if _fits(label, text[start:end]) and not _is_quantity(text, start, end):
             is_code = label.kind == "other_number" and _is_code(text[start:end])
             claims.claim(start, end, "code" if is_code else label.kind)
@@ -88,8 +70,6 @@ def find_unlabelled(claims: Claims) -> None:
     for start, end in _candidates(claims):
         written = claims.latin[start:end]
         kind = "code" if _is_code(written) else "other_number" if _is_long(written) else None
-        if _LOCAL_PHONE.fullmatch(written):
-            kind = "phone"
         if kind and not _is_quantity(claims.text, start, end):
             before = label_words(claims.text[max(0, start - 30) : start])[-2:]
             long_code = kind == "code" and sum(map(str.isdigit, written)) > 6
@@ -114,7 +94,8 @@ def relabelled(text: str, start: int, end: int, kind: str) -> str:
         return kind
     if label.kind in BY_LABEL or (kind == "phone" and label.kind == "national_id"):
         return label.kind
-    return kind
+    is_order = label.kind == "other_number" and not label.firm and not label.distance
+    return label.kind if is_order and kind == "phone" else kind
 
 
 def _candidates(claims: Claims) -> Iterator[tuple[int, int]]:
@@ -129,39 +110,16 @@ def _label_of(text: str, start: int, end: int) -> _Label | None:
         return _Label(kind, firm=False, distance=0)
     before = _label_before(text, start)
     if not before and (after := _IS_THE.match(text, end)):
-        return _asked_for(after[1])
+        return _label_before(text, after.end())
     return before
 
 
 def _label_before(text: str, start: int) -> _Label | None:
-    *earlier, line = _NEXT_TURN.split(text[max(0, start - _WINDOW) : start])
-    # "One moment" may stand between a question and its answer.
-    turns = [each for each in earlier if each.strip()][-_TURNS:]
-    questions = (turn for turn in reversed(turns) if "?" in turn or any(map(str.isdigit, turn)))
-    previous = "".join(turns[-1:])
-    if not _asked_for(_SPEAKER.sub("", previous) or previous):
-        previous = next(questions, previous)
-    said = _SPEAKER.sub("", line)
-    own = _nearest(line)
-    # In "Customer: 88213409", the customer is who speaks.
-    if own and (own.firm or _nearest(said) == own) and own.kind != "other_number":
-        return own
-    asked = _asked_for(_SPEAKER.sub("", previous) or previous)
-    if asked and not own and not word_list("not_an_id").isdisjoint(label_words(said)):
-        return None
-    if asked and (not own or not _nearest(said) or label_words(said)[-2:-1] != ["order"]):
-        if not label_words(said) and not label_words(previous)[-1].isdigit():
-            return _Label(asked.kind, asked.firm, 0)
-        if re.search("[?？:] *$|(?i:please|need|provide|confirm|send|give|what)", previous):
-            return _Label(asked.kind, asked.firm, min(1, len(label_words(said))))
-    return own
-
-
-def _nearest(line: str) -> _Label | None:
-    """Reads backwards from the number."""
-    if not line.isascii() and (unspaced := _unspaced(line[-30:])):
+    """Reads backwards from the number, through the question that it may answer."""
+    before = _SPEAKER.sub("", text[max(0, start - _WINDOW) : start].replace("\\n", "\n"))
+    if not before.isascii() and (unspaced := _unspaced(before[-30:])):
         return unspaced
-    pieces = label_words(line)
+    pieces = label_words(before)
     fallback, firm, distance = None, False, 0
     for at in range(len(pieces) - 1, -1, -1):
         piece = pieces[at]
@@ -173,26 +131,14 @@ def _nearest(line: str) -> _Label | None:
         elif _is_firm(piece):
             firm, fallback = True, fallback or _Label("other_number", True, distance)
         elif piece in word_list("not_an_id"):
-            return None
-        elif piece.isdigit() or distance > _FARTHEST or _ends_sentence(pieces, at):
+            return None if "\n" not in pieces[at:] else fallback
+        elif piece.isdigit() or distance > _FARTHEST or _ends_reach(pieces, at):
             break
         elif not _is_filler(piece):
-            if fallback and not distance and piece not in word_list("stop"):
+            if fallback and not distance and piece.isalpha() and piece not in word_list("stop"):
                 return _Label("labelled_number", True, 0)
             distance += 1
     return fallback
-
-
-def _asked_for(question: str) -> _Label | None:
-    """The first kind of number that a question names."""
-    if not question.isascii() and (unspaced := _unspaced(question)):
-        return unspaced
-    pieces = label_words(question)
-    for at, piece in enumerate(pieces):
-        kind = kind_of_label(" ".join(pieces[at : at + 2])) or kind_of_label(piece)
-        if kind and (len(pieces) <= 3 or any(map(_is_firm, pieces[max(0, at - 7) : at + 3]))):
-            return _Label(kind, True, 1)
-    return None
 
 
 def _unspaced(text: str) -> _Label | None:
@@ -260,9 +206,9 @@ def label_words(text: str) -> list[str]:
     return _PIECE.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
 
 
-def _ends_sentence(pieces: list[str], at: int) -> bool:
-    """The stop of "no." or "acct." ends none."""
-    return pieces[at] in ".!;" and not (pieces[at] == "." and at and len(pieces[at - 1]) <= 4)
+def _ends_reach(pieces: list[str], at: int) -> bool:
+    """A placeholder does, and the end of a sentence, but not the stop of "no." or "acct."."""
+    return pieces[at] in ".!;>]" and not (pieces[at] == "." and at and len(pieces[at - 1]) <= 4)
 
 
 def _is_number_of(pieces: list[str]) -> bool:
@@ -274,7 +220,7 @@ def _is_number_of(pieces: list[str]) -> bool:
 
 
 def _is_filler(piece: str) -> bool:
-    return piece in word_list("filler", "number") or piece in ".?"
+    return piece in word_list("filler", "number") or piece == "."
 
 
 def _is_firm(piece: str) -> bool:

@@ -18,11 +18,7 @@ _LINK = re.compile(
 )
 _HANDLE = r"[^\W_](?:[\w.-]{0,38}\w)?"
 _USER_NAMES = (
-    # A decorator stands on a line of its own, before another or before a definition.
-    re.compile(
-        rf"(?:(?<![\w@.>\]*])@|(?<!\w)u/)(?=(?P<value>{_HANDLE}))(?P=value)(?![\w(@])"
-        r"(?! *\n\s{0,20}(?:@[\w.]+ *[(\n]|(?:def|class|async|public|private|protected|fun) ))"
-    ),
+    re.compile(rf"(?:(?<![\w@.>\]*])@|(?<!\w)u/)(?P<value>{_HANDLE})(?![\w(@])"),
     re.compile(
         rf"(?<![\w.])(?:/home/|/Users/|[A-Za-z]:\\{{1,2}}Users\\{{1,2}})(?P<value>{_HANDLE})"
     ),

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from adversaries.identifiers.words import any_of
 
+EXTENSION = re.compile(r" ?(?:x|ext\.? ?)\d{1,6}\b", re.IGNORECASE)
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}")
 # Dates, ZIP codes, ranges of years, decimals and sums with thousands separators.
 _OTHER_NUMBER = re.compile(

@@ -1,7 +1,6 @@
 """Cuts a text into the words, pieces and windows that the tagger reads."""
 
 import gzip
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -27,7 +26,7 @@ _TOKEN = regex.compile(
     regex.V1,
 )
 _PLACEHOLDER, _LINK, _LOWER, _TITLE, _UPPER = range(1, 6)
-_PUNCTUATION = 13
+_CASELESS, _PUNCTUATION = 12, 13
 # What stands before a piece: nothing, a space, a wide gap, a line break, or more of its word.
 _GLUED, _SPACE, _WIDE, _NEW_LINE, _WITHIN = range(5)
 _GAPS = 5
@@ -50,7 +49,8 @@ class Token(NamedTuple):
 
     @property
     def is_word(self) -> bool:
-        return _LOWER <= self.shape // _GAPS < _PUNCTUATION
+        """Of digits, or of letters that have case. The tagger knows no other script."""
+        return _LOWER <= self.shape // _GAPS < _CASELESS
 
     @property
     def is_glued(self) -> bool:
@@ -117,7 +117,7 @@ def _pieces(word: str, form: int) -> tuple[int, ...]:
         return _likeliest_pieces(word[0])
     # The shape keeps the capitals, and the vocabulary knows Müller better than MÜLLER.
     word = word.title() if len(word) > 3 and form == _UPPER else word
-    pieces = _likeliest_pieces(WORD_START + unicodedata.normalize("NFC", word))
+    pieces = _likeliest_pieces(WORD_START + word)
     if word.isdigit():
         return pieces[:2]
     return pieces if len(pieces) <= _MOST_PIECES else pieces[: _MOST_PIECES - 2] + pieces[-2:]

@@ -22,6 +22,13 @@ _ABROAD = """
     en_US en_IN de_DE fr_FR es_ES it_IT pt_BR nl_NL pl_PL tr_TR cs_CZ hu_HU ro_RO sv_SE da_DK fi_FI
     no_NO hr_HR sl_SI et_EE id_ID en_PK en_KE sw yo_NG ig_NG zu_ZA en_TH lt_LT is_IS
 """.split()  # noqa: SIM905
+_ALSO_WORDS = {
+    "en": "Will Mark Bill Rose Hope Grace Faith Joy Dawn Pat Rob Sue Drew Chase Hunter Lily Ivy "
+    "Summer Frank Grant Ray Dean Miles Penny Ruby Amber Jack Art Guy Sky Holly Daisy Chip Nick",
+    "de": "Ernst Wolf Frank Mark Rose Kai Heide Iris Viola Horst Max Jan Reiner Urban Linde",
+    "fr": "Pierre Claire Rose Aimé Blanche Marine Olivier Constance Ange Clément Violette Juste",
+    "es": "Pilar Paz Luz Sol Dolores Rosa Ángel Mercedes Rocío Cruz Nieves Amparo Blanca Mar Alba",
+}
 _COUNTRIES = {
     "en": ("US", "US", "GB", "GB", "IE", "CA", "AU", "IN"),
     "de": ("DE", "DE", "AT", "CH"),
@@ -76,6 +83,8 @@ class Fillers:
         self._language, self._rng = language, rng
 
     def first_name(self) -> str:
+        if self._rng.random() < 0.1:
+            return self._rng.choice(_ALSO_WORDS[self._language].split())
         return self._invented(self._faker(abroad=0.3).first_name, 0.08)
 
     def last_name(self) -> str:
