@@ -15,6 +15,7 @@ from adversaries.identifiers.phones import EXTENSION, is_fax
 from adversaries.identifiers.tagged import tagged_spans
 from adversaries.identifiers.words import WORD, compact, word_list
 from adversaries.lexicon.countries import find_country
+from adversaries.lexicon.places import places_named, states
 from adversaries.text import find_placeholders, fold
 from adversaries.text.letters import LOOK_ALIKES
 from adversaries.text.plain import PlainText
@@ -182,11 +183,17 @@ def _is_plausible(kind: str, text: str, start: int, end: int) -> bool:
         return dates.may_be_old_age(text, start, end)
     if kind == "postcode" or kind not in WORDED:
         return digits >= (5 if kind == "phone" else 2) and len(compact(written)) >= 4
-    if kind == "place" and find_country(written):
+    if kind == "place" and (find_country(written) or _is_state(written)):
         return False
     empty = word_list("title", "particle")
     words = WORD.findall(fold(written))
     return any(word not in empty and not word.isdigit() for word in words)
+
+
+def _is_state(name: str) -> bool:
+    """Safe Harbor allows a state, but New York is also a town."""
+    towns = {place.country for place in places_named(name) if place.is_town}
+    return any(fold(each.name) == fold(name) and each.country not in towns for each in states())
 
 
 def _key(kind: str, written: str) -> str:

@@ -57,6 +57,32 @@ _NUMBERS = """
     ???-####-##### ###-###-### ####-#### #####/## ####/##### ##_###_### ####_####_## ?##?####
     ###-##-#### ???###### ##-####### ########? ??-##-#### ?-######## ####??## #?#?##?#
 """.split()  # noqa: SIM905
+# Layouts, names and words for a street. Faker's are further from those that people write.
+_STREETS = {
+    "en": (
+        "{n} {name} {end}|{n} {name} {end}|{n} {name} {end}|{n} N. {name} {end}|{n} {name} {end} SW"
+        "|{n} {name} {end}, Apt {flat}B|Flat {flat}, {n} {name} {end}|{n} {name} {end} #{flat}"
+        "|PO Box {n}|{n} {name}|{name} {end}|{n} West {flat}th {end}|{name} and {flat}th",
+        "Oak|Maple|Church|High|Mill|Park|Station|Lakeview|Pine Hill|Market|Elm|Sunset|Willow Creek",
+        "Street|St|St.|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Blvd|Way|Close|Court|Terrace|Place",
+    ),
+    "de": (
+        "{name}{end} {n}|{name}{end} {n}|{name}{end} {n}a|{name}er Straße {n}|Am {name}berg {n}"
+        "|{name}{end} {n}/{flat}|Postfach {n}",
+        "Haupt|Bahnhof|Schul|Garten|Kirch|Berg|Wald|Birken|Mühlen|Markt|Rosen|Industrie",
+        "straße|straße|str.|strasse|weg|gasse|platz|allee|ring",
+    ),
+    "fr": (
+        "{n} {end} {name}|{n}, {end} {name}|{n} bis {end} {name}|{n} {end} {name}, appt {flat}",
+        "de la Gare|des Écoles|du Moulin|de la République|des Acacias|du Général Leclerc",
+        "rue|rue|Rue|avenue|av.|boulevard|bd|impasse|chemin|allée|place|quai",
+    ),
+    "es": (
+        "{end} {name} {n}|{end} {name}, {n}, {flat}º B|{end} {name} s/n|{end} {name} {n}, {flat} izq",
+        "Mayor|del Sol|de la Paz|Real|de la Constitución|Nueva|de los Olivos",
+        "Calle|calle|C/|Avda.|Avenida|Plaza|Paseo|Camino",
+    ),
+}
 _FACILITIES = {
     "en": "{place} General Hospital|St. {first}'s Hospital|{last} Memorial|{place} Medical Center"
     "|{last} Clinic|{place} Health|{last} House|{place} High School|{last} Family Practice"
@@ -110,6 +136,13 @@ class Fillers:
         return self._rng.choices(list(forms), list(forms.values()))[0]
 
     def street_address(self) -> str:
+        if self._rng.random() < (0.7 if self._language == "en" else 0.4):
+            layouts, *parts = (each.split("|") for each in _STREETS[self._language])
+            name, ending = map(self._rng.choice, parts)
+            name = self._rng.choice([name, name, self.last_name(), self.place()])
+            number = int(10 ** self._rng.uniform(0, 4 if self._language == "en" else 2.3))
+            flat = self._rng.randrange(1, 20)
+            return self._rng.choice(layouts).format(n=number, name=name, end=ending, flat=flat)
         return " ".join(self._faker(abroad=0.2).street_address().split())
 
     def postcode(self) -> str:
