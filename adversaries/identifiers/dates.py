@@ -21,7 +21,8 @@ _NUMERIC = re.compile(
     rf"|(?:{_YEAR} ?(?:年|년) ?)?{_MONTH} ?(?:月|월)(?: ?{_DAY} ?(?:日|号|일))?"
     # These are also fractions, scores and other numbers.
     rf"|(?P<doubtful>{_MONTH}/{_DAY}|{_DAY}/{_MONTH}|{_MONTH}[/-]{_YEAR}|{_YEAR}-(?:0\d|1[0-2])"
-    rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|{_DAY} {_DAY} {_YEAR}|{_DAY}-{_DAY}-\d\d)){_END}"
+    rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|{_DAY} {_DAY} {_YEAR}|{_DAY}-{_DAY}-\d\d"
+    rf"|{_DAY}\.{_MONTH}\.\d\d)){_END}"
 )
 _BARE_DIGITS = re.compile(
     rf"(?=\d){_START}(?:[0-3]\d[0-3]\d(?:19|20)?\d\d|{_YEAR}[01]\d[0-3]\d"

@@ -26,6 +26,7 @@ Context = str | tuple[tuple[int, int, str], ...]
 _Find = tuple[int, int, str]
 
 _SUBSCRIBER_DIGITS = 9
+_MOST_INITIALS = 4
 # A longer value is prose, whatever its key.
 _LONGEST_VALUE = 60
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -118,12 +119,12 @@ def _found_in(
     _claim(claims, _keyed(claims.text, fields))
     formats.find_split_numbers(claims)
     formats.clear_look_alikes(claims)
-    _claim(claims, (each for each in tagged if each[2] == "street_address"))
     labels.find_labelled(claims)
     dates.find_dates(claims)
     formats.find_postcodes_and_names(claims)
     links.find_user_names(claims)
     labels.find_unlabelled(claims)
+    _claim(claims, (each for each in tagged if each[2] == "street_address"))
     patterns.find_names(claims)
     _claim(claims, tagged)
     found = []
@@ -185,9 +186,12 @@ def _is_plausible(kind: str, text: str, start: int, end: int) -> bool:
         return digits >= (5 if kind == "phone" else 2) and len(compact(written)) >= 4
     if kind == "place" and (find_country(written) or _is_state(written)):
         return False
-    empty = word_list("title", "particle")
-    words = WORD.findall(fold(written))
-    return any(word not in empty and not word.isdigit() for word in words)
+    words = [word for word in WORD.findall(fold(written)) if not word.isdigit()]
+    if all(len(word) == 1 for word in words):
+        return kind == "name" and written.isupper() and len(words) <= _MOST_INITIALS
+    # "The hospital" is no facility, but "Flat 3" is an address and Hill a name.
+    empty = ("title", "particle") if digits or kind == "name" else ("particle", "generic")
+    return not word_list(*empty).issuperset(words)
 
 
 def _is_state(name: str) -> bool:

@@ -21,9 +21,11 @@ _FAMILY = {"username": "name", "employer": "facility", "phone": "number"}
 
 def tagged_spans(text: str, places: list[int] | None = None) -> Iterator[tuple[int, int, str]]:
     tokens, chances = tag(text, places)
-    _repeat_names(text, tokens, chances)
+    _add_expected_names(text, tokens, chances)
     for first, last in _runs(tokens, chances):
         words = [at for at in range(first, last + 1) if tokens[at].is_word]
+        if text[tokens[last].start - 1 : tokens[last].end] in ("'s", "’s"):
+            words = words[:-1]
         if words and chances[words, 0].min() <= 1 - _LIKELY:
             kind = TAGS[1 + chances[words, 1:].sum(0).argmax()]
             yield tokens[words[0]].start, tokens[words[-1]].end, kind
@@ -43,18 +45,24 @@ def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
     return runs
 
 
-def _repeat_names(text: str, tokens: list[Token], chances: Chances) -> None:
-    """Once a person is found, a word of their name alone is them."""
+def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> None:
+    """Once a person is found, a word of their name alone is them. A title also promises one."""
     words = [text[token.start : token.end].lower() for token in tokens]
     known = {
         word
         for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)
         if len(word := words[at]) > 2 and fold(word) not in word_list("particle", "title")
     }
-    for at, word in enumerate(words):
-        is_open = word in known and chances[at, 0] > 1 - _LIKELY
-        if is_open and (chances[at, _NAME] >= _CONCEIVABLE or _is_rare(word, tokens[at])):
+    title = False
+    for at, (word, token) in enumerate(zip(words, tokens, strict=True)):
+        is_title = word in word_list("title")
+        expected = word in known or (title and text[token.start].isupper() and not is_title)
+        conceivable = expected and chances[at, _NAME] >= _CONCEIVABLE
+        if chances[at, 0] > 1 - _LIKELY and (
+            conceivable or (word in known and _is_rare(word, token))
+        ):
             chances[at] = np.eye(len(TAGS))[_NAME]
+        title = is_title or (title and word == ".")
 
 
 def _is_rare(word: str, token: Token) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from adversaries.identifiers.tagger import TAGS, model_input
@@ -26,8 +27,8 @@ _WRITTEN = Path(__file__).parent / "corpus"
 _LANGUAGE_OF = {"asq_phi": "en", "wnut17": "en", "meddocan": "es", "eds_pseudo": "fr"}
 # The most that each source gives of a round's tokens.
 _SHARES = {
-    **{"en": 0.21, "de": 0.2, "fr": 0.1, "es": 0.07, "chats": 0.13, "values": 0.03},
-    **{"meddocan": 0.1, "wnut17": 0.1, "asq_phi": 0.03, "eds_pseudo": 0.03},
+    **{"en": 0.22, "de": 0.21, "fr": 0.11, "es": 0.07, "chats": 0.08, "values": 0.03},
+    **{"meddocan": 0.11, "wnut17": 0.11, "asq_phi": 0.03, "eds_pseudo": 0.03},
 }
 _LANGUAGES = ("en", "de", "fr", "es")
 _SPEAKERS = (
@@ -42,6 +43,7 @@ _ADDRESSES = {
     "|⟦place⟧, ⟦date⟧|⟦facility⟧\n⟦street_address⟧ ⟦postcode⟧ ⟦place⟧",
 }
 _LONGER_WORD = re.compile(r"\b[^\W\d_]{5,}\b")
+_SWAPPED = re.compile(rf"{_LONGER_WORD.pattern}|\b[A-Z]{{3,4}}\b")
 _MARKED = re.compile(r"⟦(\w+)(?::([^⟧]*))?⟧")
 _TAG_OF_SLOT = {"first_name": "name", "last_name": "name", "email": ""}
 _MASKS = """
@@ -118,16 +120,17 @@ def _reworded(text: list[Stretch], language: str, rng: random.Random) -> list[St
     """The texts are seen many times. With words swapped, a new word is no sign of a name."""
 
     def swap(word: re.Match[str]) -> str:
-        if rng.random() > 0.06:
+        if len(word[0]) < 5:
+            letters = rng.choices(ascii_uppercase, k=rng.randint(2, 5))
+            return "".join(letters) if rng.random() < 0.25 else word[0]
+        if rng.random() > 0.07:
             return word[0]
         new = rng.choice(_everyday_words(language, word[0][0].isupper()))
         if language == "de" and rng.random() < 0.3:
             return new + rng.choice(_everyday_words(language, True)).lower()
         return new
 
-    return [
-        (tag, _LONGER_WORD.sub(swap, value) if value and not tag else value) for tag, value in text
-    ]
+    return [(tag, _SWAPPED.sub(swap, value) if value and not tag else value) for tag, value in text]
 
 
 def _chats(language: str, rng: random.Random) -> Iterator[list[Stretch]]:
