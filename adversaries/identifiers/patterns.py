@@ -70,6 +70,11 @@ class Patterns:
         """A later step, so that a customer called Birch takes no word out of Birch Road."""
         _find_values(claims, _unpacked(self)[1], names=True)
 
+    def lists(self, written: str) -> bool:
+        """Whether it is one of the user's values. One word of a name may be a surrogate's too."""
+        kind = _unpacked(self)[1].kinds.get(_joined(written))
+        return kind is not None and (kind != "name" or len(WORD.findall(written)) > 1)
+
     def ignores(self, written: str) -> bool:
         """Only as a whole: ignoring the insurer "Ellis" leaves "Ana Ellis" a name."""
         return bool(self.ignored) and _joined(written) in _unpacked(self)[1].ignored

@@ -26,7 +26,15 @@ def compact(written: str) -> str:
 
 def is_ordinary_word(word: str) -> bool:
     """Whether it is an everyday word in some language, as "hope" is and "ruiz" is not."""
-    lower, title = (vocabulary().get(WORD_START + each) for each in (word.lower(), word.title()))
+    word = word.lower()
+    stems = (
+        word.removesuffix(each) for each in in_order("inflection") if len(word) > len(each) + 3
+    )
+    return any(map(_is_usually_lower_case, {word, *stems}))
+
+
+def _is_usually_lower_case(word: str) -> bool:
+    lower, title = (vocabulary().get(WORD_START + each) for each in (word, word.title()))
     return lower is not None and (title is None or lower[1] > title[1] - _CAPITAL_MARGIN)
 
 

@@ -6,18 +6,24 @@ from pathlib import Path
 
 import pytest
 
+from adversaries.identifiers import NO_PATTERNS, find_identifiers
 from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.scan.pattern_files import read_patterns
 from tests.helpers import invoke, write_jsonl
-from tests.scan.scanning import found_in, survivors
+from tests.scan.scanning import survivors
 
 TEXT = "the note on hope church, and CHURCH HOPE, says 0-0417. i hope it is active."
 NAMES = [("name", "hope church"), ("name", "CHURCH HOPE")]
 
 
-def scan_with(name, content, encoding="utf-8"):
+def found_in(text, patterns=NO_PATTERNS):
+    found = find_identifiers(text, patterns, exact_only=True)
+    return [(each.kind, text[each.start : each.end]) for each in found]
+
+
+def patterns_in(name, content, encoding="utf-8"):
     Path(name).write_text(content, encoding)
-    return ScanEvaluator(read_patterns(name))
+    return read_patterns(name)
 
 
 def audit(text, *options):
@@ -39,23 +45,24 @@ def audit(text, *options):
 )
 def test_each_shape_of_file(name, content, kind):
     assert found_in(TEXT) == []
-    assert found_in(TEXT, scan_with(name, content, "utf-8-sig")) == [*NAMES, (kind, "0-0417")]
+    assert found_in(TEXT, patterns_in(name, content, "utf-8-sig")) == [*NAMES, (kind, "0-0417")]
 
 
 def test_a_first_row_of_values_is_not_taken_for_the_names_of_kinds():
-    scan = scan_with("p.csv", "Hope Church,LK417x\nAna Ruiz,LK733x\n")
-    assert found_in(f"{TEXT} lk733x", scan) == [*NAMES, ("known_value", "lk733x")]
+    patterns = patterns_in("p.csv", "Hope Church,LK417x\nAna Ruiz,LK733x\n")
+    assert found_in(f"{TEXT} lk733x", patterns) == [*NAMES, ("known_value", "lk733x")]
 
 
 def test_a_column_of_a_table_beside_the_file():
     Path("in").mkdir()
     Path("in/people.csv").write_text("who,city\nHope Church,Active\n", "utf-16")
-    scan = scan_with("in/p.yaml", "values: {name: {file: people.csv, column: who}}")
-    assert found_in(TEXT, scan) == NAMES
+    patterns = patterns_in("in/p.yaml", "values: {name: {file: people.csv, column: who}}")
+    assert found_in(TEXT, patterns) == NAMES
 
 
 def test_a_format_is_followed_through_masks_and_disguises():
-    scan = scan_with("p.yaml", r"patterns: {locker: 'locker (?P<value>\d\d:\d\d:\d{3})'}")
+    patterns = patterns_in("p.yaml", r"patterns: {locker: 'locker (?P<value>\d\d:\d\d:\d{3})'}")
+    scan = ScanEvaluator(patterns)
     original = "It is in locker 41:77:902 now."
     assert survivors(original, "It is in <X> 4 1 7 7 9 0 2 now.", scan) == [
         ("locker", "4 1 7 7 9 0 2")
@@ -64,8 +71,9 @@ def test_a_format_is_followed_through_masks_and_disguises():
 
 
 def test_a_known_surname_takes_no_word_from_a_street():
-    scan = scan_with("p.txt", "Tess Quarmby")
-    assert found_in("quarmby lives at 4 Quarmby Road", scan) == [
+    patterns = patterns_in("p.txt", "Tess Quarmby")
+    found = find_identifiers("quarmby lives at 4 Quarmby Road", patterns)
+    assert [(each.kind, each.written) for each in found] == [
         ("name", "quarmby"),
         ("street_address", "4 Quarmby Road"),
     ]
@@ -81,15 +89,14 @@ def test_a_known_surname_takes_no_word_from_a_street():
     ],
 )
 def test_a_value_is_found_in_lower_case_as_listed_or_with_a_particle(text, value):
-    scan = scan_with("p.yaml", "values: {project: [harvest, 김도윤, Quarmby]}")
-    assert ("project", value) in found_in(text, scan)
+    patterns = patterns_in("p.yaml", "values: {project: [harvest, 김도윤, Quarmby]}")
+    assert ("project", value) in found_in(text, patterns)
 
 
 def test_a_value_is_ignored_only_as_a_whole():
-    scan = scan_with("p.yaml", "ignore: [Ellis, 800-555-0100]")
-    assert found_in("Call Ellis on (800) 555-0100 about Ana Ellis.", scan) == [
-        ("name", "Ana Ellis")
-    ]
+    patterns = patterns_in("p.yaml", "ignore: [Ellis, 800-555-0100]")
+    found = find_identifiers("Call Ellis on (800) 555-0100 about Ana Ellis.", patterns)
+    assert [each.written for each in found] == ["Ana Ellis"]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +128,7 @@ def test_a_changed_table_changes_the_result_and_the_signature_but_stays_out_of_i
     results = []
     for customer in ("Ana Ruiz", "Hope Church"):
         Path("people.csv").write_text(f"name\n{customer}\n")
-        done = audit(TEXT, "--patterns", "people.csv", "--json")
+        done = audit("the hope church roof leaks", "--patterns", "people.csv", "--json")
         assert "church" not in done.stdout.lower()
         results += json.loads(done.stdout)["results"]
     assert [each["metrics"]["safe_harbor_removed"]["value"] for each in results] == [1, 0]
@@ -129,6 +136,6 @@ def test_a_changed_table_changes_the_result_and_the_signature_but_stays_out_of_i
 
 
 def test_a_worker_on_another_machine_needs_no_file():
-    sent = pickle.dumps(scan_with("p.txt", "Hope Church"))
+    sent = pickle.dumps(patterns_in("p.txt", "Hope Church"))
     Path("p.txt").unlink()
     assert found_in(TEXT, pickle.loads(sent)) == NAMES

@@ -256,4 +256,5 @@ def _is_distinctive(value: str) -> bool:
     words = WORD.findall(fold(value))
     if sum(map(str.isdigit, value)):
         return sum(map(len, words)) >= _SHORTEST_NUMBER
-    return any(len(word) > 2 and not is_ordinary_word(word) for word in words)
+    is_name = len(words) > 1 and all(name_use(word).countries for word in words)
+    return is_name or any(len(word) > 2 and not is_ordinary_word(word) for word in words)
