@@ -33,9 +33,9 @@ class Run:
 
     def _repr_html_(self) -> str:
         from spia_eval.report.formats import notebook_html
-        from spia_eval.report.sections import View
+        from spia_eval.report.sections import ReportView
 
-        return notebook_html(View(self.summary, brief=True))
+        return notebook_html(ReportView(self.summary, brief=True))
 
     @property
     def results(self) -> list[Result]:
@@ -66,11 +66,11 @@ class Run:
     def to_table(self, format: str = "markdown", metrics: str | Sequence[str] = ()) -> str:
         """What `--format markdown`, `latex` or `csv` prints, with `metrics` as its columns."""
         from spia_eval.report.formats import render
-        from spia_eval.report.sections import View
+        from spia_eval.report.sections import ReportView
         from spia_eval.report.tables import metric_names
 
         columns = metric_names(metrics, metrics_of(self.results))
-        return render(View(self.summary, metrics=columns, records=self.records()), format)
+        return render(ReportView(self.summary, metrics=columns, records=self.records()), format)
 
     def findings(self, *, include_text: bool = True) -> DataFrame:
         """One row for each leak, and for each document that failed or could not be checked."""

@@ -1,4 +1,5 @@
 # What to do about each category of leak: a dataset's label, a kind of identifier or an attribute.
+# `advice` is for words that state it, and `hints` for words from which it is inferred.
 # `recognizers` go into Presidio's starting config when the category leaks. They are case-sensitive,
 # for the `regex` module, and decide nothing here.
 - categories: [PERSON, PER, name, NAME]
@@ -47,8 +48,12 @@
     made for your field, or widen them, as in "works in health".
   recognizers:
     JOB_TITLE: '(?i:\b(?:lawyer|judge|director|manager|officer|secretary|doctor|physician|surgeon|nurse|midwife|dentist|pharmacist|therapist|\p{L}{2,12}ologist|teacher|professor|lecturer|student|researcher|scientist|engineer|developer|programmer|designer|architect|analyst|accountant|consultant|journalist|editor|cashier|clerk|chef|waiter|waitress|driver|farmer|mechanic|electrician|plumber|carpenter|soldier|pilot)s?\b)'
+- categories: [NATIONALITY]
+  hints: >-
+    Mask adjectives of nationality, currencies and the names of public bodies. They give the country
+    back after its own name has gone.
 - categories: [SEX, RELATIONSHIP]
-  advice: >-
+  hints: >-
     Put neutral words such as "they" and "relative" in place of he, Mrs or wife, where the reader
     does not need to know. One pronoun left is enough, and no name model looks for these.
 - categories: [QUANTITY]

@@ -54,11 +54,11 @@ def cause_keys(leaks: Sequence[Leak]) -> list[str]:
 
 def kind_as_found(leak: Leak) -> str:
     """A dataset's label, such as CODE, gives way to the finder's kind, such as phone."""
-    value = leak.value
-    if leak.category in FOUND_KINDS or len(value) > _LONGEST_VALUE:
+    if leak.category in FOUND_KINDS or not leak.kind.direct or len(leak.value) > _LONGEST_VALUE:
         return leak.category
-    found = _format_of(value) if leak.kind.direct else None
-    return found if found and found not in _VAGUE else leak.category
+    found = _format_of(leak.value) or leak.category
+    says_more = found not in _VAGUE and identifier_name(found) != identifier_name(leak.category)
+    return found if says_more else leak.category
 
 
 def describe(key: str, attributes: Sequence[str]) -> tuple[str, str]:
@@ -66,8 +66,8 @@ def describe(key: str, attributes: Sequence[str]) -> tuple[str, str]:
     kind_name, way, category = key.split("/", 2)
     kind = KINDS[kind_name]
     title, advice = _WAYS.get(way) or (kind.cause, kind.advice)
-    if way in ("left", "from", "stated"):
-        advice = _advice().get(category, {}).get("advice", advice)
+    if way in ("left", "from", "stated", "hinted"):
+        advice = _advice().get(category, {}).get("hints" if way == "hinted" else "advice", advice)
     if kind.about == "identifier" or way == "from":
         names = [identifier_name(category)]
     else:

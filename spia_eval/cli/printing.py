@@ -28,7 +28,7 @@ def print_run(
     from rich.console import Console
 
     from spia_eval.report import ci_formats, formats, sharing, terminal
-    from spia_eval.report.sections import View
+    from spia_eval.report.sections import ReportView
     from spia_eval.report.tables import metric_names
     from spia_eval.store.catalog import metrics_of
     from spia_eval.store.folder import to_json
@@ -41,13 +41,13 @@ def print_run(
     elif chosen is Format.TABLE:
         notes = [note for note in summary.notes if verbose or not was_said(note)]
         shown = summary.model_copy(update={"notes": notes})
-        terminal.print_summary(View(shown, verbose, not verbose, columns), Console())
+        terminal.print_summary(ReportView(shown, verbose, not verbose, columns), Console())
     else:
         if for_ci := {Format.JUNIT: ci_formats.junit, Format.SARIF: ci_formats.sarif}.get(chosen):
             text = for_ci(summary, records)
         else:
             named = records if chosen is Format.MARKDOWN else ()
-            text = formats.render(View(summary, verbose, False, columns, named), chosen.value)
+            text = formats.render(ReportView(summary, verbose, False, columns, named), chosen.value)
         # A file's worth of text, so it is UTF-8 whatever the locale.
         typer.echo(text.encode(errors="backslashreplace"), nl=not text.endswith("\n"))
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from adversaries.text.alignment import Alignment
 from adversaries.text.spans import merged
+from spia_eval.causes.grouping import kind_as_found
 from spia_eval.causes.keys import document_key, finding_keys, pseudonym
 from spia_eval.causes.leaks import asides_of, leaks_of, why_unchecked
 from spia_eval.causes.names import attribute_name, identifier_name
@@ -116,5 +117,5 @@ class ComparedDocument:
 
 def _name(leak: Leak) -> str:
     if leak.kind.about == "identifier":
-        return identifier_name(leak.category)
+        return identifier_name(kind_as_found(leak))
     return ", ".join(map(attribute_name, leak.category.split("+")))

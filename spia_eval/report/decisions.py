@@ -45,7 +45,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Decision:
+class WordedVerdict:
     about: str
     headline: str
     # The first in its ranking.
@@ -55,11 +55,11 @@ class Decision:
     standings: list[Standing]
 
 
-def decisions(summary: RunSummary) -> list[Decision]:
+def decisions(summary: RunSummary) -> list[WordedVerdict]:
     return list(map(_decision, groups_of(summary)))
 
 
-def _decision(group: ResultGroup) -> Decision:
+def _decision(group: ResultGroup) -> WordedVerdict:
     results, known, verdict = group.best_first(), metrics_of(group.results), group.verdict
     metrics = _columns(results, verdict)
     standings = [
@@ -73,7 +73,7 @@ def _decision(group: ResultGroup) -> Decision:
     ]
     statements = list(_statements(results, verdict, known))
     first, headline = results[0], _headline(results, verdict)
-    return Decision(
+    return WordedVerdict(
         group.title_and_size + group.description, headline, first, statements, metrics, standings
     )
 

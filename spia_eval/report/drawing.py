@@ -31,7 +31,7 @@ class Stroke(NamedTuple):
     tooltip: str = ""
 
 
-class Label(NamedTuple):
+class ChartLabel(NamedTuple):
     x: float
     y: float
     text: str
@@ -51,7 +51,7 @@ class Picture:
         for_a_row = 13 + 7 * len(chart.series)
         self._bottom = _TOP + (for_a_row * len(chart.rows) or 240)
         self.strokes: list[Stroke] = []
-        self.labels = [Label(self._left, 14, chart.title, bold=True)]
+        self.labels = [ChartLabel(self._left, 14, chart.title, bold=True)]
         self._axes()
         self._guides()
         # What is there to be measured against lies under the methods.
@@ -75,23 +75,23 @@ class Picture:
         chart, left, bottom = self.chart, self._left, self._bottom
         for tick in chart.x_ticks:
             self.strokes.append(Stroke([(self._x(tick), y) for y in (_TOP, bottom)], "rule", 0.6))
-            self.labels.append(Label(self._x(tick), bottom + 15, f"{tick:.1f}", "middle"))
-        self.labels.append(Label((left + _RIGHT) / 2, bottom + 32, chart.x_label, "middle"))
+            self.labels.append(ChartLabel(self._x(tick), bottom + 15, f"{tick:.1f}", "middle"))
+        self.labels.append(ChartLabel((left + _RIGHT) / 2, bottom + 32, chart.x_label, "middle"))
         for number, name in enumerate(chart.rows or [f"{n / 5:.1f}" for n in range(6)]):
             tick = number if chart.rows else number / 5
             link = chart.links[number] if chart.links else ""
-            self.labels.append(Label(left - 6, self._y(tick) + 4, name, "end", link=link))
+            self.labels.append(ChartLabel(left - 6, self._y(tick) + 4, name, "end", link=link))
             self.strokes.append(Stroke(self._across(tick + 0.5 * bool(chart.rows)), "rule", 0.6))
         if chart.y_label:
             self.labels.append(
-                Label(16, (_TOP + bottom) / 2, chart.y_label, "middle", upright=True)
+                ChartLabel(16, (_TOP + bottom) / 2, chart.y_label, "middle", upright=True)
             )
 
     def _guides(self) -> None:
         for number, (name, level) in enumerate(self.chart.levels):
             self.strokes.append(Stroke(self._across(level), "quiet", 0.8, dashed=True))
             x, y = self._left + 24 + 100 * number, self._y(level) + (-4 if level < 0.05 else 12)
-            self.labels.append(Label(x, y, name, colour="quiet"))
+            self.labels.append(ChartLabel(x, y, name, colour="quiet"))
         joined = [(_COLOURS[style % len(_COLOURS)], steps) for style, steps in self.chart.sweeps]
         for colour, points in (("unseen", self.chart.frontier), *joined):
             pixels = [(self._x(x), self._y(y)) for x, y in points]
@@ -117,7 +117,7 @@ class Picture:
             if x + width > WIDTH:
                 x, y = 10, y + _LEGEND_LINE
             self.strokes.append(_marker(one, x, y, hollow=one is hollow))
-            self.labels.append(Label(x + 9, y + 4, one.name))
+            self.labels.append(ChartLabel(x + 9, y + 4, one.name))
             x += width
         return y + 12
 

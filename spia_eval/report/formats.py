@@ -11,16 +11,16 @@ from adversaries.support.errors import unknown_name
 from spia_eval.report.blocks import Figure, FigureTable, Remarks
 from spia_eval.report.escaping import for_csv, for_latex, for_markdown, one_line
 from spia_eval.report.frame import flat_rows
-from spia_eval.report.sections import SECTIONS, View, blocks_of
+from spia_eval.report.sections import SECTIONS, ReportView, blocks_of
 
 
-def render(view: View, format: str) -> str:
+def render(view: ReportView, format: str) -> str:
     if format not in FORMATS:
         raise unknown_name("format", format, FORMATS)
     return FORMATS[format](view)
 
 
-def notebook_html(view: View) -> str:
+def notebook_html(view: ReportView) -> str:
     """It has no style of its own, so that it follows the notebook's theme."""
     parts = []
     for block in blocks_of(view):
@@ -44,7 +44,7 @@ def _plain_figure(figure: Figure | None, bold: str = "") -> str:
     return f"{value}{'†' * figure.voided} {', '.join(figure.small_print)}".rstrip()
 
 
-def _csv(view: View) -> str:
+def _csv(view: ReportView) -> str:
     rows = flat_rows(view.summary, view.metrics)
     written = io.StringIO()
     writer = csv.writer(written, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
@@ -56,7 +56,7 @@ def _csv(view: View) -> str:
     return written.getvalue()
 
 
-def _markdown(view: View) -> str:
+def _markdown(view: ReportView) -> str:
     parts = []
     for block in blocks_of(view):
         if isinstance(block, FigureTable):
@@ -77,7 +77,7 @@ def _pipes(table: FigureTable) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _latex(view: View) -> str:
+def _latex(view: ReportView) -> str:
     """What must be read with the figures stands under the first table, and the rest in comments."""
     *sections, alerts = SECTIONS
     notes = [line for b in blocks_of(view, [alerts]) if isinstance(b, Remarks) for line in b.lines]
@@ -127,4 +127,8 @@ def _latex_figure(figure: Figure | None) -> list[str]:
     return [f"${value}{dagger}$", *(rf"{{\scriptsize {line}}}" for line in small)]
 
 
-FORMATS: dict[str, Callable[[View], str]] = {"markdown": _markdown, "csv": _csv, "latex": _latex}
+FORMATS: dict[str, Callable[[ReportView], str]] = {
+    "markdown": _markdown,
+    "csv": _csv,
+    "latex": _latex,
+}

@@ -27,7 +27,7 @@ from spia_eval.report.glossary import TERMS
 from spia_eval.report.highlights import as_html, style_of
 from spia_eval.report.numbers import counted
 from spia_eval.report.overall import top_lines
-from spia_eval.report.sections import SECTIONS, Section, View, blocks_of
+from spia_eval.report.sections import SECTIONS, ReportSection, ReportView, blocks_of
 from spia_eval.report.sharing import renaming, without_text
 from spia_eval.report.signoff import signer_pages
 from spia_eval.report.survey import Survey
@@ -72,7 +72,7 @@ def write_report(
     script = "".join(map(_asset, ("report.js", "review.js")))
     page = environment.get_template("report.html").generate(
         context,
-        sections=list(_rendered(View(summary, verbose=True), context)),
+        sections=list(_rendered(ReportView(summary, verbose=True), context)),
         policy=(
             f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
             "base-uri 'none'; form-action 'none'"
@@ -86,7 +86,9 @@ def write_report(
         file.writelines(page)
 
 
-def _rendered(view: View, context: Mapping[str, Any]) -> Iterator[tuple[Section, Markup]]:
+def _rendered(
+    view: ReportView, context: Mapping[str, Any]
+) -> Iterator[tuple[ReportSection, Markup]]:
     for section in (each for each in SECTIONS if each.template):
         template = _environment().get_template(section.template)
         if html := template.render(context, blocks=lambda: blocks_of(view, [section])).strip():  # noqa: B023

@@ -9,7 +9,7 @@ from spia_eval.store.schema import Record, RunSummary
 
 
 @dataclass(frozen=True)
-class View:
+class ReportView:
     """What a reader asked to see."""
 
     summary: RunSummary
@@ -22,15 +22,15 @@ class View:
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     id: str
     title: str
-    blocks: Callable[[View], Iterable[Block]] = lambda view: ()
+    blocks: Callable[[ReportView], Iterable[Block]] = lambda view: ()
     # On the page this stands in place of the blocks. If it is empty, the section is left out.
     template: str = "blocks.html"
 
 
-def _verdict(view: View) -> Iterator[Block]:
+def _verdict(view: ReportView) -> Iterator[Block]:
     if view.summary.comparison.verdicts:
         yield Remarks("", overall.top_lines(view.summary))
         for decision in decisions.decisions(view.summary):
@@ -39,7 +39,7 @@ def _verdict(view: View) -> Iterator[Block]:
             yield Remarks(f"{decision.about}: {decision.headline}", lines + first)
 
 
-def _results(view: View) -> Iterator[Block]:
+def _results(view: ReportView) -> Iterator[Block]:
     if (main := tables.main_table(view.summary, view.metrics)).metrics or not view.brief:
         yield main
     if view.verbose or view.brief:
@@ -48,43 +48,43 @@ def _results(view: View) -> Iterator[Block]:
         yield from tables.further_tables(view.summary)
 
 
-def _differences(view: View) -> Iterator[Block]:
+def _differences(view: ReportView) -> Iterator[Block]:
     if view.verbose:
         yield from tables.difference_tables(view.summary)
     elif not view.brief or view.summary.kind == "comparison":
         yield tables.main_differences(view.summary, view.metrics)
 
 
-def _details(view: View) -> Iterator[Block]:
+def _details(view: ReportView) -> Iterator[Block]:
     yield remarks.model_usage(view.summary.usage)
     if not view.brief:
         yield from remarks.background(view.summary)
 
 
-def _alerts(view: View) -> Iterator[Block]:
+def _alerts(view: ReportView) -> Iterator[Block]:
     yield Remarks("", plain_words.limits(view.summary, brief=view.brief))
     yield from remarks.alerts(view.summary, brief=view.brief)
     yield remarks.failing(view.summary, view.records)
 
 
 SECTIONS = (
-    Section("summary", "Verdict", _verdict, "verdict.html"),
-    Section(
+    ReportSection("summary", "Verdict", _verdict, "verdict.html"),
+    ReportSection(
         "fixes", "What to fix first", lambda v: fixes.advice(v.summary) * v.verbose, "fixes.html"
     ),
-    Section("signoff", "For the signer", template="signoff.html"),
-    Section("results", "Results", _results),
-    Section("charts", "Charts", template="charts.html"),
-    Section("differences", "Differences", _differences),
-    Section("documents", "Documents", template="documents.html"),
-    Section("sample", "What may remain", template="sample.html"),
-    Section("glossary", "Glossary", template="glossary.html"),
-    Section("details", "Details", _details),
+    ReportSection("signoff", "For the signer", template="signoff.html"),
+    ReportSection("results", "Results", _results),
+    ReportSection("charts", "Charts", template="charts.html"),
+    ReportSection("differences", "Differences", _differences),
+    ReportSection("documents", "Documents", template="documents.html"),
+    ReportSection("sample", "What may remain", template="sample.html"),
+    ReportSection("glossary", "Glossary", template="glossary.html"),
+    ReportSection("details", "Details", _details),
     # Last, where the eye lands when a terminal has scrolled. The page has them in its verdict.
-    Section("alerts", "", _alerts, ""),
+    ReportSection("alerts", "", _alerts, ""),
 )
 
 
-def blocks_of(view: View, sections: Iterable[Section] = SECTIONS) -> list[Block]:
+def blocks_of(view: ReportView, sections: Iterable[ReportSection] = SECTIONS) -> list[Block]:
     blocks = (block for section in sections for block in section.blocks(view))
     return [block for block in blocks if not isinstance(block, Remarks) or block.lines]

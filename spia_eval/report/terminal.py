@@ -14,7 +14,7 @@ from spia_eval.causes.names import in_sentence
 from spia_eval.report import numbers, plain_words, remarks
 from spia_eval.report.blocks import Figure, FigureRow, FigureTable, Remarks
 from spia_eval.report.escaping import one_line, shortened
-from spia_eval.report.sections import View, blocks_of
+from spia_eval.report.sections import ReportView, blocks_of
 from spia_eval.store.schema import RoleUsage
 
 # Prose is hard to read on longer lines, and a label with one figure fits no shorter ones.
@@ -24,7 +24,7 @@ _MORE = " --verbose has the other metrics, tests and signatures; the report, a g
 _GAP = 2
 
 
-def print_summary(view: View, console: Console) -> None:
+def print_summary(view: ReportView, console: Console) -> None:
     screen = Screen(console)
     screen.paragraph(plain_words.headline(view.summary), style="bold")
     for block in blocks_of(view):

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from spia_eval.evaluators.registry import METRICS
 from spia_eval.report import formats
-from spia_eval.report.sections import View
+from spia_eval.report.sections import ReportView
 from spia_eval.report.terminal import print_summary
 from spia_eval.store.schema import (
     Comparison,
@@ -170,13 +170,13 @@ def person(description, *labels):
 def printed(run_summary, width=80, encoding="utf-8", verbose=False):
     stream = io.TextIOWrapper(io.BytesIO(), encoding=encoding)
     console = Console(file=stream, width=width, color_system=None)
-    print_summary(View(run_summary, verbose, not verbose), console)
+    print_summary(ReportView(run_summary, verbose, not verbose), console)
     stream.seek(0)
     return stream.read()
 
 
 def render(run_summary, format, **view):
-    return formats.render(View(run_summary, **view), format)
+    return formats.render(ReportView(run_summary, **view), format)
 
 
 def prose(output):

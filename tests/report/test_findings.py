@@ -122,6 +122,7 @@ def test_a_labelled_code_is_filed_under_the_kind_that_the_finder_gives_it():
     rows = [row(f"r{n}", value) for n, value in enumerate(values)]
     for each in rows:
         each["entities"][0]["entity_type"] = "CODE"
+    rows += [row("known", "Mrs Ana Ruiz"), row("unknown", "Xq")]
     finished = spia_eval.run("none", write_jsonl("c.jsonl", rows), evaluators="spans", **QUIETLY)
-    titles = {cause.title for cause in finished.results[0].causes}
-    assert titles == {"IBANs", "Phone numbers", "Codes and numbers"}
+    titles = sorted(cause.title for cause in finished.results[0].causes)
+    assert titles == ["Codes and numbers", "IBANs", "Names", "Phone numbers"]
