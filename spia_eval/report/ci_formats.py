@@ -29,7 +29,7 @@ def junit(summary: RunSummary, records: Iterable[Record]) -> str:
         element.set("tests", str(len(element.findall(".//testcase"))))
         element.set("failures", str(len(element.findall(".//failure"))))
     xml.indent(root)
-    return xml.tostring(root, "utf-8", xml_declaration=True).decode()
+    return str(xml.tostring(root, "utf-8", xml_declaration=True), "utf-8")
 
 
 def sarif(summary: RunSummary, records: Iterable[Record]) -> str:
