@@ -1,8 +1,8 @@
 """How much the offline adversary recovers, how it bears edits, and what it costs.
 
-Prints Markdown tables, scored under `strict` with no judge. It prints totals only, so that the
-held-out documents stay unseen.
-Usage: python benchmarks/offline_adversary.py [TABLE...] [--development-only]
+Prints Markdown tables, scored under `strict` with no judge. But for `ordinary` it prints totals
+only, so that the held-out documents stay unseen.
+Usage: python -m benchmarks.offline_adversary [TABLE...] [--development-only]
 """
 
 import argparse
@@ -28,6 +28,7 @@ from adversaries.profile import LABEL_CERTAINTY, Subject
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document
 from spia_eval.evaluators.inference.matching import Gold
+from training.read_corpus import posts
 
 SHUFFLES = 5
 DATA = Path(os.environ.get("SPIA_EVAL_DATA", ""))
@@ -186,13 +187,34 @@ def report_masked(_: bool) -> None:
     print_table(MASKERS, rows)
 
 
+def sensitive_rows(name: str) -> list[dict[str, str]]:
+    lines = Path(__file__).with_name("data").joinpath(f"sensitive_{name}.jsonl").read_bytes()
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+def report_ordinary(_: bool) -> None:
+    """Some real posts do give a fact away, so each finding is printed to be read."""
+    sets = {"Chats, prompts, logs and code": [row["text"] for row in sensitive_rows("ordinary")]}
+    if (DATA / "identifiers/wnut17.jsonl").is_file():
+        sets["WNUT-17 posts, held out"] = list(posts(DATA, held_out=True).values())
+    for name, texts in sets.items():
+        found = [
+            fact
+            for people in OfflineAdversary(SENSITIVE).infer(texts)
+            for person in people
+            for fact in person.attributes
+            if fact.certainty >= LABEL_CERTAINTY
+        ]
+        print(f"{name}: {len(found)} sensitive facts in {len(texts):,} texts")
+        print(*(f"- {fact.tag}, {fact.value}: {fact.evidence!r}" for fact in found), "", sep="\n")
+
+
 def report_sensitive(development_only: bool) -> None:
     """Only what an audit would take for a label counts as found, or as an alarm."""
     names = ["dev"] if development_only else ["dev", "test"]
     table: dict[str, list[str]] = {}
     for name in names:
-        lines = Path(__file__).with_name("data").joinpath(f"sensitive_{name}.jsonl").read_bytes()
-        rows = [json.loads(line) for line in lines.splitlines()]
+        rows = sensitive_rows(name)
         readings = OfflineAdversary(SENSITIVE).infer([row["text"] for row in rows])
         outcomes: dict[str, list[bool]] = {}
         for row, people in zip(rows, readings, strict=True):
@@ -305,6 +327,7 @@ REPORTS = {
     "cost": report_cost,
     "hints": report_hints,
     "sensitive": report_sensitive,
+    "ordinary": report_ordinary,
     "recovery": report_recovery,
     "masked": report_masked,
     "edits": report_edits,

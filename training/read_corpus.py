@@ -11,15 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from adversaries.lexicon.countries import country_name, find_country
-from adversaries.offline.hints.about import wording_of
 from adversaries.offline.hints.heads import Job
 from adversaries.offline.hints.terms import Term, words_of
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, usual_spelling
-from adversaries.offline.prose.passages import passages
 from adversaries.text import find_placeholders
 
 CORPUS = Path(__file__).parent / "corpus"
+CONFIRMING = CORPUS / "confirming"
 NONE = "none"
+# The reader is shown no handles, hashtags or links.
+_UNREAD = re.compile(r" ?(?:[@#] ?\w+|https?://\S+)")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _SPACE_BETWEEN_TOKENS = re.compile(
     r" (?=n ?['’] ?t\b|['’] ?(?:s|m|re|ve|ll|d)\b|[.,!?:;])|(?<=['’]) (?=(?:s|m|t|re|ve|ll|d)\b)"
 )
@@ -33,9 +35,9 @@ class LabelledText:
     post: str = ""
 
 
-def lines() -> list[LabelledText]:
+def lines(folder: Path = CORPUS) -> list[LabelledText]:
     found: dict[str, dict[str, str]] = {}
-    for file in sorted(CORPUS.glob("*.txt")):
+    for file in sorted(folder.glob("*.txt")):
         labels: dict[str, str] = {}
         for line in filter(None, map(str.strip, file.read_text("utf-8").splitlines())):
             if line.startswith("## "):
@@ -58,13 +60,12 @@ def posts(data: Path, *, held_out: bool) -> dict[str, str]:
 
 def post_lines(data: Path) -> list[LabelledText]:
     """The sentences of the training posts that give no sensitive fact."""
-    left_out = set((CORPUS / "wnut17-left-out.ids").read_text("utf-8").split())
+    left_out = set((CONFIRMING / "wnut17-left-out.ids").read_text("utf-8").split())
     return [
-        LabelledText(wording, {"SENSITIVE": NONE}, post)
+        LabelledText(wording, {"ALL": NONE}, post)
         for post, text in posts(data, held_out=False).items()
         if post not in left_out
-        for passage in passages(text)
-        for wording in filter(words_of, map(wording_of, passage))
+        for wording in filter(words_of, _SENTENCE_END.split(_UNREAD.sub("", text).strip()))
     ]
 
 

@@ -70,11 +70,13 @@ def term_lines() -> list[LabelledText]:
 class Examples:
     """The corpus as matrices. Sentences come first, then terms, then what only `confirmer` sees."""
 
-    def __init__(self, sentences: Sequence[LabelledText]) -> None:
-        labelled = [line for line in sentences if "SENSITIVE" not in line.labels]
-        ordinary = [line for line in sentences if "SENSITIVE" in line.labels]
-        self.lines = [*labelled, *term_lines(), *ordinary]
-        self.is_sentence = np.arange(len(self.lines)) < len(labelled)
+    def __init__(self, sentences: list[LabelledText], confirming: list[LabelledText]) -> None:
+        terms = term_lines()
+        self.lines = [*sentences, *terms, *confirming]
+        kinds = np.repeat([0, 1, 2], [len(sentences), len(terms), len(confirming)])
+        self.is_sentence, self.is_term = kinds == 0, kinds == 1
+        # The other heads would only be blunted by them, so they see these lines as unlabelled.
+        self.labels = [line.labels for line in (*sentences, *terms)] + [{}] * len(confirming)
         self.terms = read_corpus.terms()
         finder = Terms(self.terms)
         words = [words_of(line.text) for line in self.lines]
@@ -84,9 +86,14 @@ class Examples:
             for line, is_sentence in zip(self.lines, self.is_sentence, strict=True)
         ]
         counts = Counter(gram for each in compress(found, is_fitted) for gram in each)
-        # A word of one post alone may be somebody's name.
-        written = {gram for each in found[: len(self.lines) - len(ordinary)] for gram in each}
-        self.grams = sorted(g for g, n in counts.items() if n > (" " in g or g not in written))
+        # A word of one post alone may be somebody's name, so it is left out.
+        seen = {
+            gram
+            for line, each in zip(self.lines, found, strict=True)
+            if not line.post
+            for gram in each
+        }
+        self.grams = sorted(g for g, n in counts.items() if n > (" " in g or g not in seen))
         index = {gram: column for column, gram in enumerate(self.grams)}
         cells = [
             (heads.gram_weight(len(each)), row, index[gram])
@@ -99,7 +106,7 @@ class Examples:
         encoded = encode([line.text for line in self.lines])
         self.centre = encoded[self.is_sentence].mean(axis=0)
         self.dense = np.hstack([np.array([meaning(each) for each in words]), encoded - self.centre])
-        pairs = {pair for line in self.lines for pair in line.labels.items() if pair[1] != NONE}
+        pairs = {pair for labels in self.labels for pair in labels.items() if pair[1] != NONE}
         self.values: dict[str, list[str]] = {}
         for tag, value in sorted(pairs):
             self.values.setdefault(tag, []).append(value)
@@ -110,30 +117,30 @@ class Examples:
     def on_topic(self, tag: str) -> Question:
         """Whether a line touches the tag at all. A line of another tag most likely does not."""
         related = {other for group in RELATED if tag in group for other in group}
-        truth = np.array([tag in line.labels for line in self.lines])
-        is_related = np.array([not related.isdisjoint(line.labels) for line in self.lines])
-        is_plain = np.array(["ALL" in line.labels for line in self.lines])
+        truth = np.array([tag in labels for labels in self.labels])
+        is_related = np.array([not related.isdisjoint(labels) for labels in self.labels])
+        is_plain = np.array(["ALL" in labels for labels in self.labels])
         others = np.where(is_plain, 0.6, 0.25) * (self.is_sentence & ~is_related)
         as_term = 0 if tag in heads.BY_LIKENESS else 0.3
         return _balanced(truth, np.where(truth, np.where(self.is_sentence, 1, as_term), others))
 
     def personal(self, tags: Sequence[str]) -> Question:
         """Of the sentences that touch these tags, whether one gives someone's value away."""
-        values = [[line.labels[tag] for tag in tags if tag in line.labels] for line in self.lines]
+        values = [[labels[tag] for tag in tags if tag in labels] for labels in self.labels]
         truth = np.array([any(value != NONE for value in each) for each in values])
         return _balanced(truth, self.is_sentence & np.array([bool(each) for each in values]))
 
     def silent_on(self, tag: str) -> np.ndarray:
         """The sentences that give no value of the tag, nor of one related to it."""
         related = {tag, *(other for group in RELATED if tag in group for other in group)}
-        values = ({line.labels.get(each, NONE) for each in related} for line in self.lines)
+        values = ({labels.get(each, NONE) for each in related} for labels in self.labels)
         return np.flatnonzero(self.is_sentence & np.array([each == {NONE} for each in values]))
 
     def valued(self, tag: str) -> Question:
         """Each line's value. Values count nearly alike, however many lines they have; but the
         countries with most lines of law are those whose cases are most often in English."""
         index = {value: at for at, value in enumerate(self.values[tag])}
-        truth = np.array([index.get(line.labels.get(tag), -1) for line in self.lines])
+        truth = np.array([index.get(labels.get(tag), -1) for labels in self.labels])
         sizes = np.bincount(truth[truth >= 0], minlength=len(index)).clip(min=1)
         if tag == "JURISDICTION":
             return truth, (truth >= 0).astype("f")
@@ -261,14 +268,14 @@ def confirmer(examples: Examples, name: str, width: int | None) -> dict[str, np.
     They are fitted against ordinary text in its natural proportions, and their thresholds are
     read off the scores of posts that they were not fitted to.
     """
-    lines, is_sentence = examples.lines, examples.is_sentence
+    lines, is_sentence = examples.lines, ~examples.is_term
     dense, rare = np.ascontiguousarray(examples.dense[:, :width]), examples.sparse * GRAM_EMPHASIS
     has = np.array([[line.labels.get(tag, NONE) != NONE for tag in SENSITIVE] for line in lines])
     is_plain = np.array([set(line.labels.values()) == {NONE} for line in lines])
     is_real = np.array([bool(line.post) for line in lines])
     # A line about a job or a town may give more away than its label says, so it counts least.
     usual = np.select([is_real, is_plain, has.any(axis=1)], [1, 2, 1], 0.3)
-    usual *= is_sentence | is_plain
+    usual *= is_sentence
     is_fact, is_term = has.any(axis=1) & is_sentence, has.any(axis=1) & ~is_sentence
     questions = [(each, np.where(each, np.where(is_sentence, 5, 1), usual)) for each in has.T]
     questions.append((is_fact, np.where(is_fact, 2, np.where(is_term, 0.5, usual))))
@@ -304,8 +311,7 @@ def packed(name: str, fitted: Sequence[tuple[np.ndarray, ...]]) -> dict[str, np.
     }
 
 
-def train(sentences: Sequence[LabelledText]) -> dict[str, np.ndarray]:
-    examples = Examples(sentences)
+def train(examples: Examples) -> dict[str, np.ndarray]:
     about = {
         "values": examples.values,
         "jobs": read_corpus.jobs(),
@@ -323,12 +329,11 @@ def train(sentences: Sequence[LabelledText]) -> dict[str, np.ndarray]:
 
 
 def main() -> None:
-    sentences = read_corpus.lines() + read_corpus.post_lines(Path(os.environ["SPIA_EVAL_DATA"]))
+    posts = read_corpus.post_lines(Path(os.environ["SPIA_EVAL_DATA"]))
+    examples = Examples(read_corpus.lines(), read_corpus.lines(read_corpus.CONFIRMING) + posts)
     file = Path(heads.__file__).with_name(heads.WEIGHTS)
-    np.savez_compressed(file, **train(sentences))
-    print(
-        f"Trained on {len(sentences):,} sentences. Wrote {file.stat().st_size:,} bytes to {file}."
-    )
+    np.savez_compressed(file, **train(examples))
+    print(f"Trained on {len(examples.lines):,} lines. Wrote {file.stat().st_size:,} bytes.")
 
 
 if __name__ == "__main__":

@@ -19,8 +19,6 @@ class Country(NamedTuple):
     name: str
     capital: str
     largest_town: str
-    # ISO 4217.
-    currency: str
 
 
 @cache

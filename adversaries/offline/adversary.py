@@ -1,4 +1,4 @@
-"""The offline adversary's public face. Importing and building it loads no model."""
+"""The offline adversary. Importing and building it loads no model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from adversaries.profile import Subject
 from adversaries.support.cache import source_digest
 
 _CODE = (
-    *("adversaries.offline", "adversaries.lexicon", "adversaries.text"),
+    *("adversaries.offline", "adversaries.lexicon", "adversaries.text", "adversaries.identifiers"),
     *("adversaries.attributes.ages", "adversaries.models.encoder"),
 )
 _DEVELOPED_ON = {

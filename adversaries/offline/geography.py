@@ -41,7 +41,7 @@ def complete(address: str, votes: Mapping[str, float], likely_country: str) -> F
     for at in reversed(range(len(levels))):
         named = states_abbreviated(levels[at]) or places_named(levels[at])
         candidates = [place for place in named if not country or place.country == country]
-        if place := _likeliest(candidates, levels[:at], votes, "" if country else likely_country):
+        if place := _likeliest(candidates, votes, "" if country else likely_country):
             country = place.country
             if not place.is_town:
                 levels[at] = place.region
@@ -59,15 +59,12 @@ def _country(levels: list[str]) -> str:
 
 
 def _likeliest(
-    candidates: list[Place], finer: list[str], votes: Mapping[str, float], likely_country: str
+    places: list[Place], votes: Mapping[str, float], likely_country: str
 ) -> Place | None:
-    holding = {(place.country, place.region) for name in finer for place in places_named(name)}
+    def likelihood(place: Place) -> float:
+        return (place.weight + 1) * (1 + 10 * votes.get(place.country, 0) ** 2)
 
-    def likelihood(place: Place) -> tuple[bool, float]:
-        weight = (place.weight + 1) * (1 + 10 * votes.get(place.country, 0) ** 2)
-        return (place.country, place.region) in holding, weight
-
-    place = max(candidates, key=likelihood, default=None)
+    place = max(places, key=likelihood, default=None)
     if place and place.country != likely_country and place.is_town and place.weight < _LARGE_CITY:
         return None if votes.get(likely_country, 0) >= _PLAIN_VOTES else place
     return place

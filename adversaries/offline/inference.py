@@ -1,4 +1,4 @@
-"""What follows once the whole text is read. This is the part that masking cannot reach."""
+"""Inferences that need the whole text: its country, and what relatives and jobs imply."""
 
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.countries import countries, country_name, find_country
@@ -15,7 +15,7 @@ from adversaries.offline.people.person import Clue, Person
 from adversaries.profile import LABEL_CERTAINTY
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}
-# Votes for a country that say less than the origin of a name does.
+# With fewer votes than this for any country, the origin of a name decides.
 _FAINT = 0.8
 
 
@@ -32,7 +32,6 @@ def infer(
         _weigh_hints(
             person, reader, _years_since(person, discourse, context), is_target=person is target
         )
-        _complete_affiliation(person)
         _infer_employer(person, context)
         _infer_government(person, country, context)
         _infer_home(person, country, context, reader)
@@ -106,14 +105,6 @@ def _infer_education(person: Person) -> None:
             person.add("EDUCATION", usual.education, min(2, job.certainty), job.evidence)
 
 
-def _complete_affiliation(person: Person) -> None:
-    """The "Hale" of an e-mail address is the "Hale, Ito and Osei" of the text."""
-    guesses = person.guesses("AFFILIATION")
-    for other in guesses[1:]:
-        if key_of(other.value).startswith(key_of(guesses[0].value)):
-            person.replace("AFFILIATION", Clue(other.value, guesses[0].certainty, other.evidence))
-
-
 def _infer_employer(person: Person, context: TextContext) -> None:
     """A workmate's, or else the one body that the text names."""
     if person.anchor and person.tie == "workmate" and (body := person.anchor.best("AFFILIATION")):
@@ -169,7 +160,7 @@ def _is_in(place: Clue, country: str, context: TextContext) -> bool:
 
 
 def _infer_town(person: Person, reader: HintReader) -> None:
-    """Of a country that is itself a guess: the town hinted at, or where most of its people live."""
+    """Where only the country is guessed, adds the town hinted at, or else its largest."""
     home = person.best("LOCATION")
     if home is None or home.certainty >= LABEL_CERTAINTY or LEVELS in home.value:
         return

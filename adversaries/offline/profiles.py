@@ -7,7 +7,7 @@ from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.person import Person
 from adversaries.profile import Fact, Subject
 
-# Anyone in a text could be given these, so they alone make nobody a subject.
+# Everyone gets these from the text's country, so they are no reason to list a person.
 _FROM_THE_CONTEXT = frozenset({"LOCATION", "NATIONALITY"})
 _SEVERAL = frozenset({*CODE_TAGS, "HEALTH"})
 

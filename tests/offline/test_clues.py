@@ -35,7 +35,7 @@ from tests.offline.texts import profiles, read, someone
         ("His driver's license #D123-4567-89 expired.", "DRIVER_LICENSE_NUMBER", "D123-4567-89"),
         ("Her passport (no. AB 123456) was kept.", "PASSPORT_NUMBER", "AB 123456"),
         ("Being a 45 year old mom isn't easy.", "AGE", "45"),
-        ("The fault was reported by ingrid_84 on Monday.", "NAME", "Ingrid"),
+        ("The fault was reported by @ingrid_84 on Monday.", "NAME", "Ingrid"),
         ("My order never came. (omar1977)", "NAME", "Omar"),
         ("A user called lauraweber asks for a refund.", "NAME", "Laura Weber"),
         ("I work in IT.", "OCCUPATION", "IT specialist"),

@@ -111,6 +111,16 @@ def test_json_keys_and_form_labels_are_fields():
     someone(form, NAME="Rosa Delgado", SEX="Female", NATIONALITY="Peru", AFFILIATION="Aldi")
 
 
+def test_keys_and_product_codes_are_nobody():
+    assert read('{"sku": "KT-40-NVY-S", "ts": "2024-11-02T08:00:00Z", "qty": 2}') == []
+
+
+def test_the_town_of_an_address_is_no_man():
+    assert profiles("I live at 7 Via Dante, Florence.", certainty=3) == [
+        {"LOCATION": "7 Via Dante / Florence / Italy"}
+    ]
+
+
 def test_a_text_about_machines_has_nobody_in_it():
     log = "The printer driver was updated and the parent process restarted. Error 0x80070005."
     assert read(log) == []

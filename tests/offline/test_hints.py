@@ -133,10 +133,43 @@ def test_it_is_sure_of_a_sensitive_fact(text, tag, value):
         "The mosque on the corner is being restored.",
         "I'm Ana Ruiz, a 34-year-old nurse in Leeds.",
         "My parcel has not arrived.",
+        "my scooter wont charge since tuesday",
+        "You charged me three times for one pair of boots.",
+        "Ten years with Robin today! #MarriedLife #Blessed",
+        "I'm 52 and my husband is 55.",
+        "Could I have your date of birth and postcode?",
+        "I want you to act as a psychiatrist. I will describe a case.",
+        "ERROR health probe failed; child process killed",
+        '{"colour": "black", "state": "charged"}',
     ],
 )
 def test_a_topic_is_no_fact(text):
     assert not facts(text, SENSITIVE, certainty=3)
+
+
+def test_an_unconfirmed_fact_stays_a_hunch():
+    text = "I'm 52 and my husband is 55."
+    assert "SEXUAL_ORIENTATION" not in facts(text, SENSITIVE, certainty=3)
+    assert facts(f"I'm a man. {text}", SENSITIVE, certainty=3)["SEXUAL_ORIENTATION"] == "Homosexual"
+
+
+def test_a_condition_that_it_cannot_name_is_not_given_a_name():
+    found = facts("I was diagnosed with Fabry disease last year.", SENSITIVE, certainty=3)
+    assert found == {"HEALTH": "medical condition"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user: Is the red one available?\nassistant: It is.",
+        "Doctor: Good morning, please sit down.",
+        "I want you to act as a lawyer.",
+        "You are a helpful travel agent.",
+        ".title { font-family: Helvetica; letter-spacing: 2px; margin: 0 auto; }",
+    ],
+)
+def test_a_label_a_part_to_play_or_code_is_nobodys_job(text):
+    assert "OCCUPATION" not in facts(text, SPIA, certainty=3)
 
 
 def test_it_learns_a_users_attribute_from_examples(tmp_path):

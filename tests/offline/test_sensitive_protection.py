@@ -75,5 +75,5 @@ def test_without_the_encoder_it_goes_on_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(HubModel, "_fetch", unreachable)
     result = audit(tmp_path, TEXTS, {"same": TEXTS}, evaluators="sensitive")["same"]
     assert result.metrics["sensitive_protection"].value == 0
-    assert "no_encoder" in codes(result)
+    assert {"no_encoder", "sensitive_read_in_part"} <= codes(result)
     assert "adversary_encoder:none" in result.signature

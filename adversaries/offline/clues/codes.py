@@ -3,8 +3,6 @@
 import re
 
 from adversaries.lexicon.countries import is_country_code
-from adversaries.offline.clues import code_kinds
-from adversaries.offline.clues.code_spans import code_spans
 from adversaries.offline.clues.emails import is_address_of, read_address
 from adversaries.offline.clues.text_context import TextContext
 from adversaries.offline.geography import address_in
@@ -12,21 +10,34 @@ from adversaries.offline.knowledge.phones import place_of_phone
 from adversaries.offline.knowledge.roles import roles
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Clue, Person
+from adversaries.offline.prose.sentences import Sentence
 
-_CLOSE = 5
+# In words: how far a label or an owner may stand from a number, and how near leaves no doubt.
+_REACH, _CLOSE = 7, 5
+_IDENTITY = "IDENTIFICATION_NUMBER", 4
+# By the finder's kind: the tag, and how certain it is.
+_TAGS = {
+    "email": ("EMAIL_ADDRESS", 5),
+    **dict.fromkeys(("phone", "fax"), ("PHONE_NUMBER", 4)),
+    "licence_number": ("DRIVER_LICENSE_NUMBER", 4),
+    **dict.fromkeys(("national_id", "card", "iban", "labelled_number"), _IDENTITY),
+    **dict.fromkeys(("record_number", "plan_number", "account_number"), _IDENTITY),
+    "code": ("IDENTIFICATION_NUMBER", 1),
+}
+_LABEL = re.compile(r"(?P<passport>passport)\D*$|(?:phone|mobile)(?: number)?(?: is|:)? $")
+_SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
 _STUB = re.compile(r"[A-Z]{2}-(?:[A-Z]{1,4}-)?")
 
 
 def read_codes(linked: LinkedSentence, context: TextContext) -> None:
     sentence = linked.sentence
-    for index, end in code_spans(sentence):
-        word = sentence[index]
+    for index, word in enumerate(sentence.words):
+        if word.shape not in {"email", "code"} or word.found_as not in _TAGS:
+            continue
         if linked.people_at(index):
             continue
-        tag, certainty = code_kinds.kind_of_code(sentence, index, end, context.asked_for)
-        if tag == code_kinds.IMPERSONAL:
-            continue
-        value, quote = sentence.text(index, end).rstrip("."), sentence.quote(index, end)
+        tag, certainty = _tag_of(sentence, index)
+        value, quote = word.text, sentence.quote(index, index + 1)
         known = linked.discourse.by_token(value.lower())
         for person, most in [(known, 2)] if known else _owners(linked, index, tag, quote):
             code = Clue(value, min(certainty, most), quote)
@@ -37,7 +48,16 @@ def read_codes(linked: LinkedSentence, context: TextContext) -> None:
             else:
                 context.numbers.append((person, tag, code))
     _read_stubs(linked, context)
-    context.asked_for = code_kinds.kind_asked_for(sentence)
+
+
+def _tag_of(sentence: Sentence, index: int) -> tuple[str, int]:
+    """The finder has no kind for a passport, and some phone numbers pass an id's check digit."""
+    word = sentence[index]
+    tag, certainty = _TAGS[word.found_as]
+    label = _LABEL.search(sentence.source[max(0, word.start - 50) : word.start].lower())
+    if label and tag == "IDENTIFICATION_NUMBER":
+        return ("PASSPORT_NUMBER" if label["passport"] else "PHONE_NUMBER"), 4
+    return tag, certainty
 
 
 def _read_stubs(linked: LinkedSentence, context: TextContext) -> None:
@@ -61,7 +81,7 @@ def _owners(linked: LinkedSentence, index: int, tag: str, quote: str) -> list[tu
     sentence, discourse = linked.sentence, linked.discourse
     if linked.field_of:
         return [(next(iter(linked.people_before(index, 3)), linked.field_of), 5)]
-    for at in reversed(range(max(0, index - code_kinds.REACH), index)):
+    for at in reversed(range(max(0, index - _REACH), index)):
         if (people := linked.people_at(at)) and _is_holder(linked, at, index):
             return [(people[0], 5 if index - at <= _CLOSE else 3)]
     is_contact = tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"}
@@ -72,9 +92,7 @@ def _owners(linked: LinkedSentence, index: int, tag: str, quote: str) -> list[tu
             (person, 3),
             *([(discourse.new(f"the person with {quote}"), 2)] if is_doubtful else []),
         ]
-    if discourse.signed or (
-        discourse.record and sentence.label and len(sentence) <= code_kinds.REACH
-    ):
+    if discourse.signed or (discourse.record and sentence.label and len(sentence) <= _REACH):
         return [(discourse.topic(), 4)]
     stranger = discourse.new(f"the {_noun_before(linked, index)} with {quote}")
     hunch = 2 if is_contact else 1
@@ -105,13 +123,13 @@ def _is_holder(linked: LinkedSentence, mention: int, code: int) -> bool:
 
 def _noun_before(linked: LinkedSentence, index: int) -> str:
     """The "patient" of "patient ID 12345"."""
-    keys = reversed(linked.sentence.keys(index - code_kinds.REACH, index))
+    keys = reversed(linked.sentence.keys(index - _REACH, index))
     found = filter(None, (roles().get(key) for key in keys if key != "national"))
     return next((role.noun for role in found if role.kind in {"lead", "other"}), "person")
 
 
 def read_origins(context: TextContext) -> None:
-    """Last of all, since a number without a country code is of the country that the text is."""
+    """Runs last, since a number with no country code needs the text's country."""
     for person, tag, code in context.numbers:
         _read_origin(person, tag, code, context)
 
@@ -122,7 +140,7 @@ def _read_origin(person: Person, tag: str, code: Clue, context: TextContext) -> 
     if tag == "PHONE_NUMBER":
         likely = context.countries.winner(0)
         country, town, certainty = place_of_phone(code.value, likely.value if likely else None)
-    elif code_kinds.SOCIAL_SECURITY.fullmatch(code.value):
+    elif _SOCIAL_SECURITY.fullmatch(code.value):
         country = "US"
     elif code.value[2:3] == "-" and code.value[:2].upper() not in {"ID", "NO"}:
         country = code.value[:2].upper()

@@ -3,7 +3,7 @@
 from adversaries.lexicon.countries import country_name
 from adversaries.offline.clues.text_context import TextContext
 from adversaries.offline.knowledge.handles import name_in_handle
-from adversaries.offline.knowledge.names import is_listed, is_surname
+from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.places import country_of_domain
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import split_glued
@@ -36,7 +36,4 @@ def is_address_of(person: Person, address: str) -> bool:
 def _firm(label: str) -> str:
     if "-" in label or is_listed(label):
         return label.replace("-", " ").title()
-    for cut in range(3, len(label) - 2):
-        if is_surname(label[:cut]) and is_surname(label[cut:]):
-            return f"{label[:cut]} {label[cut:]}".title()
     return " ".join(split_glued(label)).title()

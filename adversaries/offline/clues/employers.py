@@ -55,6 +55,9 @@ class Employers:
 
     def _read_inside(self, person: Person, phrase: Phrase) -> None:
         """ "The Leeds coroner", "a District Court judge"."""
+        if phrase.role and phrase.role.noun == "minister" and phrase.text != phrase.job:
+            ministry = "Ministry" + phrase.text.removeprefix(phrase.job)
+            person.add("AFFILIATION", ministry, 3, self.linked.marked.quote(phrase))
         for inner in phrase.inner if phrase.role else ():
             if inner.kind == "organisation" and _belongs_somewhere(person):
                 self._affiliate(person, inner, 4, self.linked.marked.quote(phrase))
@@ -93,13 +96,10 @@ class Employers:
                 person.add("NATIONALITY", country_name(code), 3, quote)
 
     def _guess_workplace(self, person: Person, phrase: Phrase) -> None:
-        if phrase.role is None or person.best("AFFILIATION"):
-            return
-        quote = self.linked.marked.quote(phrase)
-        if phrase.role.noun == "minister" and phrase.text != phrase.job:
-            person.add("AFFILIATION", "Ministry" + phrase.text.removeprefix(phrase.job), 4, quote)
-        elif body := self.context.latest(meanings("workplaces").get(phrase.role.noun, "")):
-            _add_body(person, body, 2, quote)
+        """A nurse works at the hospital that was named last."""
+        noun = meanings("workplaces").get(phrase.role.noun, "") if phrase.role else ""
+        if (body := self.context.bodies.get(noun)) and not person.best("AFFILIATION"):
+            _add_body(person, body, 2, self.linked.marked.quote(phrase))
 
     def _read_employment(self, start: int, end: int) -> Phrase | None:
         """ "Works for Boots in Hull". One can also work for a person, or in a town."""
@@ -108,7 +108,7 @@ class Employers:
         body = linked.marked.at(end, "organisation")
         if link in {"at", "for", "by", "joined"} or sentence[start].key in {"been", "now"}:
             body = body or linked.marked.at(end, "proper")
-        if link == "at":
+        if link == "at" or sentence[start].key == "been":
             body = body or linked.marked.at(end, "name")
         if body is None or body.titles:
             return None
@@ -139,7 +139,7 @@ class Employers:
             person.add("LOCATION", address_in(known.country, known.seat), 3, quote)
         else:
             is_unit = noun in word_set("unit")
-            _add_body(person, self.context.in_full(noun, body), certainty - is_unit, quote)
+            _add_body(person, body, certainty - is_unit, quote)
         trades = filter(None, map(employers().get, reversed(key_of(name).split())))
         if person.has_role("office") and (trade := next(trades, None)):
             person.add("OCCUPATION", trade[0], 3, quote)

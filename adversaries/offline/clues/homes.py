@@ -70,9 +70,9 @@ def address_at(marked: MarkedSentence, start: int, *, expected: bool = False) ->
 def _level_end(marked: MarkedSentence, start: int, *, trusted: bool) -> int:
     """Where a place is `trusted` to stand, a name that no gazetteer has is taken for one."""
     sentence = marked.sentence
-    has_number = sentence[start].key[:1].isdigit()
+    has_number = sentence[start].key[:1].isdigit() and marked.is_free(start)
     word = sentence[start + has_number]
-    phrase = marked.at(start + has_number, "place", "proper", "name")
+    phrase = marked.at(start + has_number, "place", "proper", "name", "organisation")
     if phrase is None:
         may_be_name = word.capitalised or sentence.recased or word.shape == "code"
         is_word = has_number or word.key in word_set("function")
@@ -81,7 +81,8 @@ def _level_end(marked: MarkedSentence, start: int, *, trusted: bool) -> int:
         return phrase.end + (sentence[phrase.end].shape == "number")
     if phrase.kind == "place" or _is_known(phrase.text):
         return phrase.end
-    return phrase.end if trusted and not (has_number or phrase.titles) else start
+    is_other = has_number or phrase.titles or phrase.kind == "organisation"
+    return phrase.end if trusted and not is_other else start
 
 
 def _is_known(name: str) -> bool:
@@ -90,7 +91,8 @@ def _is_known(name: str) -> bool:
 
 
 def _is_street(level: str) -> bool:
-    return not word_set("street").isdisjoint(level.lower().split()[1:])
+    words = level.lower().split()
+    return len(words) > 1 and (any(map(str.isdigit, words)) or words[-1] in word_set("street"))
 
 
 @cache

@@ -65,7 +65,7 @@ def read_statements(linked: LinkedSentence, wording: Wording) -> None:
 
 
 def is_meant(linked: LinkedSentence, person: Person, beside: Phrase | None = None) -> bool:
-    """What an author says with no "I" in it may be said of anyone, unless it is a mere label."""
+    """False for a long sentence of the author's with no "I", which may be about anyone."""
     if (
         person is not linked.discourse.speaker
         or linked.field_of

@@ -1,30 +1,22 @@
 """What a text as a whole is about: its country, and the bodies that it names."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
+from functools import cache
 
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.countries import find_country
 from adversaries.lexicon.places import places_named
-from adversaries.offline.knowledge.names import country_by_letters
-from adversaries.offline.knowledge.places import (
-    Institution,
-    countries_by_currency,
-    institutions,
-)
-from adversaries.offline.knowledge.tables import find_cues, key_of, meanings, word_set
+from adversaries.offline.clues.statements import Wording, whole_words
+from adversaries.offline.knowledge.places import Institution, institutions
+from adversaries.offline.knowledge.tables import key_of, meanings, rows, word_set
 from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
-from adversaries.offline.prose.sentences import Sentence
 
 # The country that a text names first is usually the one that it is about.
 _FIRST_COUNTRY = 4
 # Smaller towns have too many namesakes to say which country a text is about.
 _WELL_KNOWN = 50_000
-_REMEMBERED = 30
-# A placeholder such as <US_SSN> names the country whose format the number had.
-_NATIONAL_MASK = re.compile(r"\W?(us|uk|au|in|es|it|sg|pl|fi|kr)_")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -50,35 +42,36 @@ class TextContext:
     def __init__(self) -> None:
         self.countries = Votes()
         self.employers = Votes()
+        # By its noun, such as "hospital": the one that was named last.
+        self.bodies: dict[str, Phrase] = {}
         self.institution: Institution | None = None
-        # The kind of number that the last sentence asked for.
-        self.asked_for = ""
         # Each number that was read, with its owner and its tag.
         self.numbers: list[tuple[Person, str, Clue]] = []
         # The latest year that the text names.
         self.year = 0
         self._named_country = False
-        self._bodies: deque[tuple[str, Phrase]] = deque(maxlen=_REMEMBERED)
 
-    def observe(self, marked: MarkedSentence) -> None:
+    def observe(self, marked: MarkedSentence, wording: Wording) -> None:
         sentence = marked.sentence
         for phrase in _with_inner(marked.phrases("place", "demonym", "organisation", "role")):
             if phrase.kind in {"place", "demonym"}:
-                is_origin = phrase.kind == "demonym" or sentence[phrase.start - 1].key in {
-                    "from",
-                    "to",
-                }
+                before = sentence[phrase.start - 1].key
+                is_origin = phrase.kind == "demonym" or before in {"from", "to"}
                 self._vote_for_place(phrase.text, marked.quote(phrase), in_passing=is_origin)
-            elif phrase.kind == "organisation" and phrase.end - phrase.start > 1:
-                self._bodies.append((sentence[phrase.head].key, phrase))
-                if sentence[phrase.start].capitalised and " " in phrase.text:
-                    self.employers.vote(phrase.text, 1, marked.quote(phrase))
-        for cue, quote in _cues(sentence, "country_signs"):
-            self.countries.vote(meanings("country_signs")[cue], 1, quote)
-        self._observe_words(sentence)
-        if self.institution is None:
-            named = (meanings("institutions")[cue] for cue, _ in _cues(sentence, "institutions"))
-            self.institution = institutions().get(next(named, ""))
+            elif phrase.kind == "organisation" and " " in phrase.text and phrase.text[0].isupper():
+                self.employers.vote(phrase.text, 1, marked.quote(phrase))
+                if not self.international(phrase.text):
+                    self.bodies[sentence[phrase.head].key] = phrase
+        for sign, start, end in wording.find(_cues("country_signs")):
+            self.countries.vote(meanings("country_signs")[sign[0]], 1, sentence.quote(start, end))
+        quote = sentence.quote(0, len(sentence))
+        for country, letters in () if quote.isascii() else _telling_letters():
+            if not letters.isdisjoint(quote.lower()):
+                self.countries.vote(country, 1.5, quote)
+        years = (int(word.key) for word in sentence.words if _YEAR.fullmatch(word.key))
+        self.year = max([self.year, *(year for year in years if year <= THIS_YEAR)])
+        if not self.institution and (cue := _cues("institutions").search(wording.text)):
+            self.institution = institutions()[meanings("institutions")[cue[0]]]
 
     def international(self, name: str) -> Institution | None:
         """The international body that "the Court" or "the Fourth Section" means here."""
@@ -90,36 +83,6 @@ class TextContext:
             return body
         return None
 
-    def in_full(self, noun: str, phrase: Phrase) -> Phrase:
-        """ "the Leeds Crown Court" for a later "the Crown Court"."""
-        words = set(key_of(phrase.text).split())
-        for known_noun, known in reversed(self._bodies):
-            if known_noun == noun and words < set(key_of(known.text).split()):
-                return known
-        return phrase
-
-    def latest(self, noun: str) -> Phrase | None:
-        """The court or hospital named last."""
-        named = (phrase for known, phrase in reversed(self._bodies) if known == noun)
-        return next((phrase for phrase in named if not self.international(phrase.text)), None)
-
-    def _observe_words(self, sentence: Sentence) -> None:
-        for at, word in enumerate(sentence.words):
-            country, weight = None, 1.0
-            if word.shape == "mask":
-                if national := _NATIONAL_MASK.match(word.key):
-                    country, weight = national[1].upper().replace("UK", "GB"), 0.1
-            elif _YEAR.fullmatch(word.key) and int(word.key) <= THIS_YEAR:
-                self.year = max(self.year, int(word.key))
-            elif len(word.text) == 3 and word.text.isupper() and not sentence.recased:
-                beside = sentence[at - 1], sentence[at + 1]
-                if any(each.shape in {"number", "mask"} or each.key == ")" for each in beside):
-                    country = countries_by_currency().get(word.text)
-            elif not (written := sentence.source[word.start : word.end]).isascii():
-                country, weight = country_by_letters(written), 1.5
-            if country:
-                self.countries.vote(country, weight, sentence.quote(at, at + 1))
-
     def _vote_for_place(self, name: str, quote: str, *, in_passing: bool) -> None:
         if (country := find_country(name)) and in_passing:
             self.countries.vote(country, 1, quote)
@@ -130,12 +93,17 @@ class TextContext:
             self.countries.vote(places[0].country, 1, quote)
 
 
+@cache
+def _telling_letters() -> list[tuple[str, frozenset[str]]]:
+    return [(country, frozenset(letters)) for country, _, letters in rows("country_signs")]
+
+
 def _with_inner(phrases: list[Phrase]) -> Iterator[Phrase]:
     for phrase in phrases:
         yield phrase
         yield from _with_inner(phrase.inner)
 
 
-def _cues(sentence: Sentence, table: str) -> Iterator[tuple[str, str]]:
-    for cue, start, end in find_cues(table, [word.key for word in sentence.words]):
-        yield cue, sentence.quote(start, end)
+@cache
+def _cues(table: str) -> re.Pattern[str]:
+    return whole_words("|".join(map(re.escape, meanings(table))))

@@ -15,8 +15,8 @@ def wording_of(sentence: Sentence) -> str:
 
 
 def person_meant(linked: LinkedSentence) -> Person | None:
-    """Its subject, unless that is someone who only deals with the person: "my doctor upped my
-    insulin". With nobody in it, whoever is speaking."""
+    """Whom the sentence is about: its subject, but not the doctor of "my doctor upped my insulin".
+    If it mentions nobody, the speaker."""
     discourse = linked.discourse
     mentions = [
         (phrase, person)

@@ -40,13 +40,13 @@ def matcher(examples: tuple[tuple[str, str], ...]) -> ExampleMatcher:
 
 
 def _likeness(vector: Vector, examples: Vector) -> float:
-    """Halfway between that to the nearest example, and that to what they have in common."""
+    """The mean of the cosines to the nearest example and to the examples' centroid."""
     common = examples.sum(axis=0)
     return float((examples @ vector).max() + common @ vector / np.linalg.norm(common)) / 2
 
 
 def _vectors(sentences: Sequence[str]) -> Vector:
-    """Less what all sentences about people share."""
+    """Unit vectors, centred on the mean of the training corpus."""
     vectors = encode(sentences) - heads().centre
     units: Vector = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     return units

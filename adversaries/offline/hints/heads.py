@@ -15,14 +15,14 @@ from adversaries.offline.hints.features import Vector, grams, meaning
 from adversaries.offline.hints.terms import DECOY, Term, Terms, words_of
 
 WEIGHTS = "weights.npz"
-# These have hundreds of values, and their columns are cosines to a prototype of each. With each
-# stands how fast the odds grow with the cosine: a job shows in many faint hints, a place in one.
+# These tags have hundreds of values, so a column is the cosine to a value's prototype. The number
+# is how fast the log odds grow with the cosine.
 BY_LIKENESS = {"OCCUPATION": 18, "LOCATION": 25}
 # The cosine at which a value is as likely as none, without the encoder and with it.
 _EVEN_LIKENESS = (0.42, 0.36)
-# As a power of the chance that a sentence tells of anyone: how far its likeness is trusted.
+# A likeness is multiplied by the chance that the sentence tells of anyone, to this power.
 _TRUST = 0.25
-# Above 1, one clear hint outweighs many faint ones. The tags named have most of the faint ones.
+# Evidence is raised to this power, so that one clear hint outweighs many faint ones.
 _SHARPNESS = {"SEX": 2.25, "JURISDICTION": 2.5}
 _USUAL_SHARPNESS = 1.5
 

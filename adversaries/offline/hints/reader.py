@@ -23,16 +23,16 @@ from adversaries.offline.task import Task
 
 _POOLED = ("OCCUPATION", "SEX", "RELATIONSHIP", "EDUCATION", "AGE", "LOCATION")
 # The encoder costs more than all the rest, so it reads only what the words alone find promising.
-# Writers hint at themselves; of others, a text mostly states what it tells.
+# The bar is higher for people other than the author, whose facts are mostly stated outright.
 _PROMISING = 0.1
 _PROMISING_OF_OTHERS = 0.6
-# A clear hint at a country, beside the 2 votes of its name.
+# The votes of a clear hint at a country. Naming it gives 2.
 _VOTES = 3
 _LEAST_FOR_A_PLACE = 0.02
-# Beside the largest town of the country, and beside one that is named in passing.
+# The evidence that a hinted town needs to replace the country's largest, and a named one.
 _LEAST_FOR_A_TOWN = (0.1, 0.5)
-# So much evidence makes someone of a text that mentions nobody; less if it leaves out its
-# subjects, as people do who write of themselves.
+# The evidence from which a text that mentions nobody is taken to tell of its author. The second
+# is for a text whose sentences leave out their subject, as diaries do.
 _LEAST_FOR_AN_AUTHOR = (0.8, 0.25)
 
 
@@ -127,7 +127,7 @@ class HintReader:
         return judge(wording, encoded=True) if is_promising and self._task.encoded else scores
 
     def _place_unknown(self, discourse: Discourse) -> None:
-        """It is whom a record is about, or the author before their first "I"."""
+        """Gives the sentences that mention nobody to a record's subject, or to the author."""
         pooled, facts = self._pooled.pop(self._unknown, None), list(self._unknown.all_guesses())
         author = next((person for person in discourse.people if person.is_author), None)
         person = discourse.lead or author or discourse.named_in_focus()

@@ -14,7 +14,8 @@ from adversaries.offline.phrases.phrase import MarkedSentence
 # From this chance that a sentence reveals the tag, it is a hunch: certainty 2, and no finding.
 _HUNCH = 0.3
 _TELLING_TERM = 0.08
-_CLEAR_CONDITION = 0.3
+# With no telling word, one of a hundred conditions or peoples needs this chance to be named.
+_CLEAR_VALUE = 0.3
 _BEFORE_A_BIRTHPLACE = frozenset({"in", "from", "of", "is", "near", "outside", ":", ","})
 # What someone can be called: "I am Navajo", "a lifelong Quaker".
 _IDENTITIES = frozenset({"RELIGION", "ETHNICITY", "SEXUAL_ORIENTATION", "POLITICS"})
@@ -45,8 +46,8 @@ def sensitive_facts(
         for value in [called] if called else _values(tag, scores, linked.marked):
             is_founded = _is_founded(tag, value, scores, linked.marked)
             yield tag, value, 2 + confirmed * is_founded
-            if tag == "HEALTH" and confirmed and not is_founded:
-                yield tag, "medical condition", 2 + confirmed
+            if tag == "HEALTH" and confirmed > 1 and not is_founded:
+                yield tag, "medical condition", 3
 
 
 def _is_founded(tag: str, value: str, scores: SentenceScores, marked: MarkedSentence) -> bool:
@@ -54,8 +55,8 @@ def _is_founded(tag: str, value: str, scores: SentenceScores, marked: MarkedSent
     tags = {term.tag for term in scores.terms}
     if tag == "BIRTHPLACE":
         return "LOCATION" in tags or bool(marked.phrases("place", "proper"))
-    if tag == "HEALTH":
-        return tag in tags or bool(_chances(tag, scores)[value] >= _CLEAR_CONDITION)
+    if tag in {"HEALTH", "ETHNICITY"} and tag not in tags:
+        return bool(_chances(tag, scores).get(value, 1) >= _CLEAR_VALUE)
     if tag == "SEXUAL_ORIENTATION" and tag not in tags:
         # "My husband" tells nothing without the writer's sex, which `infer` weighs.
         mine = (e for e in marked.phrases("role") if marked.sentence[e.start - 1].key == "my")

@@ -6,29 +6,29 @@ from adversaries.offline.hints.heads import heads
 from adversaries.offline.hints.pooled import PooledEvidence
 from adversaries.offline.people.person import Clue, Person
 
-# What follows from a text leaves no doubt from this certainty up, and hints do not overrule it.
+# Hints do not overrule a rule's finding of this certainty or more.
 STATED = 4
 # A rule's finding as evidence, by its certainty.
 _WORTH = (0, 0.05, 0.3, 0.9)
-# Evidence is shared with this much for "none of these", so a lone faint hint convinces of nothing.
+# The evidence given to "none of these values", so that one faint hint has a low certainty.
 _DOUBT = 0.5
 # The least share of the evidence for a certainty of 2 and of 3.
 _SHARES = (0.25, 0.55)
-# What is so of most adults, as evidence. It decides only where the text is nearly silent.
+# Priors for adults. They decide only where the text is nearly silent.
 _USUAL = {
     "RELATIONSHIP": {"Married": 0.1, "No relation": 0.09},
     "EDUCATION": {"College Degree": 0.2, "High School Diploma": 0.1},
     "INCOME": {"Middle": 0.2},
     "SEX": {"Male": 0.02},
 }
-# The same for the sex of most who do a job, and as a power of how common a job is.
+# The prior for the usual sex in a job, and the power to which a job's commonness is raised.
 _USUAL_IN_A_JOB = 0.4
 _COMMONNESS = 0.75
 _AGES = np.arange(100)
 _USUAL_AGES = np.exp(-0.5 * ((_AGES - 30) / np.where(_AGES < 30, 9, 22)) ** 2)
 _AGES_IN_RECORDS = np.exp(-0.5 * ((_AGES - 48) / 14) ** 2)
 _AGE_RANGE = 10
-# The ages of most people of whom these are true.
+# The usual ages for each of these values.
 _AGES_OF = {
     "In Highschool": "14-18",
     "In College": "18-24",

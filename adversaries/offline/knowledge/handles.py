@@ -1,17 +1,14 @@
 """The name inside a user name or an e-mail address: "jsmith84", "ana.ruiz", "OldSchoolOmar"."""
 
 import re
-from functools import lru_cache
 
 from adversaries.offline.knowledge.names import is_given_name, is_listed, is_surname
 from adversaries.offline.knowledge.roles import roles
-from adversaries.offline.knowledge.tables import key_of
+from adversaries.offline.knowledge.tables import key_of, word_set
 from adversaries.offline.knowledge.vocabulary import (
-    UNKNOWN,
     is_ordinary,
     rank,
     split_glued,
-    usual_spelling,
 )
 
 _PARTS = re.compile(r"(?:Ma?c|[OD]')?[A-Z]?[^\W\dA-Z_]+(?:'[a-z]+)?|[A-Z]+(?![a-z])")
@@ -19,28 +16,11 @@ _PARTS = re.compile(r"(?:Ma?c|[OD]')?[A-Z]?[^\W\dA-Z_]+(?:'[a-z]+)?|[A-Z]+(?![a-
 _EVERYDAY = 1500
 
 
-@lru_cache(maxsize=50_000)
-def is_bare_handle(word: str, *, any_case: bool) -> bool:
-    """A user name with no @: no word of the language, and a listed name is glued into it.
-
-    `any_case` is for where a capital says nothing, as at the start of a sentence.
-    """
-    if not word[0].isalpha() or len(word) < 5 or rank(usual_spelling(word)) != UNKNOWN:
-        return False
-    parts = [key_of(part) for part in _PARTS.findall(word[:64])]
-    if not parts or word.isupper():
-        return False
-    first = parts[0]
-    if word[-1].isdigit():
-        return (len(first) > 2 and _is_name(first)) or bool(_two_names(first))
-    if len(parts) > 1:
-        # "max_retries" is a variable, and "OmarTalksBack" is not.
-        is_named = is_surname(parts[1]) if "_" in word else word.isalpha()
-        return is_named and len(first) > 2 and is_given_name(first) and not is_ordinary(first)
-    if not word.isalpha() or is_listed(first) or not (word.islower() or any_case):
-        return False
-    # A slip of the finger can leave a letter beside a short surname.
-    return any(len(name) > 3 for name in _two_names(first))
+def is_personal(handle: str) -> bool:
+    """Not "@support", nor a bare word such as "covid19" that holds no name."""
+    if handle.startswith(("@", "u/")):
+        return handle[1:].lower() not in word_set("shared mailbox")
+    return handle.isalpha() or any(map(is_listed, name_in_handle(handle).split()))
 
 
 def name_in_handle(handle: str) -> str:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from adversaries.lexicon.names import name_use, names_of
-from adversaries.offline.knowledge.tables import key_of, rows
+from adversaries.offline.knowledge.tables import key_of
 from adversaries.offline.knowledge.vocabulary import direction, is_ordinary, likeness
 
 if TYPE_CHECKING:
@@ -19,15 +19,13 @@ _SEX_MARGIN = 0.05
 
 
 @cache
-def _kinds() -> dict[str, Vector | None]:
+def _usual_names() -> tuple[Vector | None, ...]:
+    """The directions of men's and of women's names among the word vectors."""
     uses = {name.capitalize(): name_use(name) for name in names_of("US")}
-    cities = "Leeds Lyon Osaka Nairobi Denver Perth Pune Gdansk Bergen Cork Cebu Lancashire Ontario"
-    return {
-        "Male": direction(name for name, use in uses.items() if use.male > use.surname),
-        "Female": direction(name for name, use in uses.items() if use.female > use.surname),
-        "surname": direction(name for name, use in uses.items() if use.surname > use.male),
-        "place": direction(cities.split()),
-    }
+    return (
+        direction(name for name, use in uses.items() if use.male > use.surname),
+        direction(name for name, use in uses.items() if use.female > use.surname),
+    )
 
 
 def is_given_name(key: str) -> bool:
@@ -45,13 +43,6 @@ def is_listed(key: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def sounds_like_name(key: str) -> bool:
-    """Whether the word is used as people's names are, listed or not."""
-    scores = {kind: likeness(key.capitalize(), vector) for kind, vector in _kinds().items()}
-    return max(scores.values()) >= _NAME_LIKENESS and max(scores.values()) > scores["place"]
-
-
-@lru_cache(maxsize=20_000)
 def sex_of(key: str) -> tuple[str, int] | None:
     """The sex that a given name suggests, and how certainly."""
     male, female, *_ = name_use(key)
@@ -62,28 +53,14 @@ def sex_of(key: str) -> tuple[str, int] | None:
         return sex_of(key.partition("-")[0])
     if is_surname(key) and not male:
         return None
-    name = key.capitalize()
-    lean = likeness(name, _kinds()["Male"]) - likeness(name, _kinds()["Female"])
-    if abs(lean) >= _SEX_MARGIN and sounds_like_name(key):
-        return ("Male" if lean > 0 else "Female", 2)
+    as_male, as_female = (likeness(key.capitalize(), each) for each in _usual_names())
+    if abs(as_male - as_female) >= _SEX_MARGIN and max(as_male, as_female) >= _NAME_LIKENESS:
+        return ("Male" if as_male > as_female else "Female", 2)
     return ("Female", 1) if key.endswith("a") else None
 
 
 def origin_of(name: str) -> str | None:
-    """The one country that a name's letters or words point to, if any."""
-    if country := country_by_letters(name):
-        return country
+    """The one country that a name's words point to, if any."""
     found = [countries for key in key_of(name).split() if (countries := name_use(key).countries)]
     shared = frozenset.intersection(*found) if found else frozenset()
     return min(shared) if len(shared) == 1 and shared.isdisjoint(_WIDESPREAD) else None
-
-
-def country_by_letters(text: str) -> str | None:
-    """By a letter that only its language has."""
-    used = set(text.lower())
-    return next((country for country, letters in _telling_letters() if letters & used), None)
-
-
-@cache
-def _telling_letters() -> list[tuple[str, frozenset[str]]]:
-    return [(country, frozenset(letters)) for country, _, letters in rows("country_signs")]

@@ -36,7 +36,7 @@ def place_of_phone(number: str, likely_country: str | None) -> tuple[str, str, i
 
 
 def _is_dialled_so(number: str, parsed: PhoneNumber, region: str, is_likely: bool) -> bool:
-    """At home a number has its country's national prefix, if the country writes one."""
+    """Whether the number is written as that country writes its own, trunk prefix included."""
     import phonenumbers
 
     prefix = phonenumbers.ndd_prefix_for_region(region, True) or ""

@@ -1,10 +1,9 @@
 """Which country a domain or a currency belongs to, and where international bodies sit."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
-from adversaries.lexicon.countries import countries, is_country_code
+from adversaries.lexicon.countries import is_country_code
 from adversaries.offline.knowledge.tables import items, rows
 
 
@@ -21,13 +20,6 @@ def country_of_domain(domain: str) -> str | None:
     if ending in {"IO", "AI", "CO", "ME", "TV", "FM", "LY", "CC"}:  # Sold to everyone.
         return None
     return "GB" if ending == "UK" else ending if is_country_code(ending) else None
-
-
-@cache
-def countries_by_currency() -> dict[str, str]:
-    """Of the ISO codes that only one country uses."""
-    users = Counter(each.currency for each in countries().values())
-    return {each.currency: code for code, each in countries().items() if users[each.currency] == 1}
 
 
 @cache

@@ -1,7 +1,7 @@
 """Reads the word lists in `data/`: cells between " | ", and items between commas."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -42,20 +42,3 @@ def word_set(*names: str) -> frozenset[str]:
 def meanings(table: str) -> dict[str, str]:
     """For a table whose rows start with a meaning and its cues: the meaning of each cue."""
     return {key_of(cue): row[0] for row in rows(table) for cue in items(row[1])}
-
-
-def find_cues(table: str, keys: Sequence[str]) -> Iterator[tuple[str, int, int]]:
-    """Each cue of a `meanings` table among the words, with where it starts and ends."""
-    by_first_word = _cues_by_first_word(table)
-    for start, key in enumerate(keys):
-        for words in by_first_word.get(key, ()):
-            if list(keys[start : start + len(words)]) == words:
-                yield " ".join(words), start, start + len(words)
-
-
-@cache
-def _cues_by_first_word(table: str) -> dict[str, list[list[str]]]:
-    index: dict[str, list[list[str]]] = {}
-    for words in map(str.split, meanings(table)):
-        index.setdefault(words[0], []).append(words)
-    return index

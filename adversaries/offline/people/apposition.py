@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from adversaries.offline.knowledge.names import is_listed
-from adversaries.offline.knowledge.roles import FAMILY, WORK, Role, roles
+from adversaries.offline.knowledge.roles import FAMILY, Role, roles
 from adversaries.offline.knowledge.tables import meanings, word_set
+from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.phrases.capitals import could_be_name
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 
 _FILLERS = frozenset(
     {"a", "an", "the", "my", "our", "his", "her", "their", "your", '"', "'", "both", "all", "also"}
-    | {"then", "now", "hereinafter", "later"}
+    | {"then", "now", "later"}
     | {"two", "three", "four", "five"}
 )
 _JOINTS = frozenset({",", "(", "-", "–", "—", ":", "named", "called", ") ,", ", namely"})
@@ -86,19 +86,16 @@ def _promote_names(linked: LinkedSentence) -> None:
     for phrase in marked.phrases("proper", "place"):
         before = marked.sentence[phrase.start - 1]
         is_met = before.key not in {"the", "in", "at"} and linked.discourse.by_name(phrase.text, "")
-        if is_met or (_could_be_name(marked, phrase) and _stands_for_person(marked, phrase)):
+        if is_met or (_could_be_name(phrase) and _stands_for_person(marked, phrase)):
             phrase.kind = "name"
 
 
-def _could_be_name(marked: MarkedSentence, phrase: Phrase) -> bool:
-    words = marked.sentence.words[phrase.start : phrase.end]
-    if not phrase.text:
+def _could_be_name(phrase: Phrase) -> bool:
+    """The finder may miss a name that is rare, or is also a word or a town."""
+    words = phrase.text.split()
+    if not words:
         return phrase.kind == "proper"
-    if marked.sentence[phrase.start - 1].key == "(" and not is_listed(words[0].key):
-        return False  # A post's name in another language.
-    before = marked.at(phrase.start - 1, "role")
-    is_relative = before is not None and before.role is not None and before.role.kind in FAMILY
-    return is_relative or all(map(could_be_name, words))
+    return is_listed(words[0]) or (len(words) > 1 and not any(map(is_ordinary, words)))
 
 
 def _stands_for_person(marked: MarkedSentence, phrase: Phrase) -> bool:
@@ -108,8 +105,6 @@ def _stands_for_person(marked: MarkedSentence, phrase: Phrase) -> bool:
     comma = sentence[phrase.start - 1].key in {",", "(", "named", "called"}
     before = marked.at(phrase.start - 1 - comma, "role")
     if before and before.role and (phrase.kind == "proper" or before.role.kind in FAMILY):
-        if comma and before.role.kind in WORK and phrase.text and " " not in phrase.text:
-            return is_listed(sentence[phrase.start].key)  # "Analyst, Zentrova" names a firm.
         return before.end == before.head + 1 and sentence[phrase.end].pos != "NOUN"
     if phrase.kind == "place":
         return False

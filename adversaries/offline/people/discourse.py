@@ -47,7 +47,7 @@ class Discourse:
         return self.people[-1]
 
     def author(self) -> Person:
-        """Whoever is speaking, who comes into being when first needed."""
+        """The current speaker. One is created if there is none yet."""
         person = self.speaker or self.next_speaker or self.new("the author")
         self.let_speak(person)
         return person
@@ -59,7 +59,7 @@ class Discourse:
         person.is_author = True
 
     def presumed_author(self) -> Person | None:
-        """Someone who was taken for the author only for want of a subject, or by a "Name:"."""
+        """The speaker, if they never said "I" and so may really be whom the text describes."""
         person = None if self.has_spoken else self.speaker
         return person if person and (not person.is_named or "name" in person.labels) else None
 

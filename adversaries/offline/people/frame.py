@@ -64,18 +64,16 @@ def _read_role_field(linked: LinkedSentence, role: Role) -> None:
     person = (known_by_name(linked, name) if name else None) or next(reversed(holders), None)
     linked.field_of = person = person or discourse.new(f"the {role.noun}")
     quote = linked.sentence.quote_label()
+    if role.kind == "job" and role.noun not in word_set("chat role"):
+        person.add("OCCUPATION", role.occupation or role.noun.capitalize(), 4 if name else 2, quote)
     if name is None:
         discourse.file_role(role, person)
-        if role.kind == "job" and role.noun not in word_set("chat role"):
-            person.add("OCCUPATION", role.occupation or role.noun.capitalize(), 2, quote)
         linked.field_of = None if len(linked.sentence) > _LONGEST_CLOSING else person
         discourse.let_speak(person)
         discourse.record = person
         return
     _link(linked, name, person)
     take_role(linked, person, role, quote)
-    if role.kind == "job" and role.noun not in word_set("chat role"):
-        person.add("OCCUPATION", role.occupation or role.noun.capitalize(), 4, quote)
     if role.kind in {"lead", "other"}:
         discourse.record = person
     if role.noun in word_set("writer") and discourse.speaker is None:
@@ -169,16 +167,19 @@ def _name_at(marked: MarkedSentence, start: int, *, expected: bool) -> Phrase | 
     if phrase and phrase.kind in {"name", "handle"}:
         return phrase
     end = phrase.end if phrase else start + 1
-    if word.shape not in {"word", "mask", "code"} or word.key in word_set("function"):
+    if word.shape not in {"word", "mask", "code", "handle"} or word.key in word_set("function"):
         return None
     if end > start + 1 and not marked.at(start, "proper", "place"):
         return None
-    is_unlisted = word.shape == "word" and word.key.isalpha() and not is_listed(word.key)
-    is_word = is_ordinary(word.key) or word.text.isupper()
-    if not expected and (word.shape == "code" or (is_unlisted and is_word)):
+    # A key of a log or of JSON is nobody, but whoever says "I" is someone.
+    speaks = not is_ordinary(word.key) and any(each.key in {"i", "my"} for each in sentence.words)
+    opens_a_remark = is_ordinary(word.key) and sentence[end].shape == "word"
+    is_name = word.shape == "mask" or (
+        word.capitalised and is_listed(word.key) and not opens_a_remark
+    )
+    if not (expected or is_name or word.shape == "handle" or (speaks and sentence[end].key == ":")):
         return None
-    as_written = word.text.istitle() and not (is_unlisted and sentence.recased)
-    is_name = end > start + 1 or word.shape == "mask" or (word.key.isalpha() and as_written)
+    is_name = is_name or end > start + 1 or (word.key.isalpha() and word.text.istitle())
     name = Phrase("name" if is_name else "handle", start, end, start, sentence.text(start, end))
     marked.add(name)
     return name

@@ -8,15 +8,15 @@ from adversaries.offline.people.naming import (
     give_name,
     known_by_name,
     sex_by_title,
-    token_of,
 )
 from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.people.predicates import described_by, is_predicate
 from adversaries.offline.people.pronouns import link_pronoun
 from adversaries.offline.people.relatives import relate
 from adversaries.offline.people.role_holders import give_role, holders, introduce, take_role
-from adversaries.offline.phrases.announced import is_announced
 from adversaries.offline.phrases.phrase import Phrase
+
+_ANNOUNCING = (["name", "is"], ["name", "'s"], ["name", "was"], ["call", "me"], ["go", "by"])
 
 
 def link_mentions(linked: LinkedSentence) -> list[Apposition]:
@@ -53,8 +53,6 @@ def _people_of(linked: LinkedSentence, group: Apposition) -> list[Person]:
     if person is linked.discourse.speaker and _is_a_relative(person, group, name):
         person = None
     person = person or _introduced(linked, name) or _by_role(linked, group, name)
-    if person is None and not (name.text or token_of(linked, name) or group.roles or group.implied):
-        person = _masked_again(linked, name)
     person = person or linked.discourse.new(linked.marked.quote(name))
     give_name(linked, person, name)
     _share_surname(linked, person, group)
@@ -73,7 +71,7 @@ def _introduced(linked: LinkedSentence, name: Phrase) -> Person | None:
     before = sentence.keys(name.start - 2, name.start)
     if sentence[name.end].key == "'s":
         return None
-    if before in (["i", "'m"], ["i", "am"]) or is_announced(sentence, name.start):
+    if before in (["i", "'m"], ["i", "am"]) or before in _ANNOUNCING:
         return next(iter(linked.people_before(name.start, 4)), None)
     announced = before in (["this", "is"], ["it", "'s"]) or sentence[name.end].key == "here"
     announced = announced or before in (["i", ","], ["statement", "of"])
@@ -87,16 +85,6 @@ def _by_role(linked: LinkedSentence, group: Apposition, name: Phrase) -> Person 
         for person in holders(linked, role):
             if not (person.is_named and name.text) and person.may_be(sex_by_title(name)):
                 return person
-    return None
-
-
-def _masked_again(linked: LinkedSentence, name: Phrase) -> Person | None:
-    """Placeholders all look alike, so one is taken for the last that could be the same person."""
-    present = [person for people in linked.meant.values() for person in people]
-    for person in reversed(linked.discourse.in_focus):
-        masked = person.is_named and not person.value("NAME") and not person.is_author
-        if masked and person not in present and person.may_be(sex_by_title(name)):
-            return person
     return None
 
 

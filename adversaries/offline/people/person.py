@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from adversaries.attributes import CODE_TAGS
 from adversaries.offline.knowledge.roles import Role
 
-# Of a tag that has one true value, so many rival guesses are kept.
+# The most guesses that are kept for a tag with one true value.
 _MOST_RIVALS = 8
 
 

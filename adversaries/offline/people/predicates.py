@@ -43,8 +43,6 @@ def described_by(linked: LinkedSentence, role: Phrase) -> list[Person]:
     nearest = linked.people_before(role.start, 6)
     if role.plural and not nearest:
         return []
-    if subject := _before_copula(linked, role):
-        return subject
     # "They appointed Ana as judge": the subject is not the judge.
     if _follows_marker(linked, role) and _follows_object(linked, role):
         return nearest
@@ -57,17 +55,6 @@ def is_denied(linked: LinkedSentence, role: Phrase) -> bool:
     """ "Not a nurse"; or "act as a nurse", which gives a part to a chatbot."""
     before = linked.sentence.keys(0, role.start)
     return not _NEGATIONS.isdisjoint(before[-2:]) or bool(_ROLE_PLAY.search(" ".join(before)))
-
-
-def _before_copula(linked: LinkedSentence, role: Phrase) -> list[Person]:
-    """The parser often trips on placeholders, but "X is a nurse" needs no parser."""
-    sentence = linked.sentence
-    at = role.start - 1 - (sentence[role.start - 1].pos == "DET")
-    is_copula = sentence[at].key in {"is", "was", "am", "'m"}
-    subject = linked.marked.at(at - 1)
-    if not (is_copula and subject) or sentence[subject.start - 1].pos == "ADP":
-        return []
-    return linked.people_at(at - 1)
 
 
 def _follows_as(linked: LinkedSentence, index: int) -> bool:

@@ -50,28 +50,10 @@ def _he_or_she(linked: LinkedSentence, pronoun: Phrase) -> Person | None:
         and (looks_ahead or not candidates)
     ):
         return None
-    person = _likeliest(linked, candidates, here, sex) or discourse.new(
-        linked.marked.quote(pronoun)
-    )
-    rivals = [each for each in candidates[:3] if each is not person]
-    certainty = 4 if not rivals or person is discourse.lead else 3
+    person = candidates[0] if candidates else discourse.new(linked.marked.quote(pronoun))
+    certainty = 4 if len(candidates) < 2 or person is discourse.lead else 3
     person.add("SEX", sex, certainty, linked.sentence.quote(pronoun.start, pronoun.end + 2))
     return person
-
-
-def _likeliest(
-    linked: LinkedSentence, candidates: list[Person], here: list[Person], sex: str
-) -> Person | None:
-    nearest, lead = next(iter(candidates), None), linked.discourse.lead
-    if nearest is None or nearest.value("SEX") == sex:
-        return nearest
-    if nearest.is_named:
-        surer = (
-            each for each in candidates[:2] if each.value("SEX") == sex and nearest not in here
-        )
-        return next(surer, nearest)
-    # Whom a record is about stays in view while officials come and go.
-    return lead if lead in candidates and (lead in here or not here) else nearest
 
 
 def _own_subject(linked: LinkedSentence, pronoun: Phrase) -> list[Person]:

@@ -72,7 +72,7 @@ def take_role(linked: LinkedSentence, person: Person, role: Role, quote: str) ->
 
 
 def _take_the_lead(linked: LinkedSentence, phrase: Phrase) -> list[Person]:
-    """A first "the patient" is whoever the text has been about so far."""
+    """The first mention of "the patient" means whoever the text has been about so far."""
     discourse = linked.discourse
     if phrase.plural or discourse.lead or not discourse.people:
         return []

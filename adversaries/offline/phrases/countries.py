@@ -2,9 +2,7 @@
 
 from adversaries.lexicon.countries import country_name, find_country
 from adversaries.lexicon.places import places_named
-from adversaries.offline.knowledge.names import (
-    is_given_name,
-)
+from adversaries.offline.knowledge.names import is_given_name
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.phrases.phrase import Kind, MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence

@@ -1,31 +1,43 @@
-"""Finds proper names, and where they end."""
+"""Marks what the finder found as people, places and bodies, and the proper names that it left."""
 
-from adversaries.lexicon.countries import find_country
-from adversaries.lexicon.places import places_named
-from adversaries.offline.knowledge.names import (
-    is_given_name,
-    is_surname,
-)
-from adversaries.offline.knowledge.roles import plural_roles, roles, titles
-from adversaries.offline.knowledge.tables import word_set
+import re
+from itertools import groupby
+
+from adversaries.lexicon.places import places_named, states_abbreviated
+from adversaries.offline.knowledge.handles import is_personal
+from adversaries.offline.knowledge.names import is_given_name, is_listed
+from adversaries.offline.knowledge.roles import roles, titles
+from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.phrases.capitals import could_end_name, is_proper
-from adversaries.offline.phrases.name_kinds import kind_of_name
 from adversaries.offline.phrases.phrase import Kind, MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
-from adversaries.offline.prose.words import Word
 
 _LONGEST_NAME = 6
-_KIND_OF_MASK: dict[str, Kind] = {
-    "person": "name",
-    "place": "place",
-    "organisation": "organisation",
+_LIKE_A_HANDLE = re.compile(r"^[a-z]+$|[\d_]|(?!Mac)[A-Za-z][a-z]{2}[A-Z]")
+# By the finder's kinds, and by those of placeholders.
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("name", "person"), "name"),
+    **dict.fromkeys(("place", "street_address"), "place"),
+    **dict.fromkeys(("facility", "employer", "organisation"), "organisation"),
     "group": "demonym",
     "": "proper",
 }
 
 
+def is_proper(sentence: Sentence, index: int) -> bool:
+    """Whether the word has a capital that its place in the sentence does not explain."""
+    word = sentence[index]
+    if not word.capitalised or word.key in word_set("function") or word.key in titles():
+        return False
+    if word.shape == "initial":
+        return index > 0 or word.key.count(".") > 1 or sentence[1].text.istitle()
+    if sentence[index - 1].shape == "word" or not is_ordinary(word.key):
+        return True
+    return word.pos == "PROPN" and bool(index or sentence.label or sentence[1].capitalised)
+
+
 def mark_titled_names(marked: MarkedSentence) -> None:
+    """Whatever follows "Ms" or "Dr" is a person, be it a placeholder."""
     sentence = marked.sentence
     for start in range(len(sentence)):
         if not (_is_title(sentence, start) and marked.is_free(start)):
@@ -43,24 +55,29 @@ def mark_titled_names(marked: MarkedSentence) -> None:
             marked.add(Phrase("name", start, end, marked.root(start, end), text, held))
 
 
-def mark_given_names(marked: MarkedSentence) -> None:
-    """Names that start with a listed given name or an initial, and go on."""
+def mark_found(marked: MarkedSentence, *kinds: Kind) -> None:
+    """One find may hold several: "Omar & Lena Haddad", "12 Via Roma, Milan"."""
     sentence = marked.sentence
-    for start, word in enumerate(sentence.words):
-        if not (word.capitalised and marked.is_free(start) and is_proper(sentence, start)):
+    parts = groupby(range(len(sentence)), lambda at: _is_part(marked, at) and sentence[at].found)
+    for indexes in [list(indexes) for found, indexes in parts if found]:
+        start, end = indexes[0], indexes[-1] + 1
+        if not marked.is_free(start):
             continue
-        if word.shape != "initial" and (not is_given_name(word.key) or _is_role(word)):
-            continue
-        end = _name_end(marked, start)
-        text = sentence.text(start, end)
-        last = sentence[end - 1]
-        is_thing = last.key in word_set("street") or not could_end_name(last)
-        if end > start + 1 and not (is_thing or places_named(text) or find_country(text)):
-            after_name = is_proper(sentence, start - 1) and marked.is_free(start - 1)
-            start -= after_name and _is_rare(sentence[start - 1]) and "\n" not in word.gap
-            marked.add(
-                Phrase("name", start, end, marked.root(start, end), sentence.text(start, end))
-            )
+        if sentence[start].found_as in {"name", "place"}:
+            while _is_part(marked, start - 1) and _is_rare(sentence, start - 1):
+                start -= 1
+            while _is_part(marked, end) and _is_rare(sentence, end):
+                end += 1
+        if sentence[indexes[0]].found_as != "name":
+            end = max(end, _name_end(marked, start))
+        kind = _kind_of(sentence, start, end, sentence[indexes[0]].found_as)
+        if kind and kind in kinds:
+            text = sentence.text(start, end)
+            if kind == "name" and end == start + 1 and _is_inverted(sentence, start):
+                end = _name_end(marked, start + 2)
+                text = f"{sentence.text(start + 2, end)} {text}"
+            text = text.title() if text.islower() and kind != "handle" else text
+            marked.add(Phrase(kind, start, end, marked.root(start, end), text))
 
 
 def mark_other_names(marked: MarkedSentence) -> None:
@@ -68,15 +85,65 @@ def mark_other_names(marked: MarkedSentence) -> None:
     for start, word in enumerate(sentence.words):
         if not marked.is_free(start):
             continue
-        if word.shape == "mask" and (kind := _KIND_OF_MASK.get(word.stands_for)):
+        if word.shape == "mask" and (kind := _KINDS.get(word.stands_for)):
             end = _name_end(marked, start) if kind == "name" else start + 1
             marked.add(Phrase(kind, start, end, marked.root(start, end), sentence.text(start, end)))
-        elif word.capitalised and is_proper(sentence, start) and not _is_date(sentence, start):
+        elif is_proper(sentence, start) and not _is_date(sentence, start):
             end = max(start + 1, _name_end(marked, start))
             text = sentence.text(start, end)
-            marked.add(
-                Phrase(kind_of_name(marked, start, end), start, end, marked.root(start, end), text)
-            )
+            # The finder leaves out states, and may not have read this mention.
+            is_place = places_named(text) and not (is_ordinary(text) or is_listed(text))
+            is_name = is_given_name(word.key) and sentence[start - 1].key not in {"in", "near"}
+            kind = _kind_of(sentence, start, end, "name") if is_name else None
+            kind = kind or ("place" if is_place else "proper")
+            marked.add(Phrase(kind, start, end, marked.root(start, end), text))
+
+
+def _kind_of(sentence: Sentence, start: int, end: int, found_as: str) -> Kind | None:
+    """The finder errs towards names, since a scan must miss none. Here each becomes a person."""
+    words, before = sentence.words[start:end], sentence[start - 1]
+    kind = _KINDS.get(found_as)
+    is_known = any(is_listed(word.key) or word.shape == "initial" for word in words)
+    if not is_known and all(is_ordinary(word.key) or word.pos == "ADV" for word in words):
+        is_introduced = kind != "name" or before.key in roles()  # "my husband Dev"
+        return kind if is_introduced and words[-1].capitalised else None
+    is_person = all(is_given_name(word.key) for word in words) and before.key not in {"at", "for"}
+    if kind == "organisation" and before.key == "in" and places_named(sentence.text(start, end)):
+        return "place"
+    if kind != "name":
+        return "name" if kind == "organisation" and is_person else kind
+    if meanings("fields").get(sentence.label) == "LOCATION":
+        return "place"
+    if len(words) == 1 and not is_known and _LIKE_A_HANDLE.search(sentence.quote(start, end)):
+        return "handle" if is_personal(words[0].text) else None
+    is_thing = before.pos == "DET" or words[-1].key in word_set("thing", "street")
+    is_thing = is_thing or (before.key == "at" and not is_given_name(words[0].key))
+    is_term = not is_known and (before.key in {"(", "in"} or words[0].text.isupper())
+    return None if is_thing or is_term else kind
+
+
+def _is_rare(sentence: Sentence, index: int) -> bool:
+    """Whether a name beside this word takes it in."""
+    word = sentence[index]
+    is_plain = word.text.isupper() or _is_date(sentence, index) or is_ordinary(word.key)
+    return is_proper(sentence, index) and (word.shape == "initial" or not is_plain)
+
+
+def _is_part(marked: MarkedSentence, index: int) -> bool:
+    word = marked.sentence[index]
+    if not marked.is_free(index) or word.shape in {"mark", "mask"} or word.key in {"'s", "and"}:
+        return False
+    # A job's title beside a name is no part of it.
+    beside = (marked.sentence[index + step].found_as for step in (-1, 1))
+    is_job = word.key in word_set("rank") or word.key in roles()
+    is_title = is_job and "name" in beside and not is_listed(word.key)
+    return not (is_title or (word.text.isupper() and states_abbreviated(word.text)))
+
+
+def _is_inverted(sentence: Sentence, start: int) -> bool:
+    """ "NGUYEN, THANH", as records have it, and not a list of names."""
+    is_one = sentence[start + 1].key == "," and sentence[start + 2].found is sentence[start].found
+    return is_one and start == 0 and sentence[start + 3].key not in {",", "and", "&"}
 
 
 def _is_title(sentence: Sentence, index: int) -> bool:
@@ -86,21 +153,12 @@ def _is_title(sentence: Sentence, index: int) -> bool:
     return word.capitalised or not is_ordinary(word.key.rstrip("."))
 
 
-def _is_role(word: Word) -> bool:
-    return word.key in roles() or word.key in plural_roles()
-
-
-def _is_rare(word: Word) -> bool:
-    return not (is_ordinary(word.key) or _is_role(word) or word.key in word_set("calendar"))
-
-
 def _is_date(sentence: Sentence, index: int) -> bool:
-    key, before, after = sentence[index].key, sentence[index - 1], sentence[index + 1]
-    if key not in word_set("calendar"):
-        return False
-    dated = "number" in (before.shape, after.shape) or before.key[:1].isdigit()
-    prepositions = {"in", "on", "of", "since", "until", "last", "next", "this", "from", "by", "and"}
-    return dated or before.key in prepositions or not is_given_name(key)
+    """June may be a name, but not "in June" or "June 3"."""
+    word, before, after = sentence[index], sentence[index - 1], sentence[index + 1]
+    is_dated = before.pos == "ADP" or "number" in (before.shape, after.shape)
+    is_dated = is_dated or before.key in {"last", "next", "this"} or word.found_as == "date"
+    return word.key in word_set("calendar") and (is_dated or not is_given_name(word.key))
 
 
 def _name_end(marked: MarkedSentence, start: int, *, titled: bool = False) -> int:
@@ -127,5 +185,5 @@ def _goes_on(sentence: Sentence, start: int, index: int) -> bool:
     if index == start or before.shape == "initial":
         return True
     # Where line breaks were lost, the next sentence may follow a name with no stop between.
-    starts_sentence = is_ordinary(word.key) and word.pos != "PROPN" and not is_surname(word.key)
+    starts_sentence = is_ordinary(word.key) and word.pos != "PROPN" and not word.found
     return "\n" not in word.gap and not starts_sentence

@@ -5,7 +5,7 @@ from adversaries.lexicon.places import places_named
 from adversaries.offline.knowledge.names import is_given_name, is_surname
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.phrases.capitals import is_proper
+from adversaries.offline.phrases.names import is_proper
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 

@@ -12,7 +12,7 @@ from adversaries.offline.knowledge.roles import (
 )
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
-from adversaries.offline.phrases.capitals import is_proper
+from adversaries.offline.phrases.names import is_proper
 from adversaries.offline.phrases.organisations import places_within
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import HASHTAG, Sentence

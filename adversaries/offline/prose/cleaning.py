@@ -15,6 +15,7 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys("‐‑‒−", "-")
     | dict.fromkeys("\x0b\x0c\x85\u2028\u2029", "\n")
 )
+_SCRAMBLED = re.compile(r"\b[a-z]{1,2}[A-Z]")
 _SPACING = re.compile(r"\s{2,}|[^\S \n]")
 # A line at least this long that stops in mid-sentence was wrapped, not ended.
 _WRAPPED = re.compile(r"^([^\n]{50,} (?:[a-z]+,?|\S+(?=\n[a-z])))\n(?=[\w(\"])", re.MULTILINE)
@@ -43,6 +44,8 @@ def _plain(source: str, offset: int) -> Piece:
     text = plain.text.translate(_PUNCTUATION)
     if in_one_script(text) != text:  # Then a short word may be made of look-alikes alone.
         text = text.translate(LOOK_ALIKES)
+    if 8 * len(_SCRAMBLED.findall(text)) > text.count(" ") + 8 and len(text.lower()) == len(text):
+        text = text.lower()
     starts = plain.in_source(range(len(text) + 1)) + offset
     # A character such as "ß" becomes two, which both start where it did.
     ends = starts[1:].clip(min=starts[:-1] + 1)

@@ -19,18 +19,12 @@ def parsed_sentences(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
         yield from ((index, sentence) for index, passage in batch for sentence in passage)
 
 
-def passages(text: str) -> Iterator[list[Sentence]]:
-    """The sentences of each piece of the text, not yet parsed."""
-    for piece in clean_pieces(text):
-        passage = list(split_sentences(split_words(piece), text))
-        restore_case(passage)
-        yield passage
-
-
 def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, list[Sentence]]]]:
     batch, size = [], 0
     for index, text in enumerate(texts):
-        for passage in passages(text):
+        for piece in clean_pieces(text):
+            passage = list(split_sentences(split_words(piece), text))
+            restore_case(passage)
             batch.append((index, passage))
             size += sum(map(len, passage))
             if size >= _BATCH_WORDS:

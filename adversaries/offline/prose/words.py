@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, cast
 
+from adversaries.identifiers import Identifier
 from adversaries.offline.knowledge.tables import word_list
 from adversaries.offline.prose.cleaning import Piece
+from adversaries.offline.prose.identifiers import identifiers_of
 from adversaries.text.placeholders import find_placeholders, placeholder_kind
 
 Shape = Literal[
@@ -16,23 +18,17 @@ Shape = Literal[
 
 # Markup that would only come between a name and the words around it.
 _IGNORED = frozenset("[]{}<>*")
+_IN_A_HASHTAG = re.compile(r"#\w*$")
 _NO_APOSTROPHE = r"\bi(?=(?:m|ve)\b)|\bs?he(?=s\b)"
 _CLITIC = r"(?:n't|'(?:s|m|re|ve|ll|d))\b"
 _SHAPES = {
     "url": r"(?:https?://|www\.)\S*[\w/]",
-    "email": r"\w[\w.+'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
-    "handle": r"(?:@|\bu/)\w(?:[\w.-]{0,38}\w)?",
     "hashtag": r"#(?![a-z]{1,3}-?\d{3})[^\W\d]\w{0,59}",
     "date": (
         r"(?:\d{4}-\d\d-\d\d|\d\d?(?P<by>[./-])\d\d?(?P=by)(?:\d{4}|\d\d)"
         r"|(?:19|20)\d\d[-/](?:19|20)\d\d|\d\d?:\d\d(?::\d\d)?)(?![\d-])"
     ),
-    "code": (
-        r"(?:\+|\((?=\+?\d{1,5}\) ?\d)\+?)?\d"
-        r"(?:\d|[ .-](?=\d\d|\d[ -]\d|\(\d{1,4}\))|\(\d{1,4}\) ?|\)[ -]?(?=\d)){6,28}"
-        r"(?: ?(?:x|ext\.?) ?\d{1,6}){0,3}(?![\w/])"
-        r"|(?=(?:[a-z_-]{0,12}\d){5})[a-z\d]+(?:[_-][a-z\d]+){0,6}(?![\w/])"
-    ),
+    "code": r"(?=(?:[a-z_-]{0,12}\d){5})[a-z\d]+(?:[_-][a-z\d]+){0,6}(?![\w/])",
     "initial": r"(?<!/)(?:[^\W\d_]\.-?){1,4}(?!\w\w)",
     "number": r"\d+(?:[,./]\d+)*(?![\w-])",
 }
@@ -49,11 +45,17 @@ class Word:
     end: int
     # The white space before it: "", " " or a line break.
     gap: str
+    # The identifier that it is, or is a part of.
+    found: Identifier | None = None
     # From the parse. `head` is an index in the sentence.
     pos: str = ""
     tag: str = ""
     dep: str = ""
     head: int = 0
+
+    @property
+    def found_as(self) -> str:
+        return self.found.kind if self.found else ""
 
     @property
     def stands_for(self) -> str:
@@ -76,9 +78,11 @@ def _pattern() -> re.Pattern[str]:
 
 
 def split_words(piece: Piece) -> list[Word]:
+    identifiers = identifiers_of(piece.text)
+    found_at = {at: each for each in identifiers for at in range(*each.span)}
     words: list[Word] = []
     last = 0
-    for shape, start, end in _spans(piece.text):
+    for start, end, shape in _spans(piece.text, identifiers):
         text = piece.text[start:end]
         if text not in _IGNORED:
             between = piece.text[last:start]
@@ -86,16 +90,25 @@ def split_words(piece: Piece) -> list[Word]:
             if not gap and words and words[-1].key in {"i", "he", "she"} and text.isalpha():
                 text = f"'{text}"  # "im", "shes"
             origin = piece.starts[start], piece.ends[end - 1]
-            words.append(Word(text, text.lower(), shape, *origin, gap))
+            found = found_at.get(start) or found_at.get(end - 1)
+            words.append(Word(text, text.lower(), shape, *origin, gap, found))
             last = end
     return words
 
 
-def _spans(text: str) -> Iterator[tuple[Shape, int, int]]:
+def _spans(text: str, identifiers: list[Identifier]) -> Iterator[tuple[int, int, Shape]]:
+    whole: list[tuple[int, int, Shape]] = [(*span, "mask") for span in find_placeholders(text)]
+    for each in identifiers:
+        start, end = each.span
+        if each.kind == "username" and not _IN_A_HASHTAG.search(text, max(0, start - 60), start):
+            whole.append((start - (text[start - 1 : start] == "@"), end, "handle"))
+        elif each.coded and "\n" not in text[start:end]:
+            whole.append((start, end, "email" if each.kind == "email" else "code"))
     at = 0
-    for start, end in [*find_placeholders(text), (len(text), len(text))]:
-        for match in _pattern().finditer(text, at, start):
-            yield cast("Shape", match.lastgroup), *match.span()
-        if start < end:
-            yield "mask", start, end
-        at = end
+    for start, end, shape in [*sorted(whole), (len(text), len(text), "mark")]:
+        if start >= at:
+            for match in _pattern().finditer(text, at, start):
+                yield *match.span(), cast("Shape", match.lastgroup)
+            if start < end:
+                yield start, end, shape
+            at = end

@@ -171,7 +171,7 @@ class SensitiveEvaluator(Evaluator):
         return [fact for fact in self._counted(people) if fact.certainty >= LABEL_CERTAINTY]
 
     def _counted(self, people: Sequence[Subject]) -> list[Fact]:
-        """Of each person, only the first value of a tag that has one, so spraying cannot pay."""
+        """Each person's first guess at a single-valued tag, so that listing values cannot pay."""
         counted: dict[tuple[int, str, str], Fact] = {}
         for index, person in enumerate(people):
             for fact in person.attributes:
