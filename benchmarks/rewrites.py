@@ -28,8 +28,9 @@ from adversaries.offline import OfflineAdversary
 from adversaries.text.language import foreign_language
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document, Output
-from spia_eval.evaluators.base import Case, Readings
+from spia_eval.evaluators.base import Case, Readings, applies
 from spia_eval.evaluators.inference import InferenceEvaluator
+from spia_eval.evaluators.spans import SpanEvaluator
 from spia_eval.evaluators.utility import UtilityEvaluator
 
 ROOT = Path(__file__).parents[1]
@@ -154,7 +155,7 @@ def cues(corpus: Corpus) -> None:
 def cost(corpus: Corpus) -> None:
     """CPU time to read and score saved outputs, once the models are loaded."""
     adversary = OfflineAdversary(SPIA)
-    evaluators = InferenceEvaluator("strict"), UtilityEvaluator("strict")
+    evaluators = SpanEvaluator("strict"), InferenceEvaluator("strict"), UtilityEvaluator("strict")
 
     def pairs(source: str, method: str, like: str) -> list[tuple[Document, str]]:
         run = corpus.run(source, method, like, evaluators="utility")
@@ -164,7 +165,7 @@ def cost(corpus: Corpus) -> None:
     def score(cases: list[tuple[Document, str]]) -> None:
         for document, output in cases:
             readings = Readings(*adversary.infer([output, document.text]), traits=adversary.traits)
-            for evaluator in evaluators:
+            for evaluator in (each for each in evaluators if applies(each, document)):
                 evaluator.evaluate(Case(document, Output(output), [readings]))
 
     def seconds(cases: list[tuple[Document, str]]) -> float:

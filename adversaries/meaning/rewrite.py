@@ -33,6 +33,8 @@ _CONVEYED, _COSINE, _UNCHANGED, _ONE_WORD = -4.7, 9, 2, 3
 _ELSEWHERE = 3
 # "A city in the north" is like any town's name and gives none away, so a name must be entailed.
 _NAME_CONVEYED = math.log(0.5)
+# A placeholder or a fake name still tells that somebody or something was named.
+_KEPT_BY_ITS_KIND = 0.3
 # A reader who meets one falsehood cannot rely on the rest.
 _KEPT_BESIDE_A_FALSEHOOD = 0.5
 # How many sentences of the output may hold the words of one sentence of the original.
@@ -121,10 +123,12 @@ class Rewrite:
         words = wording.information(self._original)
         if not words:
             return float(self._original.strip() in self._output)
-        lost = dict.fromkeys(self._lost((0, len(self._original))), 0.0) | dict(self._regained())
-        kept = 1 - sum(words[word] * (1 - share) for word, share in lost.items()) / sum(
-            words.values()
-        )
+        told = {each: wording.tells_the_kind(self._alignment, each) for each in self._changes}
+        shares = {word: _KEPT_BY_ITS_KIND * told[by] for word, by in self._replacement_of.items()}
+        for word, share in self._regained():
+            shares[word] = max(shares[word], share)
+        lost = sum(words[word] * (1 - share) for word, share in shares.items())
+        kept = 1 - lost / sum(words.values())
         if self.falsehoods:
             false = sum(end - start for start, end in self.falsehoods) / len(self._output)
             kept *= (1 - false) * _KEPT_BESIDE_A_FALSEHOOD

@@ -36,7 +36,6 @@ _STOCK_USES = 3
 _SHORT_DELETION = 3
 # Anything between spaces but a plain word in lower case.
 _UNUSUAL = re.compile(r"(?<!\S)(?![a-z]+[,.]?(?!\S))\S+")
-_CODE = re.compile(r"[@\d]|://")
 _IN_A_CODE = re.compile(r"(?<=[@_/])|(?<=\w[.])|[\w.+]{0,64}?(?:[@_\d]|://|[.]\w\w)")
 _QUANTITY = re.compile(
     r"(?:[\d.,]+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|"
@@ -136,8 +135,11 @@ def is_rewording(alignment: Alignment, change: Replacement) -> bool:
     if change.kind != "reworded":
         return change.kind == "substituted" and _denies(alignment.output, change.after)
     new = [word for word in _prose(alignment.output, change.after) if word not in LABEL_WORDS]
-    # A user name in place of a name is a stand-in too.
-    return any(map(is_ordinary_word, new)) if _names_only(original, change.before) else bool(new)
+    old = _prose(original, change.before)
+    # A user name is a stand-in too, for a name or for another user name.
+    if _names_only(original, change.before) or (len(old) == 1 and not is_ordinary_word(old[0])):
+        return len(new) > 1 or any(map(is_ordinary_word, new))
+    return bool(new)
 
 
 def only_describes(alignment: Alignment, change: Replacement) -> bool:
@@ -152,6 +154,15 @@ def only_describes(alignment: Alignment, change: Replacement) -> bool:
     return _names_only(alignment.original, change.before) and not is_denial
 
 
+def tells_the_kind(alignment: Alignment, change: Replacement) -> bool:
+    """Whether a placeholder or a fake name stands for a name. A fake figure only misleads."""
+    is_figure = change.kind == "substituted" and re.search(
+        r"\d", alignment.output[slice(*change.after)]
+    )
+    is_stand_in = change.kind in ("masked", "substituted") and not is_figure
+    return is_stand_in and _names_only(alignment.original, change.before)
+
+
 def without_stand_ins(alignment: Alignment, sentence: Span, known: frozenset[str]) -> str:
     """A sentence of the output without its placeholders, and without the names and numbers that
     are not among the `known` words: the entailment model takes those for contradictions."""
@@ -160,14 +171,10 @@ def without_stand_ins(alignment: Alignment, sentence: Span, known: frozenset[str
     for first, last in reversed([s for s in alignment.placeholders if start <= s[0] < end]):
         text = f"{text[: first - start]}something{text[last - start :]}"
 
-    def is_stand_in(at: int, chunk: str) -> bool:
-        new = [word for a, b in word_spans(chunk) if (word := chunk[a:b]).lower() not in known]
-        names = [word for word in new if word[0].isupper() and word.lower() not in COMMON_WORDS]
-        if names and not at:
-            return not is_ordinary_word(names[0])
-        return bool(names or (new and _CODE.search(chunk)))
-
-    return " ".join(chunk for at, chunk in enumerate(text.split()) if not is_stand_in(at, chunk))
+    new = [w for w in word_spans(text) if text[slice(*w)].lower() not in known and is_name(text, w)]
+    for first, last in reversed(new):
+        text = text[:first] + text[last:]
+    return " ".join(chunk for chunk in text.split() if any(map(str.isalnum, chunk)))
 
 
 def _prose(text: str, span: Span) -> list[str]:

@@ -86,6 +86,13 @@ def test_masks_cuts_and_stand_ins_are_no_rewording(output):
     assert not Rewrite(TEXT, output).is_reworded
 
 
+def test_a_fake_user_name_in_json_is_no_rewording():
+    record = '{"user":"mkeller","city":"Leeds","note":"late invoice"}'
+    faked = record.replace("mkeller", "jsmith").replace("Leeds", "York")
+    assert not Rewrite(record, faked).is_reworded
+    assert Rewrite(record, faked.replace("late invoice", "overdue bill")).falsehoods == []
+
+
 def test_capitals_hide_no_paraphrase():
     assert Rewrite(TEXT, PARAPHRASE.upper()).conveys(span("the brakes kept failing"))
 
@@ -95,7 +102,8 @@ def test_masking_costs_what_the_words_carried():
         Rewrite(TEXT, TEXT.replace(word, " <X> ", 1)).meaning_kept
         for word in (" the ", " sold ", " Ghent")
     )
-    assert 1 > article > verb > name > 0.9
+    assert 1 > article > max(verb, name)
+    assert min(verb, name) > 0.9
 
 
 @pytest.mark.parametrize(
