@@ -173,7 +173,13 @@ class Rewrite:
         return entailment(premise, self._original[slice(*passage)])
 
     def _claim(self, sentence: Span) -> str:
-        return wording.without_stand_ins(self._alignment, sentence, self._original_words)
+        """Without its stand-ins, which the entailment model takes for contradictions."""
+        inside = (edge for span in _overlapping(self._stand_ins, sentence) for edge in span)
+        edges = [sentence[0], *inside, sentence[1]]
+        parts = (
+            self._output[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
+        )
+        return " ".join("".join(parts).split())
 
     def _counterparts(self, sentence: Span) -> list[Span]:
         return self._reworded.nearest(self._sentences, sentence)
@@ -208,7 +214,7 @@ class Rewrite:
 
     @cached_property
     def _changes(self) -> list[Replacement]:
-        return wording.with_stock_phrases_masked(self._alignment)
+        return wording.changes(self._alignment)
 
     @cached_property
     def _sentences(self) -> Passages:
@@ -220,16 +226,12 @@ class Rewrite:
         return Passages(self._output, _touched(wording.sentences(self._output), self._rewordings))
 
     @cached_property
-    def _original_words(self) -> frozenset[str]:
-        return _vocabulary(self._original)
+    def _stand_ins(self) -> list[Span]:
+        return wording.stand_ins(self._alignment, self._changes)
 
     @cached_property
     def _output_words(self) -> frozenset[str]:
-        return _vocabulary(self._output)
-
-
-def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text[start:end].lower() for start, end in word_spans(text))
+        return wording.vocabulary(self._output)
 
 
 def _touched(sentences: Sequence[Span], changes: Sequence[Replacement]) -> list[Span]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.pieces import pieces
 from adversaries.text.placeholders import LABEL_WORDS, TAG
-from adversaries.text.spans import Span, word_spans
+from adversaries.text.spans import Span, merged, word_spans
 
 # They change with a name, or are part of one, so new ones make no rewording.
 _WITH_NAMES = frozenset(
@@ -109,37 +110,42 @@ def in_context(text: str, sentence: Span, passage: Span, after: int) -> Span:
     return earlier[0][0] if earlier else start, later[-1][1] if later else end
 
 
-def with_stock_phrases_masked(alignment: Alignment) -> list[Replacement]:
-    """Its replacements. A phrase that stands for several different ones alike is a mask."""
-    output, changes = alignment.output, alignment.replacements
+def changes(alignment: Alignment) -> list[Replacement]:
+    """Its replacements, with stock phrases as masks and user names as stand-ins."""
+    output = alignment.output
     meant: dict[str, set[str]] = {}
-    for (start, end), after, kind in changes:
-        if kind == "reworded" and start < end and not _denies(output, after):
-            words = word_spans(output, after)
-            if any(is_content(output, word) for word in words):
-                replaced = alignment.original[start:end].lower()
-                meant.setdefault(output[slice(*after)], set()).add(replaced)
-    stock = {phrase for phrase, replaced in meant.items() if len(replaced) >= _STOCK_USES}
-    return [
-        each._replace(kind="masked") if output[slice(*each.after)] in stock else each
-        for each in changes
-    ]
+    for (start, end), after, kind in alignment.replacements:
+        has_content = any(is_content(output, word) for word in word_spans(output, after))
+        if kind == "reworded" and start < end and has_content and not _denies(output, after):
+            replaced = alignment.original[start:end].lower()
+            meant.setdefault(output[slice(*after)], set()).add(replaced)
+
+    def corrected(change: Replacement) -> Replacement:
+        # A phrase that stands for several different ones alike is a mask.
+        if len(meant.get(output[slice(*change.after)], ())) >= _STOCK_USES:
+            return change._replace(kind="masked")
+        if change.kind == "reworded" and _is_user_name(alignment, change):
+            return change._replace(kind="substituted")
+        return change
+
+    return list(map(corrected, alignment.replacements))
 
 
 def is_rewording(alignment: Alignment, change: Replacement) -> bool:
     """Whether it does more than mask, cut, or put in a stand-in."""
-    original = alignment.original
+    original, output = alignment.original, alignment.output
     if change.kind == "deleted":
         is_short = len(original[slice(*change.before)].split()) <= _SHORT_DELETION
         return is_short and _denies(original, change.before)
-    if change.kind != "reworded":
-        return change.kind == "substituted" and _denies(alignment.output, change.after)
-    new = [word for word in _prose(alignment.output, change.after) if word not in LABEL_WORDS]
-    old = _prose(original, change.before)
-    # A user name is a stand-in too, for a name or for another user name.
-    if _names_only(original, change.before) or (len(old) == 1 and not is_ordinary_word(old[0])):
-        return len(new) > 1 or any(map(is_ordinary_word, new))
-    return bool(new)
+    if change.kind == "substituted":
+        return _denies(output, change.after)
+    # A fake name that opens a sentence may be an ordinary word too.
+    new = (
+        word
+        for word in _prose(output, change.after)
+        if not word[0].isupper() or word.lower() in COMMON_WORDS
+    )
+    return change.kind == "reworded" and not LABEL_WORDS.issuperset(map(str.lower, new))
 
 
 def only_describes(alignment: Alignment, change: Replacement) -> bool:
@@ -163,23 +169,39 @@ def tells_the_kind(alignment: Alignment, change: Replacement) -> bool:
     return is_stand_in and _names_only(alignment.original, change.before)
 
 
-def without_stand_ins(alignment: Alignment, sentence: Span, known: frozenset[str]) -> str:
-    """A sentence of the output without its placeholders, and without the names and numbers that
-    are not among the `known` words: the entailment model takes those for contradictions."""
-    start, end = sentence
-    text = alignment.output[start:end]
-    for first, last in reversed([s for s in alignment.placeholders if start <= s[0] < end]):
-        text = f"{text[: first - start]}something{text[last - start :]}"
+def stand_ins(alignment: Alignment, changes: Iterable[Replacement]) -> list[Span]:
+    """The output's placeholders, and its names and numbers that the original lacks."""
+    output, known = alignment.output, vocabulary(alignment.original)
+    names = [
+        word
+        for change in changes
+        for word in word_spans(output, change.after)
+        if output[slice(*word)].lower() not in known and not _denies(output, word)
+        if change.kind == "substituted" or is_name(output, word)
+    ]
+    return merged([*alignment.placeholders, *names], output)
 
-    new = [w for w in word_spans(text) if text[slice(*w)].lower() not in known and is_name(text, w)]
-    for first, last in reversed(new):
-        text = text[:first] + text[last:]
-    return " ".join(chunk for chunk in text.split() if any(map(str.isalnum, chunk)))
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text[start:end].lower() for start, end in word_spans(text))
+
+
+def _is_user_name(alignment: Alignment, change: Replacement) -> bool:
+    """One unusual word, in place of a name or of another such word as the value of a field."""
+    original, (start, end) = alignment.original, change.before
+    old, new = _prose(original, change.before), _prose(alignment.output, change.after)
+    is_value = len(old) == 1 and original.endswith(('"', "="), 0, start)
+    is_swap = start < end and len(new) == 1 and (is_value or not old)
+    return is_swap and not any(map(is_ordinary_word, old + new))
 
 
 def _prose(text: str, span: Span) -> list[str]:
-    words = (text[slice(*w)].lower() for w in word_spans(text, span) if not is_name(text, w))
-    return [word for word in words if word not in _WITH_NAMES and word not in word_list("particle")]
+    words = (text[slice(*w)] for w in word_spans(text, span) if not is_name(text, w))
+    return [
+        word
+        for word in words
+        if word.lower() not in _WITH_NAMES and word not in word_list("particle")
+    ]
 
 
 def _names_only(text: str, span: Span) -> bool:
