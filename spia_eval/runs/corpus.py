@@ -16,26 +16,26 @@ from spia_eval.runs.crosscheck.order import SUSPECTS, Suspect, check_order
 from spia_eval.runs.disk_list import DiskList
 from spia_eval.runs.finishing import Draft
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.trial import Pass, Trial
+from spia_eval.runs.trial import OutputSet, Trial
 from spia_eval.runs.work import pack_score, unpack_score
 
 
-class Corpus:
+class ScoredCorpus:
     """Takes every trial, and then gives their drafts in the same order. They wait on disk."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._combining = {each.name: each for each in plan.evaluators if each.combines}
         self._waiting, self._size = DiskList(), 0
-        self._first_steps: dict[tuple[str, Pass], DiskList] = defaultdict(DiskList)
+        self._first_steps: dict[tuple[str, OutputSet], DiskList] = defaultdict(DiskList)
         self._index = KeyIndex()
-        self._passes: dict[Pass, int] = {}
+        self._numbers: dict[OutputSet, int] = {}
         # Heaps of the outputs that fit their originals least: minus the fit, minus the offset.
-        self._suspects: dict[Pass, list[tuple[float, int]]] = defaultdict(list)
+        self._suspects: dict[OutputSet, list[tuple[float, int]]] = defaultdict(list)
 
     def add(self, trial: Trial) -> None:
-        part_of = trial.part_of
-        number = self._passes.setdefault(part_of, len(self._passes))
+        output_set = trial.output_set
+        number = self._numbers.setdefault(output_set, len(self._numbers))
         fit, in_id = self._cross_check(trial, number)
         combined = [name for name in self._combining if self._keep_first_step(trial, name)]
         trial.readings = ()
@@ -44,7 +44,7 @@ class Corpus:
         )
         self._size += 1
         if fit is not None:
-            suspects = self._suspects[part_of]
+            suspects = self._suspects[output_set]
             push = heapq.heappush if len(suspects) < SUSPECTS else heapq.heappushpop
             push(suspects, (-fit, -offset))
 
@@ -52,10 +52,10 @@ class Corpus:
         """Raises InputError if outputs are out of step."""
         copies = set(self._copies())
         finals = {
-            (name, self._passes[part_of]): iter(
+            (name, self._numbers[output_set]): iter(
                 self._combining[name].combine(partial(_evaluations, steps))
             )
-            for (name, part_of), steps in self._first_steps.items()
+            for (name, output_set), steps in self._first_steps.items()
         }
         matches = self._index.matches()
         matched_at, matched = next(matches, (-1, {}))
@@ -71,8 +71,8 @@ class Corpus:
             yield draft
 
     def caveats(self, dataset: str, method: str) -> Iterator[Caveat]:
-        for part_of, number in self._passes.items():
-            if part_of[:2] == (dataset, method) and (found := self._index.by_chance[number]):
+        for output_set, number in self._numbers.items():
+            if output_set[:2] == (dataset, method) and (found := self._index.by_chance[number]):
                 kinds = ", ".join(f"{plural(kind)}: {n:,}" for kind, n in sorted(found.items()))
                 yield Caveat(
                     "surrogates_match_by_chance",
@@ -89,13 +89,12 @@ class Corpus:
         """How well the output fits its original, if that is in doubt, and what its id holds."""
         if (keying := self._plan.keying) is None:
             return None, []
-        if packed := trial.scores.pop(keying.name, None):
-            found = unpack_score(packed).findings
-        else:
+        packed = trial.scores.pop(keying.name, None)
+        found = unpack_score(packed).findings if packed else {}
+        if trial.output_set[1:] == (self._plan.methods[0].label, 0):
             # A document that failed can still turn up in another's output.
-            found = {"own": keying.own_keys(trial.document)}
-        if trial.part_of[1:] == (self._plan.methods[0].label, 0):
-            self._index.add_original(trial.document.id, found.get("own", {}))
+            own = found.get("own", {}) if packed else keying.own_keys(trial.document)
+            self._index.add_original(trial.document.id, own)
         self._index.add_output(self._size, number, found.get("new", ()))
         return found.get("fit"), found.get("in_id", [])
 
@@ -103,20 +102,22 @@ class Corpus:
         first = unpack_score(trial.scores[name]) if name in trial.scores else None
         if first is None or (first.unchecked and not first.counts):
             return False
-        self._first_steps[name, trial.part_of].append((first.counts, first.findings, first.failure))
+        self._first_steps[name, trial.output_set].append(
+            (first.counts, first.findings, first.failure)
+        )
         # The final evaluation brings the counts and findings.
         trial.scores[name] = pack_score(replace(first, counts={}, findings={}))
         return True
 
     def _copies(self) -> Iterator[tuple[int, str]]:
-        """The pass and the id of each output that is a copy of another document."""
+        """The number of its set, and the id, of each output that is a copy of another document."""
         datasets = {each.name: each for each in self._plan.datasets}
-        for part_of, heap in self._suspects.items():
+        for output_set, heap in self._suspects.items():
             offsets = sorted(-offset for _, offset in heap)
             trials = (pickle.loads(self._waiting.at(offset)[0]) for offset in offsets)
             suspects = [Suspect(t.document.id, t.document.text, t.output.text) for t in trials]
-            for id in check_order(suspects, datasets[part_of.dataset], part_of.method):
-                yield self._passes[part_of], id
+            for id in check_order(suspects, datasets[output_set.dataset], output_set.method):
+                yield self._numbers[output_set], id
 
 
 def _evaluations(steps: DiskList) -> Iterator[Evaluation]:

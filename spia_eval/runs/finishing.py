@@ -59,7 +59,7 @@ class Finisher:
     def record(self, draft: Draft) -> Record:
         trial: Trial = pickle.loads(draft.trial)
         document, output = trial.document, trial.output
-        record = Record(**trial.part_of._asdict(), id=document.id, text=document.text)
+        record = Record(**trial.output_set._asdict(), id=document.id, text=document.text)
         record.errors, record.reused = trial.errors, trial.reused
         if output:
             record.output, record.nested = output.text, output.nested

@@ -99,7 +99,7 @@ def make_plan(
     context = EvaluatorContext(settings, judge, guessers, traits)
     evaluators = [each.build(context) if isinstance(each, type) else each for each in chosen]
     private = any(map(measures_privacy, evaluators))
-    keying = Keying(read_patterns(settings.patterns) if private else None)
+    keying = Keying(read_patterns(settings.patterns, settings.encoding) if private else None)
     plan = Plan(context, datasets, methods, evaluators, adversaries, checks, keying)
     limited = settings.limit is not None or any(dataset.partial for dataset in datasets)
     for adversary in adversaries.values():

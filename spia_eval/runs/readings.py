@@ -57,7 +57,7 @@ class Inferring:
             before = {each.id: saved.subjects_of(each, None) for each in documents}
             return _Round(
                 [
-                    pack_people(saved.subjects_of(t.document, t.part_of.method) or ())
+                    pack_people(saved.subjects_of(t.document, t.output_set.method) or ())
                     for t in trials
                 ],
                 {id: pack_people(each) for id, each in before.items() if each is not None} or None,
@@ -85,7 +85,9 @@ def infer(
     for reader in readers:
         rounds.append((yield from reader.read(documents, due)))
     for method in plan.methods:
-        own = [(at, trial) for at, trial in enumerate(due) if trial.part_of.method == method.label]
+        own = [
+            (at, trial) for at, trial in enumerate(due) if trial.output_set.method == method.label
+        ]
         controls = [
             each.originals or {trial.document.id: each.outputs[at] for at, trial in own}
             for each in rounds

@@ -8,14 +8,14 @@ from adversaries.support.errors import DocumentError
 from spia_eval.evaluators.base import measures_privacy
 from spia_eval.execution.executors import Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
-from spia_eval.runs.corpus import Corpus
+from spia_eval.runs.corpus import ScoredCorpus
 from spia_eval.runs.finishing import Draft, FinishedRecord, Finisher
 from spia_eval.runs.outputs import Anonymizing
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.readings import Inferring, infer
 from spia_eval.runs.rounds import Section, rounds
 from spia_eval.runs.scoring import scorings_of
-from spia_eval.runs.trial import Pass, Trial
+from spia_eval.runs.trial import OutputSet, Trial
 from spia_eval.store.schema import Record
 
 _DRAFTS_A_ROUND = 2_000
@@ -32,9 +32,9 @@ def run_plan(plan: Plan, scheduler: Scheduler) -> Generator[Record, None, None]:
 
 
 @contextmanager
-def scored_corpus(plan: Plan, scheduler: Scheduler) -> Iterator[Corpus]:
+def scored_corpus(plan: Plan, scheduler: Scheduler) -> Iterator[ScoredCorpus]:
     """The run counts as interrupted, and can be resumed, unless the block ends well."""
-    with ExitStack() as cleanup, closing(Corpus(plan)) as corpus:
+    with ExitStack() as cleanup, closing(ScoredCorpus(plan)) as corpus:
         stages = [
             Anonymizing(method, repeat, plan, scheduler, cleanup)
             for method in plan.methods
@@ -48,7 +48,7 @@ def scored_corpus(plan: Plan, scheduler: Scheduler) -> Iterator[Corpus]:
                 stage.finish()
 
 
-def finish_all(plan: Plan, scheduler: Scheduler, corpus: Corpus) -> Iterator[FinishedRecord]:
+def finish_all(plan: Plan, scheduler: Scheduler, corpus: ScoredCorpus) -> Iterator[FinishedRecord]:
     settings, work = plan.settings, _finisher(plan).finish_each
     portable = all(plan.execution_of(each) == "workers" for each in plan.evaluators)
     # A small run that comes from the cache would have to start workers for this alone.
@@ -118,8 +118,8 @@ def _trials(plan: Plan, stages: Sequence[Anonymizing], scheduler: Scheduler) -> 
 def _anonymize(stage: Anonymizing, sections: Sequence[Section]) -> Steps[list[Trial]]:
     traits, trials = stage.method.anonymizer.traits, []
     for section in sections:
-        part_of = Pass(section.dataset.name, stage.method.label, stage.repeat)
-        trials += [Trial(part_of, each) for each in section.documents]
+        output_set = OutputSet(section.dataset.name, stage.method.label, stage.repeat)
+        trials += [Trial(output_set, each) for each in section.documents]
     answers = yield from stage.outputs([trial.document for trial in trials])
     for trial, answer in zip(trials, answers, strict=True):
         if isinstance(answer, DocumentError):

@@ -54,7 +54,7 @@ class Scoring:
                 ready.append(trial)
                 readings = trial.readings if self._reads else ()
                 cases.append(
-                    PackedCase(trial.document, trial.output, readings, trial.part_of.method)
+                    PackedCase(trial.document, trial.output, readings, trial.output_set.method)
                 )
         answers = yield from self._scheduler.steps(self._stage, cases)
         for trial, answer in zip(ready, answers, strict=True):

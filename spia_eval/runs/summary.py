@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.runs.corpus import Corpus
+from spia_eval.runs.corpus import ScoredCorpus
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.results import RunningResult, make_result
 from spia_eval.stats.comparison import compare_results
@@ -29,7 +29,7 @@ class Summarizer:
     def add(self, record: Record) -> None:
         self._running[record.dataset, record.method].add(record)
 
-    def summary(self, corpus: Corpus) -> RunSummary:
+    def summary(self, corpus: ScoredCorpus) -> RunSummary:
         plan, settings, checks = self._plan, self._plan.settings, self._plan.checks
         scored: list[TalliedResult] = []
         for dataset in plan.datasets:

@@ -8,8 +8,8 @@ from spia_eval.documents import Document, Output
 from spia_eval.runs.work import PackedReadings
 
 
-class Pass(NamedTuple):
-    """One method's way through one dataset, under one seed."""
+class OutputSet(NamedTuple):
+    """One method's outputs for one dataset, under one seed."""
 
     dataset: str
     method: str
@@ -18,7 +18,7 @@ class Pass(NamedTuple):
 
 @dataclass
 class Trial:
-    part_of: Pass
+    output_set: OutputSet
     document: Document
     output: Output | None = None
     # The output is that of a user's method, from the cache.

@@ -32,7 +32,7 @@ class PairedDifference:
     p_value: float
 
 
-class _Columns:
+class _ColumnSums:
     """The total of each count, and the documents that it comes from."""
 
     def __init__(self, names: Sequence[str], blocks: Iterable[Values]) -> None:
@@ -93,7 +93,7 @@ def estimate_breakdowns(
 def small_sample_caveat(table: CountTable, metrics: Iterable[Metric]) -> Caveat | None:
     """For a small table the message is the same whatever the metrics, so it is shown once."""
     names = _unsliced(table)
-    columns = _Columns(names, table.blocks(names))
+    columns = _ColumnSums(names, table.blocks(names))
     sizes = {metric.name: columns.documents(metric.over) for metric in metrics}
     thin = [f"{name} ({size})" for name, size in sizes.items() if 0 < size < SMALL_SAMPLE]
     if not thin:
@@ -167,7 +167,7 @@ def _differences(
         value = metric.compute(as_totals(names, sums))
         return value - metric.compute(as_totals(names, baseline_sums))
 
-    ours, theirs = (_Columns(names, side.blocks(names, ids)) for side in (table, baseline))
+    ours, theirs = (_ColumnSums(names, side.blocks(names, ids)) for side in (table, baseline))
     resampled = bootstrap_sums(map(np.hstack, pairs()), len(ids), 2 * len(names), seed)
     # If the methods are alike, it is chance which of a document's two rows is whose.
     moved = swapped_sums((other - own for own, other in pairs()), len(ids), len(names), swaps, seed)
@@ -185,9 +185,9 @@ def _differences(
         yield metric.name, PairedDifference(len(ids), value, low, high, p_value)
 
 
-def _resample(table: CountTable, names: Sequence[str], seed: int) -> tuple[_Columns, Totals]:
+def _resample(table: CountTable, names: Sequence[str], seed: int) -> tuple[_ColumnSums, Totals]:
     sums = bootstrap_sums(table.blocks(names), len(table), len(names), seed)
-    return _Columns(names, table.blocks(names)), as_totals(names, sums)
+    return _ColumnSums(names, table.blocks(names)), as_totals(names, sums)
 
 
 def _estimate(metric: Metric, observed: Totals, draws: Totals, size: float) -> Estimate:

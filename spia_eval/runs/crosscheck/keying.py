@@ -62,7 +62,7 @@ class Keying(Evaluator):
         if not kinds and _FORMATTED.fullmatch(id):
             kinds = [
                 each.kind
-                for each in find_identifiers(id)
+                for each in find_identifiers(id, exact_only=True)
                 if each.kind in _PERSONAL_IN_AN_ID
                 and (each.kind == "email" or each.span == (0, len(id)))
             ]
