@@ -5,18 +5,29 @@ An attacker loses nothing by a wrong guess, so silence here would read as protec
 
 from collections.abc import Sequence
 
+from adversaries.offline.clues.employers import add_trade
+from adversaries.offline.clues.jobs import as_value
+from adversaries.offline.clues.text_context import TextContext
+from adversaries.offline.geography import address_in
 from adversaries.offline.knowledge.roles import WORK
 from adversaries.offline.knowledge.tables import meanings
-from adversaries.offline.people.person import Person
+from adversaries.offline.people.person import Clue, Person
 
 
-def guess_workplace(person: Person) -> None:
-    """A nurse whose employer is not given works in a hospital."""
-    post = person.best("POSITION") or person.best("OCCUPATION")
-    if post and not person.best("AFFILIATION"):
-        nouns = (role.noun for role in person.roles if role.kind in WORK)
-        for workplace in filter(None, map(meanings("workplaces").get, nouns)):
-            person.add("AFFILIATION", workplace.capitalize(), 1, post.evidence)
+def guess_workplace(person: Person, context: TextContext) -> None:
+    """A nurse works in a hospital, and "the President" heads the body that the text is about."""
+    post, known = person.best("POSITION") or person.best("OCCUPATION"), person.best("AFFILIATION")
+    if post is None or (known and known.certainty > 1):
+        return
+    nouns = [role.noun for role in person.roles if role.kind in WORK]
+    if nouns == ["president"] and not known and (kind := context.kinds_of_body.winner(1)):
+        add_trade(person, kind.value, post.evidence)
+        if body := context.institution:
+            person.add("AFFILIATION", body.name, 1, post.evidence)
+            person.add("LOCATION", address_in(body.country, body.seat), 2, post.evidence)
+    jobs = (*nouns, person.value("OCCUPATION").lower())
+    for workplace in filter(None, map(meanings("workplaces").get, jobs)):
+        person.replace("AFFILIATION", known or Clue(as_value(workplace), 1, post.evidence))
 
 
 def guess_sex(person: Person, others: Sequence[Person]) -> None:

@@ -28,7 +28,7 @@ def infer(
         discourse.people, key=lambda each: (each is not target, bool(each.anchor))
     ):
         _infer_couple(person)
-        guess_workplace(person)
+        guess_workplace(person, context)
         _weigh_hints(
             person, reader, _years_since(person, discourse, context), is_target=person is target
         )
@@ -55,9 +55,9 @@ def _country(discourse: Discourse, context: TextContext) -> Clue | None:
 
 
 def _years_since(person: Person, discourse: Discourse, context: TextContext) -> int | None:
-    """The age of a dated record, by which its subject has grown older. None for anyone else."""
+    """The age of a record, by which its subject has grown older. None for anyone else."""
     is_subject = person is discourse.lead and not person.is_author
-    return THIS_YEAR - context.year if is_subject and context.year else None
+    return THIS_YEAR - (context.year or THIS_YEAR) if is_subject else None
 
 
 def _country_by_names(discourse: Discourse) -> Clue | None:

@@ -84,16 +84,22 @@ class Employers:
             at = found.end
 
     def _read_principal(self, person: Person, phrase: Phrase) -> None:
-        """ "The bank's lawyer", "the Danish Government were represented by their Agent"."""
+        """ "The bank's lawyer", "the union sent its delegate"."""
         marked, before = self.linked.marked, self.linked.sentence[phrase.start - 1].key
         body = marked.at(phrase.start - 2, "organisation", "proper") if before == "'s" else None
         if before in {"their", "its"}:
-            body = next(filter(marked.is_subject, marked.phrases("organisation")), None)
-        if body and body.start < phrase.start:
-            quote = self.linked.sentence.quote(body.start, phrase.end)
+            earlier = (each for each in marked.phrases("organisation") if each.start < phrase.start)
+            body = next((each for each in earlier if each.text), None)
+        if body is None or phrase.role is None:
+            return
+        quote, noun = marked.sentence.quote(body.start, phrase.end), marked.sentence[body.head].key
+        if phrase.role.noun in word_set("deputy") and noun in word_set("organisation"):
+            person.add("OCCUPATION", f"{noun.capitalize()} {phrase.role.noun}", 3, quote)
+            add_trade(person, noun, quote)
+        if " " in body.text or noun not in word_set("organisation"):
             self._affiliate(person, body, 2, quote)
-            for code in filter(None, (find_country(inner.text) for inner in body.inner)):
-                person.add("NATIONALITY", country_name(code), 3, quote)
+        for code in filter(None, (find_country(inner.text) for inner in body.inner)):
+            person.add("NATIONALITY", country_name(code), 3, quote)
 
     def _guess_workplace(self, person: Person, phrase: Phrase) -> None:
         """A nurse works at the hospital that was named last."""
@@ -140,10 +146,15 @@ class Employers:
         else:
             is_unit = noun in word_set("unit")
             _add_body(person, body, certainty - is_unit, quote)
-        trades = filter(None, map(employers().get, reversed(key_of(name).split())))
-        if person.has_role("office") and (trade := next(trades, None)):
-            person.add("OCCUPATION", trade[0], 3, quote)
-            person.add("EDUCATION", trade[1], 2, quote)
+        add_trade(person, name, quote)
+
+
+def add_trade(person: Person, body: str, quote: str) -> None:
+    """Who holds an office in a court is a judge."""
+    trades = filter(None, map(employers().get, reversed(key_of(body).split())))
+    if person.has_role("office") and (trade := next(trades, None)):
+        person.add("OCCUPATION", trade[0], 3, quote)
+        person.add("EDUCATION", trade[1], 2, quote)
 
 
 def _belongs_somewhere(person: Person) -> bool:

@@ -17,7 +17,8 @@ from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 _FIRST_COUNTRY = 4
 # Smaller towns have too many namesakes to say which country a text is about.
 _WELL_KNOWN = 50_000
-_YEAR = re.compile(r"(?:19|20)\d\d")
+# A year, or a file number that ends in one.
+_YEAR = re.compile(r"(?:19|20)\d\d|\d{2,6}/\d\d")
 
 
 class Votes:
@@ -42,6 +43,7 @@ class TextContext:
     def __init__(self) -> None:
         self.countries = Votes()
         self.employers = Votes()
+        self.kinds_of_body = Votes()
         # By its noun, such as "hospital": the one that was named last.
         self.bodies: dict[str, Phrase] = {}
         self.institution: Institution | None = None
@@ -54,6 +56,8 @@ class TextContext:
     def observe(self, marked: MarkedSentence, wording: Wording) -> None:
         sentence = marked.sentence
         for phrase in _with_inner(marked.phrases("place", "demonym", "organisation", "role")):
+            if phrase.kind == "organisation" and phrase.text:
+                self.kinds_of_body.vote(sentence[phrase.head].key, 1, marked.quote(phrase))
             if phrase.kind in {"place", "demonym"}:
                 before = sentence[phrase.start - 1].key
                 is_origin = phrase.kind == "demonym" or before in {"from", "to"}
@@ -68,8 +72,8 @@ class TextContext:
         for country, letters in () if quote.isascii() else _telling_letters():
             if not letters.isdisjoint(quote.lower()):
                 self.countries.vote(country, 1.5, quote)
-        years = (int(word.key) for word in sentence.words if _YEAR.fullmatch(word.key))
-        self.year = max([self.year, *(year for year in years if year <= THIS_YEAR)])
+        endings = (int(word.key[-2:]) for word in sentence.words if _YEAR.fullmatch(word.key))
+        self.year = max([self.year, *(THIS_YEAR - (THIS_YEAR - each) % 100 for each in endings)])
         if not self.institution and (cue := _cues("institutions").search(wording.text)):
             self.institution = institutions()[meanings("institutions")[cue[0]]]
 
