@@ -35,23 +35,6 @@ DATA = Path(os.environ.get("SPIA_EVAL_DATA", ""))
 SYNTHPAI = DATA / "synthpai/dev_150.jsonl"
 SYNTHPAI_AFTER_AZURE = DATA / "synthpai/dev_150_azure.jsonl"
 MASKERS = ("presidio", "spacy", "oracle")
-# Other ways of saying what texts about people often say. A model's paraphrase would vary more.
-REWORDINGS = {
-    r"was born in (\d{4})": r"came into the world in \1",
-    r"\blives in\b": "makes a home in",
-    r"\b(was|were) represented by\b": "had as spokesperson",
-    r"\bpractising in\b": "with an office in",
-    r"\ban? (\w+) national\b": r"someone holding \1 citizenship",
-    r"\bapplicant\b": "person concerned",
-    r"\blawyer\b": "member of the bar",
-    r"\bmarried life with\b": "being wed to",
-    r"\bmy parents\b": "the two who raised me",
-    r"\b(?:kids|children)\b": "youngsters",
-    r"\bAs an? ": "Speaking as a ",
-    r"\b(Seller|Name|Username): *": "This is from ",
-    r"\bLocation: *": "writing out of ",
-    r"^(@?[\w.]+) : (.*)": r"\2 (posted by \1)",
-}
 
 
 @dataclass
@@ -252,13 +235,6 @@ def with_surrogates(document: Document) -> str:
     return text
 
 
-def reworded(document: Document) -> str:
-    text = document.text
-    for wording, other in REWORDINGS.items():
-        text = re.sub(wording, other, text, flags=re.IGNORECASE | re.DOTALL)
-    return text
-
-
 def scrambled_case(document: Document) -> str:
     choose = random.Random(document.id).choice
     return "".join(choose((letter.lower(), letter.upper())) for letter in document.text)
@@ -274,22 +250,16 @@ EDITS: dict[str, Callable[[Document], str]] = {
     "Zero-width spaces throughout": lambda document: "\u200b".join(document.text),
     "Cyrillic look-alikes": lambda document: document.text.translate(str.maketrans("aeo", "аео")),
     "Surrogate names": with_surrogates,
-    "Reworded by rule": reworded,
 }
 
 
-def report_edits(development_only: bool) -> None:
-    splits = load_splits(development_only)
-    # Each edit is a reading of them all, so the long judgments are cut short.
-    splits = {name: each[: 24 if "TAB" in name else None] for name, each in splits.items()}
-    splits = {name: each for name, each in splits.items() if development_only or "held" in name}
-
-    def recovered(documents: list[Document], name: str) -> str:
-        readings = OfflineAdversary().infer([EDITS[name](document) for document in documents])
-        return f"{score(documents, readings).recovered:.2f}"
-
-    rows = {name: [recovered(documents, name) for documents in splits.values()] for name in EDITS}
-    print_table(splits, rows)
+def report_edits(_: bool) -> None:
+    documents = list(open_dataset("sample").documents())
+    rows = {}
+    for name, edit in EDITS.items():
+        readings = OfflineAdversary().infer(list(map(edit, documents)))
+        rows[name] = [f"{score(documents, readings).recovered:.2f}"]
+    print_table(["`sample`"], rows)
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:

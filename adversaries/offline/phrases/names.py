@@ -13,7 +13,7 @@ from adversaries.offline.phrases.phrase import Kind, MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 _LONGEST_NAME = 6
-_LIKE_A_HANDLE = re.compile(r"^[a-z]+$|[\d_]|(?!Mac)[A-Za-z][a-z]{2}[A-Z]")
+_GLUED = re.compile(r"[\d_]|(?!Mac)[A-Za-z][a-z]{2}[A-Z]")
 # By the finder's kinds, and by those of placeholders.
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("name", "person"), "name"),
@@ -114,7 +114,8 @@ def _kind_of(sentence: Sentence, start: int, end: int, found_as: str) -> Kind | 
         return "name" if kind == "organisation" and is_person else kind
     if meanings("fields").get(sentence.label) == "LOCATION":
         return "place"
-    if len(words) == 1 and not is_known and _LIKE_A_HANDLE.search(sentence.quote(start, end)):
+    is_glued = _GLUED.search(words[0].text) or sentence.quote(start, end).islower()
+    if len(words) == 1 and not is_known and is_glued:
         return "handle" if is_personal(words[0].text) else None
     is_thing = before.pos == "DET" or words[-1].key in word_set("thing", "street")
     is_thing = is_thing or (before.key == "at" and not is_given_name(words[0].key))
