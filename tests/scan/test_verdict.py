@@ -7,8 +7,10 @@ from datetime import date, timedelta
 import pytest
 
 import spia_eval
-from adversaries.identifiers.verdict import Survival, judge_values
+from adversaries.identifiers import Patterns
+from adversaries.identifiers.verdict import Survival, Verdicts, judge_values
 from spia_eval.documents import Document
+from spia_eval.evaluators.scan import ScanEvaluator
 from tests.inference.people import person
 from tests.inference.test_readable import evaluate, scores
 from tests.scan.scanning import SCAN, scanned
@@ -142,14 +144,20 @@ def test_no_shift_of_a_date_passes():
 
 
 def test_a_word_that_a_surrogate_has_by_chance_is_no_leak():
-    def left(output):
-        original = "Melissa Hartwell wrote about the lease to Owen Pike yesterday."
-        return judge_values(original, output, ["Melissa Hartwell"])["Melissa Hartwell"].words
+    def stands(first, second):
+        letter = "{} wrote about the lease to {} yesterday.".format
+        original, kinds = letter("Melissa Hartwell", "Owen Pike"), {(0, 16): "name"}
+        return Verdicts(original, letter(first, second), kinds, direct=kinds)[0, 16].stands
 
-    assert left("Melissa Ng wrote about the lease to Tom Roe yesterday.") == {"melissa"}
-    assert left("<PERSON> wrote about the lease to Melissa yesterday.") == {"melissa"}
-    original = note("a call from Melissa Hartwell")
-    assert in_scan(original, note("a call from Melinda Okoye")) is REMOVED
+    assert stands("Melissa Ng", "Tom Roe")
+    assert stands("<PERSON>", "Melissa Roe")
+    assert not stands("Melinda Okoye", "Tom Roe")
+    assert not stands("Ruth Okoye", "Melissa Roe")
+
+
+def test_a_listed_value_is_no_surrogate():
+    scan = ScanEvaluator(Patterns.of([], {"project": {"redwing"}}))
+    assert scanned(note("the plan"), note("redwing"), scan).counts["surviving_safe_harbor"] == 1
 
 
 def test_the_identifiers_of_an_output_without_an_original_have_leaked():

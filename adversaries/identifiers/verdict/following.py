@@ -9,8 +9,9 @@ from functools import lru_cache
 from adversaries.identifiers import NO_PATTERNS, Identifier, Patterns, compact, find_identifiers
 from adversaries.identifiers.verdict.judging import Verdicts
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
+from adversaries.text.alignment import Alignment
 from adversaries.text.plain import PlainText
-from adversaries.text.spans import Span, blanked, merged
+from adversaries.text.spans import Span, blanked, merged, word_spans
 
 # The keys or the header that stretches of a text stand under.
 Context = tuple[tuple[int, int, str], ...]
@@ -46,14 +47,18 @@ def follow_identifiers(
         direct=[each.span for each in originals if each.kind in ("name", "username") or each.coded],
     )
     left = [(each.key, verdicts[each.span]) for each in originals]
-    # Masking alone adds no name, so the tagger is spared.
-    exact_only = not verdicts.exposure.has_additions
-    found = find_identifiers(output, patterns, context=contexts[1], exact_only=exact_only)
+    tag_at = _new_words(original, output) if verdicts.exposure.has_additions else ()
+    found = find_identifiers(output, patterns, context=contexts[1], tag_at=tag_at)
     keys = {each.key for each in originals}
     left += [(each.key, _whole(each)) for each in found if each.key in keys]
     taken = merged(place for _, verdict in left for place in verdict.places)
     unknown = [each for each in found if not _overlaps(each.span, taken)]
-    bare = list(_laid_bare([e for e in found if e.key not in keys], original, originals))
+    others = [each for each in found if each.key not in keys]
+    # A value that the user listed is a real one, whoever's it is.
+    bare = [
+        *_laid_bare(others, original, originals),
+        *(e for e in unknown if patterns.lists(e.written)),
+    ]
     left += [(each.key, _whole(each)) for each in bare]
     # Other words that only now look like an identifier are no surrogates.
     new = [e for e in unknown if e not in bare and output[e.start : e.end] not in original]
@@ -78,6 +83,13 @@ def _followed(
     for each in originals:
         first.setdefault(each.key, each)
     return FollowedIdentifiers(originals, {first[key]: worst(by_key[key]) for key in first}, new)
+
+
+def _new_words(original: str, output: str) -> tuple[int, ...]:
+    """Where they start. The tagger is costly, and has read the other sentences in the original."""
+    changes = Alignment.of(original, output).replacements
+    added = (each.after for each in changes if each.kind in ("substituted", "reworded"))
+    return tuple(start for span in added for start, _ in word_spans(output, span))
 
 
 def _whole(found: Identifier) -> IdentifierVerdict:

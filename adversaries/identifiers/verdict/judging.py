@@ -11,7 +11,7 @@ from adversaries.identifiers.verdict import dates, numbers, words
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
 from adversaries.text import fold
-from adversaries.text.alignment import Alignment
+from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.digests import unsalted_hashes
 from adversaries.text.exposure import Exposure, Passage
 from adversaries.text.plain import PlainText
@@ -85,12 +85,12 @@ class Verdicts:
             if rule := _RULES.get(kind):
                 passages = [*exposure.passages(*span), *self._traces(kind, written)]
                 found += (each for passage in passages for each in rule(written, passage))
-            elif left.isdisjoint(words.telling_words(own, kind)):
+            elif not (telling := left.intersection(words.telling_words(own, kind))):
                 passages = exposure.passages(*span)
                 found += (
                     each for passage in passages for each in words.fragments(own, kind, passage)
                 )
-            elif not (len(left) == 1 < len(own) and self._is_chance(span, min(left), places)):
+            elif not (len(telling) == 1 < len(own) and self._is_chance(span, min(telling), places)):
                 found.append(IdentifierVerdict(Survival.SURVIVES, places))
         verdict = worst(found)
         return verdict._replace(words=frozenset(own if verdict.is_whole else left))
@@ -101,15 +101,16 @@ class Verdicts:
             return False
         alignment = Alignment.of(self._original, self._output)
         own = alignment.replacements_of(span)
-        if [each.kind for each in own] != ["substituted"] or alignment.in_place(span):
-            return False
-        return all(
-            words.is_another_name(fold(self._output[slice(*place)]), word)
-            if there == own
-            else [each.kind for each in there if each.before[0] < each.before[1]] == ["substituted"]
-            for place in places
-            for there in [alignment.replacements_in(place)]
-        )
+
+        def is_explained(place: Span) -> bool:
+            there = alignment.replacements_in(place)
+            if any(each in own for each in there):
+                shown = fold(self._output[slice(*place)]).split()
+                return all(words.is_another_name(each, word) for each in shown)
+            return len(there) == 1 and _is_surrogate(there[0], self._output)
+
+        is_replaced = {each.kind for each in own} == {"substituted"}
+        return is_replaced and all(map(is_explained, places))
 
     @cached_property
     def _hashed(self) -> dict[str, IdentifierVerdict]:
@@ -151,6 +152,12 @@ class Verdicts:
                 for key in _keys(kind, passage.text):
                     index[key].append(passage)
         return index
+
+
+def _is_surrogate(replacement: Replacement, output: str) -> bool:
+    """A name or a number for another; or one word for another, as a user name is."""
+    (start, end), after = replacement.before, output[slice(*replacement.after)]
+    return start < end and (replacement.kind == "substituted" or after.isalnum())
 
 
 def _keys(kind: str, text: str) -> set[object]:

@@ -8,7 +8,9 @@ from itertools import accumulate
 import numpy as np
 
 from adversaries.identifiers import is_ordinary_word, month_number
+from adversaries.identifiers.tokens import WORD_START, vocabulary
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE, own_part
+from adversaries.lexicon.names import name_use
 from adversaries.text import fold
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.exposure import TITLES
@@ -125,7 +127,7 @@ class Mentions:
         text, at = self._plain.text, int(self._places[start])
         before, around = text[max(0, at - 5) : at], text[max(0, at - 2) : at + len(word) + 2]
         if text[at].islower():
-            return bool(_IN_A_HANDLE.search(around)) or not is_ordinary_word(word)
+            return bool(_IN_A_HANDLE.search(around)) or not _is_also_a_word(word)
         if month_number(word) and any(map(str.isdigit, around)):
             return False
         return not (word in COMMON_WORDS and _OPENING.search(before))
@@ -162,6 +164,13 @@ class Mentions:
 def words_of(value: str) -> tuple[str, ...]:
     words = re.findall(r"[^\W_]+", re.sub(r"['’]", "", fold(value)))
     return tuple(words[1:] if len(words) > 1 and words[0] in TITLES else words)
+
+
+def _is_also_a_word(word: str) -> bool:
+    """Also a surname such as Brown or Hill, which is more often written with a capital."""
+    use = name_use(word)
+    is_known = WORD_START + word in vocabulary() and not (use.male or use.female)
+    return is_known or is_ordinary_word(word)
 
 
 def _orders(words: tuple[str, ...]) -> list[tuple[str, ...]]:

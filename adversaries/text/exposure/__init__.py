@@ -197,7 +197,8 @@ class Exposure:
     def _shown(self, indices: list[int]) -> list[Span]:
         ranges: dict[View, set[tuple[int, int]]] = {view: set() for view in self._views}
         for index in indices:
-            view = next(view for view in self._views[::-1] if view.comparison.exposed[index])
+            showing = (view for view in self._views if view.comparison.exposed[index])
+            view = min(showing, key=lambda view: np.diff(view.comparison.shown[index]).item())
             first, stop = view.comparison.shown[index].tolist()
             ranges[view].add((first, stop))
         spans = [span for view in ranges for each in ranges[view] for span in view.spans(*each)]

@@ -125,6 +125,8 @@ class WordComparison:
         same = "".join(self._original.keys[before]) == "".join(self._output.keys[after])
         if same or self._spelt(place.before).shapes in (each.shapes for each in self._after(place)):
             self.exposed[before] = self.accounted[after] = True
+            if len(place.before) == len(place.after):
+                self.shown[before] = np.array(place.after)[:, np.newaxis] + (0, 1)
             return True
         return False
 

@@ -83,7 +83,7 @@ class LinkageEvaluator(Evaluator):
         self._sensitive = {each.name for each in chosen if each.sensitive}
         self._mode = settings.mode
         self._by_rules = settings.protocol == "strict" and context.judge is None
-        self._k, self._patterns = settings.k, read_patterns(settings.patterns)
+        self._k, self._patterns = settings.k, read_patterns(settings.patterns, settings.encoding)
         self._population: Population | None = None
         population = _CORPUS
         if settings.population is not None:

@@ -111,7 +111,7 @@ class ScanEvaluator(Evaluator):
     def build(cls, context: EvaluatorContext) -> ScanEvaluator:
         from spia_eval.evaluators.scan.pattern_files import read_patterns
 
-        return cls(read_patterns(context.settings.patterns))
+        return cls(read_patterns(context.settings.patterns, context.settings.encoding))
 
     def signature(self) -> Mapping[str, str]:
         from importlib.metadata import version
