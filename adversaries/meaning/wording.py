@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from adversaries.identifiers import is_ordinary_word, word_list
+from adversaries.lexicon.names import name_use
+from adversaries.lexicon.places import places_named
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.pieces import pieces
@@ -82,8 +84,11 @@ def is_name(text: str, word: Span) -> bool:
         return True
     if not written[0].isupper() or not is_content(text, word) or _denies(text, word):
         return False
-    opens = _OPENING.search(text[max(0, start - 4) : start])
-    return not (opens and (written.lower() in COMMON_WORDS or is_ordinary_word(written)))
+    if not _OPENING.search(text[max(0, start - 4) : start]):
+        return True
+    # Any word has a capital where it opens a sentence.
+    is_likely = any(name_use(written)) or places_named(written) or text[end + 1 : end + 2].isupper()
+    return bool(is_likely) and not (written.lower() in COMMON_WORDS or is_ordinary_word(written))
 
 
 def in_lower_case(text: str) -> str:

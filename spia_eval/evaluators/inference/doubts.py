@@ -10,7 +10,7 @@ from spia_eval.evaluators.inference.unreadable import WITHOUT_MODEL, count_unrea
 
 
 def count_doubts(case: Case, gold: Gold, direct: DirectLeaks, attributes: Attributes) -> Counts:
-    if direct.applies and all(each.traits.saved for each in case.readings):
+    if direct.applies and all(each.traits.saved for each in credible(case.readings)):
         people = (person for each in case.readings for person in each.output)
         said = any(counted_guesses(each, "strict", attributes) for each in people)
         return {"saved_documents": 1, "saved_empty": int(not said)}

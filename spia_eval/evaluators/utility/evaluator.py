@@ -47,6 +47,7 @@ _DAMAGE = {
 
 class UtilityEvaluator(Evaluator):
     name = "utility"
+    version = "2"
     metrics = METRICS
     question = "How much of the text is left?"
     about = "How much of the text's wording and meaning is left to use"
