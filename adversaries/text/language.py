@@ -109,10 +109,11 @@ def _unread_script(text: str, read: Collection[str]) -> str | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def _is_english(sentence: str) -> bool:
     words = _LOWER_WORD.findall(sentence.lower())
-    sure = sum(word in ONLY_ENGLISH for word in words)
-    return sure > 0 and 2.5 * (sure + sum(word in COMMON_WORDS for word in words)) > len(words)
+    sure, common = (sum(map(each.__contains__, words)) for each in (ONLY_ENGLISH, COMMON_WORDS))
+    return sure > 0 and 2.5 * (sure + common) > len(words)
 
 
 def _prose(sentence: str) -> str:

@@ -69,6 +69,8 @@ def recall_in_place(gold, replacement, kind, claimed):
         ("(211) 282-8112", "21 12 82 81 12", 0),
         ("(211) 282-8112", "(XXX) XXX-8112", 2 / 3),
         ("+441154960331", "0115 496 0331", 0),
+        ("Ruiz 5512094", "Ruiz <ID>", 0.5),
+        ("Ruiz, 4 May 1980", "Ruiz, <DATE>", 0.75),
         ("Jonathan", "Jonat***", 0),
         ("Madison", "Watson", 1),
         ("Ian", "Juliana", 1),

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
+from adversaries.identifiers import month_number
 from adversaries.identifiers.kinds import is_coded
 from adversaries.identifiers.verdict import dates, numbers, words
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE
@@ -14,6 +15,7 @@ from adversaries.text import fold
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.digests import unsalted_hashes
 from adversaries.text.exposure import Exposure, Passage
+from adversaries.text.placeholders import LABEL_WORDS
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from adversaries.text.spans import Span
@@ -32,10 +34,11 @@ _SHAPES = {
     "url": re.compile(r"\S*(?:://|www\.)\S+"),
     "ip_address": re.compile(r"\d{1,3}(?:\.\d{1,3}){3}"),
     "age_over_89": re.compile(r"(?i)(?:aged? )?\d{1,3}(?:[ -]?(?:years?|y/?o)(?:[ -]old)?)?"),
-    "street_address": re.compile(r"(?=.*\d)(?=.*\b[A-Z][a-z]+ [A-Z][a-z]).*"),
-    "number": re.compile(r"(?!.*[a-z]{4}\d{1,4}$)(?:\D*\d){4}.*"),
-    "name": re.compile(r"(?s).*"),
+    "street_address": re.compile(r"\d+\w? [A-Z][a-z]+ [A-Z][a-z].*"),
 }
+_WORD = re.compile(r"\b(?:[A-Z][a-z][A-Za-z]+|[A-Za-z]{5,}|[a-z]{4})\b")
+# A user name may end in a few digits.
+_NUMBER = re.compile(r"(?!.*[a-z]{4}\d{1,4}$)(?:\D*\d){4}")
 _GROUPED = ("age_over_89", "90")
 # More passages than this with one run of characters are a numbering, not traces of one number.
 _MOST_TRACES = 20
@@ -170,13 +173,22 @@ def _keys(kind: str, text: str) -> set[object]:
     return {own[at : at + DISTINCTIVE] for at in range(len(own) - DISTINCTIVE + 1)}
 
 
+def _guessed_kind(written: str) -> str:
+    if kind := next((kind for kind, shape in _SHAPES.items() if shape.fullmatch(written)), None):
+        return kind
+    # A label may hold a name beside a number or a date.
+    if not all(w in LABEL_WORDS or month_number(w) for w in map(str.lower, _WORD.findall(written))):
+        return "name"
+    is_date = any(each.is_sure and each.parts.total() > 1 for each in dates.dates_in(written))
+    if is_date and sum(map(str.isdigit, written)) <= 8 and not written.isdigit():
+        return "date"
+    return "number" if _NUMBER.match(written) else "name"
+
+
 def _rule_for(kind: str, written: str) -> str:
     """A key of `_RULES`, or the kind of an identifier that is judged by its words."""
     if not kind:
-        is_date = any(e.is_sure and e.parts.total() > 1 for e in dates.dates_in(written[:40]))
-        is_date = is_date and sum(map(str.isdigit, written)) <= 8 and not written.isdigit()
-        shapes = (name for name, shape in _SHAPES.items() if shape.fullmatch(written[:200]))
-        return "date" if is_date and "@" not in written else next(shapes)
+        return _guessed_kind(written[:200])
     fits = {
         "email": lambda: "@" in written,
         "ip_address": lambda: "." in written,

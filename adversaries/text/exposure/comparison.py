@@ -79,10 +79,10 @@ class WordComparison:
         self.shown = np.where(self.shown < 0, self.place, self.shown)
 
     def _align(self) -> list[SharedRun]:
-        claimed = zip(self._original.keys, self._claimed.tolist(), strict=True)
-        blocks = align_words(
-            tuple("" if gone else key for key, gone in claimed), tuple(self._output.keys)
-        )
+        keys = self._original.keys.copy()
+        for index in np.flatnonzero(self._claimed).tolist():
+            keys[index] = ""
+        blocks = align_words(tuple(keys), tuple(self._output.keys))
         for block in blocks:
             self.exposed[block.left : block.left + block.size] = True
             self.accounted[block.right : block.right + block.size] = True
