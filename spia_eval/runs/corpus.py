@@ -105,8 +105,10 @@ class ScoredCorpus:
         self._first_steps[name, trial.output_set].append(
             (first.counts, first.findings, first.failure)
         )
-        # The final evaluation brings the counts and findings.
-        trial.scores[name] = pack_score(replace(first, counts={}, findings={}))
+        # The final evaluation takes its place, but for why it is not whole.
+        del trial.scores[name]
+        if first.failure or first.unchecked:
+            trial.scores[name] = pack_score(replace(first, counts={}, findings={}))
         return True
 
     def _copies(self) -> Iterator[tuple[int, str]]:

@@ -94,7 +94,7 @@ class Finisher:
 def _evaluation(packed: str | None, final: Evaluation | None) -> Evaluation | None:
     first = unpack_score(packed) if packed else None
     if not (first and final):
-        return first
+        return first or final
     return replace(
         final,
         failure=final.failure or first.failure,
