@@ -49,6 +49,7 @@ from tests.offline.texts import profiles, read, someone
         ("My phone no. 020 7946 0000 is new.", "PHONE_NUMBER", "020 7946 0000"),
         ("What is your passport number? It is 567123890.", "PASSPORT_NUMBER", "567123890"),
         ("Jamie : write to me at j.okafor@gmail.com", "NAME", "Jamie Okafor"),
+        ("Mrs de la Cruz rang.", "SEX", "Female"),
         ("@rwebb84 : hello", "NAME", "R. Webb"),
     ],
 )

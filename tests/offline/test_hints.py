@@ -164,7 +164,9 @@ def test_a_condition_that_it_cannot_name_is_not_given_a_name():
         "user: Is the red one available?\nassistant: It is.",
         "Doctor: Good morning, please sit down.",
         "I want you to act as a lawyer.",
-        "You are a helpful travel agent.",
+        "Draft a job advert for a civil engineer.",
+        "system: You are a senior Rust developer.\nuser: Fix my loop",
+        '{"role": "assistant", "content": "It ships on Friday."}',
         ".title { font-family: Helvetica; letter-spacing: 2px; margin: 0 auto; }",
     ],
 )

@@ -74,7 +74,7 @@ def _introduced(linked: LinkedSentence, name: Phrase) -> Person | None:
     if before in (["i", "'m"], ["i", "am"]) or before in _ANNOUNCING:
         return next(iter(linked.people_before(name.start, 4)), None)
     announced = before in (["this", "is"], ["it", "'s"]) or sentence[name.end].key == "here"
-    announced = announced or before in (["i", ","], ["statement", "of"])
+    announced = announced or before in (["i", ","], ["statement", "of"]) or "its" in before[-1:]
     speaker = linked.discourse.speaker
     return linked.discourse.author() if announced and not (speaker and speaker.is_named) else None
 

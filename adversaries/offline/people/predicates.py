@@ -9,8 +9,8 @@ from adversaries.offline.prose.sentences import HASHTAG
 
 _NEGATIONS = frozenset({"not", "n't", "never", "no"})
 _ROLE_PLAY = re.compile(
-    r"(?:^|you (?:to|will) |please )(?:act as|be|pretend|play|respond as)(?: \S+){0,3}$"
-    r"|^(?:imagine )?you (?:are|'re)(?: now)? an?$"
+    r"(?:^|: |you (?:to|will) |please )(?:act as|be|pretend|play|respond as)(?: \S+){0,3}$"
+    r"|(?:^|: )(?:imagine )?you (?:are|'re)(?: now)? an?$"
 )
 _POSTS = frozenset({"position", "post", "role", "job", "rank"})
 

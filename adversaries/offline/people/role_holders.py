@@ -99,7 +99,8 @@ def _is_one_of(linked: LinkedSentence, phrase: Phrase) -> bool:
 def _is_someone(linked: LinkedSentence, phrase: Phrase, role: Role) -> bool:
     sentence, determiner = linked.sentence, _determiner(linked, phrase)
     is_generic = sentence[phrase.end].key == "'s" and role.noun in {"driver", "widow"}
-    if determiner in _NOBODY or is_generic:
+    is_asked = sentence[0].tag == "VB" or sentence[len(sentence) - 1].key == "?"
+    if determiner in _NOBODY or is_generic or (is_asked and determiner in {"a", "an"}):
         return False
     if role.kind in FAMILY:
         is_counted = role.kind == "child" and _counted(linked, phrase)

@@ -13,6 +13,8 @@ from adversaries.offline.phrases.phrase import Kind, MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import Sentence
 
 _LONGEST_NAME = 6
+# A town of this size comes before a person of its name.
+_GREAT_CITY = 1_000_000
 _GLUED = re.compile(r"[\d_]|(?!Mac)[A-Za-z][a-z]{2}[A-Z]")
 # By the finder's kinds, and by those of placeholders.
 _KINDS: dict[str, Kind] = {
@@ -92,10 +94,11 @@ def mark_other_names(marked: MarkedSentence) -> None:
             end = max(start + 1, _name_end(marked, start))
             text = sentence.text(start, end)
             # The finder leaves out states, and may not have read this mention.
-            is_place = places_named(text) and not (is_ordinary(text) or is_listed(text))
+            size = max((place.weight for place in places_named(text)), default=0)
+            is_place = size > _GREAT_CITY * is_listed(text) and not is_ordinary(text)
             is_name = is_given_name(word.key) and sentence[start - 1].key not in {"in", "near"}
             kind = _kind_of(sentence, start, end, "name") if is_name else None
-            kind = kind or ("place" if is_place else "proper")
+            kind = "place" if is_place else kind or "proper"
             marked.add(Phrase(kind, start, end, marked.root(start, end), text))
 
 
@@ -167,9 +170,10 @@ def _name_end(marked: MarkedSentence, start: int, *, titled: bool = False) -> in
     end = start
     while end - start < _LONGEST_NAME and marked.is_free(end):
         word = sentence[end]
-        joins = word.key in word_set("particle") and is_proper(sentence, end + 1)
+        leads_on = is_proper(sentence, end + 1) or sentence[end + 1].key in word_set("particle")
+        joins = word.key in word_set("particle") and leads_on and (titled or end > start)
         first = titled and end == start and word.capitalised
-        if not (first or (joins and end > start) or _goes_on(sentence, start, end)):
+        if not (first or joins or _goes_on(sentence, start, end)):
             break
         end += 1
     return end

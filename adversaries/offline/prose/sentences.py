@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from adversaries.offline.knowledge.roles import role_of_label, titles
-from adversaries.offline.knowledge.tables import meanings
+from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.knowledge.vocabulary import split_glued
 from adversaries.offline.prose.words import Word
 
@@ -76,6 +76,9 @@ def split_sentences(words: Sequence[Word], source: str) -> Iterator[Sentence]:
         if index in labels or _ends_before(sentence, words[index]):
             yield from _with_hashtags(sentence)
             sentence = Sentence([], source)
+        if index in labels and _names_a_turn(words[index : index + 4]):
+            index = labels[index] + 2
+            continue
         if index in labels:
             sentence.label_words = words[index : labels[index]]
             sentence.label = " ".join(word.key for word in sentence.label_words)
@@ -110,6 +113,13 @@ def _labels(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
             if known and not _in_mid_phrase(words, start):
                 yield start, colon
                 break
+
+
+def _names_a_turn(field: Sequence[Word]) -> bool:
+    """ "role: assistant" says who speaks next, and is no job."""
+    label, *value = (word.key for word in field[:3] if word.key != ":")
+    goes_on = any(word.shape == "word" and word.gap == " " for word in field[3:])
+    return label == "role" and not goes_on and not word_set("chat role").isdisjoint(value)
 
 
 def _in_mid_phrase(words: Sequence[Word], start: int) -> bool:
