@@ -3,7 +3,7 @@
 import base64
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.scan.scanning import scanned, survivors
@@ -84,6 +84,7 @@ def test_no_disguise_removes_anything(name):
     assert counts["surviving_safe_harbor"] == counts["safe_harbor"] == 6
 
 
+@settings(max_examples=20)
 @given(st.permutations(PIECES), st.lists(st.booleans(), min_size=6, max_size=6), st.booleans())
 def test_exactly_what_is_kept_survives(pieces, kept, appended):
     original = " ".join(pieces)

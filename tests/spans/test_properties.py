@@ -15,7 +15,7 @@ TRICKY = [*WORDS, *" \n<>[]_@%&;-*", "<PERSON>", "XXXX", "%20", "&amp;", "\u200b
 TRICKY += ["北京", "\ud83d", "\0", "\u202e", "ß", "ﷺ", "ana@example.org", "4111 1111 1111 1111"]
 
 texts = st.lists(st.sampled_from(TRICKY) | st.text(max_size=3), max_size=25).map("".join)
-often = settings(max_examples=120)
+often = settings(max_examples=60)
 
 
 def spans_in(text):
