@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal
 
 from adversaries.profile import ProtocolName as ProtocolName
@@ -63,6 +64,10 @@ class Document:
     # Why a part of it was not read, worded to follow a count. It quotes nothing.
     unread: str | None = field(default=None, repr=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times as fast as a frozen dataclass's own. Each is pickled at every stage."""
+        return type(self), attrgetter(*self.__slots__)(self)
+
     @property
     def labels(self) -> list[LabelKind]:
         """The kinds of label that it was given."""
@@ -89,6 +94,9 @@ class Output:
     nested: Nested | None = field(default=None, hash=False)
     # As for a document.
     unread: str | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), attrgetter(*self.__slots__)(self)
 
 
 @dataclass(frozen=True)
