@@ -16,7 +16,7 @@ pytestmark = pytest.mark.parametrize("name", ["tab", "panorama"])
 @pytest.fixture
 def some(corpus, name):
     """`benchmarks/span_protocols.py` tries the edits on all of them."""
-    return corpus(name)[:: 48 if name == "tab" else 6]
+    return corpus(name)[:: 48 if name == "tab" else 4]
 
 
 def recalls(documents, outputs):

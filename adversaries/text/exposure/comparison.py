@@ -173,9 +173,11 @@ class WordComparison:
     def _expose_disguised(self, places: list[_Place]) -> None:
         if not places:
             return
-        hidden = self._hidden()
+        keys, hidden = ["", *self._original.keys, ""], self._hidden()
         spellings = [self._original.spelling(index) for index in hidden]
-        search = Search(spellings)
+        search = Search(
+            {(keys[at], word, keys[at + 2]) for at, word in zip(hidden, spellings, strict=True)}
+        )
         found_in: dict[str, range] = {}
         for place in places if hidden else ():
             for stream in self._after(place):

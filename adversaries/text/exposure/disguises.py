@@ -39,17 +39,24 @@ def jumbled(hidden: set[str], new: list[str]) -> dict[str, str]:
 class Search:
     """Looks for words of the original in stretches of output."""
 
-    def __init__(self, wanted: Iterable[str]) -> None:
+    def __init__(self, wanted: Iterable[tuple[str, str, str]]) -> None:
+        """Each wanted word comes between its two neighbours in the original."""
         self._spellings: dict[str, set[str]] = defaultdict(set)
+        self._before: dict[str, set[str]] = defaultdict(set)
+        self._after: dict[str, set[str]] = defaultdict(set)
         self._lengths: dict[str, set[int]] = defaultdict(set)
-        for word in wanted:
+        for before, word, after in wanted:
             if len(word) <= _LONGEST:
                 form = shape(word)
                 self._spellings[form].add(word)
+                self._before[form].add(shape(before[-_SHORT:]))
+                self._after[form].add(shape(after[:_SHORT]))
                 self._lengths[form[:_SHORT]].add(len(form))
         self._widths = {len(prefix) for prefix in self._lengths}
+        self._found: set[str] = set()
 
     def read(self, stream: Stream) -> set[str]:
+        """The wanted words that no earlier stream had."""
         found: set[str] = set()
         shapes, seams = stream.shapes, _seams(stream)
         # One word of the original also ends where another begins.
@@ -57,13 +64,19 @@ class Search:
         for form, start in self._occurrences(shapes, {_SHORT}):
             if any(map(str.isalpha, self._spellings[form])):
                 closes[start] = opens[start + len(form)] = True
+        unfound = {}
         for form, start in self._occurrences(shapes, self._widths):
-            # `male` is not in `female`.
-            if len(form) >= _DISTINCTIVE or (opens[start] and closes[start + len(form)]):
-                found.update(w for w in self._spellings[form] - found if _spells(stream, start, w))
+            if form not in unfound:
+                unfound[form] = self._spellings[form] - self._found
+            if unfound[form] and self._stands_apart(form, start, shapes, opens, closes):
+                spelt = {word for word in unfound[form] if _spells(stream, start, word)}
+                unfound[form] -= spelt
+                found |= spelt
         for word in stream.words:
             if len(word) > _SHORT and word.isalpha() and (form := shape(word)) != form[::-1]:
                 found.update(self._spellings.get(form[::-1], ()))
+        found -= self._found
+        self._found |= found
         return found
 
     def _occurrences(self, shapes: str, widths: set[int]) -> Iterator[tuple[str, int]]:
@@ -73,6 +86,19 @@ class Search:
                     form = shapes[start : start + length]
                     if len(form) == length and form in self._spellings:
                         yield form, start
+
+    def _stands_apart(
+        self, form: str, start: int, shapes: str, opens: bytearray, closes: bytearray
+    ) -> bool:
+        """`male` is not in `female`: each end must be at a seam, or meet its old neighbour."""
+        end = start + len(form)
+        widths = range(1, _SHORT + 1)
+        before = (shapes[max(0, start - width) : start] for width in widths)
+        after = (shapes[end : end + width] for width in widths)
+        return len(form) >= _DISTINCTIVE or bool(
+            (opens[start] or not self._before[form].isdisjoint(before))
+            and (closes[end] or not self._after[form].isdisjoint(after))
+        )
 
 
 def _seams(stream: Stream) -> bytearray:
