@@ -64,7 +64,9 @@ class Plan:
         return "threads" if judged or (guessers and asking) else evaluator.execution
 
     def repeats_of(self, method: Method) -> int:
-        return self.settings.repeats if method.anonymizer.traits.samples else 1
+        # A dry run need not ask for the traits, which can take a download.
+        repeats = self.settings.repeats
+        return repeats if repeats > 1 and method.anonymizer.traits.samples else 1
 
     def documents(self) -> Iterator[Document]:
         for dataset in self.datasets:

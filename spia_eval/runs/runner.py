@@ -8,7 +8,6 @@ from adversaries.support.errors import DocumentError
 from spia_eval.evaluators.base import measures_privacy
 from spia_eval.execution.executors import Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
-from spia_eval.runs.corpus import ScoredCorpus
 from spia_eval.runs.finishing import Draft, FinishedRecord, Finisher
 from spia_eval.runs.outputs import Anonymizing
 from spia_eval.runs.plan import Plan
@@ -16,6 +15,7 @@ from spia_eval.runs.readings import Inferring, infer
 from spia_eval.runs.rounds import Section, rounds
 from spia_eval.runs.scoring import scorings_of
 from spia_eval.runs.trial import OutputSet, Trial
+from spia_eval.runs.whole_run import ScoredCorpus
 from spia_eval.store.schema import Record
 
 _DRAFTS_A_ROUND = 2_000

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from spia_eval.evaluators.base import Caveat
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.runs.corpus import ScoredCorpus
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.results import RunningResult, make_result
+from spia_eval.runs.whole_run import ScoredCorpus
 from spia_eval.stats.comparison import compare_results
 from spia_eval.stats.gates import check_gates, check_no_drop
 from spia_eval.stats.tally import TalliedResult

@@ -70,13 +70,13 @@ def test_an_interrupted_run_is_resumed_only_while_the_code_is_the_same(method, m
     )
     Path("rules.py").write_text("def mask(text): return 'Somebody rang.'")
     interrupted(method, monkeypatch)
-    resumed = score_spans(method)
+    resumed = score_spans(method, resume=True)
     assert resumed.results[0].reused_outputs == 6
     assert any("6 stored outputs" in note for note in resumed.summary.notes)
 
     interrupted(method, monkeypatch)
     Path("rules.py").write_text("def mask(text): return text")
-    edited = score_spans(method, fail_under="token_recall=0.95")
+    edited = score_spans(method, resume=True, fail_under="token_recall=0.95")
     assert (edited.results[0].reused_outputs, edited.exit_code) == (0, 1)
 
 

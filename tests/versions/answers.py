@@ -25,7 +25,7 @@ PARTS = (
     *dict.fromkeys(f"evaluator {each.name}" for each in EVALUATORS),
 )
 # The parts of a signature that say which libraries and models answered.
-OUTSIDE = ("_library", "_spacy", "_data", "_encoder")
+OUTSIDE = ("_library", "_spacy", "_encoder")
 
 
 def answers_of(part):
