@@ -124,3 +124,11 @@ def test_findings_point_into_both_texts_and_tell_surrogates_and_fragments_apart(
         ("zoe@example.net", "", False, False),
         ("***-**-1120", "078-05-1120", True, True),
     ]
+
+
+def test_a_word_that_a_made_up_street_shares_with_a_name_is_chance():
+    original = "Please send it to Kimberly Blake, 372 Jackson Square."
+    assert not survivors(original, "Please send it to Nancy Jackson, 343 Blake Road.")
+    assert survivors(original, "Please send it to Nancy Blake, 343 Alder Road.") == [
+        ("name", "Blake")
+    ]

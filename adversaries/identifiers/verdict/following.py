@@ -46,10 +46,11 @@ def follow_identifiers(
         {each.span: each.kind for each in originals},
         direct=[each.span for each in originals if each.kind in ("name", "username") or each.coded],
     )
-    left = [(each.key, verdicts[each.span]) for each in originals]
     tag_at = _new_words(original, output) if verdicts.exposure.has_additions else ()
     found = find_identifiers(output, patterns, context=contexts[1], tag_at=tag_at)
     keys = {each.key for each in originals}
+    made_up = [each for each in found if each.key not in keys and each.written not in original]
+    left = [(each.key, _beyond_chance(each, verdicts[each.span], made_up)) for each in originals]
     left += [(each.key, _whole(each)) for each in found if each.key in keys]
     taken = merged(place for _, verdict in left for place in verdict.places)
     unknown = [each for each in found if not _overlaps(each.span, taken)]
@@ -83,6 +84,19 @@ def _followed(
     for each in originals:
         first.setdefault(each.key, each)
     return FollowedIdentifiers(originals, {first[key]: worst(by_key[key]) for key in first}, new)
+
+
+def _beyond_chance(
+    identifier: Identifier, verdict: IdentifierVerdict, made_up: list[Identifier]
+) -> IdentifierVerdict:
+    """Made-up streets and people draw on the same surnames, so one word of a name can turn up
+    in a street's surrogate, and the other way round."""
+    other_kind = {"name": "street_address", "street_address": "name"}.get(identifier.kind)
+    if other_kind and not verdict.is_whole and len(verdict.words) == len(verdict.places) == 1:
+        ((start, end),) = verdict.places
+        if any(e.kind == other_kind and e.start <= start and end <= e.end for e in made_up):
+            return IdentifierVerdict()
+    return verdict
 
 
 def _new_words(original: str, output: str) -> tuple[int, ...]:
