@@ -8,34 +8,53 @@ from adversaries.lexicon.places import places_named
 from adversaries.offline.knowledge.names import is_given_name, is_listed
 from adversaries.offline.knowledge.roles import titles
 from adversaries.offline.knowledge.tables import word_set
-from adversaries.offline.knowledge.vocabulary import UNKNOWN, rank
+from adversaries.offline.knowledge.vocabulary import UNKNOWN, is_ordinary, rank
 
-# Initials, or a word that is not a placeholder's label.
-_WORD = re.compile(r"(?<![\w<\[])(?:(?:[A-Z]\.){2,}|[^\W\d_]\w+)")
-_TITLED = re.compile(r"\b(?:Mr|Mrs|Ms|Dr)\.? (?:[A-Z][\w.-]* ?){1,4}")
-# Ranks of lower-case spellings by frequency.
-_EVERYDAY, _COMMON = 1500, 40_000
+# Handles, hashtags, e-mail addresses, placeholders and codes are passed over.
+_CANDIDATE = re.compile(
+    r"\S*[@#]\S+|<[A-Z_\d]+>|[A-Z-]+\d[\w-]*|(?P<run>(?:[A-Z][\w-]*(?:'\w+)?\.? ?){1,5})"
+    r"|(?P<number>[a-z]+ (?:no\.|number) (?:is )?)(?=\d+\b(?!/))|(?P<word>[a-z]\w+)"
+)
+_PART = re.compile(r"(?<!')\b\w+")
+# Mostly a translation or an abbreviation of what stands before it.
+_ASIDE = re.compile(r"\([^()]*\)")
+# In lower case, a word of this rank by frequency is no name unless it is listed.
+_KNOWN = 150_000
 
 
 def identifiers_of(text: str) -> list[Identifier]:
-    """The tagger costs more than all the rest, so it reads only where a possible name is new."""
-    firsts: dict[str, int] = {}
-    for word in _WORD.finditer(text):
-        firsts.setdefault(word[0], word.start())
-    # A title leaves no doubt.
-    titled = {at for name in _TITLED.finditer(text) for at in range(*name.span())}
-    new = (at for word, at in firsts.items() if at not in titled and _may_be_name(word))
-    return find_identifiers(text, tag_at=tuple(new))
+    """The tagger costs more than all the rest, so it reads only where the lists leave doubt."""
+    asides = {at for aside in _ASIDE.finditer(text) for at in range(*aside.span())}
+    seen: set[str] = set()
+    places = []
+    for match in _CANDIDATE.finditer(text):
+        words = _PART.findall(match[0])
+        if not match.lastgroup or seen.issuperset(words):
+            continue
+        seen.update(words)
+        is_thing = text.endswith(("the ", "The "), 0, match.start())
+        is_gloss = match.start() in asides and all(map(str.isalpha, words))
+        is_open = not (is_thing or is_gloss) and _is_doubtful(list(map(str.lower, words)), match[0])
+        if is_open or match.lastgroup == "number":
+            places.append(match.start())
+    return find_identifiers(text, tag_at=tuple(places))
 
 
-def _may_be_name(word: str) -> bool:
-    key = word.lower()
-    if key in word_set("function", "calendar") or key in titles():
+def _is_doubtful(keys: list[str], written: str) -> bool:
+    if written.islower():
+        return rank(keys[0]) == UNKNOWN or (is_given_name(keys[0]) and not is_ordinary(keys[0]))
+    if not titles().keys().isdisjoint(keys) or not word_set("organisation").isdisjoint(keys):
         return False
-    if find_country(key) and not is_given_name(key):
+    if is_given_name(keys[0]) and not is_ordinary(keys[0]):
+        return bool(places_named(keys[0]))
+    if all(len(key) == 1 for key in keys):
+        return len(keys) > 1
+    return any(_may_be_name(key) for key in keys if len(key) > 3 or not written.isupper())
+
+
+def _may_be_name(key: str) -> bool:
+    if key in word_set("function", "calendar") or (find_country(key) and not is_given_name(key)):
         return False
     if is_listed(key):
-        return word.istitle() or rank(key) > _EVERYDAY
-    if rank(key) < _COMMON or places_named(key):
-        return False
-    return not word.islower() or rank(key) == UNKNOWN or rank(key.title()) < rank(key)
+        return is_given_name(key) or not is_ordinary(key)
+    return rank(key) > _KNOWN and not places_named(key)
