@@ -158,7 +158,8 @@ def found_by_presidio(corpus: Corpus) -> list[list[Span]]:
 def describe(figures: Figures) -> str:
     kinds = (f"{kind} {figures.recall(kind):.3f} of {n}" for kind, n in figures.labelled.items())
     return (
-        f"recall {figures.recall():.3f} of {figures.labelled.total()} ({', '.join(sorted(kinds))}), "
+        f"recall {figures.recall():.3f} of {figures.labelled.total()} "
+        f"({', '.join(sorted(kinds))}), "
         f"{figures.unlabelled_rate:.1f} unlabelled in 10,000 characters"
     )
 

@@ -7,12 +7,12 @@ import numpy as np
 from adversaries.identifiers.tagger import TAGS, Chances, tag
 from adversaries.identifiers.tokens import Token
 from adversaries.identifiers.words import is_ordinary_word, word_list
-from adversaries.text import fold
+from adversaries.lexicon.names import name_use
 
 # A span needs one token as likely as the first, and takes in neighbours as likely as the second.
 _LIKELY, _POSSIBLE = 0.5, 0.3
-# A name this certain is looked for in the rest of the text. There an everyday word needs
-# only the second chance, and any other none.
+# A name this certain is expected in the rest of the text. Where one is expected, the second
+# chance is enough.
 _CERTAIN, _CONCEIVABLE = 0.9, 0.02
 _NAME = TAGS.index("name")
 # Kinds that the tagger confuses within one span, which then has the likeliest.
@@ -46,23 +46,27 @@ def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
 
 
 def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> None:
-    """Once a person is found, a word of their name alone is them. A title also promises one."""
+    """Less will do for a word of a name that was found, after a title, and before a surname."""
     words = [text[token.start : token.end].lower() for token in tokens]
-    known = {
-        word
-        for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)
-        if len(word := words[at]) > 2 and fold(word) not in word_list("particle", "title")
-    }
-    title = False
-    for at, (word, token) in enumerate(zip(words, tokens, strict=True)):
-        is_title = word in word_list("title")
-        expected = word in known or (title and text[token.start].isupper() and not is_title)
-        conceivable = expected and chances[at, _NAME] >= _CONCEIVABLE
-        if chances[at, 0] > 1 - _LIKELY and (
-            conceivable or (word in known and _is_rare(word, token))
-        ):
+    titles, likely = word_list("title"), [*(chances[:, _NAME] >= _LIKELY), False]
+    known = {words[at] for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)}
+    known = {word for word in known if len(word) > 2} - word_list("particle", "title")
+    for at in np.flatnonzero(chances[:, 0] > 1 - _LIKELY).tolist():
+        word, token = words[at], tokens[at]
+        if chances[at, _NAME] < _CONCEIVABLE:
+            is_name = word in known and _is_rare(word, token)
+        elif word in known or word in titles or not text[token.start].isupper():
+            is_name = word in known
+        else:
+            before = [each for each in words[max(0, at - 2) : at] if each != "."]
+            is_name = not titles.isdisjoint(before[-1:]) or (likely[at + 1] and _is_given(word))
+        if is_name:
             chances[at] = np.eye(len(TAGS))[_NAME]
-        title = is_title or (title and word == ".")
+
+
+def _is_given(word: str) -> bool:
+    use = name_use(word)
+    return bool(use.male or use.female)
 
 
 def _is_rare(word: str, token: Token) -> bool:

@@ -21,7 +21,8 @@ from tests.identifiers.marking import found, marks, unmarked
         r"open C:\Users\«tquarmby»\a.txt, /Users/«tess.q»/b and /home/runner/c",
         "P<UTO«QUARMBY<<TESS<MAY»<<<<<<<<<<<<<<<<<<<<<<",
         "A: ring me on «020 7946»\nB: go on\nA: «0958»",
-        "7\n00:01:01,000 --> 00:01:03,500\nit is «202 555»\n\n8\n00:01:03,500 --> 00:01:05,000\n«0143»",
+        "7\n00:01:01,000 --> 00:01:03,500\nit is «202 555»\n\n"
+        "8\n00:01:03,500 --> 00:01:05,000\n«0143»",
         "DOB «l2/O5/l958», SSN «O78-O5-112O»",
         "the card ending in «4417», CVC «913», door code «2580»",
         "@app.route\n@cache\ndef f(df):\n    return df.at[0], user.id, requests.post(x)",

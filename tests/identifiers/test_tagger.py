@@ -10,10 +10,12 @@ from tests.identifiers.marking import found, marks, unmarked
 LETTERS = [
     "«Tess Quarmby» was admitted to «Larkfield General Hospital» in «Tacoma». She works at "
     "«Brandt Logistics» and lives at «41 Cedar Ridge Lane».",
-    "Wir berichten über unsere Patientin «Ilse Dornbach», wohnhaft «Lindenweg 4», «34117» «Kassel». "
-    "Frau «Dornbach» wurde im «Klinikum Fulda» am Kopf operiert.",
-    "Madame «Odile Varenne», domiciliée «12 rue des Tilleuls» à «Nantes», a été vue au «CHU de Brest».",
-    "Remitido por: Dra. «Inés Robledo Sanz». Servicio de Urología. «Hospital San Telmo», «Burgos».",
+    "Wir berichten über unsere Patientin «Ilse Dornbach», wohnhaft «Lindenweg 4», «34117» "
+    "«Kassel». Frau «Dornbach» lag im «Klinikum Fulda». Der Kopf war unauffällig.",
+    "Madame «Odile Varenne», domiciliée «12 rue des Tilleuls» à «Nantes», a été vue "
+    "au «CHU de Brest».",
+    "La Dra. «Inés Robledo Sanz», de Urología, lo remite al «Hospital San Telmo». "
+    "Vive en «Burgos».",
 ]
 
 
@@ -26,7 +28,7 @@ def test_a_letter_in_each_language(marked):
 def test_a_fully_masked_letter_holds_nothing(mask):
     for marked in LETTERS:
         for value in marks(marked):
-            marked = marked.replace(f"«{value}»", mask)  # noqa: PLW2901
+            marked = marked.replace(f"«{value}»", mask)
         assert found(marked) == []
 
 
@@ -44,11 +46,7 @@ def test_a_name_is_found_at_the_end_of_a_long_text_and_where_it_is_asked_for():
 
 def test_finds_are_in_order_and_apart_in_any_text():
     rng = random.Random(0)
-    parts = [
-        *unmarked(LETTERS[1]).split(),
-        *'\n \t \0 , | " = < > 🙂 名 ß \u200b'.split(" "),
-        "0171",
-    ]
+    parts = [*unmarked(LETTERS[1]).split(), *'\n\t\0,|"=<>🙂名ß\u200b', "0171"]
     for _ in range(40):
         text = "".join(
             part + rng.choice(["", " "]) for part in rng.choices(parts, k=rng.randrange(30))

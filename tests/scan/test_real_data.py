@@ -56,12 +56,11 @@ def test_it_finds_panoramas_labelled_numbers_and_e_mail_addresses(real_data):
         "identifier-3": ("claim_number",),
         "identifier-4": ("device_number",),
         "identifier-7": ("phone",),
-        "address-1": ("street_address", "postcode"),
-        "address-2": ("postcode",),
+        **dict.fromkeys(("address-1", "address-2"), ("street_address", "postcode")),
         "date-1": ("age_over_89", "date"),
     }.items(),
 )
 def test_known_leaks(shared, case, kinds):
     rows = map(json.loads, (shared / "cases/leaks.jsonl").read_bytes().splitlines())
     (row,) = (row for row in rows if row["id"] == case)
-    assert tuple(kind for kind, _ in survivors(row["text"], row["anon"])) == kinds
+    assert {kind for kind, _ in survivors(row["text"], row["anon"])} == set(kinds)

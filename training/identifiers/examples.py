@@ -38,7 +38,8 @@ _SPEAKERS = (
 )
 _ADDRESSES = {
     "en": "⟦street_address⟧, ⟦place⟧ ⟦postcode⟧|⟦street_address⟧, ⟦place⟧, OR ⟦postcode⟧"
-    "|⟦street_address⟧\n⟦place⟧, Texas\n⟦postcode⟧|⟦place⟧, NH ⟦postcode⟧|⟦street_address⟧, ⟦place⟧",
+    "|⟦street_address⟧\n⟦place⟧, Texas\n⟦postcode⟧|⟦place⟧, NH ⟦postcode⟧"
+    "|⟦street_address⟧, ⟦place⟧",
     "": "⟦street_address⟧, ⟦postcode⟧ ⟦place⟧|⟦name⟧\n⟦street_address⟧\n⟦postcode⟧ ⟦place⟧"
     "|⟦place⟧, ⟦date⟧|⟦facility⟧\n⟦street_address⟧ ⟦postcode⟧ ⟦place⟧",
 }

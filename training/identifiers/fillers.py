@@ -78,7 +78,8 @@ _STREETS = {
         "rue|rue|Rue|avenue|av.|boulevard|bd|impasse|chemin|allée|place|quai",
     ),
     "es": (
-        "{end} {name} {n}|{end} {name}, {n}, {flat}º B|{end} {name} s/n|{end} {name} {n}, {flat} izq",
+        "{end} {name} {n}|{end} {name}, {n}, {flat}º B|{end} {name} s/n"
+        "|{end} {name} {n}, {flat} izq",
         "Mayor|del Sol|de la Paz|Real|de la Constitución|Nueva|de los Olivos",
         "Calle|calle|C/|Avda.|Avenida|Plaza|Paseo|Camino",
     ),
