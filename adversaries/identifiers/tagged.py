@@ -6,8 +6,7 @@ import numpy as np
 
 from adversaries.identifiers.tagger import TAGS, Chances, tag
 from adversaries.identifiers.tokens import Token
-from adversaries.identifiers.words import is_ordinary_word, word_list
-from adversaries.lexicon.names import name_use
+from adversaries.identifiers.words import is_given_name, is_ordinary_word, word_list
 
 # A span needs one token as likely as the first, and takes in neighbours as likely as the second.
 _LIKELY, _POSSIBLE = 0.5, 0.3
@@ -59,14 +58,9 @@ def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> Non
             is_name = word in known
         else:
             before = [each for each in words[max(0, at - 2) : at] if each != "."]
-            is_name = not titles.isdisjoint(before[-1:]) or (likely[at + 1] and _is_given(word))
+            is_name = not titles.isdisjoint(before[-1:]) or (likely[at + 1] and is_given_name(word))
         if is_name:
             chances[at] = np.eye(len(TAGS))[_NAME]
-
-
-def _is_given(word: str) -> bool:
-    use = name_use(word)
-    return bool(use.male or use.female)
 
 
 def _is_rare(word: str, token: Token) -> bool:

@@ -7,6 +7,7 @@ from importlib.resources import files
 import regex
 
 from adversaries.identifiers.tokens import WORD_START, vocabulary
+from adversaries.lexicon.names import name_use
 from adversaries.text import fold
 from adversaries.text.letters import UNSPACED_SCRIPTS
 
@@ -31,6 +32,11 @@ def is_ordinary_word(word: str) -> bool:
         word.removesuffix(each) for each in in_order("inflection") if len(word) > len(each) + 3
     )
     return any(map(_is_usually_lower_case, {word, *stems}))
+
+
+def is_given_name(word: str) -> bool:
+    use = name_use(word)
+    return bool(use.male or use.female)
 
 
 def _is_usually_lower_case(word: str) -> bool:
