@@ -121,7 +121,9 @@ class Figures:
 def measure(corpus: Corpus, findings: list[list[Span]] | None = None) -> Figures:
     """Of the finder, unless another tool's findings are given."""
     figures = Figures()
-    findings = findings or [[each.span for each in find_identifiers(text)] for text, _ in corpus]
+    findings = findings or [
+        [each.span for each in find_identifiers(text, context="text")] for text, _ in corpus
+    ]
     for (text, labels), found in zip(corpus, findings, strict=True):
         figures.characters += len(text)
         for start, end, _, kind in (label for label in labels if label.kind):

@@ -103,8 +103,13 @@ def may_be_old_age(text: str, start: int, end: int) -> bool:
     """Of a span that the tagger took for one. It is poor at comparing numbers."""
     digits = re.search(r"\d+", text[start:end])
     if digits is None:
-        return end - start > len("ninety")
+        return bool(re.search(any_of("ninety_or_more"), text[start:end].lower()))
     return 90 <= int(digits[0][:4]) < 120 and not is_grouped_age(text, start + digits.end())
+
+
+def is_date(written: str) -> bool:
+    match = _NUMERIC.match(written.strip())
+    return bool(match and not match["doubtful"])
 
 
 def is_finer_than_a_year(written: str) -> bool:

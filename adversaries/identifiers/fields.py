@@ -62,7 +62,7 @@ def fields_of(text: str) -> Iterator[Field]:
 def kind_of_key(key: str) -> str | None:
     """Of a dotted key, only the last step counts."""
     words = [word for word in label_words(key.rstrip(".").rpartition(".")[2]) if word.isalpha()]
-    if not words:
+    if not words or words[-1] in _keys("prose"):
         return None
     *_, before, last = "", *words
     labelled = kind_of_label(f"{before} {last}") or kind_of_label(last)

@@ -30,6 +30,8 @@ _MOST_INITIALS = 4
 # A longer value is prose, whatever its key.
 _LONGEST_VALUE = 60
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
+# Groups that each have a digit, so no sentence.
+_BARE_NUMBER = re.compile(r"(?: *+(?=[^\s\d]*\d)[\w()+./#-]++)+ *")
 _MACHINE_VALUE = re.compile(r"(?=\D*\d)[\w.-]+")
 
 
@@ -152,8 +154,8 @@ def _keyed(text: str, fields: list[Field]) -> Iterator[_Find]:
     for start, end, key in fields:
         kind, value = kind_of_key(key), text[start:end]
         if kind and kind not in (NOBODYS, MAYBE_NAME) and not find_placeholders(value):
-            is_number = 2 * sum(map(str.isdigit, value)) >= len(compact(value)) >= 4
-            if (is_number or kind in WORDED) and fold(value).strip() not in word_list("no_value"):
+            fits = kind in WORDED or (_BARE_NUMBER.fullmatch(value) and not dates.is_date(value))
+            if fits and fold(value).strip() not in word_list("no_value"):
                 yield start, end, kind
 
 

@@ -4,10 +4,7 @@ import re
 from functools import cache
 
 from adversaries.identifiers.claims import Claims
-from adversaries.identifiers.words import (
-    is_ordinary_word,
-    word_list,
-)
+from adversaries.identifiers.words import is_given_name, is_ordinary_word, word_list
 from adversaries.text import find_placeholders
 
 _REST = r"[^\s<>\"“”\[\]{}|\\^`\u3000-\u9fff]"
@@ -24,6 +21,7 @@ _USER_NAMES = (
     ),
     re.compile(r"(?<![\w#])(?P<value>[a-z][\w.]{3,31}#\d{4})\b"),
 )
+_NUMBERED_NAME = re.compile(r"(?<![\w./\\@-])([A-Za-z][a-z]{3,14})_?\d{2,4}(?![\w(=]|\.\w)")
 
 
 def find_links(claims: Claims) -> None:
@@ -70,3 +68,6 @@ def find_user_names(claims: Claims) -> None:
         is_somebodys = name.lower() not in word_list("stop", "not_a_handle")
         if len(name) > 2 and not name[0].isdigit() and is_somebodys and not find_placeholders(name):
             claims.claim(*match.span("value"), "username")
+    for match in _NUMBERED_NAME.finditer(claims.text):
+        if is_given_name(match[1]) and not is_ordinary_word(match[1]):
+            claims.claim(*match.span(), "username")

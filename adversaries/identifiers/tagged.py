@@ -27,7 +27,10 @@ def tagged_spans(text: str, places: list[int] | None = None) -> Iterator[tuple[i
             words = words[:-1]
         if words and chances[words, 0].min() <= 1 - _LIKELY:
             kind = TAGS[1 + chances[words, 1:].sum(0).argmax()]
-            yield tokens[words[0]].start, tokens[words[-1]].end, kind
+            start, end = tokens[words[0]].start, tokens[words[-1]].end
+            # A colleague taken for a firm would count as only an indirect identifier.
+            is_person = kind in ("employer", "facility") and is_given_name(text[start:end])
+            yield start, end, "name" if is_person else kind
 
 
 def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:

@@ -19,6 +19,7 @@ from tests.identifiers.marking import found, marks, unmarked
         "PID|1||«40771»^^^WARD^MR||«KING»^«JOY»||«19640229»|F|||«4 ELM»^^«HOPE»^AR^«71801»",
         "trace_id=3f2b8c1e-9a4d-4e7b-8c55-0d1f6a7b9e20 member_id=«55120»",
         r"open C:\Users\«tquarmby»\a.txt, /Users/«tess.q»/b and /home/runner/c",
+        "«ingrid_84» and «Omar1990» saw covid19 in sha256",
         "P<UTO«QUARMBY<<TESS<MAY»<<<<<<<<<<<<<<<<<<<<<<",
         "A: ring me on «020 7946»\nB: go on\nA: «0958»",
         "7\n00:01:01,000 --> 00:01:03,500\nit is «202 555»\n\n"
@@ -53,6 +54,14 @@ def test_a_header_says_what_its_value_is(key, value, kinds):
     text = f"It is so.\n{value}"
     stretches = (0, 9, "content"), (10, len(text), key)
     assert [each.kind for each in find_identifiers(text, context=stretches)] == kinds
+
+
+@pytest.mark.parametrize(
+    "key", ["text", "message", "messages.content", "call", "sms", "note", "case", "claim", "phone"]
+)
+def test_a_sentence_is_read_as_one_under_any_key(key):
+    for text in ("Born 03/14/1961.", "03/14/1961", "MRN 00482913", '{"ts": "2025-03-04T10:15Z"}'):
+        assert find_identifiers(text, context=key) == find_identifiers(text) != []
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ MARKED = {
         "Bot: Type your first and last name\nUser: «destiny white»",
         "Mrs. «van der Berg» and Mr «O'Neil-Smith» came in",
         "can u check if «aisha»'s claim went thru",
+        "I work at Brannock Freight with «Dmitri».",
         "Thanks,\n«Bo»",
         "Ask «Ciset» about it",
         "«山田太郎»様、«김도윤» 씨",
@@ -47,6 +48,7 @@ MARKED = {
         "She is «94». He turned «ninety-two». A «101»-year-old man, and one of 89 years old.",
         "«91»F, temp 99 F, HR 92",
         "my mother, «96», fell",
+        "She is «97» and lives alone.",
     ],
     "record_number": ["MRN «00482913»", "[10:02] Agent: MRN please\n[10:03] Pat: «5519023»"],
     "plan_number": [
