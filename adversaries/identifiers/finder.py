@@ -30,8 +30,6 @@ _MOST_INITIALS = 4
 # A longer value is prose, whatever its key.
 _LONGEST_VALUE = 60
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-# Groups that each have a digit, so no sentence.
-_BARE_NUMBER = re.compile(r"(?: *+(?=[^\s\d]*\d)[\w()+./#-]++)+ *")
 _MACHINE_VALUE = re.compile(r"(?=\D*\d)[\w.-]+")
 
 
@@ -154,9 +152,16 @@ def _keyed(text: str, fields: list[Field]) -> Iterator[_Find]:
     for start, end, key in fields:
         kind, value = kind_of_key(key), text[start:end]
         if kind and kind not in (NOBODYS, MAYBE_NAME) and not find_placeholders(value):
-            fits = kind in WORDED or (_BARE_NUMBER.fullmatch(value) and not dates.is_date(value))
+            fits = kind in WORDED or _is_bare_number(value)
             if fits and fold(value).strip() not in word_list("no_value"):
                 yield start, end, kind
+
+
+def _is_bare_number(value: str) -> bool:
+    """Not a sentence or a date. A few capitals may be part of it, as in "XJH 123 456"."""
+    words = [group for group in value.split() if not any(map(str.isdigit, group))]
+    is_prose = any(len(w) > 4 or not w.isupper() or labels.kind_of_label(w.lower()) for w in words)
+    return not is_prose and not dates.is_date(value)
 
 
 def _clear_machine_values(claims: Claims, fields: list[Field]) -> None:

@@ -39,6 +39,7 @@ def test_structure_marks_and_clears(marked):
     ("key", "value", "kinds"),
     [
         ("member_id", "4471902", ["plan_number"]),
+        ("member_id", "XJH 123 456", ["plan_number"]),
         ("tool.arguments.firstName", "Will", ["name"]),
         ("Customer name", "Hope Church", ["name"]),
         ("name", "Tess Quarmby", ["name"]),
