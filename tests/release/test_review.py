@@ -7,7 +7,7 @@ import pytest
 import spia_eval
 from spia_eval.causes.keys import document_key, lot
 from spia_eval.review.sample import upper_bound
-from tests.helpers import invoke
+from tests.helpers import invoke, read_jsonl
 from tests.release.auditing import ROWS, audit, dismissal, key_of, review
 
 READ = {id: ROWS[id] for id in ("clean", "phone", "desk", "plain")}
@@ -123,3 +123,12 @@ def test_junit_and_sarif_name_documents_and_kinds_without_text():
     rules = [each["ruleId"] for each in json.loads(sarif)["runs"][0]["results"]]
     assert rules == ["gate", "direct/phone", "direct/email"]
     assert not any(text in junit + sarif for text in ("0188", "eva@", "bill"))
+
+
+def test_a_stored_review_still_fits_its_run():
+    folder = Path(__file__).parents[1] / "runs" / "review-format-1"
+    run = spia_eval.load_run(folder).reviewed(folder / "review.jsonl")
+    counts = run.results[0].review
+    assert (counts.dismissed, counts.confirmed, counts.missed, counts.sample_read) == (1, 1, 1, 1)
+    run.release("out.jsonl")
+    assert [row["id"] for row in read_jsonl("out.jsonl")] == ["clean", "desk"]
