@@ -60,7 +60,11 @@ def mark_titled_names(marked: MarkedSentence) -> None:
 def mark_found(marked: MarkedSentence, *kinds: Kind) -> None:
     """One find may hold several: "Omar & Lena Haddad", "12 Via Roma, Milan"."""
     sentence = marked.sentence
-    parts = groupby(range(len(sentence)), lambda at: _is_part(marked, at) and sentence[at].found)
+    finds = [
+        word.found if word.found and _is_part(marked, at) else None
+        for at, word in enumerate(sentence.words)
+    ]
+    parts = groupby(range(len(sentence)), finds.__getitem__)
     for indexes in [list(indexes) for found, indexes in parts if found]:
         start, end = indexes[0], indexes[-1] + 1
         if not marked.is_free(start):
