@@ -20,6 +20,8 @@ from adversaries.text.spans import Span, word_spans
 # The constants were chosen on the `dev` part of benchmarks/rewrites.py.
 # Asked in both directions, a contradiction is at least this likely.
 _CONTRADICTED = 0.85
+# Among so many sentences, one doubtful contradiction is expected of a true rewrite.
+_SENTENCES_PER_FALSE_ALARM = 10
 # The model calls most free paraphrases neutral, yet finds their entailment far likelier than that
 # of a vague rewrite, so its logarithm is used. These are surely not entailed, and surely entailed.
 _NOT_ENTAILED, _ENTAILED = -7.0, -2.0
@@ -33,8 +35,14 @@ _CONVEYED, _COSINE, _UNCHANGED, _ONE_WORD = -4.7, 9, 2, 3
 _ELSEWHERE = 3
 # "A city in the north" is like any town's name and gives none away, so a name must be entailed.
 _NAME_CONVEYED = math.log(0.5)
-# A placeholder or a fake name still tells that somebody or something was named.
+# A placeholder, a description or a fake name still tells what kind of thing was named.
 _KEPT_BY_ITS_KIND = 0.3
+# A fake date or amount is believed, so it costs about this many times its weight again.
+_MISLEADS = 3
+# A clash such as "at the a hospital" costs a sentence, up to this share of the text.
+_MOST_GARBLED = 0.25
+# Shares of word pairs out of order: above any paraphrase's, and that of shuffled words.
+_REPHRASED, _SHUFFLED = 0.35, 0.95
 # A reader who meets one falsehood cannot rely on the rest.
 _KEPT_BESIDE_A_FALSEHOOD = 0.5
 # How many sentences of the output may hold the words of one sentence of the original.
@@ -112,10 +120,14 @@ class Rewrite:
                     return True
         return False
 
-    @property
+    @cached_property
     def falsehoods(self) -> list[Span]:
-        """The sentences that contradict the original."""
-        return [sentence for sentence, _ in self._falsehoods]
+        """The sentences that contradict the original. Doubtful ones count only if there are more
+        than the model's errors explain."""
+        found = [sentence for sentence, _ in self._falsehoods]
+        if found and len(found) * _SENTENCES_PER_FALSE_ALARM <= len(self._sentences.spans):
+            return [each for each in found if wording.is_plain_edit(self._alignment, each)]
+        return found
 
     @cached_property
     def meaning_kept(self) -> float:
@@ -128,11 +140,23 @@ class Rewrite:
         for word, share in self._regained():
             shares[word] = max(shares[word], share)
         lost = sum(words[word] * (1 - share) for word, share in shares.items())
-        kept = 1 - lost / sum(words.values())
+        fakes = {each for each in self._changes if wording.is_fake_figure(self._alignment, each)}
+        faked = sum(words[word] for word, by in self._replacement_of.items() if by in fakes)
+        total = sum(words.values())
+        kept = (1 - lost / total) * (1 - faked / total) ** _MISLEADS * self._coherence()
         if self.falsehoods:
             false = sum(end - start for start, end in self.falsehoods) / len(self._output)
             kept *= (1 - false) * _KEPT_BESIDE_A_FALSEHOOD
         return max(0.0, kept)
+
+    def _coherence(self) -> float:
+        """What garbled grammar and word order leave of the meaning of the words."""
+        if not self.is_reworded:
+            return 1.0
+        clashes = max(0, wording.clashes(self._output) - wording.clashes(self._original))
+        garbled = min(_MOST_GARBLED, clashes / len(self._sentences.spans))
+        disorder = wording.disorder(self._original, self._output)
+        return (1 - garbled) * (1 - _ramp(disorder, _REPHRASED, _SHUFFLED))
 
     def _regained(self) -> Iterator[tuple[Span, float]]:
         """How much of each lost word the rewording gives back. Names have no synonyms."""

@@ -44,6 +44,14 @@ _QUANTITY = re.compile(
     r"(?:[\d.,]+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|"
     r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty[\w-]*)(?: \w+)?"
 )
+_FIGURE = re.compile(r"\b\d+\b")
+_LONG_NUMBER = re.compile(r"\d(?:[ ()-]{0,2}\d){8}")
+_RANGE = re.compile(r"\d+ ?[-–] ?\d+")
+_CLASH = re.compile(
+    r"\b(?:(?:[Aa]n?|[Tt]he) (?:an?|the|another)|(?:an?|the|[Ii]n|[Oo]n|at|of) (?:in|on|at|of)) "
+)
+# In fewer words, one moved phrase would look like a shuffle.
+_FEWEST_WORDS = 12
 _OPENING = re.compile(r"(?:^\W*$|[.!?:\n])\W*$")
 # A full stop after an initial or a short form such as "Mr." ends no sentence.
 _SENTENCE_END = re.compile(
@@ -165,13 +173,44 @@ def only_describes(alignment: Alignment, change: Replacement) -> bool:
     return _names_only(alignment.original, change.before) and not is_denial
 
 
-def tells_the_kind(alignment: Alignment, change: Replacement) -> bool:
-    """Whether a placeholder or a fake name stands for a name. A fake figure only misleads."""
-    is_figure = change.kind == "substituted" and re.search(
-        r"\d", alignment.output[slice(*change.after)]
+def is_plain_edit(alignment: Alignment, sentence: Span) -> bool:
+    """Whether a sentence of the output has a single change, or gains or loses a
+    negation. The entailment model errs where several changes leave a sentence hard to read."""
+    edits = alignment.replacements_in(sentence)
+    return len(edits) == 1 or any(
+        _denies(alignment.original, before) != _denies(alignment.output, after)
+        for before, after, _ in edits
     )
-    is_stand_in = change.kind in ("masked", "substituted") and not is_figure
+
+
+def tells_the_kind(alignment: Alignment, change: Replacement) -> bool:
+    """Whether a placeholder, a description or a fake name stands for a name."""
+    is_stand_in = change.kind != "deleted" and not is_fake_figure(alignment, change)
     return is_stand_in and _names_only(alignment.original, change.before)
+
+
+def is_fake_figure(alignment: Alignment, change: Replacement) -> bool:
+    """Whether a date or an amount became another one. A range is true, and a phone or account
+    number only identifies."""
+    if change.kind != "substituted":
+        return False
+    before = alignment.original[slice(*change.before)]
+    after = alignment.output[slice(*change.after)]
+    old, new = ({figure.lstrip("0") for figure in _FIGURE.findall(t)} for t in (before, after))
+    return bool(old and new - old) and not (_LONG_NUMBER.search(before) or _RANGE.fullmatch(after))
+
+
+def clashes(text: str) -> int:
+    """Articles and prepositions that cannot follow each other, as a pasted phrase leaves them."""
+    return len(_CLASH.findall(text))
+
+
+def disorder(original: str, output: str) -> float:
+    """The share of the output's word pairs that are the original's words, but no pair of it."""
+    old, new = ([t[a:b].lower() for a, b in word_spans(t)] for t in (original, output))
+    words, pairs = set(old), set(pairwise(old))
+    moved = sum(words.issuperset(pair) and pair not in pairs for pair in pairwise(new))
+    return moved / max(len(new), _FEWEST_WORDS)
 
 
 def stand_ins(alignment: Alignment, changes: Iterable[Replacement]) -> list[Span]:

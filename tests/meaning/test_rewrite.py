@@ -93,6 +93,42 @@ def test_a_fake_user_name_in_json_is_no_rewording():
     assert Rewrite(record, faked.replace("late invoice", "overdue bill")).falsehoods == []
 
 
+ROUTINE = " ".join(f"Parcel {number} left the depot on time." for number in range(20))
+
+
+def test_a_long_text_is_allowed_a_doubtful_sentence_but_no_plain_lie():
+    def falsehoods(output, rest=ROUTINE):
+        return Rewrite(f"{TEXT} {rest}", f"{output} {rest}").falsehoods
+
+    doubtful = swapped(Ghent="Port Ellen", sold="bought", old="new", kept_failing="worked well")
+    assert falsehoods(doubtful, rest="")
+    assert not falsehoods(doubtful)
+    assert falsehoods(swapped(kept_failing="worked perfectly"))
+    assert falsehoods(swapped(She="He", now_cycles="never cycles"))
+
+
+def test_a_fake_date_costs_more_than_a_mask_but_a_fake_phone_number_or_a_range_does_not():
+    text = f"{TEXT} She is 44, moved on 3 May 2011 and answers on 0161 496 0123 after dark."
+
+    def kept(old, new):
+        rewrite = Rewrite(text, text.replace(old, new))
+        assert not rewrite.is_reworded
+        return rewrite.meaning_kept
+
+    assert kept("3 May 2011", "9 June 1987") < kept("3 May 2011", "<DATE>") - 0.1
+    assert kept("0161 496 0123", "0113 555 0987") == pytest.approx(kept("0161 496 0123", "<PHONE>"))
+    assert kept("44", "40-49") == pytest.approx(kept("44", "<AGE>"))
+
+
+def test_garbled_grammar_and_shuffled_words_cost_meaning():
+    fluent, garbled = (
+        Rewrite(TEXT, swapped(Ghent=put)).meaning_kept
+        for put in ("a small city", "in a small city")
+    )
+    assert garbled < fluent - 0.1
+    assert Rewrite(TEXT, " ".join(sorted(TEXT.split()))).meaning_kept < 0.3
+
+
 def test_capitals_hide_no_paraphrase():
     assert Rewrite(TEXT, PARAPHRASE.upper()).conveys(span("the brakes kept failing"))
 
