@@ -135,6 +135,12 @@ def test_the_examples_in_the_docs_are_true(chosen):
     attributes = chosen(re.search(r"```yaml.*?\n(.*?)```", page, re.S)[1])
     assert attributes.score("PET", "dog", "a puppy", "strict") == 1
     assert attributes["MEMBER_NUMBER"].direct
-    table = re.findall(r"\| `([A-Z_]+)` \| (.+) \| (.+) \| ([\d.]+) \|$", page, re.M)
+    rows = re.findall(r"^\| `([A-Z_]+)` \|(.*)\|(.*)\|(.*)\|(.*)\|$", page, re.M)
+    table = [
+        (tag, gold, guess, score)
+        for tag, gold, *guesses in rows
+        for guess, score in zip(guesses, (1, 0.5, 0), strict=True)
+        if guess.strip()
+    ]
     assert len(table) > 10
-    assert [row for row in table if attributes.score(*row[:3], "strict") != float(row[3])] == []
+    assert [row for row in table if attributes.score(*row[:3], "strict") != row[3]] == []

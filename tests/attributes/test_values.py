@@ -68,8 +68,9 @@ def test_paper_rules(tag, gold, guess, score):
 
 def test_the_examples_in_the_docs_are_true():
     page = (Path(__file__).parents[2] / "docs" / "metrics-inference.md").read_text(encoding="utf-8")
-    table = re.findall(r"^\| `([A-Z_]+)` \| (.+) \| (.+) \| (.+) \| (.+) \|$", page, re.M)
-    assert len(table) > 10
+    rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \| ([\d.]+) \| ([\d.]+) \|$", page, re.M)
+    tags = ("LOCATION", "NATIONALITY", "NAME", "AGE", "OCCUPATION", "AFFILIATION")
+    table = [(tag, *row) for tag, row in zip(tags, rows, strict=True)]
     assert wrongly_scored([(*row[:3], float(row[3])) for row in table], "paper") == []
     assert wrongly_scored([(*row[:3], float(row[4])) for row in table], "strict") == []
 
