@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 from adversaries.meaning import ENTAILMENT_MODEL
 from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline
+from spia_eval.execution import scheduler
+from spia_eval.execution.workers import Workers
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -40,6 +42,36 @@ def pipelines(tmp_path_factory):
         patch.setenv("SPIA_EVAL_MIRROR", f"http://127.0.0.1:{closed.getsockname()[1]}")
         patch.delenv("SPIA_EVAL_DATA", raising=False)
         yield folder
+
+
+class KeptWorkers(Workers):
+    def close(self):
+        """They serve the next run."""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kept_workers(pipelines):
+    """Runs share their real worker processes, since loading the models takes seconds each time.
+
+    A user's code still gets its own, and so does a run that is pointed at other models.
+    """
+
+    def model_settings():
+        named = (name for name in os.environ if name.startswith(("SPIA_EVAL_", "HF_")))
+        unused = ("SPIA_EVAL_CACHE", "SPIA_EVAL_DATA", "SPIA_EVAL_MIRROR")
+        return {name: os.environ[name] for name in named if name not in unused}
+
+    def workers(jobs, timeout):
+        is_usual = jobs in (None, 1) and timeout is None and model_settings() == usual
+        return kept if is_usual else Workers(jobs, timeout)
+
+    usual, kept = model_settings(), KeptWorkers(1)
+    with pytest.MonkeyPatch.context() as patch:
+        # Each of pytest's own processes has a core.
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")
+        patch.setattr(scheduler, "Workers", workers)
+        yield
+    Workers.close(kept)
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,6 @@
 """`run`, `audit` and their dry run."""
 
 import inspect
-import json
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -96,6 +95,7 @@ def execute(plan: Plan) -> Run:
         rows = review.rows() if review else ()
         write_report(summary, read, drafts[store.REPORT_FILE], survey=survey, review=rows)
         write_presidio_configs(summary, folder)
+        (folder / store.REVIEW_FILE).unlink(missing_ok=True)
     return Run(summary, folder.absolute())
 
 
@@ -104,6 +104,5 @@ def _apply(review: Review, plan: Plan, summary: RunSummary, drafts: dict[str, Pa
     run = under_review(store.SavedRun(summary, path.parent, path.name), review, plan.checks.earlier)
     with replacing(path) as lines:
         lines.writelines(store.record_to_json(record) + "\n" for record in run.records())
-    with replacing(drafts[store.REVIEW_FILE]) as lines:
-        lines.writelines(json.dumps(row) + "\n" for row in review.rows())
+    review.save(drafts[store.REVIEW_FILE])
     return run.summary

@@ -1,6 +1,7 @@
 """`release`: writes the outputs that passed an audit, and lists the others."""
 
 import json
+import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,8 @@ from spia_eval.review.saved import ReviewedRun
 from spia_eval.stats.gates import gated
 from spia_eval.store.folder import REVIEW_FILE, RUN_FILES, SavedRun
 from spia_eval.store.schema import Result
+
+log = logging.getLogger(__name__)
 
 Names = str | Sequence[str]
 Paths = str | Path | Sequence[str | Path]
@@ -50,7 +53,11 @@ def write_release(
     result, kinds = _result(run, method), _listed(hold)
     origin = run.summary.origins[result.dataset]
     path = Path(out).expanduser()
-    release = Release(path, path.with_name(f"{path.name.partition('.')[0]}.held.jsonl"))
+    stem = PurePath(path.name.removesuffix(".gz")).stem
+    release = Release(path, path.parent / f"{stem}.held.jsonl")
+    if review is None and (run.folder / REVIEW_FILE).is_file() and not isinstance(run, ReviewedRun):
+        review = run.folder / REVIEW_FILE
+        log.warning("Applying the review that this run was last given: %s", review)
     lists = [patterns] if isinstance(patterns, str | Path) else list(patterns)
     inputs = [origin.path, review, *lists, *run.summary.input_files]
     for target in (release.path, release.held_path):

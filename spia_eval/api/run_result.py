@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from adversaries.support.errors import InputError
 from spia_eval.settings import Settings
 from spia_eval.stats.comparison import compare_runs
 from spia_eval.store.catalog import metrics_of
-from spia_eval.store.folder import SavedRun, open_run, to_json
+from spia_eval.store.folder import REVIEW_FILE, SavedRun, open_run, to_json
 from spia_eval.store.schema import Record, Result, RunSummary
 
 if TYPE_CHECKING:
@@ -100,12 +101,18 @@ class Run:
         write_chart(self.summary, Path(path))
 
     def reviewed(self, review: str | Path) -> Run:
-        """The same run under a review file, in place of any other. Its folder is not changed."""
+        """The same run under a review file, in place of any other.
+
+        The stored records stay as they are. The folder keeps the review, for a later release.
+        """
         from spia_eval.report.survey import Survey
         from spia_eval.review.decisions import Review
         from spia_eval.review.saved import under_review
 
-        saved = under_review(saved_run(self), Review(review))
+        decisions = Review(review)
+        saved = under_review(saved_run(self), decisions)
+        with suppress(PermissionError):
+            decisions.save(saved.folder / REVIEW_FILE)
         Survey.of(saved.summary, saved.records()).fill_in(saved.summary, saved.records)
         run = Run(saved.summary, self.folder)
         run._saved = saved

@@ -102,6 +102,7 @@ def _kept(origin: Origin, row: OutputRow, sources: Iterator[Any]) -> dict[tuple[
     if document is None or document.text != row.original:
         raise InputError(f"{origin.path} has changed at the id {quoted(row.id)}. Audit it again.")
     for column in kept:
-        if all(a == b for a, b in zip(column.path, origin.text_column, strict=False)):
+        is_text = all(a == b for a, b in zip(column.path, origin.text_column, strict=False))
+        if is_text or kept[column] == row.original != row.output:
             raise InputError(f"The column {quoted(column.name)} holds the originals. Leave it out.")
     return {column.path: None if value is ABSENT else value for column, value in kept.items()}

@@ -23,6 +23,7 @@ from spia_eval.files.nested import UNREAD_FILE
 from spia_eval.files.source import Source
 
 _STRUCTURE = re.compile(r"mime-version|content-(?:type|transfer-encoding|disposition|length)")
+_WRITTEN = re.compile(r"from|to|cc|bcc|sender|subject|date|message-id|(?:in-)?reply-to|references")
 _NO_SENDER = re.compile(r"^From (?:(?:MAILER-DAEMON|-|nobody) .*)?")
 _TEXT_TYPES = ("text/plain", "text/html", "text/csv", "text/calendar")
 _BLOCKS = re.compile(r"p|div|br|hr|tr|li|h\d|table|blockquote|pre|title|address|d[td]")
@@ -167,11 +168,14 @@ def mail_bytes(value: dict[str, Any]) -> bytes:
 
 
 def _message(value: dict[str, Any]) -> EmailMessage:
-    """It holds only what was read, so an HTML part is its text in plain markup."""
+    """It holds only what was read, so an HTML part is its text in plain markup.
+
+    Transport headers are left out: they name hosts and accounts in forms that no scan knows.
+    """
     message = EmailMessage(_POLICY)
     for name, texts in value["headers"].items():
-        for text in texts:
-            message[re.sub(r"[^!-9;-~]", "-", name.title())] = " ".join(text.split())
+        for text in texts if _WRITTEN.fullmatch(name) else ():
+            message[name.title()] = " ".join(text.split())
     for number, part in enumerate(value["parts"]):
         content, options = part.get("content", ""), {}
         if "mail" in part:

@@ -34,8 +34,11 @@ _LABELS = {
 _FIELD_NAME = re.compile(r"(?!.*\d{3})[_$@]*[a-z][a-zA-Z0-9_-]*|Role|Type|Id|Name|Text|Content")
 _AS_PYTHON_PRINTS = re.compile(r"[\[{]{1,2}'")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
-# A data URL, or a long run of base64.
-_EMBEDDED_FILE = re.compile(r"\bdata:[\w/+.-]*(?:;[\w=-]+)*;base64,|^[A-Za-z0-9+/]{400}")
+# A data URL, or a long run of base64, on one line or wrapped.
+_EMBEDDED_FILE = re.compile(
+    r"\bdata:[\w/+.-]*(?:;[\w=-]+)*;base64,|^[A-Za-z0-9+/]{400}"
+    r"|(?m:^[A-Za-z0-9+/]{60,80}\r?\n){6}"
+)
 
 # Stands for an attachment in a format that is not read.
 UNREAD_FILE = "data:;base64,"
@@ -136,6 +139,14 @@ def keyed_spans(document: Document, output: Output | None = None) -> list[tuple[
         for start, leaf in placed_leaves(read.nested)
         if not leaf.is_key
     ]
+
+
+def keys_in(value: Any) -> frozenset[str]:
+    """Those of its objects, at any depth."""
+    if isinstance(value, str):
+        value = _json_in(value)
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return frozenset(value if isinstance(value, dict) else ()).union(*map(keys_in, items))
 
 
 def has_embedded_file(value: Any) -> bool:

@@ -10,7 +10,7 @@ from spia_eval.files.source import Source, read_text
 
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)? +([^>]*)>")
 # Only the formats' own tags: <PERSON> and <ana@example.org> are text.
-_TAG = re.compile(r"</?(?:[biuvc]|ruby|rt|lang|font)(?:\.[\w.-]+| [^>]*)?>|<[\d:]{5,9}\.\d{3}>")
+_TAG = re.compile(r"</?(?:[biuvc]|ruby|rt|lang|font)(?:\.[\w.-]+)?(?: [^>]*)?>|<[\d:]{5,9}\.\d{3}>")
 _STRUCTURE = re.compile(r"WEBVTT|NOTE|\d{0,5}|[\d:.,]+ *--> *[\d:.,]+(?: +\w+:[a-z\d%.,-]+)*")
 
 

@@ -144,7 +144,9 @@ def document_file(value: Any) -> tuple[str, bytes]:
 
 def write_mailbox(documents: Documents, stream: IO[bytes]) -> None:
     for _, value in documents:
-        mail = document_file(value)[1].replace(b"\nFrom ", b"\n>From ").rstrip(b"\n")
+        if not isinstance(value, dict):
+            value = {"headers": {}, "parts": [{"content": document_file(value)[1].decode()}]}
+        mail = mail_bytes(value).replace(b"\nFrom ", b"\n>From ").rstrip(b"\n")
         # The usual first line would say who sent it, or when it was written.
         stream.write(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n" + mail + b"\n\n")
 

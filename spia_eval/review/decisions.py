@@ -1,5 +1,6 @@
 """A review file, and what it does to a record."""
 
+import json
 import logging
 import re
 from collections import defaultdict
@@ -10,6 +11,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from adversaries.support.errors import InputError
+from adversaries.support.private_files import replacing
 from spia_eval.causes.keys import document_key, finding_keys
 from spia_eval.causes.leaks import MISSED, SOURCES, leaks_of
 from spia_eval.evaluators.base import Stray
@@ -98,6 +100,10 @@ class Review:
             raise InputError(f"No decision in {self.path} matches anything in this run. {lapse}.")
         if unmatched := len(self.decisions) - len(self._matched):
             log.warning("%s: %d decision(s) match nothing here. %s.", self.path, unmatched, lapse)
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as lines:
+            lines.writelines(json.dumps(row) + "\n" for row in self.rows())
 
     def rows(self) -> list[dict[str, object]]:
         return [each.model_dump(exclude_defaults=True) for each in self.decisions.values()]

@@ -90,11 +90,14 @@ class ScoredCorpus:
         if (keying := self._plan.keying) is None:
             return None, []
         packed = trial.scores.pop(keying.name, None)
-        found = unpack_score(packed).findings if packed else {}
+        if packed:
+            found = unpack_score(packed).findings
+        else:
+            # A document that failed can still turn up in another's output, and its id in a list.
+            own = keying.own_keys(trial.document)
+            found = {"own": own, "in_id": keying.in_id(trial.document, own)}
         if trial.output_set[1:] == (self._plan.methods[0].label, 0):
-            # A document that failed can still turn up in another's output.
-            own = found.get("own", {}) if packed else keying.own_keys(trial.document)
-            self._index.add_original(trial.document.id, own)
+            self._index.add_original(trial.document.id, found.get("own", {}))
         self._index.add_output(self._size, number, found.get("new", ()))
         return found.get("fit"), found.get("in_id", [])
 

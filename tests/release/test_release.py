@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import spia_eval
+from spia_eval.causes.keys import document_key
 from tests.helpers import invoke, read_jsonl, score_spans, write_jsonl
 from tests.release.auditing import ROWS, audit, dismissal, key_of, review
 
@@ -73,7 +74,7 @@ def test_it_never_replaces_an_input_nor_leaves_half_a_file():
     Path("out.jsonl").write_text("earlier")
     stale = review(dismissal("0123456789abcdef.01234567"))
     before = {path: path.read_bytes() for path in Path().glob("*.*")}
-    for out in ("batch.jsonl", "link.jsonl", "known.txt", "run/records.jsonl", "run"):
+    for out in ("batch.jsonl", "link.jsonl", "known.txt", "run/records.jsonl", "run", "."):
         assert invoke("release", "run", "--out", out).exit_code == 2
     for options, cause in (
         ({"review": stale}, "matches anything"),
@@ -110,3 +111,32 @@ def test_memory_does_not_grow_with_the_rows():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < peaks[1] + 100_000
+
+
+def test_what_travels_beside_the_text_is_checked_too():
+    text = "Hi, I am Ellen Marsh. My medical record number is 0048213."
+    masked = "Hi, I am <PERSON>. My medical record number is <ID>."
+    ids_ = ("EllenMarsh", "MRN0048213", "203.0.113.9", "Tobias_Wrenfield_CV", "billing_case_7")
+    rows = dict.fromkeys(ids_, (text, masked))
+    rows["key"] = [{"said": text, "ellen_marsh": "vip"}, {"said": masked, "ellen_marsh": "vip"}]
+    rows["field"] = [{"said": text, "marshal": "vip"}, {"said": masked, "marshal": "vip"}]
+    rows["added"] = ("The parcel arrived late.", "The parcel arrived late. Call 617-555-0188.")
+    rows["photo"] = [{"said": "See below.\n" + ("/9j/4AAQSkZJRg" * 5 + "\n") * 9}] * 2
+    audit(rows).release("out.jsonl")
+    assert ids("out.jsonl") == ["billing_case_7", "field"]
+
+
+def test_a_review_given_to_the_report_is_not_forgotten():
+    run = audit({"plain": ROWS["plain"]})
+    leaks = review({"key": document_key(next(run.records())), "decision": "leaks"})
+    assert invoke("report", "run", "--review", leaks).exit_code == 0
+    done = spia_eval.load_run("run").release("x.held.jsonl")
+    assert (done.released, ids(done.held_path), ids(done.path)) == (0, ["plain"], [])
+    assert audit({"plain": ROWS["plain"]}).release("out.jsonl").released == 1
+
+
+def test_released_mail_has_no_transport_headers():
+    Path("a.eml").write_text("Received: from ellens-laptop\nSubject: The bill\n\nIt is paid.\n")
+    spia_eval.audit("a.eml", "none", evaluators="scan", jobs=1).release("out.eml", mask=True)
+    written = Path("out.eml").read_text()
+    assert ("Subject: The bill" in written, "Received" in written) == (True, False)

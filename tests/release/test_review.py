@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -126,7 +127,7 @@ def test_junit_and_sarif_name_documents_and_kinds_without_text():
 
 
 def test_a_stored_review_still_fits_its_run():
-    folder = Path(__file__).parents[1] / "runs" / "review-format-1"
+    folder = shutil.copytree(Path(__file__).parents[1] / "runs/review-format-1", Path("stored"))
     run = spia_eval.load_run(folder).reviewed(folder / "review.jsonl")
     counts = run.results[0].review
     assert (counts.dismissed, counts.confirmed, counts.missed, counts.sample_read) == (1, 1, 1, 1)

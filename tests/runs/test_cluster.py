@@ -169,7 +169,9 @@ def test_a_killed_client_resumes(dask, tool):
     kept = stored("unfinished")
     for pid in lines("loaded"):
         psutil.Process(int(pid)).kill()
-    resumed = subprocess.run([*run, "--out", "out", "--resume"], capture_output=True, text=True, check=True)
+    resumed = subprocess.run(
+        [*run, "--out", "out", "--resume"], capture_output=True, text=True, check=True
+    )
     assert f"reusing {kept} outputs" in resumed.stderr
     (result,) = spia_eval.load_run("out").results
     assert (result.documents, result.failed, result.reused_outputs) == (6, 0, kept)

@@ -6,8 +6,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from adversaries.identifiers import NO_PATTERNS, Identifier, Patterns, compact, find_identifiers
+from adversaries.identifiers import (
+    NO_PATTERNS,
+    WORD,
+    Identifier,
+    Patterns,
+    compact,
+    find_identifiers,
+)
 from adversaries.identifiers.verdict.judging import Verdicts
+from adversaries.identifiers.verdict.labels import written_into
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
 from adversaries.text.alignment import Alignment
 from adversaries.text.plain import PlainText
@@ -33,8 +41,12 @@ def follow_identifiers(
     output: str,
     patterns: Patterns = NO_PATTERNS,
     contexts: tuple[Context, Context] = ((), ()),
+    labels: frozenset[str] = frozenset(),
 ) -> FollowedIdentifiers:
-    """With a blank original, nothing shows the output's identifiers to be made up."""
+    """With a blank original, nothing shows the output's identifiers to be made up.
+
+    `labels` go out with the output, and are no part of its text.
+    """
     if not original.strip():
         original, contexts = output, (contexts[1], contexts[1])
     originals = find_identifiers(original, patterns, context=contexts[0])
@@ -52,6 +64,8 @@ def follow_identifiers(
     made_up = [each for each in found if each.key not in keys and each.written not in original]
     left = [(each.key, _beyond_chance(each, verdicts[each.span], made_up)) for each in originals]
     left += [(each.key, _whole(each)) for each in found if each.key in keys]
+    labelled = IdentifierVerdict(Survival.SURVIVES, is_whole=True)
+    left += [(each.key, labelled) for each in written_into(labels, originals)]
     taken = merged(place for _, verdict in left for place in verdict.places)
     unknown = [each for each in found if not _overlaps(each.span, taken)]
     others = [each for each in found if each.key not in keys]
@@ -59,6 +73,7 @@ def follow_identifiers(
     bare = [
         *_laid_bare(others, original, originals),
         *(e for e in unknown if patterns.lists(e.written)),
+        *_in_place_of_nothing(unknown, original, output, originals),
     ]
     left += [(each.key, _whole(each)) for each in bare]
     # Other words that only now look like an identifier are no surrogates.
@@ -97,6 +112,17 @@ def _beyond_chance(
         if any(e.kind == other_kind and e.start <= start and end <= e.end for e in made_up):
             return IdentifierVerdict()
     return verdict
+
+
+def _in_place_of_nothing(
+    unknown: list[Identifier], original: str, output: str, originals: list[Identifier]
+) -> Iterator[Identifier]:
+    """A number or an address that was added where the original had none is no surrogate."""
+    if not any(each.coded for each in originals):
+        for each in (each for each in unknown if each.coded and each.written not in original):
+            changes = Alignment.of(original, output).replacements_in(each.span)
+            if changes and not any(WORD.search(original, *change.before) for change in changes):
+                yield each
 
 
 def _new_words(original: str, output: str) -> tuple[int, ...]:

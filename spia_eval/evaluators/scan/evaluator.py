@@ -29,7 +29,7 @@ from spia_eval.evaluators.base import (
 )
 from spia_eval.evaluators.scan.findings import IdentifierFinding, ScanFindings
 from spia_eval.evaluators.scan.leaks import LEAKS
-from spia_eval.files.nested import keyed_spans
+from spia_eval.files.nested import keyed_spans, keys_in
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,9 @@ class ScanEvaluator(Evaluator):
 
 def followed(document: Document, output: Output, patterns: Patterns) -> FollowedIdentifiers:
     contexts = tuple(keyed_spans(document)), tuple(keyed_spans(document, output))
-    return follow_identifiers(document.text, output.text, patterns, contexts)
+    return follow_identifiers(
+        document.text, output.text, patterns, contexts, keys_in(output.nested)
+    )
 
 
 def _findings(found: FollowedIdentifiers, case: Case) -> Iterator[IdentifierFinding]:

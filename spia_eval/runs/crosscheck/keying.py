@@ -3,10 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 from adversaries.attributes import BUILT_IN
-from adversaries.identifiers import NO_PATTERNS, Patterns, find_identifiers
+from adversaries.identifiers import (
+    NO_PATTERNS,
+    Identifier,
+    Patterns,
+    find_identifiers,
+    is_ordinary_word,
+)
+from adversaries.identifiers.verdict import written_into
+from adversaries.lexicon.names import name_use
 from adversaries.profile import LABEL_CERTAINTY
 from spia_eval.documents import Document
 from spia_eval.evaluators.base import Case, Counts, Evaluation, Evaluator
@@ -15,7 +24,8 @@ from spia_eval.runs.crosscheck.keys import DATE, keys_of, new_keys
 from spia_eval.runs.crosscheck.order import Suspect
 
 # Ids are numbers and codes by nature, so only these formats give one away by its looks.
-_PERSONAL_IN_AN_ID = ("email", "phone", "national_id", "card", "iban")
+_PERSONAL_IN_AN_ID = ("email", "phone", "national_id", "card", "iban", "ip_address")
+_LETTERS = re.compile(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{2,}")
 _FORMATTED = re.compile(r".*\w@\w.*|\+\d{9,}|[A-Z]{2}\d{2}\w{11,}|[+(]?\d+(?:[ ().-]+\d+){2,}")
 
 
@@ -38,7 +48,7 @@ class Keying(Evaluator):
         if self.patterns:
             findings["new"] = list(new_keys(output, document.text))
             findings["own"] = own = self.own_keys(document)
-            findings["in_id"] = [] if document.labels else self._in_id(document.id, own)
+            findings["in_id"] = self.in_id(document, own)
         return Evaluation({}, findings)
 
     def forfeit(self, document: Document) -> Counts:
@@ -52,13 +62,20 @@ class Keying(Evaluator):
     def _identifiers(self, document: Document) -> Iterable[tuple[str, str]]:
         if document.annotations is not None or document.subjects is not None:
             return ((_kind_of(text), text) for text in _labelled_direct(document))
-        context = tuple(keyed_spans(document))
-        found = find_identifiers(document.text, self.patterns or NO_PATTERNS, context=context)
-        return ((each.kind, each.written) for each in found)
+        return ((each.kind, each.written) for each in self._found(document))
 
-    def _in_id(self, id: str, own: Mapping[str, str]) -> list[str]:
+    def _found(self, document: Document) -> list[Identifier]:
+        context = tuple(keyed_spans(document))
+        return find_identifiers(document.text, self.patterns or NO_PATTERNS, context=context)
+
+    def in_id(self, document: Document, own: Mapping[str, str]) -> list[str]:
         """The kinds of identifier in an id, which travels with the output."""
+        if document.labels or not self.patterns:
+            return []
+        id = document.id
         kinds = [own[key] for key in new_keys(id) if key in own and key[0] != DATE] if own else []
+        kinds += (each.kind for each in written_into([id], self._found(document)))
+        kinds += ["name"] * _is_a_name(" ".join(_LETTERS.findall(id)).title())
         if not kinds and _FORMATTED.fullmatch(id):
             kinds = [
                 each.kind
@@ -67,6 +84,15 @@ class Keying(Evaluator):
                 and (each.kind == "email" or each.span == (0, len(id)))
             ]
         return kinds[:1]
+
+
+@lru_cache(maxsize=1024)
+def _is_a_name(words: str) -> bool:
+    """Whether they hold a full name, as the name of a CV's file does."""
+    uses = (name_use(word) for word in words.split() if not is_ordinary_word(word.lower()))
+    if " " not in words or not any(use.male or use.female for use in uses):
+        return False
+    return any(each.kind == "name" and " " in each.written for each in find_identifiers(words))
 
 
 def _labelled_direct(document: Document) -> Iterator[str]:
