@@ -140,3 +140,12 @@ def test_released_mail_has_no_transport_headers():
     spia_eval.audit("a.eml", "none", evaluators="scan", jobs=1).release("out.eml", mask=True)
     written = Path("out.eml").read_text()
     assert ("Subject: The bill" in written, "Received" in written) == (True, False)
+
+
+def test_facts_that_only_the_output_states_have_leaked():
+    told = "I work as a dentist, and I was diagnosed with epilepsy last year."
+    rows = {"blank": ("", told), "added": ("It came late.", f"It came late. {told}")}
+    run = audit(rows | {"plain": ROWS["plain"]}, evaluators="scan,sensitive,inference")
+    assert run.results[0].metrics["cpr"].value == 0
+    run.release("out.jsonl", hold="sensitive")
+    assert ids("out.jsonl") == ["plain"]

@@ -35,11 +35,11 @@ def test_a_dismissal_holds_for_one_finding_unless_it_says_everywhere():
     assert "identifiers_survive" not in {each.code for each in every.results[0].warnings}
     assert spia_eval.load_run("run").release("out.jsonl").held == 0
 
+    shutil.copy("run/applied-review.jsonl", "kept.jsonl")
     undone = every.reviewed(review({"key": desk, "decision": "confirmed"}))
     assert (removed(undone), undone.exit_code) == (removed(first), 1)
 
     later = {"new": ("Try 404-555-0188 after lunch.",) * 2}
-    Path("kept.jsonl").write_bytes(Path("run/applied-review.jsonl").read_bytes())
     assert audit(later, review="kept.jsonl", **GATE).exit_code == 0
 
 

@@ -69,6 +69,9 @@ class StandInInferenceEvaluator(InferenceEvaluator):
         originals = [each.original for each in readings_of(case) if each.original is not None]
         if not originals:
             raise DocumentError("An audit needs an adversary that can read the original text.")
+        if not case.document.text.strip():
+            # Nothing shows what the output says to be made up.
+            originals = [each.output for each in readings_of(case)]
         stand_ins = list(map(self._stand_ins, originals))
         subjects = merged_people(stand_ins, self.protocol, self.attributes)
         evaluation = self._evaluate(case, subjects, with_original=False)

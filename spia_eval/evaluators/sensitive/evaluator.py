@@ -224,6 +224,11 @@ class StandInSensitiveEvaluator(SensitiveEvaluator):
             raise DocumentError("An audit needs an adversary that can read the original text.")
         # Only those that earn full credit if repeated, so that unchanged text protects nothing.
         labels = self._labels(_originals(case))
+        tags = {fact.tag for fact in labels}
+        # What only the output says has leaked too, if it is said in words of its own.
+        added = [fact for fact in self._labels(_outputs(case)) if fact.tag not in tags]
+        if added and (exposure := _exposure(case)) and exposure.has_additions:
+            labels += added
         distinct = {(fact.tag, fact.value.lower()): fact for fact in reversed(labels)}
         return [fact for fact in reversed(distinct.values()) if self._best(fact, [fact])[0] == 1]
 
