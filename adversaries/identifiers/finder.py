@@ -196,8 +196,9 @@ def _is_plausible(kind: str, text: str, start: int, end: int) -> bool:
     words = [word for word in WORD.findall(fold(written)) if not word.isdigit()]
     if all(len(word) == 1 for word in words):
         return kind == "name" and written.isupper() and len(words) <= _MOST_INITIALS
-    # "The hospital" is no facility, but "Flat 3" is an address and Hill a name.
-    empty = ("title", "particle") if digits or kind == "name" else ("particle", "generic")
+    # "The hospital" is no facility, but "City Hospital" is one, and "Flat 3" an address.
+    is_proper = digits or kind == "name" or (len(words) > 1 and written.istitle())
+    empty = ("title", "particle") if is_proper else ("particle", "generic")
     return not word_list(*empty).issuperset(words)
 
 

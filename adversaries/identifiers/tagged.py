@@ -4,15 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from adversaries.identifiers.dates import is_month
 from adversaries.identifiers.tagger import TAGS, Chances, tag
 from adversaries.identifiers.tokens import Token
 from adversaries.identifiers.words import is_given_name, is_ordinary_word, word_list
+from adversaries.lexicon.countries import find_country
 
 # A span needs one token as likely as the first, and takes in neighbours as likely as the second.
 _LIKELY, _POSSIBLE = 0.5, 0.3
 # A name this certain is expected in the rest of the text. Where one is expected, the second
 # chance is enough.
 _CERTAIN, _CONCEIVABLE = 0.9, 0.02
+# Enough for a listed given name that is nothing else.
+_LISTED = 0.001
 _NAME = TAGS.index("name")
 # Kinds that the tagger confuses within one span, which then has the likeliest.
 _FAMILY = {"username": "name", "employer": "facility", "phone": "number"}
@@ -48,20 +52,25 @@ def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
 
 
 def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> None:
-    """Less will do for a word of a name that was found, after a title, and before a surname."""
+    """Less will do for a word of a name that was found, after a title, and for a given name."""
     words = [text[token.start : token.end].lower() for token in tokens]
     titles, likely = word_list("title"), [*(chances[:, _NAME] >= _LIKELY), False]
     known = {words[at] for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)}
     known = {word for word in known if len(word) > 2} - word_list("particle", "title")
     for at in np.flatnonzero(chances[:, 0] > 1 - _LIKELY).tolist():
-        word, token = words[at], tokens[at]
-        if chances[at, _NAME] < _CONCEIVABLE:
-            is_name = word in known and _is_rare(word, token)
-        elif word in known or word in titles or not text[token.start].isupper():
-            is_name = word in known
+        word, token, chance = words[at], tokens[at], chances[at, _NAME]
+        if word in known:
+            is_name = chance >= _CONCEIVABLE or _is_rare(word, token)
+        elif chance < _LISTED or word in titles or not text[token.start].isupper():
+            continue
+        elif is_given_name(word) and not is_ordinary_word(word):
+            is_name = len(word) > 2 and not is_month(word) and not find_country(word)
         else:
             before = [each for each in words[max(0, at - 2) : at] if each != "."]
-            is_name = not titles.isdisjoint(before[-1:]) or (likely[at + 1] and is_given_name(word))
+            expected = not titles.isdisjoint(before[-1:]) or (
+                likely[at + 1] and is_given_name(word)
+            )
+            is_name = expected and chance >= _CONCEIVABLE
         if is_name:
             chances[at] = np.eye(len(TAGS))[_NAME]
 

@@ -20,7 +20,7 @@ TAGS = (
     *("date", "age_over_89", "phone", "number"),
 )
 # The second stage runs only if the first leaves more doubt than this about some token.
-_DOUBT = 0.02
+_DOUBT = 0.1
 
 Chances = NDArray[np.float32]
 

@@ -69,8 +69,8 @@ def train(network: Network, checkpoint: Path, tokens: int, rate: float, seed: in
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--tokens", type=int, default=1_500_000)
-    parser.add_argument("--rate", type=float, default=2e-4)
+    parser.add_argument("--tokens", type=int, default=2_700_000)
+    parser.add_argument("--rate", type=float, default=1.1e-4)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(1)
