@@ -9,7 +9,7 @@ from adversaries.identifiers.words import WORD, compact, is_ordinary_word, word_
 # Those in which it was trained and measured. Text in any other is unchecked.
 LANGUAGES = ("en", "de", "fr", "es")
 # Part of the signature of whatever uses the finder. Raise it when the answers change.
-FINDER_VERSION = 2
+FINDER_VERSION = 3
 
 __all__ = [
     "FINDER_VERSION",

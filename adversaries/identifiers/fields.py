@@ -1,4 +1,4 @@
-"""Values that stand under a key: in a table, JSON, XML or an HL7 message."""
+"""Values that stand under a key: in a table, JSON, XML, an HL7 message or an answer."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from adversaries.identifiers.labels import kind_of_label, label_words
-from adversaries.identifiers.words import word_list
+from adversaries.identifiers.words import any_of, is_given_name, word_list
 
 
 class Field(NamedTuple):
@@ -22,12 +22,16 @@ MAYBE_NAME = "maybe_name"
 
 _KEYED_KINDS = (
     *("name", "username", "street_address", "place", "coordinates"),
-    *("date", "employer", "facility"),
+    *("date", "age_over_89", "employer", "facility"),
 )
 _PAIR = re.compile(
     r"""(?<![\w-])(?P<key>[^\W\d][\w-]{0,40}+)(?:\\?["'] ?: ?|=|[ ]value=|(?=>))"""
     r"""(?:\[?\s{0,20}\\?"(?P<a>[^"\\\n]{1,200})|\[?'(?P<b>[^'\n]{1,200})'|>(?P<c>[^<\n]{1,200})</"""
     r"|(?P<d>-?\d[\w.:-]{0,60}))"
+)
+_NAME_AS_ANSWER = re.compile(
+    rf"(?i)\b{any_of('asks_for_name')}\b[^\n]{{0,30}}\n(?:[^\n:]{{1,20}}: )?"
+    rf"(?:{any_of('filler')}[ ,]{{1,2}}){{0,3}}(?P<value>(?P<given>[^\W\d]+) [^\W\d]+)\.?(?:\n|$)"
 )
 _CELLS = {
     mark: re.compile(rf'(?:^|[{mark}]) *(?:"(?P<a>(?:[^"]|"")*+)"|(?P<b>[^{mark}]*+))')
@@ -54,6 +58,9 @@ _HL7: dict[str, dict[int, tuple[str, ...]]] = {
 def fields_of(text: str) -> Iterator[Field]:
     for pair in _PAIR.finditer(text):
         yield Field(*pair.span(pair.lastgroup or 0), pair["key"])
+    for answer in _NAME_AS_ANSWER.finditer(text):
+        if is_given_name(answer["given"]):
+            yield Field(*answer.span("value"), "full_name")
     yield from _cells(text)
     yield from _hl7_components(text)
 
@@ -62,7 +69,7 @@ def fields_of(text: str) -> Iterator[Field]:
 def kind_of_key(key: str) -> str | None:
     """Of a dotted key, only the last step counts."""
     words = [word for word in label_words(key.rstrip(".").rpartition(".")[2]) if word.isalpha()]
-    if not words or words[-1] in _keys("prose"):
+    if not words or words[-1] in _keys("prose") or words[0] in ("max", "min"):
         return None
     *_, before, last = "", *words
     labelled = kind_of_label(f"{before} {last}") or kind_of_label(last)

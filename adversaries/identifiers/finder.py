@@ -13,7 +13,7 @@ from adversaries.identifiers.kinds import DIALLED, WORDED, is_coded
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from adversaries.identifiers.phones import EXTENSION, is_fax
 from adversaries.identifiers.tagged import tagged_spans
-from adversaries.identifiers.words import WORD, compact, word_list
+from adversaries.identifiers.words import WORD, compact, is_ordinary_word, word_list
 from adversaries.lexicon.countries import find_country
 from adversaries.lexicon.places import places_named, states
 from adversaries.text import find_placeholders, fold
@@ -105,7 +105,8 @@ def _found_in(
 ) -> list[Identifier]:
     """Where two would overlap, the earlier step has the text."""
     claims = Claims(plain.text)
-    fields = [Field(*plain.from_source(each[:2]).tolist(), each.key) for each in given]
+    offset = plain.from_source
+    fields = [Field(int(offset(start)), int(offset(end)), key) for start, end, key in given]
     fields += fields_of(claims.with_tabs)
     fields = [each for each in fields if each.end - each.start <= _LONGEST_VALUE]
     places = plain.from_source(tag_at).tolist() if tag_at else None
@@ -153,6 +154,8 @@ def _keyed(text: str, fields: list[Field]) -> Iterator[_Find]:
         kind, value = kind_of_key(key), text[start:end]
         if kind and kind not in (NOBODYS, MAYBE_NAME) and not find_placeholders(value):
             fits = kind in WORDED or _is_bare_number(value)
+            if kind == "username":
+                fits = len(value.split()) == 1 and not is_ordinary_word(value.strip(" .!?"))
             if fits and fold(value).strip() not in word_list("no_value"):
                 yield start, end, kind
 

@@ -163,6 +163,8 @@ _SPLIT_NUMBER = re.compile(
 _LOOK_ALIKE = re.compile(
     # A time of day.
     r"(?:(?<=\d)T|(?<![\w:.-]))[0-2]?\d[:h][0-5]\d(?::[0-5]\d(?:[.,]\d{1,9})?Z?)?(?![\w:])"
+    # A long decimal.
+    r"|(?<![\w.])\d\.\d{7,}"
     # A decorator, which stands before another or before a definition.
     r"|@[\w.]{1,80}+(?= *\n\s{0,20}(?:@[\w.]+ *[(\n]|(?:def|class|async|public|private) ))"
     # A gene's variant or transcript, a tumour's stage, and a diagnosis in ICD-10.
@@ -271,6 +273,12 @@ def _postcodes_and_names() -> list[tuple[str, str, Check]]:
             r"|(?i:[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d)"
             r"|[AC-FHKNPRTV-Y]\d\d [AC-FHKNPRTV-Y][\dA-Z]\d[\dA-Z]"
             r"|\d{5}-\d{4}|(?<=〒)\d{3}-\d{4})(?![\w-])",
+            bool,
+        ),
+        # OCR has lost its spaces.
+        (
+            "street_address",
+            rf"\b\d{{1,5}}(?:[A-Z][a-z]{{2,15}}){{1,3}}(?=[A-Z])(?i:{any_of('generic')})\b",
             bool,
         ),
         # A passport's machine-readable line.

@@ -134,7 +134,7 @@ def _words(text: str) -> list[tuple[int, int, str]]:
     """A particle that is attached to a word counts as a word of its own."""
     words = []
     for word in WORD.finditer(text):
-        cuts = [] if is_ordinary_word(word[0]) else _PARTICLE_EDGE.finditer(word[0])
+        cuts = [] if is_ordinary_word(word[0]) else list(_PARTICLE_EDGE.finditer(word[0]))
         edges = [word.start(), *(word.start() + cut.start() for cut in cuts), word.end()]
         words += [(start, end, _joined(text[start:end])) for start, end in pairwise(edges)]
     return words

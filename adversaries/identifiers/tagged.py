@@ -9,6 +9,7 @@ from adversaries.identifiers.tagger import TAGS, Chances, tag
 from adversaries.identifiers.tokens import Token
 from adversaries.identifiers.words import is_given_name, is_ordinary_word, word_list
 from adversaries.lexicon.countries import find_country
+from adversaries.lexicon.names import name_use
 
 # A span needs one token as likely as the first, and takes in neighbours as likely as the second.
 _LIKELY, _POSSIBLE = 0.5, 0.3
@@ -34,7 +35,9 @@ def tagged_spans(text: str, places: list[int] | None = None) -> Iterator[tuple[i
             start, end = tokens[words[0]].start, tokens[words[-1]].end
             # A colleague taken for a firm would count as only an indirect identifier.
             is_person = kind in ("employer", "facility") and is_given_name(text[start:end])
-            yield start, end, "name" if is_person else kind
+            is_phrase = kind in ("name", "employer") and _is_everyday_phrase(text[start:end])
+            if not is_phrase or _follows_title(text, start):
+                yield start, end, "name" if is_person else kind
 
 
 def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
@@ -59,20 +62,32 @@ def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> Non
     known = {word for word in known if len(word) > 2} - word_list("particle", "title")
     for at in np.flatnonzero(chances[:, 0] > 1 - _LIKELY).tolist():
         word, token, chance = words[at], tokens[at], chances[at, _NAME]
+        is_capitalised = text[token.start].isupper() and word not in titles
         if word in known:
             is_name = chance >= _CONCEIVABLE or _is_rare(word, token)
-        elif chance < _LISTED or word in titles or not text[token.start].isupper():
+        elif is_capitalised and likely[at + 1] and is_given_name(word):
+            is_name = not tokens[at + 1].opens_line
+            known.add(word)
+        elif chance < _LISTED or not is_capitalised:
             continue
         elif is_given_name(word) and not is_ordinary_word(word):
             is_name = len(word) > 2 and not is_month(word) and not find_country(word)
         else:
-            before = [each for each in words[max(0, at - 2) : at] if each != "."]
-            expected = not titles.isdisjoint(before[-1:]) or (
-                likely[at + 1] and is_given_name(word)
-            )
-            is_name = expected and chance >= _CONCEIVABLE
+            is_name = chance >= _CONCEIVABLE and _follows_title(text, token.start)
         if is_name:
             chances[at] = np.eye(len(TAGS))[_NAME]
+
+
+def _follows_title(text: str, start: int) -> bool:
+    before = text[max(0, start - 12) : start].lower().replace(".", " ").split()
+    return not word_list("title").isdisjoint(before[-1:])
+
+
+def _is_everyday_phrase(written: str) -> bool:
+    """Such as a greeting or a subject line, which the tagger may take for a name."""
+    words = written.split()
+    is_proper = len(words) > 1 and written.istitle()
+    return not is_proper and all(is_ordinary_word(w) and not name_use(w).countries for w in words)
 
 
 def _is_rare(word: str, token: Token) -> bool:

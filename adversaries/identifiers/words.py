@@ -36,7 +36,7 @@ def is_ordinary_word(word: str) -> bool:
 
 def is_given_name(word: str) -> bool:
     use = name_use(word)
-    return bool(use.male or use.female)
+    return bool(use.male or use.female) or word.lower() in word_list("short_name")
 
 
 def _is_usually_lower_case(word: str) -> bool:

@@ -20,6 +20,8 @@ from tests.identifiers.marking import found, marks, unmarked
         "trace_id=3f2b8c1e-9a4d-4e7b-8c55-0d1f6a7b9e20 member_id=«55120»",
         r"open C:\Users\«tquarmby»\a.txt, /Users/«tess.q»/b and /home/runner/c",
         "«ingrid_84» and «Omar1990» saw covid19 in sha256",
+        "max_age=100 age=«94»",
+        "Address:«77BirchAve»",
         "P<UTO«QUARMBY<<TESS<MAY»<<<<<<<<<<<<<<<<<<<<<<",
         "A: ring me on «020 7946»\nB: go on\nA: «0958»",
         "7\n00:01:01,000 --> 00:01:03,500\nit is «202 555»\n\n"
@@ -44,6 +46,8 @@ def test_structure_marks_and_clears(marked):
         ("Customer name", "Hope Church", ["name"]),
         ("name", "Tess Quarmby", ["name"]),
         ("name", "cancel order", []),
+        ("patient_age", "94", ["age_over_89"]),
+        ("user", "tquarmby", ["username"]),
         ("bytes_sent", "2025550143", []),
         ("text", "2025550143", ["phone"]),
         ("surname", "[REDACTED]", []),
