@@ -114,7 +114,9 @@ def is_date(written: str) -> bool:
 
 def is_finer_than_a_year(written: str) -> bool:
     numbers, words = re.findall(r"\d+", written), _LETTERS.findall(written.lower())
-    return any(map(is_month, words)) or len(numbers) > 1 or len("".join(numbers)) >= 6
+    # A month may be cut short, as in "fév 2007".
+    named = any(month.startswith(word) for word in words if len(word) > 2 for month in _months())
+    return named or len(numbers) > 1 or len("".join(numbers)) >= 6
 
 
 def is_month(word: str) -> bool:

@@ -23,9 +23,16 @@ _NAME = TAGS.index("name")
 _FAMILY = {"username": "name", "employer": "facility", "phone": "number"}
 
 
-def tagged_spans(text: str, places: list[int] | None = None) -> Iterator[tuple[int, int, str]]:
+def tagged_spans(text: str, places: list[int] | None = None) -> list[tuple[int, int, str]]:
     tokens, chances = tag(text, places)
     _add_expected_names(text, tokens, chances)
+    spans = list(_spans(text, tokens, chances))
+    doubtful = {each for each in spans if _is_everyday_phrase(text, *each)}
+    named = {word for a, b, _ in set(spans) - doubtful for word in text[a:b].split()}
+    return [each for each in spans if each not in doubtful or text[each[0] : each[1]] in named]
+
+
+def _spans(text: str, tokens: list[Token], chances: Chances) -> Iterator[tuple[int, int, str]]:
     for first, last in _runs(tokens, chances):
         words = [at for at in range(first, last + 1) if tokens[at].is_word]
         if text[tokens[last].start - 1 : tokens[last].end] in ("'s", "’s"):
@@ -35,9 +42,7 @@ def tagged_spans(text: str, places: list[int] | None = None) -> Iterator[tuple[i
             start, end = tokens[words[0]].start, tokens[words[-1]].end
             # A colleague taken for a firm would count as only an indirect identifier.
             is_person = kind in ("employer", "facility") and is_given_name(text[start:end])
-            is_phrase = kind in ("name", "employer") and _is_everyday_phrase(text[start:end])
-            if not is_phrase or _follows_title(text, start):
-                yield start, end, "name" if is_person else kind
+            yield start, end, "name" if is_person else kind
 
 
 def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
@@ -83,11 +88,15 @@ def _follows_title(text: str, start: int) -> bool:
     return not word_list("title").isdisjoint(before[-1:])
 
 
-def _is_everyday_phrase(written: str) -> bool:
+def _is_everyday_phrase(text: str, start: int, end: int, kind: str) -> bool:
     """Such as a greeting or a subject line, which the tagger may take for a name."""
-    words = written.split()
-    is_proper = len(words) > 1 and written.istitle()
-    return not is_proper and all(is_ordinary_word(w) and not name_use(w).countries for w in words)
+    words = text[start:end].split()
+    is_proper = (len(words) > 1 and text[start:end].istitle()) or _follows_title(text, start)
+    if kind not in ("name", "employer") or is_proper:
+        return False
+    return not any(
+        is_given_name(w) or name_use(w).surname or not is_ordinary_word(w) for w in words
+    )
 
 
 def _is_rare(word: str, token: Token) -> bool:
