@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from adversaries.identifiers.labels import kind_of_label, label_words
 from adversaries.identifiers.words import any_of, is_given_name, word_list
+from adversaries.lexicon.names import name_use
 
 
 class Field(NamedTuple):
@@ -33,6 +34,7 @@ _NAME_AS_ANSWER = re.compile(
     rf"(?i)\b{any_of('asks_for_name')}\b[^\n]{{0,30}}\n(?:[^\n:]{{1,20}}: )?"
     rf"(?:{any_of('filler')}[ ,]{{1,2}}){{0,3}}(?P<value>(?P<given>[^\W\d]+) [^\W\d]+)\.?(?:\n|$)"
 )
+_DISPLAY_NAME = re.compile(r'(?m)^(?:From|To|Cc): "?(?P<value>[A-Z][\w-]+ [A-Z][\w-]+)"? <')
 _CELLS = {
     mark: re.compile(rf'(?:^|[{mark}]) *(?:"(?P<a>(?:[^"]|"")*+)"|(?P<b>[^{mark}]*+))')
     for mark in "\t|;,"
@@ -61,6 +63,10 @@ def fields_of(text: str) -> Iterator[Field]:
     for answer in _NAME_AS_ANSWER.finditer(text):
         if is_given_name(answer["given"]):
             yield Field(*answer.span("value"), "full_name")
+    for sender in _DISPLAY_NAME.finditer(text):
+        first, last = sender["value"].split()
+        if is_given_name(first) or name_use(last).surname:
+            yield Field(*sender.span("value"), "full_name")
     yield from _cells(text)
     yield from _hl7_components(text)
 

@@ -22,6 +22,7 @@ from tests.identifiers.marking import found, marks, unmarked
         "«ingrid_84» and «Omar1990» saw covid19 in sha256",
         "max_age=100 age=«94»",
         "Address:«77BirchAve»",
+        "From: «Autumn Field» <<EMAIL>>\nTo: Billing Team <<EMAIL>>",
         "P<UTO«QUARMBY<<TESS<MAY»<<<<<<<<<<<<<<<<<<<<<<",
         "A: ring me on «020 7946»\nB: go on\nA: «0958»",
         "7\n00:01:01,000 --> 00:01:03,500\nit is «202 555»\n\n"
