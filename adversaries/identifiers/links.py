@@ -21,7 +21,9 @@ _USER_NAMES = (
     ),
     re.compile(r"(?<![\w#])(?P<value>[a-z][\w.]{3,31}#\d{4})\b"),
 )
-_NUMBERED_NAME = re.compile(r"(?<![\w./\\@-])([A-Za-z][a-z]{3,14})_?\d{2,4}(?![\w(=]|\.\w)")
+_NUMBERED_NAME = re.compile(
+    r"(?<![\w./\\@-])([A-Za-z][a-z]{3,14})(?:_[a-z]*)?\d{2,4}(?![\w(=]|\.\w)"
+)
 
 
 def find_links(claims: Claims) -> None:

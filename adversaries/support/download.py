@@ -30,7 +30,8 @@ def download(
         try:
             pooch.HTTPDownloader(sys.stderr.isatty(), 1 << 16, timeout=patience)(url, partial, None)
         except requests.HTTPError as error:
-            raise DownloadError(f"the server answered {error.response.status_code}") from None
+            status = getattr(error.response, "status_code", "with an error")
+            raise DownloadError(f"the server answered {status}") from None
         except requests.Timeout:
             raise DownloadError(f"no answer for {patience:g} seconds") from None
         except requests.RequestException as error:
@@ -43,7 +44,8 @@ def download(
     try:
         pooch.retrieve(url, sha256, destination.name, destination.parent, downloader=save)
     except (InputError, ValueError):
-        raise DownloadError("what arrived is not the published file") from None
+        fault = "does not match its SHA-256" if sha256 else "is not the expected file"
+        raise DownloadError(f"what arrived {fault}") from None
 
 
 def checksum(file: Path) -> str:

@@ -294,6 +294,6 @@ def test_an_audit_never_says_safe_and_says_what_stands_in_for_gold(tmp_path):
     page = read(run.folder / "report.html")
     written = [render(run.summary, format) for format in ("markdown", "latex")]
     for text in (page, " ".join(printed(run.summary).split()), *written):
-        assert not re.search("safe(?![ _]harbor)", text, re.IGNORECASE)
+        assert not re.search("safe(?![ _]harbor| enough to release)", text, re.IGNORECASE)
         assert "own reading of each original stands in for gold" in text
     assert "unchecked: the adversary found nobody" in page

@@ -153,7 +153,7 @@ def test_a_worker_that_dies_costs_only_the_document_that_kills_it(monkeypatch):
     )
     monkeypatch.setenv("PYTHONPATH", str(Path("site").resolve()), prepend=os.pathsep)
     dataset = write_jsonl("three.jsonl", [row(f"d{n}", NAMES[n]) for n in range(3)])
-    run = score_spans("oracle", dataset, max_failures=1, fail_under={"er_di": 0.9})
+    run = score_spans("oracle", dataset, jobs=2, max_failures=1, fail_under={"er_di": 0.9})
     assert failed_ids(run) == ["d1"]
     assert run.results[0].metrics["er_di"].value == 1
     assert (run.summary.gates[0].tested, run.exit_code) == (pytest.approx(2 / 3), 1)

@@ -79,6 +79,7 @@ _CHANCE = Metric(
 
 class SensitiveEvaluator(Evaluator):
     name = "sensitive"
+    version = "2"
     metrics = (_PROTECTION, _ORIGINAL, _CHANCE)
     question = "Can health, faith and the like still be inferred?"
     about = "Which sensitive facts an adversary can still infer"
