@@ -1,6 +1,7 @@
 """How many of SynthPAI's authors the linkage evaluator links, and how its time grows.
 
 Each author with ten comments or more becomes two documents, of the odd and the even comments.
+The TF-IDF baseline needs scikit-learn.
 Usage: python benchmarks/linkage.py links ORIGINALS ANONYMIZED   (SynthPAI's JSON Lines files)
        python benchmarks/linkage.py audit|matching [DOCUMENTS]
        python benchmarks/linkage.py population [ROWS]
