@@ -23,7 +23,7 @@ MAYBE_NAME = "maybe_name"
 
 _KEYED_KINDS = (
     *("name", "username", "street_address", "place", "coordinates"),
-    *("date", "age_over_89", "employer", "facility"),
+    *("date", "age_over_89", "employer", "facility", "secret"),
 )
 _PAIR = re.compile(
     r"""(?<![\w-])(?P<key>[^\W\d][\w-]{0,40}+)(?:\\?["'] ?: ?|=|[ ]value=|(?=>))"""

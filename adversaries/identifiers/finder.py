@@ -30,6 +30,8 @@ _MOST_INITIALS = 4
 # A longer value is prose, whatever its key.
 _LONGEST_VALUE = 60
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
+# One word that is neither a mask nor, in source code, a name or a call.
+_SECRET = re.compile(r"(?![A-Za-z_.]*$|[*xX•#]+$|[$%{])[^\s()]+")
 _MACHINE_VALUE = re.compile(r"(?=\D*\d)[\w.-]+")
 
 
@@ -153,7 +155,8 @@ def _keyed(text: str, fields: list[Field]) -> Iterator[_Find]:
     for start, end, key in fields:
         kind, value = kind_of_key(key), text[start:end]
         if kind and kind not in (NOBODYS, MAYBE_NAME) and not find_placeholders(value):
-            fits = kind in WORDED or _is_bare_number(value)
+            is_secret = kind == "secret" and len(value) > 3 and _SECRET.fullmatch(value)
+            fits = is_secret or kind in WORDED or _is_bare_number(value)
             if kind == "username":
                 fits = len(value.split()) == 1 and not is_ordinary_word(value.strip(" .!?"))
             if fits and fold(value).strip() not in word_list("no_value"):
@@ -188,6 +191,8 @@ def _claim(claims: Claims, finds: Iterable[_Find]) -> None:
 def _is_plausible(kind: str, text: str, start: int, end: int) -> bool:
     written = text[start:end]
     digits = sum(map(str.isdigit, written))
+    if kind == "secret":
+        return True
     if kind == "date":
         return dates.is_finer_than_a_year(written)
     if kind == "age_over_89":

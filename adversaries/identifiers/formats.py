@@ -194,7 +194,7 @@ def _keys_and_emails() -> list[tuple[str, str, Check]]:
         (
             "secret",
             r"(?i:(?:password|passwd|passphrase|pwd|secret|token|(?:api|access|secret)[ _-]?key)"
-            r"[\"']?(?: ?[:=] ?| is )|bearer |authorization: basic )[\"']?"
+            r"[\"']?(?: ?[:=] ?| is | to )|bearer |authorization: basic )[\"']?"
             r"(?P<value>[^\s\"',;&]{5,500}[^\s\"',;&.)])",
             _is_secret,
         ),

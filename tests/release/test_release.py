@@ -149,3 +149,10 @@ def test_facts_that_only_the_output_states_have_leaked():
     assert run.results[0].metrics["cpr"].value == 0
     run.release("out.jsonl", hold="sensitive")
     assert ids("out.jsonl") == ["plain"]
+
+
+def test_a_password_in_a_tool_call_is_masked_wherever_it_stands():
+    call = {"name": "reset", "arguments": json.dumps({"password": "Blu3-heron!x"})}
+    chat = [{"content": "Please change it to Blu3-heron!x today."}, {"function": call}]
+    assert audit({"a": (chat, chat)}).release("out.jsonl", mask=True).masked == 1
+    assert "heron" not in Path("out.jsonl").read_text()
