@@ -124,7 +124,7 @@ def _leaks(record: Record, blank: _Finding) -> Iterator[_Finding]:
         start, end = leak.stretches[0] if leak.stretches else (None, None)
         left = in_output(leak, alignment)
         yield blank._replace(
-            kind=leak.kind.exported_as or leak.kind.name,
+            kind=leak.kind.public_name,
             category=_text(leak.category),
             value=_text(leak.value),
             evidence=_text(words_of(leak, alignment)),

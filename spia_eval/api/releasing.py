@@ -84,7 +84,7 @@ def write_release(
                 release.released += 1
                 release.masked += ruling.masked
                 yield OutputRow(record.id, record.text, ruling.output)
-        if isinstance(run, ReviewedRun) and run.review:
+        if isinstance(run, ReviewedRun):
             run.review.check_matches()
 
     with (

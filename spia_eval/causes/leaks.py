@@ -102,14 +102,16 @@ def outcomes_of(record: Record, leaks: Sequence[Leak]) -> set[str]:
 
 def why_unchecked(record: Record) -> str | None:
     """Why finding nothing in this output says nothing."""
-    counted = (
-        why
-        for name, evaluation in record.evaluations.items()
-        if name in SOURCES
-        for count, why in SOURCES[name].unchecked_by.items()
-        if evaluation.counts.get(count)
-    )
-    return next(iter(record.unchecked.values()), None) or next(counted, None)
+    return next((why for _, why in unchecked_by(record)), None)
+
+
+def unchecked_by(record: Record) -> Iterator[tuple[str, str]]:
+    """Each evaluator that could not check it, with the reason."""
+    yield from record.unchecked.items()
+    for name, evaluation in record.evaluations.items():
+        if name in SOURCES:
+            reasons = SOURCES[name].unchecked_by.items()
+            yield from ((name, why) for count, why in reasons if evaluation.counts.get(count))
 
 
 def passed(record: Record, leaks: Sequence[Leak] | None = None) -> bool:

@@ -33,6 +33,10 @@ class LeakKind:
     # Its `kind` in `Run.findings`, where that is another.
     exported_as: str = ""
 
+    @property
+    def public_name(self) -> str:
+        return self.exported_as or self.name
+
 
 # Not frozen, which would make each several times slower to build.
 @dataclass(slots=True)

@@ -44,7 +44,7 @@ def failing_documents(summary: RunSummary, records: Iterable[Record]) -> Iterato
             identifier_name(e.category) if e.kind.about == "identifier" else e.kind.label
             for e in leaks
         )
-        kinds = (f"{e.kind.exported_as or e.kind.name}/{e.category}".rstrip("/") for e in leaks)
+        kinds = (f"{e.kind.public_name}/{e.category}".rstrip("/") for e in leaks)
         words = ", ".join([*states, *(f"{in_sentence(k)} ({n:,})" for k, n in names.items())])
         if words:
             id = pseudonym(record) if any(e.kind is IN_ID for e in every) else record.id

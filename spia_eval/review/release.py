@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.text.spans import merged
-from spia_eval.causes.leaks import SOURCES, leaks_of, passed
+from spia_eval.anonymizers.base import mask
+from spia_eval.causes.leaks import SOURCES, leaks_of, passed, unchecked_by
 from spia_eval.documents import Document, Nested, Output
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.leaks import Leak
@@ -19,7 +20,7 @@ _SCAN = ScanEvaluator.name
 HOLDABLE: dict[str, set[str]] = {}
 for _name, _source in SOURCES.items():
     for _kind in (each for each in _source.kinds if each.about != "identifier"):
-        HOLDABLE.setdefault(_kind.exported_as or _kind.name, set()).add(_name)
+        HOLDABLE.setdefault(_kind.public_name, set()).add(_name)
 # A mask can lay bare what its neighbours hid from the tagger.
 _MASKING_ROUNDS = 3
 
@@ -63,8 +64,10 @@ class Gatekeeper:
         if record.errors or record.output is None:
             return Ruling(reasons=tuple(f"failed: {stage}" for stage in record.errors))
         leaks = leaks_of(record)
-        reasons = [f"unchecked: {why}" for why in self._unchecked(record)]
-        reasons += (_reason(e) for e in leaks if (e.kind.exported_as or e.kind.name) in self.hold)
+        reasons = [
+            f"unchecked: {why}" for name, why in unchecked_by(record) if name in self.evaluators
+        ]
+        reasons += (_reason(e) for e in leaks if e.kind.public_name in self.hold)
         output = Output(record.output, nested=record.nested)
         found = [leak for leak in leaks if leak.kind.about == "identifier"]
         masked = bool(self.scan and found and not reasons)
@@ -74,13 +77,6 @@ class Gatekeeper:
         if reasons or not passed(record, ()):
             return Ruling(reasons=tuple(dict.fromkeys(reasons or ["unchecked"])))
         return Ruling(output.text if output.nested is None else output.nested, masked=masked)
-
-    def _unchecked(self, record: Record) -> list[str]:
-        reasons = [why for name, why in record.unchecked.items() if name in self.evaluators]
-        for name in (each for each in self.evaluators if each in record.evaluations):
-            counts = record.evaluations[name].counts
-            reasons += (why for n, why in SOURCES[name].unchecked_by.items() if counts.get(n))
-        return reasons
 
     def _masked(
         self, record: Record, output: Output, found: list[Leak]
@@ -108,15 +104,12 @@ class Gatekeeper:
 def _with_masks(output: Output, leaks: list[Leak]) -> Output:
     starting_at = {start: leak.category for leak in leaks for start, _ in leak.places}
     spans = merged(place for leak in leaks for place in leak.places if place[0] < place[1])
-    masks = [(start, end, f"<{starting_at[start].upper()}>") for start, end in spans]
-    if output.nested is not None:
-        nested = with_replacements(output.nested, masks)
-        return Output(text_of(nested), nested=nested)
-    text = output.text
-    for start, end, mask in reversed(masks):
-        text = text[:start] + mask + text[end:]
-    return Output(text)
+    labelled = [(start, end, starting_at[start].upper()) for start, end in spans]
+    if output.nested is None:
+        return Output(mask(output.text, labelled).text)
+    nested = with_replacements(output.nested, [(a, b, f"<{label}>") for a, b, label in labelled])
+    return Output(text_of(nested), nested=nested)
 
 
 def _reason(leak: Leak) -> str:
-    return ": ".join(filter(None, [leak.kind.exported_as or leak.kind.name, leak.category]))
+    return ": ".join(filter(None, [leak.kind.public_name, leak.category]))

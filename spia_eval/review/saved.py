@@ -17,26 +17,25 @@ from spia_eval.store.folder import SavedRun
 from spia_eval.store.schema import Record, Result, ResultWarning
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReviewedRun(SavedRun):
     """Its records are read through the review. The folder stays as it is."""
 
-    review: Review | None = None
+    review: Review
 
     @classmethod
     def of(cls, run: SavedRun, review: Review) -> "ReviewedRun":
         """With the figures still as they were."""
         review.resolve(run.records())
-        return cls(run.summary.model_copy(deep=True), run.folder, run.records_file, review)
+        return cls(run.summary.model_copy(deep=True), run.folder, run.records_file, review=review)
 
     def records(self, only: Collection[int] | None = None) -> Iterator[Record]:
-        assert self.review
         # Labelled data has its own truth, which a review does not overrule.
         recount = self.summary.kind == "audit"
         return (self.review.apply(each, recount=recount) for each in super().records(only))
 
     def review_rows(self) -> list[dict[str, object]]:
-        return self.review.rows() if self.review else []
+        return self.review.rows()
 
 
 def under_review(
