@@ -49,6 +49,19 @@ def test_filters_search_and_paging(report, visit):
     expect(page.locator("#matching")).to_have_text("No document in this report matches")
 
 
+def test_a_filter_chosen_right_after_clearing_does_not_bring_the_old_ones_back(report, visit):
+    page = visit(report(documents(), PAIR))
+    page.select_option("#finding", label="Failed")
+    # In one script, so that the choice comes before the page hears of its new address.
+    page.evaluate("""() => {
+        document.getElementById("clear").click();
+        const method = document.getElementById("method");
+        method.value = "mine";
+        method.dispatchEvent(new Event("input", {bubbles: true}));
+    }""")
+    expect(shown(page)).to_have_text(["mine-failed", "mine-named"])
+
+
 def test_show_more_puts_the_keyboard_on_the_first_new_document(report, visit):
     page = visit(report([record(f"d{n}") for n in range(25)]))
     page.get_by_role("button", name="Show more").press("Enter")

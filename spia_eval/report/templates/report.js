@@ -130,7 +130,9 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   filters.addEventListener("input", ({ target }) => {
-    const values = [...CHOICES.map((name) => [name, byId(name).value]), ["q", search.value.trim()]];
+    // Just after a link, the other controls still show the address that it left.
+    const valueOf = (name, control) => (control === target ? control.value : view().get(name));
+    const values = [...CHOICES.map((name) => [name, valueOf(name, byId(name))]), ["q", valueOf("q", search)?.trim()]];
     const typing = target === search && view().has("q");
     go(new URLSearchParams(values.filter(([, value]) => value)), { replace: typing });
   });
