@@ -3,7 +3,9 @@
 import json
 import logging
 import shutil
+import sys
 import tempfile
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -12,9 +14,21 @@ from adversaries.support.download import DownloadError, download
 from adversaries.support.errors import InputError
 from adversaries.support.private_files import replacing
 
+if sys.version_info >= (3, 14):
+    import tarfile
+else:
+    from backports.zstd import tarfile
+
 log = logging.getLogger(__name__)
 
-_CHANNEL = "conda-forge"
+_CHANNEL = "https://conda.anaconda.org/conda-forge/noarch"
+_PACKAGE = "spacy-model-{}-pyhd8ed1ab_0"
+# Of each package's .conda file, as the channel's index gives it.
+_SHA256 = {
+    "en_core_web_sm-3.8.0": "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121",
+    "en_core_web_md-3.8.0": "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
+    "en_core_web_lg-3.8.0": "7f327ddbca8c1a72d9e2540dfdb11c1a6a0d2303b56d0f0f9420a8c8565850c5",
+}
 _MANIFEST = "spia-eval-files.json"
 _PATIENCE = 60.0
 _TRIES = 3
@@ -64,16 +78,18 @@ def _fetch(name: str, version: str, folder: Path) -> None:
     for leftover in folder.parent.glob(f".{folder.name}.*"):
         shutil.rmtree(leftover, ignore_errors=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
-        unpacked = Path(scratch) / "unpacked"
+        log.warning("Fetching the spaCy pipeline %s %s from conda-forge, once.", name, version)
+        archive = Path(scratch, f"{_PACKAGE.format(folder.name)}.conda")
         try:
-            _download(name, version, unpacked)
-        except Exception as error:
+            _download(archive, _SHA256[folder.name])
+            _unpack(archive)
+        except (DownloadError, OSError) as error:
             raise InputError(
-                f"The spaCy pipeline {name} could not be fetched from {_CHANNEL} "
-                f"({str(error).strip() or type(error).__name__}). Install it with "
-                f"`python -m spacy download {name}`, or set SPIA_EVAL_SPACY to its folder."
+                f"The spaCy pipeline {name} could not be fetched from conda-forge ({error}). "
+                f"Install it with `python -m spacy download {name}`, "
+                "or set SPIA_EVAL_SPACY to its folder."
             ) from error
-        pipeline = unpacked / "site-packages" / name / folder.name
+        pipeline = Path(scratch, "site-packages", name, folder.name)
         files = [file for file in pipeline.rglob("*") if file.is_file()]
         with replacing(pipeline / _MANIFEST) as manifest:
             json.dump(
@@ -83,27 +99,22 @@ def _fetch(name: str, version: str, folder: Path) -> None:
         pipeline.rename(folder)
 
 
-def _download(name: str, version: str, destination: Path) -> None:
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-
-    from rattler import Gateway, package_streaming
-
-    log.warning("Fetching the spaCy pipeline %s %s from %s, once.", name, version, _CHANNEL)
-    query = Gateway(cache_dir=destination.with_name("index")).query(
-        [_CHANNEL], ["noarch"], [f"spacy-model-{name} =={version}"], recursive=False
-    )
-    # A notebook already runs an event loop on this thread.
-    with ThreadPoolExecutor(1) as thread:
-        found = thread.submit(asyncio.run, asyncio.wait_for(query, _TRIES * _PATIENCE)).result()
-    record = max((each for records in found for each in records), key=lambda r: r.build_number)
-    archive = destination.with_name(record.file_name)
+def _download(archive: Path, sha256: str) -> None:
     for tries_left in reversed(range(_TRIES)):
         try:
-            download(record.url, archive, (record.sha256 or b"").hex(), patience=_PATIENCE)
-            break
+            download(f"{_CHANNEL}/{archive.name}", archive, sha256, patience=_PATIENCE)
+            return
         except DownloadError as error:
             if not tries_left:
                 raise
             log.warning("That failed (%s). Trying again.", error)
-    package_streaming.extract(archive, destination)
+
+
+def _unpack(archive: Path) -> None:
+    """A .conda file is a zip that holds the package's files as one tar."""
+    with (
+        zipfile.ZipFile(archive) as package,
+        package.open(f"pkg-{archive.stem}.tar.zst") as packed,
+        tarfile.open(fileobj=packed, mode="r|zst") as files,
+    ):
+        files.extractall(archive.parent, filter="data")

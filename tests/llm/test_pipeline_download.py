@@ -1,54 +1,43 @@
-"""Real rattler against a conda channel on loopback."""
+"""Fetching from a conda channel on loopback."""
 
 import hashlib
 import io
-import json
-import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from adversaries.models import pipeline_download
+from adversaries.models import pipeline_download, pipelines
+from adversaries.models.pipeline_download import tarfile
 from adversaries.support.cache import cache_root
 from adversaries.support.errors import InputError
 
 NAME = "xx_tiny"
-ARCHIVE = f"spacy-model-{NAME}-1.0-0.tar.bz2"
+PACKAGE = f"spacy-model-{NAME}-1.0-pyhd8ed1ab_0"
 
 
-def channel_files():
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:bz2") as archive:
+def conda_file():
+    files, packed = io.BytesIO(), io.BytesIO()
+    with tarfile.open(fileobj=files, mode="w:zst") as archive:
         archive.addfile(tarfile.TarInfo(f"site-packages/{NAME}/{NAME}-1.0/config.cfg"))
-    record = {
-        "name": f"spacy-model-{NAME}",
-        "version": "1.0",
-        "build": "0",
-        "build_number": 0,
-        "depends": [],
-        "size": len(packed.getvalue()),
-        "sha256": hashlib.sha256(packed.getvalue()).hexdigest(),
-    }
-    index = json.dumps({"info": {"subdir": "noarch"}, "packages": {ARCHIVE: record}})
-    return {"repodata.json": index.encode(), ARCHIVE: packed.getvalue()}
+    with zipfile.ZipFile(packed, "w") as package:
+        package.writestr(f"pkg-{PACKAGE}.tar.zst", files.getvalue())
+    return packed.getvalue()
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        name = self.path.rpartition("/")[2]
-        body = self.server.files.get(name, b"")
-        self.send_response(200 if body else 404)
+        body = self.server.body
+        self.send_response(200 if self.path == f"/{PACKAGE}.conda" else 404)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        if name == ARCHIVE and self.server.stalls:
+        if self.server.stalls:
             self.server.stalls -= 1
             self.wfile.write(body[:10])
             self.server.stopping.wait()
-        elif self.command == "GET":
+        else:
             self.wfile.write(body)
-
-    do_HEAD = do_GET
 
     def log_message(self, *_):
         pass
@@ -57,7 +46,9 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def channel(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.stopping = channel_files(), threading.Event()
+        server.body, server.stalls, server.stopping = conda_file(), 0, threading.Event()
+        sha256 = hashlib.sha256(server.body).hexdigest()
+        monkeypatch.setitem(pipeline_download._SHA256, f"{NAME}-1.0", sha256)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(pipeline_download, "_CHANNEL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(pipeline_download, "_PATIENCE", 1)
@@ -81,3 +72,14 @@ def test_one_that_always_stalls_ends_with_a_remedy_and_leaves_nothing(channel):
     with pytest.raises(InputError, match=r"could not be fetched .* spacy download"):
         fetch()
     assert {path.suffix for path in (cache_root() / "pipelines").iterdir()} <= {".lock"}
+
+
+def test_another_file_than_the_pinned_one_is_not_unpacked(channel):
+    channel.body += b"\0"
+    with pytest.raises(InputError, match="does not match its SHA-256"):
+        fetch()
+
+
+def test_each_pipeline_that_can_be_fetched_is_pinned():
+    wanted = {f"{name}-{pipelines.FETCHED_VERSION}" for name in pipelines.FETCHABLE}
+    assert wanted == set(pipeline_download._SHA256)
