@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from spia_eval.report.html import write_report
 from tests.report.builders import summary
@@ -39,6 +39,8 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
+    # As long as an action waits. Only a test that fails ever waits so long.
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         yield launched
@@ -60,9 +62,9 @@ def visit(browser):
         return page
 
     yield open_page
-    assert {url for url in requests if not url.startswith("blob:")} == {
-        page.url.partition("#")[0] for page in pages
-    }
-    assert not complaints
+    opened = {page.url.partition("#")[0] for page in pages}
+    # Closing first lets the last events arrive, and leaves no page running after a failure.
     for page in pages:
         page.context.close()
+    assert {url for url in requests if not url.startswith("blob:")} == opened
+    assert not complaints

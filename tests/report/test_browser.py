@@ -62,6 +62,16 @@ def test_a_filter_chosen_right_after_clearing_does_not_bring_the_old_ones_back(r
     expect(shown(page)).to_have_text(["mine-failed", "mine-named"])
 
 
+def test_the_list_follows_a_link_before_the_next_action_can_come(report, visit):
+    page = visit(report(documents(), PAIR))
+    page.select_option("#finding", label="Failed")
+    at_once = page.evaluate("""() => {
+        document.getElementById("clear").click();
+        return document.getElementById("matching").textContent;
+    }""")
+    assert at_once == "Showing 20 of 33"
+
+
 def test_show_more_puts_the_keyboard_on_the_first_new_document(report, visit):
     page = visit(report([record(f"d{n}") for n in range(25)]))
     page.get_by_role("button", name="Show more").press("Enter")
@@ -120,7 +130,7 @@ def test_the_dark_theme_is_for_screens_and_a_phone_keeps_the_hints(report, visit
     )
     assert "identifier words masked" in hint
     page.emulate_media(media="print")
-    assert brightness("body", "backgroundColor") == 255
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
 def test_without_scripts_every_document_can_still_be_read(report, visit):
@@ -178,6 +188,8 @@ def test_the_layout_fits_wide_and_narrow(report, visit, width, side_by_side):
 def test_the_output_scrolls_with_the_original(report, visit):
     page = visit(report([record(text="line\n" * 200)]))
     original, output = page.locator(".text").all()
+    # The wheel turns what the last frame drew under the pointer. `hover` waits for a new frame.
+    original.scroll_into_view_if_needed()
     original.hover()
     page.mouse.wheel(0, 500)
     expect(output).to_have_js_property("scrollTop", 500)

@@ -58,6 +58,7 @@ def test_a_cause_leads_to_its_examples_and_its_documents(page):
     example.click()
     expect(shown(page)).to_have_text([example.text_content()])
     cause.get_by_text("Show 12 documents with this cause").click()
+    expect(shown(page)).to_have_count(12)
     expect(shown(page).first).to_be_in_viewport()
     assert set(shown(page).all_text_contents()) == {f"t{n}" for n in range(0, 36, 3)}
 
@@ -85,6 +86,7 @@ def test_a_chart_leads_to_the_documents_and_back_restores_the_view(page):
     page.locator(".charts a", has_text="Name (").click()
     expect(shown(page)).to_have_count(0)
     page.go_back()
+    expect(page.locator("#attribute")).to_have_value("OCCUPATION")
     page.go_back()
     expect(page.locator("#attribute")).to_have_value("")
     expect(page.locator("#identifier")).to_have_value("Phone numbers")

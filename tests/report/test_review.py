@@ -54,6 +54,7 @@ def test_decisions_outlast_a_reload_and_the_next_run_keeps_them(visit):
     third = opened(page, "third")
     third.get_by_label("Missed words").fill("tall beekeeper")
     page.keyboard.press("Enter")
+    expect(page.locator("#decided")).to_have_text("Decisions: 4")
     page.reload()
     expect(page.locator("#decided")).to_have_text("Decisions: 4")
     saved = save(page, "review.jsonl")
@@ -94,6 +95,14 @@ def test_selected_words_can_be_marked_and_taken_back(report, visit):
     expect(page.locator("#decided")).to_have_text("Decisions: 1")
     page.get_by_role("button", name="Missed: Quarmby").click()
     expect(page.locator("#decided")).to_have_text("Decisions: 0")
+
+
+def test_a_long_row_of_the_sample_scrolls_by_itself(visit):
+    run = spia_eval.audit(["It rained.\n" * 200], "none", evaluators="scan", jobs=1)
+    row = visit(run.folder / "report.html").locator(".sample .text")
+    row.hover()
+    # It has no other pane to move. `visit` fails on an error in the script.
+    row.dispatch_event("scroll")
 
 
 @pytest.mark.parametrize("width", [360, 1280])

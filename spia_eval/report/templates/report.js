@@ -130,7 +130,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   filters.addEventListener("input", ({ target }) => {
-    // Just after a link, the other controls still show the address that it left.
+    // The address rules: after a link, a browser may not have told the other controls yet.
     const valueOf = (name, control) => (control === target ? control.value : view().get(name));
     const values = [...CHOICES.map((name) => [name, valueOf(name, byId(name))]), ["q", valueOf("q", search)?.trim()]];
     const typing = target === search && view().has("q");
@@ -142,7 +142,8 @@ document.addEventListener("DOMContentLoaded", () => {
     go(wanted, { replace: true });
     listed[place].querySelector("summary").focus();
   });
-  window.addEventListener("hashchange", arrive);
+  // It comes with the new address. `hashchange` waits its turn, and could follow the next action.
+  window.addEventListener("popstate", arrive);
   document.addEventListener("click", ({ target }) => {
     // The address does not change, so the browser would do nothing.
     if (view().size && target.closest("a")?.getAttribute("href") === location.hash) {
@@ -152,7 +153,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   // A document's texts scroll together, led by the one that the reader is in.
   function follow({ target: pane }) {
-    if (!pane.matches?.(".text:hover, .panes:not(:hover) .text:focus")) return;
+    if (!pane.matches?.(".panes .text:hover, .panes:not(:hover) .text:focus")) return;
     const range = (one) => one.scrollHeight - one.clientHeight;
     for (const other of pane.closest(".panes").querySelectorAll(".text")) {
       if (other !== pane) other.scrollTop = (pane.scrollTop / range(pane)) * range(other);
