@@ -58,6 +58,8 @@ def load_pipeline(name: str) -> Language:
     import numpy
     import spacy
 
+    from adversaries.models.annotating import speed_up
+
     folder = ensure_pipeline(name)
     try:
         nlp = spacy.load(folder, exclude=["vectors"])
@@ -71,20 +73,8 @@ def load_pipeline(name: str) -> Language:
             f"The spaCy pipeline in {folder} does not load ({error}). "
             "Delete or reinstall it, then run again."
         ) from error
-    _multiply_with_numpy(nlp)
+    speed_up(nlp)
     return nlp
-
-
-def _multiply_with_numpy(nlp: Language) -> None:
-    """NumPy's BLAS knows more processors than spaCy's own, and can be several times as fast."""
-    from thinc.api import Model, NumpyOps
-
-    ops = NumpyOps(use_blis=False)
-    for _, component in nlp.pipeline:
-        if isinstance(model := getattr(component, "model", None), Model):
-            for layer in model.walk():
-                if type(layer.ops) is NumpyOps:
-                    layer.ops = ops
 
 
 def _identity(folder: Path) -> str:

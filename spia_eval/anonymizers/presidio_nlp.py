@@ -6,6 +6,7 @@ from functools import cached_property
 from presidio_analyzer.nlp_engine import NlpArtifacts, SpacyNlpEngine
 from spacy.tokens import Doc
 
+from adversaries.models.annotating import annotate
 from adversaries.models.pipelines import load_pipeline
 
 _FOR_LEMMAS = ("attribute_ruler", "lemmatizer")
@@ -23,7 +24,7 @@ class SharedPipelines(SpacyNlpEngine):
     def artifacts(self, texts: Sequence[str], language: str) -> Iterator[NlpArtifacts]:
         nlp = self.get_nlp(language)
         later = _FOR_LEMMAS if nlp.pipe_names[-len(_USUAL_END) :] == _USUAL_END else ()
-        for doc in nlp.pipe(texts, batch_size=max(1, len(texts)), disable=later):
+        for doc in annotate(nlp, texts, skip=later):
             yield _LemmasOnDemand(self, doc, language, later)
 
 

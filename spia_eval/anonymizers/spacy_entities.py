@@ -32,7 +32,9 @@ class SpacyEntities(Anonymizer):
 
 
 def _entities(texts: list[str]) -> Iterator[list[LabelledSpan]]:
+    from adversaries.models.annotating import annotate
+
     # The parser stays: no entity crosses the end of a sentence that it finds.
     unused = ["tagger", "attribute_ruler", "lemmatizer"]
-    for parsed in load_pipeline(LARGE).pipe(map(replace_surrogates, texts), disable=unused):
+    for parsed in annotate(load_pipeline(LARGE), list(map(replace_surrogates, texts)), unused):
         yield [(entity.start_char, entity.end_char, entity.label_) for entity in parsed.ents]

@@ -44,8 +44,8 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
 }
-# Large enough for spaCy to batch well, small enough to keep every core busy to the end.
-_BATCH_CHARACTERS = 12_000
+# spaCy is quicker on large batches, and small ones keep every core busy to the end.
+_LARGEST_BATCH, _SMALLEST_BATCH, _PARTS_OF_THE_REST = 60_000, 12_000, 6
 _BATCH_ITEMS = 100
 # A call costs more than a cheap function does, so such work goes in batches of about this long.
 _QUICK_SECONDS = 0.05
@@ -193,11 +193,11 @@ def _exit_with(runner: int) -> None:
 def by_length(sizes: list[int]) -> list[list[int]]:
     """Longest first, and the same whatever the number of workers."""
     batches: list[list[int]] = []
-    room = 0
+    room, rest = 0, sum(sizes)
     for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
         if not batches or sizes[index] > room or len(batches[-1]) == _BATCH_ITEMS:
             batches.append([])
-            room = _BATCH_CHARACTERS
+            room = min(_LARGEST_BATCH, max(_SMALLEST_BATCH, rest // _PARTS_OF_THE_REST))
         batches[-1].append(index)
-        room -= sizes[index]
+        room, rest = room - sizes[index], rest - sizes[index]
     return batches

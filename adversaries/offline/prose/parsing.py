@@ -75,6 +75,8 @@ def parse(sentences: Sequence[Sentence]) -> None:
 def _parse_anew(sentences: Sequence[tuple[str, ...]]) -> list[tuple[_Parse, ...]]:
     from spacy.tokens import Doc
 
+    from adversaries.models.annotating import annotate
+
     nlp = load_pipeline(LARGE)
     docs = [
         Doc(nlp.vocab, words=list(words), sent_starts=[n == 0 for n in range(len(words))])
@@ -83,7 +85,7 @@ def _parse_anew(sentences: Sequence[tuple[str, ...]]) -> list[tuple[_Parse, ...]
     unused = [name for name in nlp.pipe_names if name not in COMPONENTS]
     return [
         tuple(_described(token.lower_, token.tag_, token.dep_, token.head.i) for token in doc)
-        for doc in nlp.pipe(docs, disable=unused)
+        for doc in annotate(nlp, docs, skip=unused)
     ]
 
 
