@@ -35,7 +35,7 @@ def tag(text: str, places: list[int] | None = None) -> tuple[list[Token], Chance
             places, tokens[end - 1].end
         ):
             continue
-        window = tuple((token.pieces, token.shape) for token in tokens[context:end])
+        window = tuple((token.word, token.shape) for token in tokens[context:end])
         chances[start:end] = _tag_window(window)[start - context :]
     return tokens, chances
 
@@ -48,7 +48,7 @@ def model_input(tokens: list[Token]) -> tuple[tuple[int, ...], tuple[int, ...]]:
 
 # About 5 KB each.
 @lru_cache(maxsize=8192)
-def _tag_window(window: tuple[tuple[tuple[int, ...], int], ...]) -> Chances:
+def _tag_window(window: tuple[tuple[str, int], ...]) -> Chances:
     """One at a time: activations are quantized by their range, which a batch would share."""
     tokens = [Token(0, 0, *each) for each in window]
     pieces, shapes = (np.array([each], np.int64) for each in model_input(tokens))

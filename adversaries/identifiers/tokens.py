@@ -40,8 +40,12 @@ _FULL, _LONGEST_WINDOW, _CONTEXT = 32, 96, 8
 class Token(NamedTuple):
     start: int
     end: int
-    pieces: tuple[int, ...]
+    word: str
     shape: int
+
+    @property
+    def pieces(self) -> tuple[int, ...]:
+        return _pieces(self.word, self.shape // _GAPS)
 
     @property
     def is_hidden(self) -> bool:
@@ -74,8 +78,7 @@ def tokenize(text: str) -> list[Token]:
     for match in _TOKEN.finditer("".join(characters)):
         gap, form = text[position : match.start()], match.lastindex or 0
         before = _NEW_LINE if "\n" in gap or not position else min(len(gap.expandtabs()), _WIDE)
-        pieces = _pieces(match[0][:_LONGEST_WORD], form)
-        tokens.append(Token(*match.span(), pieces, form * _GAPS + before))
+        tokens.append(Token(*match.span(), match[0][:_LONGEST_WORD], form * _GAPS + before))
         position = match.end()
     return tokens
 

@@ -6,6 +6,7 @@ import json
 import os
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,7 +63,10 @@ def load_pipeline(name: str) -> Language:
 
     folder = ensure_pipeline(name)
     try:
-        nlp = spacy.load(folder, exclude=["vectors"])
+        # The spellings of the vectors take a second to load, and only their hashes are used.
+        nlp = spacy.load(folder, exclude=["vectors", *["strings"] * (name in FETCHABLE)])
+        for label in chain.from_iterable(nlp.pipe_labels.values()):
+            nlp.vocab.strings.add(label)
         # Mapped, the 400 MB of vectors load at once and are shared between workers.
         vectors = nlp.vocab.vectors
         vectors.from_disk(folder / "vocab", exclude=["strings", "vectors"])

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -66,9 +67,11 @@ class Inferring:
         wanted = {each.id: [each.text] for each in documents}
         for trial in trials:
             wanted[trial.document.id].append(_output(trial))
-        texts = list(dict.fromkeys(text for group in wanted.values() for text in group))
-        answers = yield from self._scheduler.steps(self._stage, texts)
-        by_text = dict(zip(texts, answers, strict=True))
+        # Given one length, they also share a batch, where the sentences in common are read once.
+        lengths = {text: max(map(len, group)) for group in wanted.values() for text in group}
+        stage = replace(self._stage, characters=lengths.__getitem__)
+        answers = yield from self._scheduler.steps(stage, list(lengths))
+        by_text = dict(zip(lengths, answers, strict=True))
         return _Round(
             [by_text[_output(trial)] for trial in trials],
             {each.id: by_text[each.text] for each in documents},
