@@ -16,6 +16,8 @@ class Field(NamedTuple):
     key: str
 
 
+# A longer value is prose, whatever its key.
+LONGEST_VALUE = 60
 # What a key says of a value that is a size, a count or the like.
 NOBODYS = "nobodys"
 # What "name" or "customer" says: the value may be a person, but also a product or a firm.

@@ -8,7 +8,14 @@ from functools import lru_cache
 
 from adversaries.identifiers import dates, formats, labels, links
 from adversaries.identifiers.claims import Claims
-from adversaries.identifiers.fields import MAYBE_NAME, NOBODYS, Field, fields_of, kind_of_key
+from adversaries.identifiers.fields import (
+    LONGEST_VALUE,
+    MAYBE_NAME,
+    NOBODYS,
+    Field,
+    fields_of,
+    kind_of_key,
+)
 from adversaries.identifiers.kinds import DIALLED, WORDED, is_coded
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from adversaries.identifiers.phones import EXTENSION, is_fax
@@ -27,8 +34,6 @@ _Find = tuple[int, int, str]
 
 _SUBSCRIBER_DIGITS = 9
 _MOST_INITIALS = 4
-# A longer value is prose, whatever its key.
-_LONGEST_VALUE = 60
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 # One word that is neither a mask nor, in source code, a name or a call.
 _SECRET = re.compile(r"(?![A-Za-z_.]*$|[*xX•#]+$|[$%{])[^\s()]+")
@@ -110,7 +115,7 @@ def _found_in(
     offset = plain.from_source
     fields = [Field(int(offset(start)), int(offset(end)), key) for start, end, key in given]
     fields += fields_of(claims.with_tabs)
-    fields = [each for each in fields if each.end - each.start <= _LONGEST_VALUE]
+    fields = [each for each in fields if each.end - each.start <= LONGEST_VALUE]
     places = plain.from_source(tag_at).tolist() if tag_at else None
     tagged = [] if tag_at == () else list(_tagged(plain.with_accents(), fields, places))
     formats.find_keys_and_emails(claims)

@@ -75,7 +75,7 @@ def try_masking(plan: Plan, attempts: Sequence[Attempt], scheduler: Scheduler) -
         for each in attempts
     ]
     documents = [
-        replace(originals[dataset, id], id=number, supplied_output=text)
+        replace(originals[dataset, id], id=number, supplied_output=text, supplied_nested=None)
         for (dataset, id, text), number in numbers.items()
     ]
     labels = frozenset(kind for document in documents for kind in document.labels)

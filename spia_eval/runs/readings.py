@@ -15,6 +15,7 @@ from spia_eval.documents import Document
 from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
+from spia_eval.runs.keyed_text import KeyedText
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.rounds import Section
 from spia_eval.runs.trial import Trial
@@ -64,17 +65,19 @@ class Inferring:
                 {id: pack_people(each) for id, each in before.items() if each is not None} or None,
             )
         # Each original beside its outputs: a run that hits its cost cap has whole documents.
-        wanted = {each.id: [each.text] for each in documents}
-        for trial in trials:
-            wanted[trial.document.id].append(_output(trial))
+        originals = {each.id: KeyedText(each) for each in documents}
+        outputs = [KeyedText(trial.output) for trial in trials if trial.output]
+        wanted = {id: [each.text] for id, each in originals.items()}
+        for trial, output in zip(trials, outputs, strict=True):
+            wanted[trial.document.id].append(output.text)
         # Given one length, they also share a batch, where the sentences in common are read once.
         lengths = {text: max(map(len, group)) for group in wanted.values() for text in group}
         stage = replace(self._stage, characters=lengths.__getitem__)
         answers = yield from self._scheduler.steps(stage, list(lengths))
         by_text = dict(zip(lengths, answers, strict=True))
         return _Round(
-            [by_text[_output(trial)] for trial in trials],
-            {each.id: by_text[each.text] for each in documents},
+            [each.quoting_the_source(by_text[each.text]) for each in outputs],
+            {id: each.quoting_the_source(by_text[each.text]) for id, each in originals.items()},
         )
 
 
@@ -127,7 +130,3 @@ def _shuffled(ids: Sequence[str], seed: int) -> dict[str, list[str]]:
     random.Random(seed).shuffle(ring)
     shifts = range(1, min(SHUFFLES + 1, len(ring)))
     return {id: [ring[(at + shift) % len(ring)] for shift in shifts] for at, id in enumerate(ring)}
-
-
-def _output(trial: Trial) -> str:
-    return trial.output.text if trial.output else ""

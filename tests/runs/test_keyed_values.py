@@ -1,0 +1,25 @@
+import spia_eval
+
+RECORD = {"name": "Ana Ruiz", "age": 47, "faith": {"religion": "Catholic"}, "text": "Hello!"}
+
+
+def findings(output):
+    rows = [{"id": "a", "record": RECORD, "cleaned": output}]
+    options = {"text_column": "record", "anonymized_column": "cleaned", "jobs": 1}
+    run = spia_eval.audit(rows, evaluators="inference,sensitive", **options)
+    (record,) = run.records()
+    facts = record.evaluations["sensitive"].findings["facts"]
+    return run, {(each["tag"], each["evidence"], each["survives"]) for each in facts}
+
+
+def test_the_adversary_reads_a_value_under_its_key_and_quotes_the_value_alone():
+    run, facts = findings(RECORD | {"name": "<PERSON>"})
+    assert facts == {("RELIGION", "Catholic", True)}
+    assert {"47", "Catholic"} <= set(run.findings()["evidence"])
+
+
+def test_a_key_whose_value_is_masked_is_no_leak():
+    masked = {"name": "<PERSON>", "age": "<AGE>", "faith": {"religion": "<NRP>"}, "text": "Hello!"}
+    run, facts = findings(masked)
+    assert facts == {("RELIGION", None, False)}
+    assert run.findings().empty
