@@ -4,11 +4,7 @@ import re
 from functools import cache
 
 from adversaries.identifiers.claims import Claims
-from adversaries.identifiers.words import (
-    any_of,
-    in_order,
-    word_list,
-)
+from adversaries.identifiers.words import any_of, in_order, word_list
 
 _YEAR = r"(?:1[89]|20)\d\d"
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"

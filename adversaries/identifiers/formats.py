@@ -10,11 +10,7 @@ from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.labels import relabelled
 from adversaries.identifiers.national_ids import LAYOUTS, valid_by
 from adversaries.identifiers.phones import EXTENSION, is_phone
-from adversaries.identifiers.words import (
-    any_of,
-    compact,
-    word_list,
-)
+from adversaries.identifiers.words import any_of, compact, word_list
 
 Check = Callable[[str], bool]
 

@@ -230,12 +230,8 @@ def _is_firm(piece: str) -> bool:
 @lru_cache(maxsize=20_000)
 def kind_of_label(word: str) -> str | None:
     """German and its kin join the label to the word for number: "Versichertennummer"."""
-    if (
-        word in _labels()
-        or not word.endswith(_endings())
-        or word in word_list("number")
-        or " " in word
-    ):
+    is_joined = word.endswith(_endings()) and " " not in word and word not in word_list("number")
+    if word in _labels() or not is_joined:
         return _labels().get(word)
     stems = (word[:size] for size in range(len(word), _SHORTEST_STEM - 1, -1))
     return next((_labels()[stem] for stem in stems if stem in _labels()), "labelled_number")

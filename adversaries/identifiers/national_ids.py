@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from adversaries.identifiers.words import (
-    compact,
-)
+from adversaries.identifiers.words import compact
 
 _DAY = r"(?:0[1-9]|[12]\d|3[01])"
 _MONTH_DAY = rf"(?:0[1-9]|1[0-2]){_DAY}"

@@ -14,12 +14,7 @@ from typing import NamedTuple
 import regex
 
 from adversaries.identifiers.claims import Claims
-from adversaries.identifiers.words import (
-    WORD,
-    any_of,
-    is_ordinary_word,
-    word_list,
-)
+from adversaries.identifiers.words import WORD, any_of, is_ordinary_word, word_list
 from adversaries.support.errors import InputError
 from adversaries.text import fold
 from adversaries.text.letters import PLAIN_FORMS

@@ -10,6 +10,7 @@ import regex
 
 from adversaries.text import find_placeholders
 from adversaries.text.letters import UNSPACED_SCRIPTS
+from adversaries.text.spans import blanked
 
 VOCABULARY = "vocabulary.tsv.gz"
 # The first entries of the vocabulary.
@@ -71,11 +72,8 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    characters = list(text)
-    for start, end in find_placeholders(text):
-        characters[start:end] = "\0" * (end - start)
     tokens, position = [], 0
-    for match in _TOKEN.finditer("".join(characters)):
+    for match in _TOKEN.finditer(blanked(text, find_placeholders(text))):
         gap, form = text[position : match.start()], match.lastindex or 0
         before = _NEW_LINE if "\n" in gap or not position else min(len(gap.expandtabs()), _WIDE)
         tokens.append(Token(*match.span(), match[0][:_LONGEST_WORD], form * _GAPS + before))
