@@ -1,10 +1,14 @@
 import json
 import logging
+from itertools import islice
 
 import pytest
+import spacy
 
-from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline, pipeline_id
+from adversaries.models.annotating import annotate
+from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline, load_pipeline, pipeline_id
 from adversaries.support.errors import InputError
+from spia_eval.datasets import open_dataset
 
 SMALL = "en_core_web_sm"
 
@@ -42,3 +46,17 @@ def test_a_named_folder_is_used_only_for_the_pipeline_that_it_is(tmp_path, monke
     monkeypatch.setenv("SPIA_EVAL_SPACY", str(tmp_path / "absent"))
     with pytest.raises(InputError, match="not a folder"):
         ensure_pipeline(LARGE)
+
+
+@pytest.mark.parametrize("count", [2, 40], ids=["in spaCy's loop", "abreast"])
+def test_the_quick_way_through_a_pipeline_gives_spacys_own_answers(count):
+    def read(docs):
+        return [
+            [(t.text, t.tag_, t.dep_, t.head.i, t.lemma_, t.ent_iob_, t.ent_type_) for t in doc]
+            for doc in docs
+        ]
+
+    samples = (d.text for name in ("sample", "qlb-sample") for d in open_dataset(name).documents())
+    texts = ["", *islice(samples, count), "I can't, and we're gonna  say so.\n\n", " ", ""]
+    plain = spacy.load(ensure_pipeline(MEDIUM))
+    assert read(annotate(load_pipeline(MEDIUM), texts)) == read(map(plain, texts))
