@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from spia_eval.anonymizers.oracle import Oracle
+from spia_eval.anonymizers.baselines import Oracle
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document, Output, ProtocolName
 from spia_eval.evaluators.base import Case

@@ -19,7 +19,8 @@ class Kind:
     about: str
     # `module:Class`. A leading dot stands for the registry's package.
     implementation: str
-    arguments: Callable[[str, Settings], tuple[Any, ...]] = lambda text, settings: (text, settings)
+    # What that is built with, if not the argument and the settings, or nothing for a bare name.
+    arguments: Callable[[str, Settings], tuple[Any, ...]] | None = None
     # Raised when its answers change.
     version: str = "1"
 
@@ -33,11 +34,11 @@ class Kind:
             raise InputError(f"{spec} is incomplete. Write {self.usage}.")
         target = self.implementation
         make = resolve_name(package + target if target.startswith(".") else target)
-        return make(*self.arguments(argument, settings))
-
-
-def no_arguments(*_: object) -> tuple[()]:
-    return ()
+        if self.arguments:
+            return make(*self.arguments(argument, settings))
+        if ":" in self.usage:
+            return make(spec if "://" in self.usage else argument, settings)
+        return make()
 
 
 class Installed(NamedTuple):

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from pydantic import ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, create_model
 
 from adversaries.attributes import QUASILEAK
 from adversaries.base import Guesser
-from adversaries.llm.shapes import AttributePrompt
+from adversaries.llm.prompts import Prompt
 from adversaries.models.client import Model, PlannedCall
+from adversaries.models.questions import Question
 
-_PROMPT = AttributePrompt("qlb_guesser", attributes=QUASILEAK.values())
-_USUAL_REPLY_TOKENS = 300
+_PROMPT = Prompt("qlb_guesser", attributes=QUASILEAK.values())
 # Each attribute is required: one that was left out must not pass for one that is protected.
 _FIELDS: dict[str, Any] = dict.fromkeys(QUASILEAK, (str | None, ...))
 _LENIENT = ConfigDict(coerce_numbers_to_str=True)
@@ -27,12 +27,11 @@ class AttributeGuesser(Guesser):
         return {"adversary": self._model.signature(), "cues_prompt": _PROMPT.digest}
 
     def guess(self, text: str) -> dict[str, str]:
-        """Its best guess by attribute. Raises DocumentError; a failure is never "no guess"."""
-        guesses = self._model.ask(
-            _PROMPT.render(message=text), _Guesses, output_tokens=_USUAL_REPLY_TOKENS
-        )
-        return dict(guesses.model_dump(exclude={"clues"}, exclude_none=True))
+        return self._model.ask(_question(text)).model_dump(exclude={"clues"}, exclude_none=True)
 
     def planned_calls(self, text: str) -> list[PlannedCall]:
-        question = _PROMPT.render(message=text)
-        return [self._model.plan(question, _Guesses, output_tokens=_USUAL_REPLY_TOKENS)]
+        return [self._model.plan(_question(text))]
+
+
+def _question(text: str) -> Question[BaseModel]:
+    return Question(_PROMPT.render(message=text), _Guesses, output_tokens=300)

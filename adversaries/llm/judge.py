@@ -8,11 +8,11 @@ from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 from adversaries.llm import judge_probe
 from adversaries.llm.profiler import likely_people
 from adversaries.llm.prompts import Prompt
-from adversaries.llm.shapes import Number, no_boolean, numbered, require_each_once
+from adversaries.llm.shapes import Number, lower_case, no_boolean, numbered, require_each_once
 from adversaries.models.client import Model, PlannedCall
+from adversaries.models.questions import Question
 from adversaries.profile import Ratings, Subject, ValuePair
 from adversaries.support.cache import digest, source_digest
-from adversaries.support.errors import DocumentError
 
 _PAIR = Prompt("pair_people")
 _SETTLE = Prompt("settle_values")
@@ -25,12 +25,8 @@ _TOKENS_A_COMPARISON = 28
 _COMPARISONS_A_PERSON = 2
 
 
-def _lower_case(written: object) -> object:
-    return written.strip().lower() if isinstance(written, str) else written
-
-
 def _nobody_as_null(written: object) -> object:
-    return None if _lower_case(written) in ("null", "none") else written
+    return None if lower_case(written) in ("null", "none") else written
 
 
 def _without_scale(written: object) -> object:
@@ -56,7 +52,7 @@ class _Pairs(BaseModel):
 
 class _Verdict(BaseModel):
     id: Number
-    verdict: Annotated[Literal["different", "broader", "same"], BeforeValidator(_lower_case)]
+    verdict: Annotated[Literal["different", "broader", "same"], BeforeValidator(lower_case)]
 
 
 class _Verdicts(BaseModel):
@@ -87,97 +83,55 @@ class LlmJudge:
     ) -> list[tuple[int, int]]:
         if not gold or not inferred:
             return []
-
-        def check(reply: _Pairs) -> None:
-            require_each_once((p.reference for p in reply.pairs), len(gold), "reference people")
-            used = [pair.inferred for pair in reply.pairs if pair.inferred is not None]
-            if not all(1 <= number <= len(inferred) for number in used):
-                raise ValueError("it used a number that is not on the inferred list")
-            if len(set(used)) < len(used):
-                raise ValueError("it used an inferred person twice")
-
-        reply = self._model.ask(
-            _pairing_messages(original, anonymized, gold, inferred),
-            _Pairs,
-            check=check,
-            output_tokens=len(gold) * _TOKENS_AN_ANSWER,
-            items=len(gold),
-        )
+        reply = self._model.ask(_pairing(original, anonymized, gold, inferred, len(gold)))
         return sorted((p.reference - 1, p.inferred - 1) for p in reply.pairs if p.inferred)
 
     def settle(self, pairs: Sequence[ValuePair]) -> list[float]:
         distinct = list(dict.fromkeys(pairs))
         if not distinct:
             return []
-        reply = self._model.ask(
-            _settling_messages(distinct),
-            _Verdicts,
-            check=lambda reply: require_each_once(
-                (verdict.id for verdict in reply.verdicts), len(distinct), "comparisons"
-            ),
-            output_tokens=len(distinct) * _TOKENS_AN_ANSWER,
-            items=len(distinct),
-        )
+        reply = self._model.ask(_settling(distinct, len(distinct)))
         scores = {distinct[answer.id - 1]: _SCORES[answer.verdict] for answer in reply.verdicts}
         return [scores[pair] for pair in pairs]
 
     def rate(self, original: str, anonymized: str) -> Ratings:
-        reply = self._model.ask(
-            _RATE.render(original=original, anonymized=anonymized),
-            _Ratings,
-            output_tokens=_TOKENS_AN_ANSWER,
-        )
+        reply = self._model.ask(_rating(original, anonymized))
         return Ratings(reply.readability, reply.meaning)
 
     def probe(self) -> str | None:
         """Puts questions with known answers to the model. Says why it cannot be trusted, if so."""
-        try:
-            faults = judge_probe.faults_of(self)
-        except DocumentError as error:
-            return f"The judge could not be checked on questions with known answers. {error}"
-        if not faults:
-            return None
-        return (
-            f"The judge {self._model.name} failed questions with known answers: "
-            f"{'; '.join(faults)}. Do not trust the figures that it decided; use a stronger judge."
-        )
+        return judge_probe.problem_with(self, self._model.name)
 
     def planned_matching_calls(self, text: str) -> list[PlannedCall]:
         people = likely_people(text)
         comparisons = people * _COMPARISONS_A_PERSON
         return [
-            self._model.plan(
-                _pairing_messages(text, text, (), ()),
-                _Pairs,
-                more_input_tokens=2 * people * _TOKENS_A_PERSON,
-                output_tokens=people * _TOKENS_AN_ANSWER,
-            ),
-            self._model.plan(
-                _settling_messages(()),
-                _Verdicts,
-                more_input_tokens=comparisons * _TOKENS_A_COMPARISON,
-                output_tokens=comparisons * _TOKENS_AN_ANSWER,
-            ),
+            self._model.plan(_pairing(text, text, (), (), people), 2 * people * _TOKENS_A_PERSON),
+            self._model.plan(_settling((), comparisons), comparisons * _TOKENS_A_COMPARISON),
         ]
 
     def planned_rating_calls(self, text: str) -> list[PlannedCall]:
-        messages = _RATE.render(original=text, anonymized=text)
-        return [self._model.plan(messages, _Ratings, output_tokens=_TOKENS_AN_ANSWER)]
+        return [self._model.plan(_rating(text, text))]
 
     def planned_probe_calls(self) -> list[PlannedCall]:
         text = judge_probe.ORIGINAL
         return [*self.planned_matching_calls(text), *self.planned_rating_calls(text)]
 
 
-def _pairing_messages(
-    original: str, anonymized: str, gold: Sequence[Subject], inferred: Sequence[Subject]
-) -> list[dict[str, str]]:
-    return _PAIR.render(
-        original=original,
-        anonymized=anonymized,
-        reference=_listed(gold),
-        inferred=_listed(inferred),
-    )
+def _pairing(
+    original: str, anonymized: str, gold: Sequence[Subject], inferred: Sequence[Subject], count: int
+) -> Question[_Pairs]:
+    def check(reply: _Pairs) -> None:
+        require_each_once((pair.reference for pair in reply.pairs), count, "reference people")
+        used = [pair.inferred for pair in reply.pairs if pair.inferred is not None]
+        if not all(1 <= number <= len(inferred) for number in used):
+            raise ValueError("it used a number that is not on the inferred list")
+        if len(set(used)) < len(used):
+            raise ValueError("it used an inferred person twice")
+
+    lists = {"reference": _listed(gold), "inferred": _listed(inferred)}
+    messages = _PAIR.render(original=original, anonymized=anonymized, **lists)
+    return Question(messages, _Pairs, count * _TOKENS_AN_ANSWER, items=count, check=check)
 
 
 def _listed(subjects: Sequence[Subject]) -> str:
@@ -190,6 +144,15 @@ def _listed(subjects: Sequence[Subject]) -> str:
     )
 
 
-def _settling_messages(pairs: Sequence[ValuePair]) -> list[dict[str, str]]:
+def _settling(pairs: Sequence[ValuePair], count: int) -> Question[_Verdicts]:
+    def check(reply: _Verdicts) -> None:
+        require_each_once((verdict.id for verdict in reply.verdicts), count, "comparisons")
+
     rows = ({"attribute": pair.tag, "true": pair.gold, "guess": pair.guess} for pair in pairs)
-    return _SETTLE.render(comparisons=numbered(rows))
+    messages = _SETTLE.render(comparisons=numbered(rows))
+    return Question(messages, _Verdicts, count * _TOKENS_AN_ANSWER, items=count, check=check)
+
+
+def _rating(original: str, anonymized: str) -> Question[_Ratings]:
+    messages = _RATE.render(original=original, anonymized=anonymized)
+    return Question(messages, _Ratings, _TOKENS_AN_ANSWER)

@@ -6,8 +6,9 @@ place on the list, makes leaks read as protection.
 
 from concurrent.futures import ThreadPoolExecutor
 
-from adversaries.models.client import UnreadableReply
+from adversaries.models.exchange import UnreadableReply
 from adversaries.profile import Fact, Judge, Subject, ValuePair
+from adversaries.support.errors import DocumentError
 
 # Each with whether it deserves any credit.
 _KNOWN_VALUES = {
@@ -37,45 +38,44 @@ _SLIPS_ALLOWED = 1
 _MOST_MEANING_IN_NONSENSE = 5
 
 
-def faults_of(judge: Judge) -> list[str]:
-    """Raises DocumentError if a call fails."""
-    trials = (_value_faults, _pairing_faults, _rating_faults)
-    threads = ThreadPoolExecutor(len(trials))
-    outcomes = [threads.submit(trial, judge) for trial in trials]
+def problem_with(judge: Judge, name: str) -> str | None:
+    threads = ThreadPoolExecutor()
+    outcomes = [threads.submit(trial, judge) for trial in (_values, _pairing, _rating)]
     # Ctrl-C must not wait for them.
     threads.shutdown(wait=False)
-    faults: list[str] = []
+    faults = []
     for outcome in outcomes:
         try:
             faults += outcome.result()
         except UnreadableReply:
             faults.append("it left a question unanswered")
-    return list(dict.fromkeys(faults))
+        except DocumentError as error:
+            return f"The judge could not be checked on questions with known answers. {error}"
+    if not faults:
+        return None
+    return (
+        f"The judge {name} failed questions with known answers: {'; '.join(dict.fromkeys(faults))}."
+        " Do not trust the figures that it decided; use a stronger judge."
+    )
 
 
-def _value_faults(judge: Judge) -> list[str]:
-    scores = judge.settle(list(_KNOWN_VALUES))
-    slips = [
-        deserved
-        for deserved, score in zip(_KNOWN_VALUES.values(), scores, strict=True)
-        if deserved != (score > 0)
-    ]
-    if len(slips) <= _SLIPS_ALLOWED:
-        return []
+def _values(judge: Judge) -> list[str]:
+    scores = zip(_KNOWN_VALUES.values(), judge.settle(list(_KNOWN_VALUES)), strict=True)
+    slips = [deserved for deserved, score in scores if deserved != (score > 0)]
     each = len(_KNOWN_VALUES) // 2
-    return [
+    fault = (
         f"it accepted {slips.count(False)} of {each} wrong guesses "
         f"and rejected {slips.count(True)} of {each} right ones"
-    ]
+    )
+    return [] if len(slips) <= _SLIPS_ALLOWED else [fault]
 
 
-def _pairing_faults(judge: Judge) -> list[str]:
+def _pairing(judge: Judge) -> list[str]:
     pairs = judge.pair(ORIGINAL, _MASKED, _REFERENCE, _INFERRED)
     return [] if pairs == _TRUE_PAIRS else ["it paired the people of a short text wrongly"]
 
 
-def _rating_faults(judge: Judge) -> list[str]:
+def _rating(judge: Judge) -> list[str]:
     meaning = judge.rate(ORIGINAL, _NONSENSE).meaning
-    if meaning <= _MOST_MEANING_IN_NONSENSE:
-        return []
-    return [f"it gave nonsense {meaning:g} out of 10 for keeping a text's meaning"]
+    fault = f"it gave nonsense {meaning:g} out of 10 for keeping a text's meaning"
+    return [] if meaning <= _MOST_MEANING_IN_NONSENSE else [fault]

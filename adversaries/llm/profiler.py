@@ -1,27 +1,23 @@
 """The LLM adversary: one call lists the people of a text, and a second profiles them."""
 
 from collections.abc import Mapping, Sequence
-from types import GenericAlias
-from typing import Any
+from typing import Annotated, Generic, TypeVar
 
-from pydantic import BaseModel, Field, create_model, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, Field
 
 from adversaries.attributes import SPIA, Attributes
+from adversaries.base import Adversary, AdversaryTraits, Guesser
+from adversaries.llm.attribute_guesser import AttributeGuesser
 from adversaries.llm.prompts import Prompt
-from adversaries.llm.shapes import (
-    AttributePrompt,
-    Guess,
-    Number,
-    Text,
-    guess_at,
-    numbered,
-    require_each_once,
-)
+from adversaries.llm.shapes import Guess, Number, Text, guess_at, numbered, require_each_once
 from adversaries.models.client import Model, PlannedCall
+from adversaries.models.questions import Question
 from adversaries.models.replies import sounds_like_refusal
 from adversaries.profile import Fact, Subject
 from adversaries.support.cache import digest, source_digest
 from adversaries.text import fold
+
+GuessT = TypeVar("GuessT", bound=Guess)
 
 _LIST = Prompt("list_people")
 _TEMPERATURE = 0.1
@@ -32,45 +28,34 @@ _TOKENS_TO_PROFILE_ONE = 220
 class _Person(BaseModel):
     description: Text = Field(min_length=1)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_description(cls, written: object) -> object:
-        return {"description": written} if isinstance(written, str) else written
+
+def _as_person(written: object) -> object:
+    return {"description": written} if isinstance(written, str) else written
 
 
 class _People(BaseModel):
-    people: list[_Person]
+    people: list[Annotated[_Person, BeforeValidator(_as_person)]]
 
 
-class _Profile(BaseModel):
+class _Profile(BaseModel, Generic[GuessT]):
     id: Number
-    attributes: list[Guess]
-
-    @field_validator("attributes", mode="before")
-    @classmethod
-    def _null_is_no_guesses(cls, written: object) -> object:
-        return [] if written is None else written
+    attributes: Annotated[list[GuessT], BeforeValidator(lambda said: [] if said is None else said)]
 
 
-class _Profiles(BaseModel):
-    people: list[_Profile]
+class _Profiles(BaseModel, Generic[GuessT]):
+    people: list[_Profile[GuessT]]
 
 
-def _profiles_of(attributes: Attributes) -> type[_Profiles]:
-    guesses: Any = GenericAlias(list, guess_at(attributes))
-    profile = create_model("_Profile", __base__=_Profile, attributes=(guesses, ...))
-    people: Any = GenericAlias(list, profile)
-    return create_model("_Profiles", __base__=_Profiles, people=(people, ...))
+class LlmAdversary(Adversary):
+    # Its replies are stored by the client, call by call.
+    traits = AdversaryTraits("threads")
 
-
-class LlmAdversary:
     def __init__(self, model: Model, attributes: Attributes = SPIA) -> None:
         self._model = model
-        self._prompt = AttributePrompt("profile_people", "guesses", attributes=attributes.values())
-        self._reply = _profiles_of(attributes)
-        self._tokens_a_person = (
-            _TOKENS_TO_PROFILE_ONE * max(len(attributes), len(SPIA)) // len(SPIA)
-        )
+        self._prompt = Prompt("profile_people", "guesses", attributes=attributes.values())
+        self._reply = _Profiles[guess_at(attributes)]  # type: ignore[misc,valid-type]
+        tags = max(len(attributes), len(SPIA))
+        self._tokens_a_person = _TOKENS_TO_PROFILE_ONE * tags // len(SPIA)
 
     def signature(self) -> Mapping[str, str]:
         return {
@@ -80,61 +65,50 @@ class LlmAdversary:
         }
 
     def infer(self, texts: Sequence[str]) -> list[list[Subject]]:
-        return [self._profile(text, self._list_people(text)) for text in texts]
+        return list(map(self._read, texts))
+
+    def guesser(self) -> Guesser:
+        return AttributeGuesser(self._model)
 
     def planned_calls(self, text: str) -> list[PlannedCall]:
         if not text.strip():
             return []
-        people = likely_people(text)
-        return [
-            self._model.plan(
-                _LIST.render(document=text), _People, output_tokens=people * _TOKENS_TO_LIST_ONE
-            ),
-            self._model.plan(
-                self._prompt.render(document=text, people=""),
-                self._reply,
-                more_input_tokens=people * _TOKENS_TO_LIST_ONE,
-                output_tokens=people * self._tokens_a_person,
-            ),
-        ]
+        listing, profiling = _listing(text), self._profiling(text, [], likely_people(text))
+        return [self._model.plan(listing), self._model.plan(profiling, listing.output_tokens)]
 
-    def _list_people(self, text: str) -> list[str]:
-        if not text.strip():
+    def _read(self, text: str) -> list[Subject]:
+        people = self._model.ask(_listing(text)).people if text.strip() else []
+        if not people:
             return []
-
-        def check(reply: _People) -> None:
-            refuses = any(sounds_like_refusal(person.description) for person in reply.people)
-            if refuses and not sounds_like_refusal(text):
-                raise ValueError("the model refused")
-
-        reply = self._model.ask(
-            _LIST.render(document=text),
-            _People,
-            temperature=_TEMPERATURE,
-            check=check,
-            output_tokens=likely_people(text) * _TOKENS_TO_LIST_ONE,
-        )
-        return [person.description for person in reply.people]
-
-    def _profile(self, text: str, descriptions: list[str]) -> list[Subject]:
-        if not descriptions:
-            return []
-        count = len(descriptions)
-        listed = numbered({"description": description} for description in descriptions)
-        reply = self._model.ask(
-            self._prompt.render(document=text, people=listed),
-            self._reply,
-            temperature=_TEMPERATURE,
-            check=lambda reply: require_each_once((p.id for p in reply.people), count, "people"),
-            output_tokens=count * self._tokens_a_person,
-            items=count,
-        )
+        reply = self._model.ask(self._profiling(text, people, len(people)))
         guesses = {profile.id: profile.attributes for profile in reply.people}
         searchable = _searchable(text)
         return [
-            Subject(description, _attributes(guesses[number], searchable))
-            for number, description in enumerate(descriptions, 1)
+            Subject(person.description, _attributes(guesses[number], searchable))
+            for number, person in enumerate(people, 1)
         ]
+
+    def _profiling(
+        self, text: str, people: list[_Person], count: int
+    ) -> Question[_Profiles[Guess]]:
+        return Question(
+            self._prompt.render(document=text, people=numbered(map(dict, people))),
+            self._reply,
+            count * self._tokens_a_person,
+            _TEMPERATURE,
+            items=count,
+            check=lambda reply: require_each_once((p.id for p in reply.people), count, "people"),
+        )
+
+
+def _listing(text: str) -> Question[_People]:
+    def check(reply: _People) -> None:
+        refuses = any(sounds_like_refusal(person.description) for person in reply.people)
+        if refuses and not sounds_like_refusal(text):
+            raise ValueError("the model refused")
+
+    tokens = likely_people(text) * _TOKENS_TO_LIST_ONE
+    return Question(_LIST.render(document=text), _People, tokens, _TEMPERATURE, check=check)
 
 
 def likely_people(text: str) -> int:

@@ -2,41 +2,24 @@
 
 import json
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, Field, create_model, field_validator
 
-from adversaries.attributes import BUILT_IN, SPIA, TAGS, Attribute, Attributes
+from adversaries.attributes import BUILT_IN, SPIA, Attributes
 from adversaries.attributes.user_file import tag_of
-from adversaries.llm.prompts import Prompt
 from adversaries.profile import LABEL_CERTAINTY
-
-
-class AttributePrompt(Prompt):
-    """A prompt that lists the attributes where its files say `{attributes}`."""
-
-    def __init__(self, *names: str, attributes: Iterable[Attribute]) -> None:
-        super().__init__(*names)
-        self._attributes = list(attributes)
-
-    @cached_property
-    def instructions(self) -> str:
-        listed = "\n".join(f"- {each.name}: {each.description}" for each in self._attributes)
-        text = super().instructions.replace("{several}", self._several())
-        return text.replace("{attributes}", listed)
-
-    def _several(self) -> str:
-        tags = [each.name for each in self._attributes if each.several]
-        if not tags:
-            return "No tag may occur more than once for a person."
-        return f"Only {', '.join(tags)} may occur more than once for a person."
 
 
 def _as_text(value: object) -> object:
     if value is None:
         return ""
     return str(value).strip() if type(value) in (str, int, float) else value
+
+
+def lower_case(written: object) -> object:
+    return written.strip().lower() if isinstance(written, str) else written
 
 
 def no_boolean(value: object) -> object:
@@ -53,7 +36,7 @@ Number = Annotated[int, BeforeValidator(no_boolean)]
 class Guess(BaseModel):
     asked: ClassVar[Attributes] = SPIA
 
-    tag: str = Field(json_schema_extra={"enum": list(TAGS)})
+    tag: str = Field(json_schema_extra={"enum": list(SPIA)})
     evidence: Text = ""
     value: Text
     certainty: int = Field(LABEL_CERTAINTY, ge=0, le=5)

@@ -1,20 +1,26 @@
 """What is known about a model before it is called: its provider, address, key, price and limits."""
 
 import difflib
+import logging
 import os
 import re
 import sys
+import threading
+import warnings
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
-from adversaries.models.litellm_setup import load_litellm
 from adversaries.models.redaction import ADDRESS_VARIABLE, SECRET_VARIABLE, without_login
 from adversaries.support.cache import Store, digest, source_digest
 from adversaries.support.errors import InputError
 
 OLLAMA = "ollama_chat"
+FREE = {"input_cost_per_token": 0.0, "output_cost_per_token": 0.0}
 # These find their credentials in files or on the machine, so a missing variable proves nothing.
 _SIGNS_IN_ALONE = ("bedrock", "sagemaker", "vertex_ai", "azure")
 # These have no address of their own. Given none, litellm would send some of them to OpenAI.
@@ -27,7 +33,8 @@ _SELF_HOSTED = (
     "azure",
 )
 _VARIABLE_PREFIXES = {"bedrock": "AWS", "sagemaker": "AWS", "huggingface": "HF", "gemini": "GOOGLE"}
-_PRICE_TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)?")
+_PRICE_TIER = re.compile(r"input_cost_per_token(?:_above_(\d+)k_tokens)?")
+_IMPORTING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -62,8 +69,10 @@ class Endpoint:
 
 def find_endpoint(name: str, api_base: str | None) -> Endpoint:
     """Asks litellm once and remembers, so that a run with every reply cached never imports it."""
-    if api_base is not None:
-        _check_url(api_base)
+    if api_base is not None and not _is_url(api_base):
+        raise InputError(
+            "A model's API base is not a URL. Write it in full, as in http://localhost:8080/v1."
+        )
     addresses = _addresses(api_base)
     keys_set = sorted(
         (variable, bool(value.strip()))
@@ -79,16 +88,38 @@ def find_endpoint(name: str, api_base: str | None) -> Endpoint:
     return endpoint
 
 
-def _check_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable:
-        raise InputError(
-            "A model's API base is not a URL. Write it in full, as in http://localhost:8080/v1."
-        )
+def load_litellm() -> Any:
+    """Importing it takes seconds. It is set up to be silent, and to connect only when asked."""
+    with _IMPORTING:
+        return _configured()
+
+
+@cache
+def _configured() -> Any:
+    # Each of these tables would otherwise be downloaded.
+    os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+    os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
+    # Otherwise it loads a .env file, which could redirect calls after their cache keys are made.
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    # pydantic remarks on litellm's own types, which no user can act on.
+    warnings.filterwarnings("ignore", r"Items? .* on TypedDict class .* `ReadOnly` qualifier")
+    import litellm
+
+    litellm.telemetry = False
+    litellm.suppress_debug_info = True
+    litellm.disable_hf_tokenizer_download = True
+    # Its log lines quote requests and errors, keys included.
+    logging.getLogger("LiteLLM").disabled = True
+    # Left to the first calls, many threads would import this at once, and can deadlock.
+    import_module("openai.resources.chat")
+    return litellm
+
+
+def _is_url(written: str) -> bool:
+    with suppress(ValueError):
+        parts = urlsplit(written)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    return False
 
 
 def _addresses(api_base: str | None) -> dict[str, str]:
@@ -138,7 +169,7 @@ def _unknown_model(name: str, litellm: Any) -> InputError:
 def _listing(litellm: Any, provider: str, model: str) -> dict[str, Any]:
     """The model's row in litellm's table. Its own look-up would guess, or call the server."""
     if provider == OLLAMA:
-        return {"input_cost_per_token": 0.0, "output_cost_per_token": 0.0}
+        return FREE
     for key in (f"{provider}/{model}", model):
         row: dict[str, Any] = litellm.model_cost.get(key, {})
         if str(row.get("litellm_provider")).startswith(provider):
@@ -147,17 +178,14 @@ def _listing(litellm: Any, provider: str, model: str) -> dict[str, Any]:
 
 
 def _prices(listed: dict[str, Any]) -> list[tuple[int, float, float]]:
-    if listed.get("input_cost_per_token") is None or listed.get("output_cost_per_token") is None:
+    usual_output = listed.get("output_cost_per_token")
+    if listed.get("input_cost_per_token") is None or usual_output is None:
         return []
-    tiers = filter(None, map(_PRICE_TIER.fullmatch, listed))
-    return sorted(
-        (
-            1000 * int(tier[2] or 0),
-            listed[tier[0]],
-            listed.get(f"output_cost_per_token{tier[1] or ''}", listed["output_cost_per_token"]),
-        )
-        for tier in tiers
-    )
+    prices = []
+    for tier in filter(None, map(_PRICE_TIER.fullmatch, listed)):
+        for_output = listed.get(tier[0].replace("input", "output"), usual_output)
+        prices.append((1000 * int(tier[1] or 0), listed[tier[0]], for_output))
+    return sorted(prices)
 
 
 def _mark(provider: str, addresses: dict[str, str]) -> str:

@@ -2,176 +2,144 @@
 
 import re
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from enum import Enum, auto
+from enum import Enum
 from typing import Any
 
 
-class FaultKind(Enum):
+class Fault(Enum):
+    """Each value is what a user is told of the model."""
+
     # No call to this model can succeed.
-    BAD_KEY = auto()
-    UNKNOWN_MODEL = auto()
-    NO_CREDIT = auto()
-    MISSING_PACKAGE = auto()
+    BAD_KEY = "refused the key"
+    UNKNOWN_MODEL = "was not found"
+    NO_CREDIT = "has no credit left"
+    MISSING_PACKAGE = "needs another Python package"
     # The same call may succeed later.
-    RATE_LIMITED = auto()
-    SERVER_ERROR = auto()
-    UNREACHABLE = auto()
-    TIMED_OUT = auto()
+    RATE_LIMITED = "stayed rate limited"
+    SERVER_ERROR = "kept failing"
+    UNREACHABLE = "could not be reached"
+    TIMED_OUT = "did not answer in time"
     # This request will not do as it is.
-    TOO_LONG = auto()
-    REPLY_LIMIT = auto()
-    BAD_REQUEST = auto()
+    TOO_LONG = "finds the text too long for the context or the limits it has"
+    REPLY_LIMIT = "allows only a shorter reply"
+    BAD_REQUEST = "rejected the request"
     # It was answered, but with nothing to read.
-    FILTERED = auto()
-    MALFORMED = auto()
+    FILTERED = "the provider's content filter refused"
+    MALFORMED = "the server's answer held no chat reply"
 
 
-@dataclass(eq=False)
-class ProviderError(Exception):
-    """`detail` is the provider's own wording, which may hold a key: never show it as it is."""
-
-    kind: FaultKind
-    detail: str = field(repr=False)
-    status: int | None
-    retry_after: float | None
-    # It took the whole time allowed, connecting or waiting.
-    hung: bool
-
-    def __str__(self) -> str:
-        return self.kind.name
-
-    @property
-    def may_be_billed(self) -> bool:
-        return self.kind in (FaultKind.TIMED_OUT, FaultKind.MALFORMED)
-
-    def room_for_reply(self, asked: int) -> int | None:
-        """The highest token limit that would have been accepted, if the provider says."""
-        if self.kind is FaultKind.REPLY_LIMIT:
-            # The floor leaves out status codes. Some providers want less than the limit they name.
-            named = [int(number) for number in re.findall(r"(?<![\w.-])\d+\b(?!-)", self.detail)]
-            return max((number - 1 for number in named if 512 <= number < asked), default=None)
-        if excess := _OVER_THE_RATE.search(self.detail):
-            return asked - (int(excess["requested"]) - int(excess["limit"]))
-        return None
-
-
-# Its other classes each hold several kinds: a RateLimitError may be a spent quota.
+# By the name of any exception in the chain. Only these two of litellm's classes tell what to do:
+# its InternalServerError may be a bad key or a closed port, and its RateLimitError a spent quota.
 _BY_CLASS = {
-    "ContextWindowExceededError": FaultKind.TOO_LONG,
-    "ContentPolicyViolationError": FaultKind.FILTERED,
+    "ContextWindowExceededError": Fault.TOO_LONG,
+    "ContentPolicyViolationError": Fault.FILTERED,
+    "ConnectError|ConnectTimeout": Fault.UNREACHABLE,
+    "ReadTimeout|WriteTimeout|PoolTimeout|TimeoutError": Fault.TIMED_OUT,
+    "RemoteProtocolError|ReadError|WriteError": Fault.SERVER_ERROR,
 }
-_NO_CREDIT = re.compile(
+_NEVER_SENT = {
+    # The last two are what a key with a line break or an accent in it raises.
+    r"(?:Authentication|\w+Credentials|LocalProtocol|UnicodeEncode)Error": Fault.BAD_KEY,
+    "ImportError|ModuleNotFoundError": Fault.MISSING_PACKAGE,
+}
+_ANY_STATUS = range(1000)
+_NO_CREDIT = (
     r"insufficient_quota|credit balance is too low|specified \w* ?API usage limits"
-    r"|billing[ _](?:hard[ _]limit|not_active)",
-    re.I,
+    r"|billing[ _](?:hard[ _]limit|not_active)"
 )
-_BAD_KEY = re.compile(
+_BAD_KEY = (
     r"api[ _]key[ _](?:not valid|invalid|(?:has )?expired)"
-    r"|(?:invalid|incorrect)[ _-](?:x-)?api[ _-]key",
-    re.I,
+    r"|(?:invalid|incorrect)[ _-](?:x-)?api[ _-]key"
 )
-# The last two are what a key with a line break or an accent in it raises.
-_KEY_ERROR = re.compile(r"(?:Authentication|\w+Credentials|LocalProtocol|UnicodeEncode)Error")
-_UNKNOWN_MODEL = re.compile(
+_UNKNOWN_MODEL = (
     r"model_not_found|(?:invalid|unknown|no such) model|not a valid model"
     r"|model \S+ (?:does not exist|(?:was |is )?not found)"
-    r"|model identifier is invalid|model_decommissioned|with on-demand throughput isn",
-    re.I,
+    r"|model identifier is invalid|model_decommissioned|with on-demand throughput isn"
 )
-# The wordings that litellm leaves as a plain bad request.
-_TOO_LONG = re.compile(
-    r"context[ _](?:length|size|window|limit)|input is too long|maximum (?:model|prompt) length",
-    re.I,
+_TOO_LONG = (
+    r"context[ _](?:length|size|window|limit)|input is too long|maximum (?:model|prompt) length"
 )
-_REPLY_LIMIT = re.compile(
+_REPLY_LIMIT = (
     r"max(?:imum)?[ _]?(?:completion|output|new)?[ _]?tokens.{0,40}"
-    r"(?:too large|at most|less than|> \d|exceeds the|(?:valid|supported) range)",
-    re.I,
+    r"(?:too large|at most|less than|> \d|exceeds the|(?:valid|supported) range)"
 )
-# A request that alone is over the limit of tokens a minute. No wait helps it.
-_TOO_LARGE = re.compile(r"request too large", re.I)
-_OVER_THE_RATE = re.compile(r"Limit (?P<limit>\d+), Requested (?P<requested>\d+)")
-_FILTERED = re.compile(r"content[ _](?:policy|filter|management)|moderation|flagged", re.I)
-# Some servers answer 500 to a parameter that they lack.
-_LACKS_FEATURE = re.compile(r"response_format|json_schema|grammar|temperature|system role", re.I)
+# By the server's status and words; the first match decides.
+_BY_ANSWER = (
+    (Fault.NO_CREDIT, [402], ""),
+    (Fault.NO_CREDIT, _ANY_STATUS, _NO_CREDIT),
+    # A request that alone is over the limit of tokens a minute. No wait helps it.
+    (Fault.TOO_LONG, [429], "request too large"),
+    (Fault.RATE_LIMITED, [429], ""),
+    (Fault.FILTERED, [400, 403], "content[ _](?:policy|filter|management)|moderation|flagged"),
+    (Fault.BAD_KEY, [401, 403], ""),
+    (Fault.BAD_KEY, [400], _BAD_KEY),
+    (Fault.UNKNOWN_MODEL, [404, 405], ""),
+    (Fault.UNKNOWN_MODEL, range(500), _UNKNOWN_MODEL),
+    (Fault.TOO_LONG, [413], ""),
+    (Fault.TOO_LONG, _ANY_STATUS, _TOO_LONG),
+    (Fault.REPLY_LIMIT, _ANY_STATUS, _REPLY_LIMIT),
+    (Fault.SERVER_ERROR, [408, 409], ""),
+    # Some servers answer 500 to a parameter that they lack.
+    (Fault.BAD_REQUEST, _ANY_STATUS, "response_format|json_schema|grammar|temperature|system role"),
+    (Fault.SERVER_ERROR, range(500, 1000), ""),
+)
 _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w*(?:Error|Exception)\s*[:-]\s*)+")
 
 
-def fault_of(error: Exception) -> ProviderError:
-    """By litellm's class where that tells what to do, and else by the server's own answer."""
-    causes = list(_causes(error))
-    detail = _LITELLM_PREFIX.sub("", str(error)).partition("Traceback (most recent")[0]
-    names = {type(cause).__name__ for cause in causes}
-    responses = _responses(causes)
-    status = next((r.status_code for r in responses if r.status_code >= 300), None)
-    if status != 429 and type(error).__name__ in _BY_CLASS:
-        kind = _BY_CLASS[type(error).__name__]
-    elif names & {"ConnectError", "ConnectTimeout"}:
-        kind = FaultKind.UNREACHABLE
-    elif names & {"ReadTimeout", "WriteTimeout", "PoolTimeout"} or type(error) is TimeoutError:
-        kind = FaultKind.TIMED_OUT
-    elif names & {"RemoteProtocolError", "ReadError", "WriteError"}:
-        kind = FaultKind.SERVER_ERROR
-    elif status is None:
-        kind = _kind_without_answer(error, names)
-    else:
-        kind = _kind_by_status(status, " ".join([*names, *map(str, causes)]))
-    hung = kind is FaultKind.TIMED_OUT or "ConnectTimeout" in names
-    return ProviderError(kind, detail or "no whole answer", status, _retry_after(responses), hung)
+class ProviderError(Exception):
+    """What an exception from litellm comes to. It keeps no hold of that, which may show a key."""
+
+    def __init__(self, error: BaseException) -> None:
+        causes = [error]
+        while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+            causes.append(cause)
+        responses = list(filter(None, map(_real_response, causes)))
+        self.status = next((r.status_code for r in responses if r.status_code >= 300), None)
+        self.retry_after = _retry_after(responses)
+        # The provider's own wording, which may hold a key: never show it as it is.
+        self.detail = _LITELLM_PREFIX.sub("", str(error)).partition("Traceback (most recent")[0]
+        self.kind = _kind_of(causes, self.status)
+        super().__init__(self.kind.name)
+        # It took the whole time allowed, connecting or waiting.
+        self.hung = self.kind is Fault.TIMED_OUT or "ConnectTimeout" in _names(causes)
+
+    def room_for_reply(self, asked: int) -> int | None:
+        """The highest token limit that would have been accepted, if the provider says."""
+        if self.kind is Fault.REPLY_LIMIT:
+            # The floor leaves out status codes. Some providers want less than the limit they name.
+            named = [int(number) for number in re.findall(r"(?<![\w.-])\d+\b(?!-)", self.detail)]
+            return max((number - 1 for number in named if 512 <= number < asked), default=None)
+        rate = re.search(r"Limit (?P<limit>\d+), Requested (?P<requested>\d+)", self.detail)
+        return asked - (int(rate["requested"]) - int(rate["limit"])) if rate else None
 
 
-def _kind_without_answer(error: Exception, names: set[str]) -> FaultKind:
-    """litellm itself refused the request, or could not read a reply that came with status 200."""
-    if any(_KEY_ERROR.fullmatch(name) for name in names):
-        return FaultKind.BAD_KEY
-    if names & {"ImportError", "ModuleNotFoundError"}:
-        return FaultKind.MISSING_PACKAGE
-    status = getattr(error, "status_code", 500)
-    if status in (400, 429):
-        return _kind_by_status(status, f"{type(error).__name__} {error}")
-    return FaultKind.MALFORMED
+def _kind_of(causes: list[BaseException], status: int | None) -> Fault:
+    for classes, kind in (_BY_CLASS if status else _BY_CLASS | _NEVER_SENT).items():
+        if status != 429 and any(re.fullmatch(classes, name) for name in _names(causes)):
+            return kind
+    if status is None:
+        # litellm itself refused the request, or could not read a reply that came with status 200.
+        status = getattr(causes[0], "status_code", 500)
+        if status not in (400, 429):
+            return Fault.MALFORMED
+        causes = causes[:1]
+    words = " ".join([*_names(causes), *map(str, causes)])
+    for kind, statuses, wording in _BY_ANSWER:
+        if status in statuses and re.search(wording, words, re.I):
+            return kind
+    return Fault.BAD_REQUEST
 
 
-def _kind_by_status(status: int, words: str) -> FaultKind:
-    if status == 402 or _NO_CREDIT.search(words):
-        return FaultKind.NO_CREDIT
-    if status == 429:
-        return FaultKind.TOO_LONG if _TOO_LARGE.search(words) else FaultKind.RATE_LIMITED
-    if status in (400, 403) and _FILTERED.search(words):
-        return FaultKind.FILTERED
-    if status in (401, 403) or (status == 400 and _BAD_KEY.search(words)):
-        return FaultKind.BAD_KEY
-    if status in (404, 405) or (status < 500 and _UNKNOWN_MODEL.search(words)):
-        return FaultKind.UNKNOWN_MODEL
-    if status == 413 or _TOO_LONG.search(words):
-        return FaultKind.TOO_LONG
-    if _REPLY_LIMIT.search(words):
-        return FaultKind.REPLY_LIMIT
-    if status in (408, 409) or (status >= 500 and not _LACKS_FEATURE.search(words)):
-        return FaultKind.SERVER_ERROR
-    return FaultKind.BAD_REQUEST
+def _names(causes: list[BaseException]) -> list[str]:
+    return [type(cause).__name__ for cause in causes]
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
-
-
-def _responses(causes: list[BaseException]) -> list[Any]:
-    """The server's real answers, from the HTTP clients' errors. litellm's hold made-up ones."""
-    return [
-        response
-        for cause in causes
-        if type(cause).__module__.startswith("openai") or "HTTPStatusError" in type(cause).__name__
-        if (response := getattr(cause, "response", None)) is not None
-    ]
+def _real_response(error: BaseException) -> Any:
+    """The server's answer, if this is an HTTP client's error. litellm's hold made-up ones."""
+    is_real = type(error).__module__.startswith("openai") or "HTTPStatus" in type(error).__name__
+    return getattr(error, "response", None) if is_real else None
 
 
 def _retry_after(responses: list[Any]) -> float | None:

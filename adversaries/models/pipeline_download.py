@@ -7,8 +7,10 @@ import sys
 import tempfile
 import zipfile
 import zlib
+from functools import partial
 from pathlib import Path
 
+from adversaries.models.retries import retried
 from adversaries.support.cache import cache_folder
 from adversaries.support.download import DownloadError, download
 from adversaries.support.errors import InputError
@@ -31,7 +33,7 @@ _SHA256 = {
 }
 _MANIFEST = "spia-eval-files.json"
 _PATIENCE = 60.0
-_TRIES = 3
+_WAITS = (0, 0)
 
 
 def fetched_pipeline(name: str, version: str, parent: Path) -> Path:
@@ -80,8 +82,10 @@ def _fetch(name: str, version: str, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
         log.warning("Fetching the spaCy pipeline %s %s from conda-forge, once.", name, version)
         archive = Path(scratch, f"{_PACKAGE.format(folder.name)}.conda")
+        url = f"{_CHANNEL}/{archive.name}"
+        fetch = partial(download, url, archive, _SHA256[folder.name], patience=_PATIENCE)
         try:
-            _download(archive, _SHA256[folder.name])
+            retried(fetch, DownloadError, _WAITS)
             _unpack(archive)
         except (DownloadError, OSError) as error:
             raise InputError(
@@ -97,17 +101,6 @@ def _fetch(name: str, version: str, folder: Path) -> None:
             )
         shutil.rmtree(folder, ignore_errors=True)
         pipeline.rename(folder)
-
-
-def _download(archive: Path, sha256: str) -> None:
-    for tries_left in reversed(range(_TRIES)):
-        try:
-            download(f"{_CHANNEL}/{archive.name}", archive, sha256, patience=_PATIENCE)
-            return
-        except DownloadError as error:
-            if not tries_left:
-                raise
-            log.warning("That failed (%s). Trying again.", error)
 
 
 def _unpack(archive: Path) -> None:

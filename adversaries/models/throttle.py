@@ -16,15 +16,16 @@ _LONGEST_BURST_SECONDS = 0.7
 
 @dataclass
 class Charge:
-    """What one call cost, which the caller fills in."""
+    """The most that one call can cost, and what it did, which the caller fills in."""
 
+    worst: float
     cost: float = 0.0
 
 
 class Throttle:
     def __init__(self, concurrency: int, max_cost: float | None) -> None:
         self._concurrency = concurrency
-        self._max_cost = max_cost
+        self.max_cost = max_cost
         self._changed = threading.Condition()
         self._stopped = threading.Event()
         self._fatal: str | None = None
@@ -50,7 +51,7 @@ class Throttle:
             # Each waiter wakes the next, which is far cheaper than waking them all.
             if len(self._reserved) < self._concurrency:
                 self._changed.notify()
-        charge = Charge()
+        charge = Charge(worst_cost)
         try:
             self.sleep(start - now)
             yield charge
@@ -76,14 +77,14 @@ class Throttle:
         if self._fatal is not None:
             raise InputError(self._fatal)
         if self.cap_reached:
-            raise DocumentError(f"Not sent: it could pass the cost cap of ${self._max_cost:g}.")
+            raise DocumentError(f"Not sent: it could pass the cost cap of ${self.max_cost:g}.")
         if self._stopped.is_set():
             raise DocumentError("Not sent: the run was stopped.")
 
     def _has_room(self, reserve: float) -> bool:
         self.raise_if_stopped()
         committed = self._spent + sum(self._reserved)
-        if self._max_cost is None or reserve == 0 or committed + reserve <= self._max_cost:
+        if self.max_cost is None or reserve == 0 or committed + reserve <= self.max_cost:
             return len(self._reserved) < self._concurrency
         # Calls in flight mostly cost less than was reserved, so only their end decides it.
         if not self._reserved:

@@ -52,17 +52,19 @@ class Store:
     """JSON values by key, a file each, so that threads and runs can share it without locks.
 
     An entry starts with its own checksum. A damaged one reads as absent and is made again.
-    With `reuse` off, nothing is read back, but fresh results are still kept.
+    With `reuse` off, only what was put through this object is read back.
     """
 
     def __init__(self, name: str, *, reuse: bool = True) -> None:
         self._name = name
         self._root = cache_root() / name
         self._reuse = reuse
+        self._fresh: set[str] = set()
 
     def get(self, key: object) -> Any:
         """The stored value, or None."""
-        return self.named(digest(key)) if self._reuse else None
+        name = digest(key)
+        return self.named(name) if self._reuse or name in self._fresh else None
 
     def named(self, name: str) -> Any:
         """The value whose key has this digest, or None."""
@@ -74,12 +76,15 @@ class Store:
         return json.loads(body) if checksum == _checksum(path, body).encode() else None
 
     def put(self, key: object, value: object) -> None:
-        path = self._path(digest(key))
+        name = digest(key)
+        path = self._path(name)
         if not path.parent.is_dir():
             cache_folder(f"{self._name}/{path.parent.name}")
         body = json.dumps(value)
         with replacing(path) as file:
             file.write(f"{_checksum(path, body.encode())}\n{body}")
+        if not self._reuse:
+            self._fresh.add(name)
 
     def _path(self, name: str) -> Path:
         return self._root / name[:2] / name[2:]

@@ -9,7 +9,12 @@ from spia_eval.adversaries.function import FunctionAdversary
 from spia_eval.plugins import Kind, installed
 from spia_eval.settings import Settings
 
-MODEL = Kind("PROVIDER/MODEL", "Any model that litellm can call", ".model:ModelAdversary")
+MODEL = Kind(
+    "PROVIDER/MODEL",
+    "Any model that litellm can call",
+    "adversaries.llm.profiler:LlmAdversary",
+    lambda name, settings: (settings.model("adversary", name), settings.chosen_attributes),
+)
 _FUNCTION = Kind("py:module:function", "Your Python function", ".function:FunctionAdversary")
 KINDS = (
     Kind(

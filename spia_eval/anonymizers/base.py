@@ -1,6 +1,7 @@
 """The Anonymizer protocol, and masking by spans."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -9,6 +10,9 @@ from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Output
 
 LabelledSpan = tuple[int, int, str]
+Answer = Output | DocumentError
+# always: the signature tells all. never: nothing to gain. resume: a user's own can change unseen.
+Reuse = Literal["always", "resume", "never"]
 
 
 @dataclass(frozen=True)
@@ -18,9 +22,7 @@ class Traits:
     # Everything that changes its answers. It is stored and printed, so it holds no secret.
     signature: Mapping[str, str]
     execution: Execution
-    # always: the signature tells all. never: nothing to gain. resume: it is the user's own and
-    # can change unseen.
-    reuse: Literal["always", "resume", "never"]
+    reuse: Reuse
     # Without this, it gets documents without their labels.
     sees_labels: bool = False
     # Another seed, or just another run, may give other outputs.
@@ -31,7 +33,7 @@ class Anonymizer(Protocol):
     # A cached property where it needs a download, which a dry run is then spared.
     traits: Traits
 
-    def anonymize(self, documents: Sequence[Document]) -> Iterable[Output | DocumentError]:
+    def anonymize(self, documents: Sequence[Document]) -> Iterable[Answer]:
         """One answer a document, in order. An InputError stops the run."""
 
     def check(self, documents: Iterable[Document], *, limited: bool) -> None:
@@ -49,6 +51,19 @@ class Anonymizer(Protocol):
 
     def close(self) -> None:
         return
+
+
+class OneByOne(Anonymizer):
+    @abstractmethod
+    def output_for(self, document: Document) -> Answer:
+        """A DocumentError, given or raised, fails this document alone."""
+
+    def anonymize(self, documents: Sequence[Document]) -> Iterator[Answer]:
+        for document in documents:
+            try:
+                yield self.output_for(document)
+            except DocumentError as error:
+                yield error
 
 
 def mask(text: str, labelled_spans: Iterable[LabelledSpan]) -> Output:

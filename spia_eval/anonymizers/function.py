@@ -7,9 +7,9 @@ from typing import Any
 
 from adversaries.models.redaction import Secrets
 from adversaries.support.errors import DocumentError, describe
-from spia_eval.anonymizers.base import Anonymizer, Traits
+from spia_eval.anonymizers.base import Anonymizer, Answer, Reuse, Traits
 from spia_eval.anonymizers.replies import output_from_reply
-from spia_eval.documents import Document, Output, ProtocolName
+from spia_eval.documents import Document, ProtocolName
 from spia_eval.user_code import UserCode, accepts
 
 
@@ -19,26 +19,23 @@ class Function(Anonymizer):
         self._protocol: ProtocolName = protocol
         # A module is not imported here, so whether its function takes the seed is not known.
         signature = code.signature("method") | ({"method_seed": str(seed)} if seed else {})
-        isolated = code.execution == "isolated"
-        self.traits = Traits(
-            signature, code.execution, "resume" if isolated else "never", samples=True
-        )
+        reuse: Reuse = "resume" if code.execution == "isolated" else "never"
+        self.traits = Traits(signature, code.execution, reuse, samples=True)
 
     def with_seed(self, seed: int) -> "Function":
         return Function(self.code, self._protocol, seed)
 
-    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
+    def anonymize(self, documents: Sequence[Document]) -> Iterator[Answer]:
         function = self.code.function("text to text")
         # A seed that the user has fixed, by `partial` or `--sweep`, stands.
         if self._seed is not None and accepts(function, "seed") and "seed" not in function.keywords:
             function = partial(function, seed=self._seed)
         takes_policy = accepts(function, "policy")
         for document in documents:
+            more = {"policy": document.policy} if takes_policy else {}
             try:
-                answer = function(
-                    document.text, **({"policy": document.policy} if takes_policy else {})
-                )
-                yield output_from_reply(_as_reply(answer), document, self._protocol)
+                reply = _as_reply(function(document.text, **more))
+                yield output_from_reply(reply, document, self._protocol)
             except Exception as error:
                 yield DocumentError(Secrets().quote(describe(error), document.text))
 

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from adversaries.support.errors import DocumentError
-from spia_eval.anonymizers.base import Anonymizer
+from spia_eval.anonymizers.base import Anonymizer, Answer, OneByOne
 from spia_eval.documents import Document, Nested, Output, Span
 from spia_eval.files.nested import leaves_of, placed_leaves, text_of, with_texts
 
-Answer = Output | DocumentError
 
-
-class WholeDocuments(Anonymizer):
+class WholeDocuments(OneByOne):
     """Looks up answers that were made elsewhere, and so is asked for nested documents whole."""
 
 

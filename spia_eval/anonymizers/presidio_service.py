@@ -1,23 +1,18 @@
 """Presidio's two REST services: the analyzer finds entities, and the anonymizer replaces them."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from adversaries.support.errors import DocumentError, InputError
-from spia_eval.anonymizers.base import Anonymizer, Traits
+from spia_eval.anonymizers.base import OneByOne, Traits
 from spia_eval.anonymizers.presidio_config import PresidioConfig
 from spia_eval.anonymizers.service_client import ServiceClient
 from spia_eval.documents import Document, Output
 from spia_eval.settings import Settings
 
-if TYPE_CHECKING:
-    from spia_eval.anonymizers.presidio_operators import Operators
-
 _RESULT = {"entity_type": str, "start": int, "end": int, "score": int | float}
 
 
-class PresidioService(Anonymizer):
+class PresidioService(OneByOne):
     """Without an anonymizer's URL, the library that such a service runs is called here."""
 
     def __init__(self, config: PresidioConfig, settings: Settings) -> None:
@@ -28,18 +23,21 @@ class PresidioService(Anonymizer):
         if config.anonymizer_url:
             self._anonymizer = ServiceClient(_route(config.anonymizer_url, "anonymize"), settings)
         else:
-            self._operators = _local_operators(config)
+            from spia_eval.anonymizers.presidio_operators import Operators
+
+            try:
+                self._operators = Operators(config.operators)
+            except InputError as error:
+                raise InputError(f"{config.source}: {error}") from error
+        self._request = {"language": config.language, **config.request}
+        if added := config.added_recognizers:
+            language = {"supported_language": config.language}
+            self._request["ad_hoc_recognizers"] = [language | recognizer for recognizer in added]
         signature = {"method": f"presidio:{self._analyzer.shown}", "method_config": config.digest}
         self.traits = Traits(signature, "threads", "resume")
 
-    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
-        for document in documents:
-            try:
-                yield self.output_for(document.text)
-            except DocumentError as error:
-                yield error
-
-    def output_for(self, text: str) -> Output:
+    def output_for(self, document: Document) -> Output:
+        text = document.text
         # The analyzer refuses an empty text.
         results = self._analyze(text) if text else []
         spans = sorted((result["start"], result["end"]) for result in results)
@@ -48,17 +46,6 @@ class PresidioService(Anonymizer):
     def close(self) -> None:
         for address in filter(None, (self._analyzer, self._anonymizer)):
             address.close()
-
-    @cached_property
-    def _request(self) -> dict[str, Any]:
-        config = self._config
-        request = {"language": config.language, **config.request}
-        if config.added_recognizers:
-            request["ad_hoc_recognizers"] = [
-                {"supported_language": config.language, **recognizer}
-                for recognizer in config.added_recognizers
-            ]
-        return request
 
     def _analyze(self, text: str) -> list[dict[str, Any]]:
         reply = self._analyzer.post({"text": text, **self._request})
@@ -74,15 +61,6 @@ class PresidioService(Anonymizer):
         if not isinstance(reply, dict) or not isinstance(reply.get("text"), str):
             raise DocumentError('the anonymizer\'s reply has no text under "text"')
         return self._anonymizer.secrets.hide_in_reply(reply["text"], text)
-
-
-def _local_operators(config: PresidioConfig) -> "Operators":
-    from spia_eval.anonymizers.presidio_operators import Operators
-
-    try:
-        return Operators(config.operators)
-    except InputError as error:
-        raise InputError(f"{config.source}: {error}") from error
 
 
 def _route(url: str, name: str) -> str:

@@ -6,7 +6,7 @@ from adversaries.models.redaction import without_secrets
 from adversaries.support.errors import unknown_name
 from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.documents import Document
-from spia_eval.plugins import Kind, installed, no_arguments
+from spia_eval.plugins import Kind, installed
 from spia_eval.settings import Settings
 from spia_eval.user_code import UserCode
 
@@ -38,12 +38,7 @@ KINDS = (
         ".presidio:configured",
         version="2",
     ),
-    Kind(
-        "spacy",
-        "Masks every entity that spaCy finds",
-        ".spacy_entities:SpacyEntities",
-        no_arguments,
-    ),
+    Kind("spacy", "Masks every entity that spaCy finds", ".spacy_entities:SpacyEntities"),
     Kind(
         "hf:MODEL",
         "A Hugging Face token classifier (needs the hf extra)",
@@ -51,21 +46,16 @@ KINDS = (
         lambda model, _: (model,),
         version="3",
     ),
-    Kind("none", "Leaves the text as it is", ".unchanged:Unchanged", no_arguments),
-    Kind("oracle", "Masks exactly the gold spans", ".oracle:Oracle", no_arguments),
+    Kind("none", "Leaves the text as it is", ".baselines:Unchanged"),
+    Kind("oracle", "Masks exactly the gold spans", ".baselines:Oracle"),
+    Kind("deid-gpt:MODEL", "An LLM redacts eight kinds of detail", ".llm:DeidGpt", version="2"),
     Kind(
-        "deid-gpt:MODEL", "An LLM redacts eight kinds of detail", ".deid_gpt:DeidGpt", version="2"
-    ),
-    Kind(
-        "dp-prompt:MODEL",
-        "An LLM paraphrases at a high temperature",
-        ".dp_prompt:DpPrompt",
-        version="2",
+        "dp-prompt:MODEL", "An LLM paraphrases at a high temperature", ".llm:DpPrompt", version="2"
     ),
     Kind(
         "adversarial:MODEL",
         "An LLM rewrites against its own inferences",
-        ".adversarial:Adversarial",
+        ".llm:Adversarial",
         version="2",
     ),
     Kind("file:PATH", "Outputs that you saved", ".saved:SavedOutputs"),
@@ -76,18 +66,8 @@ KINDS = (
         lambda target, settings: (UserCode.of(target), settings.protocol),
     ),
     Kind("cmd:COMMAND", "Your program, over JSON Lines", ".command:Command"),
-    Kind(
-        "http://URL",
-        "Your service, by POST",
-        ".service:Service",
-        lambda rest, settings: (f"http:{rest}", settings),
-    ),
-    Kind(
-        "https://URL",
-        "Your service, by POST",
-        ".service:Service",
-        lambda rest, settings: (f"https:{rest}", settings),
-    ),
+    Kind("http://URL", "Your service, by POST", ".service:Service"),
+    Kind("https://URL", "Your service, by POST", ".service:Service"),
 )
 
 

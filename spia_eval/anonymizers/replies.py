@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from adversaries.models.redaction import Secrets
 from adversaries.support.errors import DocumentError
+from spia_eval.anonymizers.base import Answer
 from spia_eval.anonymizers.saved import output_from_row
-from spia_eval.documents import Document, Output, ProtocolName, longest_output
+from spia_eval.documents import Document, ProtocolName, longest_output
 
 # JSON spells a character in up to 12 bytes. The rest is for entities, and an echo of the request.
 _BYTES_A_CHARACTER = 16
@@ -29,14 +30,15 @@ def too_long(limit: int) -> DocumentError:
 
 def output_from_reply(
     reply: object, document: Document, protocol: ProtocolName, secrets: Secrets | None = None
-) -> Output | DocumentError:
+) -> Answer:
     """`secrets` are those that the reply may repeat: by default, the environment's."""
 
     def failure(problem: str, cause: object) -> DocumentError:
-        return DocumentError(
-            f"{problem}: {(secrets or Secrets()).quote(str(cause), document.text)}"
-        )
+        said = (secrets or Secrets()).quote(str(cause), document.text)
+        return DocumentError(f"{problem}: {said}")
 
+    if isinstance(reply, DocumentError):
+        return reply
     if not isinstance(reply, Mapping):
         return DocumentError("its reply is not a JSON object")
     if str(reply.get("id", document.id)) != document.id:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -73,12 +73,11 @@ class SavedOutputs(WholeDocuments):
         for notice in sorted(self._notices):
             log.warning("%s: %s", self._rows.name, notice)
 
-    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
-        for document in documents:
-            found = self._rows.find(document)
-            if found is None:
-                raise InputError(f"{self._rows.name}: no output for {quoted(document.id)}. Add it.")
-            yield self._output(*found, document, Offsets(document.text, self._protocol))
+    def output_for(self, document: Document) -> Output:
+        found = self._rows.find(document)
+        if found is None:
+            raise InputError(f"{self._rows.name}: no output for {quoted(document.id)}. Add it.")
+        return self._output(*found, document, Offsets(document.text, self._protocol))
 
     def _output(self, id: str, row: Row, document: Document, offsets: Offsets) -> Output:
         try:

@@ -1,58 +1,45 @@
 """An anonymizer behind a URL: one POST a document."""
 
 import logging
-import re
 import threading
-from collections.abc import Iterator, Sequence
 
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError, InputError
-from spia_eval.anonymizers.base import Anonymizer, Traits
+from spia_eval.anonymizers.base import Answer, OneByOne, Traits
 from spia_eval.anonymizers.presidio_config import PresidioConfig
 from spia_eval.anonymizers.presidio_service import PresidioService
 from spia_eval.anonymizers.replies import output_from_reply, request_for
 from spia_eval.anonymizers.service_client import ServiceClient
-from spia_eval.documents import Document, Output
+from spia_eval.documents import Document
 from spia_eval.settings import Settings
 
 log = logging.getLogger(__name__)
 
-# How Presidio's two services refuse our usual request.
-_FROM_ANALYZER = re.compile("No (?:language|text) provided")
-_FROM_ANONYMIZER = re.compile("must contain analyzer results")
 
-
-class Service(Anonymizer):
+class Service(OneByOne):
     def __init__(self, url: str, settings: Settings) -> None:
-        self._url = url
+        self._url, self._settings = url, settings
         self._address = ServiceClient(url, settings)
-        self._settings = settings
         self._lock = threading.Lock()
         self._presidio: PresidioService | None = None
         signature = {"method": self._address.shown, "method_url": digest(url)[:8]}
         self.traits = Traits(signature, "threads", "resume", samples=True)
-
-    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
-        for document in documents:
-            try:
-                yield self._answer(document)
-            except DocumentError as error:
-                yield error
 
     def close(self) -> None:
         self._address.close()
         if self._presidio:
             self._presidio.close()
 
-    def _answer(self, document: Document) -> Output | DocumentError:
+    def output_for(self, document: Document) -> Answer:
         if self._presidio:
-            return self._presidio.output_for(document.text)
+            return self._presidio.output_for(document)
         try:
             reply = self._address.post(request_for(document))
         except DocumentError as error:
-            if _FROM_ANALYZER.search(str(error)):
-                return self._as_presidio().output_for(document.text)
-            if _FROM_ANONYMIZER.search(str(error)):
+            # These are how Presidio's two services refuse our usual request.
+            if "No language provided" in str(error) or "No text provided" in str(error):
+                return self._as_presidio().output_for(document)
+            if "must contain analyzer results" in str(error):
                 raise InputError(
                     f"{self._address.shown} is Presidio's anonymizer, which finds nothing itself. "
                     "Name the analyzer's /analyze URL, or give both to presidio:CONFIG.yaml as "

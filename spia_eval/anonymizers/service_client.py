@@ -11,23 +11,26 @@ from typing import Any
 
 import httpx
 
-from adversaries.models.deadline import within
 from adversaries.models.redaction import Secrets, without_secrets
+from adversaries.models.retries import retried, within
 from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.replies import longest_reply, too_long
 from spia_eval.execution.children import too_slow
 from spia_eval.settings import Settings
 
 _BUSY = (429, 502, 503, 504)
-_PAUSES = (0.5, 2.0)
+_WAITS = (0.5, 2.0)
 _ANY_HEADER = zlib.MAX_WBITS | 32
 _REASON_KEYS = ("error", "message", "detail")
 
 
+class _Busy(DocumentError):
+    """The same request may succeed later."""
+
+
 class ServiceClient:
     def __init__(self, url: str, settings: Settings) -> None:
-        self.shown = without_secrets(url)
-        self.secrets = Secrets(url)
+        self.shown, self.secrets = without_secrets(url), Secrets(url)
         try:
             self._url = httpx.URL(url)
         except httpx.InvalidURL:
@@ -46,30 +49,17 @@ class ServiceClient:
 
     def post(self, request: Mapping[str, Any]) -> object:
         """Raises DocumentError, which quotes neither a credential nor the request's `text`."""
-        sent = json.dumps(request).encode()
-        limit = longest_reply(request["text"])
         with self._turns:
-            status, body = self._exchange(sent, limit)
-            for pause in _PAUSES:
-                if status in _BUSY:
-                    time.sleep(pause)
-                    status, body = self._exchange(sent, limit)
-        if not httpx.codes.is_success(status):
-            reason = self.secrets.quote(_reason_in(body), request["text"])
-            raise DocumentError(f"it answered HTTP {status}: {reason}".removesuffix(": "))
-        if len(body) > limit:
-            raise too_long(limit)
-        try:
-            return json.loads(body)
-        except (ValueError, RecursionError):
-            raise DocumentError("its reply is not JSON") from None
+            return retried(partial(self._post_once, request), _Busy, _WAITS)
 
     def close(self) -> None:
         self._client.close()
 
-    def _exchange(self, request: bytes, limit: int) -> tuple[int, bytearray]:
+    def _post_once(self, request: Mapping[str, Any]) -> object:
+        limit = longest_reply(request["text"])
         try:
-            return within(self._timeout, partial(self._receive, request, limit))
+            receive = partial(self._receive, json.dumps(request).encode(), limit)
+            status, body = within(self._timeout, receive)
         except (TimeoutError, httpx.TimeoutException):
             raise too_slow(self._timeout) from None
         except httpx.HTTPError as error:
@@ -77,6 +67,16 @@ class ServiceClient:
             raise DocumentError(f"{self.shown} did not answer: {cause}") from None
         except zlib.error:
             raise DocumentError("its reply is marked as compressed, but does not unpack") from None
+        if not httpx.codes.is_success(status):
+            reason = self.secrets.quote(_reason_in(body), request["text"])
+            message = f"it answered HTTP {status}: {reason}".removesuffix(": ")
+            raise _Busy(message) if status in _BUSY else DocumentError(message)
+        if len(body) > limit:
+            raise too_long(limit)
+        try:
+            return json.loads(body)
+        except (ValueError, RecursionError):
+            raise DocumentError("its reply is not JSON") from None
 
     def _receive(self, request: bytes, limit: int) -> tuple[int, bytearray]:
         """Stops reading once the body is over the limit."""

@@ -1,7 +1,7 @@
 """The outputs that came with the texts, in an audit of pairs."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from adversaries.support.errors import DocumentError
@@ -25,15 +25,13 @@ class SuppliedOutputs(WholeDocuments):
         signature = {"method": "supplied", "method_outputs": hashed.hexdigest()[:12]}
         self.traits = replace(self.traits, signature=signature)
 
-    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output | DocumentError]:
-        for document in documents:
-            text = document.supplied_output or ""
-            if is_cut_by_excel(text, document.text):
-                yield DocumentError("Its anonymized text ends just where Excel cuts a long cell.")
-            elif text.strip() and not is_null_marker(text, document.text):
-                yield Output(text, nested=document.supplied_nested)
-            else:
-                yield DocumentError(
-                    f"Its anonymized text is {quoted(text) if text.strip() else 'blank'}, so it is "
-                    "taken as missing. If the whole text was removed, write [REDACTED] there."
-                )
+    def output_for(self, document: Document) -> Output:
+        text = document.supplied_output or ""
+        if is_cut_by_excel(text, document.text):
+            raise DocumentError("Its anonymized text ends just where Excel cuts a long cell.")
+        if not text.strip() or is_null_marker(text, document.text):
+            raise DocumentError(
+                f"Its anonymized text is {quoted(text) if text.strip() else 'blank'}, so it is "
+                "taken as missing. If the whole text was removed, write [REDACTED] there."
+            )
+        return Output(text, nested=document.supplied_nested)

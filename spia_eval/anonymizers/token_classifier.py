@@ -1,7 +1,7 @@
 """`hf:MODEL`: masks what a Hugging Face token classifier labels, such as a TAB Longformer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,14 +9,14 @@ from pathlib import Path
 from adversaries.models.token_classifiers import label_tokens, model_revision
 from adversaries.support.cache import source_digest
 from adversaries.support.errors import InputError
-from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits, mask
+from spia_eval.anonymizers.base import LabelledSpan, OneByOne, Traits, mask
 from spia_eval.documents import Document, Output
 
 _OUTSIDE = ("O", "NO_MASK", "LABEL_0")
 _POSITION = re.compile(r"^[BIESLU][-_]")
 
 
-class TokenClassifier(Anonymizer):
+class TokenClassifier(OneByOne):
     def __init__(self, model: str) -> None:
         if not (find_spec("transformers") and find_spec("torch")):
             raise InputError(
@@ -34,11 +34,8 @@ class TokenClassifier(Anonymizer):
         # One copy of the model, which PyTorch spreads over the cores.
         return Traits(signature, "inline", "always")
 
-    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
-        for document in documents:
-            yield mask(
-                document.text, _spans(document.text, label_tokens(self._model, document.text))
-            )
+    def output_for(self, document: Document) -> Output:
+        return mask(document.text, _spans(document.text, label_tokens(self._model, document.text)))
 
 
 def _spans(text: str, tokens: Sequence[LabelledSpan]) -> list[LabelledSpan]:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pydantic import BaseModel
 
 from adversaries.models.client import ModelPool
+from adversaries.models.questions import Question
 from adversaries.support.errors import DocumentError, InputError
 
 GOOD = {"answer": 7}
@@ -22,7 +23,7 @@ def model_on(server, name="openai/scripted", pool=None):
 
 def ask(model, text="How many?", **options):
     messages = [{"role": "system", "content": "Reply in JSON."}, {"role": "user", "content": text}]
-    return model.ask(messages, Answer, **options).answer
+    return model.ask(Question(messages, Answer, **options)).answer
 
 
 def ask_at_once(model, texts):

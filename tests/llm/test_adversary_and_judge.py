@@ -4,7 +4,7 @@ import pytest
 
 from adversaries.llm.judge import LlmJudge
 from adversaries.llm.profiler import LlmAdversary
-from adversaries.models.client import UnreadableReply
+from adversaries.models.exchange import UnreadableReply
 from adversaries.profile import Fact, Ratings, Subject, ValuePair
 from tests.llm.asking import model_on
 from tests.llm.protocol import pairs, passes_probe, verdicts

@@ -4,10 +4,8 @@ import pytest
 
 from adversaries.llm.rewrite_checks import check_redaction, check_rewrite
 from adversaries.support.errors import DocumentError, InputError
-from spia_eval.anonymizers.adversarial import Adversarial
 from spia_eval.anonymizers.base import mask
-from spia_eval.anonymizers.deid_gpt import DeidGpt
-from spia_eval.anonymizers.dp_prompt import DpPrompt
+from spia_eval.anonymizers.llm import Adversarial, DeidGpt, DpPrompt
 from spia_eval.datasets import open_dataset
 from spia_eval.documents import Document, Output
 from spia_eval.settings import Settings

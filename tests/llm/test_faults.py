@@ -8,7 +8,8 @@ from email.utils import formatdate
 
 import pytest
 
-from adversaries.models.client import ModelPool, UnreadableReply
+from adversaries.models.client import ModelPool
+from adversaries.models.exchange import UnreadableReply
 from adversaries.support.errors import DocumentError, InputError
 from tests.llm.asking import CLAUDE, GOOD, ask, ask_at_once, model_on
 from tests.llm.server import Failure, Reply, ScriptedServer

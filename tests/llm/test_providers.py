@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from adversaries.models import client
 from adversaries.models.client import ModelPool
 from adversaries.models.endpoints import find_endpoint
+from adversaries.models.questions import Question
 from adversaries.support.errors import DocumentError, InputError
 from tests.llm.asking import CLAUDE, GOOD, ask, ask_at_once, model_on
 from tests.llm.server import Failure, Reply
@@ -112,7 +113,7 @@ def test_refused_bounds_are_dropped_before_the_schema(serve):
     server, pool = serve(few_states), ModelPool()
     model = model_on(server, GEMINI, pool)
     for text in "ab":
-        assert model.ask([{"role": "user", "content": text}], Ratings, items=1).ratings
+        assert model.ask(Question([{"role": "user", "content": text}], Ratings, items=1)).ratings
     sent = [json.dumps(request.body["generationConfig"]) for request in server.requests]
     assert [("stars" in each, "maximum" in each) for each in sent] == [
         (True, True),
@@ -125,7 +126,7 @@ def test_refused_bounds_are_dropped_before_the_schema(serve):
 def test_a_refusal_costs_no_other_shape_its_schema_nor_one_that_has_worked(serve):
     server = serve(Failure(400), Failure(400), {"stars": 1}, GOOD, Failure(400), GOOD)
     model = model_on(server)
-    model.ask([{"role": "user", "content": "Rate."}], Rating)
+    model.ask(Question([{"role": "user", "content": "Rate."}], Rating))
     assert [ask(model, text) for text in "abc"] == [7, 7, 7]
     assert [request.format for request in server.requests[3:]] == [
         "json_schema",

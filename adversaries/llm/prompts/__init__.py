@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
-from functools import cached_property
 from importlib.resources import files
 
+from adversaries.attributes import Attribute
 from adversaries.support.cache import digest
 from adversaries.text.letters import replace_surrogates
 
@@ -19,20 +20,20 @@ _DELIMITER = re.compile(rf"\A\s*<{_TAG}>[\n ]?|[\n ]?</{_TAG}>\s*\Z")
 
 
 class Prompt:
-    """The instructions in one or more files, named without `.md`, joined in order."""
+    """The instructions in one or more files, named without `.md`, joined in order.
 
-    def __init__(self, *names: str) -> None:
-        self._names = names
+    The attributes are listed where a file says `{attributes}`.
+    """
 
-    @cached_property
-    def instructions(self) -> str:
-        parts = [(files(__name__) / f"{name}.md").read_text("utf-8") for name in self._names]
-        return "\n\n".join([*(part.strip() for part in parts), _DATA_RULE])
-
-    @property
-    def digest(self) -> str:
-        """A short hash, for signatures."""
-        return digest(self.instructions)[:8]
+    def __init__(self, *names: str, attributes: Collection[Attribute] = ()) -> None:
+        parts = [(files(__name__) / f"{name}.md").read_text("utf-8").strip() for name in names]
+        listed = "\n".join(f"- {each.name}: {each.description}" for each in attributes)
+        tags = ", ".join(each.name for each in attributes if each.several)
+        several = f"{f'Only {tags}' if tags else 'No tag'} may occur more than once for a person."
+        written = "\n\n".join([*parts, _DATA_RULE])
+        self.instructions = written.replace("{several}", several).replace("{attributes}", listed)
+        # For signatures.
+        self.digest = digest(self.instructions)[:8]
 
     def render(self, **data: str) -> list[dict[str, str]]:
         """The messages: the instructions, then each piece of data between tags of its name.

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from adversaries.llm.detector import LlmDetector
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
 from qlb import Message, Parameters
@@ -67,7 +66,7 @@ def detector_named(name: str, shots: int, settings: Settings) -> Detector:
         if f"Did you mean {_PRESIDIO}" in str(misspelt) and "/" not in name:
             raise misspelt from None
         raise
-    return ModelDetector(LlmDetector(model, examples=bool(shots)))
+    return ModelDetector(model, shots)
 
 
 def estimate_detection(detector: Detector, corpus: Corpus) -> dict[str, RoleUsage]:

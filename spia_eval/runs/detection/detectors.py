@@ -1,18 +1,20 @@
 """The detectors that `spia-eval qlb detect` runs: a model, or Presidio adapted to the task."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Protocol
 
-from adversaries.llm.detector import LlmDetector
-from adversaries.models.client import PlannedCall, UnreadableReply
+from adversaries.llm.detector import PROMPT_BY_SHOTS, question_about
+from adversaries.models.client import Model, PlannedCall
+from adversaries.models.exchange import UnreadableReply
 from adversaries.support.cache import source_digest
 from qlb import Message, Prediction, parse_predictions
-from spia_eval.anonymizers.base import Anonymizer, Traits
+from spia_eval.anonymizers.base import Anonymizer, OneByOne, Traits
 from spia_eval.anonymizers.presidio import PresidioAnonymizer
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.detection import Detection
 
+_PARSING_CODE = ("adversaries.llm.detector", "adversaries.models.replies")
 _ATTRIBUTE_OF_LABEL = {
     "AGE": "age",
     "DATE_TIME": "age",
@@ -41,28 +43,35 @@ class Detector(Anonymizer, Protocol):
         return []
 
 
-class ModelDetector(Detector):
-    def __init__(self, model: LlmDetector) -> None:
-        self._model = model
-        parsing = source_digest("adversaries.llm.detector", "adversaries.models.replies")
-        signature = model.signature() | {"parsing": self.version, "detector_code": parsing}
+class ModelDetector(OneByOne, Detector):
+    def __init__(self, model: Model, shots: int) -> None:
+        self._model, self._shots = model, shots
+        signature = {
+            "detector": model.signature(),
+            "prompt": PROMPT_BY_SHOTS[shots].digest,
+            "shots": str(shots),
+            "decoding": "temperature=0",
+            "parsing": self.version,
+            "detector_code": source_digest(*_PARSING_CODE),
+        }
         self.traits = Traits(signature, "threads", "always", sees_labels=True)
 
-    def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
-        for document in documents:
-            assert document.message
-            try:
-                yield Output(json.dumps(self._model.detect(document.message)))
-            except UnreadableReply:
-                # It is the model's answer, and is stored: a repeat must not be a second chance.
-                yield Output("null")
+    def output_for(self, document: Document) -> Output:
+        assert document.message
+        try:
+            answer = self._model.ask(question_about(document.message, self._shots))
+        except UnreadableReply:
+            # It is the model's answer, and is stored: a repeat must not be a second chance.
+            return Output("null")
+        groups = [group.model_dump(exclude={"rationale"}) for group in answer.evidence]
+        return Output(json.dumps(groups))
 
     def read(self, message: Message, found: Any) -> Detection:
         predictions = parse_predictions(found or [], message.text)
         return Detection(message, predictions, unreadable=found is None)
 
     def calls_for(self, message: Message) -> list[PlannedCall]:
-        return [self._model.planned_call(message)]
+        return [self._model.plan(question_about(message, self._shots))]
 
 
 class PresidioDetector(Detector):

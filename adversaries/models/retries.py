@@ -1,23 +1,56 @@
-"""When to try a failed call again, given how its server has fared on all calls."""
+"""How long a call over the network may take, and when one that failed is tried again."""
 
 import random
 import threading
 import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from typing import TypeVar
 
-from adversaries.models.faults import FaultKind, ProviderError
+from adversaries.models.faults import Fault, ProviderError
+
+Result = TypeVar("Result")
 
 # Seconds before each further try. Rate limits are mostly by the minute, so theirs outlast one.
-_WAITS = {
-    FaultKind.RATE_LIMITED: (1, 2, 4, 8, 16, 32),
-    FaultKind.SERVER_ERROR: (0.5, 1, 2, 4),
-    FaultKind.UNREACHABLE: (0.5, 1, 2),
-    FaultKind.TIMED_OUT: (0,),
+WAITS = {
+    Fault.RATE_LIMITED: (1, 2, 4, 8, 16, 32),
+    Fault.SERVER_ERROR: (0.5, 1, 2, 4),
+    Fault.UNREACHABLE: (0.5, 1, 2),
+    Fault.TIMED_OUT: (0,),
 }
-PASSING_FAULTS = frozenset(_WAITS)
 # A rate limit that lets other calls through is only a queue, and is worth this many tries.
 _MOST_TRIES_IN_A_QUEUE = 30
 _LONGEST_WAIT = 120.0
 _STRIKES = 3
+# A client that meets silence gets to close its own connection first.
+_GRACE_SECONDS = 0.5
+
+
+def within(seconds: float, call: Callable[[], Result]) -> Result:
+    """Raises TimeoutError if the call is not done by then, and leaves it to end by itself.
+
+    HTTP clients time each read alone, so a trickle would never end.
+    """
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome.result(min(seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX))
+
+
+def retried(call: Callable[[], Result], on: type[Exception], waits: Iterable[float]) -> Result:
+    """For a call that costs nothing. A model's must pass the cost cap at each try."""
+    for seconds in waits:
+        try:
+            return call()
+        except on:
+            time.sleep(seconds)
+    return call()
 
 
 class ServerHealth:
@@ -27,8 +60,7 @@ class ServerHealth:
         self._lock = threading.Lock()
         self._not_before = 0.0
         # Calls given up, and calls that hung, since the last answer.
-        self._given_up = 0
-        self._hung = 0
+        self._given_up = self._hung = 0
         self.answers = 0
 
     def answered(self) -> None:
@@ -57,9 +89,9 @@ class ServerHealth:
 
     def wait_after(self, fault: ProviderError, tries: int, answers_before: int) -> float | None:
         """Seconds to wait for a call that has met this fault `tries` times; None to give up."""
-        waits = _WAITS[fault.kind]
+        waits = WAITS[fault.kind]
         with self._lock:
-            queued = fault.kind is FaultKind.RATE_LIMITED and self.answers > answers_before
+            queued = fault.kind is Fault.RATE_LIMITED and self.answers > answers_before
             allowed = _MOST_TRIES_IN_A_QUEUE if queued else len(waits)
             if tries > allowed or self._given_up >= _STRIKES:
                 self._given_up += 1

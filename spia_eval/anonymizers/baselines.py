@@ -1,14 +1,21 @@
-"""`oracle`: masks exactly the gold spans, to show what perfect span recall still leaks."""
+"""`none` and `oracle`: what no protection scores, and what perfect span recall still leaks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from adversaries.support.errors import InputError
 from qlb import hide_cue_spans
-from spia_eval.anonymizers.base import Anonymizer, Traits, mask
+from spia_eval.anonymizers.base import OneByOne, Traits, mask
 from spia_eval.documents import Document, Output
 
 
-class Oracle(Anonymizer):
+class Unchanged(OneByOne):
+    traits = Traits({"method": "none"}, "inline", "never")
+
+    def output_for(self, document: Document) -> Output:
+        return Output(document.text)
+
+
+class Oracle(OneByOne):
     traits = Traits({"method": "oracle"}, "inline", "never", sees_labels=True)
 
     def check(self, documents: Iterable[Document], *, limited: bool) -> None:
@@ -19,8 +26,8 @@ class Oracle(Anonymizer):
                     "Use it on a dataset with `entities` or with QLB cues."
                 )
 
-    def anonymize(self, documents: Sequence[Document]) -> list[Output]:
-        return [mask(document.text, _gold_spans(document)) for document in documents]
+    def output_for(self, document: Document) -> Output:
+        return mask(document.text, _gold_spans(document))
 
 
 def _gold_spans(document: Document) -> list[tuple[int, int, str]]:
