@@ -1,7 +1,7 @@
 """The LLM adversary: one call lists the people of a text, and a second profiles them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field
 
@@ -53,7 +53,7 @@ class LlmAdversary(Adversary):
     def __init__(self, model: Model, attributes: Attributes = SPIA) -> None:
         self._model = model
         self._prompt = Prompt("profile_people", "guesses", attributes=attributes.values())
-        self._reply = _Profiles[guess_at(attributes)]  # type: ignore[misc,valid-type]
+        self._reply: Any = _Profiles[guess_at(attributes)]  # type: ignore[misc]
         tags = max(len(attributes), len(SPIA))
         self._tokens_a_person = _TOKENS_TO_PROFILE_ONE * tags // len(SPIA)
 

@@ -48,10 +48,10 @@ def check_rewrite(original: str, rewrite: str) -> None:
         raise ValueError(_REFUSED)
 
 
-def check_redaction(original: str, redacted: str) -> None:
+def check_redaction(original: str, rewrite: str) -> None:
     """For a copy with masks: every word is still there, or a mask stands in its place."""
-    _check_attempted(original, redacted)
-    before, after = _words(original), _words(redacted)
+    _check_attempted(original, rewrite)
+    before, after = _words(original), _words(rewrite)
     known = {*before, _MASK}
     if sum(word not in known for word in after) > max(0.3 * len(after), min(2, len(after) - 1)):
         raise ValueError(_REFUSED)

@@ -85,7 +85,7 @@ def _fetch(name: str, version: str, folder: Path) -> None:
         url = f"{_CHANNEL}/{archive.name}"
         fetch = partial(download, url, archive, _SHA256[folder.name], patience=_PATIENCE)
         try:
-            retried(fetch, DownloadError, _WAITS)
+            retried(fetch, DownloadError, _WAITS, tell=True)
             _unpack(archive)
         except (DownloadError, OSError) as error:
             raise InputError(

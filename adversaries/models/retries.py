@@ -1,5 +1,6 @@
 """How long a call over the network may take, and when one that failed is tried again."""
 
+import logging
 import random
 import threading
 import time
@@ -10,6 +11,8 @@ from typing import TypeVar
 from adversaries.models.faults import Fault, ProviderError
 
 Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
 
 # Seconds before each further try. Rate limits are mostly by the minute, so theirs outlast one.
 WAITS = {
@@ -43,12 +46,16 @@ def within(seconds: float, call: Callable[[], Result]) -> Result:
     return outcome.result(min(seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX))
 
 
-def retried(call: Callable[[], Result], on: type[Exception], waits: Iterable[float]) -> Result:
+def retried(
+    call: Callable[[], Result], on: type[Exception], waits: Iterable[float], *, tell: bool = False
+) -> Result:
     """For a call that costs nothing. A model's must pass the cost cap at each try."""
     for seconds in waits:
         try:
             return call()
-        except on:
+        except on as error:
+            if tell:
+                log.warning("That failed (%s). Trying again.", error)
             time.sleep(seconds)
     return call()
 
