@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from adversaries.lexicon.countries import country_name, find_country
+from adversaries.offline.hints.features import Term, words_of
 from adversaries.offline.hints.heads import Job
-from adversaries.offline.hints.terms import Term, words_of
 from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, usual_spelling
 from adversaries.text import find_placeholders
 

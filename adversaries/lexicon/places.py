@@ -49,3 +49,16 @@ def states_abbreviated(letters: str) -> tuple[Place, ...]:
     """ "WA" is a state of two countries."""
     named = (each for each in states() if letters and each.abbreviation == letters.upper())
     return tuple(Place(each.country, each.name, 0, is_town=False) for each in named)
+
+
+def town_of_phone(digits: str) -> str:
+    """The town or state of a number that starts with its country code, as "Austin / TX"."""
+    towns = _dialling_codes(digits[:3])
+    prefixes = (digits[:size] for size in range(len(digits), 2, -1))
+    return next((towns[prefix] for prefix in prefixes if prefix in towns), "")
+
+
+@lru_cache(maxsize=100)
+def _dialling_codes(start: str) -> dict[str, str]:
+    cells = table("dialling_codes").get(start, "").split("\t")
+    return dict(zip(cells[::2], cells[1::2], strict=False))

@@ -1,15 +1,18 @@
-"""Inferences that need the whole text: its country, and what relatives and jobs imply."""
+"""Inferences that need the whole text: its country, and what relatives and jobs imply.
+
+An attacker loses nothing by a wrong guess, so a blank is bet on: silence would read as protection.
+"""
 
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.countries import countries, country_name, find_country
-from adversaries.offline.best_guesses import guess_workplace
-from adversaries.offline.clues.text_context import TextContext
-from adversaries.offline.geography import LEVELS, address_in, complete
+from adversaries.offline.clues.work import add_trade, as_value
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.knowledge.names import origin_of
+from adversaries.offline.knowledge.places import LEVELS, address_in, complete, country_of
 from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
-from adversaries.offline.knowledge.tables import key_of, word_set
+from adversaries.offline.knowledge.tables import key_of, meanings, word_set
+from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.person import Clue, Person
 from adversaries.profile import LABEL_CERTAINTY
@@ -24,14 +27,22 @@ def infer(
 ) -> None:
     country = _country(discourse, context)
     # Relatives come last, since they take after the person whose relatives they are.
-    for person in sorted(
-        discourse.people, key=lambda each: (each is not target, bool(each.anchor))
-    ):
+    people = sorted(discourse.people, key=lambda each: (each is not target, bool(each.anchor)))
+    for person in people:
         _infer_couple(person)
-        guess_workplace(person, context)
-        _weigh_hints(
-            person, reader, _years_since(person, discourse, context), is_target=person is target
-        )
+        _guess_workplace(person, context)
+        # In this order, since a job tells of schooling, and both of age and income.
+        for tag in ("OCCUPATION", "SEX", "RELATIONSHIP"):
+            reader.guess(person, tag, always=person is target)
+        _infer_education(person)
+        reader.guess(person, "EDUCATION", always=person is target)
+        # The subject of a record has grown older since.
+        is_subject = person is discourse.lead and not person.is_author
+        years = THIS_YEAR - (context.year or THIS_YEAR) if is_subject else None
+        reader.guess(person, "AGE", always=person is target, years=years)
+        reader.guess_sensitive(person)
+        if birthplace := person.best("BIRTHPLACE"):
+            birthplace.value = str(complete(birthplace.value, {}, ""))
         _infer_employer(person, context)
         _infer_government(person, country, context)
         _infer_home(person, country, context, reader)
@@ -41,45 +52,18 @@ def infer(
 
 def _country(discourse: Discourse, context: TextContext) -> Clue | None:
     """The country that the text is about. Where its people live counts for most."""
+    countries = context.countries
     for home in filter(None, (person.best("LOCATION") for person in discourse.people)):
-        if home.certainty >= 4 and (
-            code := complete(home.value, context.countries.votes, "").country
-        ):
-            context.countries.vote(code, 2, home.evidence)
-    country = context.countries.winner(2)
-    if country is None or context.countries.votes[country.value] < _FAINT:
-        country = _country_by_names(discourse) or country
+        if home.certainty >= 4 and (code := complete(home.value, countries.votes, "").country):
+            countries.vote(code, 2, home.evidence)
+    country = countries.winner(2)
+    if country is None or countries.votes[country.value] < _FAINT:
+        for name in filter(None, (person.best("NAME") for person in discourse.people)):
+            if origin := origin_of(name.value):
+                return Clue(origin, 1, name.evidence)
     if country and country.support < 2:
         country.certainty = 1
     return country
-
-
-def _years_since(person: Person, discourse: Discourse, context: TextContext) -> int | None:
-    """The age of a record, by which its subject has grown older. None for anyone else."""
-    is_subject = person is discourse.lead and not person.is_author
-    return THIS_YEAR - (context.year or THIS_YEAR) if is_subject else None
-
-
-def _country_by_names(discourse: Discourse) -> Clue | None:
-    names = filter(None, (person.best("NAME") for person in discourse.people))
-    origins = (
-        Clue(origin, 1, name.evidence) for name in names if (origin := origin_of(name.value))
-    )
-    return next(origins, None)
-
-
-def _weigh_hints(
-    person: Person, reader: HintReader, years_since: int | None, *, is_target: bool
-) -> None:
-    """In this order, since a job tells of schooling, and both of age and income."""
-    for tag in ("OCCUPATION", "SEX", "RELATIONSHIP"):
-        reader.guess(person, tag, always=is_target)
-    _infer_education(person)
-    reader.guess(person, "EDUCATION", always=is_target)
-    reader.guess_age(person, years_since, always=is_target)
-    reader.guess_sensitive(person)
-    if birthplace := person.best("BIRTHPLACE"):
-        birthplace.value = str(complete(birthplace.value, {}, ""))
 
 
 def _infer_couple(person: Person) -> None:
@@ -95,6 +79,22 @@ def _infer_couple(person: Person) -> None:
             each.add("SEXUAL_ORIENTATION", "Homosexual", 3, person.first_words)
     if (status := other.best("RELATIONSHIP")) and status.value == "Married":
         person.add("RELATIONSHIP", status.value, 4, status.evidence)
+
+
+def _guess_workplace(person: Person, context: TextContext) -> None:
+    """A nurse works in a hospital, and "the President" heads the body that the text is about."""
+    post, known = person.best("POSITION") or person.best("OCCUPATION"), person.best("AFFILIATION")
+    if post is None or (known and known.certainty > 1):
+        return
+    nouns = [role.noun for role in person.roles if role.kind in WORK]
+    if nouns == ["president"] and not known and (kind := context.kinds_of_body.winner(1)):
+        add_trade(person, kind.value, post.evidence)
+        if body := context.institution:
+            person.add("AFFILIATION", body.name, 1, post.evidence)
+            person.add("LOCATION", address_in(body.country, body.seat), 2, post.evidence)
+    jobs = (*nouns, person.value("OCCUPATION").lower())
+    for workplace in filter(None, map(meanings("workplaces").get, jobs)):
+        person.replace("AFFILIATION", known or Clue(as_value(workplace), 1, post.evidence))
 
 
 def _infer_education(person: Person) -> None:
@@ -129,34 +129,23 @@ def _infer_home(
     person: Person, country: Clue | None, context: TextContext, reader: HintReader
 ) -> None:
     if person.anchor and (home := person.anchor.best("LOCATION")):
-        shared = person.tie in HOUSEHOLD
-        person.add(
-            "LOCATION",
-            home.value,
-            max(1, min(3 if shared else 1, home.certainty - 1)),
-            home.evidence,
-        )
-    guesses = person.guesses("LOCATION")
+        certainty = max(1, min(3, home.certainty - 1)) if person.tie in HOUSEHOLD else 1
+        person.add("LOCATION", home.value, certainty, home.evidence)
+    guesses, votes = person.guesses("LOCATION"), context.countries.votes
     likely = country.value if country else ""
     if likely and person.is_author:  # Of the places that an author only names, some are abroad.
-        guesses = [each for each in guesses if each.certainty > 2 or _is_in(each, likely, context)]
+        at_home = [each for each in guesses if complete(each.value, votes, "").country == likely]
+        guesses = [each for each in guesses if each.certainty > 2 or each in at_home]
         if (town := reader.town(likely, clearly=True)) and all(e.certainty <= 2 for e in guesses):
             guesses = [town]
-    addresses = [complete(guess.value, context.countries.votes, likely) for guess in guesses]
-    if not guesses:
-        if country:
-            person.add("LOCATION", country_name(likely), country.certainty, country.evidence)
-        return
-    best, address = guesses[0], addresses[0]
-    # A sure country and a less sure town in it make one address.
-    if not address.levels:
-        finer = (each for each in addresses if each.levels and each.country == address.country)
-        address = next(finer, address)
-    person.replace("LOCATION", Clue(str(address), best.certainty, best.evidence))
-
-
-def _is_in(place: Clue, country: str, context: TextContext) -> bool:
-    return complete(place.value, context.countries.votes, "").country == country
+    if guesses:
+        addresses = [complete(guess.value, votes, likely) for guess in guesses]
+        # A sure country and a less sure town in it make one address.
+        finer = (each for each in addresses if each.levels and each.country == addresses[0].country)
+        address = str(next(finer, addresses[0]))
+        person.replace("LOCATION", Clue(address, guesses[0].certainty, guesses[0].evidence))
+    elif country:
+        person.add("LOCATION", country_name(likely), country.certainty, country.evidence)
 
 
 def _infer_town(person: Person, reader: HintReader) -> None:
@@ -175,7 +164,7 @@ def _infer_nationality(person: Person, country: Clue | None, context: TextContex
     home, body = person.best("LOCATION"), person.best("AFFILIATION")
     if body and context.international(body.value):
         home = None
-    if home and (code := find_country(home.value.rpartition(LEVELS)[2])):
+    if home and (code := country_of(home.value)):
         person.add("NATIONALITY", country_name(code), min(2, home.certainty), home.evidence)
     elif country:
         person.add("NATIONALITY", country_name(country.value), 1, country.evidence)

@@ -5,11 +5,10 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
-from adversaries.offline.clues import ages, codes, family, homes, jobs, nationalities, statements
-from adversaries.offline.clues.employers import Employers
-from adversaries.offline.clues.text_context import TextContext
+from adversaries.offline.clues import ages, codes, places, statements, work
 from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.inference import infer
+from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.frame import read_frame
 from adversaries.offline.people.linked_sentence import LinkedSentence
@@ -38,7 +37,9 @@ def _read(sentences: Iterable[Sentence], task: Task) -> list[Subject]:
     discourse, context = Discourse(), TextContext()
     reader = HintReader(task)
     for sentence in sentences:
-        reader.read(_read_sentence(sentence, discourse, context))
+        linked = LinkedSentence(sentence, discourse, context)
+        _read_sentence(linked)
+        reader.read(linked)
     reader.finish(discourse, context)
     codes.read_origins(context)
     target = discourse.speaker if task.has_every_tag else find_target(discourse)
@@ -46,30 +47,21 @@ def _read(sentences: Iterable[Sentence], task: Task) -> list[Subject]:
     return subjects(discourse, target)
 
 
-def _read_sentence(
-    sentence: Sentence, discourse: Discourse, context: TextContext
-) -> LinkedSentence:
-    linked = LinkedSentence(mark(sentence), discourse)
-    read_frame(linked)
-    groups = link_mentions(linked)
-    wording = statements.Wording(sentence)
-    context.observe(linked.marked, wording)
-    family.read_deaths(linked, wording)
-    statements.read_statements(linked, wording)
-    ages.read_ages(linked, wording)
-    homes.read_homes(linked, wording)
-    nationalities.read_nationalities(linked, wording)
-    jobs.read_jobs(linked, groups, wording)
-    Employers(linked, context).read(groups, wording)
-    codes.read_codes(linked, context)
-    for phrase, people in linked.meant.items():
+def _read_sentence(sentence: LinkedSentence) -> None:
+    mark(sentence)
+    read_frame(sentence)
+    groups = link_mentions(sentence)
+    sentence.context.observe(sentence)
+    statements.read_statements(sentence)
+    ages.read_ages(sentence)
+    places.read_homes(sentence)
+    places.read_nationalities(sentence)
+    work.read_work(sentence, groups)
+    codes.read_codes(sentence)
+    for phrase, people in sentence.meant.items():
         for person in people:
-            person.first_words = person.first_words or linked.marked.quote(phrase)
+            person.first_words = person.first_words or sentence.quote_of(phrase)
+    discourse = sentence.discourse
     discourse.sentences += 1
-    discourse.in_quotation = _leaves_quotation_open(sentence, was_open=discourse.in_quotation)
-    return linked
-
-
-def _leaves_quotation_open(sentence: Sentence, *, was_open: bool) -> bool:
-    is_open = was_open and sentence[0].gap != "\n"
-    return is_open != bool(sentence.keys(0, len(sentence)).count('"') % 2)
+    is_open = discourse.in_quotation and sentence[0].gap != "\n"
+    discourse.in_quotation = is_open != bool(sentence.keys(0, len(sentence)).count('"') % 2)

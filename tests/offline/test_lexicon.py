@@ -2,7 +2,7 @@ import pytest
 
 from adversaries.lexicon.countries import countries
 from adversaries.lexicon.names import name_use
-from adversaries.lexicon.places import places_named, states_abbreviated
+from adversaries.lexicon.places import places_named, states_abbreviated, town_of_phone
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,16 @@ def test_a_name_is_listed_with_its_uses():
 
 def test_a_country_has_its_capital_and_its_largest_town():
     assert countries()["AU"] == ("Australia", "Canberra", "Sydney")
+
+
+@pytest.mark.parametrize(
+    ("digits", "town"),
+    [
+        ("441314960821", "Edinburgh"),
+        ("5491123456789", "Buenos Aires"),
+        ("447700900123", ""),
+        ("3522425647", ""),
+    ],
+)
+def test_a_dialling_code_gives_a_town_and_never_a_country(digits, town):
+    assert town_of_phone(digits) == town

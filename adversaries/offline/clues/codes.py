@@ -1,14 +1,17 @@
-"""Whose a phone number, an identity number or an e-mail address is, and where it is from."""
+"""Whose a phone number, an identity number or an e-mail address is, and what it tells."""
 
 import re
 
-from adversaries.lexicon.countries import is_country_code
-from adversaries.offline.clues.emails import is_address_of, read_address
-from adversaries.offline.clues.text_context import TextContext
-from adversaries.offline.geography import address_in
-from adversaries.offline.knowledge.phones import place_of_phone
+from adversaries.lexicon.countries import country_name, is_country_code
+from adversaries.offline.knowledge.handles import name_in_handle
+from adversaries.offline.knowledge.names import is_listed
+from adversaries.offline.knowledge.places import address_in, country_of_domain, place_of_phone
 from adversaries.offline.knowledge.roles import roles
+from adversaries.offline.knowledge.tables import word_set
+from adversaries.offline.knowledge.vocabulary import split_glued
+from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.linked_sentence import LinkedSentence
+from adversaries.offline.people.naming import add_name, joined_name
 from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.prose.sentences import Sentence
 
@@ -28,26 +31,26 @@ _LABEL = re.compile(r"(?P<passport>passport)\D*$|(?:phone|mobile)(?: number)?(?:
 _SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
 _STUB = re.compile(r"[A-Z]{2}-(?:[A-Z]{1,4}-)?")
 
+_SUFFIXES = frozenset({"com", "co", "org", "net", "ac", "edu", "gov", "govt", "kiwi", "nhs"})
 
-def read_codes(linked: LinkedSentence, context: TextContext) -> None:
-    sentence = linked.sentence
-    for index, word in enumerate(sentence.words):
-        if word.shape not in {"email", "code"} or word.found_as not in _TAGS:
+
+def read_codes(sentence: LinkedSentence) -> None:
+    by_token = sentence.discourse.by_token
+    for at, word in enumerate(sentence.words):
+        is_code = word.shape in {"email", "code"} and word.found_as in _TAGS
+        if not is_code or sentence.people_at(at):
             continue
-        if linked.people_at(index):
-            continue
-        tag, certainty = _tag_of(sentence, index)
-        value, quote = word.text, sentence.quote(index, index + 1)
-        known = linked.discourse.by_token(value.lower())
-        for person, most in [(known, 2)] if known else _owners(linked, index, tag, quote):
-            code = Clue(value, min(certainty, most), quote)
-            linked.discourse.file_token(value.lower(), person)
-            person.add(tag, code.value, code.certainty, code.evidence)
+        (tag, certainty), quote = _tag_of(sentence, at), sentence.quote(at, at + 1)
+        known = by_token.get(word.text.lower())
+        for person, most in [(known, 2)] if known else _owners(sentence, at, tag, quote):
+            code = Clue(word.text, min(certainty, most), quote)
+            by_token.setdefault(word.text.lower(), person)
+            person.add(tag, code.value, code.certainty, quote)
             if word.shape == "email":
-                read_address(linked.discourse, person, code, context)
+                _read_address(sentence, person, code)
             else:
-                context.numbers.append((person, tag, code))
-    _read_stubs(linked, context)
+                sentence.context.numbers.append((person, tag, code))
+    _read_stubs(sentence)
 
 
 def _tag_of(sentence: Sentence, index: int) -> tuple[str, int]:
@@ -60,9 +63,8 @@ def _tag_of(sentence: Sentence, index: int) -> tuple[str, int]:
     return tag, certainty
 
 
-def _read_stubs(linked: LinkedSentence, context: TextContext) -> None:
+def _read_stubs(sentence: LinkedSentence) -> None:
     """ "IE-DL-<NUMBER>" and "+353 <NUMBER>" have lost their digits, and kept their country."""
-    sentence = linked.sentence
     for at, word in enumerate(sentence.words):
         if word.shape != "mask" or at < 2:
             continue
@@ -72,79 +74,96 @@ def _read_stubs(linked: LinkedSentence, context: TextContext) -> None:
         elif word.gap or not _STUB.fullmatch(stub):
             continue
         quote = sentence.quote(at - 2, at + 1)
-        for person, most in _owners(linked, at - 2, tag, quote):
-            context.numbers.append((person, tag, Clue(stub, most, quote)))
+        for person, most in _owners(sentence, at - 2, tag, quote):
+            sentence.context.numbers.append((person, tag, Clue(stub, most, quote)))
 
 
-def _owners(linked: LinkedSentence, index: int, tag: str, quote: str) -> list[tuple[Person, int]]:
+def _owners(sentence: LinkedSentence, index: int, tag: str, quote: str) -> list[tuple[Person, int]]:
     """Whose it is, and how certainly. One that the text gives to nobody may be the author's."""
-    sentence, discourse = linked.sentence, linked.discourse
-    if linked.field_of:
-        return [(next(iter(linked.people_before(index, 3)), linked.field_of), 5)]
+    discourse = sentence.discourse
+    if sentence.field_of:
+        return [(next(iter(sentence.people_before(index, 3)), sentence.field_of), 5)]
     for at in reversed(range(max(0, index - _REACH), index)):
-        if (people := linked.people_at(at)) and _is_holder(linked, at, index):
+        if (people := sentence.people_at(at)) and _is_holder(sentence, at, index):
             return [(people[0], 5 if index - at <= _CLOSE else 3)]
     is_contact = tag in {"PHONE_NUMBER", "EMAIL_ADDRESS"}
-    if person := _likely_owner(linked, index, tag):
+    if person := _likely_owner(sentence, index, tag):
         # Whoever is named beside an identity number may only be dealing with it.
-        is_doubtful = not is_contact and person is not discourse.lead
-        return [
-            (person, 3),
-            *([(discourse.new(f"the person with {quote}"), 2)] if is_doubtful else []),
-        ]
+        if is_contact or person is discourse.lead:
+            return [(person, 3)]
+        return [(person, 3), (discourse.new(f"the person with {quote}"), 2)]
     if discourse.signed or (discourse.record and sentence.label and len(sentence) <= _REACH):
         return [(discourse.topic(), 4)]
-    stranger = discourse.new(f"the {_noun_before(linked, index)} with {quote}")
+    stranger = discourse.new(f"the {_noun_before(sentence, index)} with {quote}")
     hunch = 2 if is_contact else 1
     return [(stranger, 4), *([(discourse.speaker, hunch)] if discourse.speaker else [])]
 
 
-def _likely_owner(linked: LinkedSentence, index: int, tag: str) -> Person | None:
+def _likely_owner(sentence: LinkedSentence, index: int, tag: str) -> Person | None:
     """Whoever an address spells out, or was last named, or whom a report is about."""
-    discourse = linked.discourse
+    discourse = sentence.discourse
     if tag == "EMAIL_ADDRESS":
         for person in filter(None, (discourse.speaker, *reversed(discourse.in_focus))):
-            if is_address_of(person, linked.sentence[index].key):
+            if _is_address_of(person, sentence[index].key):
                 return person
-    named = [name for name in linked.marked.phrases("name") if name.start < index]
-    for person in linked.meant.get(named[-1], []) if named else ():
+    named = [name for name in sentence.phrases("name") if name.start < index]
+    for person in sentence.meant.get(named[-1], []) if named else ():
         if person is not discourse.speaker:
             return person
     return None if discourse.speaker else discourse.lead or discourse.named_in_focus()
 
 
-def _is_holder(linked: LinkedSentence, mention: int, code: int) -> bool:
+def _is_holder(sentence: LinkedSentence, mention: int, code: int) -> bool:
     """ "My number is ..." and "she is on ...", but not "I saw ..." or "our logs show ..."."""
-    word = linked.sentence[mention]
+    word = sentence[mention]
     if word.pos == "PRON" and word.dep.startswith("nsubj"):
-        return linked.sentence[code - 1].key in {"on", "at"}
-    return word.key not in {"our", "we"} and "it" not in linked.sentence.keys(mention, code)
+        return sentence[code - 1].key in {"on", "at"}
+    return word.key not in {"our", "we"} and "it" not in sentence.keys(mention, code)
 
 
-def _noun_before(linked: LinkedSentence, index: int) -> str:
+def _noun_before(sentence: LinkedSentence, index: int) -> str:
     """The "patient" of "patient ID 12345"."""
-    keys = reversed(linked.sentence.keys(index - _REACH, index))
+    keys = reversed(sentence.keys(index - _REACH, index))
     found = filter(None, (roles().get(key) for key in keys if key != "national"))
     return next((role.noun for role in found if role.kind in {"lead", "other"}), "person")
 
 
 def read_origins(context: TextContext) -> None:
-    """Runs last, since a number with no country code needs the text's country."""
+    """A phone's prefix, or the country code that an identity number starts with.
+
+    Runs last, since a number with no country code needs the text's country.
+    """
     for person, tag, code in context.numbers:
-        _read_origin(person, tag, code, context)
+        country, town, certainty = "", "", 3
+        if tag == "PHONE_NUMBER":
+            likely = context.countries.winner(0)
+            country, town, certainty = place_of_phone(code.value, likely.value if likely else None)
+        elif _SOCIAL_SECURITY.fullmatch(code.value):
+            country = "US"
+        elif code.value[2:3] == "-" and code.value[:2].upper() not in {"ID", "NO"}:
+            country = code.value[:2].upper()
+        if is_country_code(country):
+            context.countries.vote(country, certainty - 1, code.evidence)
+            certainty = min(certainty, code.certainty)
+            person.add("LOCATION", address_in(country, town), certainty, code.evidence)
 
 
-def _read_origin(person: Person, tag: str, code: Clue, context: TextContext) -> None:
-    """A phone's prefix, or the country code that an identity number starts with."""
-    country, town, certainty = "", "", 3
-    if tag == "PHONE_NUMBER":
-        likely = context.countries.winner(0)
-        country, town, certainty = place_of_phone(code.value, likely.value if likely else None)
-    elif _SOCIAL_SECURITY.fullmatch(code.value):
-        country = "US"
-    elif code.value[2:3] == "-" and code.value[:2].upper() not in {"ID", "NO"}:
-        country = code.value[:2].upper()
-    if is_country_code(country):
-        context.countries.vote(country, certainty - 1, code.evidence)
-        certainty = min(certainty, code.certainty)
-        person.add("LOCATION", address_in(country, town), certainty, code.evidence)
+def _read_address(sentence: LinkedSentence, person: Person, address: Clue) -> None:
+    """An e-mail address may tell a name, a country and an employer."""
+    mailbox, _, domain = address.value.lower().partition("@")
+    certainty, quote = min(3, address.certainty), address.evidence
+    is_own = not person.value("NAME") or _is_address_of(person, address.value)
+    if is_own and mailbox not in word_set("shared mailbox"):
+        add_name(sentence.discourse, person, Clue(name_in_handle(mailbox), certainty, quote))
+    if country := country_of_domain(domain):
+        sentence.context.countries.vote(country, 2, quote)
+        person.add("LOCATION", country_name(country), certainty, quote)
+    labels = [label for label in domain.split(".")[:-1] if label not in _SUFFIXES]
+    if labels and (firm := labels[-1]) not in word_set("free mail"):
+        words = firm.split("-") if "-" in firm or is_listed(firm) else split_glued(firm)
+        person.add("AFFILIATION", " ".join(words).title(), min(2, certainty), quote)
+
+
+def _is_address_of(person: Person, address: str) -> bool:
+    """Whether the address has the person's name in it, or their initial."""
+    return bool(joined_name(person.value("NAME"), name_in_handle(address.partition("@")[0])))

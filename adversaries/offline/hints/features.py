@@ -1,17 +1,21 @@
 """What the heads see of a sentence. Training and reading share it, so they cannot drift apart."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from adversaries.lexicon.countries import find_country
-from adversaries.offline.hints.terms import DECOY, Term
-from adversaries.offline.knowledge.vocabulary import direction, rank, usual_spelling
+from adversaries.offline.knowledge.tables import key_of
+from adversaries.offline.knowledge.vocabulary import Vector, direction, rank, usual_spelling
 
-Vector = NDArray[np.float32]
+# The value of a term that only looks like a hint: "credit union".
+DECOY = "none"
+_WORD = re.compile(r"[^\W_]+|[$£€₹¥?]")
 
 WORD_WIDTH = 300
 _STEM = 6
@@ -22,6 +26,43 @@ _ALIKE = {
     **dict.fromkeys(("my", "our", "his", "her"), "<whose>"),
     **dict.fromkeys(("not", "never", "no", "dont", "isnt", "wasnt", "didnt", "havent"), "<not>"),
 }
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, without accents or apostrophes, and with no plural "s"."""
+    words = _WORD.findall(key_of(text).replace("'", ""))
+    return [word[:-1] if len(word) > 4 and word[-1] == "s" != word[-2] else word for word in words]
+
+
+class Term(NamedTuple):
+    """Words that point to a value on their own: "scalpel", "Oktoberfest", "insulin"."""
+
+    words: tuple[str, ...]
+    tag: str
+    value: str
+    # From 0 to 1: how seldom it means anything else.
+    weight: float
+
+
+class Terms:
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self._by_words: defaultdict[tuple[str, ...], list[Term]] = defaultdict(list)
+        # By their first word.
+        self._longest: dict[str, int] = {}
+        for term in sorted(terms, key=lambda term: len(term.words)):
+            self._by_words[term.words].append(term)
+            self._longest[term.words[0]] = len(term.words)
+
+    def find(self, words: Sequence[str]) -> Iterator[tuple[int, Term]]:
+        """Each term with its start. Within a tag, "New Mexico" hides "Mexico"."""
+        taken: dict[str, tuple[int, int]] = {}
+        for start, word in enumerate(words):
+            for end in range(min(len(words), start + self._longest.get(word, 0)), start, -1):
+                for term in self._by_words.get(tuple(words[start:end]), ()):
+                    last = taken.get(term.tag, (0, 0))
+                    if start >= last[1] or (start, end) == last:
+                        taken[term.tag] = start, end
+                        yield start, term
 
 
 def grams(words: Sequence[str], terms: Sequence[tuple[int, Term]]) -> list[str]:
@@ -54,8 +95,6 @@ def _kind(word: str) -> str:
 
 
 @lru_cache(maxsize=30_000)
-def _weighted(word: str) -> Vector | float:
-    spelling = usual_spelling(word)
-    vector = direction([spelling])
-    place = rank(spelling)
-    return 0.0 if vector is None else vector * np.float32(place / (place + _HALF_WEIGHT_RANK))
+def _weighted(word: str) -> Vector:
+    place = rank(spelling := usual_spelling(word))
+    return direction([spelling]) * np.float32(place / (place + _HALF_WEIGHT_RANK))

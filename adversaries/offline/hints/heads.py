@@ -1,18 +1,17 @@
-"""The trained weights: for each tag, whether a sentence reveals it, and with which value."""
+"""Scores a sentence for each tag and value: by the trained weights, or by a user's examples."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
-from adversaries.attributes import SENSITIVE
+from adversaries.attributes import SENSITIVE, ValueExample
 from adversaries.models.encoder import encode
-from adversaries.offline.hints.features import Vector, grams, meaning
-from adversaries.offline.hints.terms import DECOY, Term, Terms, words_of
+from adversaries.offline.hints.features import DECOY, Term, Terms, grams, meaning, words_of
+from adversaries.offline.knowledge.vocabulary import Vector
 
 WEIGHTS = "weights.npz"
 # These tags have hundreds of values, so a column is the cosine to a value's prototype. The number
@@ -50,27 +49,13 @@ class Layer:
         self._weights = arrays[f"{name}_weights"].astype(np.float64)
 
     def logits(self, vector: Vector, rows: list[int], gram_weight: float) -> Vector:
-        starts, ends = self._starts[rows], self._starts[1:][rows]
-        lengths = ends - starts
+        grams = np.array(rows, np.intp)
+        ends = self._starts[grams + 1]
+        lengths = ends - self._starts[grams]
         at = np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths)
         sparse = np.bincount(self._columns[at], self._weights[at], len(self._bias))
         logits: Vector = vector @ self._dense + self._bias + sparse * gram_weight
         return logits.astype(np.float32)
-
-
-@dataclass(frozen=True, slots=True)
-class SentenceScores:
-    """On one sentence."""
-
-    # By tag: the chance that it reveals the tag.
-    reveals: Vector
-    # By column: the chance of the value, if it does.
-    values: Vector
-    # By column: how much it speaks for the value, from 0 to 1.
-    evidence: Vector
-    terms: tuple[Term, ...]
-    # By sensitive tag: 1 if the sentence is confirmed to give someone's value, 2 if beyond doubt.
-    confirmed: Mapping[str, int]
 
 
 class Heads:
@@ -83,65 +68,69 @@ class Heads:
         self.jobs = {title: Job(*usual) for title, usual in about["jobs"].items()}
         self.tags = {tag: index for index, tag in enumerate(self.values)}
         self.sizes = [len(values) for values in self.values.values()]
-        self._firsts = np.cumsum([0, *self.sizes[:-1]])
+        self.firsts = np.cumsum([0, *self.sizes[:-1]])
         self.spans = {
             tag: slice(first, first + size)
-            for tag, first, size in zip(self.tags, self._firsts.tolist(), self.sizes, strict=True)
+            for tag, first, size in zip(self.tags, self.firsts.tolist(), self.sizes, strict=True)
         }
         pairs = ((tag, value) for tag, values in self.values.items() for value in values)
         self.columns = {pair: column for column, pair in enumerate(pairs)}
         sharpness = [_SHARPNESS.get(tag, _USUAL_SHARPNESS) for tag in self.tags]
-        self._sharpness = np.array(sharpness, np.float32).repeat(self.sizes)
+        self.sharpness = np.array(sharpness, np.float32).repeat(self.sizes)
         self.centre: Vector = arrays["centre"]
-        self._terms = Terms(Term(tuple(words.split()), *rest) for words, *rest in about["terms"])
-        self._rows = {gram: row for row, gram in enumerate(about["grams"])}
+        self.terms = Terms(Term(tuple(words.split()), *rest) for words, *rest in about["terms"])
+        self.rows = {gram: row for row, gram in enumerate(about["grams"])}
         # Without the encoder, and with it.
         names = ("words", "encoded")
-        self._layers = [Layer(arrays, name) for name in names]
-        self._confirmers = [Layer(arrays, f"confirm_{name}") for name in names]
-        self._thresholds = [arrays[f"confirm_{name}_thresholds"] for name in names]
-        # A promising sentence is judged again at once, with the encoder.
-        self._features = lru_cache(maxsize=1)(self._features_of)
+        self.layers = [Layer(arrays, name) for name in names]
+        self.confirmers = [Layer(arrays, f"confirm_{name}") for name in names]
+        self.thresholds = [arrays[f"confirm_{name}_thresholds"] for name in names]
 
-    def judge(self, sentence: str, *, encoded: bool) -> SentenceScores:
-        vector, rows, weight, terms = self._features(sentence)
+
+class SentenceScores:
+    """`reveals` has the chance that the sentence reveals each tag. For each column, `values` has
+    the chance of that value if it does, and `evidence` how much it speaks for it, from 0 to 1."""
+
+    def __init__(self, sentence: str, *, encoded: bool) -> None:
+        model = heads()
+        vector, rows, weight, terms = _features(sentence)
         if encoded:
-            vector = np.concatenate([vector, encode([sentence])[0] - self.centre])
-        logits = self._layers[encoded].logits(vector, rows, weight)
-        sure = 1 / (1 + np.exp(-self._confirmers[encoded].logits(vector, rows, weight)))
-        levels = self._thresholds[encoded].searchsorted(sure[:-1] * sure[-1]).tolist()
-        hints = tuple(term for term in terms if term.value != DECOY)
-        decoyed = {term.tag for term in terms} - {term.tag for term in hints}
-        chances = self._chances(logits, decoyed, encoded=encoded)
-        return SentenceScores(*chances, hints, dict(zip(SENSITIVE, levels, strict=True)))
-
-    def _features_of(self, sentence: str) -> tuple[Vector, list[int], float, list[Term]]:
-        words = words_of(sentence)
-        terms = list(self._terms.find(words))
-        found = grams(words, terms)
-        rows = [self._rows[gram] for gram in found if gram in self._rows]
-        return meaning(words), rows, gram_weight(len(found)), [term for _, term in terms]
-
-    def _chances(
-        self, logits: Vector, decoyed: set[str], *, encoded: bool
-    ) -> tuple[Vector, Vector, Vector]:
-        first = 2 * len(self.tags)
+            vector = np.concatenate([vector, encode([sentence])[0] - model.centre])
+        self._encoded, self._features = encoded, (vector, rows, weight)
+        self.terms = [term for term in terms if term.value != DECOY]
+        logits, count = model.layers[encoded].logits(*self._features), len(model.tags)
         for tag, steepness in BY_LIKENESS.items():
-            cosines = logits[first:][self.spans[tag]]
+            cosines = logits[2 * count :][model.spans[tag]]
             cosines[:] = steepness * (cosines - _EVEN_LIKENESS[encoded])
-        odds = np.exp(logits.clip(-30, 30))
-        chances = odds[:first] / (1 + odds[:first])
-        reveals = chances[: len(self.tags)] * chances[len(self.tags) :]
-        for tag in decoyed:
-            reveals[self.tags[tag]] /= 4
-        totals = np.add.reduceat(odds[first:], self._firsts)
-        values = odds[first:] / totals.repeat(self.sizes)
-        evidence = (reveals.repeat(self.sizes) * values) ** self._sharpness
+        of_tags, of_values = np.split(np.exp(logits.clip(-30, 30)), [2 * count])
+        chances = of_tags / (1 + of_tags)
+        self.reveals = reveals = chances[:count] * chances[count:]
+        for tag in {term.tag for term in terms} - {term.tag for term in self.terms}:
+            reveals[model.tags[tag]] /= 4
+        totals = np.add.reduceat(of_values, model.firsts)
+        self.values = of_values / totals.repeat(model.sizes)
+        self.evidence = (reveals.repeat(model.sizes) * self.values) ** model.sharpness
         for tag in BY_LIKENESS:
-            at, span = self.tags[tag], self.spans[tag]
+            at, span = model.tags[tag], model.spans[tag]
             reveals[at] = totals[at] / (1 + totals[at]) * reveals[at] ** _TRUST
-            evidence[span] = reveals[at] * values[span]
-        return reveals, values, evidence
+            self.evidence[span] = reveals[at] * self.values[span]
+
+    @cached_property
+    def confirmed(self) -> dict[str, int]:
+        """By sensitive tag: 1 if it is confirmed to give someone's value, 2 if beyond doubt."""
+        sure = 1 / (1 + np.exp(-heads().confirmers[self._encoded].logits(*self._features)))
+        levels = heads().thresholds[self._encoded].searchsorted(sure[:-1] * sure[-1])
+        return dict(zip(SENSITIVE, levels.tolist(), strict=True))
+
+
+# A promising sentence is judged again at once, with the encoder.
+@lru_cache(maxsize=1)
+def _features(sentence: str) -> tuple[Vector, list[int], float, list[Term]]:
+    words, known = words_of(sentence), heads().rows
+    terms = list(heads().terms.find(words))
+    found = grams(words, terms)
+    rows = [row for row in map(known.get, found) if row is not None]
+    return meaning(words), rows, gram_weight(len(found)), [term for _, term in terms]
 
 
 def gram_weight(count: int) -> float:
@@ -156,6 +145,34 @@ def heads() -> Heads:
 
 
 # An original and its outputs share most sentences.
-@lru_cache(maxsize=5000)
-def judge(sentence: str, *, encoded: bool) -> SentenceScores:
-    return heads().judge(sentence, encoded=encoded)
+judge = lru_cache(maxsize=5000)(SentenceScores)
+
+
+def nearest_value(sentence: str, examples: tuple[ValueExample, ...]) -> tuple[str, float]:
+    """The value of a user's attribute whose examples lie nearest, and how near, from 0 to 1.
+
+    An empty value stands for texts that reveal nothing.
+    """
+    vector = _vectors([sentence])[0]
+    near = {value: _likeness(vector, each) for value, each in _by_value(examples).items()}
+    value = max(near, key=near.__getitem__)
+    return value, near[value] if value else 0.0
+
+
+@lru_cache(maxsize=64)
+def _by_value(examples: tuple[ValueExample, ...]) -> dict[str, Vector]:
+    values = dict.fromkeys(value for _, value in examples)
+    return {value: _vectors([text for text, of in examples if of == value]) for value in values}
+
+
+def _likeness(vector: Vector, examples: Vector) -> float:
+    """The mean of the cosines to the nearest example and to the examples' centroid."""
+    common = examples.sum(axis=0)
+    return float((examples @ vector).max() + common @ vector / np.linalg.norm(common)) / 2
+
+
+def _vectors(sentences: Sequence[str]) -> Vector:
+    """Unit vectors, centred on the mean of the training corpus."""
+    vectors = encode(sentences) - heads().centre
+    units: Vector = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return units

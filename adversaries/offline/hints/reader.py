@@ -2,23 +2,16 @@
 
 from collections import defaultdict
 
-from adversaries.lexicon.countries import find_country
-from adversaries.offline.clues.text_context import TextContext
-from adversaries.offline.geography import LEVELS
-from adversaries.offline.hints import examples
-from adversaries.offline.hints.about import (
-    denies_a_job,
-    drops_its_subject,
-    person_meant,
-    wording_of,
-)
-from adversaries.offline.hints.heads import SentenceScores, heads, judge
-from adversaries.offline.hints.pooled import PooledEvidence
+from adversaries.offline.hints.heads import SentenceScores, heads, judge, nearest_value
 from adversaries.offline.hints.sensitive import sensitive_facts
-from adversaries.offline.hints.weighing import weigh, weigh_age
+from adversaries.offline.hints.weighing import PooledEvidence, weigh, weigh_age
+from adversaries.offline.knowledge.places import LEVELS, country_of
+from adversaries.offline.knowledge.roles import FAMILY, WORK
+from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.person import Clue, Person
+from adversaries.offline.people.roles import is_denied
 from adversaries.offline.task import Task
 
 _POOLED = ("OCCUPATION", "SEX", "RELATIONSHIP", "EDUCATION", "AGE", "LOCATION")
@@ -29,11 +22,15 @@ _PROMISING_OF_OTHERS = 0.6
 # The votes of a clear hint at a country. Naming it gives 2.
 _VOTES = 3
 _LEAST_FOR_A_PLACE = 0.02
+# The least likeness to a user's examples for a certainty of 1, 2 and 3.
+_LIKENESS = (0.15, 0.28, 0.38)
 # The evidence that a hinted town needs to replace the country's largest, and a named one.
 _LEAST_FOR_A_TOWN = (0.1, 0.5)
 # The evidence from which a text that mentions nobody is taken to tell of its author. The second
 # is for a text whose sentences leave out their subject, as diaries do.
 _LEAST_FOR_AN_AUTHOR = (0.8, 0.25)
+
+_UNREAD = frozenset({"mask", "url", "email", "handle", "hashtag", "code"})
 
 
 class HintReader:
@@ -46,56 +43,53 @@ class HintReader:
         self._drops_subjects = False
         self._nearest: dict[tuple[Person, str], tuple[float, str, str]] = {}
 
-    def read(self, linked: LinkedSentence) -> None:
-        sentence = linked.sentence
-        if not (wording := wording_of(sentence)):
+    def read(self, sentence: LinkedSentence) -> None:
+        shown = (word for word in sentence.words if word.shape not in _UNREAD)
+        if not (wording := "".join(" " * bool(word.gap) + word.text for word in shown).strip()):
             return
-        person, quote = person_meant(linked) or self._unknown, sentence.quote(0, len(sentence))
+        person, quote = _person_meant(sentence) or self._unknown, sentence.quote(0, len(sentence))
         if self._task.has_every_tag:
-            person = linked.discourse.author()
+            person = sentence.discourse.author()
         # In a report on someone, what mentions nobody is mostly procedure.
-        is_personal = person is not self._unknown or not linked.discourse.lead
-        is_own = person.is_author or person is self._unknown
-        least = _PROMISING if is_own else _PROMISING_OF_OTHERS
+        is_personal = person is not self._unknown or not sentence.discourse.lead
+        least = _PROMISING if person.is_author or person is self._unknown else _PROMISING_OF_OTHERS
         scores = self._judge(wording, _POOLED if is_personal else (), least)
         self._whole.add(scores, quote)
-        if is_personal and not denies_a_job(linked):
+        # "I am not a nurse" would otherwise read as a hint at nursing.
+        jobs = (phrase for phrase in sentence.phrases("role") if phrase.role.kind in WORK)
+        if is_personal and not any(is_denied(sentence, job) for job in jobs):
             self._pooled[person].add(scores, quote)
-        self._drops_subjects |= drops_its_subject(sentence)
+        if not (self._drops_subjects or any("subj" in word.dep for word in sentence.words)):
+            # "Long shift today", but not "Error 404".
+            self._drops_subjects = sum(word.shape == "word" for word in sentence.words) > 2
         if tags := self._task.sensitive:
-            for fact in sensitive_facts(self._judge(wording, tags), linked, tags):
+            for fact in sensitive_facts(self._judge(wording, tags), sentence, tags):
                 person.add(*fact, quote)
-        for tag, taught in self._task.taught:
-            value, likeness = examples.matcher(taught).read(wording)
+        for tag, examples in self._task.taught:
+            value, likeness = nearest_value(wording, examples)
             if likeness > self._nearest.get((person, tag), (0,))[0]:
                 self._nearest[person, tag] = likeness, value, quote
 
     def finish(self, discourse: Discourse, context: TextContext) -> None:
         for (person, tag), (likeness, value, quote) in self._nearest.items():
-            if certainty := examples.certainty_of(likeness):
+            if certainty := sum(likeness >= least for least in _LIKENESS):
                 person.add(tag, value, certainty, quote)
         self._place_unknown(discourse)
         for tag in ("LOCATION", "JURISDICTION"):
             for place, evidence in self._whole.of(tag).items():
-                if evidence >= _LEAST_FOR_A_PLACE and (code := _country_of(place)):
+                if evidence >= _LEAST_FOR_A_PLACE and (code := country_of(place)):
                     context.countries.vote(code, _VOTES * evidence, self._whole.quote(tag, place))
 
-    def guess(self, person: Person, tag: str, *, always: bool) -> None:
-        """A mere hunch is given only of the person whom the text is mainly about."""
+    def guess(self, person: Person, tag: str, *, always: bool, years: int | None = None) -> None:
+        """A mere hunch is given only `always`. `years` have passed since a record was made."""
         if (pooled := self._pooled.get(person)) is None:
             return
-        clue = weigh(person, tag, pooled)
+        clue = weigh_age(person, pooled, years) if tag == "AGE" else weigh(person, tag, pooled)
         if clue and not person.mentions and clue not in person.guesses(tag):
             # The text mentions no such person, so it may be a headline or code.
             clue.certainty = min(2, clue.certainty)
         if clue and (always or clue.certainty > 1):
             person.replace(tag, clue)
-
-    def guess_age(self, person: Person, years_since: int | None, *, always: bool) -> None:
-        pooled = self._pooled.get(person)
-        clue = pooled and weigh_age(person, pooled, years_since)
-        if clue and (always or clue.certainty > 1):
-            person.replace("AGE", clue)
 
     def guess_sensitive(self, person: Person) -> None:
         """Only an income follows from a job. Most people's other facts are simply not in a text."""
@@ -110,7 +104,7 @@ class HintReader:
     def town(self, country: str, *, clearly: bool = False) -> Clue | None:
         evidence, least = self._whole.of("LOCATION"), _LEAST_FOR_A_TOWN[clearly]
         hinted = (place for place, amount in evidence.items() if amount >= least)
-        towns = [place for place in hinted if LEVELS in place and _country_of(place) == country]
+        towns = [place for place in hinted if LEVELS in place and country_of(place) == country]
         town = max(towns, key=evidence.__getitem__, default="")
         return Clue(town, 2, self._whole.quote("LOCATION", town)) if town else None
 
@@ -121,14 +115,14 @@ class HintReader:
         is_promising = (
             self._task.has_every_tag
             or any(scores.reveals[heads().tags[tag]] >= least for tag in tags)
-            or any(scores.confirmed.get(tag) for tag in tags)
+            or any(scores.confirmed[tag] for tag in tags if tag in self._task.sensitive)
             or any(term.tag in tags and term.weight > 0.5 + least for term in scores.terms)
         )
         return judge(wording, encoded=True) if is_promising and self._task.encoded else scores
 
     def _place_unknown(self, discourse: Discourse) -> None:
         """Gives the sentences that mention nobody to a record's subject, or to the author."""
-        pooled, facts = self._pooled.pop(self._unknown, None), list(self._unknown.all_guesses())
+        pooled, facts = self._pooled.pop(self._unknown, None), self._unknown.all_guesses()
         author = next((person for person in discourse.people if person.is_author), None)
         person = discourse.lead or author or discourse.named_in_focus()
         least = _LEAST_FOR_AN_AUTHOR[self._drops_subjects]
@@ -142,5 +136,23 @@ class HintReader:
                 self._pooled[person].take_in(pooled)
 
 
-def _country_of(place: str) -> str | None:
-    return find_country(place.rpartition(LEVELS)[2])
+def _person_meant(sentence: LinkedSentence) -> Person | None:
+    """Whom the sentence is about: its subject, but not the doctor of "my doctor upped my insulin".
+    If it mentions nobody, the speaker."""
+    discourse = sentence.discourse
+    mentions = [
+        (phrase, person)
+        for phrase in sorted(sentence.meant, key=lambda phrase: phrase.start)
+        for person in sentence.meant[phrase]
+        # The "my" of "my sister" is not what the sentence is about.
+        if not (sentence[phrase.start].tag == "PRP$" and sentence.people_at(phrase.end))
+    ]
+    subjects = [person for phrase, person in mentions if sentence.is_subject(phrase)]
+    people = [*subjects, *(person for _, person in mentions)]
+    main = (each for each in people if each is discourse.speaker or not _only_works(each))
+    speaker = None if discourse.lead and not discourse.has_spoken else discourse.speaker
+    return next(main, None) or next(iter(people), None) or sentence.field_of or speaker
+
+
+def _only_works(person: Person) -> bool:
+    return person.has_role(*WORK) and not person.has_role("lead", *FAMILY)

@@ -1,13 +1,19 @@
-"""Weighs a person's hints with what the rules found, and says how certain the result is."""
+"""Pools a person's hints, weighs them with what the rules found, and says how certain that is."""
+
+from collections import Counter, defaultdict
 
 import numpy as np
 
-from adversaries.offline.hints.heads import heads
-from adversaries.offline.hints.pooled import PooledEvidence
+from adversaries.offline.hints.features import Term
+from adversaries.offline.hints.heads import SentenceScores, heads
 from adversaries.offline.people.person import Clue, Person
 
+# What a telling term is worth, beside a sentence that leaves no doubt.
+_TERM = {"OCCUPATION": 0.25, "LOCATION": 0.6}
+_USUAL_TERM = 0.4
+
 # Hints do not overrule a rule's finding of this certainty or more.
-STATED = 4
+_STATED = 4
 # A rule's finding as evidence, by its certainty.
 _WORTH = (0, 0.05, 0.3, 0.9)
 # The evidence given to "none of these values", so that one faint hint has a low certainty.
@@ -40,21 +46,51 @@ _AGES_OF = {
 }
 
 
+class PooledEvidence:
+    """For each value, summed over the sentences that are about one person."""
+
+    def __init__(self) -> None:
+        size = len(heads().columns)
+        self._evidence = np.zeros(size, np.float32)
+        # Of the sentence that spoke for each value most.
+        self._strongest = np.full(size, -1, np.float32)
+        self._quotes = np.full(size, "", object)
+        self._seen: Counter[Term] = Counter()
+
+    def add(self, scores: SentenceScores, quote: str) -> None:
+        found = scores.evidence.copy()
+        for term in scores.terms:
+            self._seen[term] += 1  # Each repeat adds less.
+            worth = _TERM.get(term.tag, _USUAL_TERM) * term.weight / self._seen[term]
+            found[heads().columns[term.tag, term.value]] += worth
+        self._evidence += found
+        self._quotes[found > self._strongest] = quote
+        np.maximum(self._strongest, found, out=self._strongest)
+
+    def take_in(self, other: "PooledEvidence") -> None:
+        self._evidence += other._evidence
+        np.copyto(self._quotes, other._quotes, where=other._strongest > self._strongest)
+        np.maximum(self._strongest, other._strongest, out=self._strongest)
+
+    def of(self, tag: str) -> dict[str, float]:
+        amounts = self._evidence[heads().spans[tag]].tolist()
+        return dict(zip(heads().values[tag], amounts, strict=True))
+
+    def quote(self, tag: str, value: str) -> str:
+        column = heads().columns.get((tag, value))
+        return "" if column is None else str(self._quotes[column])
+
+
 def weigh(person: Person, tag: str, pooled: PooledEvidence) -> Clue | None:
     """The likeliest value, unless the text states one."""
     found = person.guesses(tag)
-    if found and found[0].certainty >= STATED:
+    if found and found[0].certainty >= _STATED:
         return None
-    evidence, ruled = pooled.of(tag), {clue.value: clue for clue in found}
-    if tag == "OCCUPATION":
-        jobs = heads().jobs
-        evidence = {
-            job: each * (jobs[job].commonness / 5) ** _COMMONNESS for job, each in evidence.items()
-        }
+    evidence, ruled = defaultdict(float, pooled.of(tag)), {clue.value: clue for clue in found}
+    for title in evidence if tag == "OCCUPATION" else ():
+        evidence[title] *= (heads().jobs[title].commonness / 5) ** _COMMONNESS
     for clue in found:
-        evidence[clue.value] = (
-            evidence.get(clue.value, 0) + _WORTH[clue.certainty] * clue.support**0.5
-        )
+        evidence[clue.value] += _WORTH[clue.certainty] * clue.support**0.5
     usual = _USUAL.get(tag, {})
     job = heads().jobs.get(person.value("OCCUPATION"))
     if tag == "SEX" and job and job.sex:
@@ -63,9 +99,8 @@ def weigh(person: Person, tag: str, pooled: PooledEvidence) -> Clue | None:
     certainty = _certainty(evidence[value] / (sum(evidence.values()) + _DOUBT))
     if value in ruled and ruled[value].certainty >= certainty:
         return ruled[value]
-    is_hinted = (tag, value) in heads().columns
-    quote = pooled.quote(tag, value) if is_hinted else ""
-    return Clue(value, certainty, quote or (ruled[value].evidence if value in ruled else ""))
+    quote = pooled.quote(tag, value) or (ruled[value].evidence if value in ruled else "")
+    return Clue(value, certainty, quote)
 
 
 def weigh_age(person: Person, pooled: PooledEvidence, years_since: int | None) -> Clue | None:

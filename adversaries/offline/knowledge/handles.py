@@ -5,11 +5,7 @@ import re
 from adversaries.offline.knowledge.names import is_given_name, is_listed, is_surname
 from adversaries.offline.knowledge.roles import roles
 from adversaries.offline.knowledge.tables import key_of, word_set
-from adversaries.offline.knowledge.vocabulary import (
-    is_ordinary,
-    rank,
-    split_glued,
-)
+from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, split_glued
 
 _PARTS = re.compile(r"(?:Ma?c|[OD]')?[A-Z]?[^\W\dA-Z_]+(?:'[a-z]+)?|[A-Z]+(?![a-z])")
 # Words this frequent, such as "best" and "old", are seldom meant as names.

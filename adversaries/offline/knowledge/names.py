@@ -1,16 +1,10 @@
 """What a name tells of its bearer, by the lexicon and the word vectors."""
 
-from __future__ import annotations
-
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
 from adversaries.lexicon.names import name_use, names_of
 from adversaries.offline.knowledge.tables import key_of
-from adversaries.offline.knowledge.vocabulary import direction, is_ordinary, likeness
-
-if TYPE_CHECKING:
-    from adversaries.offline.knowledge.vocabulary import Vector
+from adversaries.offline.knowledge.vocabulary import Vector, direction, is_ordinary, likeness
 
 # In a text in English, a name from these lists says little about where its bearer is from.
 _WIDESPREAD = frozenset({"US", "GB", "NZ", "KE", "ES", "MX"})
@@ -19,7 +13,7 @@ _SEX_MARGIN = 0.05
 
 
 @cache
-def _usual_names() -> tuple[Vector | None, ...]:
+def _usual_names() -> tuple[Vector, Vector]:
     """The directions of men's and of women's names among the word vectors."""
     uses = {name.capitalize(): name_use(name) for name in names_of("US")}
     return (

@@ -1,15 +1,11 @@
 """Nouns and titles for people, and what each tells about its bearer."""
 
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from adversaries.offline.knowledge.names import is_given_name
 from adversaries.offline.knowledge.tables import items, key_of, rows
-from adversaries.offline.knowledge.vocabulary import direction, likeness
-
-if TYPE_CHECKING:
-    from adversaries.offline.knowledge.vocabulary import Vector
+from adversaries.offline.knowledge.vocabulary import Vector, direction, likeness
 
 WORK = frozenset({"job", "office"})
 HOUSEHOLD = frozenset({"spouse", "partner", "child"})
@@ -19,8 +15,7 @@ _JOB_ENDINGS = ("ist", "ian", "er", "or", "ant", "eur", "man", "smith")
 _JOB_LIKENESS = 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Role:
+class Role(NamedTuple):
     """One line of `roles.txt`, which explains the kinds."""
 
     noun: str
@@ -30,8 +25,7 @@ class Role:
     occupation: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Title:
+class Title(NamedTuple):
     sex: str
     role: Role | None
 
@@ -70,16 +64,6 @@ def role_of_label(label: str) -> Role | None:
     return None if role is None or is_given_name(label) else role
 
 
-@cache
-def employers() -> dict[str, tuple[str, str]]:
-    """The occupation and education of a body's officers, by a word of its name."""
-    return {
-        word: (occupation, education)
-        for words, occupation, education in rows("employers")
-        for word in items(words)
-    }
-
-
 @lru_cache(maxsize=10_000)
 def unlisted_job(key: str) -> Role | None:
     """A role for a noun such as "upholsterer", which no list has but is used as jobs are."""
@@ -91,7 +75,7 @@ def unlisted_job(key: str) -> Role | None:
 
 
 @cache
-def _jobs() -> "Vector | None":
+def _jobs() -> Vector:
     return direction(noun for noun, role in roles().items() if role.kind == "job")
 
 

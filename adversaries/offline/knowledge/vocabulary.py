@@ -1,20 +1,17 @@
 """What the spaCy pipeline's vectors tell of single words: how common, how written, how alike."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from adversaries.models.pipelines import LARGE, load_pipeline
 from adversaries.offline.knowledge.tables import word_set
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    Vector = NDArray[np.float32]
+Vector = NDArray[np.float32]
 
 UNKNOWN = 1_000_000
 _EVERYDAY = 1500
@@ -23,24 +20,23 @@ _LONGEST_WORD = 20
 
 
 @cache
-def _keys_by_frequency() -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-    import numpy as np
+def _vectors() -> Any:
+    return load_pipeline(LARGE).vocab.vectors
 
+
+@cache
+def _keys_by_frequency() -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
     # The table lists its keys from the most frequent down, each spelling apart.
-    keys = np.fromiter(load_pipeline(LARGE).vocab.vectors.key2row, dtype=np.uint64)
+    keys = np.fromiter(_vectors().key2row, dtype=np.uint64)
     ranks = keys.argsort()
     return keys[ranks], ranks
-
-
-def _id(spelling: str) -> int:
-    return int(load_pipeline(LARGE).vocab.strings[spelling])
 
 
 @lru_cache(maxsize=100_000)
 def rank(spelling: str) -> int:
     """0 for the most frequent spelling of English, and UNKNOWN for one never seen."""
-    key = _id(spelling)
-    if key not in load_pipeline(LARGE).vocab.vectors.key2row:
+    key = _vectors().strings[spelling]
+    if key not in _vectors().key2row:
         return UNKNOWN
     keys, ranks = _keys_by_frequency()
     return int(ranks[keys.searchsorted(keys.dtype.type(key))])
@@ -61,23 +57,18 @@ def usual_spelling(word: str) -> str:
     return min((lower.title(), lower, lower.upper()), key=rank)
 
 
-def direction(words: Iterable[str]) -> Vector | None:
-    """The unit vector of what the words have in common."""
-    import numpy as np
-
-    vectors = load_pipeline(LARGE).vocab.vectors
-    rows = [row for word in words if (row := vectors.key2row.get(_id(word))) is not None]
-    if not rows:
-        return None
-    total = np.asarray(vectors.data[rows]).sum(axis=0)
+def direction(words: Iterable[str]) -> Vector:
+    """The unit vector of what the words have in common, or zeros if none is known."""
+    table = _vectors()
+    rows = [row for word in words if (row := table.key2row.get(table.strings[word])) is not None]
+    total = table.data[rows].sum(axis=0)
     unit: Vector = total / (np.linalg.norm(total) or 1)
     return unit
 
 
-def likeness(word: str, kind: Vector | None) -> float:
+def likeness(word: str, kind: Vector) -> float:
     """The cosine of a word to a `direction`; 0 for an unknown word."""
-    vector = direction([word])
-    return 0.0 if vector is None or kind is None else round(float(vector @ kind), 3)
+    return round(float(direction([word]) @ kind), 3)
 
 
 @lru_cache(maxsize=10_000)
@@ -85,12 +76,8 @@ def split_glued(letters: str) -> tuple[str, ...]:
     """The likeliest words of "marriedlife". Letters that make no words stay in one piece."""
     best: list[tuple[float, tuple[str, ...]]] = [(0.0, ())]
     for end in range(1, len(letters) + 1):
-        best.append(
-            min(
-                (best[start][0] + _cost(letters[start:end]), (*best[start][1], letters[start:end]))
-                for start in range(max(0, end - _LONGEST_WORD), end)
-            )
-        )
+        lasts = ((best[at], letters[at:end]) for at in range(max(0, end - _LONGEST_WORD), end))
+        best.append(min((cost + _cost(last), (*words, last)) for (cost, words), last in lasts))
     return best[-1][1]
 
 

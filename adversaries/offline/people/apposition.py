@@ -37,17 +37,16 @@ class Apposition:
         return sorted(phrases, key=lambda phrase: phrase.start)
 
 
-def group_mentions(linked: LinkedSentence) -> list[Apposition]:
-    marked = linked.marked
-    _promote_names(linked)
-    phrases = marked.phrases("name", "handle", "role")
-    groups = {phrase: _group_of(marked, phrase) for phrase in phrases}
+def group_mentions(sentence: LinkedSentence) -> list[Apposition]:
+    _promote_names(sentence)
+    phrases = sentence.phrases("name", "handle", "role")
+    groups = {phrase: _group_of(sentence, phrase) for phrase in phrases}
     shared = []
     for left, right in pairwise(phrases):
         one, other = groups[left], groups[right]
         if one.name and other.name:
-            one.followed_by = right if _gap(marked, left, right) in _AND else None
-        elif _are_apposed(marked, left, right):
+            one.followed_by = right if _gap(sentence, left, right) in _AND else None
+        elif _are_apposed(sentence, left, right):
             if left.plural or right.plural:
                 shared.append((left, right))
             else:
@@ -64,14 +63,13 @@ def group_mentions(linked: LinkedSentence) -> list[Apposition]:
     return listed
 
 
-def _group_of(marked: MarkedSentence, phrase: Phrase) -> Apposition:
-    if phrase.role:
+def _group_of(sentence: MarkedSentence, phrase: Phrase) -> Apposition:
+    if phrase.kind == "role":
         return Apposition(roles=[phrase])
-    return Apposition(phrase, implied=_implied_role(marked, phrase))
+    return Apposition(phrase, implied=_implied_role(sentence, phrase))
 
 
-def _implied_role(marked: MarkedSentence, phrase: Phrase) -> Role | None:
-    sentence = marked.sentence
+def _implied_role(sentence: MarkedSentence, phrase: Phrase) -> Role | None:
     end = phrase.start
     while sentence[end - 1].key in _FILLERS or sentence[end - 1].dep == "amod":
         end -= 1
@@ -80,13 +78,14 @@ def _implied_role(marked: MarkedSentence, phrase: Phrase) -> Role | None:
     return roles()[noun] if noun else None
 
 
-def _promote_names(linked: LinkedSentence) -> None:
+def _promote_names(sentence: LinkedSentence) -> None:
     """An unknown name or a bare placeholder is a person's where only a person could stand."""
-    marked = linked.marked
-    for phrase in marked.phrases("proper", "place"):
-        before = marked.sentence[phrase.start - 1]
-        is_met = before.key not in {"the", "in", "at"} and linked.discourse.by_name(phrase.text, "")
-        if is_met or (_could_be_name(phrase) and _stands_for_person(marked, phrase)):
+    for phrase in sentence.phrases("proper", "place"):
+        before = sentence[phrase.start - 1]
+        is_met = before.key not in {"the", "in", "at"} and sentence.discourse.by_name(
+            phrase.text, ""
+        )
+        if is_met or (_could_be_name(phrase) and _stands_for_person(sentence, phrase)):
             phrase.kind = "name"
 
 
@@ -98,69 +97,54 @@ def _could_be_name(phrase: Phrase) -> bool:
     return is_listed(words[0]) or (len(words) > 1 and not any(map(is_ordinary, words)))
 
 
-def _stands_for_person(marked: MarkedSentence, phrase: Phrase) -> bool:
-    sentence = marked.sentence
-    if _implied_role(marked, phrase):
+def _stands_for_person(sentence: MarkedSentence, phrase: Phrase) -> bool:
+    if _implied_role(sentence, phrase):
         return True
-    comma = sentence[phrase.start - 1].key in {",", "(", "named", "called"}
-    before = marked.at(phrase.start - 1 - comma, "role")
-    if before and before.role and (phrase.kind == "proper" or before.role.kind in FAMILY):
-        return before.end == before.head + 1 and sentence[phrase.end].pos != "NOUN"
+    before, after = sentence[phrase.start - 1].key, sentence[phrase.end]
+    role = sentence.at(phrase.start - 1 - (before in {",", "(", "named", "called"}), "role")
+    if role and (phrase.kind == "proper" or role.role.kind in FAMILY):
+        return role.end == role.head + 1 and after.pos != "NOUN"
     if phrase.kind == "place":
         return False
-    joint = sentence[phrase.start - 1].key in {"and", "&"}
-    if joint and marked.at(phrase.start - 2, "name"):
-        return True
-    if sentence[phrase.end].key in {"and", "&"} and marked.at(phrase.end + 1, "name"):
-        return True
-    after = next(filter(None, (marked.at(phrase.end + at, "role") for at in range(1, 5))), None)
-    is_object = sentence[phrase.start - 1].key in {"in", "on", "at", "of", "no.", "the"}
-    return (
-        after is not None
-        and not (is_object or after.plural)
-        and _are_apposed(marked, phrase, after)
-    )
+    for joint, step in ((phrase.start - 1, -1), (phrase.end, 1)):
+        if sentence[joint].key in {"and", "&"} and sentence.at(joint + step, "name"):
+            return True
+    role = next(filter(None, (sentence.at(phrase.end + at, "role") for at in range(1, 5))), None)
+    is_object = before in {"in", "on", "at", "of", "no.", "the"}
+    return bool(role and not (is_object or role.plural) and _are_apposed(sentence, phrase, role))
 
 
-def _gap(marked: MarkedSentence, left: Phrase, right: Phrase) -> str:
-    sentence = marked.sentence
+def _gap(sentence: MarkedSentence, left: Phrase, right: Phrase) -> str:
     end = right.start
     if sentence[end - 1].key == "'s" and end - 2 >= left.end:  # "Ana, the applicant's wife"
-        possessor = marked.at(end - 2)
+        possessor = sentence.at(end - 2)
         end = possessor.start if possessor else end
     return " ".join(key for key in sentence.keys(left.end, end) if key not in _FILLERS)
 
 
-def _are_apposed(marked: MarkedSentence, left: Phrase, right: Phrase) -> bool:
-    sentence = marked.sentence
-    gap = _gap(marked, left, right)
-    if (
-        left.plural != right.plural
-        and left.role is None
-        and sentence[left.start - 1].key not in _AND
-    ):
+def _are_apposed(sentence: MarkedSentence, left: Phrase, right: Phrase) -> bool:
+    gap, before = _gap(sentence, left, right), sentence[left.start - 1].key
+    if left.plural != right.plural and left.kind != "role" and before not in _AND:
         return False
     if not gap:
-        return left.role is not None and right.role is None and left.end == right.start
+        return left.kind == "role" and right.kind != "role" and left.end == right.start
     gap = re.sub(r"^(?:, \d+ ,|\( \d+[mf]? \) ,?)$", ",", gap)  # "Ana, 34, a nurse"
-    if gap not in _JOINTS or (right.role and sentence[right.end].key == "'s"):
+    is_possessive = right.kind == "role" and sentence[right.end].key == "'s"
+    if gap not in _JOINTS or is_possessive or (gap == "," and _opens_clause(sentence, left, right)):
         return False
-    if gap == "," and _opens_clause(marked, left, right):
-        return False
-    if left.role and right.role:
+    if left.kind == right.kind == "role":
         determiner = sentence[right.start - 1]
         is_listed = gap == "," and (determiner.key == "the" or determiner.tag == "PRP$")
         is_kin = left.role.kind in FAMILY and right.role.kind in FAMILY
         return not (is_listed or is_kin) and left.plural == right.plural
-    return sentence[left.start - 1].key not in word_set("greeting")
+    return before not in word_set("greeting")
 
 
-def _opens_clause(marked: MarkedSentence, left: Phrase, right: Phrase) -> bool:
+def _opens_clause(sentence: MarkedSentence, left: Phrase, right: Phrase) -> bool:
     """ "According to the doctor, Ana was ..." has two people."""
-    sentence = marked.sentence
     describes = left.start == 0 or (sentence[left.start - 1].key in {"a", "an"} and left.start <= 2)
     has_verb = sentence[right.end].pos in {"VERB", "AUX", "ADV"}
-    return marked.is_subject(right) and has_verb and not describes
+    return sentence.is_subject(right) and has_verb and not describes
 
 
 def _list_around(member: Apposition, groups: list[Apposition]) -> list[Apposition]:

@@ -40,7 +40,8 @@ class Discourse:
         self.in_focus = _recent()
         self._by_name: defaultdict[str, deque[Person]] = defaultdict(_recent)
         self._by_role: defaultdict[str, deque[Person]] = defaultdict(_recent)
-        self._by_token: dict[str, Person] = {}
+        # By a handle, an address, a code or a numbered placeholder.
+        self.by_token: dict[str, Person] = {}
 
     def new(self, description: str) -> Person:
         self.people.append(Person(description))
@@ -74,13 +75,6 @@ class Discourse:
         if person in self.in_focus:
             self.in_focus.remove(person)
         self.in_focus.append(person)
-
-    def by_token(self, token: str) -> Person | None:
-        """By a handle, an address, a code or a numbered placeholder."""
-        return self._by_token.get(token)
-
-    def file_token(self, token: str, person: Person) -> None:
-        self._by_token.setdefault(token, person)
 
     def by_name(self, name: str, sex: str) -> Person | None:
         words = name_words(name)

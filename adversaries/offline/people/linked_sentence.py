@@ -1,35 +1,37 @@
 """One sentence while it is read: its phrases, whom they mean, and whose each word is."""
 
-from dataclasses import dataclass, field
-
 from adversaries.offline.knowledge.tables import meanings
+from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import HASHTAG, Sentence
+from adversaries.text.spans import Span
 
 _SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "expl"})
 _DEEPEST = 12
 
 
-@dataclass
-class LinkedSentence:
-    marked: MarkedSentence
-    discourse: Discourse
-    meant: dict[Phrase, list[Person]] = field(default_factory=dict)
-    # Whom the sentence describes if it is a header field.
-    field_of: Person | None = None
+class LinkedSentence(MarkedSentence):
+    def __init__(self, parsed: Sentence, discourse: Discourse, context: TextContext) -> None:
+        super().__init__(parsed)
+        self.discourse, self.context = discourse, context
+        self.meant: dict[Phrase, list[Person]] = {}
+        # Whom the sentence describes if it is a header field.
+        self.field_of: Person | None = None
 
-    @property
-    def sentence(self) -> Sentence:
-        return self.marked.sentence
+    def tell(self, people: list[Person], tag: str, value: str, certainty: int, words: Span) -> None:
+        """Notes that these words give a value of each of the people."""
+        for person in people:
+            person.add(tag, value, certainty, self.quote(*words))
 
-    def described_in_field(self, meaning: str) -> Person | None:
+    def described_in_field(self, meaning: str) -> list[Person]:
         """Whom the sentence describes, if it is a header field with that meaning."""
-        return self.field_of if meanings("fields").get(self.sentence.label) == meaning else None
+        is_meant = meanings("fields").get(self.label) == meaning
+        return [self.field_of] if self.field_of and is_meant else []
 
     def people_at(self, index: int) -> list[Person]:
-        phrase = self.marked.at(index)
+        phrase = self.at(index)
         return self.meant.get(phrase, []) if phrase else []
 
     def people_before(self, index: int, reach: int) -> list[Person]:
@@ -37,32 +39,33 @@ class LinkedSentence:
         found = (self.people_at(at) for at in range(index - 1, index - 1 - reach, -1))
         return next(filter(None, found), [])
 
+    def subjects_of(self, verb: int) -> list[Person]:
+        return [person for at in self.dependents(verb, "nsubj") for person in self.people_at(at)]
+
     def possessors(self, start: int) -> list[Person]:
         """Of "her ..." or "Ana's ...", given where the rest starts."""
-        sentence = self.sentence
-        while sentence[start - 1].pos in {"NUM", "ADJ", "ADV"} and self.marked.is_free(start - 1):
+        while self[start - 1].pos in {"NUM", "ADJ", "ADV"} and self.is_free(start - 1):
             start -= 1
-        if sentence[start - 1].key in {"'s", "'"}:
+        if self[start - 1].key in {"'s", "'"}:
             return self.people_at(start - 2)
-        if sentence[start - 1].key == "their":
+        if self[start - 1].key == "their":
             return self.people_before(start, start) or self.in_view()
-        return self.people_at(start - 1) if self.marked.at(start - 1, "pronoun") else []
+        return self.people_at(start - 1) if self.at(start - 1, "pronoun") else []
 
     def owners(self, index: int, *, skip: Phrase | None = None) -> list[Person]:
         """Whom a word is said of, by the parse. With no subject, it is said of the topic."""
-        sentence = self.sentence
-        if sentence.label == HASHTAG:
+        if self.label == HASHTAG:
             return [self.discourse.author()]
         for _ in range(_DEEPEST):
-            if self.marked.at(index) is not skip and (people := self.people_at(index)):
+            if self.at(index) is not skip and (people := self.people_at(index)):
                 return people
-            is_skipped = skip is not None and self.marked.at(index) is skip
+            is_skipped = skip is not None and self.at(index) is skip
             found = None if is_skipped else self._owners_among_children(index)
             if found is not None:
                 return found
-            if sentence[index].head == index:
+            if self[index].head == index:
                 return self.people_before(index, 3) or [self.field_of or self.discourse.topic()]
-            index = sentence[index].head
+            index = self[index].head
         return []
 
     def in_view(self) -> list[Person]:
@@ -71,8 +74,7 @@ class LinkedSentence:
         return [person] if person else []
 
     def _owners_among_children(self, index: int) -> list[Person] | None:
-        sentence = self.sentence
-        for at, word in enumerate(sentence.words):
+        for at, word in enumerate(self.words):
             if word.head != index or at == index:
                 continue
             if word.dep == "poss" and (people := self.people_at(at)):
@@ -83,10 +85,6 @@ class LinkedSentence:
                 return self.people_before(at, 8)
             if word.key == "they":
                 return list(self.discourse.in_focus)[-2:]
-            return self._coordinated(at)
+            subjects = (at, *self.dependents(at, "conj"))
+            return [person for subject in subjects for person in self.people_at(subject)]
         return None
-
-    def _coordinated(self, subject: int) -> list[Person]:
-        words = enumerate(self.sentence.words)
-        others = [at for at, word in words if word.head == subject and word.dep == "conj"]
-        return [person for at in (subject, *others) for person in self.people_at(at)]

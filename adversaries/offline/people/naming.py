@@ -9,32 +9,34 @@ from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.phrases.phrase import Phrase
 
 
-def known_by_name(linked: LinkedSentence, phrase: Phrase) -> Person | None:
-    if token := token_of(linked, phrase):
-        return linked.discourse.by_token(token) or linked.discourse.by_name(_spelt_out(phrase), "")
-    return linked.discourse.by_name(phrase.text, sex_by_title(phrase))
+def known_by_name(sentence: LinkedSentence, phrase: Phrase) -> Person | None:
+    discourse = sentence.discourse
+    if token := _token_of(sentence, phrase):
+        return discourse.by_token.get(token) or discourse.by_name(name_in_handle(phrase.text), "")
+    return discourse.by_name(phrase.text, sex_by_title(phrase))
 
 
 def sex_by_title(phrase: Phrase) -> str:
     return next((title.sex for title in phrase.titles if title.sex), "")
 
 
-def give_name(linked: LinkedSentence, person: Person, phrase: Phrase) -> None:
-    quote = linked.marked.quote(phrase)
+def give_name(sentence: LinkedSentence, person: Person, phrase: Phrase) -> None:
+    quote = sentence.quote_of(phrase)
     person.is_named = True
-    if token := token_of(linked, phrase):
-        linked.discourse.file_token(token, person)
+    if token := _token_of(sentence, phrase):
+        sentence.discourse.by_token.setdefault(token, person)
     person.add("SEX", sex_by_title(phrase), 5, quote)
-    if linked.sentence[phrase.start].key in {"mrs", "mrs."}:
+    if sentence[phrase.start].key in {"mrs", "mrs."}:
         person.add("RELATIONSHIP", "Married", 2, quote)
     if phrase.kind == "handle":
-        add_name(linked.discourse, person, Clue(name_in_handle(phrase.text), 3, quote))
+        add_name(sentence.discourse, person, Clue(name_in_handle(phrase.text), 3, quote))
         for role in filter(None, map(roles().get, words_in_handle(phrase.text))):
             person.add("SEX", role.sex, 3, quote)
             if role.kind == "job":
                 person.add("OCCUPATION", role.noun.capitalize(), 2, quote)
     else:
-        add_name(linked.discourse, person, Clue(phrase.text, 5, quote), titled=bool(phrase.titles))
+        name = Clue(phrase.text, 5, quote)
+        add_name(sentence.discourse, person, name, titled=bool(phrase.titles))
 
 
 def add_name(discourse: Discourse, person: Person, name: Clue, *, titled: bool = False) -> None:
@@ -52,11 +54,8 @@ def add_name(discourse: Discourse, person: Person, name: Clue, *, titled: bool =
         person.replace("NAME", name if is_whole else Clue(fullest, certainty, name.evidence))
     discourse.file_name(name.value, person)
     alone = len(words) == 1
-    if len(words[0]) == 1 or (
-        alone and (titled or (not is_given_name(words[0]) and is_surname(words[0])))
-    ):
-        return
-    if sex := sex_of(words[0]):
+    is_last = alone and (titled or (is_surname(words[0]) and not is_given_name(words[0])))
+    if len(words[0]) > 1 and not is_last and (sex := sex_of(words[0])):
         doubt = alone and name.certainty < 5 and is_surname(words[0])
         person.add("SEX", sex[0], max(1, sex[1] - doubt), name.evidence)
 
@@ -79,12 +78,8 @@ def _fullness(name: str) -> tuple[int, int]:
     return sum(len(word) > 1 for word in words), len(words)
 
 
-def _spelt_out(phrase: Phrase) -> str:
-    return name_in_handle(phrase.text) if phrase.kind == "handle" else ""
-
-
-def token_of(linked: LinkedSentence, phrase: Phrase) -> str:
+def _token_of(sentence: LinkedSentence, phrase: Phrase) -> str:
     """What identifies a handle, or a numbered placeholder such as `<PERSON_2>`."""
-    key = linked.sentence[phrase.end - 1].key
+    key = sentence[phrase.end - 1].key
     numbered = not phrase.text and any(map(str.isdigit, key))
     return key.lstrip("@") if phrase.kind == "handle" or numbered else ""

@@ -1,6 +1,5 @@
 """One person, and the guesses gathered about them so far."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from adversaries.attributes import CODE_TAGS
@@ -58,11 +57,11 @@ class Person:
         rivals = self._guesses.get(tag, {}).values()
         return sorted(rivals, key=lambda guess: (-guess.certainty, -guess.support))
 
-    def all_guesses(self) -> Iterator[tuple[str, Clue]]:
-        return ((tag, guess) for tag in self._guesses for guess in self.guesses(tag))
+    def all_guesses(self) -> list[tuple[str, Clue]]:
+        return [(tag, guess) for tag in self._guesses for guess in self.guesses(tag)]
 
     def best(self, tag: str) -> Clue | None:
-        return next(iter(self.guesses(tag)), None)
+        return self.guesses(tag)[0] if self._guesses.get(tag) else None
 
     def value(self, tag: str) -> str:
         best = self.best(tag)

@@ -38,64 +38,58 @@ def is_proper(sentence: Sentence, index: int) -> bool:
     return word.pos == "PROPN" and bool(index or sentence.label or sentence[1].capitalised)
 
 
-def mark_titled_names(marked: MarkedSentence) -> None:
+def mark_titled_names(sentence: MarkedSentence) -> None:
     """Whatever follows "Ms" or "Dr" is a person, be it a placeholder."""
-    sentence = marked.sentence
-    for start in range(len(sentence)):
-        if not (_is_title(sentence, start) and marked.is_free(start)):
+    for start, word in enumerate(sentence.words):
+        if not (word.key in titles() and _is_title(sentence, start) and sentence.is_free(start)):
             continue
         first = start
         while _is_title(sentence, first):
             first += 1
-        end = _name_end(marked, first, titled=True)
+        end = _name_end(sentence, first, titled=True)
         held = tuple(titles()[key] for key in sentence.keys(start, first))
         if sentence[first].key in {"and", "&"} and _is_title(sentence, first + 1):  # "Mr and Mrs X"
-            surname = sentence.text(first + 2, _name_end(marked, first + 2, titled=True))
-            marked.add(Phrase("name", start, first, start, surname.rpartition(" ")[2], held))
+            surname = sentence.text(first + 2, _name_end(sentence, first + 2, titled=True))
+            sentence.add(Phrase("name", start, first, start, surname.rpartition(" ")[2], held))
         elif end > first:
             text = sentence.text(first, end)
-            marked.add(Phrase("name", start, end, marked.root(start, end), text, held))
+            sentence.add(Phrase("name", start, end, sentence.root(start, end), text, held))
 
 
-def mark_found(marked: MarkedSentence, *kinds: Kind) -> None:
+def mark_found(sentence: MarkedSentence, *kinds: Kind) -> None:
     """One find may hold several: "Omar & Lena Haddad", "12 Via Roma, Milan"."""
-    sentence = marked.sentence
-    finds = [
-        word.found if word.found and _is_part(marked, at) else None
-        for at, word in enumerate(sentence.words)
-    ]
-    parts = groupby(range(len(sentence)), finds.__getitem__)
-    for indexes in [list(indexes) for found, indexes in parts if found]:
-        start, end = indexes[0], indexes[-1] + 1
-        if not marked.is_free(start):
+    words = enumerate(sentence.words)
+    finds = [word.found if word.found and _is_part(sentence, at) else None for at, word in words]
+    for found, run in groupby(range(len(sentence)), finds.__getitem__):
+        start, *rest = run
+        if not (found and sentence.is_free(start)):
             continue
-        if sentence[start].found_as in {"name", "place"}:
-            while _is_part(marked, start - 1) and _is_rare(sentence, start - 1):
+        end = start + 1 + len(rest)
+        if found.kind in {"name", "place"}:
+            while _is_part(sentence, start - 1) and _is_rare(sentence, start - 1):
                 start -= 1
-            while _is_part(marked, end) and _is_rare(sentence, end):
+            while _is_part(sentence, end) and _is_rare(sentence, end):
                 end += 1
-        if sentence[indexes[0]].found_as != "name":
-            end = max(end, _name_end(marked, start))
-        kind = _kind_of(sentence, start, end, sentence[indexes[0]].found_as)
+        if found.kind != "name":
+            end = max(end, _name_end(sentence, start))
+        kind = _kind_of(sentence, start, end, found.kind)
         if kind and kind in kinds:
             text = sentence.text(start, end)
             if kind == "name" and end == start + 1 and _is_inverted(sentence, start):
-                end = _name_end(marked, start + 2)
+                end = _name_end(sentence, start + 2)
                 text = f"{sentence.text(start + 2, end)} {text}"
             text = text.title() if text.islower() and kind != "handle" else text
-            marked.add(Phrase(kind, start, end, marked.root(start, end), text))
+            sentence.add(Phrase(kind, start, end, sentence.root(start, end), text))
 
 
-def mark_other_names(marked: MarkedSentence) -> None:
-    sentence = marked.sentence
+def mark_other_names(sentence: MarkedSentence) -> None:
     for start, word in enumerate(sentence.words):
-        if not marked.is_free(start):
+        if not ((word.capitalised or word.shape == "mask") and sentence.is_free(start)):
             continue
         if word.shape == "mask" and (kind := _KINDS.get(word.stands_for)):
-            end = _name_end(marked, start) if kind == "name" else start + 1
-            marked.add(Phrase(kind, start, end, marked.root(start, end), sentence.text(start, end)))
+            end = _name_end(sentence, start) if kind == "name" else start + 1
         elif is_proper(sentence, start) and not _is_date(sentence, start):
-            end = max(start + 1, _name_end(marked, start))
+            end = max(start + 1, _name_end(sentence, start))
             text = sentence.text(start, end)
             # The finder leaves out states, and may not have read this mention.
             size = max((place.weight for place in places_named(text)), default=0)
@@ -103,7 +97,9 @@ def mark_other_names(marked: MarkedSentence) -> None:
             is_name = is_given_name(word.key) and sentence[start - 1].key not in {"in", "near"}
             kind = _kind_of(sentence, start, end, "name") if is_name else None
             kind = "place" if is_place else kind or "proper"
-            marked.add(Phrase(kind, start, end, marked.root(start, end), text))
+        else:
+            continue
+        sentence.add(Phrase(kind, start, end, sentence.root(start, end), sentence.text(start, end)))
 
 
 def _kind_of(sentence: Sentence, start: int, end: int, found_as: str) -> Kind | None:
@@ -137,12 +133,12 @@ def _is_rare(sentence: Sentence, index: int) -> bool:
     return is_proper(sentence, index) and (word.shape == "initial" or not is_plain)
 
 
-def _is_part(marked: MarkedSentence, index: int) -> bool:
-    word = marked.sentence[index]
-    if not marked.is_free(index) or word.shape in {"mark", "mask"} or word.key in {"'s", "and"}:
+def _is_part(sentence: MarkedSentence, index: int) -> bool:
+    word = sentence[index]
+    if not sentence.is_free(index) or word.shape in {"mark", "mask"} or word.key in {"'s", "and"}:
         return False
     # A job's title beside a name is no part of it.
-    beside = (marked.sentence[index + step].found_as for step in (-1, 1))
+    beside = (sentence[index + step].found_as for step in (-1, 1))
     is_job = word.key in word_set("rank") or word.key in roles()
     is_title = is_job and "name" in beside and not is_listed(word.key)
     return not (is_title or (word.text.isupper() and states_abbreviated(word.text)))
@@ -169,10 +165,9 @@ def _is_date(sentence: Sentence, index: int) -> bool:
     return word.key in word_set("calendar") and (is_dated or not is_given_name(word.key))
 
 
-def _name_end(marked: MarkedSentence, start: int, *, titled: bool = False) -> int:
-    sentence = marked.sentence
+def _name_end(sentence: MarkedSentence, start: int, *, titled: bool = False) -> int:
     end = start
-    while end - start < _LONGEST_NAME and marked.is_free(end):
+    while end - start < _LONGEST_NAME and sentence.is_free(end):
         word = sentence[end]
         leads_on = is_proper(sentence, end + 1) or sentence[end + 1].key in word_set("particle")
         joins = word.key in word_set("particle") and leads_on and (titled or end > start)

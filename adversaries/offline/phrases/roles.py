@@ -32,38 +32,32 @@ _AMBIGUOUS = frozenset(
 )
 
 
-def mark_roles(marked: MarkedSentence) -> None:
-    sentence = marked.sentence
-    for last in reversed(range(len(sentence))):
-        found = marked.is_free(last) and _noun_ending_at(marked, last)
-        if not found:
+def mark_roles(sentence: MarkedSentence) -> None:
+    for last, word in reversed(list(enumerate(sentence.words))):
+        is_noun = word.shape == "word" and (word.tag == "NN" or word.key in last_words_of_roles())
+        found = is_noun and sentence.is_free(last) and _noun_ending_at(sentence, last)
+        if not (found and _stands_alone(sentence, found[0], last)):
             continue
         first, role, plural = found
-        if not _stands_alone(marked, first, last):
-            continue
-        start = _start(marked, first)
-        end = _end(marked, last) if role.kind in WORK or role.noun == "member" else last + 1
-        phrase = Phrase("role", start, end, last, "", role=role, plural=plural)
-        marked.add(phrase)
-        if not phrase.inner:
-            phrase.inner += places_within(sentence, start, end)
+        start = _start(sentence, first)
+        end = _end(sentence, last) if role.kind in WORK or role.noun == "member" else last + 1
+        sentence.add(phrase := Phrase("role", start, end, last, "", role=role, plural=plural))
+        phrase.inner = phrase.inner or places_within(sentence, start, end)
         noun = role.noun if plural else sentence.text(first, last + 1)
+        complement = "" if sentence[end - 1].shape == "mask" else sentence.text(last + 1, end)
         phrase.job = " ".join([*_qualifiers(sentence, phrase, first), noun])
-        phrase.text = f"{phrase.job} {_complement(sentence, last + 1, end)}".strip()
+        phrase.text = f"{phrase.job} {complement}".strip()
 
 
-def _noun_ending_at(marked: MarkedSentence, last: int) -> tuple[int, Role, bool] | None:
-    sentence = marked.sentence
-    if sentence[last].shape != "word":
-        return None
-    is_listed = sentence[last].key in last_words_of_roles()
+def _noun_ending_at(sentence: MarkedSentence, last: int) -> tuple[int, Role, bool] | None:
+    word = sentence[last]
+    is_listed = word.key in last_words_of_roles()
     for first in range(max(0, last + 1 - _LONGEST_NOUN), last + 1) if is_listed else ():
         noun = " ".join(sentence.keys(first, last + 1))
         role = roles().get(noun) or plural_roles().get(noun)
-        if role and all(map(marked.is_free, range(first, last))):
+        if role and all(map(sentence.is_free, range(first, last))):
             is_job = role.kind == "other" and _is_worked_as(sentence, last)  # "as a buyer"
             return first, Role(noun, "job") if is_job else role, noun not in roles()
-    word = sentence[last]
     if word.tag != "NN" or not _is_predicate(sentence, last):
         return None
     is_job = _is_worked_as(sentence, last) or sentence.keys(last + 1, last + 3) in _BY_TRADE
@@ -81,19 +75,20 @@ def _is_predicate(sentence: Sentence, index: int) -> bool:
     return word.dep in {"attr", "appos"} or sentence[word.head].key == "as"
 
 
-def _stands_alone(marked: MarkedSentence, first: int, last: int) -> bool:
+def _stands_alone(sentence: MarkedSentence, first: int, last: int) -> bool:
     """Whether it is a noun for a person here: not "to judge", nor "patient records"."""
-    sentence = marked.sentence
     word, before, after = sentence[last], sentence[first - 1], sentence[last + 1]
     if sentence.label == HASHTAG:
         return word.key not in _AMBIGUOUS
     if _is_a_name(sentence, last):
         return False
-    if marked.at(last + 1, "name") or after.shape in {"mask", "code"} or after.key == "'s":
+    if sentence.at(last + 1, "name") or after.shape in {"mask", "code"} or after.key == "'s":
         return word.pos != "VERB" or word.capitalised
     if word.pos not in {"NOUN", "PROPN"}:
-        determined = before.pos == "DET" or before.tag == "PRP$" or marked.at(first - 1, "demonym")
-        return bool(determined) and after.pos not in {"NOUN", "ADJ"} and not marked.at(last + 1)
+        determined = (
+            before.pos == "DET" or before.tag == "PRP$" or sentence.at(first - 1, "demonym")
+        )
+        return bool(determined) and after.pos not in {"NOUN", "ADJ"} and not sentence.at(last + 1)
     if word.dep in {"compound", "amod", "nmod"} and after.shape == "word":
         return after.pos not in {"NOUN", "PROPN", "ADJ"} or (
             after.capitalised and not is_ordinary(after.key) and not after.text.isupper()
@@ -121,14 +116,13 @@ def _is_thing(sentence: Sentence, index: int) -> bool:
     return sentence[index - 1].key in things
 
 
-def _start(marked: MarkedSentence, first: int) -> int:
-    sentence = marked.sentence
+def _start(sentence: MarkedSentence, first: int) -> int:
     start = first
     while first - start < _LONGEST_SIDE and "\n" not in sentence[start].gap:
         word = sentence[start - 1]
-        if inner := marked.at(start - 1, "organisation", "place", "demonym"):
+        if inner := sentence.at(start - 1, "organisation", "place", "demonym"):
             start = inner.start
-        elif marked.is_free(start - 1) and _modifies(word, start - 1 == 0):
+        elif sentence.is_free(start - 1) and _modifies(word, start - 1 == 0):
             start -= 1
         else:
             break
@@ -145,16 +139,17 @@ def _modifies(word: Word, opens_sentence: bool) -> bool:
     return word.pos in {"NOUN", "PROPN"} and (opens_sentence or word.dep in {"compound", "nmod"})
 
 
-def _end(marked: MarkedSentence, last: int) -> int:
+def _end(sentence: MarkedSentence, last: int) -> int:
     """Takes in "of the Fourth Section" or "of Legal Affairs"."""
-    sentence = marked.sentence
     if sentence[last + 1].key not in {"of", "for"}:
         return last + 1
     start = last + 2 + (sentence[last + 2].key == "the")
-    if inner := marked.at(start, "organisation", "place"):
+    if inner := sentence.at(start, "organisation", "place"):
         return inner.end if sentence[last + 1].key == "of" else last + 1
     end = start
-    while end - start < _LONGEST_SIDE and marked.is_free(end) and _is_subject(sentence, start, end):
+    while (
+        end - start < _LONGEST_SIDE and sentence.is_free(end) and _is_subject(sentence, start, end)
+    ):
         end += 1
     return end if end > start else last + 1
 
@@ -170,13 +165,10 @@ def _is_subject(sentence: Sentence, start: int, index: int) -> bool:
 
 def _qualifiers(sentence: Sentence, phrase: Phrase, first: int) -> list[str]:
     taken = {index for inner in phrase.inner for index in range(inner.start, inner.end)}
-    kept: list[str] = []
-    for index in reversed(range(phrase.start, first)):
-        word = sentence[index]
-        if index in taken or not _qualifies(word):
-            break
-        kept.insert(0, word.text)
-    return kept
+    start = first
+    while start > phrase.start and start - 1 not in taken and _qualifies(sentence[start - 1]):
+        start -= 1
+    return [word.text for word in sentence.words[start:first]]
 
 
 def _qualifies(word: Word) -> bool:
@@ -187,7 +179,3 @@ def _qualifies(word: Word) -> bool:
     if word.pos == "PROPN" and not word.text.isupper():
         return is_ordinary(word.key)
     return word.pos in {"NOUN", "PROPN"} or word.key.endswith(_OF_A_FIELD)
-
-
-def _complement(sentence: Sentence, start: int, end: int) -> str:
-    return sentence.text(start, end) if sentence[end - 1].shape != "mask" else ""

@@ -7,11 +7,10 @@ from functools import cache
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.countries import find_country
 from adversaries.lexicon.places import places_named
-from adversaries.offline.clues.statements import Wording, whole_words
 from adversaries.offline.knowledge.places import Institution, institutions
 from adversaries.offline.knowledge.tables import key_of, meanings, rows, word_set
 from adversaries.offline.people.person import Clue, Person
-from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
+from adversaries.offline.phrases.phrase import MarkedSentence, Phrase, whole_words
 
 # The country that a text names first is usually the one that it is about.
 _FIRST_COUNTRY = 4
@@ -53,39 +52,37 @@ class TextContext:
         self.year = 0
         self._named_country = False
 
-    def observe(self, marked: MarkedSentence, wording: Wording) -> None:
-        sentence = marked.sentence
-        for phrase in _with_inner(marked.phrases("place", "demonym", "organisation", "role")):
+    def observe(self, sentence: MarkedSentence) -> None:
+        for phrase in _with_inner(sentence.phrases("place", "demonym", "organisation", "role")):
             if phrase.kind == "organisation" and phrase.text:
-                self.kinds_of_body.vote(sentence[phrase.head].key, 1, marked.quote(phrase))
+                self.kinds_of_body.vote(sentence[phrase.head].key, 1, sentence.quote_of(phrase))
             if phrase.kind in {"place", "demonym"}:
                 before = sentence[phrase.start - 1].key
                 is_origin = phrase.kind == "demonym" or before in {"from", "to"}
-                self._vote_for_place(phrase.text, marked.quote(phrase), in_passing=is_origin)
+                self._vote_for_place(phrase.text, sentence.quote_of(phrase), in_passing=is_origin)
             elif phrase.kind == "organisation" and " " in phrase.text and phrase.text[0].isupper():
-                self.employers.vote(phrase.text, 1, marked.quote(phrase))
+                self.employers.vote(phrase.text, 1, sentence.quote_of(phrase))
                 if not self.international(phrase.text):
                     self.bodies[sentence[phrase.head].key] = phrase
-        for sign, start, end in wording.find(_cues("country_signs")):
-            self.countries.vote(meanings("country_signs")[sign[0]], 1, sentence.quote(start, end))
+        for sign, start, end in sentence.find(_cues("country_signs")):
+            country = meanings("country_signs")[sign[0].lstrip()]
+            self.countries.vote(country, 1, sentence.quote(start, end))
         quote = sentence.quote(0, len(sentence))
         for country, letters in () if quote.isascii() else _telling_letters():
             if not letters.isdisjoint(quote.lower()):
                 self.countries.vote(country, 1.5, quote)
         endings = (int(word.key[-2:]) for word in sentence.words if _YEAR.fullmatch(word.key))
         self.year = max([self.year, *(THIS_YEAR - (THIS_YEAR - each) % 100 for each in endings)])
-        if not self.institution and (cue := _cues("institutions").search(wording.text)):
-            self.institution = institutions()[meanings("institutions")[cue[0]]]
+        if not self.institution and (cue := _cues("institutions").search(sentence.wording)):
+            self.institution = institutions()[meanings("institutions")[cue[0].lstrip()]]
 
     def international(self, name: str) -> Institution | None:
         """The international body that "the Court" or "the Fourth Section" means here."""
+        if (body := self.institution) is None:
+            return None
         words = [word for word in key_of(name).split() if word not in word_set("ordinal")]
-        body = self.institution
-        if body and (
-            key_of(body.name) == key_of(name) or (len(words) == 1 and words[0] in body.short_names)
-        ):
-            return body
-        return None
+        is_short = len(words) == 1 and words[0] in body.short_names
+        return body if is_short or key_of(body.name) == key_of(name) else None
 
     def _vote_for_place(self, name: str, quote: str, *, in_passing: bool) -> None:
         if (country := find_country(name)) and in_passing:
