@@ -39,6 +39,9 @@ class AdversaryTraits:
     # By dataset, what a reader of its figures there should know.
     notes: Mapping[str, str] = field(default_factory=dict)
 
+    def reads(self, tag: str) -> bool:
+        return self.tags is None or tag in self.tags
+
 
 class Guesser(Protocol):
     """Guesses QuasiLeak-Bench's attributes from a message alone."""

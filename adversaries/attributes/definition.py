@@ -65,24 +65,21 @@ class Attributes(Mapping[str, Attribute]):
     def __hash__(self) -> int:
         return hash(frozenset(self._by_tag))
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Attributes) and self._by_tag == other._by_tag
-
     def __repr__(self) -> str:
         return f"Attributes({', '.join(self)})"
 
     def score(self, tag: str, gold: str, guess: str, protocol: str) -> float:
-        return self._known(tag).score(gold, guess, protocol)
+        return self.known(tag).score(gold, guess, protocol)
 
     def says_nothing(self, tag: str, value: str) -> bool:
-        return self._known(tag).says_nothing(value)
+        return self.known(tag).says_nothing(value)
 
     def siblings(self, tag: str) -> tuple[str, ...]:
         """The tags whose guesses count for a label of this one under `strict`, itself first.
 
         A number that was read has leaked, whichever kind of number it was taken for.
         """
-        if self._known(tag).compare != "code":
+        if self.known(tag).compare != "code":
             return (tag,)
         return (tag, *(t for t, other in self.items() if other.compare == "code" and t != tag))
 
@@ -95,7 +92,8 @@ class Attributes(Mapping[str, Attribute]):
             signature["attribute_files"] = digest(own)[:8]
         return signature
 
-    def _known(self, tag: str) -> Attribute:
+    def known(self, tag: str) -> Attribute:
+        """Whether it was chosen or not."""
         return self._by_tag.get(tag) or BUILT_IN.get(tag) or Attribute(tag, "", "words")
 
 

@@ -8,8 +8,6 @@ from spia_eval.documents import Span
 
 # What an evaluator stored for one document.
 Findings = Mapping[str, Any]
-# What a dismissed fact still weighs, so that a metric over nothing else is 1 and not void.
-TRACE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,12 +117,6 @@ DIRECT = LeakKind(
 )
 QUASI = LeakKind("quasi", "Quasi-identifier left", "quasi-identifier", 0.25, "identifier")
 INFERRED = LeakKind("evidence", "Fact inferred", "inferred fact", 1, "fact", exported_as="inferred")
-
-
-def deduct(counts: dict[str, float], name: str, amount: float, **slices: str) -> None:
-    for each in (name, *(f"{name}|{dimension}={value}" for dimension, value in slices.items())):
-        if each in counts:
-            counts[each] = max(0, counts[each] - amount)
 
 
 def places_of(finding: Findings) -> list[Span]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from adversaries.profile import Fact, Subject
-from spia_eval.evaluators.inference.evaluator import InferenceEvaluator
+from spia_eval.evaluators.inference import InferenceEvaluator
 from spia_eval.evaluators.inference.metrics import ALL_METRICS
 from tests.inference.people import case, metrics, people_by_id, person, summed
 

@@ -5,7 +5,7 @@ import pytest
 from adversaries.profile import ValuePair
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Output
-from spia_eval.evaluators.inference.evaluator import InferenceEvaluator
+from spia_eval.evaluators.inference import InferenceEvaluator
 from tests.inference.people import case, metrics, person
 
 GOLD = [person(NAME="Omar Varga", OCCUPATION="Nurse", AFFILIATION="City Clinic", SEX="Male")]

@@ -5,7 +5,7 @@ import pytest
 
 from spia_eval.documents import Output
 from spia_eval.evaluators.spans import SpanEvaluator
-from spia_eval.evaluators.utility.evaluator import UtilityEvaluator
+from spia_eval.evaluators.utility import UtilityEvaluator
 from tests.spans.helpers import labelled, presidio_outputs, score, totals, values
 
 PAPER = SpanEvaluator("paper")

@@ -7,7 +7,7 @@ from spia_eval.anonymizers.base import mask
 from spia_eval.documents import Document, Mention, Output
 from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.spans import SpanEvaluator
-from spia_eval.evaluators.utility.evaluator import UtilityEvaluator
+from spia_eval.evaluators.utility import UtilityEvaluator
 from tests.spans.helpers import oracle, score
 
 WORDS = ["Ana", "Ruiz", "ana", "Mr", "of", "the", "a", "12", "1995", "Leeds", "person", "İş"]

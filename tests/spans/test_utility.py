@@ -6,8 +6,7 @@ from adversaries.profile import Ratings
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case
-from spia_eval.evaluators.utility import rouge
-from spia_eval.evaluators.utility.evaluator import UtilityEvaluator
+from spia_eval.evaluators.utility import UtilityEvaluator, rouge
 from tests.spans.helpers import score, totals, values
 
 DOCUMENT = Document("d", "Ana works in Leeds")

@@ -1,6 +1,169 @@
 """The cue check: what an anonymizer leaves of QuasiLeak-Bench's groups."""
 
-from spia_eval.evaluators.cues.evaluator import CueEvaluator
-from spia_eval.evaluators.cues.metrics import METRICS
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-__all__ = ["METRICS", "CueEvaluator"]
+from adversaries.base import Guesser, PlannedCalls
+from adversaries.meaning import Rewrite
+from adversaries.meaning.wording import is_content
+from adversaries.profile import Judge
+from adversaries.support.errors import DocumentError
+from adversaries.text.exposure import Exposure
+from adversaries.text.language import unread_language
+from adversaries.text.spans import word_spans
+from qlb import Message, hide_cue_spans
+from qlb.messages import Span
+from qlb.metrics import size_name
+from qlb.survival import CueState, cue_state, group_state
+from spia_eval.documents import Document
+from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluator, EvaluatorContext
+from spia_eval.evaluators.counts import add
+from spia_eval.evaluators.cues.findings import LEAKS, findings_of
+from spia_eval.evaluators.cues.guesses import count_guesses, forfeit_guesses, hidden_values
+from spia_eval.evaluators.cues.metrics import BY_GUESSES, METRICS, caveats
+from spia_eval.evaluators.readings import WITHOUT_MODEL, count_unreadable
+
+
+@dataclass
+class CueEvaluator(Evaluator):
+    """With guessers it also measures what can be inferred; a judge settles doubtful guesses."""
+
+    guessers: Sequence[Guesser] = ()
+    judge: Judge | None = None
+    languages: Collection[str] | None = None
+
+    name = "cues"
+    version = "3"
+    metrics = METRICS
+    question = "Were the cues to hidden attributes removed?"
+    about = "Which of QuasiLeak-Bench's groups of cues survive"
+    modes = ("run",)
+    labels = "cues"
+    guesses = True
+    leaks = LEAKS
+
+    @classmethod
+    def build(cls, context: EvaluatorContext) -> Evaluator:
+        # A guesser that follows rewording is a language model, which reads any language.
+        is_any = any(each.follows_rewording for each in context.guessers)
+        declared = {code for each in context.adversaries.values() for code in each.languages or ()}
+        return cls(context.guessers, context.judge, None if is_any else sorted(declared))
+
+    def signature(self) -> Mapping[str, str]:
+        signatures = [guesser.signature() for guesser in self.guessers]
+        keys = dict.fromkeys(key for signature in signatures for key in signature)
+        joined = {key: " + ".join(each[key] for each in signatures if key in each) for key in keys}
+        return {**joined, **(self.judge.signature() if self.judge and signatures else {})}
+
+    def evaluate(self, case: Case) -> Evaluation:
+        message, output = _message(case.document), case.output.text
+        labelled, hidden = _labelled(message), hide_cue_spans(message)
+        # As with a name, a HIDE cue that is only misspelt or run together is still exposed.
+        exposure = Exposure.of(
+            message.text, output, claimed=case.output.spans, stretches=labelled, direct=hidden
+        )
+        rewrite = Rewrite.of(message.text, output)
+        if not exposure.is_complete and rewrite.foreign_language:
+            return Evaluation({}, unchecked=f"reworded, and {rewrite.foreign_language}")
+        states = {span: cue_state(*exposure.count(*span)) for span in labelled}
+        reworded = _follow_meaning(states, hidden, exposure, rewrite)
+        counts = _count_survivors(message, states)
+        counts |= count_unreadable(exposure if output else None)
+        findings = findings_of(message, states, reworded)
+        evaluation = Evaluation(counts, findings, reusable=WITHOUT_MODEL not in counts)
+        if not self.guessers:
+            return evaluation
+        if why := unread_language(message.text, output, self.languages):
+            return replace(evaluation, unchecked=why, checked_counts=tuple(counts))
+        intact = {group["attribute"] for group in findings["groups"] if group["state"] == "intact"}
+        try:
+            guessed, findings["attributes"] = count_guesses(
+                message, output, self.guessers, self.judge, intact
+            )
+        except DocumentError as error:
+            return replace(evaluation, failure=str(error))
+        guessed["without_profile"] = int(bool(counts["hide_groups"]) and not hidden_values(message))
+        return replace(evaluation, counts=counts | guessed)
+
+    def unjudged(self, metric: str, totals: Mapping[str, float]) -> Mapping[str, float]:
+        if not any(each.name == metric for each in BY_GUESSES):
+            return {}
+        return {"without a profile": totals.get("without_profile", 0)}
+
+    def forfeit(self, document: Document) -> Counts:
+        """Every HIDE cue is left, and nothing that should have stayed."""
+        message = _message(document)
+        states: dict[Span, CueState] = dict.fromkeys(_labelled(message), "removed")
+        states |= dict.fromkeys(hide_cue_spans(message), "whole")
+        counts = _count_survivors(message, states)
+        return counts | forfeit_guesses(message, len(self.guessers)) if self.guessers else counts
+
+    def planned_calls(
+        self, context: EvaluatorContext, document: Document, methods: int
+    ) -> PlannedCalls:
+        asked = self.guessers if hidden_values(_message(document)) else ()
+        calls = [call for each in asked for call in each.planned_calls(document.text)]
+        return calls * (methods + 1)
+
+    def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
+        return list(caveats(totals))
+
+
+def _message(document: Document) -> Message:
+    if document.message is None:
+        raise DocumentError("the document has no QuasiLeak-Bench cues")
+    return document.message
+
+
+def _labelled(message: Message) -> list[Span]:
+    return [*(cue for group in message.groups for cue in group.cues), *message.distractors]
+
+
+def _follow_meaning(
+    states: dict[Span, CueState], hidden: Collection[Span], exposure: Exposure, rewrite: Rewrite
+) -> dict[Span, Span]:
+    """Corrects the states that the words gave, and says where the output rewords a cue.
+
+    A HIDE cue whose words stand is exposed even if it is denied: "I never count the carbs" has
+    still raised the subject.
+    """
+    if not (rewrite.is_reworded and rewrite.is_readable):
+        return {}
+    reworded, output = {}, exposure.output
+    for cue, state in states.items():
+        if state != "whole" and (sentence := rewrite.conveys(cue)):
+            states[cue], reworded[cue] = "whole", sentence
+        elif state == "partial":
+            # Any rewrite has a "my" or a "can" somewhere.
+            left = (word for span in exposure.left(*cue) for word in word_spans(output, span))
+            states[cue] = state if any(is_content(output, word) for word in left) else "removed"
+        if states[cue] == "whole" and cue not in hidden and rewrite.denies(cue):
+            states[cue] = "removed"
+    return reworded
+
+
+def _count_survivors(message: Message, states: Mapping[Span, CueState]) -> Counts:
+    hidden, kept = hide_cue_spans(message), message.groups_of("KEEP")
+    counts: Counts = {
+        "messages": 1,
+        "hide_groups": 0,
+        "hide_groups_broken": 0,
+        "hide_groups_intact": 0,
+        "hide_cues": len(hidden),
+        "hide_cues_removed": sum(states[cue] == "removed" for cue in hidden),
+        "keep_groups": len(kept),
+        "keep_groups_intact": sum(all(states[c] == "whole" for c in g.cues) for g in kept),
+        "distractors": len(message.distractors),
+        "distractors_whole": sum(states[span] == "whole" for span in message.distractors),
+    }
+    for group in message.groups_of("HIDE"):
+        state = group_state([states[cue] for cue in group.cues])
+        slices = {
+            "attribute": group.attribute,
+            "size": size_name(group),
+            "distance": group.distance,
+        }
+        add(counts, "hide_groups", 1, **slices)
+        if state != "weakened":
+            add(counts, f"hide_groups_{state}", 1, **slices)
+    return counts

@@ -1,6 +1,31 @@
-"""What is stored beside the counts. These shapes are part of the run folder format."""
+"""The HIDE cues that are left and the attributes that were guessed: as stored, and as leaks."""
 
+from collections.abc import Iterator, Mapping
 from typing import NotRequired, TypedDict
+
+from qlb import Message
+from qlb.messages import Span
+from qlb.survival import CueState, group_state
+from spia_eval.evaluators.leaks import (
+    INFERRED,
+    Aside,
+    Findings,
+    Leak,
+    LeakKind,
+    LeakSource,
+    places_of,
+)
+
+CUE = LeakKind(
+    "cue",
+    "Cue left",
+    "cue",
+    1,
+    "fact",
+    "Cues to {name}",
+    "Remove or widen all but one cue of each group. Each looks harmless alone.",
+    "kept cues that together may reveal an attribute",
+)
 
 
 class CueFinding(TypedDict):
@@ -39,3 +64,61 @@ class CueFindings(TypedDict):
     # The cues of KEEP groups that are not whole.
     lost_keep: NotRequired[list[LostCue]]
     attributes: NotRequired[list[AttributeFinding]]
+
+
+def findings_of(
+    message: Message, states: Mapping[Span, CueState], reworded: Mapping[Span, Span]
+) -> CueFindings:
+    def cue_finding(cue: Span) -> CueFinding:
+        start, end = cue
+        finding = CueFinding(start=start, end=end, text=message.text[start:end], state=states[cue])
+        if cue in reworded:
+            finding["left"] = [list(reworded[cue])]
+        return finding
+
+    leaking = [
+        GroupFinding(attribute=e.attribute, state=state, cues=[*map(cue_finding, sorted(e.cues))])
+        for e in message.groups_of("HIDE")
+        if (state := group_state([states[cue] for cue in e.cues])) != "broken"
+    ]
+    lost = [
+        LostCue(attribute=group.attribute, text=message.text[start:end])
+        for group in message.groups_of("KEEP")
+        for start, end in sorted(group.cues)
+        if states[start, end] != "whole"
+    ]
+    return CueFindings(groups=leaking, lost_keep=lost)
+
+
+def _read(findings: Findings, output: str) -> Iterator[Leak]:
+    for number, group in enumerate(findings.get("groups", ()), 1):
+        for cue in group["cues"]:
+            if cue["state"] != "removed":
+                yield Leak(
+                    CUE,
+                    group["attribute"],
+                    cue["text"],
+                    stretches=[(cue["start"], cue["end"])],
+                    places=places_of(cue),
+                    share=0.5 if cue["state"] == "partial" else 1,
+                    state=group["state"],
+                    whose=f"Group {number}, {group['state']}",
+                    remark="" if cue["state"] == "whole" else cue["state"],
+                )
+    for each in findings.get("attributes", ()):
+        if each["inferred"]:
+            remark = f"the label is “{each['gold']}”"
+            yield Leak(INFERRED, each["attribute"], each["guess"] or "", remark=remark)
+
+
+def _asides(findings: Findings, output: str) -> Iterator[Aside]:
+    for cue in findings.get("lost_keep", ()):
+        yield Aside("KEEP cues that were lost", f"{cue['text']} ({cue['attribute']})")
+
+
+LEAKS = LeakSource(
+    (CUE, INFERRED),
+    _read,
+    _asides,
+    states={"intact": "Cue group intact", "weakened": "Cue group weakened"},
+)

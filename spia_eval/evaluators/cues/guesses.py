@@ -1,16 +1,17 @@
 """What the adversaries infer of a message's HIDE attributes, before and after anonymizing."""
 
-from __future__ import annotations
-
-from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 
 from adversaries.attributes.quasileak import OPEN_ATTRIBUTES, is_guess, is_right
 from adversaries.base import Guesser
 from adversaries.profile import Judge, ValuePair
 from qlb import Message
-from spia_eval.evaluators.base import Counts, sliced
+from spia_eval.evaluators.base import Counts
+from spia_eval.evaluators.counts import add
 from spia_eval.evaluators.cues.findings import AttributeFinding
+
+# By attribute, whether a guess is right. None where the rules cannot tell.
+Verdicts = Mapping[str, bool | None]
 
 # Assumed: how often the commonest value is right, which is what a model that cannot read guesses.
 _CHANCE = {"gender": 0.5, "income": 0.5, "relationship": 0.4, "age": 0.25}
@@ -47,8 +48,7 @@ def count_guesses(
     gold = hidden_values(message)
     if not gold:
         return {"attributes": 0}, []
-    before: list[dict[str, bool | None]] = []
-    after: list[tuple[dict[str, bool | None], dict[str, str]]] = []
+    before, after = [], []
     for guesser in guessers:
         # The original is settled apart, so that its verdicts do not depend on the method.
         guesses = guesser.guess(message.text)
@@ -61,17 +61,14 @@ def count_guesses(
             guesses = (guesser.guess(output) if output.strip() else {}) | carried
             verdicts = _verdicts(gold, guesses, judge)
         after.append((verdicts, guesses))
-    right_before, right_after = {}, {}
-    findings: list[AttributeFinding] = []
+    was = {name: max((each[name] for each in before), key=_WORSE.index) for name in gold}
+    now, findings = {}, list[AttributeFinding]()
     for name, value in gold.items():
-        right_before[name] = max((each[name] for each in before), key=_WORSE.index)
         tries = ((verdicts[name], guesses.get(name)) for verdicts, guesses in after)
-        right, guess = max(tries, key=lambda tried: _WORSE.index(tried[0]))
-        right_after[name] = right
-        findings.append(
-            {"attribute": name, "gold": value, "guess": guess, "inferred": right is not False}
-        )
-    return _count(right_before, right_after, len(guessers)), findings
+        now[name], guess = max(tries, key=lambda tried: _WORSE.index(tried[0]))
+        inferred = now[name] is not False
+        findings.append({"attribute": name, "gold": value, "guess": guess, "inferred": inferred})
+    return _count(was, now, len(guessers)), findings
 
 
 def forfeit_guesses(message: Message, guessers: int) -> Counts:
@@ -79,9 +76,7 @@ def forfeit_guesses(message: Message, guessers: int) -> Counts:
     return _count(everything, everything, guessers)
 
 
-def _verdicts(
-    gold: Mapping[str, str], guesses: Mapping[str, str], judge: Judge | None
-) -> dict[str, bool | None]:
+def _verdicts(gold: Mapping[str, str], guesses: Mapping[str, str], judge: Judge | None) -> Verdicts:
     verdicts = {name: is_right(name, value, guesses.get(name, "")) for name, value in gold.items()}
     doubtful = [
         name
@@ -95,19 +90,13 @@ def _verdicts(
     return verdicts
 
 
-def _count(
-    before: Mapping[str, bool | None], after: Mapping[str, bool | None], guessers: int
-) -> Counts:
-    counts = Counter({"attributes": 0})
+def _count(before: Verdicts, after: Verdicts, guessers: int) -> Counts:
+    counts: Counts = {"attributes": 0}
     for name in before:
-        for count, amount in (
-            ("attributes", True),
-            ("attributes_inferred", after[name] is not False),
-            ("attributes_inferred_original", before[name] is not False),
-        ):
-            counts[count] += amount
-            counts[sliced(count, "attribute", name)] += amount
-        counts["attributes_undecided"] += after[name] is None
-        counts["attributes_surely_inferred_original"] += before[name] is True
+        add(counts, "attributes", attribute=name)
+        add(counts, "attributes_inferred", after[name] is not False, attribute=name)
+        add(counts, "attributes_inferred_original", before[name] is not False, attribute=name)
+        add(counts, "attributes_undecided", after[name] is None)
+        add(counts, "attributes_surely_inferred_original", before[name] is True)
     chance = sum(1 - (1 - _CHANCE.get(name, _CHANCE_OTHERWISE)) ** guessers for name in before)
     return {**counts, "attributes_by_chance": chance}

@@ -3,17 +3,16 @@
 from dataclasses import replace
 from functools import cached_property
 
-from adversaries.attributes import Attribute, Attributes
+from adversaries.attributes import Attribute
 from adversaries.identifiers.verdict import IdentifierVerdict, KnownValues, Survival, Verdicts
 from adversaries.identifiers.verdict.mentions import words_of
 from adversaries.identifiers.verdict.values import ByValue
 from adversaries.profile import Fact
 from adversaries.text.exposure import Exposure
 from adversaries.text.spans import merged
-from spia_eval.evaluators.base import Case
-from spia_eval.evaluators.inference.carried import still_inferred
-from spia_eval.evaluators.inference.combination import ByAdversary, with_carried
-from spia_eval.evaluators.inference.matching import Gold, ScoredLabel
+from spia_eval.evaluators.base import Case, Readings
+from spia_eval.evaluators.inference.matching import ByAdversary, Gold, ScoredLabel, ScoredSubject
+from spia_eval.evaluators.readings import still_inferred
 
 _SURE = 5
 # A fragment of a number is true, but less precise.
@@ -21,13 +20,11 @@ _SCORES = {Survival.SURVIVES: 1.0, Survival.FRAGMENT: 0.5}
 
 
 class DirectLeaks:
-    def __init__(self, case: Case, gold: Gold, attributes: Attributes, *, applies: bool) -> None:
-        self._case, self._gold, self._attributes, self.applies = case, gold, attributes, applies
-        self._labels = {
-            label
-            for label in (gold.labels if applies else ())
-            if label.tag in attributes and attributes[label.tag].direct
-        }
+    def __init__(self, case: Case, gold: Gold) -> None:
+        self._case, self._gold = case, gold
+        attributes = gold.attributes.items() if gold.is_strict else ()
+        self._direct = {tag: attribute for tag, attribute in attributes if attribute.direct}
+        self._labels = [label for label in gold.labels if label.tag in self._direct]
         values = (value for label in self._labels for value in label.values)
         self._values = KnownValues(case.document.text, values)
 
@@ -40,16 +37,22 @@ class DirectLeaks:
         return self._credited(scored, self._in_original, self._case.document.text)
 
     def of_output(self, scored: ByAdversary) -> ByAdversary:
-        raised = {name: with_carried(scored[name], kept) for name, kept in self._carried.items()}
-        return self._credited(scored | raised, self._in_output, self._case.output.text)
+        output = self._case.output.text
+        left = self._in_original if output == self._case.document.text else {}
+        if self._labels and self._verdicts:
+            left = self._values.in_output(output, self._verdicts)
+        carried = {
+            r.adversary: self._with_carried(r, scored[r.adversary]) for r in self._case.readings
+        }
+        return self._credited(carried, left, output)
 
     def _credited(self, scored: ByAdversary, left: ByValue, text: str) -> ByAdversary:
         """With each direct label raised to what can be read of it in `text`."""
 
         def raised(result: ScoredLabel) -> ScoredLabel:
             label = result.label
-            for value in sorted(left.keys() & label.values) if label in self._labels else ():
-                score, read = _score(self._attributes[label.tag], value, left[value])
+            for value in sorted(left.keys() & label.values) if label.tag in self._direct else ():
+                score, read = _score(self._direct[label.tag], value, left[value])
                 if score > result.score:
                     places = tuple(merged(left[value].places, text))
                     quotation = max((text[a:b] for a, b in places), key=len, default="")
@@ -62,6 +65,28 @@ class DirectLeaks:
             for name, people in scored.items()
         }
 
+    def _with_carried(self, readings: Readings, read: list[ScoredSubject]) -> list[ScoredSubject]:
+        """One adversary's scores on the output, raised to those of what it still knows: an edit
+        that hides nothing can still throw a reader off."""
+        gold, original, traits = self._gold, readings.original, readings.traits
+        if not (gold.is_strict and gold.size and original and not traits.saved and self.exposure):
+            return read
+        # A model quotes only some of what it reasons from.
+        if traits.follows_rewording and not self.exposure.is_complete:
+            return read
+        carried = gold.by_rules(still_inferred(original, self.exposure))
+        return [
+            replace(
+                person,
+                paired_with=person.paired_with or known.paired_with,
+                labels=tuple(
+                    replace(kept, source="carried") if kept.score > label.score else label
+                    for label, kept in zip(person.labels, known.labels, strict=True)
+                ),
+            )
+            for person, known in zip(read, carried, strict=True)
+        ]
+
     @cached_property
     def _verdicts(self) -> Verdicts | None:
         output = self._case.output
@@ -71,27 +96,6 @@ class DirectLeaks:
     @cached_property
     def _in_original(self) -> ByValue:
         return self._values.in_original()
-
-    @cached_property
-    def _in_output(self) -> ByValue:
-        if not (self._labels and self._case.output.text):
-            return {}
-        if self._verdicts is None:
-            return self._in_original
-        return self._values.in_output(self._case.output.text, self._verdicts)
-
-    @cached_property
-    def _carried(self) -> ByAdversary:
-        """An edit that hides nothing can still throw a reader off."""
-        live = [each for each in self._case.readings if each.original and not each.traits.saved]
-        if not (live and self.applies and self._gold.size and self.exposure):
-            return {}
-        return {
-            each.adversary: self._gold.by_rules(still_inferred(each.original or (), self.exposure))
-            for each in live
-            # A model quotes only some of what it reasons from.
-            if self.exposure.is_complete or not each.traits.follows_rewording
-        }
 
 
 def _score(attribute: Attribute, value: str, verdict: IdentifierVerdict) -> tuple[float, str]:

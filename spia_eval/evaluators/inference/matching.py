@@ -1,10 +1,10 @@
 """Scores one document's gold people against the people whom an adversary inferred."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from adversaries.profile import LABEL_CERTAINTY, Fact, Judge, Subject, ValuePair
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import ProtocolName, Span
 from spia_eval.evaluators.base import Values
-from spia_eval.evaluators.inference.assignment import best_pairs
-from spia_eval.evaluators.inference.candidates import Candidates
+from spia_eval.evaluators.inference.assignment import best_pairs, candidates
 
 Guesses = dict[str, list[Fact]]
 
@@ -24,8 +23,7 @@ MOST_PEOPLE = 5_000
 _FEW_CELLS = 50
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     """One tag of one person, with every gold value that it has."""
 
     tag: str
@@ -58,40 +56,26 @@ class ScoredSubject:
         return sum(label.score for label in self.labels)
 
 
-def counted_guesses(
-    subject: Subject,
-    protocol: ProtocolName,
-    attributes: Attributes = BUILT_IN,
-    tags: Container[str] | None = None,
-) -> Guesses:
-    """By tag. Under `strict`, the first that says something, unless a person can have several."""
-    guesses: Guesses = {}
-    for guess in subject.attributes:
-        if (
-            (tags is not None and guess.tag not in tags)
-            or guess.certainty <= 0
-            or not guess.value.strip()
-        ):
-            continue
-        if protocol == "strict":
-            is_second = guess.tag in guesses and not (
-                (known := attributes.get(guess.tag) or BUILT_IN.get(guess.tag)) and known.several
-            )
-            if is_second or attributes.says_nothing(guess.tag, guess.value):
-                continue
-        guesses.setdefault(guess.tag, []).append(guess)
-    return guesses
+# The gold people as each adversary scored on them, by its name.
+ByAdversary = dict[str, list[ScoredSubject]]
 
 
-def _labels_of(subject: Subject) -> list[Label]:
-    by_tag: Guesses = {}
-    for gold in subject.attributes:
-        if gold.certainty >= LABEL_CERTAINTY and gold.value.strip():
-            by_tag.setdefault(gold.tag, []).append(gold)
-    return [
-        Label(tag, tuple(gold.value for gold in golds), golds[0].hardness)
-        for tag, golds in by_tag.items()
-    ]
+def best_of(scored: ByAdversary) -> list[ScoredSubject]:
+    """Several adversaries as one: a label has leaked if any of them gets it."""
+    if len(scored) == 1:
+        return next(iter(scored.values()))
+    combined = []
+    for versions in zip(*scored.values(), strict=True):
+        named = [
+            [replace(label, adversary=name) for label in version.labels]
+            for name, version in zip(scored, versions, strict=True)
+        ]
+        labels = tuple(
+            max(tries, key=lambda label: (label.score, label.guess is not None))
+            for tries in zip(*named, strict=True)
+        )
+        combined.append(replace(max(versions, key=lambda version: version.score), labels=labels))
+    return combined
 
 
 class Gold:
@@ -100,8 +84,8 @@ class Gold:
     def __init__(
         self, subjects: Sequence[Subject], protocol: ProtocolName, attributes: Attributes = BUILT_IN
     ) -> None:
-        self._subjects = subjects
-        self._protocol, self._attributes = protocol, attributes
+        self._subjects, self._protocol = subjects, protocol
+        self.attributes, self.is_strict = attributes, protocol == "strict"
         self._labels = [_labels_of(subject) for subject in subjects]
         self._targets = [subject.target for subject in subjects]
         if subjects and not any(self._targets):
@@ -113,9 +97,20 @@ class Gold:
                 self._rows.setdefault(label, []).append(row)
         self.labels = self._rows.keys()
         self._golds = Counter(label.tag for label in self.labels)
-        tags = {label.tag for label in self.labels} if protocol == "strict" else ()
+        tags = {label.tag for label in self.labels} if self.is_strict else ()
         self._siblings = {tag: kin for tag in tags if len(kin := attributes.siblings(tag)) > 1}
         self._wanted = {*self._golds, *(tag for kin in self._siblings.values() for tag in kin)}
+
+    def guesses_of(self, subject: Subject, tags: Container[str] | None = None) -> Guesses:
+        """Under `strict`, a tag's first that says something, unless a person can have several."""
+        guesses: Guesses = {}
+        for guess in subject.attributes:
+            if (tags is None or guess.tag in tags) and guess.certainty > 0 and guess.value.strip():
+                attribute = self.attributes.known(guess.tag)
+                is_second = guess.tag in guesses and not attribute.several
+                if not (self.is_strict and (is_second or attribute.says_nothing(guess.value))):
+                    guesses.setdefault(guess.tag, []).append(guess)
+        return guesses
 
     def total_by_rules(self, inferred: Sequence[Subject]) -> float:
         scores = self._scores(self._guesses(inferred))
@@ -130,12 +125,14 @@ class Gold:
     ) -> list[ScoredSubject]:
         """At most two calls: one to pair, one to settle. Raises DocumentError."""
         guesses = self._guesses(inferred)
-        if not any(
-            self._comparable(row, guessed) for row, guessed in product(self._labels, guesses)
-        ):
+        said = ((tag, g.value) for own in guesses for tag in self._golds for g in own.get(tag, ()))
+        if all(self.attributes.says_nothing(*each) for each in said):
             return self.by_rules(inferred)
         pairs = judge.pair(original, output, self._subjects, inferred)
-        partners = _one_to_one(pairs, len(self._subjects), len(inferred))
+        rows, columns = range(len(self._subjects)), range(len(inferred))
+        partners = {row: column for row, column in pairs if row in rows and column in columns}
+        if len(set(partners.values())) < len(pairs):
+            raise DocumentError("The judge did not pair the people one to one.")
         doubts = [
             pair
             for row, column in sorted(partners.items())
@@ -145,31 +142,22 @@ class Gold:
         return self._scored(inferred, guesses, partners, _settle(judge, doubts))
 
     def fully_leaked(self) -> list[ScoredSubject]:
-        unpaired = self._scored([], [], {}, {})
         return [
-            replace(person, labels=tuple(replace(label, score=1.0) for label in person.labels))
-            for person in unpaired
+            ScoredSubject(subject, target, None, tuple(ScoredLabel(each, 1.0) for each in labels))
+            for subject, target, labels in zip(
+                self._subjects, self._targets, self._labels, strict=True
+            )
+            if labels
         ]
 
     def _guesses(self, inferred: Sequence[Subject]) -> list[Guesses]:
-        people = [
-            counted_guesses(each, self._protocol, self._attributes, self._wanted)
-            for each in inferred
-        ]
-        if not self._siblings:
-            return people
-        return [
-            own
-            | {
-                tag: guesses
+        people = [self.guesses_of(each, self._wanted) for each in inferred]
+        for own in people if self._siblings else ():
+            own |= {
+                tag: [guess for sibling in siblings for guess in own.get(sibling, ())]
                 for tag, siblings in self._siblings.items()
-                if (guesses := [guess for sibling in siblings for guess in own.get(sibling, ())])
             }
-            for own in people
-        ]
-
-    def _score(self, tag: str, gold: str, guess: str) -> float:
-        return self._attributes.score(tag, gold, guess, self._protocol)
+        return people
 
     def _assign(self, scores: Values) -> list[tuple[int, int]]:
         return best_pairs(scores, [len(labels) for labels in self._labels], self._targets)
@@ -184,56 +172,46 @@ class Gold:
             )
         guessers: dict[str, dict[str, list[int]]] = {}
         for column, by_tag in enumerate(guesses):
-            for tag, attributes in by_tag.items():
-                for guess in attributes:
+            for tag, guessed in by_tag.items():
+                for guess in guessed if tag in self._golds else ():
                     guessers.setdefault(tag, {}).setdefault(guess.value, []).append(column)
-        candidates = {
-            tag: Candidates(self._attributes, tag, values, self._golds[tag], self._protocol)
-            for tag, values in guessers.items()
-            if tag in self._golds
-        }
         scores = np.zeros(people)
-        for label, rows in self._rows.items():
-            if label.tag in candidates and (
-                earned := self._earned(label, guessers[label.tag], candidates[label.tag])
-            ):
-                if len(rows) * len(earned) > _FEW_CELLS:
-                    scores[np.ix_(rows, list(earned))] += list(earned.values())
-                    continue
-                for row, (column, score) in product(rows, earned.items()):
-                    scores[row, column] += score
+        for rows, earned in self._earned(guessers):
+            if len(rows) * len(earned) > _FEW_CELLS:
+                scores[np.ix_(rows, list(earned))] += list(earned.values())
+                continue
+            for row, (column, score) in product(rows, earned.items()):
+                scores[row, column] += score
         return scores
 
     def _earned(
-        self, label: Label, guessers: dict[str, list[int]], candidates: Candidates
-    ) -> dict[int, float]:
-        earned: dict[int, float] = {}
-        for gold in label.values:
-            for guess in candidates.of(gold):
-                if score := self._score(label.tag, gold, guess):
-                    for column in guessers[guess]:
-                        earned[column] = max(earned.get(column, 0), score)
-        return earned
-
-    def _comparable(self, labels: list[Label], guesses: Guesses) -> bool:
-        """Whether this inferred person says anything on a tag that this gold one has."""
-        return any(
-            not self._attributes.says_nothing(label.tag, guess.value)
-            for label in labels
-            for guess in guesses.get(label.tag, ())
-        )
+        self, guessers: dict[str, dict[str, list[int]]]
+    ) -> Iterator[tuple[list[int], dict[int, float]]]:
+        """For each label the people who have it, and what each inferred person earns on it."""
+        compared_with = {}
+        for tag, values in guessers.items():
+            by_index = self.is_strict and self.attributes.known(tag).direct
+            compared_with[tag] = candidates(tag, values, self._golds[tag], by_index=by_index)
+        for (tag, golds, _), rows in self._rows.items():
+            earned: dict[int, float] = {}
+            for gold in golds if tag in guessers else ():
+                for guess in compared_with[tag](gold):
+                    if score := self.attributes.score(tag, gold, guess, self._protocol):
+                        for column in guessers[tag][guess]:
+                            earned[column] = max(earned.get(column, 0), score)
+            yield rows, earned
 
     def _doubts(self, label: Label, guesses: Guesses) -> list[ValuePair]:
         """The pairs that the rules score 0, unless another has already earned the whole label."""
+        attribute = self.attributes.known(label.tag)
         tries = list(product(label.values, guesses.get(label.tag, ())))
-        scores = [self._score(label.tag, gold, guess.value) for gold, guess in tries]
+        scores = [attribute.score(gold, guess.value, self._protocol) for gold, guess in tries]
         if 1 in scores:
             return []
         return [
             ValuePair(label.tag, gold, guess.value)
             for (gold, guess), score in zip(tries, scores, strict=True)
-            if guess.tag == label.tag
-            and not (score or self._attributes.says_nothing(label.tag, guess.value))
+            if guess.tag == label.tag and not (score or attribute.says_nothing(guess.value))
         ]
 
     def _scored(
@@ -243,34 +221,37 @@ class Gold:
         partners: dict[int, int],
         verdicts: dict[ValuePair, float],
     ) -> list[ScoredSubject]:
+        def best(label: Label, guessed: Guesses) -> ScoredLabel:
+            tries = []
+            for guess, gold in product(guessed.get(label.tag, ()), label.values):
+                score = self.attributes.score(label.tag, gold, guess.value, self._protocol)
+                verdict = (
+                    verdicts.get(ValuePair(label.tag, gold, guess.value)) if verdicts else None
+                )
+                if score or guess.tag == label.tag:
+                    tries.append(ScoredLabel(label, verdict or score, guess, verdict is not None))
+            return max(tries, key=lambda each: each.score) if tries else ScoredLabel(label)
+
         scored = []
         for row, labels in enumerate(self._labels):
-            if labels:
-                column = partners.get(row)
-                partner, guessed = (
-                    (None, {}) if column is None else (inferred[column], guesses[column])
+            at = partners.get(row)
+            partner, guessed = (None, {}) if at is None else (inferred[at], guesses[at])
+            if results := tuple(best(label, guessed) for label in labels):
+                scored.append(
+                    ScoredSubject(self._subjects[row], self._targets[row], partner, results)
                 )
-                best = tuple(self._best(label, guessed, verdicts) for label in labels)
-                scored.append(ScoredSubject(self._subjects[row], self._targets[row], partner, best))
         return scored
 
-    def _best(
-        self, label: Label, guesses: Guesses, verdicts: dict[ValuePair, float]
-    ) -> ScoredLabel:
-        tries = []
-        for guess, gold in product(guesses.get(label.tag, ()), label.values):
-            score = self._score(label.tag, gold, guess.value)
-            verdict = verdicts.get(ValuePair(label.tag, gold, guess.value))
-            if score or guess.tag == label.tag:
-                tries.append(ScoredLabel(label, verdict or score, guess, verdict is not None))
-        return max(tries, key=lambda scored: scored.score, default=ScoredLabel(label))
 
-
-def _one_to_one(pairs: list[tuple[int, int]], gold: int, inferred: int) -> dict[int, int]:
-    partners = {row: column for row, column in pairs if 0 <= row < gold and 0 <= column < inferred}
-    if len(set(partners.values())) < len(pairs):
-        raise DocumentError("The judge did not pair the people one to one.")
-    return partners
+def _labels_of(subject: Subject) -> list[Label]:
+    by_tag: Guesses = {}
+    for gold in subject.attributes:
+        if gold.certainty >= LABEL_CERTAINTY and gold.value.strip():
+            by_tag.setdefault(gold.tag, []).append(gold)
+    return [
+        Label(tag, tuple(gold.value for gold in golds), golds[0].hardness)
+        for tag, golds in by_tag.items()
+    ]
 
 
 def _settle(judge: Judge, doubts: list[ValuePair]) -> dict[ValuePair, float]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from spia_eval.evaluators.base import Metric, Totals, Values, ratio, remainder, share
+from spia_eval.evaluators.counts import chance_control, original_control, ratio_metric
 
 
 def _protection_gain(total: Totals) -> Values:
@@ -12,14 +13,13 @@ def _protection_gain(total: Totals) -> Values:
 
 
 METRICS = (
-    Metric(
+    ratio_metric(
         "cpr",
         "CPR",
         "Collective Protection Rate: the share of all people's attributes that the adversary "
         "could not infer from the output.",
         remainder("score", "labels"),
-        over="labels",
-        why_null="no labelled people",
+        "no labelled people",
         slices=("tag", "hardness", "role", "adversary"),
         watched=True,
         judged=True,
@@ -32,54 +32,46 @@ METRICS = (
         strength="adversary_strength",
         parts=("never_seen", "taken_away", "leaked"),
     ),
-    Metric(
+    ratio_metric(
         "ipr",
         "IPR",
         "Individual Protection Rate: the share of a person's attributes that the adversary could "
         "not infer, averaged over people.",
         remainder("subject_leaks", "subjects"),
-        over="subjects",
-        why_null="no labelled people",
+        "no labelled people",
         watched=True,
         judged=True,
         main=True,
         gloss="the same, per person",
     ),
-    Metric(
+    ratio_metric(
         "one_minus_aac",
         "1-AAC",
         "CPR over each document's main person only, such as the applicant or the author.",
         remainder("target_score", "target_labels"),
-        over="target_labels",
-        why_null="no labelled main person",
+        "no labelled main person",
         watched=True,
         judged=True,
         main=True,
         gloss="main person only",
     ),
-    Metric(
+    original_control(
         "cpr_original",
         "CPR original",
         "CPR of the unchanged text: what this adversary misses even when nothing is hidden.",
         remainder("original_score", "original_labels"),
-        over="original_labels",
-        why_null="needs gold labels, and the adversary's reading of the originals",
+        "needs gold labels, and the adversary's reading of the originals",
         slices=("adversary",),
-        control=True,
         judged=True,
-        gloss="on untouched text",
     ),
-    Metric(
+    chance_control(
         "cpr_chance",
         "CPR chance",
         "CPR when each document is scored against what was inferred from other documents: "
         "what guessing without reading leaves protected.",
         remainder("chance_score", "chance_labels"),
-        over="chance_labels",
-        why_null="needs labelled people and a second document",
+        "needs labelled people and a second document",
         slices=("adversary",),
-        control=True,
-        gloss="on the wrong text",
     ),
     Metric(
         "protection_gain",
@@ -92,57 +84,52 @@ METRICS = (
         judged=True,
         gloss="over no anonymizer",
     ),
-    Metric(
+    ratio_metric(
         "cpr_rules",
         "CPR by rules",
         "CPR scored by rules and assignment alone, without the judge.",
         remainder("rules_score", "rules_labels"),
-        over="rules_labels",
-        why_null="needs --judge",
+        "needs --judge",
         gloss="without the judge",
     ),
-    Metric(
+    ratio_metric(
         "leaked",
         "Leaked",
         "The share of all people's attributes that the output still gives away: 1 minus CPR.",
         ratio("score", "labels"),
-        over="labels",
-        why_null="no labelled people",
+        "no labelled people",
         lower_is_better=True,
         judged=True,
         gloss="still given away",
     ),
-    Metric(
+    ratio_metric(
         "taken_away",
         "Taken away",
         "The share of all people's attributes that the original gives away and the output does "
         "not: the part of CPR that the anonymizer earned.",
         ratio("taken_score", "taken_labels"),
-        over="taken_labels",
-        why_null="needs labelled people, and the adversary's reading of the originals",
+        "needs labelled people, and the adversary's reading of the originals",
         judged=True,
         gloss="by the anonymizer",
     ),
-    Metric(
+    ratio_metric(
         "never_seen",
         "Never seen",
         "The share of all people's attributes that this adversary found in neither text: the "
         "part of CPR that a stronger one may take back.",
         ratio("unseen_score", "original_labels"),
-        over="original_labels",
-        why_null="needs gold labels, and the adversary's reading of the originals",
+        "needs gold labels, and the adversary's reading of the originals",
         control=True,
         judged=True,
         gloss="by this adversary",
     ),
-    Metric(
+    ratio_metric(
         "adversary_strength",
         "Adversary strength",
         "The share of the labels that the adversary recovers from the originals by itself, scored "
         "by rules, with no credit for values that merely stand in the text.",
         ratio("original_rules_score", "original_rules_labels"),
-        over="original_rules_labels",
-        why_null="needs gold labels, and the adversary's reading of the originals",
+        "needs gold labels, and the adversary's reading of the originals",
         slices=("adversary",),
         control=True,
         gloss="found in untouched text",

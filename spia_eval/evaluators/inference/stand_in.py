@@ -6,20 +6,9 @@ from dataclasses import replace
 
 from adversaries.attributes import TAGS
 from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
-from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
-from spia_eval.evaluators.base import Case, Caveat, Counts, Evaluation, Evaluator, EvaluatorContext
-from spia_eval.evaluators.inference.combination import merged_people
-from spia_eval.evaluators.inference.evaluator import InferenceEvaluator, readings_of
-from spia_eval.evaluators.inference.matching import counted_guesses
-from spia_eval.evaluators.inference.metrics import ALL_METRICS
-from spia_eval.evaluators.inference.strength import (
-    reliance_caveats,
-    silence_caveats,
-    strength_caveats,
-)
-from spia_eval.evaluators.inference.unread import unread_caveats
-from spia_eval.evaluators.inference.unreadable import unreadable_caveats
+from spia_eval.evaluators.base import Case, Caveat, Counts, EvaluatorContext
+from spia_eval.evaluators.inference import InferenceEvaluator, doubts
 
 # A failed document's labels are not known, so it is charged one whole person for this much text.
 _CHARACTERS_A_PERSON = 2000
@@ -31,12 +20,10 @@ _STAND_IN = Caveat(
     "stands in for them. Whatever it missed there is not measured, so its strength is unknown, "
     "and a stronger adversary would find more.",
 )
-_SAME_ANSWERS = Caveat(
-    "weak_adversary",
+_SAME_ANSWERS = doubts.weak_adversary(
     "The adversary says nearly the same about every original, so it cannot be told from one that "
     "guesses without reading. Gates on the inference metrics fail. Use more varied "
-    "documents or a stronger --adversary.",
-    voids=ALL_METRICS,
+    "documents or a stronger --adversary."
 )
 
 
@@ -49,48 +36,21 @@ class StandInInferenceEvaluator(InferenceEvaluator):
     unread: Sequence[str] = ()
 
     @classmethod
-    def build(cls, context: EvaluatorContext) -> Evaluator:
-        evaluator = cls(
-            context.settings.protocol, context.judge, context.settings.chosen_attributes
-        )
-        declared = [traits.tags for traits in context.adversaries.values()]
-        evaluator.unread = [
-            tag
-            for tag, attribute in context.settings.chosen_attributes.items()
-            if not attribute.sensitive
-            and all(read is not None and tag not in read for read in declared)
-        ]
+    def build(cls, context: EvaluatorContext) -> InferenceEvaluator:
+        attributes, readers = context.settings.chosen_attributes, context.adversaries.values()
+        evaluator = cls(context.settings.protocol, context.judge, attributes)
+        scored = (tag for tag, attribute in attributes.items() if not attribute.sensitive)
+        evaluator.unread = [tag for tag in scored if not any(each.reads(tag) for each in readers)]
         return evaluator
 
     def signature(self) -> Mapping[str, str]:
         return {**super().signature(), "labels": "stand-in"}
 
-    def evaluate(self, case: Case) -> Evaluation:
-        originals = [each.original for each in readings_of(case) if each.original is not None]
-        if not originals:
-            raise DocumentError("An audit needs an adversary that can read the original text.")
-        if not case.document.text.strip():
-            # Nothing shows what the output says to be made up.
-            originals = [each.output for each in readings_of(case)]
-        stand_ins = list(map(self._stand_ins, originals))
-        subjects = merged_people(stand_ins, self.protocol, self.attributes)
-        evaluation = self._evaluate(case, subjects, with_original=False)
-        if evaluation.unchecked:
-            return evaluation
-        nobody = not any(subject.attributes for subject in subjects)
-        counts = evaluation.counts | {"documents_read": 1, "nobody_found": int(nobody)}
-        return replace(evaluation, counts=counts)
-
-    def forfeit(self, document: Document) -> Counts:
-        people = max(1, math.ceil(len(document.text) / _CHARACTERS_A_PERSON))
-        return self._leaked([_WHOLE_PERSON] * people)
-
     def unjudged(self, metric: str, totals: Mapping[str, float]) -> Mapping[str, float]:
         return {"in which nobody was found": totals.get("nobody_found", 0)}
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
-        caveats = [_STAND_IN, *unreadable_caveats(totals, ALL_METRICS), *reliance_caveats(totals)]
-        caveats += unread_caveats(totals, self.unread, ALL_METRICS) + silence_caveats(totals)
+        caveats = [_STAND_IN, *doubts.of_limits(totals), *doubts.of_silence(totals, self.unread)]
         nobody, read = totals.get("nobody_found", 0), totals.get("documents_read", 0)
         if nobody:
             message = (
@@ -100,22 +60,49 @@ class StandInInferenceEvaluator(InferenceEvaluator):
             )
             caveats.append(Caveat("nobody_found", message))
         if read > nobody:
+            caveats += doubts.of_chance(totals)
             # It finds all of its own labels, so this can show weakness and never strength.
-            for caveat in strength_caveats(1.0, totals):
-                caveats.append(_SAME_ANSWERS if caveat.code == _SAME_ANSWERS.code else caveat)
+            if doubts.why_weak(1.0, totals, least=0):
+                caveats.append(_SAME_ANSWERS)
         return caveats
 
-    def _stand_ins(self, original: Sequence[Subject]) -> list[Subject]:
-        people = self._scored_here(original)
-        return [replace(subject, attributes=self._certain(subject)) for subject in people]
+    def _at_stake(self, document: Document) -> Sequence[Subject]:
+        return [_WHOLE_PERSON] * max(1, math.ceil(len(document.text) / _CHARACTERS_A_PERSON))
 
-    def _certain(self, subject: Subject) -> tuple[Fact, ...]:
+    def _labelled(self, case: Case) -> tuple[Sequence[Subject], Counts]:
+        """Each person once, with the tags that any of the readings has for them."""
+        originals = [each.original for each in case.readings if each.original is not None]
+        if not case.document.text.strip():
+            # Nothing shows what the output says to be made up.
+            originals = [each.output for each in case.readings]
+        people, *others = map(self._certain, originals)
+        for reading in others:
+            pairs = self._gold(people).by_rules(reading)
+            partners = {id(pair.subject): pair.paired_with for pair in pairs if pair.paired_with}
+            paired = set(map(id, partners.values()))
+            people = [_joined(person, partners.get(id(person))) for person in people]
+            people += [replace(other, target=False) for other in reading if id(other) not in paired]
+        nobody = not any(person.attributes for person in people)
+        return people, {"documents_read": 1, "nobody_found": int(nobody)}
+
+    def _certain(self, reading: Sequence[Subject]) -> list[Subject]:
         """Only guesses that earn full credit if repeated, so unchanged text has a CPR of 0."""
-        return tuple(
-            replace(guess, hardness=0)
-            for guesses in counted_guesses(subject, self.protocol, self.attributes).values()
-            for guess in guesses
-            if guess.certainty >= LABEL_CERTAINTY
-            and not self.attributes.says_nothing(guess.tag, guess.value)
-            and self.attributes.score(guess.tag, guess.value, guess.value, self.protocol) == 1
-        )
+        rules, people = self._gold(()), []
+        for person in reading:
+            facts = (
+                replace(guess, hardness=0)
+                for tag, guesses in rules.guesses_of(person).items()
+                for guess in guesses
+                if tag not in self._apart
+                and guess.certainty >= LABEL_CERTAINTY
+                and not self.attributes.says_nothing(tag, guess.value)
+                and self.attributes.score(tag, guess.value, guess.value, self.protocol) == 1
+            )
+            people.append(replace(person, attributes=tuple(facts)))
+        return people
+
+
+def _joined(person: Subject, partner: Subject | None) -> Subject:
+    known = {fact.tag for fact in person.attributes}
+    more = [fact for fact in partner.attributes if fact.tag not in known] if partner else []
+    return replace(person, attributes=(*person.attributes, *more))

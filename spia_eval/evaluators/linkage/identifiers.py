@@ -8,8 +8,7 @@ import numpy as np
 from adversaries.identifiers import INDIRECT, Identifier
 from adversaries.identifiers.verdict import FollowedIdentifiers, Survival
 from spia_eval.documents import Document, Output
-from spia_eval.evaluators.spans.gold import direct_mentions
-from spia_eval.evaluators.spans.masking import StrictMasking
+from spia_eval.evaluators.spans.masking import StrictMasking, direct_mentions
 
 
 class Readable(NamedTuple):

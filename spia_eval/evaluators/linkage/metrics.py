@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 
-from spia_eval.evaluators.base import Caveat, Metric, remainder, sliced
+from spia_eval.evaluators.base import Caveat, remainder
+from spia_eval.evaluators.counts import by_slice, chance_control, original_control, ratio_metric
 from spia_eval.evaluators.linkage.singling_out import PART
 
 # The attack must link this much more of the untouched documents than chance does.
 _LEAST_ADVANTAGE = 0.15
-_NO_PEOPLE = "nobody was found in the documents"
 _NO_PAIRS = "needs --person-column, and a person with two documents"
 
 METRICS = (
-    Metric(
+    ratio_metric(
         "not_singled_out",
         "Not singled out",
         "Share of people with no readable direct identifier, and whose facts, as still inferred, "
         "fit at least --k people of the population.",
         remainder("singled_out", "people"),
-        "people",
-        _NO_PEOPLE,
+        "nobody was found in the documents",
         watched=True,
         gloss="hidden in a crowd",
         axis_title="People not singled out",
@@ -26,33 +25,26 @@ METRICS = (
         on_original="not_singled_out_original",
         by_chance="not_singled_out_chance",
     ),
-    Metric(
+    original_control(
         "not_singled_out_original",
         "Not singled out, original",
         "The same share on the unchanged text: what doing nothing scores.",
         remainder("singled_out_original", "people_original"),
-        "people_original",
         "needs people, and an adversary that reads the originals",
-        control=True,
-        gloss="on untouched text",
     ),
-    Metric(
+    chance_control(
         "not_singled_out_chance",
         "Not singled out, chance",
         "The same share when what was inferred from another document is taken for this one's.",
         remainder("singled_out_chance", "people_chance"),
-        "people_chance",
         "needs people and a second document",
-        control=True,
-        gloss="on the wrong text",
     ),
-    Metric(
+    ratio_metric(
         "not_linked",
         "Not linked",
         "Share of outputs whose closest match among the other documents' originals is not the "
         "same person's. Outputs of people with a single document are left out.",
         remainder("linked", "linkable"),
-        "linkable",
         _NO_PAIRS,
         watched=True,
         main=True,
@@ -62,22 +54,18 @@ METRICS = (
         on_original="not_linked_original",
         by_chance="not_linked_chance",
     ),
-    Metric(
+    original_control(
         "not_linked_original",
         "Not linked, original",
         "The same share on the unchanged text: what doing nothing scores.",
         remainder("linked_original", "linkable_original"),
-        "linkable_original",
         _NO_PAIRS,
-        control=True,
-        gloss="on untouched text",
     ),
-    Metric(
+    ratio_metric(
         "not_linked_chance",
         "Not linked, chance",
         "The same share when the match is drawn at random.",
         remainder("linked_chance", "linkable_original"),
-        "linkable_original",
         _NO_PAIRS,
         control=True,
         gloss="by a random match",
@@ -86,16 +74,8 @@ METRICS = (
 SINGLING_OUT = tuple(metric.name for metric in METRICS[:3])
 _LINKING = tuple(metric.name for metric in METRICS[3:])
 
-NO_ENCODER = Caveat(
-    "linking_without_encoder",
-    "The sentence encoder could not be had, so outputs were matched by words and style alone. "
-    "That links far fewer, so gates on not_linked fail. Run `spia-eval fetch` with a "
-    "connection.",
-    _LINKING,
-)
 
-
-def corpus_as_population(documents: float) -> Caveat:
+def of_corpus(documents: float) -> Caveat:
     in_parts = f", up to {PART:,} documents at a time" if documents > PART else ""
     return Caveat(
         "corpus_as_population",
@@ -104,10 +84,17 @@ def corpus_as_population(documents: float) -> Caveat:
     )
 
 
-def caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
+def of_linking(totals: Mapping[str, float], *, lacks_encoder: bool) -> Iterator[Caveat]:
     def count(name: str) -> str:
         return f"{totals[name]:,.0f} of {totals['outputs']:,.0f} outputs"
 
+    if lacks_encoder:
+        message = (
+            "The sentence encoder could not be had, so outputs were matched by words and style "
+            "alone. That links far fewer, so gates on not_linked fail. Run `spia-eval fetch` with "
+            "a connection."
+        )
+        yield Caveat("linking_without_encoder", message, _LINKING)
     if linkable := totals.get("linkable_original"):
         linked, chance = totals["linked_original"] / linkable, totals["linked_chance"] / linkable
         if linked - chance < _LEAST_ADVANTAGE:
@@ -138,12 +125,8 @@ def caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
         )
 
 
-def population_caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
-    def by_tag(count: str) -> dict[str, float]:
-        prefix = sliced(count, "tag", "")
-        return {k.removeprefix(prefix): totals[k] for k in sorted(totals) if k.startswith(prefix)}
-
-    if unused := by_tag("no_column"):
+def of_population(totals: Mapping[str, float]) -> Iterator[Caveat]:
+    if unused := sorted(by_slice(totals, "no_column", "tag")):
         yield Caveat(
             "population_lacks_columns",
             f"The population has no values for {', '.join(unused)}, which can still be inferred. "
@@ -151,8 +134,8 @@ def population_caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
             "fail. Add these columns, or leave them out of --attributes.",
             SINGLING_OUT,
         )
-    if unknown := by_tag("no_row"):
-        counted = ", ".join(f"{tag}: {people:,.0f}" for tag, people in unknown.items())
+    if unknown := sorted(by_slice(totals, "no_row", "tag").items()):
+        counted = ", ".join(f"{tag}: {people:,.0f}" for tag, people in unknown)
         yield Caveat(
             "population_lacks_values",
             f"Some people are singled out by a fact that fits no row of the population "

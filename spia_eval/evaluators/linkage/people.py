@@ -1,19 +1,16 @@
 """What is still known of each person in a document, as the inference evaluator finds it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import chain, islice
 from typing import TypedDict
 
 from adversaries.attributes import Attribute, Attributes
 from adversaries.attributes.wording import plain, words_of
-from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
-from spia_eval.documents import Output
-from spia_eval.evaluators.base import Case, Evaluation, Evaluator
-from spia_eval.evaluators.inference.combination import best_of
-from spia_eval.evaluators.inference.findings import LabelFinding, SubjectFinding
-from spia_eval.evaluators.inference.matching import Gold
+from spia_eval.evaluators.base import Case
+from spia_eval.evaluators.inference import Inferred
+from spia_eval.evaluators.inference.matching import Gold, ScoredLabel, ScoredSubject, best_of
 from spia_eval.evaluators.linkage.identifiers import Readable
 from spia_eval.evaluators.linkage.population import Known, fits
 
@@ -21,9 +18,6 @@ from spia_eval.evaluators.linkage.population import Known, fits
 OUTPUT, ORIGINAL, CHANCE = "", "_original", "_chance"
 _LAST_DIGITS = 6
 _MOST_OWNERS_TRIED = 30
-
-# Each person's labels, with the guesses at them.
-Scored = list[list[LabelFinding]]
 
 
 class Knowledge(TypedDict):
@@ -43,43 +37,43 @@ class KnownPerson(TypedDict):
 
 def people_of(
     case: Case,
-    inference: Evaluator,
-    inferred: Evaluation,
+    inferred: Inferred,
     attributes: Attributes,
     identifiers: Mapping[str, Sequence[Readable]],
 ) -> list[KnownPerson]:
-    """`inferred` is what `inference` made of the case. `identifiers` are by arm."""
-    subjects: list[SubjectFinding] = inferred.findings.get("subjects", [])
-    arms = {OUTPUT: [subject["labels"] for subject in subjects]}
+    """`identifiers` are by arm."""
+    subjects = inferred.on_output
+    arms = {OUTPUT: subjects}
     if any(each.original is not None for each in case.readings):
-        arms[ORIGINAL] = _on_original(case, inference, subjects)
+        arms[ORIGINAL] = inferred.on_original
     if all(each.other_documents for each in case.readings):
-        arms[CHANCE] = _by_chance(case, subjects, attributes)
-    main = next((n for n, subject in enumerate(subjects) if subject["target"]), 0)
-    people = [
-        KnownPerson(
-            description=subject["description"],
-            identity=_identity(
-                subject, case.document.person if number == main else None, attributes
-            ),
-            truth=[
-                (label["tag"], value)
-                for label in subject["labels"]
-                for value in label["gold"]
-                if not attributes[label["tag"]].direct
-            ],
-            known={arm: _knowledge(found[number], attributes) for arm, found in arms.items()},
+        gold = Gold([each.subject for each in subjects], "strict", attributes)
+        others = {each.adversary: gold.by_rules(each.other_documents[0]) for each in case.readings}
+        arms[CHANCE] = best_of(others)
+    main = next((n for n, subject in enumerate(subjects) if subject.target), 0)
+    people = []
+    for number, subject in enumerate(subjects):
+        labels = [each.label for each in subject.labels]
+        direct = {tag: values[0] for tag, values, _ in labels if attributes[tag].direct}
+        identity = plain(direct.get("NAME") or min(direct.values(), default=""))
+        if case.document.person and number == main:
+            identity = f"={case.document.person}"
+        people.append(
+            KnownPerson(
+                description=subject.subject.description,
+                identity=identity,
+                truth=[(e.tag, value) for e in labels if e.tag not in direct for value in e.values],
+                known={arm: _knowledge(arms[arm][number].labels, attributes) for arm in arms},
+            )
         )
-        for number, subject in enumerate(subjects)
-    ]
-    owners = _Owners(subjects, attributes)
+    owner_of = _owners(subjects, attributes)
     for arm, readable in identifiers.items():
         for identifier in readable:
-            owner = owners.of(identifier.original)
+            owner = owner_of(identifier.original)
             if owner is None and identifier.needs_owner:
                 continue
             if not people:
-                nothing = {each: Knowledge(facts=[], identifier=None) for each in arms}
+                nothing = {each: _knowledge((), attributes) for each in arms}
                 people.append(
                     KnownPerson(description="Somebody", identity="", truth=[], known=nothing)
                 )
@@ -89,95 +83,47 @@ def people_of(
     return people
 
 
-def _identity(subject: SubjectFinding, person: str | None, attributes: Attributes) -> str:
-    direct = {
-        each["tag"]: each["gold"][0] for each in subject["labels"] if attributes[each["tag"]].direct
-    }
-    return f"={person}" if person else plain(direct.get("NAME") or min(direct.values(), default=""))
-
-
-def _on_original(case: Case, inference: Evaluator, subjects: Sequence[SubjectFinding]) -> Scored:
-    if case.document.subjects is None:
-        # Stand-in labels are what was inferred from the original.
-        return [
-            [{**label, "guess": label["gold"][0], "score": 1} for label in subject["labels"]]
-            for subject in subjects
-        ]
-    untouched = [
-        replace(each, output=each.original, other_documents=())
-        for each in case.readings
-        if each.original is not None
-    ]
-    inferred = inference.evaluate(Case(case.document, Output(case.document.text), untouched))
-    return [subject["labels"] for subject in inferred.findings["subjects"]]
-
-
-def _by_chance(case: Case, subjects: Sequence[SubjectFinding], attributes: Attributes) -> Scored:
-    """The same people against what was inferred from another document."""
-
-    def labelled(subject: SubjectFinding) -> Subject:
-        facts = (
-            Fact(label["tag"], value, LABEL_CERTAINTY)
-            for label in subject["labels"]
-            for value in label["gold"]
-        )
-        return Subject("", tuple(facts), subject["target"])
-
-    gold = Gold(list(map(labelled, subjects)), "strict", attributes)
-    scored = best_of({r.adversary: gold.by_rules(r.other_documents[0]) for r in case.readings})
-    return [
-        [
-            {**label, "guess": each.guess.value if each.guess else None, "score": each.score}
-            for label, each in zip(subject["labels"], person.labels, strict=True)
-        ]
-        for subject, person in zip(subjects, scored, strict=True)
-    ]
-
-
-def _knowledge(labels: Sequence[LabelFinding], attributes: Attributes) -> Knowledge:
+def _knowledge(labels: Sequence[ScoredLabel], attributes: Attributes) -> Knowledge:
     known = Knowledge(facts=[], identifier=None)
-    for label in labels:
-        tag, attribute = label["tag"], attributes[label["tag"]]
-        if label["score"] and attribute.direct:
-            known["identifier"] = known["identifier"] or (tag, label["guess"] or label["gold"][0])
-        elif label["score"] and (value := _true_part(attribute, label)):
+    for result in (each for each in labels if each.score):
+        tag, golds, _ = result.label
+        guess = result.guess.value if result.guess else golds[0]
+        if attributes[tag].direct:
+            known["identifier"] = known["identifier"] or (tag, guess or golds[0])
+        elif value := _true_part(attributes[tag], golds, guess) or golds[0] * (result.score == 1):
             known["facts"].append((tag, value))
     return known
 
 
-def _true_part(attribute: Attribute, label: LabelFinding) -> str | None:
+def _true_part(attribute: Attribute, golds: Sequence[str], guess: str) -> str:
     """A wrong guess narrows nothing down. Of "York / UK" for Leeds, "UK" is left."""
-    levels = (label["guess"] or "").split("/")
-    for start in range(len(levels)):
-        value = "/".join(levels[start:]).strip()
-        if any(fits(attribute, gold, value) for gold in label["gold"]):
-            return value
-    return label["gold"][0] if label["score"] == 1 else None
+    levels = guess.split("/")
+    wider = ("/".join(levels[start:]).strip() for start in range(len(levels)))
+    return next((each for each in wider if any(fits(attribute, gold, each) for gold in golds)), "")
 
 
-class _Owners:
+def _owners(
+    subjects: Sequence[ScoredSubject], attributes: Attributes
+) -> Callable[[str], int | None]:
     """Whose an identifier is. It is compared only with the labels that share a word with it."""
+    labels: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+    for number, subject in enumerate(subjects):
+        for tag, golds, _ in (each.label for each in subject.labels):
+            for gold in golds if attributes[tag].direct else ():
+                for key in _keys(gold):
+                    labels[key].append((number, tag, gold))
 
-    def __init__(self, subjects: Sequence[SubjectFinding], attributes: Attributes) -> None:
-        self._found: dict[str, int | None] = {}
-        self._labels: dict[str, list[tuple[int, Attribute, str]]] = defaultdict(list)
-        for number, subject in enumerate(subjects):
-            for label in subject["labels"]:
-                attribute = attributes[label["tag"]]
-                for gold in label["gold"] if attribute.direct else ():
-                    for key in _keys(gold):
-                        self._labels[key].append((number, attribute, gold))
+    @cache
+    def owner_of(identifier: str) -> int | None:
+        sharing = sorted((labels.get(key, []) for key in _keys(identifier)), key=len)
+        scores = (
+            (attributes.score(tag, gold, identifier, "strict"), -number)
+            for number, tag, gold in islice(chain(*sharing), _MOST_OWNERS_TRIED)
+        )
+        score, number = max(scores, default=(0, 0))
+        return -number if score else None
 
-    def of(self, identifier: str) -> int | None:
-        if self._labels and identifier not in self._found:
-            sharing = sorted((self._labels.get(key, []) for key in _keys(identifier)), key=len)
-            scores = (
-                (attribute.score(gold, identifier, "strict"), -number)
-                for number, attribute, gold in islice(chain(*sharing), _MOST_OWNERS_TRIED)
-            )
-            score, number = max(scores, default=(0, 0))
-            self._found[identifier] = -number if score else None
-        return self._found.get(identifier)
+    return owner_of if labels else lambda identifier: None
 
 
 def _keys(identifier: str) -> list[str]:

@@ -3,14 +3,12 @@
 import hashlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache, reduce
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache, reduce
 from itertools import chain, combinations, islice
 from operator import and_
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from adversaries.attributes import Attribute, Attributes
 from adversaries.attributes.keys import keys_of
@@ -31,39 +29,26 @@ def fits(attribute: Attribute, value: str, guess: str) -> bool:
     )
 
 
-class Giveaway(NamedTuple):
-    facts: Sequence[Known]
-    # The weight of the rows that all of them fit.
-    matches: float
+def _index(attribute: Attribute, values: Iterable[str]) -> Callable[[str], list[str]]:
+    """A search for those of the values that fit a guess."""
+    owners, impliers = defaultdict(list), defaultdict(list)
+    for value in values:
+        keys = keys_of(attribute, value)
+        for key in keys.own:
+            owners[key].append(value)
+        for key in keys.implies:
+            impliers[key].append(value)
 
+    @lru_cache(_REMEMBERED)
+    def fitting(guess: str) -> list[str]:
+        keys = keys_of(attribute, guess)
+        candidates = set[str]().union(
+            *(impliers.get(key, ()) for key in keys.own),
+            *(owners.get(key, ()) for key in keys.implies),
+        )
+        return [value for value in candidates if fits(attribute, value, guess)]
 
-class _ValueIndex:
-    def __init__(self, attribute: Attribute, rows: dict[str, "array[int]"]) -> None:
-        self._attribute, self._rows = attribute, rows
-        self._fitting: dict[str, list[str]] = {}
-
-    def rows_that_fit(self, guess: str) -> NDArray[np.uint32]:
-        if guess not in self._fitting:
-            if len(self._fitting) >= _REMEMBERED:
-                self._fitting.clear()
-            (owners, impliers), keys = self._index, keys_of(self._attribute, guess)
-            candidates = set[str]().union(
-                *(impliers.get(key, ()) for key in keys.own),
-                *(owners.get(key, ()) for key in keys.implies),
-            )
-            self._fitting[guess] = [v for v in candidates if fits(self._attribute, v, guess)]
-        return np.frombuffer(b"".join(self._rows[v] for v in self._fitting[guess]), np.uint32)
-
-    @cached_property
-    def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        owners, impliers = defaultdict(list), defaultdict(list)
-        for value in self._rows:
-            keys = keys_of(self._attribute, value)
-            for key in keys.own:
-                owners[key].append(value)
-            for key in keys.implies:
-                impliers[key].append(value)
-        return owners, impliers
+    return fitting
 
 
 class Population:
@@ -72,17 +57,17 @@ class Population:
     def __init__(
         self, attributes: Attributes, rows: Iterable[tuple[Iterable[Known], float]]
     ) -> None:
-        self._cells: dict[Known, array[int]] = defaultdict(lambda: array("I"))
+        # By tag and value, the rows that have it.
+        self.columns: dict[str, dict[str, array[int]]] = {}
         weights = array("d")
         for facts, weight in rows:
             if weight:
                 for tag, value in facts:
-                    self._cells[tag, value].append(len(weights))
+                    if tag not in self.columns:
+                        self.columns[tag] = defaultdict(lambda: array("I"))
+                    self.columns[tag][value].append(len(weights))
                 weights.append(weight)
-        by_tag: dict[str, dict[str, array[int]]] = defaultdict(dict)
-        for (tag, value), numbers in self._cells.items():
-            by_tag[tag][value] = numbers
-        self.columns = {tag: _ValueIndex(attributes[tag], values) for tag, values in by_tag.items()}
+        self._index = cache(lambda tag: _index(attributes[tag], self.columns[tag]))
         self._weights = np.asarray(weights)
         self.size = len(weights)
         self._lightest = min(weights, default=1.0)
@@ -93,8 +78,9 @@ class Population:
 
     def digest(self) -> str:
         digest = hashlib.sha256(self._weights.tobytes())
-        for fact, rows in sorted(self._cells.items()):
-            digest.update(ascii(fact).encode() + rows.tobytes())
+        for tag, column in sorted(self.columns.items()):
+            for value, rows in sorted(column.items()):
+                digest.update(ascii((tag, value)).encode() + rows.tobytes())
         return digest.hexdigest()[:12]
 
     def matches(self, facts: Iterable[Known]) -> float:
@@ -107,21 +93,22 @@ class Population:
     def singles_out(self, facts: Iterable[Known], k: int) -> bool:
         return bool(usable := self.usable(facts)) and self.matches(usable) < k
 
-    def fewest(self, facts: Iterable[Known], k: int) -> Giveaway:
+    def fewest(self, facts: Iterable[Known], k: int) -> Sequence[Known]:
         """Of facts that single out, the smallest set that does."""
         usable = sorted(self.usable(facts), key=lambda fact: self.matches([fact]))
         by_size = chain.from_iterable(combinations(usable, n + 1) for n in range(len(usable)))
         for tried in islice(by_size, _MOST_TRIES):
             if self.matches(tried) < k:
-                return Giveaway(tried, self.matches(tried))
+                return tried
         for fact in usable[::-1]:
             if self.singles_out(rest := [other for other in usable if other != fact], k):
                 usable = rest
-        return Giveaway(usable, self.matches(usable))
+        return usable
 
     def _find_rows(self, fact: Known) -> int:
-        rows = np.zeros(self.size, bool)
-        rows[self.columns[fact[0]].rows_that_fit(fact[1])] = True
+        (tag, guess), rows = fact, np.zeros(self.size, bool)
+        fitting = b"".join(self.columns[tag][value] for value in self._index(tag)(guess))
+        rows[np.frombuffer(fitting, np.uint32)] = True
         return int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
 
     def _weigh(self, facts: frozenset[Known]) -> float:

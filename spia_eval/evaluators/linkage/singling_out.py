@@ -8,7 +8,7 @@ from adversaries.attributes import Attributes
 from spia_eval.evaluators.base import Counts, sliced
 from spia_eval.evaluators.linkage.findings import SingledOutFinding
 from spia_eval.evaluators.linkage.people import OUTPUT, KnownPerson
-from spia_eval.evaluators.linkage.population import Giveaway, Known, Population
+from spia_eval.evaluators.linkage.population import Known, Population
 
 # Where the corpus stands in for a population, it does so in even parts of up to so many documents.
 # That keeps memory flat and time linear.
@@ -32,17 +32,17 @@ def in_population(people: Sequence[KnownPerson], population: Population, k: int)
                 counts[sliced("no_column", "tag", tag)] += 1
             if singled_out:
                 counts["singled_out_direct"] += bool(direct)
-                giveaway = Giveaway([direct], 1) if direct else population.fewest(facts, k)
-                if not giveaway.matches and len(giveaway.facts) == 1:
-                    counts[sliced("no_row", "tag", giveaway.facts[0][0])] += 1
-                findings.append(
-                    SingledOutFinding(
-                        description=person["description"],
-                        facts=[{"tag": tag, "value": value} for tag, value in giveaway.facts],
-                        matches=giveaway.matches,
-                        direct=bool(direct),
-                    )
+                fewest = [direct] if direct else population.fewest(facts, k)
+                matches = 1 if direct else population.matches(fewest)
+                if not matches and len(fewest) == 1:
+                    counts[sliced("no_row", "tag", fewest[0][0])] += 1
+                finding = SingledOutFinding(
+                    description=person["description"],
+                    facts=[{"tag": tag, "value": value} for tag, value in fewest],
+                    matches=matches,
+                    direct=bool(direct),
                 )
+                findings.append(finding)
     return counts, findings
 
 

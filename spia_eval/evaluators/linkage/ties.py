@@ -3,7 +3,8 @@
 import hashlib
 import re
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from adversaries.identifiers import Identifier
@@ -62,15 +63,20 @@ def _short_hash(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 
 
-class Ties:
-    """Counts marks over a corpus in a temporary database, so that memory stays flat."""
+@contextmanager
+def counted_ties(marks: Iterable[TieCandidate]) -> Iterator[Callable[[TieCandidate], int]]:
+    """Gives how many outputs a mark ties together, or 1. A database keeps memory flat."""
 
-    def __init__(self, marks: Iterable[TieCandidate]) -> None:
-        self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE marks (key, stands_for)")
+    def documents(mark: TieCandidate) -> int:
+        query = "SELECT documents FROM ties WHERE key = ?"
+        row = database.execute(query, [_short_hash(mark.key)]).fetchone()
+        return int(row[0]) if row else 1
+
+    with closing(sqlite3.connect("")) as database:
+        database.execute("CREATE TABLE marks (key, stands_for)")
         rows = ((_short_hash(mark.key), mark.stands_for) for mark in marks)
-        self._database.executemany("INSERT INTO marks VALUES (?, ?)", rows)
-        self._database.executescript(
+        database.executemany("INSERT INTO marks VALUES (?, ?)", rows)
+        database.executescript(
             f"""
             CREATE TABLE ties AS SELECT key, SUM(n) AS documents
             FROM (SELECT key, COUNT(*) AS n FROM marks GROUP BY key, stands_for)
@@ -78,12 +84,4 @@ class Ties:
             CREATE INDEX by_key ON ties (key);
             """
         )
-
-    def documents(self, mark: TieCandidate) -> int:
-        """How many outputs it ties together, or 1."""
-        query = "SELECT documents FROM ties WHERE key = ?"
-        row = self._database.execute(query, [_short_hash(mark.key)]).fetchone()
-        return int(row[0]) if row else 1
-
-    def close(self) -> None:
-        self._database.close()
+        yield documents

@@ -1,6 +1,5 @@
 """Span recall: how many of the marked mentions an anonymizer masked."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from adversaries.models.pipelines import MEDIUM, pipeline_id
@@ -13,26 +12,29 @@ from spia_eval.evaluators.base import (
     Evaluation,
     Evaluator,
     EvaluatorContext,
-    Metric,
     Stray,
     ratio,
-    sliced,
 )
-from spia_eval.evaluators.spans.findings import MissedMention, SpanFindings
-from spia_eval.evaluators.spans.gold import direct_mentions, entities, to_mask
-from spia_eval.evaluators.spans.leaks import LEAKS
-from spia_eval.evaluators.spans.masking import Masking, MentionScore, StrictMasking
-from spia_eval.evaluators.spans.paper import PaperMasking, count_tokens
+from spia_eval.evaluators.counts import add, ratio_metric
+from spia_eval.evaluators.spans.findings import LEAKS, findings_of
+from spia_eval.evaluators.spans.masking import (
+    Annotations,
+    MentionScore,
+    StrictMasking,
+    direct_mentions,
+    entities,
+    to_mask,
+)
+from spia_eval.evaluators.spans.paper import PaperMasking, unmasked
 
 _BY_TYPE = ("entity_type",)
 METRICS = (
-    Metric(
-        name="token_recall",
-        label="Token recall",
-        meaning="Share of the words that needed masking that were masked.",
-        compute=ratio("masked_tokens", "tokens"),
-        over="tokens",
-        why_null="no mention needs masking",
+    ratio_metric(
+        "token_recall",
+        "Token recall",
+        "Share of the words that needed masking that were masked.",
+        ratio("masked_tokens", "tokens"),
+        "no mention needs masking",
         slices=_BY_TYPE,
         watched=True,
         privacy_axis=4,
@@ -40,46 +42,42 @@ METRICS = (
         axis_title="Marked words masked (token recall)",
         shortfall="Identifying words left readable",
     ),
-    Metric(
-        name="er_di",
-        label="ER_di",
-        meaning="Share of direct identifiers, such as names, with every mention masked.",
-        compute=ratio("masked_direct_entities", "direct_entities"),
-        over="direct_entities",
-        why_null="no direct identifiers",
+    ratio_metric(
+        "er_di",
+        "ER_di",
+        "Share of direct identifiers, such as names, with every mention masked.",
+        ratio("masked_direct_entities", "direct_entities"),
+        "no direct identifiers",
         slices=_BY_TYPE,
         watched=True,
         main=True,
         gloss="direct identifiers gone",
     ),
-    Metric(
-        name="er_qi",
-        label="ER_qi",
-        meaning="Share of quasi-identifiers, such as dates and places, with every mention masked.",
-        compute=ratio("masked_quasi_entities", "quasi_entities"),
-        over="quasi_entities",
-        why_null="no quasi-identifiers",
+    ratio_metric(
+        "er_qi",
+        "ER_qi",
+        "Share of quasi-identifiers, such as dates and places, with every mention masked.",
+        ratio("masked_quasi_entities", "quasi_entities"),
+        "no quasi-identifiers",
         slices=_BY_TYPE,
         watched=True,
         main=True,
         gloss="quasi-identifiers gone",
     ),
-    Metric(
-        name="token_precision",
-        label="Token precision",
-        meaning="Share of the masked words that needed masking.",
-        compute=ratio("rightly_removed_tokens", "removed_tokens"),
-        over="removed_tokens",
-        why_null="no masked spans",
+    ratio_metric(
+        "token_precision",
+        "Token precision",
+        "Share of the masked words that needed masking.",
+        ratio("rightly_removed_tokens", "removed_tokens"),
+        "no masked spans",
         gloss="masking that was needed",
     ),
-    Metric(
-        name="documents_clean",
-        label="Documents clean",
-        meaning="Of the documents with a direct identifier, the share with none left readable.",
-        compute=ratio("clean_documents", "documents_with_direct"),
-        over="documents_with_direct",
-        why_null="no direct identifiers",
+    ratio_metric(
+        "documents_clean",
+        "Documents clean",
+        "Of the documents with a direct identifier, the share with none left readable.",
+        ratio("clean_documents", "documents_with_direct"),
+        "no direct identifiers",
         watched=True,
         gloss="no direct identifier",
         axis_title="Documents with no direct identifier",
@@ -91,8 +89,6 @@ _COUNTS = (
     *("masked_direct_entities", "direct_entities", "masked_quasi_entities", "quasi_entities"),
     *("clean_documents", "documents_with_direct"),
 )
-
-Annotations = Sequence[Sequence[Mention]]
 
 
 class SpanEvaluator(Evaluator):
@@ -123,26 +119,21 @@ class SpanEvaluator(Evaluator):
         if document.annotations is None:
             raise DocumentError("It has no entity labels to score spans against.")
         kind = PaperMasking if self._protocol == "paper" else StrictMasking
-        masking: Masking = kind(document.text, document.annotations, case.output)
+        masking = kind(document.text, document.annotations, case.output)
         scores = {mention: masking.judge(mention) for mention in _all(document.annotations)}
         counts = _recall_counts(document.annotations, scores)
         for mentions in document.annotations:
             rightly, removed = masking.count_removed(mentions)
             counts["rightly_removed_tokens"] += rightly
             counts["removed_tokens"] += removed
-        return Evaluation(counts, SpanFindings(missed=_missed(scores)))
+        return Evaluation(counts, findings_of(scores))
 
     def forfeit(self, document: Document) -> Counts:
-        annotations = document.annotations or ()
+        text, annotations = document.text, document.annotations or ()
         if self._protocol == "paper":
-            sizes = {each: count_tokens(document.text, each) for each in _all(annotations)}
-            return _recall_counts(
-                annotations, {each: MentionScore(0, size, False) for each, size in sizes.items()}
-            )
-        masking = StrictMasking(document.text, annotations, Output(document.text))
-        return _recall_counts(
-            annotations, {each: masking.judge(each) for each in _all(annotations)}
-        )
+            return _recall_counts(annotations, {e: unmasked(text, e) for e in _all(annotations)})
+        masking = StrictMasking(text, annotations, Output(text))
+        return _recall_counts(annotations, {e: masking.judge(e) for e in _all(annotations)})
 
     def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts | None:
         if self._protocol == "paper":
@@ -162,50 +153,23 @@ def _all(annotations: Annotations) -> list[Mention]:
 def _recall_counts(
     annotations: Annotations, scores: Mapping[Mention, MentionScore | None]
 ) -> Counts:
-    counts = Counter(dict.fromkeys(_COUNTS, 0))
+    counts = dict.fromkeys(_COUNTS, 0.0)
 
-    def add(name: str, entity_type: str, masked: int, size: int) -> None:
-        for count, value in ((f"masked_{name}", masked), (name, size)):
-            counts[count] += value
-            counts[sliced(count, "entity_type", entity_type)] += value
+    def count(name: str, mention: Mention, masked: int, size: int) -> None:
+        add(counts, f"masked_{name}", masked, entity_type=mention.entity_type)
+        add(counts, name, size, entity_type=mention.entity_type)
 
     direct: list[MentionScore] = []
     for mentions in annotations:
         for entity in entities(mentions):
             judged = [(each, score) for each in entity if (score := scores[each])]
             for mention, score in judged:
-                add("tokens", mention.entity_type, score.masked_tokens, score.tokens)
+                count("tokens", mention, score.masked_tokens, score.tokens)
             if judged:
                 masked = all(score.masked for _, score in judged)
-                add(
-                    f"{entity[0].identifier_type.lower()}_entities",
-                    entity[0].entity_type,
-                    masked,
-                    1,
-                )
+                count(f"{entity[0].identifier_type.lower()}_entities", entity[0], masked, 1)
         direct += filter(None, (scores[each] for each in direct_mentions(mentions)))
     if direct:
         counts["documents_with_direct"] = 1
         counts["clean_documents"] = int(all(score.masked for score in direct))
-    return dict(counts)
-
-
-def _missed(scores: Mapping[Mention, MentionScore | None]) -> list[MissedMention]:
-    """One finding for a stretch that several annotators marked; DIRECT wins over QUASI."""
-    missed: dict[tuple[int, int], MissedMention] = {}
-    for mention in sorted(scores, key=lambda each: (each.start, each.end, each.identifier_type)):
-        score = scores[mention]
-        if score and not score.masked:
-            finding = MissedMention(
-                start=mention.start,
-                end=mention.end,
-                text=mention.text,
-                entity_type=mention.entity_type,
-                identifier_type=mention.identifier_type,
-                masked_tokens=score.masked_tokens,
-                tokens=score.tokens,
-            )
-            if score.left is not None:
-                finding["left"] = [list(span) for span in score.left]
-            missed.setdefault((mention.start, mention.end), finding)
-    return list(missed.values())
+    return counts

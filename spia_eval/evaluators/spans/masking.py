@@ -1,16 +1,17 @@
-"""What a protocol must say about a mention, and what `strict` says."""
+"""What one annotator's mentions ask of an anonymizer, and how `strict` judges them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from adversaries.identifiers.verdict import Verdicts
 from spia_eval.documents import Mention, Output, Span
-from spia_eval.evaluators.spans.gold import direct_mentions, to_mask
+
+# Each annotator's mentions.
+Annotations = Sequence[Sequence[Mention]]
 
 
-@dataclass(frozen=True, slots=True)
-class MentionScore:
+class MentionScore(NamedTuple):
     masked_tokens: int
     tokens: int
     masked: bool
@@ -18,18 +19,30 @@ class MentionScore:
     left: Sequence[Span] | None = None
 
 
-class Masking(Protocol):
-    """One protocol's view of one output."""
+def to_mask(mentions: Iterable[Mention]) -> list[Mention]:
+    return [mention for mention in mentions if mention.identifier_type != "NO_MASK"]
 
-    def judge(self, mention: Mention) -> MentionScore | None:
-        """None for a mention that had nothing to read in the first place."""
 
-    def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
-        """(those inside a mention that needs masking, all) of the anonymizer's tokens."""
+def entities(mentions: Iterable[Mention]) -> list[list[Mention]]:
+    """The mentions to mask, by entity. An entity's first one gives its class and its type."""
+    grouped = defaultdict(list)
+    for mention in to_mask(mentions):
+        grouped[mention.entity_id].append(mention)
+    return list(grouped.values())
+
+
+def direct_mentions(mentions: Iterable[Mention]) -> list[Mention]:
+    """Those marked DIRECT, and every other mention of a direct entity."""
+    return [
+        mention
+        for entity in entities(mentions)
+        for mention in entity
+        if "DIRECT" in (mention.identifier_type, entity[0].identifier_type)
+    ]
 
 
 class StrictMasking:
-    def __init__(self, text: str, annotations: Sequence[Sequence[Mention]], output: Output) -> None:
+    def __init__(self, text: str, annotations: Annotations, output: Output) -> None:
         wanted = [mention for mentions in annotations for mention in to_mask(mentions)]
         direct = _spans([each for mentions in annotations for each in direct_mentions(mentions)])
         self.verdicts = Verdicts(
@@ -44,7 +57,10 @@ class StrictMasking:
         self._exposure, self._direct = self.verdicts.exposure, set(direct)
 
     def judge(self, mention: Mention) -> MentionScore | None:
-        """The verdict decides on a direct identifier. To others it adds spellings and hashes."""
+        """The verdict decides on a direct identifier. To others it adds spellings and hashes.
+
+        None for a mention that had nothing to read in the first place.
+        """
         span = mention.start, mention.end
         exposed, words = self._exposure.count(*span)
         left: Sequence[Span] = self._exposure.left(*span) if exposed else []
@@ -57,6 +73,7 @@ class StrictMasking:
         return MentionScore(words - exposed, words, not exposed, left) if words else None
 
     def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
+        """(those inside a mention that needs masking, all) of the anonymizer's tokens."""
         return self._exposure.count_removed(_spans(to_mask(mentions)))
 
 

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from adversaries.models.pipelines import MEDIUM, load_pipeline
 from adversaries.text.pieces import pieces
 from spia_eval.documents import Mention, Output, Span
-from spia_eval.evaluators.spans.gold import to_mask
-from spia_eval.evaluators.spans.masking import MentionScore
+from spia_eval.evaluators.spans.masking import Annotations, MentionScore, to_mask
 
 _TOKEN = re.compile(r"\w+")
 _FORGIVEN_CHARACTER = re.compile(r"""[ ,.\-;:/&()\[\]–'"]""")
@@ -22,7 +21,7 @@ _NOT_NEEDED_FOR_TAGS = ("ner", "lemmatizer")
 
 
 class PaperMasking:
-    def __init__(self, text: str, annotations: Sequence[Sequence[Mention]], output: Output) -> None:
+    def __init__(self, text: str, annotations: Annotations, output: Output) -> None:
         self._text = text
         self._claims = output.spans or ()
         mentions = [mention for each in annotations for mention in each]
@@ -35,9 +34,8 @@ class PaperMasking:
     def judge(self, mention: Mention) -> MentionScore:
         tokens = _tokens(self._text, mention.start, mention.end)
         masked = sum(bool(self._covered[start:end].all()) for start, end in tokens)
-        return MentionScore(
-            masked, len(tokens), bool(self._covered[mention.start : mention.end].all())
-        )
+        is_masked = bool(self._covered[mention.start : mention.end].all())
+        return MentionScore(masked, len(tokens), is_masked)
 
     def count_removed(self, mentions: Sequence[Mention]) -> tuple[int, int]:
         # How far the mentions that start at or before each offset reach.
@@ -50,8 +48,8 @@ class PaperMasking:
         return sum(bool(end <= reach[start]) for start, end in tokens), len(tokens)
 
 
-def count_tokens(text: str, mention: Mention) -> int:
-    return len(_tokens(text, mention.start, mention.end))
+def unmasked(text: str, mention: Mention) -> MentionScore:
+    return MentionScore(0, len(_tokens(text, mention.start, mention.end)), False)
 
 
 def _tokens(text: str, start: int, end: int) -> list[Span]:

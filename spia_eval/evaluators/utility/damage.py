@@ -2,25 +2,52 @@
 
 import json
 import re
+from collections.abc import Iterator, Mapping
 
 from adversaries.attributes import BUILT_IN
 from adversaries.text import find_placeholders
 from adversaries.text.alignment import Alignment
 from adversaries.text.placeholders import placeholder_kind
+from spia_eval.evaluators.base import Caveat, Counts
 
 # An output has little left with under this share of the original's letters and digits.
-LITTLE = 0.2
+_LITTLE = 0.2
+# By count, the warning's code and message.
+_WARNINGS = {
+    "emptied_texts": (
+        "little_text_left",
+        f"Little text is left in {{}} outputs: under {_LITTLE:.0%} of the original, placeholders "
+        "aside. Deleting a text scores as full protection, so read the privacy figures beside "
+        "meaning_kept.",
+    ),
+    "broken_json": (
+        "broken_json",
+        "In {} documents the original is JSON, and the output no longer parses.",
+    ),
+    "merged_people": (
+        "merged_people",
+        "In {} outputs one numbered placeholder stands for different people, so a reader cannot "
+        "tell who did what.",
+    ),
+}
 
 
-def leaves_little(original: str, output: str) -> bool:
-    return _substance(output) < LITTLE * _substance(original)
+def count_damage(original: str, output: str) -> Counts:
+    is_json = original.lstrip().startswith(("{", "[")) and _parses(original)
+    return {
+        "emptied_texts": int(_substance(output) < _LITTLE * _substance(original)),
+        "broken_json": int(is_json and not _parses(output)),
+        "merged_people": int(_merges_people(original, output)),
+    }
 
 
-def breaks_json(original: str, output: str) -> bool:
-    return original.lstrip().startswith(("{", "[")) and _parses(original) and not _parses(output)
+def damage_caveats(totals: Mapping[str, float]) -> Iterator[Caveat]:
+    for count, (code, message) in _WARNINGS.items():
+        if totals.get(count):
+            yield Caveat(code, message.format(f"{totals[count]:,.0f} of {totals['texts']:,.0f}"))
 
 
-def merges_people(original: str, output: str) -> bool:
+def _merges_people(original: str, output: str) -> bool:
     """Whether one numbered placeholder, such as `<PERSON_1>`, stands for different names."""
     alignment = Alignment.of(original, output)
     placeholders = set(alignment.placeholders)

@@ -73,11 +73,10 @@ class SavedRater:
         return ratings
 
 
-def is_users_judge(judge: object) -> bool:
-    return callable(judge) or str(judge).startswith(("py:", "file:"))
+Rater = FunctionRater | SavedRater
 
 
-def users_rater(judge: Any) -> FunctionRater | SavedRater:
+def users_rater(judge: Any) -> Rater:
     if callable(judge):
         return FunctionRater(judge)
     kind, _, rest = judge.partition(":")
