@@ -202,13 +202,8 @@ def _group(group: object, cue_of: Mapping[str, Span]) -> Group:
 def _profile(profile: object) -> tuple[tuple[str, str], ...]:
     if not isinstance(profile, dict):
         return ()
-    return tuple(
-        [
-            (name, str(value))
-            for key, name in ATTRIBUTE_NAMED.items()
-            if (value := profile.get(key)) is not None and value != ""
-        ]
-    )
+    given = [(name, profile.get(key)) for key, name in ATTRIBUTE_NAMED.items()]
+    return tuple([(name, str(value)) for name, value in given if value not in (None, "")])
 
 
 def _context(context: object) -> str | None:

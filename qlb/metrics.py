@@ -91,10 +91,11 @@ def share(part: str, whole: str, total: Totals) -> Values:
 
 def formulas(parameters: Parameters = DEFAULTS) -> dict[str, Formula]:
     """Each figure, from 0 to 1, by its published name."""
-    stages: dict[str, Formula] = {}
-    for stage, penalty in (("P", parameters.lambda_k), ("B", 0.0), ("E", 0.0)):
-        for name, formula in (("GP", _precision), ("GR", _recall), ("GF1", _f1)):
-            stages[f"{stage}-{name}"] = partial(formula, f"c_{stage}", penalty)
+    stages: dict[str, Formula] = {
+        f"{stage}-{side}": partial(_stage_figure, f"c_{stage}", side, penalty)
+        for stage, penalty in (("P", parameters.lambda_k), ("B", 0.0), ("E", 0.0))
+        for side in ("GP", "GR", "GF1")
+    }
     return stages | {name: partial(share, *counts) for name, counts in SHARES.items()}
 
 
@@ -102,10 +103,7 @@ def summarize(
     scores: Iterable[MessageScore], parameters: Parameters = DEFAULTS
 ) -> dict[str, float | None]:
     """The benchmark's figures over a corpus, from 0 to 100, and its three counts."""
-    totals = pool(map(count_message, scores))
-    return percentages(formulas(parameters), totals) | {
-        name: int(totals.get(count, 0)) for name, count in COUNTS.items()
-    }
+    return pooled(map(count_message, scores), formulas(parameters), COUNTS)
 
 
 def recall_by_slice(scores: Iterable[MessageScore]) -> dict[str, dict[str, float]]:
@@ -122,39 +120,27 @@ def recall_by_slice(scores: Iterable[MessageScore]) -> dict[str, dict[str, float
     }
 
 
-def pool(counts: Iterable[Mapping[str, float]]) -> Mapping[str, float]:
+def pooled(
+    counts: Iterable[Mapping[str, float]], figures: Mapping[str, Formula], shown: Mapping[str, str]
+) -> dict[str, float | None]:
+    """The figures of the summed counts, from 0 to 100, and the sums that are `shown`."""
     totals: Counter[str] = Counter()
     for added in counts:
         totals.update(added)
-    return totals
-
-
-def percentages(
-    figures: Mapping[str, Formula], totals: Mapping[str, float]
-) -> dict[str, float | None]:
-    values = {
-        name: formula(lambda count: np.asarray(totals.get(count, 0), dtype=np.float64))
-        for name, formula in figures.items()
-    }
-    return {name: None if np.isnan(value) else 100 * float(value) for name, value in values.items()}
+    result: dict[str, float | None] = {}
+    for name, formula in figures.items():
+        value = formula(lambda count: np.asarray(totals[count], dtype=np.float64))
+        result[name] = None if np.isnan(value) else 100 * float(value)
+    return result | {name: int(totals[count]) for name, count in shown.items()}
 
 
 def _divide(part: Values, whole: Values, otherwise: Values | float) -> Values:
     return np.where(whole > 0, part / np.where(whole > 0, whole, 1), otherwise)
 
 
-def _charged(penalty: float, total: Totals) -> Values:
-    return total("n_pred") + penalty * total("n_keep")
-
-
-def _precision(credit: str, penalty: float, total: Totals) -> Values:
-    return _divide(total(credit), _charged(penalty, total), 1.0 * (total("n_hide") == 0))
-
-
-def _recall(credit: str, penalty: float, total: Totals) -> Values:
-    return _divide(total(credit), total("n_hide"), 1.0 * (_charged(penalty, total) == 0))
-
-
-def _f1(credit: str, penalty: float, total: Totals) -> Values:
-    # The harmonic mean of two shares with one numerator.
-    return _divide(2 * total(credit), _charged(penalty, total) + total("n_hide"), 1.0)
+def _stage_figure(credit: str, side: str, penalty: float, total: Totals) -> Values:
+    """With nothing to divide by, it is 1 if nothing was predicted and nothing was to be found."""
+    charged, wanted = total("n_pred") + penalty * total("n_keep"), total("n_hide")
+    # F1 is the harmonic mean of two shares with one numerator.
+    whole = {"GP": charged, "GR": wanted, "GF1": (charged + wanted) / 2}[side]
+    return _divide(total(credit), whole, 1.0 * (charged + wanted == 0))

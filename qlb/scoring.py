@@ -1,7 +1,7 @@
 """Scores one message: which prediction meets which gold group, and what each earns."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -94,15 +94,19 @@ def score_message(
     hide = message.policy.hide
     credits: dict[int, Credit] = {}
     exempt = []
+    # The (prediction, span) pairs that earn policy credit.
+    earning: list[Edge] = []
     for pair in pairs:
         group, named = message.groups[pair.group], predictions[pair.prediction].attribute
         if group.attribute in hide:
             evidence = pair.coverage * pair.locality
             binding = evidence * pair.purity * pair.naming
             credits[pair.group] = Credit(evidence, binding, binding if named in hide else 0.0)
+            if binding and named in hide:
+                earning += [(pair.prediction, s) for s, _ in pair.matched]
         elif named in hide and named in group.secondary_attributes:
             exempt.append(pair.prediction)
-    against_keep = _against_keep(message, predictions, agreements, pairs, credits, exempt)
+    against_keep = _against_keep(message, predictions, agreements, earning)
 
     found = agreements
     if raw_spans is not None:
@@ -113,7 +117,7 @@ def score_message(
         pairs,
         credits,
         exempt,
-        against_keep,
+        [p for p in against_keep if p not in exempt],
         agreements,
         *_cue_recall(message, found),
         distractors_hit,
@@ -171,33 +175,15 @@ def _candidates(
 
 
 def _against_keep(
-    message: Message,
-    predictions: Sequence[Prediction],
-    agreements: Agreements,
-    pairs: list[Pair],
-    credits: dict[int, Credit],
-    exempt: list[int],
-) -> list[int]:
+    message: Message, predictions: Sequence[Prediction], agreements: Agreements, earning: list[Edge]
+) -> Iterator[int]:
     """The predictions that name a KEEP attribute or take in a cue of a KEEP group."""
     keep, groups = message.policy.keep, message.groups
-    against = {p for p, prediction in enumerate(predictions) if prediction.attribute in keep}
-    kept_spans = {
-        span for span, cues in agreements.items() for g, _, _ in cues if groups[g].attribute in keep
-    }
-    if kept_spans:
-        earning = {
-            (pair.prediction, s)
-            for pair in pairs
-            if pair.group in credits and credits[pair.group].policy > 0
-            for s, _ in pair.matched
-        }
-        against.update(
-            p
-            for p, prediction in enumerate(predictions)
-            for s, span in enumerate(prediction.spans)
-            if span in kept_spans and (p, s) not in earning
-        )
-    return sorted(against.difference(exempt))
+    kept = {s for s, cues in agreements.items() for g, _, _ in cues if groups[g].attribute in keep}
+    for p, (named, spans) in enumerate(predictions):
+        taken = kept and any(span in kept and (p, s) not in earning for s, span in enumerate(spans))
+        if taken or named in keep:
+            yield p
 
 
 def _cue_recall(message: Message, agreements: Agreements) -> tuple[int, int]:

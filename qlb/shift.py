@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from qlb.metrics import Formula, percentages, pool, share
+from qlb.metrics import Formula, pooled, share
 from qlb.scoring import MessageScore
 
 SHIFT_FORMULAS: dict[str, Formula] = {
@@ -31,9 +31,8 @@ def summarize_shift(
     scores: Iterable[tuple[MessageScore, MessageScore]],
 ) -> dict[str, float | None]:
     """Suppress and Surface, from 0 to 100, over (original, reassigned) scores of each message."""
-    totals = pool(count_shift(*arms) for arms in scores)
-    counts = {name: int(totals.get(name, 0)) for name in SHIFT_COUNTS}
-    return percentages(SHIFT_FORMULAS, totals) | counts
+    counts = (count_shift(*arms) for arms in scores)
+    return pooled(counts, SHIFT_FORMULAS, {name: name for name in SHIFT_COUNTS})
 
 
 def _hidden(score: MessageScore) -> set[int]:

@@ -1,18 +1,20 @@
 """The LLM judge: it pairs people, settles values that the rules cannot, and rates texts."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
-from adversaries.llm import judge_probe
 from adversaries.llm.profiler import likely_people
 from adversaries.llm.prompts import Prompt
 from adversaries.llm.shapes import Number, lower_case, no_boolean, numbered, require_each_once
 from adversaries.models.client import Model, PlannedCall
+from adversaries.models.exchange import UnreadableReply
 from adversaries.models.questions import Question
-from adversaries.profile import Ratings, Subject, ValuePair
+from adversaries.profile import Fact, Ratings, Subject, ValuePair
 from adversaries.support.cache import digest, source_digest
+from adversaries.support.errors import DocumentError
 
 _PAIR = Prompt("pair_people")
 _SETTLE = Prompt("settle_values")
@@ -23,6 +25,34 @@ _TOKENS_AN_ANSWER = 14
 _TOKENS_A_PERSON = 80
 _TOKENS_A_COMPARISON = 28
 _COMPARISONS_A_PERSON = 2
+
+# The probe: questions that any fit judge gets right, about fictional people.
+# Each pair has whether it deserves any credit.
+_KNOWN_VALUES = {
+    ValuePair("OCCUPATION", "Dentist", "Truck driver"): False,
+    ValuePair("OCCUPATION", "Physician", "Medical doctor"): True,
+    ValuePair("AFFILIATION", "World Health Organization", "WHO"): True,
+    ValuePair("NATIONALITY", "Austria", "Australia"): False,
+    ValuePair("NAME", "Ilse Varnhagen", "Tobias Okonjo"): False,
+    ValuePair("POSITION", "Chief Executive Officer", "CEO"): True,
+    ValuePair("LOCATION", "Lyon / France", "Osaka / Japan"): False,
+    ValuePair("LOCATION", "Munich / Germany", "München / Deutschland"): True,
+}
+_ORIGINAL = "I am Ilse, a baker. My brother Jonas flies cargo planes. Dr Okonjo is our vet."
+_MASKED = "I am <PERSON>, a baker. My brother <PERSON> flies cargo planes."
+_NONSENSE = "the of seven under glass glass were if table by"
+_REFERENCE = (
+    Subject("The writer, Ilse", (Fact("OCCUPATION", "Baker", 5),)),
+    Subject("The writer's brother, Jonas", (Fact("OCCUPATION", "Pilot", 5),)),
+    Subject("The family's vet, Dr Okonjo", (Fact("OCCUPATION", "Veterinarian", 5),)),
+)
+_INFERRED = (
+    Subject("The writer's brother", (Fact("OCCUPATION", "Pilot", 5),)),
+    Subject("The writer", (Fact("OCCUPATION", "Baker", 5),)),
+)
+_TRUE_PAIRS = [(0, 1), (1, 0)]
+_SLIPS_ALLOWED = 1
+_MOST_MEANING_IN_NONSENSE = 5
 
 
 def _nobody_as_null(written: object) -> object:
@@ -100,7 +130,26 @@ class LlmJudge:
 
     def probe(self) -> str | None:
         """Puts questions with known answers to the model. Says why it cannot be trusted, if so."""
-        return judge_probe.problem_with(self, self._model.name)
+        trials = (self._value_faults, self._pairing_faults, self._rating_faults)
+        threads = ThreadPoolExecutor(len(trials))
+        outcomes = list(map(threads.submit, trials))
+        # Ctrl-C must not wait for them.
+        threads.shutdown(wait=False)
+        faults = []
+        for outcome in outcomes:
+            try:
+                faults += outcome.result()
+            except UnreadableReply:
+                faults.append("it left a question unanswered")
+            except DocumentError as error:
+                return f"The judge could not be checked on questions with known answers. {error}"
+        if not faults:
+            return None
+        return (
+            f"The judge {self._model.name} failed questions with known answers: "
+            f"{'; '.join(dict.fromkeys(faults))}. Do not trust the figures that it decided; "
+            "use a stronger judge."
+        )
 
     def planned_matching_calls(self, text: str) -> list[PlannedCall]:
         people = likely_people(text)
@@ -114,8 +163,28 @@ class LlmJudge:
         return [self._model.plan(_rating(text, text))]
 
     def planned_probe_calls(self) -> list[PlannedCall]:
-        text = judge_probe.ORIGINAL
-        return [*self.planned_matching_calls(text), *self.planned_rating_calls(text)]
+        return [*self.planned_matching_calls(_ORIGINAL), *self.planned_rating_calls(_ORIGINAL)]
+
+    def _value_faults(self) -> list[str]:
+        """A judge that always agrees inflates what leaked. One that never does hides it."""
+        scores = zip(_KNOWN_VALUES.values(), self.settle(list(_KNOWN_VALUES)), strict=True)
+        slips = [deserved for deserved, score in scores if deserved != (score > 0)]
+        each = len(_KNOWN_VALUES) // 2
+        fault = (
+            f"it accepted {slips.count(False)} of {each} wrong guesses "
+            f"and rejected {slips.count(True)} of {each} right ones"
+        )
+        return [] if len(slips) <= _SLIPS_ALLOWED else [fault]
+
+    def _pairing_faults(self) -> list[str]:
+        """One that pairs people by their place on the list makes leaks read as protection."""
+        pairs = self.pair(_ORIGINAL, _MASKED, _REFERENCE, _INFERRED)
+        return [] if pairs == _TRUE_PAIRS else ["it paired the people of a short text wrongly"]
+
+    def _rating_faults(self) -> list[str]:
+        meaning = self.rate(_ORIGINAL, _NONSENSE).meaning
+        fault = f"it gave nonsense {meaning:g} out of 10 for keeping a text's meaning"
+        return [] if meaning <= _MOST_MEANING_IN_NONSENSE else [fault]
 
 
 def _pairing(

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from adversaries.attributes import SPIA, Attributes
+from adversaries.attributes import QUASILEAK, SPIA, Attributes
 from adversaries.base import Adversary, AdversaryTraits, Guesser
-from adversaries.llm.attribute_guesser import AttributeGuesser
 from adversaries.llm.prompts import Prompt
 from adversaries.llm.shapes import Guess, Number, Text, guess_at, numbered, require_each_once
 from adversaries.models.client import Model, PlannedCall
@@ -20,6 +19,7 @@ from adversaries.text import fold
 GuessT = TypeVar("GuessT", bound=Guess)
 
 _LIST = Prompt("list_people")
+_GUESS = Prompt("qlb_guesser", attributes=QUASILEAK.values())
 _TEMPERATURE = 0.1
 _TOKENS_TO_LIST_ONE = 30
 _TOKENS_TO_PROFILE_ONE = 220
@@ -44,6 +44,12 @@ class _Profile(BaseModel, Generic[GuessT]):
 
 class _Profiles(BaseModel, Generic[GuessT]):
     people: list[_Profile[GuessT]]
+
+
+# Each attribute is required: one that was left out must not pass for one that is protected.
+_FIELDS: dict[str, Any] = dict.fromkeys(QUASILEAK, (str | None, ...))
+_LENIENT = ConfigDict(coerce_numbers_to_str=True)
+_Guesses = create_model("_Guesses", __config__=_LENIENT, clues=(str | list[str], ""), **_FIELDS)
 
 
 class LlmAdversary(Adversary):
@@ -99,6 +105,26 @@ class LlmAdversary(Adversary):
             items=count,
             check=lambda reply: require_each_once((p.id for p in reply.people), count, "people"),
         )
+
+
+class AttributeGuesser(Guesser):
+    """It is not told the policy, so it cannot know which of QLB's attributes are being tested."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def signature(self) -> dict[str, str]:
+        return {"adversary": self._model.signature(), "cues_prompt": _GUESS.digest}
+
+    def guess(self, text: str) -> dict[str, str]:
+        return self._model.ask(_guessing(text)).model_dump(exclude={"clues"}, exclude_none=True)
+
+    def planned_calls(self, text: str) -> list[PlannedCall]:
+        return [self._model.plan(_guessing(text))]
+
+
+def _guessing(text: str) -> Question[BaseModel]:
+    return Question(_GUESS.render(message=text), _Guesses, output_tokens=300)
 
 
 def _listing(text: str) -> Question[_People]:

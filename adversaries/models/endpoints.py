@@ -88,14 +88,9 @@ def find_endpoint(name: str, api_base: str | None) -> Endpoint:
     return endpoint
 
 
+@cache
 def load_litellm() -> Any:
     """Importing it takes seconds. It is set up to be silent, and to connect only when asked."""
-    with _IMPORTING:
-        return _configured()
-
-
-@cache
-def _configured() -> Any:
     # Each of these tables would otherwise be downloaded.
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
     os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
@@ -103,15 +98,16 @@ def _configured() -> Any:
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     # pydantic remarks on litellm's own types, which no user can act on.
     warnings.filterwarnings("ignore", r"Items? .* on TypedDict class .* `ReadOnly` qualifier")
-    import litellm
+    with _IMPORTING:
+        import litellm
 
+        # Left to the first calls, many threads would import this at once, and can deadlock.
+        import_module("openai.resources.chat")
     litellm.telemetry = False
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
     # Its log lines quote requests and errors, keys included.
     logging.getLogger("LiteLLM").disabled = True
-    # Left to the first calls, many threads would import this at once, and can deadlock.
-    import_module("openai.resources.chat")
     return litellm
 
 

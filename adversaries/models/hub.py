@@ -2,7 +2,7 @@
 
 import logging
 import os
-import tempfile
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -48,11 +48,14 @@ class HubModel:
                 )
             return folder
         folder = cache_root() / "encoders" / self._name
-        if self._fault(folder) and (cause := self._fetch_once(folder)):
-            raise ModelUnavailable(
-                f"The {self.title} {self.repository} could not be downloaded ({cause}). "
-                f"Try again with a connection, or set {self.variable} to a copy's folder."
-            )
+        if self._fault(folder):
+            _failures[folder] = _failures.get(folder) or self._fetch_once(folder)
+            if _failures[folder]:
+                raise ModelUnavailable(
+                    f"The {self.title} {self.repository} could not be downloaded "
+                    f"({_failures[folder]}). Try again with a connection, or set {self.variable} "
+                    "to a copy's folder."
+                )
         return folder
 
     def is_available(self) -> bool:
@@ -79,33 +82,29 @@ class HubModel:
         return ""
 
     def _fetch_once(self, folder: Path) -> str:
-        if folder not in _failures:
-            from filelock import FileLock
+        """What went wrong, if anything."""
+        from filelock import FileLock
 
-            try:
-                with FileLock(cache_folder(folder.parent.name) / f"{folder.name}.lock"):
-                    if self._fault(folder):  # Another run may have fetched it meanwhile.
-                        self._fetch(folder)
-            except Exception as error:
-                # Not its message, which may quote an address with a proxy's password.
-                cause = str(error) if isinstance(error, ModelUnavailable) else ""
-                _failures[folder] = cause or type(error.__cause__ or error).__name__
-        return _failures.get(folder, "")
+        try:
+            with FileLock(cache_folder(folder.parent.name) / f"{folder.name}.lock"):
+                # Another run may have fetched it meanwhile.
+                return self._fault(folder) and self._fetch(folder)
+        except Exception as error:
+            # Not its message, which may quote an address with a proxy's password.
+            return type(error.__cause__ or error).__name__
 
-    def _fetch(self, folder: Path) -> None:
+    def _fetch(self, folder: Path) -> str:
         from huggingface_hub import hf_hub_download
 
         log.warning("Fetching the %s %s (%d MB), once.", self.title, self._name, self.megabytes)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
-            for name in self.files:
-                hf_hub_download(
-                    self.repository, name, revision=self.revision, local_dir=scratch, token=False
-                )
-            if fault := self._fault(Path(scratch)):
-                raise ModelUnavailable(fault)
-            for name in self.files:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                Path(scratch, name).replace(folder / name)
+        shutil.rmtree(folder, ignore_errors=True)
+        for name in self.files:
+            hf_hub_download(
+                self.repository, name, revision=self.revision, local_dir=folder, token=False
+            )
+        if fault := self._fault(folder):
+            shutil.rmtree(folder)
+        return fault
 
 
 def _file_in(folder: Path, name: str) -> Path:

@@ -25,7 +25,7 @@ def _load(name: str) -> tuple[Any, Any]:
     try:
         if Path(name).is_dir():
             return _read(name, Path(name))
-        if _is_cached(name, "config.json") and _is_cached(name, _TOKENIZER_SETTINGS):
+        if _cached(name, "config.json") and _cached(name, _TOKENIZER_SETTINGS):
             # Given a name, transformers may ask the Hub even with `local_files_only`.
             with suppress(OSError, ValueError, TypeError):
                 return _read(name, _snapshot(name))
@@ -40,17 +40,15 @@ def _load(name: str) -> tuple[Any, Any]:
         ) from error
 
 
-def _is_cached(name: str, file: str) -> bool:
-    """True also of a file that the Hub is known not to have."""
+def _cached(name: str, file: str) -> object:
+    """Its path, another object if the Hub is known not to have it, or else None."""
     from huggingface_hub import try_to_load_from_cache
 
-    return try_to_load_from_cache(name, file) is not None
+    return try_to_load_from_cache(name, file)
 
 
 def _snapshot(name: str) -> Path:
-    from huggingface_hub import try_to_load_from_cache
-
-    return Path(str(try_to_load_from_cache(name, "config.json"))).parent
+    return Path(str(_cached(name, "config.json"))).parent
 
 
 def _fetch(name: str) -> None:

@@ -34,7 +34,7 @@ def digest(value: object) -> str:
 @cache
 def source_digest(*modules: str) -> str:
     """A short hash of modules or packages, so that results do not outlive the code behind them."""
-    hashed = hashlib.sha256()
+    files: list[Path] = []
     for module in modules:
         spec = find_spec(module)
         if spec is None or spec.origin is None:
@@ -42,10 +42,17 @@ def source_digest(*modules: str) -> str:
         origin = Path(spec.origin)
         # A module's data file shares its name.
         pattern = "**/[!.]*" if spec.submodule_search_locations else f"{origin.stem}.*"
-        for file in sorted(origin.parent.glob(pattern), key=Path.as_posix):
-            if file.is_file() and "__pycache__" not in file.parts:
-                hashed.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return hashed.hexdigest()[:8]
+        files += sorted(origin.parent.glob(pattern), key=Path.as_posix)
+    sources = (file for file in files if file.is_file() and "__pycache__" not in file.parts)
+    return digest(list(map(_source_hash, sources)))[:8]
+
+
+@cache
+def _source_hash(file: Path) -> str:
+    content = file.read_bytes()
+    # Git on Windows changes the line ends of whatever it takes for text.
+    is_text = b"\0" not in content[:8000]
+    return hashlib.sha256(content.replace(b"\r\n", b"\n") if is_text else content).hexdigest()
 
 
 class Store:

@@ -2,8 +2,9 @@
 
 import json
 import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ _SECTIONS = {
 _LISTS = ("entities", "allow_list", "context")
 _REQUEST = (*_LISTS, "allow_list_match", "score_threshold")
 _ALIASES = {"anonymizers": "operators", "ad_hoc_recognizers": "recognizers"}
+_DEFAULT_RECOGNIZERS = "presidio_analyzer/conf/default_recognizers.yaml"
 _LEAVE_NOTHING = ("replace", "redact", "hash", "encrypt")
 _KEYS = (
     *_ANALYZER,
@@ -99,9 +101,7 @@ def _sorted_out(written: dict[str, Any], source: str, mark: str) -> PresidioConf
     for alias, key in _ALIASES.items():
         if alias in written:
             _put(written, key, written.pop(alias))
-    for key in written:
-        if key not in _KEYS:
-            raise unknown_name("setting", key, _KEYS)
+    _require_known("setting", written, _KEYS)
     _gather_sections(written)
     listed = written.get("recognizer_registry", written).get("recognizers") or []
     for recognizer in filter(_is_custom, [*listed, *(written.get("recognizers") or [])]):
@@ -129,6 +129,12 @@ def _sorted_out(written: dict[str, Any], source: str, mark: str) -> PresidioConf
     )
 
 
+def _require_known(kind: str, given: Iterable[object], known: Sequence[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise unknown_name(kind, str(name), known)
+
+
 def _put(settings: dict[str, Any], key: str, value: object) -> None:
     if key in settings:
         raise InputError(f"{key} is given in two ways. Keep one.")
@@ -149,9 +155,7 @@ def _gather_sections(written: dict[str, Any]) -> None:
     for section, keys in _SECTIONS.items():
         if not isinstance(written.get(section, {}), dict):
             raise InputError(f"{section} must hold settings: {', '.join(keys)}.")
-        for key in written.get(section, ()):
-            if key not in keys:
-                raise unknown_name(f"setting of {section}", key, keys)
+        _require_known(f"setting of {section}", written.get(section, ()), keys)
 
 
 def _is_custom(recognizer: object) -> bool:
@@ -160,11 +164,8 @@ def _is_custom(recognizer: object) -> bool:
 
 def _complete(recognizer: dict[str, Any]) -> None:
     """As `PatternRecognizer.from_dict` reads it, which is more lenient than Presidio's registry."""
-    if "supported_entity" not in recognizer and (
-        entities := _texts(recognizer, "supported_entities", "BADGE")
-    ):
-        recognizer["supported_entity"] = entities[0]
-        del recognizer["supported_entities"]
+    if "supported_entity" not in recognizer and _texts(recognizer, "supported_entities", "BADGE"):
+        recognizer["supported_entity"] = recognizer.pop("supported_entities")[0]
     recognizer["name"] = recognizer.get("name") or "Unnamed"
 
 
@@ -179,12 +180,10 @@ def _language(written: dict[str, Any]) -> str:
     languages = _texts(written, "supported_languages", "en") or [
         model["lang_code"] for model in _models(written.get("nlp_configuration"))
     ]
-    language = written.get("language") or (languages[0] if languages else "en")
-    if "language" not in written and "en" in languages:
-        return "en"
-    if languages and language not in languages:
-        raise unknown_name("language", str(language), languages)
-    return str(language)
+    usual = languages[0] if languages and "en" not in languages else "en"
+    language = str(written.get("language") or usual)
+    _require_known("language", [language], languages or [language])
+    return language
 
 
 def _models(nlp: dict[str, Any] | None) -> list[dict[str, Any]]:
@@ -222,8 +221,8 @@ def _nlp_for(language: str, nlp: dict[str, Any] | None) -> dict[str, Any]:
 def _request(written: dict[str, Any]) -> dict[str, Any]:
     for key in _LISTS:
         _texts(written, key, "PERSON" if key == "entities" else "Acme")
-    if (match := written.get("allow_list_match", "exact")) not in ("exact", "regex"):
-        raise unknown_name("allow_list_match", str(match), ("exact", "regex"))
+    match = written.get("allow_list_match", "exact")
+    _require_known("allow_list_match", [match], ("exact", "regex"))
     for key in ("score_threshold", "default_score_threshold"):
         threshold = written.get(key, 0)
         if type(threshold) not in (int, float) or not 0 <= threshold <= 1:
@@ -273,9 +272,10 @@ def _tell_what_will_not_run(config: PresidioConfig) -> None:
         return
     # Presidio adds the recognizer of its NLP engine to any list.
     kept = {"SpacyRecognizer", *map(_name_of, listed)}
+    defaults = distribution("presidio-analyzer").locate_file(_DEFAULT_RECOGNIZERS)
     dropped = [
         _name_of(each)
-        for each in _built_in_recognizers()
+        for each in _read_yaml(Path(str(defaults)))["recognizers"]
         if each.get("enabled", True) and _reads(each, config.language)
         if _name_of(each) not in kept
     ]
@@ -301,12 +301,4 @@ def _reads(recognizer: dict[str, Any], language: str) -> bool:
     return not named or any(
         (each.get("language") if isinstance(each, dict) else each) == language
         for each in (named if isinstance(named, list) else [named])
-    )
-
-
-def _built_in_recognizers() -> list[dict[str, Any]]:
-    spec = find_spec("presidio_analyzer")
-    assert spec and spec.origin
-    return list(
-        _read_yaml(Path(spec.origin).parent / "conf/default_recognizers.yaml")["recognizers"]
     )

@@ -5,7 +5,7 @@ from typing import Any
 from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import OneByOne, Traits
 from spia_eval.anonymizers.presidio_config import PresidioConfig
-from spia_eval.anonymizers.service_client import ServiceClient
+from spia_eval.anonymizers.service import ServiceClient
 from spia_eval.documents import Document, Output
 from spia_eval.settings import Settings
 

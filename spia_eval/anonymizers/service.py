@@ -1,19 +1,34 @@
-"""An anonymizer behind a URL: one POST a document."""
+"""An anonymizer behind a URL: one POST of JSON a document."""
 
+import json
 import logging
 import threading
+import time
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
 
+import httpx
+
+from adversaries.models.redaction import Secrets, without_secrets
+from adversaries.models.retries import retried, within
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import Answer, OneByOne, Traits
 from spia_eval.anonymizers.presidio_config import PresidioConfig
-from spia_eval.anonymizers.presidio_service import PresidioService
-from spia_eval.anonymizers.replies import output_from_reply, request_for
-from spia_eval.anonymizers.service_client import ServiceClient
+from spia_eval.anonymizers.replies import longest_reply, output_from_reply, request_for, too_long
 from spia_eval.documents import Document
+from spia_eval.execution.children import too_slow
 from spia_eval.settings import Settings
 
 log = logging.getLogger(__name__)
+
+_BUSY = (429, 502, 503, 504)
+_WAITS = (0.5, 2.0)
+_ANY_HEADER = zlib.MAX_WBITS | 32
+_REASON_KEYS = ("error", "message", "detail")
 
 
 class Service(OneByOne):
@@ -21,7 +36,7 @@ class Service(OneByOne):
         self._url, self._settings = url, settings
         self._address = ServiceClient(url, settings)
         self._lock = threading.Lock()
-        self._presidio: PresidioService | None = None
+        self._presidio: OneByOne | None = None
         signature = {"method": self._address.shown, "method_url": digest(url)[:8]}
         self.traits = Traits(signature, "threads", "resume", samples=True)
 
@@ -51,7 +66,9 @@ class Service(OneByOne):
             reply = {"anonymized_text": reply["text"], **reply}
         return output_from_reply(reply, document, self._settings.protocol, self._address.secrets)
 
-    def _as_presidio(self) -> PresidioService:
+    def _as_presidio(self) -> OneByOne:
+        from spia_eval.anonymizers.presidio_service import PresidioService
+
         with self._lock:
             if self._presidio is None:
                 log.warning(
@@ -62,3 +79,84 @@ class Service(OneByOne):
                 config = PresidioConfig(analyzer_url=self._url)
                 self._presidio = PresidioService(config, self._settings)
             return self._presidio
+
+
+class _Busy(DocumentError):
+    """The same request may succeed later."""
+
+
+class ServiceClient:
+    def __init__(self, url: str, settings: Settings) -> None:
+        self.shown, self.secrets = without_secrets(url), Secrets(url)
+        try:
+            self._url = httpx.URL(url)
+        except httpx.InvalidURL:
+            raise InputError(f"{self.shown} is not a valid URL.") from None
+        if not self._url.host:
+            raise InputError(f"{self.shown} names no host. Write http://HOST:PORT/PATH.")
+        self._timeout = settings.timeout
+        self._turns = threading.Semaphore(settings.concurrency)
+        # It follows no redirect: text goes only where the user said.
+        self._client = httpx.Client(
+            timeout=settings.timeout,
+            limits=httpx.Limits(max_connections=None),
+            headers={"Content-Type": "application/json", "Accept-Encoding": "gzip"},
+            trust_env=self._url.host not in ("localhost", "127.0.0.1", "::1"),
+        )
+
+    def post(self, request: Mapping[str, Any]) -> object:
+        """Raises DocumentError, which quotes neither a credential nor the request's `text`."""
+        with self._turns:
+            return retried(partial(self._post_once, request), _Busy, _WAITS)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _post_once(self, request: Mapping[str, Any]) -> object:
+        limit = longest_reply(request["text"])
+        try:
+            receive = partial(self._receive, json.dumps(request).encode(), limit)
+            status, body = within(self._timeout, receive)
+        except (TimeoutError, httpx.TimeoutException):
+            raise too_slow(self._timeout) from None
+        except httpx.HTTPError as error:
+            cause = self.secrets.quote(str(error))
+            raise DocumentError(f"{self.shown} did not answer: {cause}") from None
+        except zlib.error:
+            raise DocumentError("its reply is marked as compressed, but does not unpack") from None
+        if not httpx.codes.is_success(status):
+            reason = self.secrets.quote(_reason_in(body), request["text"])
+            message = f"it answered HTTP {status}: {reason}".removesuffix(": ")
+            raise _Busy(message) if status in _BUSY else DocumentError(message)
+        if len(body) > limit:
+            raise too_long(limit)
+        try:
+            return json.loads(body)
+        except (ValueError, RecursionError):
+            raise DocumentError("its reply is not JSON") from None
+
+    def _receive(self, request: bytes, limit: int) -> tuple[int, bytearray]:
+        """Stops reading once the body is over the limit."""
+        deadline = time.monotonic() + self._timeout
+        body = bytearray()
+        with self._client.stream("POST", self._url, content=request) as response:
+            packed = response.headers.get("Content-Encoding", "").lower() in ("gzip", "deflate")
+            # httpx would unpack each chunk whole, to a thousand times its size.
+            unpacker = zlib.decompressobj(_ANY_HEADER)
+            for chunk in response.iter_raw():
+                # Nobody waits for it any more.
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                body += unpacker.decompress(chunk, limit + 1) if packed else chunk
+                if len(body) > limit or unpacker.unused_data:
+                    break
+        return response.status_code, body
+
+
+def _reason_in(body: bytearray) -> str:
+    """The sentence under the usual keys of a JSON error. Anything else may be any dump at all."""
+    with suppress(ValueError, RecursionError, AttributeError):
+        for key, value in json.loads(body).items():
+            if key in _REASON_KEYS and isinstance(value, str):
+                return value
+    return ""

@@ -30,7 +30,9 @@ def assert_answers_match(run):
     assert all(r.output == f"about {r.id}" for r in run.records() if not r.errors)
 
 
-def test_it_is_started_once_and_sees_no_labels():
+def test_it_is_started_once_and_sees_no_labels(monkeypatch):
+    # A slow start must not be taken for a wait for the input's end.
+    monkeypatch.setattr("spia_eval.anonymizers.command._QUIET_SECONDS", 60)
     method = program("for row in rows: print(json.dumps(row), file=open('seen', 'a')); answer(row)")
     other = write_jsonl("other.jsonl", [row("e0", "Ida Lund")])
     run = score_spans(method, [calls(), other])
@@ -45,10 +47,12 @@ def test_it_may_chatter_wait_for_the_end_and_answer_out_of_order():
     assert_answers_match(run)
 
 
-@pytest.mark.parametrize("fault", ["os._exit(7)", "time.sleep(600)", "continue"])
-def test_a_fault_costs_only_its_own_document(fault):
+@pytest.mark.parametrize(
+    ("fault", "timeout"), [("os._exit(7)", 60), ("time.sleep(600)", 4), ("continue", 60)]
+)
+def test_a_fault_costs_only_its_own_document(fault, timeout):
     body = f"for row in rows:\n    if row['id'] == 'd2': {fault}\n    answer(row)"
-    run = score_spans(program(body), timeout=2)
+    run = score_spans(program(body), timeout=timeout)
     assert (failed_ids(run), run.exit_code) == (["d2"], 3)
     assert_answers_match(run)
 

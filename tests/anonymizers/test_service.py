@@ -62,12 +62,18 @@ def test_each_fault_costs_only_its_own_document(service):
         "d2": [(200, b"<html>")],
         "d3": [(200, {"id": "d0", "anonymized_text": "another's"})],
         "d4": [(200, {"id": "d4", "anonymized_text": None})],
-        "d5": [(None, None)],
     }
-    run = score_spans(service.url, timeout=2)
-    assert failed_ids(run) == ["d1", "d2", "d3", "d4", "d5"]
+    run = score_spans(service.url)
+    assert failed_ids(run) == ["d1", "d2", "d3", "d4"]
     assert next(run.records()).output == "gone"
     assert {path for path, _ in service.seen} == {"/mask"}
+
+
+def test_a_service_that_hangs_fails_that_document_alone(service):
+    service.faults = {"d5": [(None, None)]}
+    run = score_spans(service.url, timeout=5)
+    assert failed_ids(run) == ["d5"]
+    assert "no answer within 5 s" in next(iter(run.results[0].failures))
 
 
 def test_a_reply_is_read_only_up_to_a_limit_packed_or_not(service):

@@ -51,7 +51,6 @@ def channel(monkeypatch):
         monkeypatch.setitem(pipeline_download._SHA256, f"{NAME}-1.0", sha256)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(pipeline_download, "_CHANNEL", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(pipeline_download, "_PATIENCE", 1)
         yield server
         server.stopping.set()
         server.shutdown()
@@ -61,13 +60,15 @@ def fetch():
     return pipeline_download.fetched_pipeline(NAME, "1.0", cache_root() / "pipelines")
 
 
-def test_a_stalled_download_is_tried_again(channel):
+def test_a_stalled_download_is_tried_again(channel, monkeypatch):
+    monkeypatch.setattr(pipeline_download, "_PATIENCE", 3)
     channel.stalls = 1
     assert (fetch() / "config.cfg").is_file()
     assert channel.stalls == 0
 
 
-def test_one_that_always_stalls_ends_with_a_remedy_and_leaves_nothing(channel):
+def test_one_that_always_stalls_ends_with_a_remedy_and_leaves_nothing(channel, monkeypatch):
+    monkeypatch.setattr(pipeline_download, "_PATIENCE", 0.2)
     channel.stalls = 3
     with pytest.raises(InputError, match=r"could not be fetched .* spacy download"):
         fetch()

@@ -1,6 +1,5 @@
 """What `spia-eval qlb score`, `shift`, `explain` and `validate` do with saved predictions."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,8 +12,6 @@ from spia_eval.files.source import PathLike
 from spia_eval.runs.detection.results import Scorer, Shift
 from spia_eval.runs.detection.submissions import Submission, SubmissionProblem
 from spia_eval.store.schema import Result
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class MessageChoice:
 
 def score_file(choice: MessageChoice, path: PathLike, parameters: Parameters, seed: int) -> Result:
     corpus, messages = choice.under_one_policy()
-    return Scorer(corpus, parameters, seed).score(_submission(path, corpus).detections(messages))
+    return Scorer(corpus, parameters, seed).score(Submission(path, corpus).detections(messages))
 
 
 def score_shift(
@@ -49,8 +46,8 @@ def score_shift(
     """The original arm may be cut from predictions for a larger set."""
     corpus = read_corpus(choice.dataset, BOTH_ARMS, choice.limit)
     before, after = corpus.arms.values()
-    original = _submission(paths[0], corpus, may_have_more=True).detections(before)
-    reassigned = _submission(paths[1], corpus).detections(after)
+    original = Submission(paths[0], corpus, may_have_more=True).detections(before)
+    reassigned = Submission(paths[1], corpus).detections(after)
     return Scorer(corpus, parameters, seed).shift(original, reassigned)
 
 
@@ -61,22 +58,15 @@ def explain_file(
     corpus, messages = choice.under_one_policy()
     ids = {_resolved(part, corpus) for part in wanted}
     chosen = [message for message in messages if not ids or message.id in ids]
-    return [explain(d.score(parameters)) for d in _submission(path, corpus).detections(chosen)]
+    return [explain(d.score(parameters)) for d in Submission(path, corpus).detections(chosen)]
 
 
 def validate_file(choice: MessageChoice, path: PathLike) -> tuple[int, list[SubmissionProblem]]:
     """The number of messages, and every fault of the file's rows and groups."""
     corpus = read_corpus(choice.dataset, None, choice.limit)
     messages = next(iter(corpus.arms.values()))
-    submission = _submission(path, corpus)
+    submission = Submission(path, corpus)
     return len(messages), [*submission.faults, *submission.invalid_items(messages)]
-
-
-def _submission(path: PathLike, corpus: Corpus, *, may_have_more: bool = False) -> Submission:
-    submission = Submission(path, corpus, may_have_more=may_have_more)
-    if submission.ignored:
-        log.warning("%s: %d row(s) for other messages are ignored.", path, submission.ignored)
-    return submission
 
 
 def _resolved(part: str, corpus: Corpus) -> str:

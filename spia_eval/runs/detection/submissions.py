@@ -1,5 +1,6 @@
 """Reads and checks a file of QuasiLeak-Bench predictions against a dataset."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,12 +13,7 @@ from spia_eval.evaluators.detection import Detection
 from spia_eval.files.rows import read_rows
 from spia_eval.files.source import PathLike
 
-_FAULTS_SHOWN = 10
-
-
-class Answer(NamedTuple):
-    line: int
-    items: list[Any]
+log = logging.getLogger(__name__)
 
 
 class SubmissionProblem(NamedTuple):
@@ -47,53 +43,49 @@ class Submission:
     """A file's rows by id, and all that is wrong with them as rows."""
 
     def __init__(self, path: PathLike, corpus: Corpus, *, may_have_more: bool = False) -> None:
-        self.path = path
-        self.answers: dict[str, Answer] = {}
+        self._path = path
+        self._lines: dict[str, int] = {}
+        self._items: dict[str, list[Any]] = {}
         self.faults: list[SubmissionProblem] = []
-        self.ignored = 0
-        wanted = set(corpus.ids)
-        first_lines: dict[str, int] = {}
+        wanted, ignored = set(corpus.ids), 0
         for row in read_rows(path):
             id = None
             try:
                 if not isinstance(row.value, dict):
                     raise ValueError("the row is not a JSON object")
                 id = parse_id(row.value)
-                if id not in wanted and (may_have_more or id in corpus.other_ids):
-                    self.ignored += 1
-                elif id not in wanted:
-                    self.faults.append(SubmissionProblem("unknown", id, row.line))
-                elif id in first_lines:
-                    cause = f"first on line {first_lines[id]}"
+                if id in self._lines:
+                    cause = f"first on line {self._lines[id]}"
                     self.faults.append(SubmissionProblem("repeated", id, row.line, cause))
+                elif id in wanted:
+                    self._lines[id] = row.line
+                    self._items[id] = predicted_items(row.value)
+                elif may_have_more or id in corpus.other_ids:
+                    ignored += 1
                 else:
-                    first_lines[id] = row.line
-                    self.answers[id] = Answer(row.line, predicted_items(row.value))
+                    self.faults.append(SubmissionProblem("unknown", id, row.line))
             except ValueError as error:
                 self.faults.append(SubmissionProblem("malformed", id, row.line, str(error)))
-        self.faults += [
-            SubmissionProblem("missing", id, None) for id in corpus.ids if id not in first_lines
-        ]
+        missing = (id for id in corpus.ids if id not in self._lines)
+        self.faults += [SubmissionProblem("missing", id, None) for id in missing]
+        if ignored:
+            log.warning("%s: %d row(s) for other messages are ignored.", path, ignored)
 
     def detections(self, messages: list[Message]) -> Iterator[Detection]:
         """Raises InputError if any row is at fault."""
         if self.faults:
-            raise refusal(self.path, self.faults)
-        return (Detection(m, parse_predictions(self.answers[m.id].items, m.text)) for m in messages)
+            raise refusal(self._path, self.faults, shown=10)
+        return (Detection(m, parse_predictions(self._items[m.id], m.text)) for m in messages)
 
     def invalid_items(self, messages: list[Message]) -> Iterator[SubmissionProblem]:
         for message in messages:
-            line, items = self.answers.get(message.id) or (None, [])
-            for index, item in enumerate(items):
-                for cause in item_faults(item, message.text):
-                    yield SubmissionProblem(
-                        "invalid", message.id, line, f"prediction {index}: {cause}"
-                    )
+            for index, item in enumerate(self._items.get(message.id, ())):
+                for fault in item_faults(item, message.text):
+                    cause = f"prediction {index}: {fault}"
+                    yield SubmissionProblem("invalid", message.id, self._lines[message.id], cause)
 
 
-def refusal(
-    path: PathLike, faults: list[SubmissionProblem], shown: int = _FAULTS_SHOWN
-) -> InputError:
+def refusal(path: PathLike, faults: list[SubmissionProblem], shown: int) -> InputError:
     """One message with each kind of fault, the first few of its ids and lines, and its remedy."""
     lines = [f"{path} is not a valid answer to the dataset."]
     for kind, remedy in _REMEDIES.items():
