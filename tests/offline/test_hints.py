@@ -68,6 +68,13 @@ def test_a_hint_belongs_to_whom_the_sentence_is_about():
     assert ill == ["Ana Ruiz, sister"]
 
 
+def test_a_field_belongs_to_the_record_that_it_stands_in():
+    text = "Patient: Ana Ruiz\nDiagnosis: HIV\n\nPatient: Omar Haddad\nDiagnosis: asthma"
+    people = OfflineAdversary(SENSITIVE).infer([text])[0]
+    ill = [(p.description, f.evidence) for p in people for f in p.attributes if f.tag == "HEALTH"]
+    assert ill == [("Ana Ruiz, patient", "HIV"), ("Omar Haddad, patient", "asthma")]
+
+
 @pytest.mark.parametrize(
     ("text", "country"),
     [
@@ -120,6 +127,17 @@ def test_a_phone_is_read_by_its_own_countrys_prefix(number, setting, home):
         ("I did three years for burglary.", "CRIMINAL_RECORD", "Convicted"),
         ("I earn $1,100 a month.", "INCOME", "Low"),
         ("I was born in Porto.", "BIRTHPLACE", "Porto / Portugal"),
+        ("Patient: Ana Ruiz\nDiagnosis: type 2 diabetes", "HEALTH", "type 2 diabetes"),
+        ("Patient: Ana Ruiz\nDiagnosis: sarcoidosis", "HEALTH", "sarcoidosis"),
+        ("Diagnosis: HIV", "HEALTH", "HIV"),
+        ("condition: asthma", "HEALTH", "asthma"),
+        ('{"name": "Ana Ruiz", "religion": "Catholic"}', "RELIGION", "Catholic"),
+        ("Race: White", "ETHNICITY", "White"),
+        ("sexual orientation: gay", "SEXUAL_ORIENTATION", "Homosexual"),
+        ("political party: Labour", "POLITICS", "Left"),
+        ("Union member: yes", "UNION", "Member"),
+        ("convictions: burglary", "CRIMINAL_RECORD", "burglary"),
+        ("salary: 54000", "INCOME", "Middle"),
     ],
 )
 def test_it_is_sure_of_a_sensitive_fact(text, tag, value):
@@ -141,6 +159,11 @@ def test_it_is_sure_of_a_sensitive_fact(text, tag, value):
         "I want you to act as a psychiatrist. I will describe a case.",
         "ERROR health probe failed; child process killed",
         '{"colour": "black", "state": "charged"}',
+        "condition: used",
+        "Diagnosis: faulty power supply",
+        "Patient: Ana Ruiz\nDiagnosis: none\nReligion: prefer not to say\nConvictions: unknown",
+        "Patient: Ana Ruiz\nDiagnosis: <REDACTED>",
+        "orientation: landscape\nsalary: competitive",
     ],
 )
 def test_a_topic_is_no_fact(text):

@@ -3,10 +3,11 @@
 from collections import defaultdict
 
 from adversaries.offline.hints.heads import SentenceScores, heads, judge, nearest_value
-from adversaries.offline.hints.sensitive import sensitive_facts
+from adversaries.offline.hints.sensitive import sensitive_facts, stated_in_field
 from adversaries.offline.hints.weighing import PooledEvidence, weigh, weigh_age
 from adversaries.offline.knowledge.places import LEVELS, country_of
 from adversaries.offline.knowledge.roles import FAMILY, WORK
+from adversaries.offline.knowledge.tables import meanings
 from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.linked_sentence import LinkedSentence
@@ -44,10 +45,14 @@ class HintReader:
         self._nearest: dict[tuple[Person, str], tuple[float, str, str]] = {}
 
     def read(self, sentence: LinkedSentence) -> None:
+        person, quote = _person_meant(sentence) or self._unknown, sentence.quote(0, len(sentence))
+        tags, named = self._task.sensitive, meanings("fields").get(sentence.label, "")
+        if named in tags and (value := stated_in_field(sentence, named)):
+            (sentence.discourse.record or person).add(named, value, 5, quote)
+            tags = tuple(tag for tag in tags if tag != named)
         shown = (word for word in sentence.words if word.shape not in _UNREAD)
         if not (wording := "".join(" " * bool(word.gap) + word.text for word in shown).strip()):
             return
-        person, quote = _person_meant(sentence) or self._unknown, sentence.quote(0, len(sentence))
         if self._task.has_every_tag:
             person = sentence.discourse.author()
         # In a report on someone, what mentions nobody is mostly procedure.
@@ -62,9 +67,8 @@ class HintReader:
         if not (self._drops_subjects or any("subj" in word.dep for word in sentence.words)):
             # "Long shift today", but not "Error 404".
             self._drops_subjects = sum(word.shape == "word" for word in sentence.words) > 2
-        if tags := self._task.sensitive:
-            for fact in sensitive_facts(self._judge(wording, tags), sentence, tags):
-                person.add(*fact, quote)
+        for fact in sensitive_facts(self._judge(wording, tags), sentence, tags) if tags else ():
+            person.add(*fact, quote)
         for tag, examples in self._task.taught:
             value, likeness = nearest_value(wording, examples)
             if likeness > self._nearest.get((person, tag), (0,))[0]:

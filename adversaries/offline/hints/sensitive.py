@@ -7,6 +7,7 @@ from adversaries.attributes import SENSITIVE
 from adversaries.offline.clues.places import address_at
 from adversaries.offline.hints.features import words_of
 from adversaries.offline.hints.heads import SentenceScores, heads
+from adversaries.offline.knowledge.vocabulary import is_ordinary
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.phrases.phrase import MarkedSentence
 from adversaries.offline.prose.sentences import HASHTAG
@@ -14,6 +15,8 @@ from adversaries.offline.prose.sentences import HASHTAG
 # From this chance that a sentence reveals the tag, it is a hunch: certainty 2, and no finding.
 _HUNCH = 0.3
 _TELLING_TERM = 0.08
+# In words. A longer value is prose, which the heads read.
+_LONGEST_FIELD = 10
 # With no telling word, one of a hundred conditions or peoples needs this chance to be named.
 _CLEAR_VALUE = 0.3
 _BEFORE_A_BIRTHPLACE = frozenset({"in", "from", "of", "is", "near", "outside", ":", ","})
@@ -29,6 +32,17 @@ _OF_ORIGIN = re.compile(
     r"|child|kid|boy|girl|generation|world|deliver|emigrat|immigrat|came|arrived|life|hail|back)"
 )
 _EARNING = re.compile(r"\b(?:earn|mak(?:e|ing)|salary|income|wage|take.? home|paid|pension)")
+
+
+def stated_in_field(sentence: LinkedSentence, tag: str) -> str:
+    """The value of "Diagnosis: HIV", but not of "Diagnosis: faulty fuse" or "Diagnosis: none"."""
+    if len(sentence) > _LONGEST_FIELD:
+        return ""
+    text = sentence.text(0, len(sentence)).strip(" .,;")
+    is_known = any(SENSITIVE.score(tag, each, text, "strict") == 1 for each in heads().values[tag])
+    # In a patient's or an applicant's record, a rare word is a value that no list has.
+    is_rare = any(len(word) > 4 and not is_ordinary(word) for word in re.findall("[A-Za-z]+", text))
+    return text if is_known or (is_rare and sentence.discourse.lead) else ""
 
 
 def sensitive_facts(

@@ -1,5 +1,6 @@
 """Who is writing, and to whom: header fields, turns of a chat, greetings and signatures."""
 
+from adversaries.attributes import SENSITIVE
 from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import Role, role_of_label
 from adversaries.offline.knowledge.tables import meanings, word_set
@@ -23,7 +24,9 @@ def read_frame(sentence: LinkedSentence) -> None:
     if meaning in {"author", "addressee", "other"}:
         _read_person_field(sentence, meaning)
     elif meaning:
-        sentence.field_of = None if meaning == "text" else sentence.discourse.topic()
+        # "Condition: used" is about nobody.
+        is_personal = meaning != "text" and meaning not in SENSITIVE
+        sentence.field_of = sentence.discourse.topic() if is_personal else None
     elif role := role_of_label(label):
         _read_role_field(sentence, role)
     elif not label:
