@@ -10,7 +10,7 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
@@ -70,27 +70,23 @@ class UserCode:
     def label(self) -> str:
         return f"{self.name}({self.arguments})" if self.arguments else self.name
 
-    def with_keywords(self, **keywords: Any) -> "UserCode":
-        return replace(self, keywords=keywords)
-
     def signature(self, part: str) -> dict[str, str]:
         arguments = {f"{part}_arguments": self.arguments} if self.arguments else {}
         return {part: f"py:{self.name}", **arguments, f"{part}_module": self._digest()}
 
     def load(self) -> Any:
-        found = self.source
-        if isinstance(found, str):
-            if sys.path[:1] != [str(self.folder)]:
-                sys.path.insert(0, str(self.folder))
-            try:
-                module = importlib.import_module(self._module_name)
-                found = operator.attrgetter(found.rpartition(":")[2])(module)
-            except (Exception, SystemExit) as error:
-                raise InputError(
-                    f"py:{self.source} does not load: {describe(error)}. "
-                    "The module is looked for in the current folder and on Python's path."
-                ) from error
-        return found
+        if not isinstance(self.source, str):
+            return self.source
+        if sys.path[:1] != [str(self.folder)]:
+            sys.path.insert(0, str(self.folder))
+        try:
+            module = importlib.import_module(self._module_name)
+            return operator.attrgetter(self.source.rpartition(":")[2])(module)
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"py:{self.source} does not load: {describe(error)}. "
+                "The module is looked for in the current folder and on Python's path."
+            ) from error
 
     def function(self, of: str) -> "partial[Any]":
         function = self.load()
@@ -147,10 +143,8 @@ class UserCode:
         parts = [file.read_bytes().replace(b"\r\n", b"\n") for file in self._modules()]
         if not parts and (code := getattr(self._unwrapped, "__code__", None)):
             # Defined in a notebook or at the prompt.
-            parts = [
-                code.co_code,
-                _ADDRESS.sub("", ascii([code.co_consts, code.co_names])).encode(),
-            ]
+            names = _ADDRESS.sub("", ascii([code.co_consts, code.co_names]))
+            parts = [code.co_code, names.encode()]
         return hashlib.sha256(b"\0".join(parts)).hexdigest()[:8]
 
 
@@ -166,11 +160,7 @@ def shown(name: str, value: object) -> str:
         return str(value)
     if isinstance(value, str) and _PLAIN_TEXT.fullmatch(value) and not _SECRET_NAME.search(name):
         return value
-    steady = (
-        sorted(ascii(each) for each in value)
-        if isinstance(value, set | frozenset)
-        else ascii(value)
-    )
+    steady = sorted(map(ascii, value)) if isinstance(value, set | frozenset) else ascii(value)
     return f"#{digest(_ADDRESS.sub('', str(steady)))[:8]}"
 
 

@@ -14,9 +14,9 @@ from weakref import WeakValueDictionary
 from adversaries.models.connection import Connection
 from adversaries.models.endpoints import find_endpoint
 from adversaries.models.exchange import Exchange
+from adversaries.models.pacing import Throttle
 from adversaries.models.questions import Question, likely_tokens
 from adversaries.models.replies import ReplyT, read_reply
-from adversaries.models.throttle import Throttle
 from adversaries.models.usage import Usage
 from adversaries.support.cache import Store, digest
 from adversaries.support.errors import InputError

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from adversaries.models.dialect import Dialect, JsonFormat
 from adversaries.models.endpoints import FREE, OLLAMA, Endpoint, load_litellm
 from adversaries.models.faults import ProviderError
+from adversaries.models.pacing import ServerHealth, within
 from adversaries.models.questions import Question
-from adversaries.models.retries import ServerHealth, within
 from adversaries.support.errors import InputError
 
 _TIMEOUT_VARIABLE = "SPIA_EVAL_MODEL_TIMEOUT"

@@ -10,7 +10,7 @@ import zlib
 from functools import partial
 from pathlib import Path
 
-from adversaries.models.retries import retried
+from adversaries.models.pacing import retried
 from adversaries.support.cache import cache_folder
 from adversaries.support.download import DownloadError, download
 from adversaries.support.errors import InputError

@@ -38,14 +38,12 @@ def _to_split(anonymizer: Anonymizer, document: Document) -> Nested | None:
 
 
 def _joined(value: Nested, answers: Iterator[Answer]) -> Answer:
-    taken = [
-        (start, leaf, Output(leaf.text, reused=True) if leaf.is_key else next(answers))
-        for start, leaf in placed_leaves(value)
-    ]
+    placed = list(placed_leaves(value))
+    taken = [Output(leaf.text, reused=True) if leaf.is_key else next(answers) for _, leaf in placed]
     outputs: list[Output] = []
     spans: list[Span] = []
     spans_tell_all = True
-    for start, leaf, answer in taken:
+    for (start, leaf), answer in zip(placed, taken, strict=True):
         if isinstance(answer, DocumentError):
             return answer
         outputs.append(answer)

@@ -23,9 +23,10 @@ _ANALYZER = (
     "recognizer_registry",
     "context_aware_enhancer",
 )
+_NLP: tuple[str, ...] = ("nlp_engine_name", "models", "ner_model_configuration")
 # Presidio's NLP and recognizer files are sections of its analyzer file.
 _SECTIONS = {
-    "nlp_configuration": ("nlp_engine_name", "models", "ner_model_configuration"),
+    "nlp_configuration": _NLP,
     "recognizer_registry": ("recognizers", "global_regex_flags", "supported_languages"),
 }
 # What Presidio takes with each call, under the names of its REST API.
@@ -34,13 +35,9 @@ _REQUEST = (*_LISTS, "allow_list_match", "score_threshold")
 _ALIASES = {"anonymizers": "operators", "ad_hoc_recognizers": "recognizers"}
 _DEFAULT_RECOGNIZERS = "presidio_analyzer/conf/default_recognizers.yaml"
 _LEAVE_NOTHING = ("replace", "redact", "hash", "encrypt")
-_KEYS = (
-    *_ANALYZER,
-    *_SECTIONS["nlp_configuration"],
-    *_REQUEST,
-    *("recognizers", "global_regex_flags", "language", "operators"),
-    *("analyzer_url", "anonymizer_url"),
-)
+_URLS = ("analyzer_url", "anonymizer_url")
+_OTHERS = ("recognizers", "global_regex_flags", "language", "operators")
+_KEYS = (*_ANALYZER, *_NLP, *_REQUEST, *_OTHERS, *_URLS)
 
 
 @dataclass(frozen=True)
@@ -109,7 +106,7 @@ def _sorted_out(written: dict[str, Any], source: str, mark: str) -> PresidioConf
     language = _language(written)
     analyzer = {key: written[key] for key in _ANALYZER if key in written}
     request = _request(written)
-    if written.keys() & {"analyzer_url", "anonymizer_url"}:
+    if written.keys() & _URLS:
         _check_for_services(written)
     else:
         for section in (analyzer, analyzer.get("recognizer_registry", {})):
@@ -146,7 +143,7 @@ def _gather_sections(written: dict[str, Any]) -> None:
     recognizers = written.get("recognizers") or []
     if not isinstance(recognizers, list):
         raise InputError("recognizers must be a list, with a `- name:` for each.")
-    loose: dict[str, tuple[str, ...]] = {"nlp_configuration": _SECTIONS["nlp_configuration"]}
+    loose = {"nlp_configuration": _NLP}
     if "global_regex_flags" in written or not all(map(_is_custom, recognizers)):
         loose["recognizer_registry"] = ("recognizers", "global_regex_flags")
     for section, keys in loose.items():

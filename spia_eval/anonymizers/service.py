@@ -12,8 +12,8 @@ from typing import Any
 
 import httpx
 
+from adversaries.models.pacing import retried, within
 from adversaries.models.redaction import Secrets, without_secrets
-from adversaries.models.retries import retried, within
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import Answer, OneByOne, Traits

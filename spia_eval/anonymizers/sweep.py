@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from adversaries.support.errors import InputError
@@ -25,7 +26,7 @@ def swept(methods: Sequence[Method], settings: Settings) -> list[Method]:
             found.append(method)
             continue
         for value in values:
-            code = method.anonymizer.code.with_keywords(**{name: value})
+            code = replace(method.anonymizer.code, keywords={name: value})
             label = f"{method.label} {name}={shown(name, value)}"
             found.append(Method(label, Function(code, settings.protocol), sweep=method.label))
     return found

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from adversaries.models import retries
+from adversaries.models import pacing
 from tests.llm.server import ScriptedServer
 
 _PROVIDER_SETTING = re.compile(r"(?:OPENAI|ANTHROPIC|OLLAMA|HOSTED_VLLM|GEMINI|GOOGLE|GROQ|AWS)_.*")
@@ -43,5 +43,5 @@ def serve(only_scripted_servers):
 
 @pytest.fixture
 def short_waits(monkeypatch):
-    for kind, waits in list(retries.WAITS.items()):
-        monkeypatch.setitem(retries.WAITS, kind, tuple(wait / 100 for wait in waits))
+    for kind, waits in list(pacing.WAITS.items()):
+        monkeypatch.setitem(pacing.WAITS, kind, tuple(wait / 100 for wait in waits))

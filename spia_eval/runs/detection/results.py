@@ -72,9 +72,8 @@ class Scorer:
             "counts": {"shift": {name: table.totals().get(name, 0) for name in SHIFT_COUNTS}},
             "warnings": _of_both_arms(before.warnings, after.warnings),
         }
-        return Shift(
-            before, after, before.model_copy(update=figures), paired.p_value if paired else None
-        )
+        p_value = paired.p_value if paired else None
+        return Shift(before, after, before.model_copy(update=figures), p_value)
 
     @property
     def _evaluator(self) -> DetectionEvaluator:
