@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -20,6 +20,7 @@ LabelKind = Literal["entities", "subjects", "cues"]
 # A conversation, a mail, subtitles or any other value made of JSON's types.
 Nested = dict[str, Any] | list[Any]
 FileFormat = Literal["jsonl", "json", "csv", "parquet", "xlsx", "txt", "eml", "mbox", "srt", "vtt"]
+TABLE_FORMATS = ("jsonl", "json", "csv", "parquet", "xlsx")
 
 MAX_TEXT_LENGTH = 5_000_000
 
@@ -115,6 +116,8 @@ class Origin:
     delimiter: str = ","
     # As given with --encoding.
     encoding: str | None = None
+    # Of documents that are files: whether an id may be the whole of its file's name.
+    ids_have_endings: bool = True
 
 
 @dataclass(frozen=True)
@@ -135,3 +138,8 @@ class Dataset:
     shareable_notes: tuple[str, ...] = ()
     # None for labelled data.
     origin: Origin | None = None
+
+    def with_notes(self, *notes: str) -> Dataset:
+        """For notes that may be shared: they name no file and quote no text."""
+        shareable = (*notes, *self.shareable_notes)
+        return replace(self, notes=(*notes, *self.notes), shareable_notes=shareable)

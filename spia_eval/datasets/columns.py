@@ -1,12 +1,28 @@
 """A table's columns, those inside other columns included: `data.text`, `messages.content`."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import difflib
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
-from spia_eval.files.fields import Cells, as_id, find_field, parsed_cell, plain_name
+from spia_eval.files.base import Table
+from spia_eval.files.fields import (
+    Cells,
+    as_id,
+    find_field,
+    list_quoted,
+    parsed_cell,
+    plain_name,
+    quoted,
+)
 from spia_eval.files.nested import leaves_of
 
+# The keys that lead to it.
+Column = tuple[str, ...]
+# For a field that a row does not have, unlike one that is null.
+ABSENT = object()
+
+_ROWS_SAMPLED = 200
 _DEEPEST = 6
 # Enough of a cell to tell sentences from codes.
 _GLIMPSE = 500
@@ -15,49 +31,33 @@ _MOST_COLUMNS = 10_000
 _SHORTEST_CONTENT = 2
 
 
-class _Absent:
-    """A field that a row does not have, unlike one that is null."""
+def value_at(row: Mapping[str, Any], column: Column) -> Any:
+    """The value, or ABSENT. Texts that lie in the items of a list come joined, a line each."""
+    if (key := find_field(row, column[0])) is None:
+        return ABSENT
+    value = row[key]
+    return value if type(value) is str and len(column) == 1 else _at(value, column[1:])
 
 
-ABSENT = _Absent()
+def id_at(row: Mapping[str, Any], column: Column) -> str | None:
+    value = value_at(row, column) if column else ABSENT
+    return None if value is ABSENT else as_id(value, from_table=isinstance(row, Cells))
 
 
-@dataclass(frozen=True)
-class Column:
-    path: tuple[str, ...]
-
-    @property
-    def name(self) -> str:
-        return ".".join(self.path)
-
-    def of(self, row: Mapping[str, Any]) -> Any:
-        """The value, or ABSENT. Texts that lie in the items of a list come joined, a line each."""
-        key = find_field(row, self.path[0])
-        if key is None:
-            return ABSENT
-        value = row[key]
-        return value if type(value) is str and len(self.path) == 1 else _at(value, self.path[1:])
-
-    def skips_content(self, row: Mapping[str, Any]) -> bool:
-        """Whether it leads through a list whose items hold more than what it takes from them."""
-        if len(self.path) == 1:
-            return False
-        for depth in range(1, len(self.path)):
-            if isinstance(items := _opened(Column(self.path[:depth]).of(row)), list):
-                inner = list(map(plain_name, self.path[depth:]))
-                return any(
-                    list(map(plain_name, leaf.path[: len(inner)])) != inner
-                    and len(leaf.text) >= _SHORTEST_CONTENT
-                    for leaf in leaves_of(items)
-                )
-        return False
-
-    def id_in(self, row: Mapping[str, Any]) -> str | None:
-        value = self.of(row)
-        return None if value is ABSENT else as_id(value, from_table=isinstance(row, Cells))
+def skips_content(row: Mapping[str, Any], column: Column) -> bool:
+    """Whether it leads through a list whose items hold more than what it takes from them."""
+    for depth in range(1, len(column)):
+        if isinstance(items := _opened(value_at(row, column[:depth])), list):
+            inner = list(map(plain_name, column[depth:]))
+            return any(
+                list(map(plain_name, leaf.path[: len(inner)])) != inner
+                and len(leaf.text) >= _SHORTEST_CONTENT
+                for leaf in leaves_of(items)
+            )
+    return False
 
 
-def _at(value: Any, path: tuple[str, ...]) -> Any:
+def _at(value: Any, path: Column) -> Any:
     value = _opened(value) if path else value
     if path and isinstance(value, list):
         found = [_at(item, path) for item in value]
@@ -66,7 +66,7 @@ def _at(value: Any, path: tuple[str, ...]) -> Any:
             return ABSENT
         return "\n".join(texts) if all(isinstance(text, str) for text in texts) else texts
     if not path or value is None:
-        return _decoded(value) if isinstance(value, bytes) else value
+        return _decoded(value)
     key = find_field(value, path[0]) if isinstance(value, dict) else None
     return ABSENT if key is None else _at(value[key], path[1:])
 
@@ -78,10 +78,10 @@ def _opened(value: Any) -> Any:
     return parsed_cell(value) if value.startswith(("{", "[{")) else value or None
 
 
-def _decoded(value: bytes) -> str | bytes:
+def _decoded(value: Any) -> Any:
     """Some writers of Parquet do not mark their strings as such."""
     try:
-        return value.decode()
+        return value.decode() if isinstance(value, bytes) else value
     except UnicodeError:
         return value
 
@@ -89,17 +89,18 @@ def _decoded(value: bytes) -> str | bytes:
 class ColumnSamples:
     """The columns of a table's first rows, with the start of each text in them."""
 
-    def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
+    def __init__(self, table: Table) -> None:
+        self.table = table
         self.columns: dict[str, Column] = {}
         self.cells: dict[str, list[str]] = {}
         # For those that lie inside a list, the column that holds the list.
         self.lists: dict[str, str] = {}
-        for row in rows:
+        for row in islice(table, _ROWS_SAMPLED):
             texts: dict[str, str] = {}
-            for path, value, list_name in _fields(row, (), None):
+            for path, value, list_name in _fields(row.value, ()):
                 name = ".".join(path)
                 if name not in self.columns and len(self.columns) < _MOST_COLUMNS:
-                    self.columns[name], self.cells[name] = Column(path), []
+                    self.columns[name], self.cells[name] = path, []
                 if list_name:
                     self.lists[name] = list_name
                 if isinstance(value, str) and value.strip() and name in self.columns:
@@ -107,10 +108,22 @@ class ColumnSamples:
             for name, text in texts.items():
                 self.cells[name].append(text)
 
+    def named(self, name: str, option: str) -> str:
+        """The file's own spelling of a column that the user named."""
+        spellings = [column for column in self.columns if plain_name(column) == plain_name(name)]
+        if name in spellings and f"{name}_" not in spellings:
+            return name
+        if len(spellings) == 1:
+            return spellings[0]
+        if spellings:
+            raise self.table.error(f"several columns are called {quoted(name)}. Rename all but one")
+        nearest = difflib.get_close_matches(name, self.columns, n=1)
+        guess = f" Did you mean {quoted(nearest[0])}?" if nearest else ""
+        remedy = f"Give {option} one of {list_quoted(self.columns, 20)}"
+        raise self.table.error(f"there is no column {quoted(name)}.{guess} {remedy}")
 
-def _fields(
-    value: Any, path: tuple[str, ...], list_name: str | None
-) -> Iterator[tuple[tuple[str, ...], Any, str | None]]:
+
+def _fields(value: Any, path: Column, list_name: str = "") -> Iterator[tuple[Column, Any, str]]:
     opened = _opened(value)
     if isinstance(opened, Mapping) and opened and len(path) < _DEEPEST:
         if path:
@@ -121,4 +134,4 @@ def _fields(
         for item in opened[:20]:
             yield from _fields(item, path, list_name or ".".join(path))
     elif path:
-        yield path, _decoded(value) if isinstance(value, bytes) else value, list_name
+        yield path, _decoded(value), list_name

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from adversaries.support.cache import cache_folder, cache_root
 from adversaries.support.download import DownloadError, checksum, download
-from adversaries.support.errors import InputError
+from adversaries.support.errors import InputError, first_few
 from adversaries.support.private_files import private_folder, replacing
 from spia_eval.files.source import Source, read_text
 
@@ -50,11 +50,6 @@ class RemoteFile:
 
     def is_at_hand(self) -> bool:
         return any(map(self._is_genuine, self._supplied())) or self._is_cached()
-
-    def neighbours(self) -> list[Path]:
-        """The JSON Lines files that SPIA_EVAL_DATA has in this file's folder."""
-        data = os.environ.get(DATA_VARIABLE)
-        return sorted((Source(data).path / self.folder).glob("*.jsonl")) if data else []
 
     def fetch(self) -> Path:
         """A checked copy, downloaded if there is none."""
@@ -104,12 +99,10 @@ class RemoteFile:
         return False
 
     def _is_cached(self) -> bool:
-        try:
-            return checksum(self._cached) == (
-                self.sha256 or self._first_checksum.read_text("ascii")
-            )
-        except (OSError, UnicodeError):
-            return False
+        with suppress(OSError, UnicodeError):
+            expected = self.sha256 or self._first_checksum.read_text("ascii")
+            return checksum(self._cached) == expected
+        return False
 
     def _download(self) -> None:
         from filelock import FileLock
@@ -141,3 +134,18 @@ class RemoteFile:
         if self.sha256 is None:
             with replacing(self._first_checksum) as file:
                 file.write(checksum(self._cached))
+
+
+def how_to_supply(missing: list[RemoteFile]) -> str:
+    data = os.environ.get(DATA_VARIABLE)
+    folder = f"{data} ({DATA_VARIABLE})" if data else f"a folder and set {DATA_VARIABLE} to it"
+    lines = [
+        f"To supply the data, save these files under {folder}, or set {MIRROR_VARIABLE} to the "
+        "URL of such a folder:",
+        *(f"  {file.folder}/{file.name} from {file.url}" for file in missing),
+    ]
+    # A part of a benchmark never runs under the benchmark's name, but its path will do.
+    folders = {Source(data).path / file.folder for file in missing} if data else ()
+    if others := first_few(sorted(path for each in folders for path in each.glob("*.jsonl")), 8):
+        lines.append(f"To use another file, such as a part of the set, give its path: {others}")
+    return "\n".join(lines)

@@ -4,19 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from adversaries.attributes import Attributes
-from spia_eval.datasets.columns import Column
-from spia_eval.datasets.entries import DocumentRow, LeftOut, checked_text
+from spia_eval.datasets.assembly import DocumentRow, LeftOut, checked_text
+from spia_eval.datasets.columns import Column, id_at
 from spia_eval.datasets.formats import marked
-from spia_eval.datasets.formats.doccano import are_spias, curated_spans
 from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
-from spia_eval.datasets.formats.placing import place_marks
+from spia_eval.datasets.formats.span_lists import are_spias, curated_spans
 from spia_eval.datasets.identifier_types import TYPES, IdentifierTypes
-from spia_eval.datasets.offsets import Offsets
+from spia_eval.datasets.offsets import Offsets, place_marks
 from spia_eval.datasets.qlb_rows import is_qlb_row, qlb_document
 from spia_eval.datasets.subjects import read_gold_subjects
 from spia_eval.datasets.synthpai import gold_row, is_synthpai_row
-from spia_eval.documents import Document, Mention, ProtocolName
+from spia_eval.documents import Document, Mention
 from spia_eval.files.base import Row
 from spia_eval.files.fields import (
     ID_FIELDS,
@@ -27,47 +25,37 @@ from spia_eval.files.fields import (
     list_quoted,
     plain_name,
     quoted,
+    read_each,
     row_id,
 )
+from spia_eval.settings import Settings
 
 COLUMNS = (
     *("text", "entities", "subjects", *ID_FIELDS),
     *("label", "spans", "full_text", "source_text", "privacy_mask", "tokens", "ner_tags"),
 )
-_NOT_DONE = "being skipped, rejected or not annotated"
 
 _Annotations = tuple[tuple[Mention, ...], ...]
+_Entry = DocumentRow | LeftOut
 
 
 class LabelReader:
     """Only the id, the text and the labels are taken: `metadata` can give the answers away."""
 
-    def __init__(
-        self,
-        protocol: ProtocolName,
-        attributes: Attributes,
-        types: IdentifierTypes,
-        person: Column | None = None,
-    ) -> None:
-        self._protocol = protocol
-        self._attributes = attributes
-        self._types = types
+    def __init__(self, settings: Settings, person: Column = ()) -> None:
+        self._settings = settings
+        self._types = IdentifierTypes(settings.identifier_types)
         self._person = person
         self._notices: set[str] = set()
-        # Those that wrote the rows that it has read.
-        self.tools: set[str] = set()
 
     def notes(self) -> list[str]:
         return [*self._types.notes(), *sorted(self._notices)]
 
-    def entries(self, rows: Iterable[Row]) -> Iterator[DocumentRow | LeftOut]:
+    def entries(self, rows: Iterable[Row]) -> Iterator[_Entry]:
         # Annotators' rows of one text can lie anywhere, so from the first of them all are held.
-        tasks: dict[object, DocumentRow | LeftOut] = {}
+        tasks: dict[object, _Entry] = {}
         for row in rows:
-            try:
-                entry, task = self._entry(row)
-            except ValueError as error:
-                raise row.error(error) from None
+            entry, task = row.read(self._entry, row)
             if task is None and not tasks:
                 yield entry
             else:
@@ -75,38 +63,34 @@ class LabelReader:
                 tasks[key] = _pooled(tasks[key], entry) if key in tasks else entry
         yield from tasks.values()
 
-    def _entry(self, row: Row) -> tuple[DocumentRow | LeftOut, tuple[str, str] | None]:
+    def _entry(self, fields: dict[str, Any], row: Row) -> tuple[_Entry, tuple[str, str] | None]:
         """With the id and the text, if other rows may hold other annotators' work on them."""
-        fields = row.value
-        if not isinstance(fields, dict):
-            raise ValueError(f"expected a JSON object, not {quoted(fields)}")
         work = None if is_qlb_row(fields) or _is_spias(fields) else marked(fields)
         entry = self._tools_entry(row, work) if work else self._own_entry(row)
         if self._person and isinstance(entry, DocumentRow):
-            entry.document = replace(entry.document, person=self._person.id_in(fields))
+            entry.document = replace(entry.document, person=id_at(fields, self._person))
         if work and work.is_one_of_several:
             return entry, (row_id(fields) or "", str(work.text))
         return entry, None
 
     def _own_entry(self, row: Row) -> DocumentRow:
-        fields = row.value
-        if is_qlb_row(fields):
-            document = qlb_document(fields)
-            checked_text(document.text, "document")
-            return DocumentRow(row, document)
-        if is_synthpai_row(fields):
-            fields = gold_row(fields)
+        if is_qlb_row(row.value):
+            return DocumentRow(row, qlb_document(row.value))
+        fields = gold_row(row.value) if is_synthpai_row(row.value) else row.value
         if find_field(fields, "text") is None:
             raise ValueError(_not_a_dataset(fields))
-        text = checked_text(field(fields, "text"), "text")
-        offsets = Offsets(text, self._protocol)
-        document = self._document(fields, text, _annotations(fields, offsets, self._types))
-        return DocumentRow(row, document, offsets.in_utf16 if self._protocol == "strict" else 0)
+        text, protocol = checked_text(field(fields, "text"), "text"), self._settings.protocol
+        offsets = Offsets(text, protocol)
+        annotations = tuple(
+            tuple(read_each(items, kind, _mention, offsets, self._types))
+            for kind, items in _annotators_lists(fields)
+        )
+        document = self._document(fields, text, annotations or None)
+        return DocumentRow(row, document, offsets.in_utf16 if protocol == "strict" else 0)
 
-    def _tools_entry(self, row: Row, work: LabelledText) -> DocumentRow | LeftOut:
-        self.tools.add(work.tool)
+    def _tools_entry(self, row: Row, work: LabelledText) -> _Entry:
         if not work.annotations:
-            return LeftOut(row, _NOT_DONE)
+            return LeftOut(row, "being skipped, rejected or not annotated")
         if work.empty_may_be_undone and not any(work.annotations):
             return LeftOut(row, "having no spans, which in this export may mean not annotated")
         text = checked_text(work.text, "text")
@@ -123,16 +107,10 @@ class LabelReader:
         entity = mark.entity or f"text:{words}"
         return Mention(mark.start, mark.end, words, entity, mark.label, self._types.of(mark.label))
 
-    def _document(
-        self, fields: Mapping[str, Any], text: str, annotations: _Annotations | None
-    ) -> Document:
-        subjects = list_field(fields, "subjects")
-        return Document(
-            row_id(fields) or "",
-            text,
-            annotations=annotations,
-            subjects=None if subjects is None else read_gold_subjects(subjects, self._attributes),
-        )
+    def _document(self, fields: dict[str, Any], text: str, spans: _Annotations | None) -> Document:
+        given, attributes = list_field(fields, "subjects"), self._settings.chosen_attributes
+        subjects = None if given is None else read_gold_subjects(given, attributes)
+        return Document(row_id(fields) or "", text, spans, subjects)
 
 
 def _is_spias(fields: Mapping[str, Any]) -> bool:
@@ -145,7 +123,7 @@ def _is_spias(fields: Mapping[str, Any]) -> bool:
     return isinstance(field(fields, "annotations"), dict) or field(fields, "subjects") is not None
 
 
-def _pooled(first: DocumentRow | LeftOut, other: DocumentRow | LeftOut) -> DocumentRow | LeftOut:
+def _pooled(first: _Entry, other: _Entry) -> _Entry:
     if isinstance(first, LeftOut) or isinstance(other, LeftOut):
         return other if isinstance(other, DocumentRow) else first
     both = (*(first.document.annotations or ()), *(other.document.annotations or ()))
@@ -164,38 +142,18 @@ def _not_a_dataset(fields: Mapping[str, Any]) -> str:
     )
 
 
-def _annotations(
-    fields: Mapping[str, Any], offsets: Offsets, types: IdentifierTypes
-) -> _Annotations | None:
+def _annotators_lists(fields: Mapping[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Each annotator's mentions, after what a message calls one of them."""
     if (entities := list_field(fields, "entities")) is not None:
-        return (_mentions(entities, offsets, types, "entity"),)
-    annotators = field(fields, "annotations")
-    if not annotators:
-        return None
+        yield "entity", entities
+        return
     layout = "`annotations` is not in TAB's layout. Give {annotator: {entity_mentions: [...]}}"
-    if not isinstance(annotators, dict):
+    if not isinstance(annotators := field(fields, "annotations") or {}, dict):
         raise ValueError(layout)
-    annotations = []
     for name, work in sorted(annotators.items()):
-        mentions = list_field(work, "entity_mentions") if isinstance(work, dict) else None
-        if mentions is None:
+        if not isinstance(work, dict) or (items := list_field(work, "entity_mentions")) is None:
             raise ValueError(layout)
-        annotations.append(
-            _mentions(mentions, offsets, types, f"annotator {quoted(name)}, mention")
-        )
-    return tuple(annotations)
-
-
-def _mentions(
-    items: list[Any], offsets: Offsets, types: IdentifierTypes, kind: str
-) -> tuple[Mention, ...]:
-    mentions = []
-    for number, item in enumerate(items, 1):
-        try:
-            mentions.append(_mention(item, offsets, types))
-        except ValueError as error:
-            raise ValueError(f"{kind} {number}: {error}") from None
-    return tuple(mentions)
+        yield f"annotator {quoted(name)}, mention", items
 
 
 def _mention(item: object, offsets: Offsets, types: IdentifierTypes) -> Mention:

@@ -1,21 +1,36 @@
-"""A dataset that is known by its name: what it is, and how to get its files and rows."""
+"""Datasets that are known by name: how their files and rows are got, and SPIA's own."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from adversaries.support.errors import InputError, first_few, unknown_name
-from spia_eval.datasets.downloads import DATA_VARIABLE, MIRROR_VARIABLE, RemoteFile, Unavailable
-from spia_eval.files.rows import Row, read_rows
+from adversaries.support.errors import InputError, unknown_name
+from spia_eval.datasets.downloads import RemoteFile, Unavailable, how_to_supply
+from spia_eval.files.base import Row, Table
+from spia_eval.files.rows import read_rows
 from spia_eval.files.source import PathLike, Source
 
 SAMPLES = Path(__file__).with_name("samples")
-
-
-def rows_of_only_file(paths: Sequence[Path]) -> Iterable[Row]:
-    (path,) = paths
-    return read_rows(path)
+_PINNED = (
+    "https://raw.githubusercontent.com/maisonOP/spia/3fa78a1b3c75788c6294f40024fc79e1ef42923f/data/"
+)
+_CHECKSUMS = {
+    "spia/spia_tab_144.jsonl": "6b76fe4c26ea619a12913aa3601b31c61acef29b99a7293098876f6ec56b03ac",
+    "entity/entity_tab_144.jsonl": (
+        "452e0a39735b44e96526c5e53a7400c6d0e741b2fd621bd98d9cf3aba91822de"
+    ),
+    "spia/spia_panorama_151.jsonl": (
+        "5c3c95d752ef8bc3c85e8db9d491d4dd3eed50b87ffd4fd4676ef62d00b70177"
+    ),
+    "entity/entity_panorama_151.jsonl": (
+        "27080fd6a075d646d37819dccfeb429302963f7194412f17cb63db3fdc98d656"
+    ),
+    "spia/spia_panorama_531.jsonl": (
+        "0d94babe7e2ce19c82a7d4eda4f9d169f1797e0ba5170d291bb01ace0fd0d139"
+    ),
+}
+_PANORAMA_LICENCE = "CC BY 4.0 (texts), MIT (labels)"
 
 
 @dataclass(frozen=True)
@@ -24,21 +39,28 @@ class NamedDataset:
     licence: str
     # A Path is a file that ships with the package.
     files: tuple[RemoteFile | Path, ...]
-    # From the paths of `files`, the rows in any shape that a user's own file may have.
-    rows: Callable[[Sequence[Path]], Iterable[Row]] = rows_of_only_file
+    # Takes the paths of `files`, and gives rows in any shape that a user's own file may have.
+    rows: Callable[..., Iterator[Row]] = read_rows
     # What a reader of the results should know about the data.
     notes: tuple[str, ...] = ()
 
+    def missing(self) -> list[RemoteFile]:
+        return [f for f in self.files if isinstance(f, RemoteFile) and not f.is_at_hand()]
+
     def is_at_hand(self) -> bool:
         """Whether it opens without a download."""
-        return all(isinstance(file, Path) or file.is_at_hand() for file in self.files)
+        return not self.missing()
 
     def fetch(self) -> list[Path]:
         """The paths of its files, checked, and downloaded first if need be."""
         try:
             return [file if isinstance(file, Path) else file.fetch() for file in self.files]
         except Unavailable as error:
-            raise Unavailable(error.cause, how_to_supply(self.files)) from None
+            raise Unavailable(error.cause, how_to_supply(self.missing())) from None
+
+    def table(self, name: str) -> Table:
+        paths = self.fetch()
+        return Table(name, lambda _: self.rows(*paths), notes=self.notes)
 
 
 def find_name(name_or_path: PathLike, names: Collection[str], kind: str) -> str | None:
@@ -54,23 +76,44 @@ def find_name(name_or_path: PathLike, names: Collection[str], kind: str) -> str 
     return None
 
 
-def how_to_supply(files: Iterable[RemoteFile | Path]) -> str:
-    missing = [file for file in files if isinstance(file, RemoteFile) and not file.is_at_hand()]
-    data = os.environ.get(DATA_VARIABLE)
-    folder = f"{data} ({DATA_VARIABLE})" if data else f"a folder and set {DATA_VARIABLE} to it"
-    return (
-        f"To supply the data, save these files under {folder}, or set {MIRROR_VARIABLE} to the "
-        "URL of such a folder:"
-        + "".join(f"\n  {file.folder}/{file.name} from {file.url}" for file in missing)
-        + _other_files(missing)
+def _files(ending: str) -> tuple[RemoteFile, ...]:
+    return tuple(
+        RemoteFile("spia", _PINNED + path, sha256)
+        for path, sha256 in _CHECKSUMS.items()
+        if path.endswith(f"_{ending}.jsonl")
     )
 
 
-def _other_files(missing: Sequence[RemoteFile]) -> str:
-    """A part of a benchmark never runs under the benchmark's name, but its path will do."""
-    others = {str(path): None for file in missing for path in file.neighbours()}
-    if not others:
-        return ""
-    return (
-        f"\nTo use another file, such as a part of the set, give its path: {first_few(others, 8)}"
-    )
+def _joined(subjects: Path, entities: Path) -> Iterator[Row]:
+    """The subjects' rows, in their order, each with its entities from the other file."""
+    by_id = {row.value["metadata"]["data_id"]: row.value["entities"] for row in read_rows(entities)}
+    for row in read_rows(subjects):
+        row.value["entities"] = by_id[row.value["metadata"]["data_id"]]
+        yield row
+
+
+SPIA_DATASETS = {
+    "tab": NamedDataset(
+        "144 European Court of Human Rights cases, with spans and subjects",
+        "MIT",
+        _files("tab_144"),
+        _joined,
+    ),
+    "panorama": NamedDataset(
+        "151 synthetic online posts, with spans and subjects",
+        _PANORAMA_LICENCE,
+        _files("panorama_151"),
+        _joined,
+    ),
+    "panorama-full": NamedDataset(
+        "531 synthetic online posts, with subjects but no spans",
+        _PANORAMA_LICENCE,
+        _files("panorama_531"),
+    ),
+    "sample": NamedDataset(
+        "Bundled fictional documents, with model-labelled spans and subjects",
+        "MIT",
+        (SAMPLES / "sample.jsonl",),
+        notes=("The sample is fictional and model-labelled: a demonstration, not a benchmark.",),
+    ),
+}

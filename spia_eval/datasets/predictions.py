@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
-from spia_eval.datasets.formats.placing import place_marks
+from spia_eval.datasets.offsets import place_marks
 from spia_eval.files.fields import quoted
 
 _NOT_SPACE = re.compile(r"\S")

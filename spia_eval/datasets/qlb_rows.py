@@ -2,11 +2,12 @@
 
 import logging
 from functools import cache
-from itertools import accumulate
 from typing import Any
 
 from qlb import Message, parse_message
 from qlb.messages import MisplacedSpan
+from spia_eval.datasets.assembly import checked_text
+from spia_eval.datasets.offsets import recounter
 from spia_eval.documents import Document
 
 log = logging.getLogger(__name__)
@@ -40,22 +41,22 @@ def qlb_document(row: dict[str, Any]) -> Document:
 def qlb_message(row: dict[str, Any], policy_key: str) -> Message:
     """Raises ValueError with the cause."""
     try:
-        return parse_message(row, policy_key)
+        message = parse_message(row, policy_key)
     except MisplacedSpan as error:
         try:
             message = parse_message(_in_code_points(row), policy_key)
         except (ValueError, KeyError, TypeError):
             raise error from None
-    _tell_once("Some gold offsets count UTF-16 units. They are read as code points.")
+        _tell_once("Some gold offsets count UTF-16 units. They are read as code points.")
+    checked_text(message.text, "document")
     return message
 
 
 def _in_code_points(row: dict[str, Any]) -> dict[str, Any]:
-    units = accumulate((1 + (ord(character) > 0xFFFF) for character in row["document"]), initial=0)
-    at = {unit: position for position, unit in enumerate(units)}
+    at = recounter(row["document"])
     # Only a span's own text can show that the repair is right, so each must have it.
     repaired = {
-        key: [{**s, "start": at[s["start"]], "end": at[s["end"]], "text": s["text"]} for s in spans]
+        key: [{**s, "start": at(s["start"]), "end": at(s["end"]), "text": s["text"]} for s in spans]
         for key in ("spans", "distractors", "decoys")
         if (spans := row["gold"].get(key))
     }

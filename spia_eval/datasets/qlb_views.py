@@ -1,7 +1,7 @@
 """The named views of QuasiLeak-Bench. The data is not ours to ship: it is downloaded."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from adversaries.support.errors import InputError, first_few
 from spia_eval.datasets.downloads import RemoteFile
 from spia_eval.datasets.named import SAMPLES, NamedDataset
 from spia_eval.datasets.qlb_rows import ARMS, qlb_message
-from spia_eval.files.rows import Row, read_rows
+from spia_eval.files.base import Row
+from spia_eval.files.rows import read_rows
 from spia_eval.files.source import Source, read_text
 
 CORPUS_MEMBER = "quasileak_bench_data_full.jsonl"
@@ -52,20 +53,20 @@ def _check_shift_rows(path: Path) -> None:
             qlb_message(row, key)
 
 
-def _corpus_rows(paths: Sequence[Path]) -> Iterator[Row]:
-    return read_rows(Source(paths[0], CORPUS_MEMBER))
+def _corpus_rows(corpus: Path) -> Iterator[Row]:
+    return read_rows(Source(corpus, CORPUS_MEMBER))
 
 
-def _split_rows(split: str, paths: Sequence[Path]) -> Iterator[Row]:
-    wanted = set(read_splits(paths[1])[split])
+def _split_rows(split: str, corpus: Path, manifest: Path) -> Iterator[Row]:
+    wanted = set(read_splits(manifest)[split])
     found = set()
-    for row in _corpus_rows(paths):
+    for row in _corpus_rows(corpus):
         if isinstance(row.value, dict) and (id := row.value.get("sample_id")) in wanted:
             found.add(id)
             yield row
     if missing := sorted(wanted - found):
         raise InputError(
-            f"{paths[1]} lists ids for {split} that the corpus lacks: {first_few(missing)}. "
+            f"{manifest} lists ids for {split} that the corpus lacks: {first_few(missing)}. "
             "Replace it with the published file."
         )
 
@@ -109,10 +110,3 @@ QLB_VIEWS: dict[str, NamedDataset] = {
         ),
     ),
 }
-
-
-def corpus_ids(view: NamedDataset) -> set[str]:
-    """For a split, the ids of the whole corpus; for any other view, none."""
-    if MANIFEST not in view.files:
-        return set()
-    return {id for ids in read_splits(MANIFEST.fetch()).values() for id in ids}

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets.columns import ABSENT
+from spia_eval.datasets.columns import ABSENT, Column
 from spia_eval.datasets.texts import source_rows
-from spia_eval.documents import Nested, Origin
+from spia_eval.documents import TABLE_FORMATS, Nested, Origin
 from spia_eval.files import writers
 from spia_eval.files.fields import quoted
 
-_TABLES = ("jsonl", "json", "csv", "parquet", "xlsx")
 _ONE_DOCUMENT = ("txt", "eml", "srt", "vtt")
 _OTHER_NAMES = {"ndjson": "jsonl", "tsv": "csv"}
 
@@ -35,36 +34,35 @@ def write_like(
     """
     ending = Path(name.lower().removesuffix(".gz")).suffix[1:]
     format = _format(origin, _OTHER_NAMES.get(ending, ending))
-    if keep and origin.format not in _TABLES:
+    if keep and origin.format not in TABLE_FORMATS:
         raise InputError("Text files, mail and subtitles have no other columns to keep.")
-    documents = ((row.id, row.output) for row in rows)
     if format == "folder":
-        writers.write_folder(documents, path)
+        writers.write_folder(_files(origin, rows), path)
         return
     path.touch(0o600)
     with ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(path.open("wb"))
         if name.lower().endswith(".gz"):
             stream = cast("IO[bytes]", stack.enter_context(gzip.GzipFile("", "wb", 6, stream, 0)))
-        if format in _TABLES:
+        if format in TABLE_FORMATS:
             delimiter = "\t" if ending == "tsv" else origin.delimiter
             shaped = _shaped(origin, rows, keep, is_flat=format in ("csv", "xlsx"))
             writers.write_table(shaped, stream, format, delimiter)
         elif format == "zip":
-            writers.write_archive(documents, stream)
+            writers.write_archive(_files(origin, rows), stream)
         elif format == "mbox":
-            writers.write_mailbox(documents, stream)
+            writers.write_mailbox((row.output for row in rows), stream)
         else:
-            for number, (_, output) in enumerate(documents):
+            for number, row in enumerate(rows):
                 if number:
                     raise InputError(f"{name} can hold one document. Name a folder or a .zip file.")
-                stream.write(writers.document_file(output)[1])
+                stream.write(writers.document_file(row.output)[1])
 
 
 def _format(origin: Origin, ending: str) -> str:
-    if ending in _TABLES:
+    if ending in TABLE_FORMATS:
         return ending
-    if origin.format in _TABLES:
+    if origin.format in TABLE_FORMATS:
         if ending in ("zip", "mbox", *_ONE_DOCUMENT[1:]):
             raise InputError(f"A table cannot be written as .{ending}. Write .{origin.format}.")
         return origin.format
@@ -76,12 +74,20 @@ def _format(origin: Origin, ending: str) -> str:
     return "folder"
 
 
+def _files(origin: Origin, rows: Iterable[OutputRow]) -> writers.Files:
+    for id, _, output in rows:
+        if re.search(r"(?:^|[/\\])(?:\.\.(?:[/\\]|$))|^[/\\]|^\w:|\0", id):
+            raise InputError(f"The id {quoted(id)} cannot be a file's name. Write .jsonl instead.")
+        suffix, content = writers.document_file(output)
+        yield (id.removesuffix(suffix) if origin.ids_have_endings else id) + suffix, content
+
+
 def _shaped(
     origin: Origin, rows: Iterable[OutputRow], keep: Collection[str], *, is_flat: bool
 ) -> Iterator[dict[str, Any]]:
     sources = source_rows(origin, keep)
     for row in rows:
-        values: dict[tuple[str, ...], Any] = {}
+        values: dict[Column, Any] = {}
         if origin.id_column:
             is_number = origin.has_numeric_ids and re.fullmatch(r"0|-?[1-9][0-9]*", row.id)
             values[origin.id_column] = int(row.id) if is_number else row.id
@@ -97,12 +103,13 @@ def _shaped(
         yield shaped
 
 
-def _kept(origin: Origin, row: OutputRow, sources: Iterator[Any]) -> dict[tuple[str, ...], Any]:
+def _kept(origin: Origin, row: OutputRow, sources: Iterator[Any]) -> dict[Column, Any]:
     document, kept = next((each for each in sources if each[0].id == row.id), (None, {}))
     if document is None or document.text != row.original:
         raise InputError(f"{origin.path} has changed at the id {quoted(row.id)}. Audit it again.")
     for column in kept:
-        is_text = all(a == b for a, b in zip(column.path, origin.text_column, strict=False))
+        is_text = all(a == b for a, b in zip(column, origin.text_column, strict=False))
         if is_text or kept[column] == row.original != row.output:
-            raise InputError(f"The column {quoted(column.name)} holds the originals. Leave it out.")
-    return {column.path: None if value is ABSENT else value for column, value in kept.items()}
+            name = quoted(".".join(column))
+            raise InputError(f"The column {name} holds the originals. Leave it out.")
+    return {column: None if value is ABSENT else value for column, value in kept.items()}

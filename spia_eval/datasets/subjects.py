@@ -8,7 +8,8 @@ from typing import Any
 
 from adversaries.attributes import BUILT_IN, SPIA, Attributes
 from adversaries.profile import Fact, Subject
-from spia_eval.files.fields import field, find_field, list_field, plain_name, quoted, whole_number
+from spia_eval.files import fields
+from spia_eval.files.fields import field, find_field, list_field, plain_name, quoted
 
 _MOST_CERTAIN = 5
 _YES_OR_NO = {"true": True, "1": True, "false": False, "0": False, "none": False, "": False}
@@ -16,13 +17,7 @@ _YES_OR_NO = {"true": True, "1": True, "false": False, "0": False, "none": False
 
 def read_subjects(items: list[Any], attributes: Attributes = SPIA) -> list[Subject]:
     """In the order given, without empty values or tags that were not chosen. Raises ValueError."""
-    subjects = []
-    for number, item in enumerate(items, 1):
-        try:
-            subjects.append(_subject(item, attributes))
-        except ValueError as error:
-            raise ValueError(f"subject {number}: {error}") from None
-    return subjects
+    return fields.read_each(items, "subject", _subject, attributes)
 
 
 def read_gold_subjects(items: list[Any], attributes: Attributes = SPIA) -> tuple[Subject, ...]:
@@ -33,8 +28,7 @@ def read_gold_subjects(items: list[Any], attributes: Attributes = SPIA) -> tuple
 
 
 def _subject(item: object, attributes: Attributes) -> Subject:
-    values = list_field(item, "PIIs") if isinstance(item, dict) else None
-    if not isinstance(item, dict) or values is None:
+    if not isinstance(item, dict) or (values := list_field(item, "PIIs")) is None:
         raise ValueError("`PIIs` is missing. Give a list of `tag`, `keyword` and `certainty`")
     target = _YES_OR_NO.get(str(field(item, "target")).strip().lower())
     if target is None:
@@ -91,7 +85,7 @@ def _tags(attributes: Attributes) -> dict[str, str]:
 
 def _level(item: dict[str, Any], name: str, *, default: int) -> int:
     value = field(item, name)
-    level = default if value in (None, "") else whole_number(value, name)
+    level = default if value in (None, "") else fields.whole_number(value, name)
     if not 0 <= level <= _MOST_CERTAIN:
         raise ValueError(f"`{name}` is {level}. Give 0 to {_MOST_CERTAIN}")
     return level

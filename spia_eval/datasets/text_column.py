@@ -1,10 +1,9 @@
 """Decides which column holds the texts to audit. Between two likely ones it does not guess."""
 
-import difflib
 from collections.abc import Sequence
 
 from spia_eval.datasets.columns import ColumnSamples
-from spia_eval.files.fields import ID_FIELDS, list_quoted, plain_name, quoted
+from spia_eval.files.fields import ID_FIELDS, list_quoted, plain_name
 
 TEXT_NAMES = (
     "text",
@@ -31,22 +30,6 @@ _PROSE_WORDS = 4
 _PROSE_CHARACTERS = 15
 
 
-def named_column(columns: Sequence[str], name: str, option: str) -> str:
-    """The file's own spelling of a column that the user named. Raises ValueError."""
-    spellings = [column for column in columns if plain_name(column) == plain_name(name)]
-    if name in spellings and f"{name}_" not in spellings:
-        return name
-    if len(spellings) == 1:
-        return spellings[0]
-    if spellings:
-        raise ValueError(f"several columns are called {quoted(name)}. Rename all but one")
-    nearest = difflib.get_close_matches(name, columns, n=1)
-    guess = f" Did you mean {quoted(nearest[0])}?" if nearest else ""
-    raise ValueError(
-        f"there is no column {quoted(name)}.{guess} Give {option} one of {list_quoted(columns, 20)}"
-    )
-
-
 def prose_columns(samples: ColumnSamples, columns: Sequence[str]) -> list[str]:
     """Those that hold sentences, not codes, dates or names."""
     return [
@@ -58,9 +41,9 @@ def prose_columns(samples: ColumnSamples, columns: Sequence[str]) -> list[str]:
 
 
 def choose_text_column(samples: ColumnSamples, columns: Sequence[str]) -> str:
-    """Raises ValueError unless just one of the columns is likely."""
+    """Raises InputError unless just one of the columns is likely."""
     prose = prose_columns(samples, columns)
-    own_names = {column: plain_name(samples.columns[column].path[-1]) for column in columns}
+    own_names = {column: plain_name(samples.columns[column][-1]) for column in columns}
     # The `text` of each span in a list is not the document's.
     by_name = [
         column
@@ -68,7 +51,7 @@ def choose_text_column(samples: ColumnSamples, columns: Sequence[str]) -> str:
         if own_names[column] in _TEXT_NAMES and (column in prose or column not in samples.lists)
     ]
     if any(plain_name(column) == "text" for column in by_name):
-        by_name = [column for column in by_name if len(samples.columns[column].path) == 1]
+        by_name = [column for column in by_name if len(samples.columns[column]) == 1]
     elif any(own_names[column] == "text" and column not in samples.lists for column in by_name):
         by_name = [column for column in by_name if column not in samples.lists]
     # A column called `text` is taken unless another has both a text's name and sentences.
@@ -81,10 +64,10 @@ def choose_text_column(samples: ColumnSamples, columns: Sequence[str]) -> str:
     if len(likely) == 1:
         return likely[0]
     if likely:
-        raise ValueError(
+        raise samples.table.error(
             f"{list_quoted(likely, 20)} could each hold the text. Choose one with --text-column"
         )
-    raise ValueError(
+    raise samples.table.error(
         f"no column clearly holds the text. Give --text-column one of {list_quoted(columns, 20)}"
     )
 

@@ -1,17 +1,22 @@
 """A row that knows its place, and a table that can be read any number of times."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar
 
 from adversaries.support.errors import InputError
 from spia_eval.documents import FileFormat
 
+T = TypeVar("T")
+# Those that will be looked at, or None for all. A reader leaves out the others if that is cheaper.
+Wanted = Collection[str] | None
+NO_ROWS = "there are no rows. Check that it was written in full"
 
-def place(file: str, line: int = 0, unit: str = "line") -> str:
-    """How messages point into a file."""
-    return f"{file}, {unit} {line}" if line else file
+
+def input_error(place: str, cause: object) -> InputError:
+    """`cause` is a sentence or two, with the remedy."""
+    words = str(cause)
+    return InputError(f"{place}: {words.rstrip('.')}{'' if words.endswith('?') else '.'}")
 
 
 # Not frozen, which would double the cost of making one.
@@ -24,63 +29,62 @@ class Row:
     # What `line` counts.
     unit: str = "line"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times as fast as a dataclass's own."""
+        return Row, (self.line, self.value, self.file, self.unit)
+
     @property
     def place(self) -> str:
-        return place(self.file, self.line, self.unit)
+        return f"{self.file}, {self.unit} {self.line}" if self.line else self.file
 
     def error(self, cause: object) -> InputError:
-        """`cause` is a sentence or two, with the remedy."""
-        return _error(self.place, cause)
+        return input_error(self.place, cause)
 
-    def converted(self, convert: Callable[[Any], Any]) -> "Row":
-        """The same place with another value. A ValueError is worded as this row's fault."""
+    def read(self, convert: Callable[..., T], *more: Any) -> T:
+        """What `convert` makes of the value. A ValueError is worded as this row's fault."""
         try:
-            return Row(self.line, convert(self.value), self.file, self.unit)
+            return convert(self.value, *more)
         except ValueError as error:
             raise self.error(error) from None
 
+    def converted(self, convert: Callable[[Any], Any]) -> "Row":
+        return Row(self.line, self.read(convert), self.file, self.unit)
 
-class Table(ABC):
+
+@dataclass(frozen=True)
+class Table:
     """Rows whose values are dicts, always in the same order."""
 
     # As the user gave it, for messages.
     name: str
-    # What a reader of the results should know, such as which parts were not read.
-    notes: Sequence[str] = ()
+    read: Callable[[Wanted], Iterator[Row]]
     # What to write its rows as.
     format: FileFormat = "jsonl"
-    delimiter = ","
+    delimiter: str = ","
+    # What a reader of the results should know, such as which parts were not read.
+    notes: Sequence[str] = ()
     # It comes from an iterator, which may be slow or endless.
-    is_lazy = False
-
-    @abstractmethod
-    def __iter__(self) -> Iterator[Row]: ...
-
-    def with_only(self, columns: Collection[str]) -> Iterator[Row]:
-        """The same rows, which may lack the other columns if that makes them cheaper."""
-        return iter(self)
-
-    def error(self, cause: object) -> InputError:
-        return _error(self.name, cause)
-
-    def no_rows(self) -> InputError:
-        return self.error("there are no rows. Check that it was written in full")
-
-
-class WithColumn(Table):
-    """Another table's rows, with one more value each."""
-
-    def __init__(self, table: Table, column: str, value_for: Callable[[Row], object]) -> None:
-        self.name, self.notes, self.format = table.name, table.notes, table.format
-        self.delimiter, self.is_lazy = table.delimiter, table.is_lazy
-        self._table, self._column, self._value_for = table, column, value_for
+    is_lazy: bool = False
+    # Of a lone text file. Without a convincing header, it may be no table at all.
+    syntax: Literal["json", "csv", "unclear"] | None = None
+    # Of documents that are files: whether each id is the whole of its file's name.
+    ids_have_endings: bool = False
 
     def __iter__(self) -> Iterator[Row]:
-        for row in self._table:
-            row.value[self._column] = self._value_for(row)
-            yield row
+        return self.read(None)
 
+    def with_column(self, name: str, value_for: Callable[[Row], object]) -> "Table":
+        """A row that has a value of its own there keeps it."""
 
-def _error(where: str, cause: object) -> InputError:
-    words = str(cause)
-    return InputError(f"{where}: {words.rstrip('.')}{'' if words.endswith('?') else '.'}")
+        def read(wanted: Wanted) -> Iterator[Row]:
+            for row in self.read(wanted):
+                row.value.setdefault(name, value_for(row))
+                yield row
+
+        return replace(self, read=read, syntax=None)
+
+    def error(self, cause: object) -> InputError:
+        return input_error(self.name, cause)
+
+    def no_rows(self) -> InputError:
+        return self.error(NO_ROWS)

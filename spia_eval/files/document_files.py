@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from typing import cast
 
 from spia_eval.documents import FileFormat
-from spia_eval.files.base import Row, Table
+from spia_eval.files.base import Row, Table, Wanted
 from spia_eval.files.mail import read_mail, read_mailbox
 from spia_eval.files.paths import readable_name, suffix_of
 from spia_eval.files.source import Source, read_text
@@ -30,37 +30,33 @@ def document_suffix(source: Source) -> str | None:
     return next((suffix for suffix, start in _STARTS.items() if re.match(start, head)), None)
 
 
-class DocumentFiles(Table):
-    """A row for each document, under `field`. Its id is its file's path, less the ending.
+def open_document(source: Source, field: str, suffix: str = ".txt") -> Table:
+    """A row for each document in the file, under `field`."""
+    id = "" if suffix == ".mbox" else _stem(source.path.name)
+    format = cast("FileFormat", suffix[1:])
+    return Table(source.name, lambda _: _rows(source, field, suffix, id), format)
 
-    `names` are files of `source`. Without them, `source` itself is a file of the kind `suffix`.
-    """
 
-    def __init__(
-        self, source: Source, field: str, names: Sequence[str] = (), suffix: str = ".txt"
-    ) -> None:
-        self.name = source.name
-        self._source, self._field, self._names = source, field, names
-        self._suffix = suffix_of(names[0]) if names else suffix
-        self.format = cast("FileFormat", self._suffix[1:])
+def open_documents(source: Source, field: str, names: Sequence[str]) -> Table:
+    """The same for these of its files. An id is the file's path, less the ending."""
+    # call.srt and call.vtt are two documents.
+    keeps_endings = len(set(map(_stem, names))) < len(names)
 
-    def __iter__(self) -> Iterator[Row]:
-        if not self._names:
-            stem = "" if self._suffix == ".mbox" else _stem(self._source.path.name)
-            yield from self._rows(self._source, self._suffix, stem)
-        # call.srt and call.vtt are two documents.
-        keeps_endings = len(set(map(_stem, self._names))) < len(self._names)
-        for name in self._names:
+    def read(_: Wanted) -> Iterator[Row]:
+        for name in names:
             id = readable_name(name) if keeps_endings else _stem(name)
-            yield from self._rows(self._source.file(name), suffix_of(name), id)
+            yield from _rows(source.file(name), field, suffix_of(name), id)
 
-    def _rows(self, source: Source, suffix: str, id: str) -> Iterator[Row]:
-        if suffix != ".mbox":
-            yield Row(0, {"id": id, self._field: _READERS[suffix](source)}, source.name)
-            return
-        for number, mail in enumerate(read_mailbox(source), 1):
-            fields: dict[str, Any] = {"id": f"{id}/{number}".lstrip("/"), self._field: mail}
-            yield Row(number, fields, source.name, "mail")
+    format = cast("FileFormat", suffix_of(names[0])[1:])
+    return Table(source.name, read, format, ids_have_endings=keeps_endings)
+
+
+def _rows(source: Source, field: str, suffix: str, id: str) -> Iterator[Row]:
+    if suffix != ".mbox":
+        yield Row(0, {"id": id, field: _READERS[suffix](source)}, source.name)
+        return
+    for number, mail in enumerate(read_mailbox(source), 1):
+        yield Row(number, {"id": f"{id}/{number}".lstrip("/"), field: mail}, source.name, "mail")
 
 
 def _stem(name: str) -> str:

@@ -5,7 +5,7 @@ import json
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -14,6 +14,7 @@ from uuid import UUID
 
 from adversaries.support.errors import first_few
 from adversaries.text.letters import replace_surrogates
+from spia_eval.files.base import T
 from spia_eval.files.limits import MAX_ROW_VALUES
 
 # The most telling first: beside any of the others, a plain `id` is usually a row counter.
@@ -106,6 +107,17 @@ def object_field(row: Mapping[str, Any], *names: str) -> dict[str, Any] | None:
     if value is None or isinstance(value, dict):
         return value
     raise ValueError(f"`{names[0]}` is {quoted(value)}. Give a JSON object")
+
+
+def read_each(items: Iterable[Any], kind: str, read: Callable[..., T], *more: Any) -> list[T]:
+    """A ValueError says which item is at fault, as in "span 3"."""
+    values: list[T] = []
+    try:
+        for item in items:
+            values.append(read(item, *more))
+    except ValueError as error:
+        raise ValueError(f"{kind} {len(values) + 1}: {error}") from None
+    return values
 
 
 def parsed_cell(cell: str) -> object:
@@ -203,11 +215,10 @@ def id_path(row: Mapping[str, Any]) -> tuple[str, ...]:
 
 def row_id(row: Mapping[str, Any]) -> str | None:
     """The id under one of the usual names."""
-    from_table = isinstance(row, Cells)
     metadata = field(row, "metadata")
     if isinstance(metadata, dict) and (found := as_id(field(metadata, "data_id"))):
         return found
-    return as_id(field(row, *ID_FIELDS), from_table=from_table)
+    return as_id(field(row, *ID_FIELDS), from_table=isinstance(row, Cells))
 
 
 def loose_id(id: str) -> str:

@@ -7,17 +7,17 @@ from functools import partial
 from typing import Any
 
 from adversaries.text.letters import replace_surrogates
-from spia_eval.files.base import Row, Table
-from spia_eval.files.class_labels import class_names, name_classes
+from spia_eval.files.base import Row, Table, Wanted, input_error
 from spia_eval.files.fields import list_quoted, quoted
-from spia_eval.files.parquet import arrow_rows
-from spia_eval.files.records import fields_of_list
-from spia_eval.files.spool import Replay
+from spia_eval.files.parquet import arrow_rows, class_names, name_classes
+from spia_eval.files.rows import fields_of_list
+from spia_eval.files.spool import replayed
 
+IN_MEMORY = "data"
 _ROWS_AT_ONCE = 1024
 _LIBRARIES = ("pandas", "polars", "datasets", "pyarrow", "dask")
 _NULL_TYPES = ("NAType", "NaTType")
-_Reader = Callable[[Collection[str] | None], Iterable[Any]]
+_error = partial(input_error, IN_MEMORY)
 
 
 def library_of(data: object) -> str | None:
@@ -26,98 +26,88 @@ def library_of(data: object) -> str | None:
     return next((library for library in _LIBRARIES if library in packages), None)
 
 
-class InMemory(Table):
+def open_in_memory(data: object) -> Table:
     """Rows are counted from 1, as in a file. What can be read only once is kept as it is read."""
+    data = _opened(data)
+    if isinstance(data, Sequence | Mapping) or _frame_reader(data):
+        return Table(IN_MEMORY, partial(_rows, data))
+    return Table(IN_MEMORY, replayed(_rows(data, None)), is_lazy=True)
 
-    def __init__(self, data: object, name: str = "data") -> None:
-        self.name = name
-        self.is_lazy = False
-        self._read = self._reader(data)
-        self._replay = Replay(self._rows(self._read(None))) if self.is_lazy else None
 
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self._replay) if self._replay else self._rows(self._read(None))
+def _rows(data: object, wanted: Wanted) -> Iterator[Row]:
+    for number, item in enumerate(_items(data, wanted), 1):
+        if number == 1 and _names_a_file(item):
+            # Checked as texts, their names would come out clean.
+            raise _error("these are the names of files, not texts. Give one path at a time")
+        yield Row(number, item, IN_MEMORY, "row").converted(_fields)
 
-    def with_only(self, columns: Collection[str]) -> Iterator[Row]:
-        return iter(self._replay) if self._replay else self._rows(self._read(columns))
 
-    def _rows(self, items: Iterable[Any]) -> Iterator[Row]:
-        for number, item in enumerate(items, 1):
-            if number == 1 and _names_a_file(item):
-                # Checked as texts, their names would come out clean.
-                raise self.error("these are the names of files, not texts. Give one path at a time")
-            yield Row(number, item, self.name, "row").converted(_fields)
+def _opened(data: Any) -> Any:
+    """What lies behind a lazy frame, a series or a set of splits."""
+    match library_of(data):
+        case "dask" if hasattr(data, "to_delayed"):
+            return (row for part in data.to_delayed() for row in _items(_opened(part.compute())))
+        case "polars" if hasattr(data, "collect"):
+            return data.collect()
+        case "pandas" if hasattr(data, "iloc") and data.ndim == 1:
+            return _opened(data.to_frame("text")) if any(data.index.names) else data.tolist()
+        case "pandas" if hasattr(data, "iloc"):
+            named = [name for name in data.index.names if name and name not in data.columns]
+            return data.reset_index(named) if named else data
+        case "datasets" if isinstance(data, Mapping):
+            if len(data) != 1:
+                raise _error(f"this has the splits {list_quoted(data)}. Give one of them")
+            return _opened(*data.values())
+        case "datasets" if hasattr(data, "with_format") and not hasattr(data, "num_rows"):
+            return _dataset_rows(data, None)
+    return data
 
-    def _reader(self, data: Any) -> _Reader:
-        library = library_of(data)
-        if library == "dask" and hasattr(data, "to_delayed"):
-            parts = (part.compute() for part in data.to_delayed())
-            return self._items(row for part in parts for row in self._reader(part)(None))
-        if library == "polars" and hasattr(data, "collect"):
-            data = data.collect()
-        if library == "pandas" and hasattr(data, "iloc") and data.ndim == 1:
-            data = data.to_frame("text") if any(data.index.names) else data.tolist()
-        if library == "pandas" and hasattr(data, "iloc"):
-            return partial(_pandas_rows, self._with_index(data))
-        if library == "polars" and hasattr(data, "iter_rows"):
-            return partial(_polars_rows, data)
-        if library == "pyarrow" and hasattr(data, "to_pylist"):
-            return partial(_arrow_rows, data)
-        if isinstance(data, Mapping):
-            return self._columns(data, are_splits=library == "datasets")
-        if library == "datasets" and hasattr(data, "with_format"):
-            if hasattr(data, "num_rows"):
-                return partial(_dataset_rows, data)
-            data = _dataset_rows(data, None)
-        return self._items(data)
 
-    def _items(self, data: object) -> _Reader:
-        # Going through a frame gives the names of its columns, which would come out clean.
-        is_unknown = hasattr(data, "readline") or _is_frame(data)
-        if isinstance(data, bytes) or not isinstance(data, Iterable) or is_unknown:
-            raise self.error(
-                f"{type(data).__name__} is not data that can be read. Give a path, a pandas, "
-                "Polars or Dask frame, a Hugging Face dataset, or an iterable of dicts or strings"
-            )
-        self.is_lazy |= not isinstance(data, Sequence)
-        return lambda _: self._single_rows(data)
+def _frame_reader(data: object) -> Callable[[Any, Wanted], Iterable[Any]] | None:
+    readers = {
+        "pandas": ("iloc", _pandas_rows),
+        "polars": ("iter_rows", _polars_rows),
+        "pyarrow": ("to_pylist", _arrow_rows),
+        "datasets": ("num_rows", _dataset_rows),
+    }
+    mark, read = readers.get(library_of(data) or "", ("", None))
+    return read if hasattr(data, mark) else None
 
-    def _single_rows(self, items: Iterable[Any]) -> Iterator[Any]:
-        """Of rows, of a database's cursor, or of frames, as `read_csv(chunksize=...)` gives."""
-        names = [column[0] for column in getattr(items, "description", None) or ()]
-        for item in items:
-            if isinstance(item, str | dict):
-                yield item
-            elif _is_frame(item) and hasattr(item, "shape"):
-                yield from self._reader(item)(None)
-            else:
-                yield dict(zip(names, item, strict=True)) if names else item
 
-    def _with_index(self, frame: Any) -> Any:
-        named = [name for name in frame.index.names if name and name not in frame.columns]
-        frame = frame.reset_index(named) if named else frame
-        if not frame.columns.is_unique:
-            repeated = frame.columns[frame.columns.duplicated()]
-            raise self.error(f"several columns are called {list_quoted(repeated)}. Rename them")
-        return frame
-
-    def _columns(self, data: Mapping[Any, Any], *, are_splits: bool) -> _Reader:
-        if are_splits and len(data) == 1:
-            return self._reader(*data.values())
-        if are_splits:
-            raise self.error(f"this has the splits {list_quoted(data)}. Give one of them")
-        lengths = {
-            len(column) if isinstance(column, Collection) and not isinstance(column, str) else -1
-            for column in data.values()
-        }
-        if len(lengths) != 1 or -1 in lengths:
-            raise self.error(
-                "a dict is read as columns, and these are not lists of one length. "
-                "Give a list of rows"
-            )
-        return lambda _: (
-            dict(zip(data, values, strict=True)) for values in zip(*data.values(), strict=True)
+def _items(data: Any, wanted: Wanted = None) -> Iterable[Any]:
+    if read := _frame_reader(data):
+        return read(data, wanted)
+    if isinstance(data, Mapping):
+        return _rows_of_columns(data)
+    # Going through a frame gives the names of its columns, which would come out clean.
+    is_unknown = hasattr(data, "readline") or _is_frame(data)
+    if isinstance(data, bytes) or not isinstance(data, Iterable) or is_unknown:
+        raise _error(
+            f"{type(data).__name__} is not data that can be read. Give a path, a pandas, "
+            "Polars or Dask frame, a Hugging Face dataset, or an iterable of dicts or strings"
         )
+    return _single_rows(data)
+
+
+def _single_rows(items: Iterable[Any]) -> Iterator[Any]:
+    """Of rows, of a database's cursor, or of frames, as `read_csv(chunksize=...)` gives."""
+    names = [column[0] for column in getattr(items, "description", None) or ()]
+    for item in items:
+        if isinstance(item, str | dict):
+            yield item
+        elif _is_frame(item) and hasattr(item, "shape"):
+            yield from _items(_opened(item))
+        else:
+            yield dict(zip(names, item, strict=True)) if names else item
+
+
+def _rows_of_columns(data: Mapping[Any, Any]) -> Iterator[dict[Any, Any]]:
+    are_lists = all(isinstance(c, Collection) and not isinstance(c, str) for c in data.values())
+    if not are_lists or len(set(map(len, data.values()))) != 1:
+        raise _error(
+            "a dict is read as columns, and these are not lists of one length. Give a list of rows"
+        )
+    return (dict(zip(data, values, strict=True)) for values in zip(*data.values(), strict=True))
 
 
 def _is_frame(data: object) -> bool:
@@ -125,35 +115,33 @@ def _is_frame(data: object) -> bool:
     return not isinstance(data, tuple) and any(hasattr(data, mark) for mark in marks)
 
 
-def _pandas_rows(frame: Any, columns: Collection[str] | None) -> Iterator[dict[str, Any]]:
+def _pandas_rows(frame: Any, wanted: Wanted) -> Iterator[dict[str, Any]]:
+    if len(repeated := frame.columns[frame.columns.duplicated()]):
+        raise _error(f"several columns are called {list_quoted(repeated)}. Rename them")
     names = [".".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
-    kept = [n for n, name in enumerate(names) if columns is None or name in columns]
-    names = [names[n] for n in kept]
-    for start in range(0, len(frame), _ROWS_AT_ONCE):
+    kept = {name: n for n, name in enumerate(names) if wanted is None or name in wanted}
+    for start in range(0, len(frame) if kept else 0, _ROWS_AT_ONCE):
         part = frame.iloc[start : start + _ROWS_AT_ONCE]
-        for values in zip(*(part.iloc[:, n].tolist() for n in kept), strict=True):
-            yield dict(zip(names, values, strict=True))
+        yield from _rows_of_columns({name: part.iloc[:, n].tolist() for name, n in kept.items()})
 
 
-def _polars_rows(frame: Any, columns: Collection[str] | None) -> Iterable[dict[str, Any]]:
-    kept = frame if columns is None else frame[[name for name in frame.columns if name in columns]]
-    rows: Iterable[dict[str, Any]] = kept.iter_rows(named=True)
-    return rows
+def _polars_rows(frame: Any, wanted: Wanted) -> Any:
+    kept = frame if wanted is None else frame[[name for name in frame.columns if name in wanted]]
+    return kept.iter_rows(named=True)
 
 
-def _arrow_rows(table: Any, _: Collection[str] | None) -> Iterator[Any]:
+def _arrow_rows(table: Any, _: Wanted) -> Iterator[Any]:
     for start in range(0, len(table), _ROWS_AT_ONCE):
         part = table.slice(start, _ROWS_AT_ONCE)
         yield from arrow_rows(part) if hasattr(part, "columns") else part.to_pylist()
 
 
-def _dataset_rows(dataset: Any, columns: Collection[str] | None) -> Iterator[dict[str, Any]]:
+def _dataset_rows(dataset: Any, wanted: Wanted) -> Iterator[dict[str, Any]]:
     classes = class_names(dataset.features.to_dict()) if dataset.features else {}
-    if columns is not None:
-        dataset = dataset.select_columns([n for n in dataset.column_names if n in columns])
+    if wanted is not None:
+        dataset = dataset.select_columns([n for n in dataset.column_names if n in wanted])
     for batch in dataset.with_format(None).iter(_ROWS_AT_ONCE):
-        for values in zip(*batch.values(), strict=True):
-            yield name_classes(dict(zip(batch, values, strict=True)), classes)
+        yield from (name_classes(row, classes) for row in _rows_of_columns(batch))
 
 
 def _names_a_file(item: object) -> bool:

@@ -17,6 +17,10 @@ ROW_TOO_LONG = (
     "values. Split it into several documents, or check that its quotes are closed"
 )
 TOO_MANY_EMPTY_ROWS = f"more than {MAX_EMPTY_ROWS:,} rows on end are empty. Remove them"
+_UNPACKS = (
+    "it is too large: {:,.1f} MB unpack to over {}, which is the limit for its size. "
+    "If the data is real, save it as plain CSV or JSON Lines"
+)
 
 
 class TooLarge(Exception):
@@ -25,22 +29,14 @@ class TooLarge(Exception):
 
 def check_unpacked(size: int, packed: int, *, free: int = 500 * MEGABYTE, ratio: int = 200) -> None:
     """Real text packs to a tenth or so. Anything may unpack to `free` bytes."""
-    if size > max(free, ratio * packed):
-        raise TooLarge(
-            f"it is too large: {packed / MEGABYTE:,.1f} MB unpack to over "
-            f"{max(free, ratio * packed) / MEGABYTE:,.0f} MB, which is the limit for its size. "
-            "If the data is real, save it as plain CSV or JSON Lines"
-        )
+    if size > (most := max(free, ratio * packed)):
+        raise TooLarge(_UNPACKS.format(packed / MEGABYTE, f"{most / MEGABYTE:,.0f} MB"))
 
 
 def check_rows(rows: int, packed: int) -> None:
     """Rows that differ take a byte or more each. A billion short ones would take hours."""
-    if rows > max(_FREE_ROWS, 10 * packed):
-        raise TooLarge(
-            f"it is too large: {packed / MEGABYTE:,.1f} MB unpack to over "
-            f"{max(_FREE_ROWS, 10 * packed):,} rows, which is the limit for its size. "
-            "If the data is real, save it as plain CSV or JSON Lines"
-        )
+    if rows > (most := max(_FREE_ROWS, 10 * packed)):
+        raise TooLarge(_UNPACKS.format(packed / MEGABYTE, f"{most:,} rows"))
 
 
 class Metered(io.RawIOBase):

@@ -17,7 +17,7 @@ from typing import IO, TextIO, cast
 
 from adversaries.support.errors import InputError, first_few
 from spia_eval.files import paths
-from spia_eval.files.base import place
+from spia_eval.files.base import Row
 from spia_eval.files.encoding import codec_named, detect_encoding, legacy_name
 from spia_eval.files.fields import quoted
 from spia_eval.files.limits import MAX_ROW_LENGTH, Metered, TooLarge, check_unpacked
@@ -69,6 +69,7 @@ class Source:
     ) -> None:
         self.path = Path(os.path.expanduser(path))  # noqa: PTH111  (Path's raises on "~draft.csv")
         self.name = os.fspath(path)
+        self.suffix = paths.suffix_of(self.path.name)
         self._member = member
         self._given = self._codec = encoding and codec_named(encoding)
         self._legacy = legacy and codec_named(legacy)
@@ -82,24 +83,22 @@ class Source:
                 f"{quoted(self.name)}: there is no such file. If this is a text and not a path, "
                 "save it in a file, or give `audit` a list of texts."
             )
-
-    @property
-    def is_folder(self) -> bool:
-        return os.path.isdir(self.path)  # noqa: PTH112  (Path's raises where access is denied)
+        self._is_folder = os.path.isdir(self.path)  # noqa: PTH112  (Path's raises without access)
 
     @property
     def is_pipe(self) -> bool:
         return self._piped is not None
 
     @property
-    def is_archive(self) -> bool:
-        return self._root == self.path and not self.is_folder and self._archive is not None
+    def holds_several(self) -> bool:
+        """An archive of one file is read as that file, whatever it is called."""
+        if self.files is None or not self._is_archive:
+            return self.files is not None
+        return sum(not paths.is_about_the_data(name) for name in self.files) > 1
 
     @property
-    def parent(self) -> "Source":
-        folder = Source(self.path.parent, encoding=self._given, legacy=self._legacy)
-        folder.notes = self.notes
-        return folder
+    def _is_archive(self) -> bool:
+        return self._root == self.path and not self._is_folder and self._archive is not None
 
     @property
     def is_workbook(self) -> bool:
@@ -117,10 +116,6 @@ class Source:
         )
 
     @property
-    def suffix(self) -> str:
-        return paths.suffix_of(self.path.name)
-
-    @property
     def size(self) -> int:
         """In bytes, as it is stored."""
         with self.open_bytes(unpack=False) as stream:
@@ -129,7 +124,7 @@ class Source:
     @cached_property
     def files(self) -> list[str] | None:
         """The paths in a folder, a glob or an archive. None for a file."""
-        if self.is_folder:
+        if self._is_folder:
             with self._worded():
                 return paths.users_files(paths.walk(self.path))
         if self._root != self.path:
@@ -141,15 +136,16 @@ class Source:
         return None
 
     def file(self, name: str) -> "Source":
-        """One of its `files`."""
-        inner = Source(self._root / name, encoding=self._given, legacy=self._legacy)
+        """One of its `files`, or a file beside it if it has none."""
+        folder = self.path.parent if self.files is None else self._root
+        inner = Source(folder / name, encoding=self._given, legacy=self._legacy)
         inner.notes = self.notes
-        if self.is_archive and self._archive:
+        if self._is_archive and self._archive:
             inner._inside = self._archive, name
         return inner
 
-    def error(self, cause: str, line: int = 0) -> InputError:
-        return InputError(f"{place(self.name, line)}: {cause}")
+    def error(self, cause: object, line: int = 0) -> InputError:
+        return Row(line, None, self.name).error(cause)
 
     @contextmanager
     def open(self, newline: str | None = "") -> Iterator[TextIO]:
@@ -161,6 +157,11 @@ class Source:
                     yield text
             except UnicodeDecodeError as error:
                 raise self._undecodable(codec, error) from None
+
+    def start(self, length: int = 1 << 16) -> str:
+        """The first characters, with each line end as LF."""
+        with self.open(newline=None) as stream:
+            return stream.read(length)
 
     def head(self) -> bytes:
         """The first few hundred bytes, unpacked."""
@@ -180,7 +181,7 @@ class Source:
         try:
             yield
         except TooLarge as error:
-            raise self.error(f"{error}.") from None
+            raise self.error(error) from None
         except MemoryError:
             raise self.error("it is too large for this machine's memory. Split it.") from None
         except FileNotFoundError:
@@ -200,7 +201,7 @@ class Source:
     def _raw(self) -> IO[bytes]:
         if self._piped is not None:
             return io.BytesIO(self._piped)
-        if self.is_folder:
+        if self._is_folder:
             raise self.error("this is a folder. Name a file in it.")
         status = self.path.stat()
         if self.path.is_char_device():
@@ -292,13 +293,9 @@ class Source:
         )
 
 
-def as_source(path: PathLike | Source) -> Source:
-    return path if isinstance(path, Source) else Source(path)
-
-
 def read_text(path: PathLike | Source) -> str:
     """The whole text, in any encoding or packing, with its line ends as they are."""
-    source = as_source(path)
+    source = path if isinstance(path, Source) else Source(path)
     with source.open() as stream:
         text = stream.read(MAX_ROW_LENGTH + 1)
     if len(text) > MAX_ROW_LENGTH:

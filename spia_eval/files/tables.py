@@ -2,22 +2,24 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any, Protocol
+from typing import Any, Final, Protocol
 from urllib.parse import unquote
 
-from spia_eval.files.base import Row, Table
+from spia_eval.files.base import NO_ROWS, Row, Table, Wanted
 from spia_eval.files.fields import list_quoted
-from spia_eval.files.frames import InMemory
-from spia_eval.files.parquet import PARQUET_SUFFIXES, ParquetTable, is_parquet
+from spia_eval.files.frames import open_in_memory
+from spia_eval.files.grid import open_csv
+from spia_eval.files.parquet import PARQUET_SUFFIXES, is_parquet, open_parquet
 from spia_eval.files.paths import is_about_the_data, suffix_of
-from spia_eval.files.records import Records
+from spia_eval.files.rows import is_json, read_objects
 from spia_eval.files.source import PathLike, Source
-from spia_eval.files.workbook import Worksheet
+from spia_eval.files.workbook import open_worksheet
 
-_SHARD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", *PARQUET_SUFFIXES)
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_SHARD_SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv", ".xlsx", *PARQUET_SUFFIXES)
 # What Spark and its kin leave beside their shards.
 _BOOKKEEPING = re.compile(r"(?:^|/)_(?:SUCCESS$|temporary/|\w*metadata\b|started_|committed_)")
 _PART = re.compile(r"(?:^|/)part-[\w-]+$")
@@ -49,23 +51,31 @@ def open_table(
     """The usual `columns`, and those that the user `asked_for`, help to find a header."""
     source = source_of(data)
     if source is None:
-        return InMemory(data)
+        return open_in_memory(data)
     known = (*columns, *asked_for)
     if source.names_a_sheet:
         book, _, sheet = source.name.rpartition("#")
-        return Worksheet(Source(book), known, sheet)
-    if holds_several(source):
-        return Shards(source, partial(open_table, columns=columns, asked_for=asked_for))
+        return open_worksheet(Source(book), known, sheet)
+    if source.holds_several:
+        return _open_shards(source, known)
     if source.is_workbook:
-        return Worksheet(source, known)
-    return ParquetTable(source) if is_parquet(source) else Records(source, columns, asked_for)
+        return open_worksheet(source, known)
+    if is_parquet(source):
+        return open_parquet(source)
+    has_json = is_json(source)
+    if not has_json and (table := open_csv(source, known)):
+        return table
 
+    def read(_: Wanted) -> Iterator[Row]:
+        if has_json or source.suffix in _JSON_SUFFIXES:
+            return read_objects(source)
+        raise source.error(
+            "this is neither JSON nor CSV with a header row. If it is CSV, add a first row that "
+            f"names the columns, such as: {', '.join(known[:2])}"
+        )
 
-def holds_several(source: Source) -> bool:
-    """An archive of one file is read as that file, whatever it is called."""
-    if source.files is None:
-        return False
-    return not source.is_archive or sum(not is_about_the_data(n) for n in source.files) > 1
+    syntax: Final = "json" if has_json else "unclear"
+    return Table(source.name, read, "json" if source.suffix == ".json" else "jsonl", syntax=syntax)
 
 
 def shard_names(source: Source) -> list[str]:
@@ -88,43 +98,32 @@ def unread_files_note(source: Source, read: Collection[str]) -> list[str]:
     return [f"{len(named):,} other file(s) were not read: {list_quoted(named)}."] if named else []
 
 
-class Shards(Table):
+def _open_shards(source: Source, known: Collection[str]) -> Table:
     """The tables in a folder, a glob or an archive. A folder called `year=2024` gives a column."""
+    every = source.files or []
+    if any("_delta_log" in name.split("/") for name in every):
+        raise source.error(
+            "this is a Delta table, whose files also hold rows that were deleted. "
+            "Write it out as plain Parquet"
+        )
+    if not (names := shard_names(source)):
+        others = f", only {list_quoted(every)}" if every else ""
+        raise source.error(f"it holds no files that can be read{others}. Name a file instead")
+    # A worker that had no rows to write leaves an empty file.
+    files = {name: file for name in names if (file := source.file(name)).head() not in _EMPTY}
+    shards = [(open_table(file, known), _partition(name)) for name, file in files.items()]
+    if not shards:
+        raise source.error(NO_ROWS)
 
-    def __init__(self, source: Source, open_shard: Callable[[Source], Table]) -> None:
-        self.name = source.name
-        every: Sequence[str] = source.files or ()
-        if any("_delta_log" in name.split("/") for name in every):
-            raise self.error(
-                "this is a Delta table, whose files also hold rows that were deleted. "
-                "Write it out as plain Parquet"
-            )
-        names = shard_names(source)
-        if not names:
-            others = f", only {list_quoted(every)}" if every else ""
-            raise self.error(f"it holds no files that can be read{others}. Name a file instead")
-        files = ((source.file(name), _partition(name)) for name in names)
-        # A worker that had no rows to write leaves an empty file.
-        self._shards = [
-            (open_shard(file), part) for file, part in files if file.head() not in _EMPTY
-        ]
-        if not self._shards:
-            raise self.no_rows()
-        self.format, self.delimiter = self._shards[0][0].format, self._shards[0][0].delimiter
-        notes = (note for table, _ in self._shards for note in table.notes)
-        self.notes = [*dict.fromkeys(notes), *unread_files_note(source, names)]
-
-    def __iter__(self) -> Iterator[Row]:
-        return self._rows(iter)
-
-    def with_only(self, columns: Collection[str]) -> Iterator[Row]:
-        return self._rows(lambda table: table.with_only(columns))
-
-    def _rows(self, read: Callable[[Table], Iterator[Row]]) -> Iterator[Row]:
-        for table, partition in self._shards:
-            for row in read(table):
+    def read(wanted: Wanted) -> Iterator[Row]:
+        for table, partition in shards:
+            for row in table.read(wanted):
                 row.value.update(item for item in partition.items() if item[0] not in row.value)
                 yield row
+
+    notes = [*dict.fromkeys(note for table, _ in shards for note in table.notes)]
+    notes += unread_files_note(source, names)
+    return replace(shards[0][0], name=source.name, read=read, notes=notes, syntax=None)
 
 
 def _partition(name: str) -> dict[str, str | None]:

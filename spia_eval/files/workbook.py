@@ -5,27 +5,19 @@ import re
 import shutil
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import IO, Any
 
 from adversaries.support.errors import InputError, describe
-from spia_eval.files.base import Row, Table
-from spia_eval.files.delimited import NumberedCells
+from spia_eval.files import limits
+from spia_eval.files.base import NO_ROWS, Row, Table
 from spia_eval.files.fields import list_quoted, plain_name, quoted
-from spia_eval.files.grid import named_rows
-from spia_eval.files.header import Header, find_sheet_header
-from spia_eval.files.limits import (
-    MAX_EMPTY_ROWS,
-    MEGABYTE,
-    TOO_MANY_EMPTY_ROWS,
-    TooLarge,
-    check_unpacked,
-)
+from spia_eval.files.grid import Grid, Header, find_sheet_header, named_rows
+from spia_eval.files.limits import MEGABYTE, TooLarge, check_unpacked
 from spia_eval.files.number_formats import as_shown
 from spia_eval.files.source import Source
-from spia_eval.files.spool import Replay
+from spia_eval.files.spool import replayed
 
 # openpyxl holds all of these in memory.
 _LARGEST_STRINGS = 250 * MEGABYTE
@@ -37,68 +29,53 @@ _NEVER_PARSED = re.compile(r"xl/(?:media|embeddings|pivotCache|model|calcChain|e
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 
 
-class Worksheet(Table):
-    """The sheet that is named, or else the first of those whose header fits `columns` best."""
+def open_worksheet(source: Source, known: Collection[str], title: str | None = None) -> Table:
+    """The sheet that is named, or else the first of those whose header fits `known` best."""
+    notes: list[str] = []
 
-    format = "xlsx"
+    def rows() -> Iterator[Row]:
+        with source.open_bytes(unpack=False) as stream:
+            try:
+                book = _checked(stream)
+                grid = partial(_grid, book, source.size)
+                sheet, header = choose(_named(source, _load(book).worksheets, title), grid)
+                file = f"{source.name}, sheet {quoted(sheet.title)}"
+                yield from named_rows(grid(sheet), header, file, "row")
+            except (InputError, TooLarge, MemoryError):
+                raise
+            except Exception as error:  # openpyxl has no error class for a damaged file.
+                cause = describe(error.__cause__ or error)
+                raise source.error(f"the workbook is damaged ({cause}). Save it again") from None
 
-    def __init__(self, source: Source, columns: Collection[str], sheet: str | None = None) -> None:
-        self._source = source
-        self.name = source.name
-        self._columns = columns
-        self._sheet = sheet
-        # Parsing XML is slow, so it is done once.
-        self._rows = Replay(self._read())
-        next(iter(self._rows), None)
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self._rows)
-
-    def _read(self) -> Iterator[Row]:
-        size = self._source.size
-        with self._source.open_bytes(unpack=False) as stream, self._worded():
-            book = _checked(stream)
-            sheet, header = self._choose(_load(book).worksheets, book, size)
-            file = f"{self.name}, sheet {quoted(sheet.title)}"
-            yield from named_rows(_grid(sheet, size, book), header, file, "row")
-
-    def _choose(self, sheets: list[Any], book: IO[bytes], size: int) -> tuple[Any, Header]:
-        titles = [sheet.title for sheet in sheets]
-        if self._sheet is not None:
-            sheets = [sheet for sheet in sheets if sheet.title == self._sheet] or [
-                sheet for sheet in sheets if plain_name(sheet.title) == plain_name(self._sheet)
-            ]
-            if not sheets:
-                raise self.error(
-                    f"there is no sheet {quoted(self._sheet)}, only {list_quoted(titles, 20)}"
-                )
-        filled = [sheet for sheet in sheets if any(islice(_grid(sheet, size, book), 1))]
+    def choose(sheets: list[Any], grid: Callable[[Any], Grid]) -> tuple[Any, Header]:
+        filled = [sheet for sheet in sheets if any(grid(sheet))]
         if not filled:
-            raise self.no_rows()
-        headers = (
-            (sheet, find_sheet_header(_grid(sheet, size, book), self._columns)) for sheet in filled
-        )
-        tables = [(sheet, header) for sheet, header in headers if header]
+            raise source.error(NO_ROWS)
+        tables = [(s, header) for s in filled if (header := find_sheet_header(grid(s), known))]
         if not tables:
-            raise self.error("no sheet has a header. Add a first row that names the columns")
+            raise source.error("no sheet has a header. Add a first row that names the columns")
         sheet, header = max(tables, key=lambda table: _rank(*table))
         if others := [other.title for other in filled if other is not sheet]:
-            self.notes = [
+            notes.append(
                 f"Only the sheet {quoted(sheet.title)} was read, not {list_quoted(others)}. "
                 f"To choose one, end the path with #{others[0]}."
-            ]
+            )
         return sheet, header
 
-    @contextmanager
-    def _worded(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, TooLarge, MemoryError):
-            raise
-        except Exception as error:  # openpyxl has no error class for a damaged file.
-            raise self.error(
-                f"the workbook is damaged ({describe(error.__cause__ or error)}). Save it again"
-            ) from None
+    # Parsing XML is slow, so it is done once. The first row settles the notes.
+    read = replayed(rows())
+    next(read(None), None)
+    return Table(source.name, read, "xlsx", notes=notes)
+
+
+def _named(source: Source, sheets: list[Any], title: str | None) -> list[Any]:
+    if title is None:
+        return sheets
+    exact = [sheet for sheet in sheets if sheet.title == title]
+    if named := exact or [s for s in sheets if plain_name(s.title) == plain_name(title)]:
+        return named
+    titles = list_quoted((sheet.title for sheet in sheets), 20)
+    raise source.error(f"there is no sheet {quoted(title)}, only {titles}")
 
 
 def _rank(sheet: Any, header: Header) -> tuple[bool, bool, int]:
@@ -115,23 +92,20 @@ def _load(stream: IO[bytes], *, data_only: bool = False) -> Any:
         return load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
 
 
-def _cells(sheet: Any) -> Iterator[Any]:
+def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:
     # Some programs write a wrong extent, and the rows beyond it would be lost.
     sheet.reset_dimensions()
-    yield from sheet.iter_rows()
+    return enumerate(sheet.iter_rows(), 1)
 
 
-def _results(book: IO[bytes], title: str) -> Iterator[tuple[int, Any]]:
-    """The rows with their formulas' stored values, which openpyxl gives only in a second pass."""
-    yield from enumerate(_cells(_load(book, data_only=True)[title]), 1)
-
-
-def _grid(sheet: Any, size: int, book: IO[bytes]) -> Iterator[NumberedCells]:
+def _grid(book: IO[bytes], size: int, sheet: Any) -> Grid:
     """The rows that are not empty."""
-    results = _results(book, sheet.title)
+    results = None
     unpacked = last = 0
-    for number, row in enumerate(_cells(sheet), 1):
+    for number, row in _cells(sheet):
         if any(cell.data_type == "f" for cell in row):
+            # openpyxl gives formulas' stored values only in a second pass.
+            results = results or _cells(_load(book, data_only=True)[sheet.title])
             stored = next(cells for at, cells in results if at == number)
             # pandas saves a text that starts with = as a formula with no value: it is not empty.
             row = [
@@ -147,8 +121,8 @@ def _grid(sheet: Any, size: int, book: IO[bytes]) -> Iterator[NumberedCells]:
         if cells:
             last = number
             yield number, cells
-        elif number - last > MAX_EMPTY_ROWS:
-            raise TooLarge(TOO_MANY_EMPTY_ROWS)
+        elif number - last > limits.MAX_EMPTY_ROWS:
+            raise TooLarge(limits.TOO_MANY_EMPTY_ROWS)
 
 
 def _as_text(cell: Any) -> str:

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 
 from adversaries.support.errors import InputError
-from spia_eval.files.base import Row
-from spia_eval.files.fields import LONGEST_EXCEL_CELL, quoted
+from spia_eval.files.fields import LONGEST_EXCEL_CELL
 from spia_eval.files.formulas import guard
 from spia_eval.files.mail import mail_bytes
 from spia_eval.files.parquet import import_parquet
@@ -20,8 +19,8 @@ from spia_eval.files.spool import Spool
 from spia_eval.files.subtitles import subtitle_suffix, subtitle_text
 
 Rows = Iterable[dict[str, Any]]
-# Each document's id, and its text, mail or subtitles.
-Documents = Iterable[tuple[str, Any]]
+# Each file's name and content.
+Files = Iterable[tuple[str, bytes]]
 
 # Legal inside a JSON string, but many readers of lines split at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -31,7 +30,11 @@ _PARQUET_ROWS = 4096
 
 
 def json_line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str).translate(_LINE_BREAKS)
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    if "NaN" in line or "Infinity" in line:
+        # JSON has no such numbers.
+        line = json.dumps(json.loads(line, parse_constant=lambda _: None), ensure_ascii=False)
+    return line.translate(_LINE_BREAKS)
 
 
 def write_table(rows: Rows, stream: IO[bytes], format: str, delimiter: str = ",") -> None:
@@ -103,13 +106,12 @@ def _write_parquet(rows: Rows, stream: IO[bytes]) -> None:
     # None for a column whose values fit no one type.
     types: dict[str, Any] = {}
     while batch := list(islice(remaining, _PARQUET_ROWS)):
-        batches.append(Row(0, batch, "The rows"))
+        batches.append(batch)
         for name in batch[0]:
             types[name] = _widened(types.get(name, pyarrow.null()), [row[name] for row in batch])
     schema = pyarrow.schema({name: kind or pyarrow.string() for name, kind in types.items()})
     with parquet.ParquetWriter(stream, schema) as writer:
-        for index in range(len(batches)):
-            batch = batches[index].value
+        for batch in batches:
             for row in batch:
                 row |= {
                     name: str(_cell(row[name]))
@@ -142,8 +144,8 @@ def document_file(value: Any) -> tuple[str, bytes]:
     return ".txt", value.encode()
 
 
-def write_mailbox(documents: Documents, stream: IO[bytes]) -> None:
-    for _, value in documents:
+def write_mailbox(documents: Iterable[Any], stream: IO[bytes]) -> None:
+    for value in documents:
         if not isinstance(value, dict):
             value = {"headers": {}, "parts": [{"content": document_file(value)[1].decode()}]}
         mail = mail_bytes(value).replace(b"\nFrom ", b"\n>From ").rstrip(b"\n")
@@ -151,24 +153,16 @@ def write_mailbox(documents: Documents, stream: IO[bytes]) -> None:
         stream.write(b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n" + mail + b"\n\n")
 
 
-def write_archive(documents: Documents, stream: IO[bytes]) -> None:
+def write_archive(files: Files, stream: IO[bytes]) -> None:
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in _named_files(documents):
+        for name, content in files:
             archive.writestr(name, content)
 
 
-def write_folder(documents: Documents, folder: Path) -> None:
+def write_folder(files: Files, folder: Path) -> None:
     folder.mkdir(0o700, exist_ok=True)
-    for name, content in _named_files(documents):
+    for name, content in files:
         path = folder / name
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600, exist_ok=False)
         path.write_bytes(content)
-
-
-def _named_files(documents: Documents) -> Iterator[tuple[str, bytes]]:
-    for id, value in documents:
-        if re.search(r"(?:^|[/\\])(?:\.\.(?:[/\\]|$))|^[/\\]|^\w:|\0", id):
-            raise InputError(f"The id {quoted(id)} cannot be a file's name. Write .jsonl instead.")
-        suffix, content = document_file(value)
-        yield id.removesuffix(suffix) + suffix, content

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets import NAMED, default_datasets, downloads, open_dataset
+from spia_eval.datasets import NAMED, downloads, open_dataset, open_datasets
 from spia_eval.datasets.downloads import RemoteFile, Unavailable
 from spia_eval.files.rows import read_rows
 from tests.data.helpers import write
@@ -105,12 +105,12 @@ def test_a_changed_benchmark_is_an_error_and_no_reason_to_run_the_sample(monkeyp
     write("data/spia/spia_tab_144.jsonl", CONTENT)
     monkeypatch.setenv("SPIA_EVAL_DATA", "data")
     with pytest.raises(InputError, match=r"spia_tab_144.jsonl is not the published file"):
-        default_datasets()
+        open_datasets(None)
 
 
 def test_the_benchmarks_download_and_match_their_checksums(shared, mirror):
     Path("mirror").symlink_to(shared / "data")
-    assert [(d.name, d.size) for d in default_datasets()] == [("tab", 144), ("panorama", 151)]
+    assert [(d.name, d.size) for d in open_datasets(None)] == [("tab", 144), ("panorama", 151)]
     assert NAMED["tab"].is_at_hand()
     assert len(mirror) == 4
 
@@ -122,7 +122,7 @@ def test_a_named_dataset_is_never_replaced():
 
 
 def test_with_no_data_the_default_is_the_sample_labelled_so(mirror, caplog):
-    (dataset,) = default_datasets(limit=2)
+    (dataset,) = open_datasets(None, limit=2)
     assert (dataset.name, dataset.size) == ("sample", 2)
     assert "tab and panorama" in dataset.notes[0]
     assert "spia/entity_panorama_151.jsonl" in caplog.text
@@ -133,7 +133,7 @@ def test_the_default_that_is_at_hand_still_runs(shared, monkeypatch):
     for path in (shared / "data/spia").glob("*_panorama_151.jsonl"):
         write(f"data/spia/{path.name}", path.read_bytes())
     monkeypatch.setenv("SPIA_EVAL_DATA", "data")
-    (dataset,) = default_datasets()
+    (dataset,) = open_datasets(None)
     assert dataset.name == "panorama"
     assert "tab" in dataset.notes[0]
 

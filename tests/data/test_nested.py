@@ -287,6 +287,23 @@ def test_documents_that_are_written_read_the_same(name):
     assert texts_of(open_texts(name)) == texts_of(dataset)
 
 
+@pytest.mark.parametrize("names", [("a.txt", "a.txt.txt"), ("a.txt", "a.txt.txt", "a.srt")])
+def test_documents_are_written_under_their_own_names(names):
+    for name in names:
+        write(f"in/{name}", SRT if name.endswith("srt") else f"This is {name}")
+    written_back("in", "out")
+    assert {path.name for path in Path("out").iterdir()} == set(names)
+    assert Path("out/a.txt.txt").read_text() == "This is a.txt.txt"
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.json"])
+def test_a_kept_number_that_json_lacks_is_written_as_null(name):
+    row = {"text": "NaN", "score": float("nan"), "more": {"ratio": [float("-inf"), 0.1]}}
+    written_back(write("t.jsonl", [row]), name, ["score", "more"], text_column="text")
+    expected = '{"text": "NaN", "score": null, "more": {"ratio": [null, 0.1]}}'
+    assert expected in Path(name).read_text().splitlines()
+
+
 def test_an_output_cannot_add_a_header_a_mail_or_a_cue():
     origin = open_texts(write("m.eml", mail().as_bytes())).origin
     part = {"type": "text/plain", "content": "a\n\nFrom x\nb"}

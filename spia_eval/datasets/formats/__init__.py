@@ -1,34 +1,24 @@
-"""The formats of labelling tools, one file each. All come out as a `LabelledText`."""
+"""The formats of labelling tools. All come out as a `LabelledText`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from spia_eval.datasets.formats import (
-    ai4privacy,
-    brat,
-    doccano,
-    label_studio,
-    presidio_research,
-    spacy_json,
-    token_tags,
-)
+from spia_eval.datasets.formats import brat, label_studio, span_lists, token_tags
 from spia_eval.datasets.formats.marks import LabelledText
-
-# Each gives None for a row that is not its own. Token tags often come beside spans, so go last.
-_READERS: tuple[Callable[[Mapping[str, Any]], LabelledText | None], ...] = (
-    brat.read,
-    label_studio.read_task,
-    presidio_research.read,
-    ai4privacy.read,
-    label_studio.read_flat,
-    spacy_json.read,
-    doccano.read,
-    token_tags.read,
-)
 
 
 def marked(row: Mapping[str, Any]) -> LabelledText | None:
     """The row as the tool that wrote it means it, or None. Raises ValueError with the cause."""
-    if doccano.curated_spans(row) is not None:
-        return doccano.read(row)
-    return next(filter(None, (read(row) for read in _READERS)), None)
+    if span_lists.curated_spans(row) is not None:
+        return span_lists.read_doccano(row)
+    # Token tags often come beside spans, so they go last.
+    return (
+        brat.read(row)
+        or label_studio.read_task(row)
+        or span_lists.read_presidio_research(row)
+        or span_lists.read_ai4privacy(row)
+        or label_studio.read_flat(row)
+        or span_lists.read_spacy(row)
+        or span_lists.read_doccano(row)
+        or token_tags.read(row)
+    )

@@ -2,11 +2,11 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
-from spia_eval.files.base import Row, Table
+from spia_eval.files.base import Row, Table, Wanted
 from spia_eval.files.fields import quoted
 from spia_eval.files.paths import is_about_the_data, readable_name
 from spia_eval.files.source import Source, read_text
@@ -23,33 +23,29 @@ def read(row: Mapping[str, Any]) -> LabelledText | None:
     return work if isinstance(work, LabelledText) else None
 
 
-class BratFolder(Table):
-    """`names` are paths inside `folder`. A model's predictions may come without their texts."""
+def open_brat(source: Source) -> Table:
+    """A folder or one `.ann` file. A model's predictions may come without their texts."""
+    beside = (source.path.name, f"{source.path.stem}.txt", f"{source.path.stem}.TXT")
+    pairs: dict[str, dict[str, str]] = {}
+    for name in source.files or [name for name in beside if (source.path.parent / name).exists()]:
+        if (suffix := name[-4:].lower()) in (SUFFIX, ".txt"):
+            pairs.setdefault(name[:-4], {})[suffix] = name
 
-    def __init__(self, name: str, folder: Source, names: Sequence[str]) -> None:
-        self.name = name
-        self._folder = folder
-        self._files: dict[str, dict[str, str]] = {}
-        for file in names:
-            stem, suffix = file[:-4], file[-4:].lower()
-            if suffix in (SUFFIX, ".txt"):
-                self._files.setdefault(stem, {})[suffix] = file
+    def rows(_: Wanted) -> Iterator[Row]:
+        for stem, names in pairs.items():
+            if SUFFIX in names or not is_about_the_data(names[".txt"]):
+                yield _row(stem, {suffix: source.file(name) for suffix, name in names.items()})
 
-    def __iter__(self) -> Iterator[Row]:
-        for stem, files in self._files.items():
-            if SUFFIX not in files and is_about_the_data(files[".txt"]):
-                continue
-            sources = {kind: self._folder.file(file) for kind, file in files.items()}
-            text = read_text(sources[".txt"]) if ".txt" in sources else None
-            annotations = [list(_marks(sources[SUFFIX]))] if SUFFIX in sources else []
-            if text and annotations and sources[".txt"].head().startswith(codecs.BOM_UTF8):
-                annotations = [_without_mark(text, *annotations)]
-            fields = {
-                "id": readable_name(stem),
-                "text": text,
-                _MARKS: LabelledText("brat", text, annotations),
-            }
-            yield Row(0, fields, (sources.get(SUFFIX) or sources[".txt"]).name)
+    return Table(source.name, rows)
+
+
+def _row(stem: str, files: dict[str, Source]) -> Row:
+    text = read_text(files[".txt"]) if ".txt" in files else None
+    annotations = [list(_marks(files[SUFFIX]))] if SUFFIX in files else []
+    if text and annotations and files[".txt"].head().startswith(codecs.BOM_UTF8):
+        annotations = [_without_mark(text, *annotations)]
+    fields = {"id": readable_name(stem), "text": text, _MARKS: LabelledText(text, annotations)}
+    return Row(0, fields, (files.get(SUFFIX) or files[".txt"]).name)
 
 
 def _without_mark(text: str, marks: list[ToolSpan]) -> list[ToolSpan]:
@@ -65,11 +61,8 @@ def _marks(source: Source) -> Iterator[ToolSpan]:
         span = _SPAN_LINE.fullmatch(line)
         if span is None:
             if line.strip(" \t\x1a") and not _OTHER_LINE.match(line):
-                raise source.error(
-                    f"{quoted(line)} is not a line of brat, such as 'T1<tab>PER 0 9<tab>words'. "
-                    "Mend or remove it.",
-                    number,
-                )
+                cause = f"{quoted(line)} is not a line of brat, such as 'T1<tab>PER 0 9<tab>words'"
+                raise source.error(f"{cause}. Mend or remove it", number)
             continue
         pieces = [tuple(map(int, piece.split())) for piece in span[3].split(";")]
         # The words of a span in pieces are joined by spaces, and the pieces are one entity.

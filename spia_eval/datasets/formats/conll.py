@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
@@ -23,18 +23,19 @@ _SPACED_TAG = re.compile(r"(.+?(?:\t| -X- _ ))([BIMELSU]-\S+(?: (?!O$|[BIMELSU]-
 _CONLLU = re.compile(r"(\d+)([-.]\d+)?\t([^\t]+)(?:\t[^\t]+){7}\t(_|\S+=.*)")
 _MISC_TAG = re.compile(r"(?:^|\|)(?i:ner?|name|entity|bio)=(O|[BIMELSU][-_][^|]+)")
 # CoNLL-2003 has a column of these phrases before that of the entities.
-_PHRASE = re.compile(r"[NVP][PC]|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP")
+_PHRASE = re.compile(r"..(?:[NVP][PC]|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP)")
 _DOCUMENT_START = re.compile(r"-DOCSTART-|# ?newdoc\b")
 _GAP = re.compile(r"[ \t]+")
 # Label Studio starts its export so, and then has a blank line after each task.
 _LABEL_STUDIO = re.compile(r"-DOCSTART- -X- O\s+.* -X- _ ")
+_TWO_COLUMNS = "Of the columns of tags, the first is the gold and the last a prediction."
 _HEAD = 1 << 16
 _MOST = 0.8
 _LONGEST_LINE = 100_000
 
 
 @dataclass(frozen=True)
-class ConllColumns:
+class _Layout:
     width: int
     token: int
     # Counted from the right, since a token may hold a space.
@@ -44,10 +45,15 @@ class ConllColumns:
     is_label_studios: bool
 
 
-def layout_of(source: Source) -> ConllColumns | None:
-    """None unless the file is CoNLL."""
-    with source.open(newline=None) as stream:
-        head = stream.read(_HEAD)
+def open_conll(source: Source) -> Table | None:
+    """A row of token tags for each document, or for each sentence if none are marked out."""
+    if (layout := _layout_of(source.start(_HEAD))) is None:
+        return None
+    notes = [_TWO_COLUMNS] if layout.predicted else []
+    return Table(source.name, lambda _: _rows(source, layout), notes=notes)
+
+
+def _layout_of(head: str) -> _Layout | None:
     lines = head.split("\n")[: -1 if len(head) == _HEAD else None]
     rows = [_cells(line) for line in lines if line.strip() and not line.startswith("#")]
     rows = [cells for cells in rows if cells and not _DOCUMENT_START.match(cells[0])]
@@ -56,7 +62,7 @@ def layout_of(source: Source) -> ConllColumns | None:
     width = Counter(map(len, rows)).most_common(1)[0][0]
     columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
     tagged = [n - width for n in range(1, width) if _holds_tags(columns[n], len(rows))]
-    tagged = [n for n in tagged[:-1] if not _holds_phrases(columns[n])] + tagged[-1:]
+    tagged = [n for n in tagged[:-1] if not any(map(_PHRASE.fullmatch, columns[n]))] + tagged[-1:]
     if not tagged or (any(map(_CONLLU.fullmatch, lines)) and set(columns[-1]) == {"O"}):
         return None
     # conlleval has the gold before a model's tags.
@@ -64,7 +70,7 @@ def layout_of(source: Source) -> ConllColumns | None:
     is_numbered = width + gold > 1 and _share(map(str.isdecimal, columns[0]), len(rows)) > _MOST
     is_label_studios = bool(_LABEL_STUDIO.match(head))
     has_documents = any(map(_DOCUMENT_START.match, lines)) and not is_label_studios
-    return ConllColumns(width, int(is_numbered), gold, predicted, has_documents, is_label_studios)
+    return _Layout(width, int(is_numbered), gold, predicted, has_documents, is_label_studios)
 
 
 def _cells(line: str) -> list[str]:
@@ -76,13 +82,6 @@ def _cells(line: str) -> list[str]:
     if spaced := _SPACED_TAG.fullmatch(line):
         return [*_GAP.split(spaced[1].strip(" \t")), spaced[2]]
     return _GAP.split(line)
-
-
-def _is_remark(line: str, layout: ConllColumns) -> bool:
-    """Not so a line whose token is # or a hashtag."""
-    cells = _cells(line)
-    is_a_token = len(cells) == layout.width and _BARE_TAG.fullmatch(cells[layout.gold])
-    return not cells or (line.startswith("#") and (not is_a_token or "=" in cells[1:3]))
 
 
 def _share(truths: Iterable[object], total: int) -> float:
@@ -97,102 +96,72 @@ def _holds_tags(column: tuple[str, ...], lines: int) -> bool:
     return column.count("O") > lines / 4 and _share(map(_BARE_TAG.fullmatch, column), lines) > _MOST
 
 
-def _holds_phrases(column: tuple[str, ...]) -> bool:
-    labels = {tag[2:] for tag in column if tag != "O"}
-    return any(map(_PHRASE.fullmatch, labels))
+def _rows(source: Source, layout: _Layout) -> Iterator[Row]:
+    # Each token, its gold tag and its predicted tag, in turn.
+    cells: list[str] = []
+    start = length = 0
+    for number, line in _lines(source):
+        if not line or _DOCUMENT_START.match(line) or (line.isspace() and not layout.has_documents):
+            if cells:
+                yield Row(start, _fields(cells, layout), source.name)
+            cells, start, length = [], 0, 0
+        elif line.isspace():
+            if cells and cells[-3] != "\n":
+                cells += ("\n", "O", "O")
+                length += 2
+        elif word := Row(number, line, source.name).read(_word, layout, number == 1):
+            cells += word
+            start, length = start or number, length + len(word[0]) + 1
+            if length > MAX_TEXT_LENGTH + 2:
+                cause = f"the document is too large: the limit is {MAX_TEXT_LENGTH:,} characters"
+                raise source.error(f"{cause}. Split it with -DOCSTART- lines", start)
 
 
-@dataclass
-class _TaggedTokens:
-    line: int = 0
-    length: int = 0
-    tokens: list[str] = field(default_factory=list)
-    gold: list[str] = field(default_factory=list)
-    predicted: list[str] = field(default_factory=list)
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """They end with an empty one."""
+    empty = 0
+    with source.open(newline=None) as stream:
+        lines = iter(partial(stream.readline, _LONGEST_LINE), "")
+        for number, line in enumerate(chain(lines, [""]), 1):
+            if len(line) == _LONGEST_LINE:
+                raise source.error("the line is too large for a token. Mend it", number)
+            empty = empty + 1 if line.isspace() else 0
+            if empty > MAX_EMPTY_ROWS:
+                raise source.error(TOO_MANY_EMPTY_ROWS, number)
+            if empty < 2:
+                yield number, line.strip("\ufeff\x1a")
 
-    def add(self, token: str, gold: str, predicted: str) -> None:
-        self.length += len(token) + 1
-        self.tokens.append(token)
-        self.gold.append(gold)
-        self.predicted.append(predicted)
+
+def _word(line: str, layout: _Layout, may_be_header: bool) -> tuple[str, str, str] | None:
+    """The token, its gold tag and its predicted tag. None for a line without a token."""
+    cells = _cells(line)
+    spare = len(cells) - layout.width
+    is_tagged = spare >= 0 and _BARE_TAG.fullmatch(cells[layout.gold])
+    # A remark, unless its token is # or a hashtag.
+    if not cells or (line.startswith("#") and (spare or not is_tagged or "=" in cells[1:3])):
+        return None
+    if spare == -1 and line[0] in " \t" and _TAG.fullmatch(cells[layout.gold]):
+        # The token is itself a space.
+        return None
+    # Or a label with a space in it would be read as part of the token.
+    has_two_tags = spare > 0 and re.match(r"[BI]-", cells[layout.gold - spare])
+    if has_two_tags or not is_tagged:
+        if may_be_header and spare == 0:
+            return None
+        raise ValueError(
+            f"{quoted(line.strip())} is not a token with its tag, such as O or B-PER, in "
+            f"{layout.width} columns. Mend or remove the line"
+        )
+    token = " ".join(cells[layout.token : layout.token + 1 + spare])
+    return token, cells[layout.gold], cells[layout.predicted or layout.gold]
 
 
-class ConllTable(Table):
-    """A row of token tags for each document, or for each sentence if none are marked out."""
-
-    def __init__(self, source: Source, layout: ConllColumns) -> None:
-        self._source = source
-        self.name = source.name
-        self._layout = layout
-        if layout.predicted:
-            self.notes = [
-                "Of the columns of tags, the first is the gold and the last a prediction."
-            ]
-
-    def __iter__(self) -> Iterator[Row]:
-        document = _TaggedTokens()
-        for number, line in self._lines():
-            starts_anew = not line or _DOCUMENT_START.match(line)
-            if starts_anew or (line.isspace() and not self._layout.has_documents):
-                if document.tokens:
-                    yield self._row(document)
-                document = _TaggedTokens()
-            elif line.isspace():
-                if document.tokens and document.tokens[-1] != "\n":
-                    document.add("\n", "O", "O")
-            elif not _is_remark(line, self._layout):
-                self._add(document, line, number)
-
-    def _lines(self) -> Iterator[tuple[int, str]]:
-        """They end with an empty one."""
-        empty = 0
-        with self._source.open(newline=None) as stream:
-            lines = iter(partial(stream.readline, _LONGEST_LINE), "")
-            for number, line in enumerate(chain(lines, [""]), 1):
-                if len(line) == _LONGEST_LINE:
-                    raise self._source.error("the line is too large for a token. Mend it.", number)
-                empty = empty + 1 if line.isspace() else 0
-                if empty > MAX_EMPTY_ROWS:
-                    raise self._source.error(f"{TOO_MANY_EMPTY_ROWS}.", number)
-                if empty < 2:
-                    yield number, line.strip("\ufeff\x1a")
-
-    def _add(self, document: _TaggedTokens, line: str, number: int) -> None:
-        layout, cells = self._layout, _cells(line)
-        spare = len(cells) - layout.width
-        if spare == -1 and line[0] in " \t" and _TAG.fullmatch(cells[layout.gold]):
-            # The token is itself a space.
-            return
-        # Or a label with a space in it would be read as part of the token.
-        has_two_tags = spare > 0 and re.match(r"[BI]-", cells[layout.gold - spare])
-        if spare < 0 or has_two_tags or not _BARE_TAG.fullmatch(cells[layout.gold]):
-            if number == 1 and spare == 0:
-                # A header.
-                return
-            raise self._source.error(
-                f"{quoted(line.strip())} is not a token with its tag, such as O or B-PER, in "
-                f"{layout.width} columns. Mend or remove the line.",
-                number,
-            )
-        document.line = document.line or number
-        token = " ".join(cells[layout.token : layout.token + 1 + spare])
-        document.add(token, cells[layout.gold], cells[layout.predicted or layout.gold])
-        if document.length > MAX_TEXT_LENGTH + 2:
-            raise self._source.error(
-                f"the document is too large: the limit is {MAX_TEXT_LENGTH:,} characters. "
-                "Split it with -DOCSTART- lines.",
-                document.line,
-            )
-
-    def _row(self, document: _TaggedTokens) -> Row:
-        text = " ".join(document.tokens).replace(" \n ", "\n").removesuffix(" \n")
-        fields: dict[str, object] = {
-            "text": text,
-            "tokens": document.tokens,
-            "ner_tags": document.gold,
-        }
-        if self._layout.predicted:
-            fields["predictions"] = document.predicted
-        if self._layout.is_label_studios:
-            fields[FROM_LABEL_STUDIO] = True
-        return Row(document.line, fields, self.name)
+def _fields(cells: list[str], layout: _Layout) -> dict[str, object]:
+    tokens = cells[::3]
+    text = " ".join(tokens).replace(" \n ", "\n").removesuffix(" \n")
+    fields: dict[str, object] = {"text": text, "tokens": tokens, "ner_tags": cells[1::3]}
+    if layout.predicted:
+        fields["predictions"] = cells[2::3]
+    if layout.is_label_studios:
+        fields[FROM_LABEL_STUDIO] = True
+    return fields

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets.formats.marks import LabelledText, ToolSpan, listed, read_marks
-from spia_eval.files.base import Table, WithColumn
+from spia_eval.datasets.formats.marks import LabelledText, listed, read_marks
+from spia_eval.files.base import Table
 from spia_eval.files.fields import (
     Cells,
     field,
@@ -19,7 +19,6 @@ from spia_eval.files.fields import (
     quoted,
 )
 
-TOOL = "Label Studio"
 _WORK = ("annotations", "completions", "predictions")
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _UPLOAD = re.compile(r"(?:/data/|s3://|gs://|azure-blob://)\S+|https?://\S+\.txt")
@@ -29,10 +28,11 @@ _LABEL_KINDS = ("labels", "taxonomy", "choices")
 _TEXT_FIELD = "label_studio_text_field"
 _TASKS_SAMPLED = 200
 
+# A result's `value`, with the `to_name` that says which text it points into.
 _Region = dict[str, Any]
 
 
-class _TaskRegions(NamedTuple):
+class _Task(NamedTuple):
     data: Mapping[str, Any]
     # One list for each annotator.
     done: list[list[_Region]]
@@ -41,6 +41,10 @@ class _TaskRegions(NamedTuple):
     @property
     def regions(self) -> list[_Region]:
         return [region for each in (*self.done, self.predicted or ()) for region in each]
+
+    @property
+    def targets(self) -> set[str]:
+        return {str(region["to_name"]) for region in self.regions if region["to_name"]}
 
 
 def read_task(row: Mapping[str, Any]) -> LabelledText | None:
@@ -53,7 +57,7 @@ def read_flat(row: Mapping[str, Any]) -> LabelledText | None:
 
 def with_one_text_field(table: Table) -> Table:
     """A project labels one field, which a task without spans cannot show. Other tables pass."""
-    tasks: list[_TaskRegions] = []
+    tasks: list[_Task] = []
     # A row that is at fault is reported when it is read.
     with suppress(InputError, ValueError):
         for row in table:
@@ -64,17 +68,15 @@ def with_one_text_field(table: Table) -> Table:
             if len(tasks) >= _TASKS_SAMPLED and task.regions:
                 break
     name = _text_field(tasks)
-    return table if name is None else WithColumn(table, _TEXT_FIELD, lambda _: name)
+    return table if name is None else table.with_column(_TEXT_FIELD, lambda _: name)
 
 
-def _labelled(
-    row: Mapping[str, Any], task: _TaskRegions | None, *, is_flat: bool
-) -> LabelledText | None:
+def _labelled(row: Mapping[str, Any], task: _Task | None, *, is_flat: bool) -> LabelledText | None:
     if task is None:
         return None
-    if len(targets := _targets(task)) > 1:
+    if len(task.targets) > 1:
         raise ValueError(
-            f"the spans point into several texts, {list_quoted(sorted(targets))}. "
+            f"the spans point into several texts, {list_quoted(sorted(task.targets))}. "
             "Export a project with one text a task"
         )
     name = row.get(_TEXT_FIELD, "")
@@ -83,28 +85,24 @@ def _labelled(
         raise ValueError(
             f"the task has only the address of its text, {quoted(text)}. Put the text in its place"
         )
-    predicted = None if task.predicted is None else _marks(task.predicted)
-    return LabelledText(TOOL, text, list(map(_marks, task.done)), predicted, None, is_flat)
+    predicted = None if task.predicted is None else read_marks(task.predicted)
+    return LabelledText(text, list(map(read_marks, task.done)), predicted, None, is_flat)
 
 
-def _task(row: Mapping[str, Any]) -> _TaskRegions | None:
+def _task(row: Mapping[str, Any]) -> _Task | None:
     if "data" not in row or not any(key in row for key in _WORK):
         return None
     data = parsed_cell(row["data"]) if isinstance(row, Cells) else row["data"]
     if not isinstance(data, dict):
         return None
-    work = list_field(row, "annotations", "completions") or ()
-    done = [
-        _regions(each)
-        for each in map(_object, work)
-        if not each.get("was_cancelled") and not each.get("skipped")
-    ]
+    work = map(_object, list_field(row, "annotations", "completions") or ())
+    done = [_regions(one) for one in work if not (one.get("was_cancelled") or one.get("skipped"))]
     # An export lists predictions by their ids alone unless it was asked for them in full.
     predictions = [each for each in list_field(row, "predictions") or () if isinstance(each, dict)]
-    return _TaskRegions(data, done, _regions(predictions[-1]) if predictions else None)
+    return _Task(data, done, _regions(predictions[-1]) if predictions else None)
 
 
-def _flat_task(row: Mapping[str, Any]) -> _TaskRegions | None:
+def _flat_task(row: Mapping[str, Any]) -> _Task | None:
     """A row for each annotation. The spans are under whatever name the project gave its labels."""
     if find_field(row, "annotation_id", "annotator") is None:
         return None
@@ -115,7 +113,7 @@ def _flat_task(row: Mapping[str, Any]) -> _TaskRegions | None:
     # These exports leave skipped work out, and give a task that nobody did no annotation's id.
     is_done = values or field(row, "annotation_id") not in (None, "")
     results = [{"id": "all", "value": value} for value in values]
-    return _TaskRegions(data, [_regions({"result": results})] if is_done else [])
+    return _Task(data, [_regions({"result": results})] if is_done else [])
 
 
 def _labelled_values(row: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
@@ -132,7 +130,7 @@ def _object(item: object) -> dict[str, Any]:
     return item
 
 
-def _regions(work: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _regions(work: Mapping[str, Any]) -> list[_Region]:
     """Those that are spans. A choice or a comment on a span repeats its offsets and its id."""
     regions: dict[object, dict[str, Any]] = {}
     for number, result in enumerate(map(_object, list_field(work, "result") or ())):
@@ -142,36 +140,25 @@ def _regions(work: Mapping[str, Any]) -> list[dict[str, Any]]:
                 f"spans of the type {quoted(kind)} do not point into one text. "
                 "Only those of a <Text> tag are read"
             )
-        if value.get("labels") or value.get("start") is not None:
-            key = (str(result.get("id") or number), str(value.get("start")), str(value.get("end")))
-            if key not in regions or value.get("labels"):
-                # A taxonomy gives the path down to each label that was chosen.
-                leaves = [
-                    path[-1:] for path in listed(value, "taxonomy") or () if type(path) is list
-                ]
-                label = value.get("labels") or leaves or value.get("choices")
-                regions[key] = {**result, "value": {**value, "labels": label}}
+        key = (str(result.get("id") or number), str(value.get("start")), str(value.get("end")))
+        if value.get("labels") or (value.get("start") is not None and key not in regions):
+            # A taxonomy gives the path down to each label that was chosen.
+            leaves = [path[-1:] for path in listed(value, "taxonomy") or () if type(path) is list]
+            label = value.get("labels") or leaves or value.get("choices")
+            regions[key] = {**value, "labels": label, "to_name": result.get("to_name")}
     return list(regions.values())
 
 
-def _marks(regions: list[dict[str, Any]]) -> list[ToolSpan]:
-    return read_marks(region["value"] for region in regions)
-
-
-def _targets(task: _TaskRegions) -> set[str]:
-    return {str(region["to_name"]) for region in task.regions if region.get("to_name")}
-
-
-def _text_field(tasks: list[_TaskRegions]) -> str | None:
+def _text_field(tasks: list[_Task]) -> str | None:
     """`to_name` names a tag of the project's layout, which is only often the field's name too."""
     fits: dict[str, list[int]] = {}
     for task in tasks:
-        quotes = [quote for r in task.regions if isinstance(quote := r["value"].get("text"), str)]
+        quotes = [quote for r in task.regions if isinstance(quote := r.get("text"), str)]
         for key, text in task.data.items():
             if isinstance(text, str) and not text.lstrip().startswith("[{"):
                 fit = (
                     sum(quote in text for quote in quotes[:20]),
-                    key in _targets(task),
+                    key in task.targets,
                     key.lower() == "text",
                     text.count(" "),
                     len(text),

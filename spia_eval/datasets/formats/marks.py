@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from spia_eval.files.fields import field, list_field, quoted, whole_number
+from spia_eval.files.fields import field, list_field, quoted, read_each, whole_number
 
 UNLABELLED = "MISC"
 LABEL_KEYS = ("label", "labels", "entity_group", "entity", "type", "tag")
@@ -27,7 +27,6 @@ class ToolSpan(NamedTuple):
 
 @dataclass(frozen=True)
 class LabelledText:
-    tool: str
     # Not checked yet.
     text: Any
     # One list for each annotator. There is none if the task was skipped or never done.
@@ -64,13 +63,7 @@ def looks_like_spans(items: list[Any]) -> bool:
 
 
 def read_marks(items: Iterable[Any]) -> list[ToolSpan]:
-    marks = []
-    for number, item in enumerate(items, 1):
-        try:
-            marks.append(_mark(item))
-        except ValueError as error:
-            raise ValueError(f"span {number}: {error}") from None
-    return marks
+    return read_each(items, "span", _mark)
 
 
 def _mark(item: object) -> ToolSpan:

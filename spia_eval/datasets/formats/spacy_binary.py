@@ -2,18 +2,15 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from adversaries.support.errors import describe
-from spia_eval.datasets.formats.spacy_json import SPAN_GROUP
+from spia_eval.datasets.formats.span_lists import SPAN_GROUP
 from spia_eval.documents import MAX_TEXT_LENGTH
 from spia_eval.files.base import Row, Table
 from spia_eval.files.limits import MEGABYTE, TooLarge, check_unpacked
 from spia_eval.files.source import Source
-from spia_eval.files.spool import Replay
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
+from spia_eval.files.spool import replayed
 
 SUFFIX = ".spacy"
 # spaCy unpacks a file whole and then copies it. This is about two million tokens.
@@ -28,13 +25,8 @@ def is_doc_bin(source: Source) -> bool:
         return False
 
 
-class DocBins(Table):
-    def __init__(self, name: str, sources: Sequence[Source]) -> None:
-        self.name = name
-        self._rows = Replay(row for source in sources for row in _rows(source))
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self._rows)
+def open_doc_bins(name: str, sources: Sequence[Source]) -> Table:
+    return Table(name, replayed(row for source in sources for row in _rows(source)))
 
 
 def _rows(source: Source) -> Iterator[Row]:
@@ -75,19 +67,14 @@ def _check_size(data: bytes) -> None:
             )
 
 
-def _fields(doc: "Doc") -> dict[str, Any]:
+def _fields(doc: Any) -> dict[str, Any]:
     groups = [SPAN_GROUP] if SPAN_GROUP in doc.spans else list(doc.spans)
     spans = list(doc.ents) or [span for group in groups for span in doc.spans[group]]
     fields: dict[str, Any] = {"id": doc.user_data.get("id"), "text": doc.text}
     # Without either, nobody has said that the text has no entities.
     if groups or doc.has_annotation("ENT_IOB"):
         fields["ents"] = [
-            {
-                "start": span.start_char,
-                "end": span.end_char,
-                "label": span.label_,
-                "text": span.text,
-            }
-            for span in spans
+            {"start": s.start_char, "end": s.end_char, "label": s.label_, "text": s.text}
+            for s in spans
         ]
     return fields

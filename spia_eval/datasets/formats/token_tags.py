@@ -8,7 +8,6 @@ from spia_eval.datasets.formats.marks import UNLABELLED, LabelledText, ToolSpan,
 from spia_eval.documents import Span
 from spia_eval.files.fields import field, quoted
 
-_TOOL = "token tags"
 _GOLD = (
     "ner_tags",
     "ner_tags_str",
@@ -33,14 +32,12 @@ def read(row: Mapping[str, Any]) -> LabelledText | None:
         return None
     golds = [tags for name in _GOLD if (tags := listed(row, name)) is not None]
     # Some sets have the tags both as numbers and by name.
-    gold = next((tags for tags in golds if tags and isinstance(tags[0], str)), None)
-    gold = golds[0] if gold is None and golds else gold
+    gold = max(golds, key=lambda tags: bool(tags) and isinstance(tags[0], str), default=None)
     predicted = listed(row, *_PREDICTED)
     if gold is None and predicted is None:
         return None
     text, places = _text_of(row, [_word(token) for token in tokens])
     return LabelledText(
-        _TOOL,
         text,
         [] if gold is None else [_marks(text, places, gold)],
         None if predicted is None else _marks(text, places, predicted),
