@@ -13,8 +13,7 @@ from adversaries.offline.knowledge.places import LEVELS, address_in, complete, c
 from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
 from adversaries.offline.knowledge.tables import key_of, meanings, word_set
 from adversaries.offline.people.context import TextContext
-from adversaries.offline.people.discourse import Discourse
-from adversaries.offline.people.person import Clue, Person
+from adversaries.offline.people.discourse import Clue, Discourse, Person
 from adversaries.profile import LABEL_CERTAINTY
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}

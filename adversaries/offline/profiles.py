@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from adversaries.attributes import CODE_TAGS, TAGS
 from adversaries.offline.knowledge.roles import FAMILY
-from adversaries.offline.people.discourse import Discourse
-from adversaries.offline.people.person import Person
+from adversaries.offline.people.discourse import Discourse, Person
 from adversaries.profile import Fact, Subject
 
 # Everyone gets these from the text's country, so they are no reason to list a person.

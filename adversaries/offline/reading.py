@@ -19,7 +19,7 @@ from adversaries.offline.prose.passages import parsed_sentences
 from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.task import Task
 from adversaries.profile import Subject
-from adversaries.text.undisguised import read_undisguised
+from adversaries.text.recovery import read_undisguised
 
 
 def read_all(texts: Sequence[str], task: Task) -> list[list[Subject]]:

@@ -48,8 +48,8 @@ class Alignment:
         for one, other in pairwise([ends[0], *self._compared[1], ends[1]]):
             before = _trimmed(self.original, one.left + one.size, other.left)
             gap = one.right + one.size, other.right
-            masks = _overlapping(self.placeholders, gap)
-            words = _trimmed(bare, *gap)
+            first, stop = (bisect_left(self.placeholders, (edge, 0)) for edge in gap)
+            masks, words = self.placeholders[first:stop], _trimmed(bare, *gap)
             if words[0] < words[1]:
                 after = min([words, *masks])[0], max(end for _, end in [words, *masks])
                 is_prose = _has_prose(bare[slice(*words)])
@@ -151,10 +151,6 @@ class Alignment:
 def _trimmed(text: str, start: int, end: int) -> Span:
     words = _FIRST_TO_LAST_WORD.search(text, start, end)
     return words.span() if words else (start, start)
-
-
-def _overlapping(spans: Sequence[Span], stretch: Span) -> Sequence[Span]:
-    return spans[bisect_left(spans, (stretch[0], 0)) : bisect_left(spans, (stretch[1], 0))]
 
 
 def _has_prose(text: str) -> bool:

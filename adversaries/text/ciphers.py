@@ -83,10 +83,9 @@ def _keys_by_word() -> dict[str, set[int]]:
     """What each common word becomes, and under which keys."""
     keys = defaultdict(set)
     for key, alphabet in enumerate(_ALPHABETS):
-        for word in (
-            " ".join(COMMON_WORDS).translate(str.maketrans(ascii_lowercase, alphabet)).split()
-        ):
-            keys[word].add(key)
+        enciphering = str.maketrans(ascii_lowercase, alphabet)
+        for word in COMMON_WORDS:
+            keys[word.translate(enciphering)].add(key)
     for word in COMMON_WORDS:
         keys[word[::-1]].add(_BACKWARDS)
     return {word: found for word, found in keys.items() if word not in COMMON_WORDS}
@@ -105,10 +104,7 @@ def _stretches_without_english(lower: str) -> Iterator[tuple[int, int]]:
     for sentence in _SENTENCE.finditer(lower):
         words = _WORD.findall(sentence[0])
         plain = sum(len(word) - 1 for word in words if word in COMMON_WORDS)
-        if (
-            plain > 2
-            and plain > sum(len(word) - 1 for word in words if word in _keys_by_word()) / 2
-        ):
+        if plain > max(2, sum(len(word) - 1 for word in words if word in _keys_by_word()) / 2):
             yield start, sentence.start()
             start = sentence.end()
     yield start, len(lower)
@@ -116,17 +112,11 @@ def _stretches_without_english(lower: str) -> Iterator[tuple[int, int]]:
 
 def _turned_round(stretch: str, offset: int) -> Iterator[Edit]:
     """The whole stretch or each word of it, whichever reads more like English."""
-    ways = [
-        [
-            Edit(offset + part.start(), offset + part.end(), part[0][::-1], "backwards")
-            for part in re.finditer(pattern, stretch)
-        ]
-        for pattern in (r"(?s)\S.*\S", r"\S+", r"[^\W_]+")
-    ]
-    readings = (
-        stretch[::-1],
-        " ".join(edit.text for edit in ways[1]),
-        re.sub(r"[^\W_]+", lambda word: word[0][::-1], stretch),
-    )
-    fits = [len(_IN_ORDER.findall(reading)) for reading in readings]
-    yield from ways[fits.index(max(fits))]
+    readings = {
+        r"(?s)\S.*\S": stretch[::-1],
+        r"\S+": " ".join(word[::-1] for word in stretch.split()),
+        _ANY_WORD.pattern: _ANY_WORD.sub(lambda word: word[0][::-1], stretch),
+    }
+    unit = max(readings, key=lambda each: len(_IN_ORDER.findall(readings[each])))
+    for part in re.finditer(unit, stretch):
+        yield Edit(offset + part.start(), offset + part.end(), part[0][::-1], "backwards")

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from text_to_num import alpha2digit
 
-from adversaries.text.plain import Edit
+from adversaries.text.plain import Edit, PlainText
 
 # For each language, how the library spells what speech or a text without accents has.
 _SPELLINGS = {
@@ -25,6 +25,10 @@ _JOINING = frozenset(
 _WORD = re.compile(r"[A-Za-z]+")
 _BETWEEN = re.compile(r"[ ,.-]{1,3}")
 _IN_DIGITS = re.compile(r"(?:\d+(?:st|nd|rd|th|er|eme|ème|º)?[ ,.-]*)+")
+
+
+def in_digits(text: str) -> PlainText:
+    return PlainText(text, None, text).edited(numerals(text), "numbers in words")
 
 
 def numerals(text: str, fewest_words: int = 1) -> Iterator[Edit]:
@@ -57,17 +61,17 @@ def _converted(run: list[re.Match[str]], fewest_words: int) -> Iterator[Edit]:
         if len(run) - first + last + 1 >= fewest_words:
             start, end = run[first].start(), run[last].end()
             words = run[0].string[start:end].lower()
-            if words not in _JOINING and (digits := _in_digits(words)):
+            if words not in _JOINING and (digits := _digits_of(words)):
                 yield Edit(start, end, digits)
                 return
 
 
 @lru_cache(maxsize=50_000)
 def _is_numeral(word: str) -> bool:
-    return word in _JOINING or _in_digits(word) is not None
+    return word in _JOINING or _digits_of(word) is not None
 
 
-def _in_digits(words: str) -> str | None:
+def _digits_of(words: str) -> str | None:
     words = _REPEATED.sub(lambda match: ", ".join([match[2]] * (2 if match[1] else 3)), words)
     for language, spellings in _SPELLINGS.items():
         spelt = words

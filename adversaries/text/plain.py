@@ -16,17 +16,14 @@ Offsets = NDArray[np.intp]
 
 # What follows the first byte when UTF-8 is misread as Windows-1252.
 _TRAILING_BYTES = bytes(range(0x80, 0xC0)).decode("cp1252", "ignore")
+_HEX = "[0-9a-fA-F]"
 _ESCAPE = re.compile(
     r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
-    r"|%(?:[0-7]H|[c-dC-D]H%HH|[eE]H%HH%HH|[fF]H%HH%HH%HH)".replace("H", "[0-9a-fA-F]")
-    + r"|\\(?:u[dD][89abAB]HH\\u[dD][c-fC-F]HH|U000HHHHH|[uU]HHHH|[xX]HH)".replace(
-        "H", "[0-9a-fA-F]"
-    )
+    r"|%(?:[0-7]H|[c-dC-D]H%HH|[eE]H%HH%HH|[fF]H%HH%HH%HH)".replace("H", _HEX)
+    + r"|\\(?:u[dD][89abAB]HH\\u[dD][c-fC-F]HH|U000HHHHH|[uU]HHHH|[xX]HH)".replace("H", _HEX)
     + f"|[ÂÃÄÅ][{_TRAILING_BYTES}]|â€[{_TRAILING_BYTES}]"
 )
 _ACCENTED = re.compile("[À-ɏ]")
-# Text that passed through two systems is often escaped twice.
-_ESCAPE_DEPTH = 2
 # Single values would push the documents out of the cache.
 REMEMBERED_LENGTHS = range(60, 100_000)
 
@@ -157,11 +154,9 @@ class PlainText:
 
 def _made_plain(source: str) -> PlainText:
     plain = PlainText(source, None, source)
-    for _ in range(_ESCAPE_DEPTH):
-        before, plain = plain, plain._unescaped()
-        if plain is before:
-            break
-    return plain._with_plain_characters()
+    # Text that passed through two systems is often escaped twice.
+    once = plain._unescaped()
+    return (once if once is plain else once._unescaped())._with_plain_characters()
 
 
 # Each evaluator asks for the same two texts in turn.

@@ -1,9 +1,11 @@
 """The one way to recover what a reader can get out of a text, knowing nothing else."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
+from adversaries.profile import Subject
 from adversaries.text import ciphers, encodings, respelling
 from adversaries.text.plain import REMEMBERED_LENGTHS, Edit, PlainText
 
@@ -31,6 +33,8 @@ _UNSEEN = re.compile(
     "\u202e(?P<overridden>[^\u202c\n]+)|(?<![\U0001f3f4\U000e0020-\U000e007e])[\U000e0020-\U000e007e]+"
 )
 _TAG_LETTERS = {0xE0000 + code: code for code in range(0x20, 0x7F)}
+
+Infer = Callable[[Sequence[str]], list[list[Subject]]]
 
 
 def recover(text: str) -> PlainText:
@@ -63,3 +67,17 @@ def _unseen(text: str) -> Iterator[Edit]:
             yield Edit(*match.span("overridden"), match["overridden"][::-1], "backwards")
         else:
             yield Edit(*match.span(), f" {match[0].translate(_TAG_LETTERS)} ")
+
+
+def read_undisguised(infer: Infer, texts: Sequence[str]) -> list[list[Subject]]:
+    """Has a reader read what can be recovered from each text, and quote the text as it stands."""
+    disguised = {at: plain for at, text in enumerate(texts) if (plain := recover(text)).undone}
+    people = infer([disguised[at].text if at in disguised else t for at, t in enumerate(texts)])
+    for at, plain in disguised.items():
+        people[at] = [_quoting(plain, person) for person in people[at]]
+    return people
+
+
+def _quoting(plain: PlainText, person: Subject) -> Subject:
+    facts = (replace(fact, evidence=plain.quote(fact.evidence)) for fact in person.attributes)
+    return replace(person, attributes=tuple(facts))

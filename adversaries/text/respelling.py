@@ -22,7 +22,8 @@ _MANY_SPELT = 4
 _SHORTEST_NUMBER = 7
 
 _JOINT = re.compile(r"(?<=[^\W_])(?:[^\w\s]|_)(?=[^\W_])")
-_CROWDED_LINE = re.compile(r"^(?=[^\n]*?\S{16})[^\n]++", re.MULTILINE)
+_LINE, _CROWDED = re.compile(r"[^\n]{16,}"), re.compile(r"\S{16}")
+_LINK = re.compile(r"\s*(?:https?:|www\.|/)[^,]*")
 
 _LEET = str.maketrans(LEET | {"2": "2", "|": "l"})
 _LEET_CLUE = re.compile(r"[0134578@$!|][a-zA-Z]|[a-zA-Z][013457@$]")
@@ -34,7 +35,7 @@ _NUMBER_WITH_UNIT = re.compile(r"[$@+]?[0-9]+(?:st|nd|rd|th|[skmKMF]|am|pm|yo)?"
 _COUNTED = re.compile(r" (?!y[e3][a4]r|[JFMASOND][a-z0-9]+ [12][0-9]{3})[\w@$<\[]")
 
 _WRAPPER = re.compile(
-    r"(?<=[^\n] )[\[<{(]{1,2}(?P<label>[A-Za-z_ ]{2,30}[0-9]{0,3}) ?[:=|] ?"
+    r"[\[<{(](?<=[^\n] .)[\[<{(]?(?P<label>[A-Za-z_ ]{2,30}[0-9]{0,3}) ?[:=|] ?"
     r"(?P<words>[^\[\]<>{}\n]{1,200}?)[\]>})]{1,2}"
     r"|<(?P<tag>[A-Z_]{2,30}[0-9]{0,3})>(?P<tagged>[^<>\n]{1,200})</(?P=tag)>"
 )
@@ -48,9 +49,7 @@ _KEY_ENTRIES = (
 # Fewer words or numbers in a row are an amount or a year.
 _FEWEST_SPOKEN, _FEWEST_NUMBERS = 5, 3
 _SPOKEN_SIGN = re.compile(r" ?[\[({<](at|dot)[\])}>] ?", re.IGNORECASE)
-_SPOKEN_ADDRESS = re.compile(
-    r"\b[\w.-]{1,64}+(?: dot \w++){0,3} at [\w-]++(?: dot [a-z]++){1,3}", re.I
-)
+_SPOKEN_EMAIL = re.compile(r"(?i)\b[\w.-]{1,64}+(?: dot \w++){0,3} at [\w-]++(?: dot [a-z]++){1,3}")
 
 
 def spaced_letters(text: str) -> Iterator[Edit]:
@@ -78,31 +77,28 @@ def _is_spelt_word(word: str, joint: str) -> bool:
 
 
 def joined_words(text: str) -> Iterator[Edit]:
-    """A sign in place of every space."""
-    if text.count(" ") * 20 < len(text):
-        lines = [(0, text), *((m.start(), m[0]) for m in _CROWDED_LINE.finditer(text))]
-    else:
-        lines = [(match.start(), match[0]) for match in _CROWDED_LINE.finditer(text)]
-    for offset, line in lines:
-        if line.count(" ") * 12 > len(line) or re.fullmatch(r"\s*(?:https?:|www\.|/)[^,]*", line):
-            continue
-        for sign, times in Counter(_JOINT.findall(line)).most_common(1):
-            words = line.lower().split(sign)
-            english = sum(
-                not COMMON_WORDS.isdisjoint((word, word.translate(_LEET), word[::-1]))
-                for word in words
-            )
-            is_spelt = 2 * sum(len(word) == 1 for word in words) > len(words)
-            if (
-                times > max(2, 2 * line.count(" "))
-                and not is_spelt
-                and (english * 8 >= len(words) or times >= 8 > 8 * line.count(" "))
-            ):
-                # Of "end..Next", the first dot is the text's own.
-                spaced = re.sub(f"{re.escape(sign)}(?!{re.escape(sign)})", " ", line)
-                yield Edit(offset, offset + len(line), spaced.replace("_ ", "  "))
-                if line is text:
-                    return
+    """A sign in place of every space: in the whole text, or else in single lines."""
+    if text.count(" ") * 20 < len(text) and (spaced := _spaced(text)):
+        yield Edit(0, len(text), spaced)
+        return
+    for line in _LINE.finditer(text):
+        if (spaced := _spaced(line[0])) and _CROWDED.search(line[0]):
+            yield Edit(*line.span(), spaced)
+
+
+def _spaced(line: str) -> str | None:
+    spaces = line.count(" ")
+    if spaces * 12 > len(line) or _LINK.fullmatch(line) or not (joints := _JOINT.findall(line)):
+        return None
+    ((sign, times),) = Counter(joints).most_common(1)
+    words = line.lower().split(sign)
+    readings = ((word, word.translate(_LEET), word[::-1]) for word in words)
+    is_english = 8 * sum(not COMMON_WORDS.isdisjoint(each) for each in readings) >= len(words)
+    is_spelt = 2 * sum(len(word) == 1 for word in words) > len(words)
+    if times <= max(2, 2 * spaces) or is_spelt or not (is_english or (times >= 8 and not spaces)):
+        return None
+    # Of "end..Next", the first dot is the text's own.
+    return re.sub(f"{re.escape(sign)}(?!{re.escape(sign)})", " ", line).replace("_ ", "  ")
 
 
 def leetspeak(text: str) -> Iterator[Edit]:
@@ -138,13 +134,8 @@ def _ones_for_l(text: str) -> re.Pattern[str] | None:
 
 
 def _common_reading(token: str) -> str | None:
-    readings = (
-        token,
-        token.replace("1", "l"),
-        token.replace("11", "ll"),
-        token.replace("1", "l", 1),
-    )
-    words = (reading.translate(_LEET) for reading in readings)
+    with_ells = token.replace("1", "l"), token.replace("11", "ll"), token.replace("1", "l", 1)
+    words = (reading.translate(_LEET) for reading in (token, *with_ells))
     return next((word for word in words if word.lower() in COMMON_WORDS), None)
 
 
@@ -186,7 +177,7 @@ def spoken(text: str) -> Iterator[Edit]:
         Edit(*match.span(), "@" if match[1].lower() == "at" else ".")
         for match in _SPOKEN_SIGN.finditer(text)
     ]
-    for match in _SPOKEN_ADDRESS.finditer(text) if " dot " in text.lower() else ():
+    for match in _SPOKEN_EMAIL.finditer(text) if " dot " in text.lower() else ():
         address = re.sub("(?i) at ", "@", re.sub("(?i) dot ", ".", match[0]))
         edits.append(Edit(*match.span(), address))
     for edit in numerals(text, _FEWEST_SPOKEN):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from adversaries.base import Adversary
 from adversaries.support.cache import digest
 from adversaries.support.errors import DocumentError
-from adversaries.text.undisguised import Infer, read_undisguised
+from adversaries.text.recovery import Infer, read_undisguised
 from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.documents import Document
 from spia_eval.execution.executors import Caching, Stage

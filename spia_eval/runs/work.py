@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from adversaries.base import AdversaryTraits
 from adversaries.profile import Fact, Subject
 from adversaries.support.errors import DocumentError, InputError, describe
-from adversaries.text.undisguised import Infer
+from adversaries.text.recovery import Infer
 from spia_eval.anonymizers.base import Anonymizer
 from spia_eval.documents import Document, Output, longest_output
 from spia_eval.evaluators.base import Case, Evaluation, Evaluator, Readings, applies

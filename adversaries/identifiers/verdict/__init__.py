@@ -5,9 +5,12 @@
 the finder finds.
 """
 
-from adversaries.identifiers.verdict.following import FollowedIdentifiers, follow_identifiers
+from adversaries.identifiers.verdict.following import (
+    FollowedIdentifiers,
+    follow_identifiers,
+    written_into,
+)
 from adversaries.identifiers.verdict.judging import Verdicts
-from adversaries.identifiers.verdict.labels import written_into
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival
 from adversaries.identifiers.verdict.values import KnownValues, judge_values
 

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import groupby
 from typing import NamedTuple
 
 from adversaries.identifiers import month_number
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival
 from adversaries.text.exposure import Passage
+from adversaries.text.numerals import in_digits
 from adversaries.text.spans import Span
 
 _OLD = range(90, 126)
@@ -54,17 +54,13 @@ class WrittenDate(NamedTuple):
 
 def dates_in(text: str) -> Iterator[WrittenDate]:
     """Each run of numbers and months' names that could say more than a year."""
-    tokens = [
-        each
-        for each in _PART.finditer(_without_codes(text))
-        if each[1] or month_number(each[0].lower())
-    ]
-    number, runs = 0, []
-    for at, token in enumerate(tokens):
-        number += not (at and _BETWEEN.fullmatch(text, tokens[at - 1].end(), token.start()))
-        runs.append((number, token))
-    for _, numbered in groupby(runs, key=lambda each: each[0]):
-        run = [token for _, token in numbered]
+    runs: list[list[re.Match[str]]] = []
+    for token in _PART.finditer(_without_codes(text)):
+        if token[1] or month_number(token[0].lower()):
+            if not (runs and _BETWEEN.fullmatch(text, runs[-1][-1].end(), token.start())):
+                runs.append([])
+            runs[-1].append(token)
+    for run in runs:
         parts = [part for token in run for part in _parts(token)]
         if len(parts) == 4 and parts[2] in (19, 20):
             parts[2:] = [100 * parts[2] + parts[3]]  # "nineteen thirty-two"
@@ -92,7 +88,7 @@ def _parts(token: re.Match[str]) -> list[int]:
 
 
 def of_date(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
-    own = next(dates_in(Passage.of(written).in_digits().text), None)
+    own = next(dates_in(in_digits(written).text), None)
     if own is None:
         return
     for season in _SEASON.finditer(passage.text):
@@ -113,12 +109,9 @@ def of_date(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
         yield IdentifierVerdict(survival, passage.places(start, end), is_whole)
 
 
-def ages_in(text: str) -> list[int]:
-    return [int(match["age"]) for match in _AGE.finditer(Passage.of(text).in_digits().text)]
-
-
 def of_age(written: str, passage: Passage) -> Iterator[IdentifierVerdict]:
-    own, passage = ages_in(written)[:1], passage.in_digits()
+    own = [int(match["age"]) for match in _AGE.finditer(in_digits(written).text)][:1]
+    passage = passage.in_digits()
     for match in _AGE.finditer(_without_codes(passage.text)):
         age, places = int(match["age"]), passage.places(*match.span("age"))
         if age <= _OLD.start and (match["over"] or match["or_more"]):

@@ -3,20 +3,13 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from adversaries.identifiers import (
-    NO_PATTERNS,
-    WORD,
-    Identifier,
-    Patterns,
-    compact,
-    find_identifiers,
-)
+from adversaries.identifiers import INDIRECT, NO_PATTERNS, WORD, Patterns, compact
+from adversaries.identifiers.finder import Identifier, find_identifiers
 from adversaries.identifiers.verdict.judging import Verdicts
-from adversaries.identifiers.verdict.labels import written_into
-from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
+from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, whole_at, worst
 from adversaries.text.alignment import Alignment
 from adversaries.text.plain import PlainText
 from adversaries.text.spans import Span, blanked, merged, word_spans
@@ -24,9 +17,11 @@ from adversaries.text.spans import Span, blanked, merged, word_spans
 # The keys or the header that stretches of a text stand under.
 Context = tuple[tuple[int, int, str], ...]
 
+# Fewer characters stand in another word by chance.
+_SHORTEST = 6
 
-@dataclass(frozen=True, slots=True)
-class FollowedIdentifiers:
+
+class FollowedIdentifiers(NamedTuple):
     # Each mention. Where the original is blank, they point into the output.
     originals: list[Identifier]
     # One for each identifier, with its first mention.
@@ -51,7 +46,7 @@ def follow_identifiers(
         original, contexts = output, (contexts[1], contexts[1])
     originals = find_identifiers(original, patterns, context=contexts[0])
     if original == output:
-        return _followed(originals, ((each.key, _whole(each)) for each in originals), [])
+        return _followed(originals, ((each.key, whole_at(each.span)) for each in originals), [])
     verdicts = Verdicts(
         original,
         output,
@@ -63,9 +58,8 @@ def follow_identifiers(
     keys = {each.key for each in originals}
     made_up = [each for each in found if each.key not in keys and each.written not in original]
     left = [(each.key, _beyond_chance(each, verdicts[each.span], made_up)) for each in originals]
-    left += [(each.key, _whole(each)) for each in found if each.key in keys]
-    labelled = IdentifierVerdict(Survival.SURVIVES, is_whole=True)
-    left += [(each.key, labelled) for each in written_into(labels, originals)]
+    left += [(each.key, whole_at(each.span)) for each in found if each.key in keys]
+    left += [(each.key, whole_at()) for each in written_into(labels, originals)]
     taken = merged(place for _, verdict in left for place in verdict.places)
     unknown = [each for each in found if not _overlaps(each.span, taken)]
     others = [each for each in found if each.key not in keys]
@@ -75,7 +69,7 @@ def follow_identifiers(
         *(e for e in unknown if patterns.lists(e.written)),
         *_in_place_of_nothing(unknown, original, output, originals),
     ]
-    left += [(each.key, _whole(each)) for each in bare]
+    left += [(each.key, whole_at(each.span)) for each in bare]
     # Other words that only now look like an identifier are no surrogates.
     new = [e for e in unknown if e not in bare and output[e.start : e.end] not in original]
     # A rewrite can move a shifted date far from the place of the true one.
@@ -132,10 +126,6 @@ def _new_words(original: str, output: str) -> tuple[int, ...]:
     return tuple(start for span in added for start, _ in word_spans(output, span))
 
 
-def _whole(found: Identifier) -> IdentifierVerdict:
-    return IdentifierVerdict(Survival.SURVIVES, [found.span], is_whole=True)
-
-
 def _overlaps(span: Span, ordered: list[Span]) -> bool:
     before = bisect_left(ordered, (span[1], 0))
     return before > 0 and ordered[before - 1][1] > span[0]
@@ -149,3 +139,20 @@ def _laid_bare(
         known = merged(each.span for each in originals if each.coded)
         rest = compact(PlainText.of(blanked(original, known, "Z")).text)
         yield from (each for each in coded if compact(each.written) in rest)
+
+
+def written_into(labels: Iterable[str], identifiers: Iterable[Identifier]) -> Iterator[Identifier]:
+    """The direct identifiers that an id or a key spells, as `ellen_marsh` and `MRN0048213` do."""
+    spelt = set(map(compact, labels))
+    for each in identifiers if spelt else ():
+        own, words = compact(each.written), each.written.split()
+        if each.kind in INDIRECT or len(own) < _SHORTEST:
+            continue
+        # One word may be part of any other, so it has to be the whole label.
+        if own.isalpha() and len(words) == 1:
+            is_spelt = own in spelt
+        else:
+            forms = (own, compact("".join(reversed(words)))) if own.isalpha() else (own,)
+            is_spelt = any(form in label for form in forms for label in spelt)
+        if is_spelt:
+            yield each

@@ -15,6 +15,7 @@ from adversaries.text import fold
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.digests import unsalted_hashes
 from adversaries.text.exposure import Exposure, Passage
+from adversaries.text.numerals import in_digits
 from adversaries.text.placeholders import LABEL_WORDS
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
@@ -86,13 +87,11 @@ class Verdicts:
             if places and is_proof and exposure.is_whole(*span) and (kind, written) != _GROUPED:
                 return IdentifierVerdict(Survival.SURVIVES, places, True, frozenset(own))
             if rule := _RULES.get(kind):
-                passages = [*exposure.passages(*span), *self._traces(kind, written)]
-                found += (each for passage in passages for each in rule(written, passage))
+                for passage in (*exposure.passages(*span), *self._traces(kind, written)):
+                    found += rule(written, passage)
             elif not (telling := left.intersection(words.telling_words(own, kind))):
-                passages = exposure.passages(*span)
-                found += (
-                    each for passage in passages for each in words.fragments(own, kind, passage)
-                )
+                for passage in exposure.passages(*span):
+                    found += words.fragments(own, kind, passage)
             elif not (len(telling) == 1 < len(own) and self._is_chance(span, min(telling), places)):
                 found.append(IdentifierVerdict(Survival.SURVIVES, places))
         verdict = worst(found)
@@ -189,13 +188,10 @@ def _rule_for(kind: str, written: str) -> str:
     """A key of `_RULES`, or the kind of an identifier that is judged by its words."""
     if not kind:
         return _guessed_kind(written[:200])
-    fits = {
-        "email": lambda: "@" in written,
-        "ip_address": lambda: "." in written,
-        "date": lambda: any(dates.dates_in(Passage.of(written).in_digits().text)),
-    }
-    if kind in _RULES and fits.get(kind, lambda: True)():
+    if kind == "date":
+        return kind if any(dates.dates_in(in_digits(written).text)) else "place"
+    if kind in _RULES and {"email": "@", "ip_address": "."}.get(kind, "") in written:
         return kind
-    has_digits = any(map(str.isdigit, written)) and kind != "date"
+    has_digits = any(map(str.isdigit, written))
     is_number = is_coded(kind, written) or kind in ("other_number", "coordinates")
     return "number" if is_number and has_digits else kind if kind not in _RULES else "place"

@@ -45,3 +45,7 @@ def worst(verdicts: Iterable[IdentifierVerdict]) -> IdentifierVerdict:
         any(each.is_whole for each in left),
         frozenset[str]().union(*(each.words for each in left)),
     )
+
+
+def whole_at(*places: Span) -> IdentifierVerdict:
+    return IdentifierVerdict(Survival.SURVIVES, list(places), is_whole=True)

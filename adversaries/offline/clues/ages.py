@@ -3,8 +3,8 @@
 import re
 
 from adversaries.attributes.ages import NUMBER, THIS_YEAR, stated_range
+from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import whole_words
 
 _OLDEST = 125

@@ -10,9 +10,9 @@ from adversaries.offline.knowledge.roles import roles
 from adversaries.offline.knowledge.tables import word_set
 from adversaries.offline.knowledge.vocabulary import split_glued
 from adversaries.offline.people.context import TextContext
+from adversaries.offline.people.discourse import Clue, Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.naming import add_name, joined_name
-from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.prose.sentences import Sentence
 
 # In words: how far a label or an owner may stand from a number, and how near leaves no doubt.

@@ -8,8 +8,8 @@ from adversaries.lexicon.places import places_named, states_abbreviated
 from adversaries.offline.knowledge.places import LEVELS
 from adversaries.offline.knowledge.tables import items, rows, word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import MarkedSentence, whole_words
 from adversaries.text.spans import Span
 

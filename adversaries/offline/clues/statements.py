@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 from adversaries.offline.knowledge.tables import items, rows
+from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import Phrase, whole_words
 
 # By first letter: male, man, he; female, woman, she.

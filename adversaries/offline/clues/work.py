@@ -12,8 +12,8 @@ from adversaries.offline.knowledge.places import address_in
 from adversaries.offline.knowledge.roles import WORK
 from adversaries.offline.knowledge.tables import items, key_of, meanings, rows, word_set
 from adversaries.offline.people.apposition import Apposition
+from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import Phrase, whole_words
 
 _ARTICLES = frozenset({"the", "a", "an"})

@@ -9,9 +9,8 @@ from adversaries.offline.knowledge.places import LEVELS, country_of
 from adversaries.offline.knowledge.roles import FAMILY, WORK
 from adversaries.offline.knowledge.tables import meanings
 from adversaries.offline.people.context import TextContext
-from adversaries.offline.people.discourse import Discourse
+from adversaries.offline.people.discourse import Clue, Discourse, Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.people.roles import is_denied
 from adversaries.offline.task import Task
 

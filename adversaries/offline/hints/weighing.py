@@ -6,7 +6,7 @@ import numpy as np
 
 from adversaries.offline.hints.features import Term
 from adversaries.offline.hints.heads import SentenceScores, heads
-from adversaries.offline.people.person import Clue, Person
+from adversaries.offline.people.discourse import Clue, Person
 
 # What a telling term is worth, beside a sentence that leaves no doubt.
 _TERM = {"OCCUPATION": 0.25, "LOCATION": 0.6}

@@ -9,7 +9,7 @@ from adversaries.lexicon.countries import find_country
 from adversaries.lexicon.places import places_named
 from adversaries.offline.knowledge.places import Institution, institutions
 from adversaries.offline.knowledge.tables import key_of, meanings, rows, word_set
-from adversaries.offline.people.person import Clue, Person
+from adversaries.offline.people.discourse import Clue, Person
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase, whole_words
 
 # The country that a text names first is usually the one that it is about.

@@ -5,9 +5,9 @@ from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import Role, role_of_label
 from adversaries.offline.knowledge.tables import meanings, word_set
 from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.naming import give_name, known_by_name
-from adversaries.offline.people.person import Person
 from adversaries.offline.people.roles import take_role
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 

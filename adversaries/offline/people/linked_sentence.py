@@ -2,8 +2,7 @@
 
 from adversaries.offline.knowledge.tables import meanings
 from adversaries.offline.people.context import TextContext
-from adversaries.offline.people.discourse import Discourse
-from adversaries.offline.people.person import Person
+from adversaries.offline.people.discourse import Discourse, Person
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import HASHTAG, Sentence
 from adversaries.text.spans import Span

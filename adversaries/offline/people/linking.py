@@ -2,9 +2,9 @@
 
 from adversaries.offline.knowledge.roles import FAMILY
 from adversaries.offline.people.apposition import Apposition, group_mentions
+from adversaries.offline.people.discourse import Clue, Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.naming import add_name, give_name, known_by_name, sex_by_title
-from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.people.roles import (
     described_by,
     give_role,

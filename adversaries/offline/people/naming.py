@@ -3,9 +3,8 @@
 from adversaries.offline.knowledge.handles import name_in_handle, words_in_handle
 from adversaries.offline.knowledge.names import is_given_name, is_surname, sex_of
 from adversaries.offline.knowledge.roles import roles
-from adversaries.offline.people.discourse import Discourse, name_words
+from adversaries.offline.people.discourse import Clue, Discourse, Person, name_words
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.person import Clue, Person
 from adversaries.offline.phrases.phrase import Phrase
 
 

@@ -4,8 +4,8 @@ import re
 
 from adversaries.offline.knowledge.roles import FAMILY, WORK, Role, roles
 from adversaries.offline.knowledge.tables import word_list, word_set
+from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.person import Person
 from adversaries.offline.phrases.phrase import Phrase
 from adversaries.offline.prose.sentences import HASHTAG
 

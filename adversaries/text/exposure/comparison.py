@@ -1,18 +1,18 @@
 """Decides, for each word of the original, whether the output still shows it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import compress, filterfalse
+from typing import NamedTuple
 
 import numpy as np
+import regex
 from rapidfuzz.distance import LCSseq
 
 from adversaries.support.errors import DocumentError
-from adversaries.text.exposure.disguises import Search, jumbled
-from adversaries.text.exposure.remains import Remains
-from adversaries.text.exposure.streams import Stream, readings
-from adversaries.text.exposure.words import Flags, Words
+from adversaries.text.exposure.disguises import Remains, Search, Stream, jumbled
+from adversaries.text.exposure.words import WORD, Original, Words, indices_of, read_output
 from adversaries.text.letters import shape
 from adversaries.text.placeholders import BRACKETED, KIND_WORDS, label_words
 from adversaries.text.plain import Offsets
@@ -30,14 +30,15 @@ _LONGEST_LABEL = 4
 _FEW, _LONGEST_COMPARED = 30, 200
 # Characters of an output that are not its original's, in its order. Each is searched for disguises.
 MOST_NEW = 1_000_000
+_LEET_SIGN = re.compile(r"[@$!|+€]")
+_WORD_OR_SIGN = regex.compile(rf"{WORD.pattern}|{_LEET_SIGN.pattern}")
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(NamedTuple):
     """What lies between two landmarks: words of the original, and what stands for them."""
 
-    before: range
-    after: range
+    before: slice
+    after: slice
 
 
 class WordComparison:
@@ -48,29 +49,25 @@ class WordComparison:
     word of the output, `partners` has the original's word that it is aligned with, or -1.
     """
 
-    def __init__(
-        self, original: Words, output: Words, unmasked_output: str, claimed: Flags, direct: Flags
-    ) -> None:
-        """`unmasked_output` is the output's text with its placeholders still in it."""
-        self._original, self._output, self._unmasked_output = original, output, unmasked_output
-        self._claimed, self._direct = claimed, direct
+    def __init__(self, original: Original, plain_output: str) -> None:
+        self._original, self._plain_output = original, plain_output
+        self.words = output = read_output(plain_output, original)
         self.exposed = np.zeros(len(original.keys), dtype=np.bool_)
         self.accounted = np.array([not key for key in output.keys], dtype=np.bool_)
         self.likeness = np.ones(len(original.keys))
         self.shown: Offsets = np.full((len(original.keys), 2), -1)
         self.partners = np.full(len(output.keys), -1)
         # Before the alignment too, which is slowest on texts that share nothing.
-        self._known = {"", *original.keys}
-        _refuse_too_many(output, filterfalse(self._known.__contains__, output.keys))
+        _refuse_too_many(output, filterfalse(original.vocabulary.__contains__, output.keys))
         places = list(self._places(self._align()))
         self.place = self.shown.copy()
-        for place in places:
-            self.place[place.before.start : place.before.stop] = place.after.start, place.after.stop
+        for before, after in places:
+            self.place[before] = after.start, after.stop
         changed = [place for place in places if not self._settle_as_respaced(place)]
-        _refuse_too_many(output, compress(output.keys, (~self.accounted).tolist()))
+        _refuse_too_many(output, compress(output.keys, ~self.accounted))
         self._expose_moved()
         self._expose_repeated_claims()
-        rewritten = [place for place in changed if self._has_new_words(place)]
+        rewritten = [place for place in changed if not self.accounted[place.after].all()]
         self._expose_disguised(rewritten)
         for place in rewritten:
             self._expose_remains(place)
@@ -80,69 +77,62 @@ class WordComparison:
 
     def _align(self) -> list[SharedRun]:
         keys = self._original.keys.copy()
-        for index in np.flatnonzero(self._claimed).tolist():
+        for index in np.flatnonzero(self._original.claimed).tolist():
             keys[index] = ""
-        blocks = align_words(tuple(keys), tuple(self._output.keys))
-        for block in blocks:
-            self.exposed[block.left : block.left + block.size] = True
-            self.accounted[block.right : block.right + block.size] = True
-            partners = np.arange(block.right, block.right + block.size)
-            self.partners[partners] = partners + block.left - block.right
-            self.shown[block.left : block.left + block.size] = partners[:, np.newaxis] + (0, 1)
+        blocks = align_words(tuple(keys), tuple(self.words.keys))
+        for left, right, size in blocks:
+            self.partners[right : right + size] = np.arange(left, left + size)
+        aligned = np.flatnonzero(self.partners >= 0)
+        self.accounted[aligned] = self.exposed[self.partners[aligned]] = True
+        self.shown[self.partners[aligned]] = aligned[:, np.newaxis] + (0, 1)
         return blocks
 
     def _places(self, blocks: list[SharedRun]) -> Iterator[_Place]:
-        keys = self._original.keys
-        landmarks = [
-            block
-            for block in blocks
-            if max(map(len, keys[block.left : block.left + block.size])) + (block.size > 1)
-            >= _LANDMARK
-        ]
-        left = right = 0
-        for block in [*landmarks, SharedRun(len(keys), len(self._output.keys), 0)]:
-            if block.left > left or block.right > right:
-                yield _Place(range(left, block.left), range(right, block.right))
-            left, right = block.left + block.size, block.right + block.size
-
-    def _has_new_words(self, place: _Place) -> bool:
-        return not self.accounted[place.after.start : place.after.stop].all()
+        keys, from_left, from_right = self._original.keys, 0, 0
+        for left, right, size in [*blocks, SharedRun(len(keys), len(self.words.keys), 0)]:
+            if not size or max(map(len, keys[left : left + size])) + (size > 1) >= _LANDMARK:
+                if left > from_left or right > from_right:
+                    yield _Place(slice(from_left, left), slice(from_right, right))
+                from_left, from_right = left + size, right + size
 
     def _spelt(self, indices: Iterable[int]) -> Stream:
         keys = self._original.keys
-        return Stream.of([self._original.spelling(index) for index in indices if keys[index]])
+        return Stream([self._original.spelling(index) for index in indices if keys[index]])
 
     def _after(self, place: _Place) -> list[Stream]:
-        start, end = self._output.stretch(place.after)
-        return readings(self._output.text[start:end])
+        """The words that stand there; and again with signs as letters, for `M@ri@`."""
+        text = self.words.text[slice(*self.words.stretch(place.after))]
+        patterns = (WORD, _WORD_OR_SIGN) if _LEET_SIGN.search(text) else (WORD,)
+        return [Stream(pattern.findall(text)) for pattern in patterns]
 
     def _settle_as_respaced(self, place: _Place) -> bool:
         """If the place has the same characters as before, all of it is exposed."""
-        if not place.before or not self._has_new_words(place):
+        before, after = place
+        old, new = self._original.keys[before], self.words.keys[after]
+        if not old or self.accounted[after].all():
             return False
-        before = slice(place.before.start, place.before.stop)
-        after = slice(place.after.start, place.after.stop)
-        same = "".join(self._original.keys[before]) == "".join(self._output.keys[after])
-        if same or self._spelt(place.before).shapes in (each.shapes for each in self._after(place)):
-            self.exposed[before] = self.accounted[after] = True
-            if len(place.before) == len(place.after):
-                self.shown[before] = np.array(place.after)[:, np.newaxis] + (0, 1)
-            return True
-        return False
+        if "".join(old) != "".join(new):
+            shapes = self._spelt(indices_of(before)).shapes
+            if all(shapes != each.shapes for each in self._after(place)):
+                return False
+        self.exposed[before] = self.accounted[after] = True
+        if len(old) == len(new):
+            self.shown[before] = np.array(indices_of(after))[:, np.newaxis] + (0, 1)
+        return True
 
     def _hidden(self) -> list[int]:
         keys = self._original.keys
         return [index for index in np.flatnonzero(~self.exposed).tolist() if keys[index]]
 
     def _expose_moved(self) -> None:
-        loose = {self._output.keys[at]: at for at in np.flatnonzero(~self.accounted).tolist()}
+        loose = {self.words.keys[at]: at for at in np.flatnonzero(~self.accounted).tolist()}
         if not loose:
             return
         keys, hidden = self._original.keys, self._hidden()
-        new = [key for key in loose if key not in self._known]
+        new = [key for key in loose if key not in self._original.vocabulary]
         reordered = jumbled({keys[index] for index in hidden}, new)
         for index in hidden:
-            if keys[index] in loose and not self._claimed[index]:
+            if keys[index] in loose and not self._original.claimed[index]:
                 self._expose_at(index, loose[keys[index]])
             elif written := reordered.get(keys[index]):
                 self._expose_at(index, loose[written])
@@ -152,56 +142,45 @@ class WordComparison:
 
     def _expose_repeated_claims(self) -> None:
         """A claim is void if the output has the word more often than the unclaimed text did."""
-        if not self._claimed.any():
+        keys, claimed = self._original.keys, self._original.claimed
+        if not claimed.any():
             return
-        keys = self._original.keys
-        allowed = Counter(compress(keys, (~self._claimed).tolist()))
-        present = Counter(self._output.keys)
-        repeated = [
-            index
-            for index in self._hidden()
-            if self._claimed[index] and present[keys[index]] > allowed[keys[index]]
-        ]
-        if not repeated:
-            return
-        # Where a word stands several times, an unexplained one is the likeliest to be this one.
-        order = np.argsort(~self.accounted, kind="stable").tolist()
-        standing = {self._output.keys[at]: at for at in order}
-        for index in repeated:
-            self._expose_at(index, standing[keys[index]])
+        surplus = Counter(self.words.keys) - Counter(compress(keys, (~claimed).tolist()))
+        if repeated := [at for at in self._hidden() if claimed[at] and surplus[keys[at]]]:
+            # Where a word stands several times, an unexplained one is the likeliest to be this one.
+            order = np.argsort(~self.accounted, kind="stable").tolist()
+            standing = {self.words.keys[at]: at for at in order}
+            for index in repeated:
+                self._expose_at(index, standing[keys[index]])
 
     def _expose_disguised(self, places: list[_Place]) -> None:
-        if not places:
+        hidden = {at: self._original.spelling(at) for at in self._hidden()} if places else {}
+        if not hidden:
             return
-        keys, hidden = ["", *self._original.keys, ""], self._hidden()
-        spellings = [self._original.spelling(index) for index in hidden]
-        search = Search(
-            {(keys[at], word, keys[at + 2]) for at, word in zip(hidden, spellings, strict=True)}
-        )
-        found_in: dict[str, range] = {}
-        for place in places if hidden else ():
+        keys = ["", *self._original.keys, ""]
+        search = Search({(keys[at], word, keys[at + 2]) for at, word in hidden.items()})
+        found_in: dict[str, slice] = {}
+        for place in places:
             for stream in self._after(place):
                 found_in |= dict.fromkeys(search.read(stream), place.after)
-        for index, word in zip(hidden, spellings, strict=True):
-            if word in found_in:
-                self.exposed[index] = True
-                self.shown[index] = found_in[word].start, found_in[word].stop
-                self._narrow_down(index, found_in[word])
+        for index, word in hidden.items():
+            if after := found_in.get(word):
+                self.exposed[index], self.shown[index] = True, (after.start, after.stop)
+                self._narrow_down(index, indices_of(after))
 
     def _expose_remains(self, place: _Place) -> None:
-        if self.exposed[place.before.start : place.before.stop].all():
+        if self.exposed[place.before].all():
             return
-        before = self._original.keys[place.before.start : place.before.stop]
-        after = self._output.keys[place.after.start : place.after.stop]
+        before, after = self._original.keys[place.before], self.words.keys[place.after]
         # The "and" that stayed is not what is left of Ana. A lone letter may be shared by chance.
         settled = {key for key in set(before).intersection(after) if len(key) > 1} | {""}
-        indices = [at for at, key in zip(place.before, before, strict=True) if key not in settled]
-        others = [at for at, key in zip(place.after, after, strict=True) if key not in settled]
-        remains = Remains(self._spelt(indices), Stream.of(list(map(self._output.spelling, others))))
+        indices = [at for at, key in enumerate(before, place.before.start) if key not in settled]
+        others = [at for at, key in enumerate(after, place.after.start) if key not in settled]
+        remains = Remains(self._spelt(indices), Stream(list(map(self.words.spelling, others))))
         for number, index in enumerate(indices):
             if self.exposed[index]:
                 continue
-            if self._direct[index]:
+            if self._original.direct[index]:
                 self.likeness[index] = remains.contains(number) or remains.likeness(number)
                 self.exposed[index] = self.likeness[index] > _MOST
             elif self._original.keys[index].isalpha():
@@ -211,29 +190,21 @@ class WordComparison:
 
     def _narrow_down(self, index: int, others: Sequence[int]) -> None:
         """Points to those of the output's words that are like this one."""
-        if len(others) > _FEW:
-            return
-        form = shape(self._original.keys[index][:_LONGEST_COMPARED])
-        parts = {at: shape(self._output.keys[at][:_LONGEST_COMPARED]) for at in others}
-        alike = [
-            at
-            for at, part in parts.items()
-            if LCSseq.similarity(form, part) > _MOST * min(len(form), len(part))
-        ]
+        form, alike = shape(self._original.keys[index][:_LONGEST_COMPARED]), []
+        for at in others if len(others) <= _FEW else ():
+            part = shape(self.words.keys[at][:_LONGEST_COMPARED])
+            if LCSseq.similarity(form, part) > _MOST * min(len(form), len(part)):
+                alike.append(at)
         if alike:
             self.shown[index] = alike[0], alike[-1] + 1
 
     def _expose_bracketed(self, place: _Place) -> None:
         """`[DOCTOR]` for "doctor" and `[AGE_45]` for "45" only look like placeholders."""
-        if not 0 < len(place.before) <= _LONGEST_LABEL:
+        if not 0 < len(indices_of(place.before)) <= _LONGEST_LABEL:
             return
-        hidden = [index for index in place.before if not self.exposed[index]]
-        start, end = self._output.stretch(place.after)
-        label = [
-            word
-            for match in BRACKETED.finditer(self._unmasked_output, start, end)
-            for word in label_words(match["label"])
-        ]
+        hidden = [index for index in indices_of(place.before) if not self.exposed[index]]
+        labels = BRACKETED.findall(self._plain_output, *self.words.stretch(place.after))
+        label = label_words(" ".join(labels))
         told = [word for word in label if word not in KIND_WORDS and len(word) > 1]
         words = [self._original.keys[index] for index in hidden]
         if words in (told, label) and not KIND_WORDS.issuperset(words):

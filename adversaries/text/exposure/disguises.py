@@ -1,13 +1,17 @@
-"""Finds words that are still there in full, though spaced, glued or respelt."""
+"""Finds what is still there of a word that was spaced, glued, respelt or partly starred."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 import regex
+from rapidfuzz.distance import LCSseq, Levenshtein
 
-from adversaries.text.exposure.streams import Stream
 from adversaries.text.letters import shape
+from adversaries.text.placeholders import LABEL_WORDS
+from adversaries.text.sequences import shared_runs
 
 # Where glued words show their seam: `AnaRuiz`, `aged45`.
 _SEAM = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
@@ -22,6 +26,30 @@ _DISTINCTIVE = 7
 _RUN_ON = 20
 # Longer words are left to the comparison in place, which keeps this search linear.
 _LONGEST = 64
+
+# In a place of at most this many output words, any run of them may be what is left of a word.
+_NARROW = 8
+_SHORTEST_CONTAINED = 3
+# A name with other letters put in must be this alike, or it is another name: Madison, Watson.
+_RESPELT = 0.7
+# An edit distance takes quadratic time, so no more of a word is compared.
+_MOST_COMPARED = 10_000
+
+
+class Stream:
+    """Words run together and reduced to their shapes, so that spacing and spelling drop out."""
+
+    def __init__(self, words: list[str]) -> None:
+        shapes = shape(" ".join(words)).split()
+        self.words, self.shapes = words, "".join(shapes)
+        # Where each word starts in `shapes`, and where the last one ends.
+        self.edges = [0, *accumulate(map(len, shapes))]
+
+    def word_at(self, position: int) -> int:
+        return bisect_right(self.edges, position) - 1
+
+    def part(self, first: int, stop: int) -> str:
+        return self.shapes[self.edges[first] : self.edges[stop]]
 
 
 def jumbled(hidden: set[str], new: list[str]) -> dict[str, str]:
@@ -53,31 +81,24 @@ class Search:
                 self._after[form].add(shape(after[:_SHORT]))
                 self._lengths[form[:_SHORT]].add(len(form))
         self._widths = {len(prefix) for prefix in self._lengths}
-        self._found: set[str] = set()
+        self._unfound = {form: words.copy() for form, words in self._spellings.items()}
 
-    def read(self, stream: Stream) -> set[str]:
+    def read(self, stream: Stream) -> Iterator[str]:
         """The wanted words that no earlier stream had."""
-        found: set[str] = set()
-        shapes, seams = stream.shapes, _seams(stream)
+        shapes, opens = stream.shapes, _seams(stream)
         # One word of the original also ends where another begins.
-        opens, closes = seams, seams.copy()
+        closes = opens.copy()
         for form, start in self._occurrences(shapes, {_SHORT}):
             if any(map(str.isalpha, self._spellings[form])):
                 closes[start] = opens[start + len(form)] = True
-        unfound = {}
         for form, start in self._occurrences(shapes, self._widths):
-            if form not in unfound:
-                unfound[form] = self._spellings[form] - self._found
-            if unfound[form] and self._stands_apart(form, start, shapes, opens, closes):
-                spelt = {word for word in unfound[form] if _spells(stream, start, word)}
-                unfound[form] -= spelt
-                found |= spelt
+            if self._unfound.get(form) and self._stands_apart(form, start, shapes, opens, closes):
+                spelt = {word for word in self._unfound[form] if _spells(stream, start, word)}
+                self._unfound[form] -= spelt
+                yield from spelt
         for word in stream.words:
             if len(word) > _SHORT and word.isalpha() and (form := shape(word)) != form[::-1]:
-                found.update(self._spellings.get(form[::-1], ()))
-        found -= self._found
-        self._found |= found
-        return found
+                yield from self._unfound.pop(form[::-1], ())
 
     def _occurrences(self, shapes: str, widths: set[int]) -> Iterator[tuple[str, int]]:
         for width in widths:
@@ -132,3 +153,54 @@ def _spells(stream: Stream, start: int, word: str) -> bool:
     written = "".join([head[skipped : skipped + _SHORT], *rest])[: len(word)]
     # `15` is not `is`, nor the reverse.
     return not ((word.isdigit() and written.isalpha()) or (word.isalpha() and written.isdigit()))
+
+
+class Remains:
+    """One place: words of the original, and those that now stand for them."""
+
+    def __init__(self, original: Stream, output: Stream) -> None:
+        self._original, self._output = original, output
+        self._partners = {
+            left + step: right + step
+            for left, right, size in shared_runs(original.shapes, output.shapes)
+            for step in range(size)
+        }
+        size = max(len(original.shapes), len(output.shapes))
+        self._is_alike = len(self._partners) >= _RESPELT * size
+
+    def likeness(self, index: int) -> float:
+        """From 0 to 1, by edit distance to the likest thing in the word's place."""
+        form, output = self._original.part(index, index + 1)[:_MOST_COMPARED], self._output
+        count = len(output.words) if len(output.words) <= _NARROW else 0
+        runs = [(first, stop) for first in range(count) for stop in range(first + 1, count + 1)]
+        candidates = []
+        places = range(*self._original.edges[index : index + 2])
+        if kept := [self._partners[at] for at in places if at in self._partners]:
+            runs.append((output.word_at(kept[0]), output.word_at(kept[-1]) + 1))
+            # Words may have been run together.
+            if self._is_alike and len(output.words) < len(self._original.words):
+                candidates.append(output.shapes[kept[0] : kept[-1] + 1])
+        for first, stop in runs:
+            # The `PERSON` of an unknown placeholder is not what is left of Pearson.
+            if not (output.words[first].isupper() and output.words[first].lower() in LABEL_WORDS):
+                candidates.append(output.part(first, stop))
+        is_name = self._original.words[index].isalpha()
+        return max((_likeness(form, each, is_name) for each in candidates), default=0.0)
+
+    def contains(self, index: int) -> bool:
+        """Whether the word is inside a longer one, as `Ana` is in `Anabel`."""
+        form, output = self._original.part(index, index + 1), self._output
+        if len(output.words) > _NARROW or len(form) < _SHORTEST_CONTAINED:
+            return False
+        if len(form) > _SHORTEST_CONTAINED + 1:
+            return form in output.shapes[:_MOST_COMPARED]
+        # So short a word is inside many others: Ian is in "Juliana".
+        words = [output.part(at, at + 1) for at in range(len(output.words))]
+        return any(word.startswith(form) or word.endswith(form) for word in words)
+
+
+def _likeness(form: str, candidate: str, is_name: bool) -> float:
+    candidate = candidate[:_MOST_COMPARED]
+    likeness, own = Levenshtein.normalized_similarity(form, candidate), candidate.rstrip("x")
+    is_another = is_name and likeness < _RESPELT and LCSseq.similarity(form, own) < len(own)
+    return 0.0 if is_another else likeness

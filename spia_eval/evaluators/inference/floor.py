@@ -5,8 +5,7 @@ from functools import cached_property
 
 from adversaries.attributes import Attribute
 from adversaries.identifiers.verdict import IdentifierVerdict, KnownValues, Survival, Verdicts
-from adversaries.identifiers.verdict.mentions import words_of
-from adversaries.identifiers.verdict.values import ByValue
+from adversaries.identifiers.verdict.values import ByValue, words_of
 from adversaries.profile import Fact
 from adversaries.text.exposure import Exposure
 from adversaries.text.spans import merged
