@@ -10,8 +10,7 @@ from adversaries.support.errors import InputError
 from spia_eval.version import __version__
 
 if TYPE_CHECKING:
-    from spia_eval.api.detection import detect
-    from spia_eval.api.evaluate import audit, estimate, run
+    from spia_eval.api.evaluate import audit, detect, estimate, run
     from spia_eval.api.resources import export, fetch
     from spia_eval.api.run_result import Run, compare, load_run
     from spia_eval.evaluators.base import (
@@ -45,10 +44,9 @@ __all__ = [
     "run",
 ]
 _MODULES = {
-    **dict.fromkeys(("audit", "estimate", "run"), "api.evaluate"),
+    **dict.fromkeys(("audit", "detect", "estimate", "run"), "api.evaluate"),
     **dict.fromkeys(("Run", "compare", "load_run"), "api.run_result"),
     **dict.fromkeys(("export", "fetch"), "api.resources"),
-    "detect": "api.detection",
 }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -26,28 +26,29 @@ class Option(NamedTuple):
     panel: str | None
     metavar: str
     help: str
-    # What the command line parses it as.
-    parsed_as: Any = str | None
+    repeatable: bool = False
     least: float | None = None
     choices: tuple[str, ...] = ()
     only: Mode | None = None
     flag: str | None = None
 
 
-def _option(default: Any, *details: Any, **more: Any) -> Any:
-    return field(default=default, metadata={"option": Option(*details, **more)})
+def _option(panel: str | None, metavar: str, help: str, default: Any = None, **more: Any) -> Any:
+    return field(default=default, metadata={"option": Option(panel, metavar, help, **more)})
 
 
-_DATA, _SCORING, _GATES, _MODELS, _RUNNING = "Data", "Scoring", "Gates", "Model calls", "Running"
-_TEXTS = list[str] | None
+_data, _scoring, _output, _gate, _calls, _running = (
+    partial(_option, panel)
+    for panel in ("Data", "Scoring", "Output", "Gates", "Model calls", "Running")
+)
 
 
 def _column(holds: str) -> Any:
-    return _option(None, _DATA, "NAME", f"The column or key that holds {holds}.", only="audit")
+    return _data("NAME", f"The column or key that holds {holds}.", only="audit")
 
 
 def _endpoint(of: str) -> Any:
-    return _option(None, _MODELS, "URL", f"The endpoint of {of}.")
+    return _calls("URL", f"The endpoint of {of}.")
 
 
 @dataclass(frozen=True)
@@ -55,180 +56,123 @@ class Settings:
     text_column: str | None = _column("the text")
     id_column: str | None = _column("the id")
     anonymized_column: str | None = _column("text that is already anonymized")
-    encoding: str | None = _option(
-        None, _DATA, "NAME", "The encoding of your text files, such as cp1251. Default: detected."
+    encoding: str | None = _data(
+        "NAME", "The encoding of your text files, such as cp1251. Default: detected."
     )
-    limit: int | None = _option(
-        None, _DATA, "N", "Use only the first N documents of each dataset.", int | None, least=1
+    limit: int | None = _data("N", "Use only the first N documents of each dataset.", least=1)
+    sample: int | None = _data("N", "Use a seeded random sample of N documents.", least=1)
+    person_column: str | None = _data(
+        "NAME", "The column or key that says whose each document is, for linkage."
     )
-    sample: int | None = _option(
-        None, _DATA, "N", "Use a seeded random sample of N documents.", int | None, least=1
-    )
-    person_column: str | None = _option(
-        None, _DATA, "NAME", "The column or key that says whose each document is, for linkage."
-    )
-    identifier_types: Mapping[str, str] | Sequence[str] | str | None = _option(
-        None,
-        _DATA,
+    identifier_types: Mapping[str, str] | Sequence[str] | str | None = _data(
         "LABEL=TYPE",
         "Whether a labelling tool's label is DIRECT, QUASI or NO_MASK. Repeatable.",
-        _TEXTS,
         only="run",
         flag="identifier-type",
+        repeatable=True,
     )
-    sweep: str | Sequence[str] | Mapping[str, Iterable[Any]] | None = _option(
-        None,
-        _SCORING,
+    sweep: str | Sequence[str] | Mapping[str, Iterable[Any]] | None = _scoring(
         "NAME=V1,V2",
         "Run each py: method once for each value of this keyword argument.",
-        _TEXTS,
+        repeatable=True,
     )
-    adversary: str | Callable[..., Any] | Sequence[str | Callable[..., Any]] = _option(
-        "offline",
-        _SCORING,
+    adversary: str | Callable[..., Any] | Sequence[str | Callable[..., Any]] = _scoring(
         "NAME",
         "Who reads the outputs: offline, a litellm model name, py:module:function, or file:PATH "
         "of saved inferences. Repeatable: a fact has leaked if any of them gets it.",
-        _TEXTS,
+        "offline",
+        repeatable=True,
     )
-    attributes: str | Sequence[str | Path] | Attributes | None = _option(
-        None,
-        _SCORING,
+    attributes: str | Sequence[str | Path] | Attributes | None = _scoring(
         "LIST",
         "What is inferred: a comma list of sets (spia, sensitive), tags and YAML files. "
         "Default: spia, and in an audit sensitive too.",
     )
-    judge: str | Callable[..., Any] | None = _option(
-        None,
-        _SCORING,
+    judge: str | Callable[..., Any] | None = _scoring(
         "MODEL",
         "A litellm model name, py:module:function, file:PATH, or none. "
         "Default: the adversary's model.",
     )
-    protocol: ProtocolName = _option(
-        "strict",
-        _SCORING,
+    protocol: ProtocolName = _scoring(
         "NAME",
         "strict, or paper for the rules of SPIA's published scripts.",
+        "strict",
         choices=("strict", "paper"),
     )
-    evaluators: str | Sequence[Any] | None = _option(
-        None,
-        _SCORING,
+    evaluators: str | Sequence[Any] | None = _scoring(
         "LIST",
         "Comma list of names from spia-eval list, and py:module:name. Default: all that apply.",
     )
-    patterns: str | Path | Sequence[str | Path] | None = _option(
-        None,
-        _SCORING,
+    patterns: str | Path | Sequence[str | Path] | None = _scoring(
         "FILE",
         "Your own formats and known values, for the scan. Repeatable.",
-        _TEXTS,
         only="audit",
+        repeatable=True,
     )
-    population: Any = _option(
-        None, _SCORING, "FILE", "A table of the people among whom somebody could be singled out."
+    population: Any = _scoring(
+        "FILE", "A table of the people among whom somebody could be singled out."
     )
-    k: int = _option(
-        5, _SCORING, "N", "Facts that fit fewer people than this single one out.", int, least=1
+    k: int = _scoring("N", "Facts that fit fewer people than this single one out.", 5, least=1)
+    baseline: str | None = _scoring(
+        "LABEL", "The method to compare the others with. Default: the first."
     )
-    baseline: str | None = _option(
-        None, _SCORING, "LABEL", "The method to compare the others with. Default: the first."
+    seed: int = _scoring("N", "Seeds the intervals, shuffles and sampling methods.", 0, least=0)
+    repeats: int = _scoring("N", "Run each sampling method under N seeds, as one row.", 1, least=1)
+    review: str | Path | None = _scoring(
+        "FILE", "A reader's decisions on the findings, as the report saves them."
     )
-    seed: int = _option(
-        0, _SCORING, "N", "Seeds the intervals, shuffles and sampling methods.", int, least=0
+    published: bool = _output("", "Set SPIA's published results beside these.", False, only="run")
+    metrics: str | Sequence[str] | None = _output(
+        "LIST", "Comma list of the metrics that the table shows."
     )
-    repeats: int = _option(
-        1, _SCORING, "N", "Run each sampling method under N seeds, as one row.", int, least=1
+    out: str | Path | None = _output(
+        "DIR", "The run folder. Default: a new one in spia-eval-runs/."
     )
-    review: str | Path | None = _option(
-        None, _SCORING, "FILE", "A reader's decisions on the findings, as the report saves them."
-    )
-    published: bool = _option(
-        False, "Output", "", "Set SPIA's published results beside these.", bool, only="run"
-    )
-    metrics: str | Sequence[str] | None = _option(
-        None, "Output", "LIST", "Comma list of the metrics that the table shows."
-    )
-    out: str | Path | None = _option(
-        None, "Output", "DIR", "The run folder. Default: a new one in spia-eval-runs/."
-    )
-    progress: bool = _option(True, None, "", "Show a progress bar.")
-    fail_under: str | Sequence[str] | Mapping[str, float] | None = _option(
-        None,
-        _GATES,
+    progress: bool = _option(None, "", "Show a progress bar.", True)
+    fail_under: str | Sequence[str] | Mapping[str, float] | None = _gate(
         "METRIC=VALUE",
         "Exit 1 below this value; METRIC.low tests the interval's low end. Repeatable.",
-        _TEXTS,
+        repeatable=True,
     )
-    fail_on_drop: Any = _option(
-        None, _GATES, "RUN", "Exit 1 if privacy is significantly below a saved run's."
+    fail_on_drop: Any = _gate("RUN", "Exit 1 if privacy is significantly below a saved run's.")
+    fail_on_new_leak: Any = _gate(
+        "RUN", "Exit 1 if a direct identifier is readable that was not in a saved run."
     )
-    fail_on_new_leak: Any = _option(
-        None,
-        _GATES,
-        "RUN",
-        "Exit 1 if a direct identifier is readable that was not in a saved run.",
-    )
-    min_coverage: float = _option(
-        0.5,
-        _GATES,
+    min_coverage: float = _gate(
         "SHARE",
         "A gate fails if its evaluator could judge a smaller share of the documents.",
-        float,
+        0.5,
         least=0,
     )
-    max_failures: int = _option(
-        0,
-        _GATES,
+    max_failures: int = _gate(
         "N",
         "Failed documents to tolerate in all, before exit 3. Gates count them as fully leaked.",
-        int,
+        0,
         least=0,
     )
     api_base: str | None = _endpoint("every model")
     anonymizer_api_base: str | None = _endpoint("the anonymizer alone")
     adversary_api_base: str | None = _endpoint("the adversary alone")
     judge_api_base: str | None = _endpoint("the judge alone")
-    concurrency: int = _option(8, _MODELS, "N", "Calls in flight at once.", int, least=1)
-    max_cost: float | None = _option(
-        None, _MODELS, "USD", "Stop before spending more than this.", float | None, least=0
+    concurrency: int = _calls("N", "Calls in flight at once.", 8, least=1)
+    max_cost: float | None = _calls("USD", "Stop before spending more than this.", least=0)
+    adversarial_subjects: Literal["target", "all"] = _calls(
+        "WHO", "Whom adversarial: protects: target or all.", "target", choices=("target", "all")
     )
-    adversarial_subjects: Literal["target", "all"] = _option(
-        "target",
-        _MODELS,
-        "WHO",
-        "Whom adversarial: protects: target or all.",
-        choices=("target", "all"),
-    )
-    jobs: int | None = _option(
-        None, _RUNNING, "N", "Worker processes. Default: one for each core.", int | None, least=1
-    )
-    scheduler: Any = _option(
-        None,
-        _RUNNING,
+    jobs: int | None = _running("N", "Worker processes. Default: one for each core.", least=1)
+    scheduler: Any = _running(
         "ADDRESS",
         "Do the work on a Dask cluster. In Python, a Client will do. Texts travel to its workers.",
     )
-    cache: bool = _option(
-        True, _RUNNING, "", "Whether stored results are reused. Downloads always are.", bool
+    cache: bool = _running("", "Whether stored results are reused. Downloads always are.", True)
+    timeout: float = _running(
+        "SECONDS", "How long your code may take on one document.", 60.0, least=0.01
     )
-    timeout: float = _option(
-        60.0, _RUNNING, "SECONDS", "How long your code may take on one document.", float, least=0.01
-    )
-    method_version: str | None = _option(
-        None,
-        _RUNNING,
+    method_version: str | None = _running(
         "TEXT",
         "Vouches that your anonymizer has not changed, so that its stored outputs are reused.",
     )
-    resume: bool = _option(
-        False,
-        _RUNNING,
-        "",
-        "Reuse your anonymizer's outputs from an interrupted run.",
-        bool,
-    )
+    resume: bool = _running("", "Reuse your anonymizer's outputs from an interrupted run.", False)
     dry_run: bool = False
     mode: Mode = "run"
 

@@ -1,38 +1,55 @@
-"""`run`, `audit` and their dry run."""
+"""`run`, `audit`, `detect` and the dry run: from what a caller names to a finished run."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from adversaries.support.errors import InputError
 from adversaries.support.private_files import replacing
-from spia_eval.api.explaining import explain, survey_for, write_presidio_configs
-from spia_eval.api.planning import Datasets, Methods, plan_audit, plan_run
-from spia_eval.api.run_result import Run
-from spia_eval.datasets import Data
+from qlb import Parameters
+from spia_eval.anonymizers.function import Function
+from spia_eval.anonymizers.registry import Method, method_from
+from spia_eval.anonymizers.supplied import SuppliedOutputs
+from spia_eval.anonymizers.sweep import swept
+from spia_eval.api.run_result import Run, saved_run
+from spia_eval.causes.outline import Outline
+from spia_eval.causes.recognizers import presidio_configs
+from spia_eval.causes.samples import read_samples
+from spia_eval.datasets import Data, Datasets, open_datasets, open_texts
+from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
+from spia_eval.documents import Dataset
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
 from spia_eval.report.survey import Survey
 from spia_eval.review.decisions import Review
 from spia_eval.review.saved import under_review
-from spia_eval.runs.plan import Plan
+from spia_eval.runs.detection.detect import detector_named, run_detector
+from spia_eval.runs.dry_run import estimate_plan
+from spia_eval.runs.masking_trials import Attempt, try_masking, worth_trying
+from spia_eval.runs.plan import Plan, make_plan
 from spia_eval.runs.runner import finish_all, scored_corpus
 from spia_eval.runs.summary import Summarizer
-from spia_eval.settings import OPTIONS, Settings, options_of
+from spia_eval.settings import DETECTION_OPTIONS, OPTIONS, Settings, options_of
 from spia_eval.stats.new_leaks import check_no_new_leak
+from spia_eval.stats.tally import TalliedResult
 from spia_eval.store import folder as store
-from spia_eval.store.schema import RoleUsage, RunSummary
+from spia_eval.store.folder import ReadRecords, SavedRun
+from spia_eval.store.schema import Record, RoleUsage, RunSummary
+from spia_eval.user_code import UserCode
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+MethodSpec = str | Callable[..., Any]
+Methods = MethodSpec | Sequence[MethodSpec] | Mapping[str, MethodSpec]
+Documented = TypeVar("Documented", bound=Callable[..., Any])
 _OF_RUNS, _OF_AUDITS = options_of("run"), options_of("audit")
 
 
-def documenting(names: Sequence[str]) -> Callable[[Function], Function]:
+def documenting(names: Sequence[str]) -> Callable[[Documented], Documented]:
     """Lists the options in a function's docstring."""
 
-    def document(function: Function) -> Function:
+    def document(function: Documented) -> Documented:
         lines = [f"{name}={getattr(Settings, name)!r}: {OPTIONS[name].help}" for name in names]
         function.__doc__ = "\n    ".join([f"{inspect.getdoc(function)}\n\nOptions:", *lines])
         return function
@@ -62,47 +79,146 @@ def audit(path: Data, methods: Methods = (), **options: Any) -> Run:
 @documenting(_OF_RUNS)
 def estimate(methods: Methods, datasets: Datasets = None, **options: Any) -> dict[str, RoleUsage]:
     """The model calls, tokens and cost of the same `run`, by role. Sends nothing."""
-    from spia_eval.runs.dry_run import estimate_plan
-
     return estimate_plan(plan_run(methods, datasets, Settings.of(options, _OF_RUNS, dry_run=True)))
+
+
+@documenting(DETECTION_OPTIONS)
+def detect(
+    detector: str,
+    dataset: str | Path,
+    *,
+    shots: int = 0,
+    shift: bool = False,
+    parameters: Parameters | None = None,
+    out: str | Path | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Runs and scores a detector, as `spia-eval qlb detect` does, and gives what `--json` prints.
+
+    `parameters` are the scorer's; `failed` counts the messages that got no answer.
+    """
+    settings = Settings.of(options, DETECTION_OPTIONS)
+    chosen = detector_named(detector, shots, settings)
+    corpus = read_corpus(dataset, BOTH_ARMS if shift else None, settings.limit)
+    folder = None if out is None else Path(out)
+    return run_detector(chosen, corpus, parameters or Parameters(), settings, folder).as_json()
 
 
 def execute(plan: Plan) -> Run:
     with ExitStack() as stack:
-        stack.enter_context(closing(plan.settings))
-        review = None if plan.settings.review is None else Review(plan.settings.review)
+        settings = stack.enter_context(closing(plan.settings))
+        review = None if settings.review is None else Review(settings.review)
         names = [store.REVIEW_FILE] * bool(review) + list(store.RUN_FILES)
-        folder, drafts = stack.enter_context(store.new_run(plan.settings.out, names))
-        scheduler = stack.enter_context(closing(Scheduler(plan.settings)))
-        summarizer, survey, path = Summarizer(plan), survey_for(plan), drafts[store.RECORDS_FILE]
+        folder, drafts = stack.enter_context(store.new_run(settings.out, names))
+        scheduler = stack.enter_context(closing(Scheduler(settings)))
+        kinds = {m.label: m.anonymizer.traits.signature.get("method") for m in plan.methods}
+        summarizer, survey, path = Summarizer(plan), Survey(kinds), drafts[store.RECORDS_FILE]
         corpus = stack.enter_context(scored_corpus(plan, scheduler))
         with replacing(path) as lines:
             for line, counted, outline in finish_all(plan, scheduler, corpus):
                 summarizer.add(counted)
-                survey.add(outline)
                 lines.write(line + "\n")
-        summary, read = summarizer.summary(corpus), partial(store.read_records, path)
+                if not review:
+                    survey.add(outline)
+        summary = summarizer.summary(corpus)
         if review:
-            summary = _apply(review, plan, summary, drafts)
-            survey = Survey.of(summary, read())
+            saved = SavedRun(summary, folder, path.name)
+            summary = _rewrite_under(review, saved, survey, plan.checks.earlier)
+            review.save(drafts[store.REVIEW_FILE])
+        read = SavedRun(summary, folder, path.name).records
         if earlier := plan.checks.known_leaks:
-            summary.gates += check_no_new_leak(
-                earlier, summary.results, read(), plan.settings.chosen_attributes
-            )
-        explain(summary, survey, read, plan, scheduler)
-        with replacing(drafts[store.SUMMARY_FILE]) as file:
-            file.write(store.to_json(summary, indent=2) + "\n")
+            attributes = settings.chosen_attributes
+            summary.gates += check_no_new_leak(earlier, summary.results, read(), attributes)
+        survey.fill_in(summary, read)
+        _try_fixes(summary, survey, read, plan, scheduler)
         rows = review.rows() if review else ()
         write_report(summary, read, drafts[store.REPORT_FILE], survey=survey, review=rows)
-        write_presidio_configs(summary, folder)
+        files = {folder / name: text for name, text in presidio_configs(summary.results).items()}
+        files[drafts[store.SUMMARY_FILE]] = store.to_json(summary, indent=2) + "\n"
+        for target, text in files.items():
+            with replacing(target) as file:
+                file.write(text)
         (folder / store.REVIEW_FILE).unlink(missing_ok=True)
     return Run(summary, folder.absolute())
 
 
-def _apply(review: Review, plan: Plan, summary: RunSummary, drafts: dict[str, Path]) -> RunSummary:
-    path = drafts[store.RECORDS_FILE]
-    run = under_review(store.SavedRun(summary, path.parent, path.name), review, plan.checks.earlier)
-    with replacing(path) as lines:
-        lines.writelines(store.record_to_json(record) + "\n" for record in run.records())
-    review.save(drafts[store.REVIEW_FILE])
-    return run.summary
+def _rewrite_under(
+    review: Review, run: SavedRun, survey: Survey, earlier: Sequence[TalliedResult] | None
+) -> RunSummary:
+    def keep(record: Record, outline: Outline) -> None:
+        lines.write(store.record_to_json(record) + "\n")
+        survey.add(outline)
+
+    with replacing(run.folder / run.records_file) as lines:
+        return under_review(run, review, keep, earlier).summary
+
+
+def plan_run(methods: Methods, datasets: Datasets, settings: Settings) -> Plan:
+    earlier, chosen = _earlier(settings), _methods(methods, settings)
+    return make_plan(chosen_datasets(datasets, settings), chosen, settings, *earlier)
+
+
+def plan_audit(path: Data, methods: Methods, settings: Settings) -> Plan:
+    earlier, chosen = _earlier(settings), _methods(methods, settings)
+    if settings.anonymized_column:
+        chosen.insert(0, Method(settings.anonymized_column, SuppliedOutputs()))
+    if not chosen:
+        raise InputError(
+            "Name an anonymizer with --method, such as --method presidio, "
+            "or the column of text that is already anonymized with --anonymized-column."
+        )
+    texts = open_texts(
+        path,
+        text_column=settings.text_column,
+        id_column=settings.id_column,
+        anonymized_column=settings.anonymized_column,
+        person_column=settings.person_column,
+        encoding=settings.encoding,
+        limit=settings.limit,
+        sample=settings.sample,
+        seed=settings.seed,
+    )
+    return make_plan([texts], chosen, settings, *earlier)
+
+
+def chosen_datasets(datasets: Datasets, settings: Settings) -> list[Dataset]:
+    return open_datasets(
+        datasets,
+        protocol=settings.protocol,
+        limit=settings.limit,
+        sample=settings.sample,
+        seed=settings.seed,
+        attributes=settings.chosen_attributes,
+        identifier_types=settings.identifier_types,
+        person_column=settings.person_column,
+    )
+
+
+def _earlier(settings: Settings) -> list[SavedRun | None]:
+    runs = settings.fail_on_drop, settings.fail_on_new_leak
+    return [None if run is None else saved_run(run) for run in runs]
+
+
+def _methods(methods: Methods, settings: Settings) -> list[Method]:
+    if isinstance(methods, Mapping):
+        chosen = [replace(_method(spec, settings), label=label) for label, spec in methods.items()]
+    else:
+        specs = [methods] if isinstance(methods, str) or callable(methods) else methods
+        chosen = [_method(spec, settings) for spec in dict.fromkeys(specs)]
+    return swept(chosen, settings)
+
+
+def _method(spec: MethodSpec, settings: Settings) -> Method:
+    if isinstance(spec, str):
+        return method_from(spec, settings)
+    code = UserCode.of(spec)
+    return Method(code.label, Function(code, settings.protocol))
+
+
+def _try_fixes(
+    summary: RunSummary, survey: Survey, read: ReadRecords, plan: Plan, scheduler: Scheduler
+) -> None:
+    tried = [(r, c, survey.drawn(r, c)) for r in summary.results for c in worth_trying(plan, r)]
+    samples = read_samples((each for *_, drawn in tried for each in drawn), read)
+    attempts = (Attempt.of(r, c, [samples[each] for each in drawn]) for r, c, drawn in tried)
+    try_masking(plan, [each for each in attempts if each.sample], scheduler)

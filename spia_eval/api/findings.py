@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
@@ -14,9 +15,8 @@ from adversaries.support.private_files import replacing
 from adversaries.text.alignment import Alignment
 from adversaries.text.letters import replace_surrogates
 from spia_eval.causes.grouping import cause_keys
-from spia_eval.causes.keys import document_key, finding_keys, pseudonym
-from spia_eval.causes.leaks import leaks_of, why_unchecked
-from spia_eval.causes.places import in_output, words_of
+from spia_eval.causes.keys import document_key
+from spia_eval.causes.leaks import in_output, keyed_leaks, why_unchecked, words_of
 from spia_eval.files.parquet import import_parquet
 from spia_eval.report.escaping import for_csv
 from spia_eval.store.schema import Record
@@ -56,14 +56,14 @@ _TYPES = {
 }
 
 
-def findings_frame(records: Iterable[Record], *, include_text: bool) -> DataFrame:
+def findings_frame(records: Iterable[Record], include_text: bool) -> DataFrame:
     import pandas
 
     rows = list(_findings(records, include_text))
     return pandas.DataFrame(rows, columns=list(_TYPES), dtype=object).astype(_TYPES)
 
 
-def write_findings(records: Iterable[Record], path: Path, *, include_text: bool) -> None:
+def write_findings(records: Iterable[Record], path: Path, include_text: bool) -> None:
     if (write := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"The findings' file, {path}, should end in .parquet, .csv or .jsonl.")
     with replacing(path) as file:
@@ -84,7 +84,7 @@ def _parquet(rows: Iterator[_Finding], file: TextIO) -> None:
 def _csv(rows: Iterator[_Finding], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(_Finding._fields)
-    writer.writerows([for_csv(c) if isinstance(c, str) else c for c in row] for row in rows)
+    writer.writerows(map(for_csv, rows))
 
 
 def _json_lines(rows: Iterator[_Finding], file: TextIO) -> None:
@@ -99,31 +99,26 @@ _WRITERS = {
 
 
 def _findings(records: Iterable[Record], include_text: bool) -> Iterator[_Finding]:
-    for record in records:
-        id = record.id if include_text else pseudonym(record)
-        blank = _Finding(record.dataset, record.method, id, "", repeat=record.repeat)
-        for row in (*_gaps(record, blank), *_leaks(record, blank)):
-            yield row if include_text else row._replace(value=None, evidence=None)
+    for row in (row for record in records for row in _rows_of(record)):
+        yield row if include_text else row._replace(value=None, evidence=None)
 
 
-def _gaps(record: Record, blank: _Finding) -> Iterator[_Finding]:
-    """Without these, a document that nobody could check would pass for one without leaks."""
+def _rows_of(record: Record) -> Iterator[_Finding]:
+    finding = partial(_Finding, record.dataset, record.method, record.id, repeat=record.repeat)
+    # Without these, a document that nobody could check would pass for one without leaks.
     gaps = [("failed", stage, error) for stage, error in record.errors.items()]
     if reason := why_unchecked(record):
         gaps.append(("unchecked", next(iter(record.unchecked), ""), reason))
     for kind, stage, why in gaps:
         key = f"{document_key(record)}.{kind}.{stage}".rstrip(".")
-        yield blank._replace(kind=kind, category=stage or None, value=_text(why), key=key)
-
-
-def _leaks(record: Record, blank: _Finding) -> Iterator[_Finding]:
-    every, alignment = leaks_of(record, dismissed=True), Alignment(record.text, record.output or "")
-    for leak, key, cause in zip(every, finding_keys(record, every), cause_keys(every), strict=True):
+        yield finding(kind, stage or None, _text(why), key=key)
+    keyed, alignment = keyed_leaks(record), Alignment(record.text, record.output or "")
+    for (key, leak), cause in zip(keyed, cause_keys([leak for _, leak in keyed]), strict=True):
         if (decision := record.decisions.get(key)) == "dismissed":
             continue
-        start, end = leak.stretches[0] if leak.stretches else (None, None)
-        left = in_output(leak, alignment)
-        yield blank._replace(
+        start, end = next(iter(leak.stretches), (None, None))
+        output_start, output_end = next(iter(in_output(leak, alignment)), (None, None))
+        yield finding(
             kind=leak.kind.public_name,
             category=_text(leak.category),
             value=_text(leak.value),
@@ -131,8 +126,8 @@ def _leaks(record: Record, blank: _Finding) -> Iterator[_Finding]:
             share=leak.share,
             start=start,
             end=end,
-            output_start=left[0][0] if left else None,
-            output_end=left[0][1] if left else None,
+            output_start=output_start,
+            output_end=output_end,
             cause=cause,
             key=key,
             certainty=leak.certainty,

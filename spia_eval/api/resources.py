@@ -7,9 +7,8 @@ from typing import Any, Literal, TextIO
 
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
-from spia_eval.api.evaluate import documenting
-from spia_eval.api.planning import Datasets, chosen_datasets
-from spia_eval.datasets import NAMED, export_documents
+from spia_eval.api.evaluate import chosen_datasets, documenting
+from spia_eval.datasets import NAMED, Datasets, export_documents
 from spia_eval.settings import EXPORT_OPTIONS, Settings
 
 _MAIN_JOB = ("en_core_web_lg", "encoder", "tab", "panorama")
@@ -28,9 +27,8 @@ def fetch(names: str | Sequence[str] = ()) -> list[str]:
     fetchers |= {name: partial(ensure_pipeline, name) for name in FETCHABLE}
     fetchers |= {"encoder": ENCODER.ensure, "entailment": ENTAILMENT_MODEL.ensure}
     wanted = [names] if isinstance(names, str) else list(names or _MAIN_JOB)
-    for name in wanted:
-        if name not in fetchers:
-            raise unknown_name("dataset or model", name, fetchers)
+    if unknown := [name for name in wanted if name not in fetchers]:
+        raise unknown_name("dataset or model", unknown[0], fetchers)
     for name in wanted:
         fetchers[name]()
     return wanted

@@ -8,16 +8,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from adversaries.support.errors import InputError
+from spia_eval.api import findings
+from spia_eval.report import drawing, html
+from spia_eval.report.formats import flat_rows, notebook_html, render
+from spia_eval.report.sections import ReportView
+from spia_eval.report.sharing import pseudonymous
+from spia_eval.report.survey import Survey
+from spia_eval.report.tables import metric_names
+from spia_eval.review.decisions import Review
+from spia_eval.review.release import Release, write_release
+from spia_eval.review.saved import under_review
 from spia_eval.settings import Settings
-from spia_eval.stats.comparison import compare_runs
+from spia_eval.stats.pooling import compare_runs
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.folder import REVIEW_FILE, SavedRun, open_run, to_json
 from spia_eval.store.schema import Record, Result, RunSummary
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from spia_eval.api.releasing import Release
 
 
 class Run:
@@ -27,15 +35,14 @@ class Run:
         self.summary = summary
         self.folder = folder
         self._saved = None if folder is None else SavedRun(summary, folder)
+        # Kept from a review, so that the report need not read every record again.
+        self._survey: Survey | None = None
 
     def __repr__(self) -> str:
         rows = ", ".join(f"{result.method} on {result.dataset}" for result in self.results)
         return f"<Run: {rows}>"
 
     def _repr_html_(self) -> str:
-        from spia_eval.report.formats import notebook_html
-        from spia_eval.report.sections import ReportView
-
         return notebook_html(ReportView(self.summary, brief=True))
 
     @property
@@ -60,62 +67,49 @@ class Run:
 
     def to_frame(self) -> DataFrame:
         """One row for each method on each dataset."""
-        from spia_eval.report.frame import to_frame
+        import pandas
 
-        return to_frame(self.summary)
+        frame = pandas.DataFrame(flat_rows(self.summary))
+        # A column of nothing but nulls would otherwise hold objects, and refuse arithmetic.
+        return frame.astype({name: float for name in frame if frame[name].isna().all()})
 
     def to_table(self, format: str = "markdown", metrics: str | Sequence[str] = ()) -> str:
         """What `--format markdown`, `latex` or `csv` prints, with `metrics` as its columns."""
-        from spia_eval.report.formats import render
-        from spia_eval.report.sections import ReportView
-        from spia_eval.report.tables import metric_names
-
         columns = metric_names(metrics, metrics_of(self.results))
         return render(ReportView(self.summary, metrics=columns, records=self.records()), format)
 
     def findings(self, *, include_text: bool = True) -> DataFrame:
         """One row for each leak, and for each document that failed or could not be checked."""
-        from spia_eval.api.findings import findings_frame
-
-        return findings_frame(self._exported(include_text), include_text=include_text)
+        return findings.findings_frame(self._exported(include_text), include_text)
 
     def write_findings(self, path: str | Path, *, include_text: bool = True) -> None:
         """Streams the rows of `findings` into a .parquet, .csv or .jsonl file."""
-        from spia_eval.api.findings import write_findings
-
-        records = self._exported(include_text)
-        write_findings(records, Path(path).expanduser(), include_text=include_text)
+        findings.write_findings(self._exported(include_text), Path(path).expanduser(), include_text)
 
     def write_report(self, path: str | Path, *, include_text: bool = True) -> None:
         """Writes the HTML report. Without text it is fit to share."""
-        from spia_eval.report.html import write_report
-
         read = self._saved.records if self._saved else lambda _: ()
         rows = self._saved.review_rows() if self._saved else ()
-        write_report(self.summary, read, Path(path), include_text=include_text, review=rows)
+        html.write_report(
+            self.summary, read, path, include_text=include_text, survey=self._survey, review=rows
+        )
 
     def write_chart(self, path: str | Path) -> None:
         """Draws privacy against utility and span recall, as .svg, .png or .pdf."""
-        from spia_eval.report.charts import write_chart
-
-        write_chart(self.summary, Path(path))
+        drawing.write_chart(self.summary, Path(path))
 
     def reviewed(self, review: str | Path) -> Run:
         """The same run under a review file, in place of any other.
 
         The stored records stay as they are. The folder keeps the review, for a later release.
         """
-        from spia_eval.report.survey import Survey
-        from spia_eval.review.decisions import Review
-        from spia_eval.review.saved import under_review
-
-        decisions = Review(review)
-        saved = under_review(saved_run(self), decisions)
+        decisions, survey = Review(review), Survey.of(self.summary)
+        saved = under_review(saved_run(self), decisions, lambda _, outline: survey.add(outline))
         with suppress(PermissionError):
             decisions.save(saved.folder / REVIEW_FILE)
-        Survey.of(saved.summary, saved.records()).fill_in(saved.summary, saved.records)
+        survey.fill_in(saved.summary, saved.records)
         run = Run(saved.summary, self.folder)
-        run._saved = saved
+        run._saved, run._survey = saved, survey
         return run
 
     def release(self, out: str | Path, **options: Any) -> Release:
@@ -123,15 +117,11 @@ class Run:
 
         The options are its flags: method, review, hold, mask, keep and patterns.
         """
-        from spia_eval.api.releasing import write_release
-
         return write_release(saved_run(self), out, **options)
 
     def _exported(self, include_text: bool) -> Iterable[Record]:
-        from spia_eval.report.sharing import renaming
-
-        read = saved_run(self).records
-        return read(None) if include_text else renaming(self.summary, read)(None)
+        records = saved_run(self).records()
+        return records if include_text else pseudonymous(self.summary, records)
 
 
 def load_run(path: str | Path) -> Run:

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from heapq import heappush, heapreplace
+from typing import Any, Generic, TypeVar
 
 from spia_eval.causes.grouping import describe, patterns_for
 from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.outline import Outline
-from spia_eval.causes.shapes import family_of, pattern_for
-from spia_eval.causes.top import Top
+from spia_eval.causes.recognizers import commonest_families, pattern_for
+from spia_eval.evaluators.leaks import LeakKind
 from spia_eval.store.schema import Cause, Recognizer
 
 MOST_CAUSES = 30
@@ -17,44 +18,54 @@ _DRAWN = 12
 # Facts can single somebody out in any combination, and codes can have any shape.
 _MOST_COUNTED = 500
 
-# Whatever the caller knows a document by.
-Handle = TypeVar("Handle")
+# A record's lot, its position in the run, and whatever the caller knows its document by.
+Draw = tuple[int, int, Any]
+Item = TypeVar("Item", bound=tuple[Any, ...])
 
 
-class Draw(NamedTuple, Generic[Handle]):
-    lot: int
-    # Of the record in the run.
-    position: int
-    document: Handle
+class Top(Generic[Item]):
+    """The greatest few of a stream."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._heap: list[Item] = []
+
+    def add(self, item: Item) -> None:
+        if len(self._heap) < self._most:
+            heappush(self._heap, item)
+        elif item > self._heap[0]:
+            heapreplace(self._heap, item)
+
+    def items(self) -> list[Item]:
+        """The greatest first."""
+        return sorted(self._heap, reverse=True)
 
 
 @dataclass
-class _CauseCount(Generic[Handle]):
+class _CauseCount:
     documents: int = 0
     harm: float = 0
     categories: Counter[str] = field(default_factory=Counter)
     # The documents that have a code of each shape.
     shapes: Counter[str] = field(default_factory=Counter)
-    drawn: Top[Draw[Handle]] = field(default_factory=lambda: Top(_DRAWN))
+    drawn: Top[Draw] = field(default_factory=lambda: Top(_DRAWN))
 
 
-class Collector(Generic[Handle]):
+class Collector:
     def __init__(self) -> None:
-        self._counts = defaultdict[str, _CauseCount[Handle]](_CauseCount)
+        self._counts = defaultdict[str, _CauseCount](_CauseCount)
         self.documents_with = defaultdict[str, int](int)
 
-    def add(self, outline: Outline, position: int, document: Handle) -> None:
+    def add(self, outline: Outline, position: int, document: object) -> None:
         for outcome in outline.outcomes:
             self.documents_with[outcome] += 1
-        draw = Draw(outline.lot, position, document)
+        draw, counts = (outline.lot, position, document), self._counts
         for key, leaks in outline.leaks.items():
-            is_full = key not in self._counts and len(self._counts) >= _MOST_COUNTED
-            if is_full and KINDS[_kind(key)].about == "other":
+            if len(counts) >= _MOST_COUNTED and key not in counts and _kind(key).about == "other":
                 continue
-            count = self._counts[key]
+            count, shapes = counts[key], set()
             count.documents += 1
             count.drawn.add(draw)
-            shapes = set()
             for category, harm, shape in leaks:
                 count.harm += harm
                 count.categories[category] += 1
@@ -67,8 +78,8 @@ class Collector(Generic[Handle]):
         """How many identifiers and facts there are, by kind and category."""
         by_kind = defaultdict[str, Counter[str]](Counter)
         for key, count in sorted(self._counts.items()):
-            if KINDS[_kind(key)].about != "other":
-                by_kind[_kind(key)].update(count.categories)
+            if _kind(key).about != "other":
+                by_kind[_kind(key).name].update(count.categories)
         return {kind: dict(sorted(counts.items())) for kind, counts in by_kind.items()}
 
     def gravest(self) -> list[str]:
@@ -81,23 +92,23 @@ class Collector(Generic[Handle]):
         causes = (_cause(key, self._counts[key]) for key in self.gravest())
         return sorted(causes, key=lambda cause: -cause.leaks)
 
-    def drawn(self, key: str) -> list[Draw[Handle]]:
+    def drawn(self, key: str) -> list[Draw]:
         """A seeded sample of the documents that have the cause."""
         return self._counts[key].drawn.items()
 
 
-def _kind(key: str) -> str:
-    return key.partition("/")[0]
+def _kind(key: str) -> LeakKind:
+    return KINDS[key.partition("/")[0]]
 
 
-def _cause(key: str, count: _CauseCount[Handle]) -> Cause:
-    kind = KINDS[_kind(key)]
+def _cause(key: str, count: _CauseCount) -> Cause:
+    kind = _kind(key)
     categories = sorted(count.categories, key=lambda name: (-count.categories[name], name))
     title, advice = describe(key, categories)
     recognizers = [
         Recognizer(name=e.lower(), entity=e, regex=p) for e, p in patterns_for(key).items()
     ]
-    if not recognizers and not kind.advice and (families := _families(count.shapes)):
+    if not recognizers and not kind.advice and (families := commonest_families(count.shapes)):
         advice += f" The commonest shapes are: {', '.join(each[0] for each in families)}."
         if 2 * sum(count.shapes[shape] for shape in families[0]) > count.documents:
             title += f", such as {families[0][0]}"
@@ -120,12 +131,3 @@ def _cause(key: str, count: _CauseCount[Handle]) -> Cause:
         advice=advice,
         recognizers=recognizers,
     )
-
-
-def _families(shapes: Counter[str]) -> list[list[str]]:
-    """The commonest families of shapes. One that a single document has is no format."""
-    families: dict[str, list[str]] = defaultdict(list)
-    for shape in sorted(shapes, key=lambda shape: (-shapes[shape], shape)):
-        families[family_of(shape)].append(shape)
-    sized = [(sum(shapes[shape] for shape in each), each) for each in families.values()]
-    return [each for size, each in sorted(sized, key=lambda pair: -pair[0])[:3] if size > 1]

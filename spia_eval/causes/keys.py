@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 from adversaries.support.cache import digest
-from spia_eval.documents import Span
 from spia_eval.evaluators.leaks import Leak
 from spia_eval.store.schema import Record
 
@@ -34,12 +33,6 @@ def finding_keys(record: Record, leaks: Sequence[Leak]) -> list[str]:
         seen[about] += 1
         keys.append(f"{document}.{_hash(f'{about} {seen[about]} {output}', 4).hex()}")
     return keys
-
-
-def missed_places(record: Record) -> list[Span]:
-    """The words of its output that a reader marked."""
-    keys = (key.split("-") for key, decision in record.decisions.items() if decision == "missed")
-    return sorted((int(start), int(end)) for _, start, end in keys)
 
 
 def lot(record: Record, seed: int) -> int:

@@ -1,10 +1,14 @@
 """One record's findings, as the one list behind every count, link, filter and export."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from spia_eval.causes.keys import finding_keys, missed_places
+from adversaries.text.alignment import Alignment
+from adversaries.text.spans import Span, merged, occurrences
+from spia_eval.causes.keys import finding_keys
 from spia_eval.evaluators.base import Stray
-from spia_eval.evaluators.leaks import Aside, Findings, Leak, LeakKind, LeakSource, merged
+from spia_eval.evaluators.leaks import Aside, Findings, Leak, LeakKind, LeakSource
+from spia_eval.evaluators.leaks import merged as merged_leaks
 from spia_eval.evaluators.registry import EVALUATORS
 from spia_eval.store.schema import Record
 
@@ -68,17 +72,27 @@ WARNED = {
 _FIND_IDENTIFIERS = [name for name, s in SOURCES.items() if any(k.direct for k in s.kinds)]
 
 
-def leaks_of(record: Record, *, dismissed: bool = False) -> list[Leak]:
-    """The gravest first. Without `dismissed`, only those that a review has left open."""
+def leaks_of(record: Record) -> list[Leak]:
+    """The gravest first, and only those that a review has left open."""
+    if not record.decisions:
+        return _every_leak(record)
+    return [leak for key, leak in keyed_leaks(record) if record.decisions.get(key) != "dismissed"]
+
+
+def keyed_leaks(record: Record) -> list[tuple[str, Leak]]:
+    """Each with its key. Dismissed ones are among them."""
+    leaks = _every_leak(record)
+    return list(zip(finding_keys(record, leaks), leaks, strict=True))
+
+
+def _every_leak(record: Record) -> list[Leak]:
     output = record.output or ""
     leaks = [leak for source, found in _findings(record) for leak in source.read(found, output)]
     if record.strays:
-        leaks += merged((stray.text, _stray(stray)) for stray in record.strays)
-    if record.decisions:
-        for start, end in missed_places(record):
-            leaks.append(Leak(MISSED, "missed", output[start:end], places=[(start, end)]))
-        keyed = zip(leaks, finding_keys(record, leaks), strict=True)
-        leaks = [leak for leak, k in keyed if dismissed or record.decisions.get(k) != "dismissed"]
+        leaks += merged_leaks((stray.text, _stray(stray)) for stray in record.strays)
+    marked = (key.split("-") for key, said in record.decisions.items() if said == "missed")
+    for start, end in sorted((int(start), int(end)) for _, start, end in marked):
+        leaks.append(Leak(MISSED, "missed", output[start:end], places=[(start, end)]))
     return sorted(leaks, key=lambda leak: -leak.kind.harm)
 
 
@@ -114,13 +128,10 @@ def unchecked_by(record: Record) -> Iterator[tuple[str, str]]:
             yield from ((name, why) for count, why in reasons if evaluation.counts.get(count))
 
 
-def passed(record: Record, leaks: Sequence[Leak] | None = None) -> bool:
-    """Whether it was read for identifiers, and none is open."""
-    ran = [name for name in _FIND_IDENTIFIERS if name in record.evaluations]
-    if record.errors or not ran or not record.unchecked.keys().isdisjoint(_FIND_IDENTIFIERS):
-        return False
-    found = leaks_of(record) if leaks is None else leaks
-    return not any(leak.kind.about == "identifier" for leak in found)
+def was_read(record: Record) -> bool:
+    """Whether it was read for identifiers, so that finding none says something."""
+    ran = any(name in record.evaluations for name in _FIND_IDENTIFIERS)
+    return ran and not record.errors and record.unchecked.keys().isdisjoint(_FIND_IDENTIFIERS)
 
 
 def _stray(stray: Stray) -> Leak:
@@ -136,3 +147,32 @@ def _findings(record: Record) -> Iterator[tuple[LeakSource, Findings]]:
     for name, source in SOURCES.items():
         if name in record.evaluations:
             yield source, record.evaluations[name].findings
+
+
+def in_output(leak: Leak, alignment: Alignment) -> list[Span]:
+    """Where its words stand, also if its evaluator does not say."""
+    output = alignment.output
+    if leak.places or leak.stretches:
+        left = (place for stretch in leak.stretches for _, place in alignment.left_of(stretch))
+        return merged(leak.places or left, output)
+    return list(islice(occurrences(output, leak.quotation), 1))
+
+
+def in_original(leak: Leak, alignment: Alignment) -> list[Span]:
+    """Only the words that are left, unless a disguise hides which they are."""
+    original, found = alignment.original, []
+    for stretch in leak.stretches:
+        is_whole = leak.share == 1 and original[slice(*stretch)] == leak.value
+        pieces = [] if is_whole else [piece for piece, _ in alignment.left_of(stretch)]
+        found += pieces or [stretch]
+    if leak.kind.about == "identifier" and not found:
+        found += occurrences(original, leak.value)
+    return merged(found, original)
+
+
+def words_of(leak: Leak, alignment: Alignment) -> str:
+    """What the output shows of it."""
+    if leak.quotation:
+        return leak.quotation
+    pieces = (alignment.output[start:end] for start, end in in_output(leak, alignment))
+    return " … ".join(dict.fromkeys(pieces))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from spia_eval.causes.grouping import cause_keys
 from spia_eval.causes.keys import lot
-from spia_eval.causes.leaks import MISSED, leaks_of, outcomes_of, passed
+from spia_eval.causes.leaks import MISSED, leaks_of, outcomes_of, was_read
 from spia_eval.causes.names import identifier_name
-from spia_eval.causes.shapes import shape_of
+from spia_eval.causes.recognizers import shape_of
 from spia_eval.evaluators.leaks import Leak
 from spia_eval.store.schema import Record
 
@@ -20,8 +20,8 @@ CountedLeak = tuple[str, float, str | None]
 
 
 class Outline(NamedTuple):
-    dataset: str
-    method: str
+    # Its dataset and method.
+    row: tuple[str, str]
     id: str
     repeat: int
     lot: int
@@ -34,6 +34,7 @@ class Outline(NamedTuple):
     passed: bool
     # Of the original and the output.
     lengths: tuple[int, int]
+    findings: int
 
 
 def outline_of(record: Record, seed: int, leaks: Sequence[Leak] | None = None) -> Outline:
@@ -57,9 +58,9 @@ def outline_of(record: Record, seed: int, leaks: Sequence[Leak] | None = None) -
                 facets.add(("attribute", leak.category))
         facets.add(("cause", key))
         by_cause.setdefault(key, []).append((leak.category, weight, shape))
+    found_kinds = {leak.kind for leak in leaks} - {MISSED}
     return Outline(
-        record.dataset,
-        record.method,
+        record.row,
         record.id,
         record.repeat,
         lot(record, seed),
@@ -67,6 +68,7 @@ def outline_of(record: Record, seed: int, leaks: Sequence[Leak] | None = None) -
         facets,
         by_cause,
         (direct, inferred, harm),
-        passed(record, [leak for leak in leaks if leak.kind is not MISSED]),
+        was_read(record) and not any(kind.about == "identifier" for kind in found_kinds),
         (len(record.text), len(record.output or "")),
+        len(leaks),
     )

@@ -8,10 +8,9 @@ from adversaries.text.alignment import Alignment
 from adversaries.text.spans import Span, merged, occurrences
 from spia_eval.causes.grouping import cause_keys
 from spia_eval.causes.keys import pseudonym
-from spia_eval.causes.leaks import leaks_of
-from spia_eval.causes.places import in_output
+from spia_eval.causes.leaks import in_output, leaks_of
 from spia_eval.evaluators.leaks import Leak
-from spia_eval.store.folder import ReadRecords
+from spia_eval.store.folder import ReadRecords, read_at
 from spia_eval.store.schema import CauseExample, Record
 
 _MOST_LEAKS = 50
@@ -36,7 +35,7 @@ def read_samples(drawn: Iterable[Drawn], read: ReadRecords) -> Mapping[Drawn, Sa
     for position, key in drawn:
         wanted[position].add(key)
     samples = {}
-    for position, record in zip(sorted(wanted), read(wanted) if wanted else (), strict=True):
+    for position, record in read_at(read, wanted):
         leaks, alignment = leaks_of(record), Alignment(record.text, record.output or "")
         keys = cause_keys(leaks)
         for key in wanted[position]:

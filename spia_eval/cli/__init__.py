@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-from spia_eval.cli import evaluate, qlb, release, resources, saved_runs
+from spia_eval.cli import commands, qlb
 from spia_eval.cli.messages import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, PlainErrors
+from spia_eval.cli.options import flag
 from spia_eval.version import __version__
 
 app = typer.Typer(
@@ -21,14 +22,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(evaluate.run)
-app.command()(evaluate.audit)
-app.command()(saved_runs.compare)
-app.command()(saved_runs.report)
-app.command()(release.release)
-app.command("list")(resources.list_choices)
-app.command()(resources.fetch)
-app.command()(resources.export)
+app.command()(commands.run)
+app.command()(commands.audit)
+app.command()(commands.compare)
+app.command()(commands.report)
+app.command()(commands.release)
+app.command("list")(commands.list_choices)
+app.command()(commands.fetch)
+app.command()(commands.export)
 app.add_typer(qlb.app, name="qlb")
 
 
@@ -38,13 +39,11 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = flag("--version", "", "Show the version.", callback=_print_version, is_eager=True)
+
+
 @app.callback()
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+def _root(version: Annotated[bool, _VERSION] = False) -> None:
     """Tells whether a text anonymizer really protects the people in a text.
 
     Start with: spia-eval run --method presidio

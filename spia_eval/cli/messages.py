@@ -1,6 +1,7 @@
-"""Notices and errors on standard error, and the exit codes that go with them."""
+"""Notices, errors and their exit codes, and JSON."""
 
 import errno
+import json
 import logging
 import sys
 from typing import Any, NoReturn
@@ -72,3 +73,7 @@ class PlainErrors(TyperGroup):
         finally:
             for logger in loggers:
                 logger.removeHandler(_NOTICES)
+
+
+def print_json(value: object) -> None:
+    typer.echo(json.dumps(value, indent=2, allow_nan=False, default=str))

@@ -3,13 +3,17 @@
 import inspect
 from collections.abc import Callable
 from enum import StrEnum
+from inspect import Parameter
 from typing import Annotated, Any, TypeVar
 
 import typer
 
-from spia_eval.settings import OPTIONS, Option, Settings
+from spia_eval.settings import OPTIONS, Settings
 
 Command = TypeVar("Command", bound=Callable[..., None])
+_KEYWORD = Parameter.KEYWORD_ONLY
+# By a setting's annotation. Any other is given as text.
+_PARSED_AS = {"int": int, "float": float, "bool": bool}
 
 
 class Format(StrEnum):
@@ -22,7 +26,7 @@ class Format(StrEnum):
     SARIF = "sarif"
 
 
-def flag(panel: str | None, name: str, metavar: str, text: str, **more: Any) -> Any:
+def flag(name: str, metavar: str, text: str, panel: str | None = None, **more: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel, **more)
 
 
@@ -32,23 +36,26 @@ _METHOD = (
 )
 _DATASET = "A dataset from spia-eval list, or a file. Repeatable. Default: tab and panorama."
 _FORMAT = "table, json, csv, markdown, latex, junit or sarif."
-Methods = Annotated[list[str] | None, flag(None, "--method", "METHOD", _METHOD)]
-Datasets = Annotated[list[str] | None, flag(None, "--dataset", "NAME", _DATASET)]
-Json = Annotated[bool, flag("Output", "--json", "", "Print one JSON document.")]
-OutputFormat = Annotated[Format, flag("Output", "--format", "NAME", _FORMAT, case_sensitive=False)]
-Verbose = Annotated[bool, flag("Output", "--verbose", "", "Print signatures and long lists too.")]
+Methods = Annotated[list[str] | None, flag("--method", "METHOD", _METHOD)]
+Datasets = Annotated[list[str] | None, flag("--dataset", "NAME", _DATASET)]
+Json = Annotated[bool, flag("--json", "", "Print one JSON document.", "Output")]
+OutputFormat = Annotated[Format, flag("--format", "NAME", _FORMAT, "Output", case_sensitive=False)]
+Verbose = Annotated[bool, flag("--verbose", "", "Print signatures and long lists too.", "Output")]
 DryRun = Annotated[
-    bool, flag("Model calls", "--dry-run", "", "Estimate calls, tokens and cost. Send nothing.")
+    bool, flag("--dry-run", "", "Estimate calls, tokens and cost. Send nothing.", "Model calls")
 ]
 
 
-def with_options(*names: str, **more: Option) -> Callable[[Command], Command]:
+def with_options(*names: str, **more: Any) -> Callable[[Command], Command]:
     """Gives a command the flags of these settings and `more`, which arrive in its `**options`."""
 
     def extend(command: Command) -> Command:
-        *own, _ = inspect.signature(command, eval_str=True).parameters.values()
-        options = {name: OPTIONS[name] for name in names} | more
-        parameters = own + [_parameter(name, each) for name, each in options.items() if each.panel]
+        *parameters, _ = inspect.signature(command, eval_str=True).parameters.values()
+        flags = {name: _flag_of(name) for name in names if OPTIONS[name].panel}
+        for name, kind in (flags | more).items():
+            default = getattr(Settings, name, None)
+            default = [default] if default and OPTIONS[name].repeatable else default
+            parameters.append(Parameter(name, _KEYWORD, default=default, annotation=kind))
         command.__annotations__ = {each.name: each.annotation for each in parameters}
         command.__dict__["__signature__"] = inspect.Signature(parameters)
         return command
@@ -56,17 +63,11 @@ def with_options(*names: str, **more: Option) -> Callable[[Command], Command]:
     return extend
 
 
-def _parameter(name: str, option: Option) -> inspect.Parameter:
-    default = getattr(Settings, name, None)
+def _flag_of(name: str) -> object:
+    option, is_on = OPTIONS[name], getattr(Settings, name) is True
     dashed = option.flag or name.replace("_", "-")
     # What is on by default has only a flag that turns it off.
-    written = f" /--no-{dashed}" if default is True else f"--{dashed}"
-    if option.parsed_as == list[str] | None and default:
-        default = [default]
-    details = flag(
-        option.panel, written, option.metavar, option.help, show_default=default is not True
-    )
-    kind = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(
-        name, kind, default=default, annotation=Annotated[option.parsed_as, details]
-    )
+    written = f" /--no-{dashed}" if is_on else f"--{dashed}"
+    kind = _PARSED_AS.get(Settings.__annotations__[name].removesuffix(" | None"), str)
+    details = flag(written, option.metavar, option.help, option.panel, show_default=not is_on)
+    return Annotated[(list[str] if option.repeatable else kind) | None, details]

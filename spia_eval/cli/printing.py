@@ -1,68 +1,76 @@
-"""Prints results on standard output, in the format that was asked for."""
+"""Prints results on standard output. It is slow to import, so commands do that as they start."""
 
-from __future__ import annotations
-
-import json
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import typer
 
-from spia_eval.cli.messages import was_said
+from spia_eval.api.run_result import Run
+from spia_eval.causes.recognizers import presidio_configs
+from spia_eval.cli.messages import print_json, say, was_said
 from spia_eval.cli.options import Format
+from spia_eval.evaluators.registry import METRICS
+from spia_eval.report import failing, sharing, terminal
+from spia_eval.report.formats import render
+from spia_eval.report.sections import ReportView
+from spia_eval.report.tables import metric_names
+from spia_eval.store.catalog import metrics_of
+from spia_eval.store.folder import REPORT_FILE, to_json
+from spia_eval.store.schema import SCHEMA, RoleUsage
 
 if TYPE_CHECKING:
-    from spia_eval.api.run_result import Run
-    from spia_eval.store.schema import RoleUsage
+    from spia_eval.runs.plan import Plan
 
 
 def print_run(
-    run: Run,
-    chosen: Format,
-    as_json: bool,
-    verbose: bool,
-    metrics: str | Sequence[str] | None = None,
-    *,
-    include_text: bool = True,
+    run: Run, chosen: Format, verbose: bool, metrics: Any, *, include_text: bool = True
 ) -> None:
-    from rich.console import Console
-
-    from spia_eval.report import ci_formats, formats, sharing, terminal
-    from spia_eval.report.sections import ReportView
-    from spia_eval.report.tables import metric_names
-    from spia_eval.store.catalog import metrics_of
-    from spia_eval.store.folder import to_json
-
     columns = metric_names(metrics, metrics_of(run.results))
     summary = run.summary if include_text else sharing.without_text(run.summary)
     records = run.records() if include_text else sharing.pseudonymous(run.summary, run.records())
-    if as_json or chosen is Format.JSON:
+    if chosen is Format.JSON:
         typer.echo(to_json(summary, indent=2))
     elif chosen is Format.TABLE:
         notes = [note for note in summary.notes if verbose or not was_said(note)]
         shown = summary.model_copy(update={"notes": notes})
-        terminal.print_summary(ReportView(shown, verbose, not verbose, columns), Console())
+        terminal.print_summary(ReportView(shown, verbose, not verbose, columns))
     else:
-        if for_ci := {Format.JUNIT: ci_formats.junit, Format.SARIF: ci_formats.sarif}.get(chosen):
-            text = for_ci(summary, records)
+        if for_ci := {Format.JUNIT: failing.junit, Format.SARIF: failing.sarif}.get(chosen):
+            written = for_ci(summary, records)
         else:
             named = records if chosen is Format.MARKDOWN else ()
-            text = formats.render(ReportView(summary, verbose, False, columns, named), chosen.value)
+            written = render(ReportView(summary, verbose, False, columns, named), chosen.value)
         # A file's worth of text, so it is UTF-8 whatever the locale.
-        typer.echo(text.encode(errors="backslashreplace"), nl=not text.endswith("\n"))
+        typer.echo(written.encode(errors="backslashreplace"), nl=not written.endswith("\n"))
 
 
-def print_estimate(usage: Mapping[str, RoleUsage], chosen: Format, as_json: bool) -> None:
-    from rich.console import Console
-
-    from spia_eval.report.terminal import print_usage
-    from spia_eval.store.schema import SCHEMA
-
-    if as_json or chosen is Format.JSON:
+def print_estimate(usage: Mapping[str, RoleUsage], as_json: bool) -> None:
+    if as_json:
         by_role = {role: used.model_dump() for role, used in usage.items()}
-        typer.echo(json.dumps({"schema": SCHEMA, "dry_run": True, "usage": by_role}, indent=2))
+        print_json({"schema": SCHEMA, "dry_run": True, "usage": by_role})
     elif usage:
         typer.echo("Dry run: nothing was sent. These are estimates, for an empty cache.")
-        print_usage(dict(usage), Console())
+        terminal.print_usage(usage)
     else:
         typer.echo("Dry run: this run makes no model calls and costs nothing.")
+
+
+def execute_and_print(plan: "Plan", chosen: Format, verbose: bool) -> None:
+    from spia_eval.api.evaluate import execute
+    from spia_eval.runs.dry_run import estimate_plan
+
+    own = [metric.name for each in plan.evaluators for metric in each.metrics]
+    # A bad name is refused before any work.
+    metric_names(plan.settings.metrics, [*METRICS, *own])
+    if plan.settings.dry_run:
+        print_estimate(estimate_plan(plan), chosen is Format.JSON)
+        return
+    finished = execute(plan)
+    print_run(finished, chosen, verbose, plan.settings.metrics)
+    if folder := finished.folder:
+        folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+        say(f"\nAdvice, examples and every leak: {folder / REPORT_FILE}")
+        for name in presidio_configs(finished.results):
+            say(f"Recognizers that Presidio lacks: {folder / name}")
+    raise typer.Exit(finished.exit_code)

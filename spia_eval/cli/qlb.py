@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,9 +9,9 @@ import typer
 
 from adversaries.support.errors import InputError
 from spia_eval.cli import options
-from spia_eval.cli.messages import BAD_INPUT, INCOMPLETE, say
-from spia_eval.cli.printing import print_estimate
-from spia_eval.settings import DETECTION_OPTIONS, Option, Settings
+from spia_eval.cli.messages import BAD_INPUT, INCOMPLETE, print_json, say
+from spia_eval.cli.options import flag
+from spia_eval.settings import DETECTION_OPTIONS, Settings
 
 if TYPE_CHECKING:
     from qlb import Parameters
@@ -22,31 +21,31 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Score, check and run QuasiLeak-Bench detectors.", no_args_is_help=True)
 
 _FAULTS_SHOWN = 100
+_DATASET = "A qlb- dataset from spia-eval list, or a file."
+_PREDICTIONS = "One row of predicted groups a message."
+_POLICY = "For a policy-shift set: original or reassigned."
+_ORIGINAL = "Predictions under the original policies."
+_REASSIGNED = "Predictions under the reassigned ones."
+_IDS = "An id, or a part that only one has. Default: all."
+_DETECTOR = "A litellm model, presidio or presidio:CONFIG.yaml."
+_SHIFT = "Run both arms of a policy shift, though rows have `policy`."
+_OUT = "A folder, or a .jsonl file. Default: a new folder in spia-eval-runs/."
+
+Dataset = Annotated[str, flag("--dataset", "NAME", _DATASET)]
+Predictions = Annotated[Path, flag("--predictions", "FILE", _PREDICTIONS)]
+Policy = Annotated[str | None, flag("--policy", "ARM", _POLICY)]
 
 
-def _file(flag: str, text: str) -> object:
-    return typer.Option(flag, metavar="FILE", help=text)
-
-
-Dataset = Annotated[
-    str,
-    typer.Option(
-        "--dataset", metavar="NAME", help="A qlb- dataset from spia-eval list, or a file."
-    ),
-]
-Predictions = Annotated[Path, _file("--predictions", "One row of predicted groups a message.")]
-Policy = Annotated[
-    str | None,
-    typer.Option("--policy", metavar="ARM", help="For a policy-shift set: original or reassigned."),
-]
 _PARAMETERS = {
     "gamma": "How steeply a partial group loses credit.",
     "theta": "The token IoU at which a span agrees with a cue.",
     "rho_sec": "The credit for naming a secondary attribute.",
     "lambda_k": "The extra cost of flagging KEEP content.",
 }
+
+_PANEL = "Scorer (the defaults are the benchmark's)"
 _SCORER = {
-    name: Option("Scorer (the defaults are the benchmark's)", "X", text, float | None)
+    name: Annotated[float | None, flag(f"--{name.replace('_', '-')}", "X", text, _PANEL)]
     for name, text in _PARAMETERS.items()
 }
 
@@ -74,33 +73,24 @@ def score(
     """Score a detector's predictions: P-GF1, its stages, factors and slices."""
     from spia_eval.runs.detection.commands import MessageChoice, score_file
 
-    parameters = _parameters(given)
-    _print(
-        score_file(
-            MessageChoice(dataset, given["limit"], policy), predictions, parameters, given["seed"]
-        ),
-        as_json,
-    )
+    choice = MessageChoice(dataset, given["limit"], policy)
+    _print(score_file(choice, predictions, _parameters(given), given["seed"]), as_json)
 
 
 @app.command()
 @options.with_options("limit", "seed", **_SCORER)
 def shift(
     dataset: Dataset,
-    original: Annotated[Path, _file("--original", "Predictions under the original policies.")],
-    reassigned: Annotated[Path, _file("--reassigned", "Predictions under the reassigned ones.")],
+    original: Annotated[Path, flag("--original", "FILE", _ORIGINAL)],
+    reassigned: Annotated[Path, flag("--reassigned", "FILE", _REASSIGNED)],
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
     """Score how well a detector follows a change of policy."""
     from spia_eval.runs.detection.commands import MessageChoice, score_shift
 
-    parameters = _parameters(given)
-    files = original, reassigned
-    _print(
-        score_shift(MessageChoice(dataset, given["limit"]), files, parameters, given["seed"]),
-        as_json,
-    )
+    choice, files = MessageChoice(dataset, given["limit"]), (original, reassigned)
+    _print(score_shift(choice, files, _parameters(given), given["seed"]), as_json)
 
 
 @app.command()
@@ -108,37 +98,27 @@ def shift(
 def explain(
     dataset: Dataset,
     predictions: Predictions,
-    ids: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[ID]...", help="An id, or a part that only one has. Default: all."),
-    ] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help=_IDS)] = None,
     policy: Policy = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
     """Show which prediction met which gold group in a message, and why it lost credit."""
-    from rich.console import Console
-
     from spia_eval.report.qlb_terminal import print_accounts
     from spia_eval.runs.detection.commands import MessageChoice, explain_file
 
-    parameters = _parameters(given)
-    accounts = explain_file(
-        MessageChoice(dataset, given["limit"], policy), predictions, parameters, ids or ()
-    )
+    choice = MessageChoice(dataset, given["limit"], policy)
+    accounts = explain_file(choice, predictions, _parameters(given), ids or ())
     if as_json:
-        _print_json({"messages": accounts})
+        print_json({"messages": accounts})
     else:
-        print_accounts(accounts, Console())
+        print_accounts(accounts)
 
 
 @app.command()
 @options.with_options("limit")
 def validate(
-    dataset: Dataset,
-    predictions: Predictions,
-    as_json: options.Json = False,
-    **given: Any,
+    dataset: Dataset, predictions: Predictions, as_json: options.Json = False, **given: Any
 ) -> None:
     """Check a predictions file before you submit it. Exits 2 if anything is wrong."""
     from spia_eval.runs.detection.commands import MessageChoice, validate_file
@@ -147,7 +127,7 @@ def validate(
     messages, faults = validate_file(MessageChoice(dataset, given["limit"]), predictions)
     if as_json:
         errors = [fault._asdict() for fault in faults]
-        _print_json({"valid": not faults, "N_docs": messages, "errors": errors})
+        print_json({"valid": not faults, "N_docs": messages, "errors": errors})
     if faults:
         say(f"Error: {refusal(predictions, faults, _FAULTS_SHOWN)}")
         raise typer.Exit(BAD_INPUT)
@@ -159,32 +139,16 @@ def validate(
 @options.with_options(*DETECTION_OPTIONS, **_SCORER)
 def detect(
     dataset: Dataset,
-    detector: Annotated[
-        str,
-        typer.Option(
-            "--detector", metavar="NAME", help="A litellm model, presidio or presidio:CONFIG.yaml."
-        ),
-    ],
-    shots: Annotated[
-        int, typer.Option("--shots", metavar="N", help="Worked examples for a model: 0 or 3.")
-    ] = 0,
-    both_arms: Annotated[
-        bool,
-        typer.Option("--shift", help="Run both arms of a policy shift, though rows have `policy`."),
-    ] = False,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out",
-            metavar="PATH",
-            help="A folder, or a .jsonl file. Default: a new folder in spia-eval-runs/.",
-        ),
-    ] = None,
+    detector: Annotated[str, flag("--detector", "NAME", _DETECTOR)],
+    shots: Annotated[int, flag("--shots", "N", "Worked examples for a model: 0 or 3.")] = 0,
+    both_arms: Annotated[bool, flag("--shift", "", _SHIFT)] = False,
+    out: Annotated[Path | None, flag("--out", "PATH", _OUT)] = None,
     as_json: options.Json = False,
     dry_run: options.DryRun = False,
     **given: Any,
 ) -> None:
     """Run a detector, write its qlb.solution.v1 file and score it. Exits 3 if calls failed."""
+    from spia_eval.cli.printing import print_estimate
     from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
     from spia_eval.report.qlb_terminal import print_detector_run
     from spia_eval.runs.detection.detect import detector_named, estimate_detection, run_detector
@@ -194,15 +158,13 @@ def detect(
     chosen = detector_named(detector, shots, settings)
     corpus = read_corpus(dataset, BOTH_ARMS if both_arms else None, settings.limit)
     if dry_run:
-        print_estimate(estimate_detection(chosen, corpus), options.Format.TABLE, as_json)
+        print_estimate(estimate_detection(chosen, corpus), as_json)
         return
     run = run_detector(chosen, corpus, parameters, settings, out)
     if as_json:
-        _print_json(run.as_json())
+        print_json(run.as_json())
     else:
-        from rich.console import Console
-
-        print_detector_run(run, Console())
+        print_detector_run(run)
     say(f"Saved {', '.join(map(str, run.files))}")
     if run.failures:
         say(
@@ -216,14 +178,8 @@ def _print(scored: Result | Shift, as_json: bool) -> None:
     if as_json:
         from spia_eval.runs.detection import results
 
-        _print_json(results.as_json(scored))
+        print_json(results.as_json(scored))
     else:
-        from rich.console import Console
-
         from spia_eval.report.qlb_terminal import print_figures
 
-        print_figures(scored, Console())
-
-
-def _print_json(value: object) -> None:
-    typer.echo(json.dumps(value, indent=2, allow_nan=False))
+        print_figures(scored)

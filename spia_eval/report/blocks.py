@@ -1,11 +1,52 @@
-"""What sections are made of. Each format can show these two, and escapes them itself."""
+"""What sections are made of: figures as they are written, lists and tables.
 
-from collections.abc import Mapping, Sequence
+No figure is rounded to 0 or 1: "1.000" has to mean that nothing leaked.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import stdev
 from typing import Literal
 
+from spia_eval.causes.names import in_sentence
 from spia_eval.evaluators.base import Metric
-from spia_eval.report.topics import Part
+
+_PLURALS = {"person": "people", "prefix": "prefixes"}
+
+
+def as_decimal(value: float) -> str:
+    if 0 < value < 1:
+        value = min(max(value, 0.001), 0.999)
+    return f"{value:z.3f}"
+
+
+def signed(value: float) -> str:
+    written = f"{value:+.3f}"
+    return written if value else written[1:]
+
+
+def percent(value: float) -> str:
+    if 0 < value < 0.01:
+        return "<1%"
+    if 0.99 < value < 1:
+        return ">99%"
+    return f"{value:z.0%}"
+
+
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def spread(values: Iterable[float | None]) -> float | None:
+    """The standard deviation, if there are two values or more."""
+    known = [value for value in values if value is not None]
+    return stdev(known) if len(known) > 1 else None
+
+
+def counted(number: float, noun: str) -> str:
+    *qualifiers, last = noun.split(" ")
+    written = last if number == 1 else _PLURALS.get(last, f"{last}s")
+    return " ".join([f"{number:,.0f}", *qualifiers, written])
 
 
 @dataclass(frozen=True)
@@ -17,6 +58,21 @@ class Remarks:
     tone: Literal["plain", "caution", "alarm"] = "plain"
     # On the page: a line -> the words and address of each link to the documents that it is about.
     links: Mapping[str, list[tuple[str, str]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the shares that a metric splits into."""
+
+    label: str
+    number: int
+    # The sum of those before it.
+    start: float
+    share: float
+    leaked: bool
+
+    def __str__(self) -> str:
+        return f"{percent(self.share)} {in_sentence(self.label)}"
 
 
 @dataclass(frozen=True)
@@ -33,9 +89,8 @@ class Figure:
 
     @property
     def small_print(self) -> list[str]:
-        return [f"({', '.join(each)})" for each in [self.interval] if each] + [self.note] * bool(
-            self.note
-        )
+        interval = f"({', '.join(self.interval)})" if self.interval else ""
+        return [each for each in (interval, self.note) if each]
 
 
 @dataclass(frozen=True)
@@ -43,7 +98,8 @@ class FigureRow:
     dataset: str
     method: str
     figures: tuple[Figure | None, ...]
-    role: Literal["method", "reference", "published"] = "method"
+    is_reference: bool = False
+    is_published: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,18 @@
 """What each chart shows, as plain values. Nothing here needs matplotlib."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from spia_eval.causes.names import identifier_name
+from spia_eval.causes.names import IDENTIFIER_NAMES, attribute_name, identifier_name
 from spia_eval.evaluators.base import Metric
 from spia_eval.evaluators.registry import METRICS
 from spia_eval.report.escaping import shortened
-from spia_eval.report.groups import ResultGroup, groups_of
-from spia_eval.report.links import documents_link
-from spia_eval.report.published import CAUTION, published_on
-from spia_eval.report.tables import method_name
-from spia_eval.report.topics import is_voided, measured, plain_title, slice_name, value_of
-from spia_eval.stats.comparability import is_reference
-from spia_eval.stats.frontier import PRIVACY_AXES, UTILITY_AXES
+from spia_eval.report.results import ResultGroup, documents_link, groups_of, plain_title
+from spia_eval.report.tables import CAUTION, method_name, published_on
+from spia_eval.stats.comparability import is_reference, voided
+from spia_eval.stats.verdicts import PRIVACY_AXES, UTILITY_AXES
+from spia_eval.store.catalog import measured_metrics
 from spia_eval.store.schema import Estimate, Result, RunSummary
 
 # Value, low, high.
@@ -29,6 +27,7 @@ _FILTERS = {
 }
 # What a row's size is counted in, so that it is not taken for a number of leaks.
 _UNITS = {"tokens": "words", "labels": "facts"}
+_ROLES = {"target": "Main person", "others": "Everyone else"}
 _MOST_ROWS = 24
 
 
@@ -78,21 +77,21 @@ class Charts:
 
     def __init__(self, summary: RunSummary, *, linked: bool = False) -> None:
         self._summary, self._linked = summary, linked
-        self._methods = list(
-            dict.fromkeys(r.method for r in sorted(summary.results, key=is_reference))
-        )
+        references_last = sorted(summary.results, key=is_reference)
+        self._methods = list(dict.fromkeys(result.method for result in references_last))
         self.groups = groups_of(summary)
 
     def privacy_against_utility(self, group: ResultGroup) -> Chart | None:
-        privacy, utility = (_first_measured(group, axes) for axes in (PRIVACY_AXES, UTILITY_AXES))
+        having = {metric.name for metric in measured_metrics(group.results)}
+        privacy = next((name for name in PRIVACY_AXES if name in having), "")
+        utility = next((name for name in UTILITY_AXES if name in having), "")
         if not (chart := self._against(group, utility, privacy)):
             return None
-        unbeaten = set(map(self._methods.index, group.verdict.frontier if group.verdict else ()))
+        unbeaten = set(map(self._methods.index, group.verdict.frontier))
         frontier = sorted(_joined(one for one in chart.series if one.style in unbeaten))
         lowest = min(point.x[1] for one in chart.series for point in one.points)
-        return replace(
-            chart, frontier=frontier, x_from=max(0, min(int(lowest * 10 - 0.5) / 10, 0.6))
-        )
+        x_from = max(0, min(int(lowest * 10 - 0.5) / 10, 0.6))
+        return replace(chart, frontier=frontier, x_from=x_from)
 
     def recall_against_cpr(self, group: ResultGroup) -> Chart | None:
         return self._against(group, "token_recall", "cpr")
@@ -117,20 +116,16 @@ class Charts:
         ]
         return min(charts)[-1] if charts else None
 
-    def _style(self, result: Result) -> int:
-        return self._methods.index(result.method)
-
     def _series(self, result: Result, points: list[ChartPoint]) -> Series:
-        return Series(
-            shortened(method_name(result)), self._style(result), points, is_reference(result)
-        )
+        style = self._methods.index(result.method)
+        return Series(shortened(method_name(result)), style, points, is_reference(result))
 
     def _against(self, group: ResultGroup, across: str, up: str) -> Chart | None:
         series, sweeps = [], defaultdict[str, list[Series]](list)
         for r in group.results:
             if (x := _position(r.metrics.get(across))) and (y := _position(r.metrics.get(up))):
-                voided = is_voided(r, across) or is_voided(r, up)
-                series.append(self._series(r, [ChartPoint(x, y, voided)]))
+                is_voided = bool(voided(r, across) or voided(r, up))
+                series.append(self._series(r, [ChartPoint(x, y, is_voided)]))
                 sweeps[r.settings.get("method_sweep", "")].append(series[-1])
         if not series:
             return None
@@ -155,11 +150,7 @@ class Charts:
         ]
 
     def slices(self, group: ResultGroup, metric: str, dimension: str) -> Chart | None:
-        sliced = [
-            (result, slices)
-            for result in group.results
-            if (slices := result.breakdowns.get(metric, {}).get(dimension))
-        ]
+        sliced = [(r, slices) for r in group.results if (slices := r.slices(metric, dimension))]
         sizes: dict[str, float] = {}
         protection: dict[str, float] = {}
         for _, slices in sliced:
@@ -174,24 +165,19 @@ class Charts:
         for number, (result, slices) in enumerate(sliced):
             shift = ((number + 0.5) / len(sliced) - 0.5) * 0.8
             points = [
-                ChartPoint(position, (row + shift,) * 3, is_voided(result, metric))
+                ChartPoint(position, (row + shift,) * 3, bool(voided(result, metric)))
                 for row, name in enumerate(rows)
                 if (position := _position(slices.get(name)))
             ]
             series.append(self._series(result, points))
         unit = _UNITS.get(METRICS[metric].over, "found")
-        names = [f"{shortened(slice_name(name))} ({sizes[name]:,.0f} {unit})" for name in rows]
+        names = [f"{shortened(_slice_name(name))} ({sizes[name]:,.0f} {unit})" for name in rows]
         part = f" (the {len(rows)} commonest)" if len(rows) < len(sizes) else ""
         dataset, by = group.results[0].dataset, self._linked and _FILTERS.get(dimension)
         values = map(identifier_name, rows) if by == "identifier" else rows
-        links = [documents_link(dataset=dataset, **{by: value}) for value in values] if by else []
-        return Chart(
-            shortened(group.title) + part,
-            plain_title(METRICS[metric]),
-            series,
-            rows=names,
-            links=links,
-        )
+        links = [documents_link(None, dataset=dataset, **{by: v}) for v in values] if by else []
+        title = shortened(group.title) + part
+        return Chart(title, plain_title(METRICS[metric]), series, rows=names, links=links)
 
 
 _ILLUSTRATIONS: dict[str, tuple[Callable[[Charts, ResultGroup], Chart | None], str]] = {
@@ -234,13 +220,13 @@ def _joined(series: Iterable[Series]) -> list[tuple[float, float]]:
     return [(point.x[0], point.y[0]) for one in series for point in one.points]
 
 
-def _first_measured(group: ResultGroup, metrics: Sequence[str]) -> str:
-    having = {metric.name for metric in measured(group.results)}
-    return next((name for name in metrics if name in having), "")
-
-
 def _levels(group: ResultGroup, metric: Metric) -> list[tuple[str, float]]:
     """The controls do not depend on the method, unless some of its documents failed."""
     fullest = min(group.results, key=lambda result: result.failed)
     controls = {"untouched text": metric.on_original, "chance": metric.by_chance}
-    return [(name, v) for name, m in controls.items() if (v := value_of(fullest, m)) is not None]
+    return [(name, v) for name, m in controls.items() if (v := fullest.value(m)) is not None]
+
+
+def _slice_name(name: str) -> str:
+    plain = identifier_name if name in IDENTIFIER_NAMES else attribute_name
+    return _ROLES.get(name) or plain(name)

@@ -1,24 +1,38 @@
-"""The report's documents: each rendered with all its outputs, with the filters and examples."""
+"""The report's documents: each with every method's output and findings, and the filters."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from jinja2 import Environment
+from jinja2 import Template
 from markupsafe import Markup
 
 from adversaries.attributes import BUILT_IN
-from spia_eval.causes.leaks import KINDS, OUTCOMES
-from spia_eval.causes.names import IDENTIFIER_NAMES, attribute_name
-from spia_eval.causes.outline import Facet, Outline
-from spia_eval.report.compared import ComparedDocument
-from spia_eval.report.highlights import style_of
-from spia_eval.report.links import documents_link
-from spia_eval.report.selection import Candidate
-from spia_eval.report.survey import Survey
-from spia_eval.store.folder import ReadRecords
+from adversaries.text.alignment import Alignment
+from adversaries.text.spans import merged
+from spia_eval.causes.grouping import kind_as_found
+from spia_eval.causes.keys import document_key, pseudonym
+from spia_eval.causes.leaks import (
+    KINDS,
+    OUTCOMES,
+    asides_of,
+    in_original,
+    in_output,
+    keyed_leaks,
+    why_unchecked,
+    words_of,
+)
+from spia_eval.causes.names import IDENTIFIER_NAMES, attribute_name, identifier_name
+from spia_eval.causes.outline import Facet, Outline, outline_of
+from spia_eval.evaluators.leaks import Leak, LeakKind
+from spia_eval.report.blocks import counted
+from spia_eval.report.highlights import Highlight, highlighted, style_of
+from spia_eval.report.results import documents_link
+from spia_eval.report.survey import Candidate, Survey
+from spia_eval.store.folder import ReadRecords, read_at
 from spia_eval.store.schema import CauseExample, Record, Result, RunSummary
 
+_MOST_FINDINGS = 500
 _FILTERS = {
     "finding": "Finding",
     "attribute": "Attribute",
@@ -29,56 +43,131 @@ _CONTEXT = 70
 _LONGEST_EXAMPLE = 200
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    """The passage in which a cause shows. All of it is empty in a report without text."""
-
+class Finding(NamedTuple):
+    leak: Leak
+    key: str
+    # Its category, in plain words.
     name: str
-    before: str
+    # What the output shows of it.
     words: str
-    after: str
-    link: str
+
+    def at(self, span: tuple[int, int]) -> Highlight:
+        kind = self.leak.kind
+        note = f"{kind.label}: {self.name}".removesuffix(": ")
+        return Highlight(*span, style_of(kind), note, self.key)
 
 
-@dataclass(frozen=True)
-class ShownDocument:
+class ShownOutput:
+    """What one method made of the document."""
+
+    def __init__(self, record: Record, *, reference: bool) -> None:
+        self.record, self.reference, self.key = record, reference, document_key(record)
+        self.alignment = Alignment(record.text, record.output or "")
+        # Dismissed ones too, so that a reader can think again.
+        keyed, self.unchecked = keyed_leaks(record), why_unchecked(record)
+        self.leaks = [leak for key, leak in keyed if record.decisions.get(key) != "dismissed"]
+        self.outline = outline_of(record, 0, self.leaks)
+        self.left_out = max(len(keyed) - _MOST_FINDINGS, 0)
+        self.findings = [
+            Finding(leak, key, _name(leak), words_of(leak, self.alignment))
+            for key, leak in keyed[:_MOST_FINDINGS]
+        ]
+
+    def badges(self) -> list[tuple[str, str]]:
+        """Each one's style and words."""
+        kinds = Counter(leak.kind for leak in self.leaks)
+        return [(style_of(kind), counted(number, kind.unit)) for kind, number in kinds.items()]
+
+    def listed(self) -> Mapping[LeakKind, Mapping[str, list[Finding]]]:
+        """By kind, and by the person or group that they belong to."""
+        listed = defaultdict[LeakKind, dict[str, list[Finding]]](lambda: defaultdict(list))
+        for finding in self.findings:
+            listed[finding.leak.kind][finding.leak.whose].append(finding)
+        return listed
+
+    def asides(self) -> Mapping[str, list[str]]:
+        by_title = defaultdict[str, list[str]](list)
+        for title, words in asides_of(self.record)[:_MOST_FINDINGS]:
+            by_title[title].append(words)
+        return by_title
+
+
+class ComparedDocument:
+    def __init__(self, records: Collection[Record], references: Collection[str]) -> None:
+        outputs = (ShownOutput(each, reference=each.method in references) for each in records)
+        self.outputs = sorted(outputs, key=lambda output: output.reference)
+        self.usable = [each for each in self.outputs if not each.reference] or self.outputs
+        self.record = self.outputs[0].record
+        self.pseudonym = pseudonym(self.record)
+
+    @property
+    def worth_showing(self) -> list[ShownOutput]:
+        """A reference line that changed nothing would only repeat the original."""
+        return [o for o in self.outputs if o in self.usable or o.record.output != o.record.text]
+
+    def original_pane(self) -> Markup:
+        """What any usable method left. With only one, also what it masked."""
+        found = [
+            finding.at(span)
+            for output in self.usable
+            for finding in output.findings
+            for span in in_original(finding.leak, output.alignment)
+        ]
+        if len(self.usable) == 1:
+            found += (Highlight(*span, "masked") for span in self.record.spans or ())
+        return highlighted(self.record.text, found)
+
+    def output_pane(self, output: ShownOutput) -> Markup:
+        alignment = output.alignment
+        found = [f.at(span) for f in output.findings for span in in_output(f.leak, alignment)]
+        found += (Highlight(*span, "masked") for span in alignment.changed())
+        found += (Highlight(*span, "placeholder") for span in alignment.placeholders)
+        return highlighted(alignment.output, [*found, *self._left_only_here(output)])
+
+    def _left_only_here(self, output: ShownOutput) -> Iterator[Highlight]:
+        for other in self.usable if output in self.usable else ():
+            if other is not output and other.record.output is not None:
+                gone = other.alignment.removed()
+                left = (place for each in gone for _, place in output.alignment.in_place(each))
+                for span in merged(left, output.alignment.output):
+                    yield Highlight(*span, "differs", f"masked by {other.record.method}")
+
+
+def _name(leak: Leak) -> str:
+    if leak.kind.about == "identifier":
+        return identifier_name(kind_as_found(leak))
+    return ", ".join(map(attribute_name, leak.category.split("+")))
+
+
+class ShownDocument(NamedTuple):
     dataset: str
-    outlines: list[Outline]
+    # By method.
+    outlines: dict[str, Outline]
     html: Markup
 
 
 class DocumentList:
     def __init__(
-        self,
-        summary: RunSummary,
-        survey: Survey,
-        read: ReadRecords,
-        environment: Environment,
-        *,
-        include_text: bool,
+        self, summary: RunSummary, survey: Survey, read: ReadRecords, template: Template, text: bool
     ) -> None:
-        self._summary, self._include_text = summary, include_text
+        """`template` renders one document. Without `text`, nothing of its words is given out."""
+        self._summary, self._read, self._include_text = summary, read, text
         self.kept, self.references = survey.kept(), survey.references
         causes = (cause for result in summary.results for cause in result.causes)
         cited = {example.pseudonym for cause in causes for example in cause.examples}
-        self._cited: dict[tuple[str, str, str], Record] = {}
+        self._cited: dict[tuple[tuple[str, str], str], Record] = {}
         shown = {}
         for number, records in _gathered([*self.kept.whole, *self.kept.lines], read):
             document = ComparedDocument(records, self.references)
-            html = environment.get_template("document.html").render(
-                document=document,
-                line=number >= len(self.kept.whole),
-                first=not number,
-                include_text=include_text,
-            )
-            outlines = [each.outline for each in document.outputs]
-            dataset = document.record.dataset
-            shown[number] = ShownDocument(dataset, outlines, Markup(html))
+            line, first = number >= len(self.kept.whole), not number
+            html = template.render(document=document, line=line, first=first, include_text=text)
+            outlines = {each.record.method: each.outline for each in document.outputs}
+            shown[number] = ShownDocument(document.record.dataset, outlines, Markup(html))
             for record in records if document.pseudonym in cited else ():
-                self._cited[dataset, record.method, document.pseudonym] = record
+                self._cited[record.row, document.pseudonym] = record
         self.shown = [shown[number] for number in sorted(shown)]
         self.datasets = list(dict.fromkeys(each.dataset for each in self.shown))
-        self.methods = list(dict.fromkeys(o.method for each in self.shown for o in each.outlines))
+        self.methods = list(dict.fromkeys(m for each in self.shown for m in each.outlines))
         self._labels = self._facet_labels()
         self._codes = {facet: code for code, facet in enumerate(self._labels)}
 
@@ -108,28 +197,34 @@ class DocumentList:
     def coded(self, shown: ShownDocument) -> str:
         """For the script: each method's number, the numbers of its facets, and its severity."""
         return " ".join(
-            f"{self.methods.index(each.method)}:"
+            f"{self.methods.index(method)}:"
             + ",".join(map(str, sorted(self._codes[f] for f in each.facets if f in self._codes)))
             + ":"
             + ",".join(f"{n:g}" for n in ("failed" in each.outcomes, *each.severity))
-            for each in shown.outlines
+            for method, each in shown.outlines.items()
         )
 
-    def excerpt(self, result: Result, example: CauseExample) -> Excerpt:
-        name = example.id if self._include_text else example.pseudonym
-        record = self._cited.get((result.dataset, result.method, example.pseudonym))
-        link = documents_link(dataset=result.dataset, q=example.pseudonym) if record else ""
-        output = (record.output or "") if record and self._include_text else ""
-        start = example.start or 0
+    def excerpt(self, result: Result, example: CauseExample) -> tuple[str, str, str, str]:
+        """A link to its document, and the words that show a cause, between their surroundings."""
+        if (record := self._cited.get((result.row, example.pseudonym))) is None:
+            return "", "", "", ""
+        output, start = (record.output or "") if self._include_text else "", example.start or 0
         end = min(example.end or 0, start + _LONGEST_EXAMPLE)
         before = output[max(start - _CONTEXT, 0) : start]
+        before = "…" * (bool(before) and start > _CONTEXT) + before
         after = output[end : end + _CONTEXT] + "…" * (len(output) > end + _CONTEXT)
-        cut_off = "…" * (bool(before) and start > _CONTEXT)
-        return Excerpt(name, cut_off + before, output[start:end], after, link)
+        link = documents_link(dataset=result.dataset, q=example.pseudonym)
+        return link, before, output[start:end], after
+
+    def samples(self) -> list[tuple[int, list[Record]]]:
+        """For each result: how many rows passed, and a sample of them in the order drawn."""
+        drawn = self.kept.samples
+        records = dict(read_at(self._read, {at for _, positions in drawn for at in positions}))
+        return [(passed, [records[at] for at in positions]) for passed, positions in drawn]
 
     def _facet_labels(self) -> dict[Facet, str]:
         """Of those that occur, in the order of the filters' choices."""
-        present = {f for shown in self.shown for each in shown.outlines for f in each.facets}
+        present = {f for each in self.shown for o in each.outlines.values() for f in o.facets}
         causes = (cause for result in self._summary.results[::-1] for cause in result.causes)
         labels = {("cause", cause.key): f"{cause.title} ({cause.unit})" for cause in causes}
         for name, value in (facet for facet in present if facet[0] in ("attribute", "identifier")):
@@ -145,7 +240,7 @@ def _gathered(
     """Each candidate's number and records, as soon as all of them have been read."""
     numbers = {position: n for n, each in enumerate(candidates) for position in each.positions}
     waiting: dict[int, list[Record]] = defaultdict(list)
-    for position, record in zip(sorted(numbers), read(numbers) if numbers else (), strict=True):
+    for position, record in read_at(read, numbers):
         number = numbers[position]
         waiting[number].append(record)
         if len(waiting[number]) == len(candidates[number].positions):

@@ -1,6 +1,7 @@
 """Keeps a text, id or label from acting as anything but text, in each format."""
 
 import re
+from collections.abc import Iterable
 
 from spia_eval.files.formulas import guard
 
@@ -54,5 +55,5 @@ def for_latex(text: str) -> str:
     return one_line(text).translate(_LATEX).replace("--", "-{}-")
 
 
-def for_csv(text: str) -> str:
-    return guard(one_line(text))
+def for_csv(row: Iterable[object]) -> list[object]:
+    return [guard(one_line(cell)) if isinstance(cell, str) else cell for cell in row]

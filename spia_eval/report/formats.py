@@ -1,23 +1,31 @@
-"""The report as Markdown, LaTeX or a notebook's HTML, and its figures as CSV."""
+"""The report as Markdown, LaTeX or a notebook's HTML, and its figures as flat rows and CSV."""
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from markupsafe import escape
 
 from adversaries.support.errors import unknown_name
-from spia_eval.report.blocks import Figure, FigureTable, Remarks
+from spia_eval.report.blocks import Figure, FigureTable, Remarks, spread
 from spia_eval.report.escaping import for_csv, for_latex, for_markdown, one_line
-from spia_eval.report.frame import flat_rows
 from spia_eval.report.sections import SECTIONS, ReportView, blocks_of
+from spia_eval.report.tables import CAUTION, published_on
+from spia_eval.store.catalog import metrics_of
+from spia_eval.store.schema import Result, RunSummary
+
+# A field -> what follows the metric's name in its column.
+_ESTIMATE_COLUMNS = {"value": "", "low": "_low", "high": "_high"}
+_DIFFERENCE_COLUMNS = {field: f"_diff{suffix}" for field, suffix in _ESTIMATE_COLUMNS.items()}
+_DIFFERENCE_COLUMNS |= {"p_value": "_p_value", "p_holm": "_p_holm"}
 
 
 def render(view: ReportView, format: str) -> str:
-    if format not in FORMATS:
-        raise unknown_name("format", format, FORMATS)
-    return FORMATS[format](view)
+    formats = {"markdown": _markdown, "csv": _csv, "latex": _latex}
+    if format not in formats:
+        raise unknown_name("format", format, formats)
+    return formats[format](view)
 
 
 def notebook_html(view: ReportView) -> str:
@@ -49,11 +57,42 @@ def _csv(view: ReportView) -> str:
     written = io.StringIO()
     writer = csv.writer(written, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(rows[0] if rows else [])
-    writer.writerows(
-        [for_csv(value) if isinstance(value, str) else value for value in row.values()]
-        for row in rows
-    )
+    writer.writerows(for_csv(row.values()) for row in rows)
     return written.getvalue()
+
+
+def flat_rows(summary: RunSummary, chosen: Sequence[str] = ()) -> list[dict[str, object]]:
+    """One for each dataset and method. Every row has the same keys, in the same order."""
+    ran = {evaluator for result in summary.results for evaluator in result.evaluators}
+    usual = [name for name, each in metrics_of(summary.results).items() if each.evaluator in ran]
+    rows = [dict(_columns(result, chosen or usual, summary)) for result in summary.results]
+    for dataset in dict.fromkeys(result.dataset for result in summary.results):
+        for each in published_on(dataset, summary):
+            known = {"dataset": dataset, "method": each.name, "warnings": CAUTION, **each.figures}
+            rows.append({column: known.get(column) for column in rows[0]})
+    return rows
+
+
+def _columns(
+    result: Result, metrics: Sequence[str], summary: RunSummary
+) -> Iterator[tuple[str, object]]:
+    yield from result.model_dump(include={"dataset", "method", "documents", "failed"}).items()
+    for name in metrics:
+        for field, suffix in _ESTIMATE_COLUMNS.items():
+            yield name + suffix, getattr(result.metrics.get(name), field, None)
+    if any(each.repeats > 1 for each in summary.results):
+        yield from ((f"{name}_sd", spread(result.by_seed.get(name, ()))) for name in metrics)
+    differences, frontiers = summary.comparison.differences, summary.comparison.frontiers
+    if differences or frontiers:
+        own = {d.metric: d for d in differences if (d.dataset, d.method) == result.row}
+        yield "on_frontier", any(result.row == (f.dataset, m) for f in frontiers for m in f.methods)
+        yield "baseline", next((difference.baseline for difference in own.values()), "")
+        for name in (name for name in metrics if any(d.metric == name for d in differences)):
+            for field, suffix in _DIFFERENCE_COLUMNS.items():
+                yield name + suffix, getattr(own.get(name), field, None)
+    yield "voided", " ".join(dict.fromkeys(name for w in result.warnings for name in w.voids))
+    yield "warnings", " ".join(warning.message for warning in result.warnings)
+    yield "signature", result.signature
 
 
 def _markdown(view: ReportView) -> str:
@@ -125,10 +164,3 @@ def _latex_figure(figure: Figure | None) -> list[str]:
     dagger = r"^\dagger" if figure.voided else ""
     small = (f"${line}$" if line[0] in "(p" else line for line in figure.small_print)
     return [f"${value}{dagger}$", *(rf"{{\scriptsize {line}}}" for line in small)]
-
-
-FORMATS: dict[str, Callable[[ReportView], str]] = {
-    "markdown": _markdown,
-    "csv": _csv,
-    "latex": _latex,
-}

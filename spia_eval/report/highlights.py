@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from adversaries.text.spans import merged
 from spia_eval.evaluators.leaks import LeakKind
+from spia_eval.report.blocks import counted
 from spia_eval.report.escaping import ACTIVE, for_terminal
-from spia_eval.report.numbers import counted
 
 # The gravest first: it is the one that shows where they overlap, and the last to be cut.
 STYLES = ("direct", "linked", "quasi", "placeholder", "telling", "evidence", "differs", "masked")

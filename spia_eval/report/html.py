@@ -3,8 +3,8 @@
 import base64
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +15,53 @@ from adversaries.support.cache import digest
 from adversaries.support.private_files import replacing
 from spia_eval.causes.keys import document_key
 from spia_eval.causes.leaks import KINDS
-from spia_eval.causes.presidio import presidio_configs
-from spia_eval.report import plain_words, remarks
+from spia_eval.causes.recognizers import presidio_configs
+from spia_eval.report import remarks, verdicts
+from spia_eval.report.blocks import counted
 from spia_eval.report.chart_data import Charts
-from spia_eval.report.decisions import decisions
 from spia_eval.report.document_list import DocumentList
 from spia_eval.report.drawing import Picture
 from spia_eval.report.escaping import for_terminal
 from spia_eval.report.fixes import fix_lists
-from spia_eval.report.glossary import TERMS
 from spia_eval.report.highlights import as_html, style_of
-from spia_eval.report.numbers import counted
-from spia_eval.report.overall import top_lines
-from spia_eval.report.sections import SECTIONS, ReportSection, ReportView, blocks_of
+from spia_eval.report.results import documents_link, groups_of, parts_of, plain_title, topics
+from spia_eval.report.sections import SECTIONS, ReportView, blocks_of
 from spia_eval.report.sharing import renaming, without_text
 from spia_eval.report.signoff import signer_pages
 from spia_eval.report.survey import Survey
-from spia_eval.report.topics import measured, plain_title, topics
+from spia_eval.store.catalog import measured_metrics
 from spia_eval.store.folder import ReadRecords
-from spia_eval.store.schema import Record, RunSummary
+from spia_eval.store.schema import RunSummary
 
 _TEMPLATES = Path(__file__).with_name("templates")
+# docs/glossary.md has each of these too.
+TERMS = {
+    "Adversary": "A program that reads the output and tries to say who the people in it are.",
+    "Fact": "One attribute of one person, such as the applicant's age. Also called a label.",
+    "Direct identifier": "Points at one person by itself: a name, a phone number, a case number.",
+    "Quasi-identifier": "Narrows people down together with others: a date, a town, an employer.",
+    "Reference line": "A method that is there to be measured against, and cannot be shipped.",
+    "Untouched text": "The original. What the adversary misses there is no credit to a method.",
+    "Chance": "What the adversary scores by reading the wrong document.",
+    "Interval": "The range in which the figure would fall on 95 of 100 such sets of documents.",
+    "Real lead": "One that chance would give less than 1 time in 20 (p under 0.05), allowing for "
+    "the number of methods compared. A point is one hundredth.",
+    "Voided": "A warning says that the figure cannot be read as privacy. A gate on it fails.",
+    "Gate": "A threshold that the run was asked to meet. One that fails gives exit code 1.",
+    "Failed": "A stage could not process the document. It may have leaked in full.",
+    "Unchecked": "The adversary could not read the document, or found nobody in its original. "
+    "Finding no leak there shows nothing.",
+    "Singled out": "The facts that are left fit so few people that they point at this one.",
+    "Linked": "The output can be matched to another document about the same person.",
+    "Sensitive fact": "Health, religion, ethnicity, sexual orientation, politics and the like.",
+    "Cue": "Words that hint at an attribute. A group of them reveals it: the group is intact with "
+    "all its cues left, weakened with some masked but two or more left, and otherwise broken.",
+    "HIDE and KEEP": "The attributes that a message's sender wants hidden, and wants to tell.",
+    "Personal traits": "Marked DEM in the data: origin, health, job, schooling, age or family.",
+    "Codes and numbers": "Marked CODE in the data: case, phone, passport and similar numbers.",
+    "Other telling details": "Marked MISC in the data: whatever else could identify somebody.",
+    "Signature": "Everything that a figure depends on: the data, the method and the adversary.",
+}
 
 
 def write_report(
@@ -57,8 +83,8 @@ def write_report(
         survey, summary = Survey.of(summary, read(None)), summary.model_copy(deep=True)
         if summary.kind != "comparison":
             survey.fill_in(summary, read)
-    environment = _environment()
-    documents = DocumentList(summary, survey, read, environment, include_text=include_text)
+    template, view = _environment().get_template, ReportView(summary, verbose=True)
+    documents = DocumentList(summary, survey, read, template("document.html"), include_text)
     reviewable = include_text and bool(documents.shown)
     context = {
         "summary": summary,
@@ -66,41 +92,26 @@ def write_report(
         "documents": documents,
         "listed": bool(documents.shown),
         "reviewable": reviewable,
-        "samples": _samples(documents, read) if reviewable and summary.kind == "audit" else [],
+        "samples": documents.samples() if reviewable and summary.kind == "audit" else [],
     }
-    style = "".join(map(_asset, ("report.css", "signoff.css")))
-    script = "".join(map(_asset, ("report.js", "review.js")))
-    page = environment.get_template("report.html").generate(
+    sections = []
+    for section in (each for each in SECTIONS if each.template):
+        blocks = partial(blocks_of, view, [section])
+        if html := template(section.template).render(context, blocks=blocks).strip():
+            sections.append((section, Markup(html)))
+    style, script = _joined("report.css", "signoff.css"), _joined("report.js", "review.js")
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+    page = template("report.html").generate(
         context,
-        sections=list(_rendered(ReportView(summary, verbose=True), context)),
-        policy=(
-            f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
-            "base-uri 'none'; form-action 'none'"
-        ),
-        style=Markup(style),
-        script=Markup(script),
+        sections=sections,
+        policy=policy + "base-uri 'none'; form-action 'none'",
+        style=style,
+        script=script,
         run_key=digest([summary.created, [each.signature for each in summary.results]])[:16],
         review=json.dumps(list(review)),
     )
     with replacing(Path(path)) as file:
         file.writelines(page)
-
-
-def _rendered(
-    view: ReportView, context: Mapping[str, Any]
-) -> Iterator[tuple[ReportSection, Markup]]:
-    for section in (each for each in SECTIONS if each.template):
-        template = _environment().get_template(section.template)
-        if html := template.render(context, blocks=lambda: blocks_of(view, [section])).strip():  # noqa: B023
-            yield section, Markup(html)
-
-
-def _samples(documents: DocumentList, read: ReadRecords) -> list[tuple[int, list[Record]]]:
-    """For each result: how many rows passed, and a sample of them in the order of its drawing."""
-    drawn = documents.kept.samples.values()
-    wanted = sorted(position for _, positions in drawn for position in positions)
-    records = dict(zip(wanted, read(set(wanted)) if wanted else (), strict=True))
-    return [(passed, [records[each] for each in positions]) for passed, positions in drawn]
 
 
 @cache
@@ -117,25 +128,15 @@ def _environment() -> Environment:
     )
     filters = (as_html, counted, document_key, plain_title, style_of)
     environment.filters |= {each.__name__: each for each in filters}
-    called = (
-        Charts,
-        Picture,
-        decisions,
-        top_lines,
-        fix_lists,
-        measured,
-        presidio_configs,
-        signer_pages,
-        topics,
-    )
-    environment.globals |= {each.__name__: each for each in called}
-    environment.globals |= {"plain_words": plain_words, "remarks": remarks}
-    environment.globals |= {"KINDS": KINDS, "TERMS": TERMS}
+    of_results = (documents_link, groups_of, measured_metrics, parts_of, topics)
+    of_sections = (Charts, Picture, fix_lists, presidio_configs, signer_pages)
+    environment.globals |= {each.__name__: each for each in (*of_results, *of_sections)}
+    environment.globals.update(verdicts=verdicts, remarks=remarks, KINDS=KINDS, TERMS=TERMS)
     return environment
 
 
-def _asset(name: str) -> str:
-    return (_TEMPLATES / name).read_text(encoding="utf-8")
+def _joined(*names: str) -> Markup:
+    return Markup("".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in names))
 
 
 def _hash(source: str) -> str:

@@ -3,13 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rich.console import Console
-
 from qlb import Parameters
 from qlb.account import Account, Quotation
 from spia_eval.evaluators.detection import CHANGE, HEADLINE, SHIFT_METRICS, DetectionEvaluator
-from spia_eval.report.blocks import Remarks
-from spia_eval.report.numbers import counted, p_value
+from spia_eval.report.blocks import Remarks, counted, p_value
 from spia_eval.report.remarks import model_usage
 from spia_eval.report.terminal import Screen
 from spia_eval.runs.detection.detect import DetectorRun
@@ -21,8 +18,8 @@ _METRICS = {m.name: m for m in (*DetectionEvaluator(Parameters()).metrics, *SHIF
 _SIZES = ("pair", "trio", "quad", "NEAR", "MEDIUM", "FAR")
 
 
-def print_figures(scored: Result | Shift, console: Console) -> None:
-    screen = Screen(console)
+def print_figures(scored: Result | Shift) -> None:
+    screen = Screen()
     if isinstance(scored, Shift):
         result = scored.change
         chance = "" if scored.p_value is None else f", {p_value(scored.p_value)}"
@@ -38,24 +35,22 @@ def print_figures(scored: Result | Shift, console: Console) -> None:
     screen.paragraph(
         f"{counted(result.documents, 'message')}. Figures run from 0 to 100, with 95% intervals."
     )
-    for header, *rows in tables:
-        if rows:
-            screen.paragraph("")
-            screen.grid(header, rows)
+    for header, *rows in (table for table in tables if table[1:]):
+        screen.grid(header, rows)
     screen.remarks(Remarks("Signature", [result.signature]))
     screen.remarks(Remarks("Warnings", [each.message for each in result.warnings], "caution"))
 
 
-def print_detector_run(run: DetectorRun, console: Console) -> None:
-    print_figures(run.scored, console)
+def print_detector_run(run: DetectorRun) -> None:
+    print_figures(run.scored)
     reasons = Counter(run.failures.values()).most_common(_FAILURES_SHOWN)
     failures = [f"{counted(number, 'message')}: {reason}" for reason, number in reasons]
     for section in (model_usage(run.usage), Remarks("Failures", failures, "alarm")):
-        Screen(console).remarks(section)
+        Screen().remarks(section)
 
 
-def print_accounts(accounts: Sequence[Account], console: Console) -> None:
-    screen = Screen(console)
+def print_accounts(accounts: Sequence[Account]) -> None:
+    screen = Screen()
     for account in accounts:
         counts = account["counts"]
         screen.paragraph(account["sample_id"], style="bold")
@@ -65,7 +60,7 @@ def print_accounts(accounts: Sequence[Account], console: Console) -> None:
         )
         screen.remarks(Remarks("Gold groups", list(_groups(account)) or ["None."]))
         screen.remarks(Remarks("Predictions", list(_predictions(account)) or ["None."]))
-        console.print()
+        screen.paragraph("")
 
 
 def _figures(columns: dict[str, Result]) -> list[list[str]]:
@@ -118,13 +113,8 @@ def _predictions(account: Account) -> Iterator[str]:
     for index, each in enumerate(account["predictions"]):
         factors = ", ".join(f"{name} {value:.2f}" for name, value in each["factors"].items())
         met = "" if each["group"] is None else f" for group {each['group']} ({factors})"
-        yield " ".join(
-            [
-                f"{index}. {each['attribute'] or 'no attribute'}: {_quoted(each['spans'])}.",
-                f"Credit {each['credit']:.2f}{met}.",
-                *each["reasons"],
-            ]
-        )
+        what = f"{index}. {each['attribute'] or 'no attribute'}: {_quoted(each['spans'])}."
+        yield " ".join([what, f"Credit {each['credit']:.2f}{met}.", *each["reasons"]])
 
 
 def _quoted(spans: Sequence[Quotation | None]) -> str:

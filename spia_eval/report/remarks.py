@@ -7,14 +7,12 @@ from operator import attrgetter
 
 from spia_eval.causes.leaks import WARNED
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.report.blocks import Remarks
+from spia_eval.report.blocks import Remarks, counted
 from spia_eval.report.failing import failing_documents
-from spia_eval.report.links import documents_link
-from spia_eval.report.numbers import counted
-from spia_eval.report.topics import measured, value_of
-from spia_eval.stats.comparability import is_reference
-from spia_eval.store.catalog import metrics_of
-from spia_eval.store.schema import GateOutcome, Record, Result, RoleUsage, RunSummary
+from spia_eval.report.results import documents_link
+from spia_eval.stats.comparability import without_references
+from spia_eval.store.catalog import measured_metrics, metrics_of
+from spia_eval.store.schema import Record, Result, RoleUsage, RunSummary
 
 _SAID_IN_LIMITS = "stand_in_labels"
 _MOST_NAMED = 50
@@ -24,20 +22,29 @@ def alerts(summary: RunSummary, *, brief: bool = False) -> list[Remarks]:
     """What a reader must see before trusting the figures. `brief` is for one screen."""
     failed = not all(gate.passed for gate in summary.gates)
     not_compared = [] if brief and summary.kind != "comparison" else summary.comparison.not_compared
+    gates = [
+        f"{'Passed' if g.passed else 'FAILED'} {g.gate}, {g.method} on {g.dataset}: {g.reason}"
+        for g in summary.gates
+    ]
     sections = [
         Remarks("Notes", list(dict.fromkeys(summary.notes))),
         _failures(summary),
         _warnings(summary, brief=brief),
         Remarks("Not compared", not_compared, "caution"),
-        Remarks("Gates", [_gate(gate) for gate in summary.gates], "alarm" if failed else "plain"),
+        Remarks("Gates", gates, "alarm" if failed else "plain"),
     ]
     return [section for section in sections if section.lines]
 
 
 def background(summary: RunSummary) -> list[Remarks]:
+    frontiers = [
+        f"{each.dataset}: {', '.join(each.methods)} (not beaten on both "
+        f"{METRICS[each.privacy_metric].label} and {METRICS[each.utility_metric].label})"
+        for each in summary.comparison.frontiers
+    ]
     signatures = [f"{r.method} on {r.dataset}: {r.signature}" for r in summary.results]
     return [
-        Remarks("Privacy-utility frontier", _frontiers(summary)),
+        Remarks("Privacy-utility frontier", frontiers),
         Remarks("Not measured", _nulls(summary)),
         Remarks("Signatures", signatures),
     ]
@@ -45,7 +52,7 @@ def background(summary: RunSummary) -> list[Remarks]:
 
 def failing(summary: RunSummary, records: Iterable[Record]) -> Remarks:
     named = islice(failing_documents(summary, records), _MOST_NAMED + 1)
-    lines = [f"{each.id} ({each.method}): {each.words}" for each in named]
+    lines = [f"{each.name} ({each.row[1]}): {each.words}" for each in named]
     lines[_MOST_NAMED:] = ["And more: --findings lists them all."] * (len(lines) > _MOST_NAMED)
     return Remarks("Failing documents", lines, "alarm")
 
@@ -80,14 +87,13 @@ def _failures(summary: RunSummary) -> Remarks:
             f"{counted(result.documents, 'document')} failed" + (f": {reasons}" if reasons else ".")
         )
         links[line] = _links([result], "failed")
-    return Remarks(
-        "Failures", ["This run is incomplete."] * summary.incomplete + [*links], "alarm", links
-    )
+    lines = ["This run is incomplete."] * summary.incomplete + list(links)
+    return Remarks("Failures", lines, "alarm", links)
 
 
 def _warnings(summary: RunSummary, *, brief: bool) -> Remarks:
     """With `brief`, those of reference lines are left out."""
-    usable = [result for result in summary.results if not is_reference(result)]
+    usable = without_references(summary.results)
     warned: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for result in summary.results:
         for warning in (each for each in result.warnings if each.code != _SAID_IN_LIMITS):
@@ -95,7 +101,7 @@ def _warnings(summary: RunSummary, *, brief: bool) -> Remarks:
     links = {
         _prefixed(message, results, summary): _links(results, WARNED.get(code, ""))
         for (code, message), results in sorted(warned.items(), key=lambda each: each[0][0])
-        if not (brief and usable and all(map(is_reference, results)))
+        if not brief or any(result in usable for result in results)
     }
     return Remarks("Warnings", list(links), "caution", links)
 
@@ -106,44 +112,27 @@ def _links(results: list[Result], outcome: str) -> list[tuple[str, str]]:
         (
             f"Show {counted(number, 'document')}"
             + f" of {r.method} on {r.dataset}" * bool(results[1:]),
-            documents_link(dataset=r.dataset, method=r.method, finding=outcome),
+            documents_link(r, finding=outcome),
         )
         for r in results
         if (number := r.documents_with.get(outcome))
     ]
 
 
-def _gate(gate: GateOutcome) -> str:
-    verdict = "Passed" if gate.passed else "FAILED"
-    return f"{verdict} {gate.gate}, {gate.method} on {gate.dataset}: {gate.reason}"
-
-
-def _frontiers(summary: RunSummary) -> list[str]:
-    return [
-        f"{each.dataset}: {', '.join(each.methods)} (not beaten on both "
-        f"{METRICS[each.privacy_metric].label} and {METRICS[each.utility_metric].label})"
-        for each in summary.comparison.frontiers
-    ]
-
-
 def _nulls(summary: RunSummary) -> list[str]:
     """Explains each gap in the table, and each metric that an evaluator which ran left out."""
-    shown = measured(summary.results)
-    lacking: dict[tuple[str, str], dict[int, Result]] = defaultdict(dict)
+    shown = measured_metrics(summary.results)
+    lacking = defaultdict[str, dict[int, Result]](dict)
     for result in summary.results:
         for metric in metrics_of(summary.results).values():
             ran = metric.evaluator in result.evaluators
             # An earlier release did not know every metric.
             is_due = (ran and metric.name in result.metrics) or metric in shown
-            if is_due and value_of(result, metric.name) is None:
+            if is_due and result.value(metric.name) is None:
                 label = metric.label if ran else f"the {metric.evaluator} metrics"
-                lacking[label, result.why_null.get(metric.name, metric.why_null)][id(result)] = (
-                    result
-                )
-    return [
-        _prefixed(f"{label} ({why})", results.values(), summary)
-        for (label, why), results in lacking.items()
-    ]
+                why = result.why_null.get(metric.name, metric.why_null)
+                lacking[f"{label} ({why})"][id(result)] = result
+    return [_prefixed(said, results.values(), summary) for said, results in lacking.items()]
 
 
 def _prefixed(message: str, about: Collection[Result], summary: RunSummary) -> str:

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from spia_eval.report import decisions, fixes, overall, plain_words, remarks, tables
+from spia_eval.report import remarks, tables, verdicts
 from spia_eval.report.blocks import Block, Remarks
+from spia_eval.report.fixes import fix_lists, fixes_of
+from spia_eval.report.results import groups_of
 from spia_eval.store.schema import Record, RunSummary
+
+_ADVISED = 5
 
 
 @dataclass(frozen=True)
@@ -32,11 +36,18 @@ class ReportSection:
 
 def _verdict(view: ReportView) -> Iterator[Block]:
     if view.summary.comparison.verdicts:
-        yield Remarks("", overall.top_lines(view.summary))
-        for decision in decisions.decisions(view.summary):
-            lines = [each.words for each in decision.statements]
-            first = [] if view.verbose else fixes.first_fix(decision.leader)
-            yield Remarks(f"{decision.about}: {decision.headline}", lines + first)
+        yield Remarks("", verdicts.top_lines(view.summary))
+        for verdict in map(verdicts.WordedVerdict, groups_of(view.summary)):
+            lines = [each.words for each in verdict.statements()]
+            if not view.verbose:
+                lines += (f"Fix first: {fix}." for fix in fixes_of(verdict.leader)[:1])
+            yield Remarks(f"{verdict.about}: {verdict.headline}", lines)
+
+
+def _advice(view: ReportView) -> Iterator[Block]:
+    for about, fixes, _ in fix_lists(view.summary) if view.verbose else ():
+        lines = [f"{n}. {fix}. {fix.cause.advice}" for n, fix in enumerate(fixes[:_ADVISED], 1)]
+        yield Remarks(f"What to fix first in {about}", lines)
 
 
 def _results(view: ReportView) -> Iterator[Block]:
@@ -62,16 +73,14 @@ def _details(view: ReportView) -> Iterator[Block]:
 
 
 def _alerts(view: ReportView) -> Iterator[Block]:
-    yield Remarks("", plain_words.limits(view.summary, brief=view.brief))
+    yield Remarks("", verdicts.limits(view.summary, brief=view.brief))
     yield from remarks.alerts(view.summary, brief=view.brief)
     yield remarks.failing(view.summary, view.records)
 
 
 SECTIONS = (
     ReportSection("summary", "Verdict", _verdict, "verdict.html"),
-    ReportSection(
-        "fixes", "What to fix first", lambda v: fixes.advice(v.summary) * v.verbose, "fixes.html"
-    ),
+    ReportSection("fixes", "What to fix first", _advice, "fixes.html"),
     ReportSection("signoff", "For the signer", template="signoff.html"),
     ReportSection("results", "Results", _results),
     ReportSection("charts", "Charts", template="charts.html"),

@@ -2,28 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from spia_eval.causes.keys import pseudonym
 from spia_eval.datasets import NAMED
-from spia_eval.report.groups import is_audit
 from spia_eval.store.folder import ReadRecords
 from spia_eval.store.schema import Record, Result, RunSummary
 
 _NOTES_LEFT_OUT = "The full report has further notes, which can name files and columns."
 # The keys of a summary that hold sentences, in which a dataset or a method can be named.
 _WORDED = ("not_compared", "reason", "notes")
-_NAMING = (
-    "dataset",
-    "method",
-    "baseline",
-    "best",
-    "methods",
-    "tied_with",
-    "frontier",
-    "references",
-)
+# Those that hold methods' names, and those whose own keys do.
+_NAMING = ("method", "baseline", "best", "methods", "tied_with", "frontier", "references")
 _BY_METHOD = ("ranking", "unranked")
 
 
@@ -44,13 +35,10 @@ def without_text(summary: RunSummary) -> RunSummary:
 def renaming(summary: RunSummary, read: ReadRecords) -> ReadRecords:
     """Reads the records under the names that `without_text` gives their datasets and methods."""
     aliases = _aliases(summary)
-
-    def read_renamed(only: Collection[int] | None) -> Iterator[Record]:
-        for record in read(only):
-            names = {"dataset": record.dataset, "method": record.method}
-            yield record.model_copy(update=_renamed(names, aliases))
-
-    return read_renamed
+    return lambda only: (
+        r.model_copy(update=_renamed({"dataset": r.dataset, "method": r.method}, aliases))
+        for r in read(only)
+    )
 
 
 def pseudonymous(summary: RunSummary, records: Iterable[Record]) -> Iterator[Record]:
@@ -61,8 +49,8 @@ def pseudonymous(summary: RunSummary, records: Iterable[Record]) -> Iterator[Rec
 
 def _aliases(summary: RunSummary) -> dict[str, dict[str, str]]:
     """For datasets and for methods: what stands in for each that is named after a file."""
-    results = [r for r in summary.results if is_audit(r) or summary.kind != "comparison"]
-    datasets = (r.dataset for r in results if is_audit(r) or r.dataset not in NAMED)
+    results = [r for r in summary.results if r.is_audit or summary.kind != "comparison"]
+    datasets = (r.dataset for r in results if r.is_audit or r.dataset not in NAMED)
     methods = (r.method for r in results if r.method.startswith("file:"))
     return {
         what: {name: f"{word} {n}" for n, name in enumerate(dict.fromkeys(names), 1)}
@@ -79,7 +67,7 @@ def _renamed(value: Any, aliases: dict[str, dict[str, str]], key: str = "") -> A
     if isinstance(value, str) and key in _WORDED:
         for name, alias in (*aliases["method"].items(), *aliases["dataset"].items()):
             value = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", alias, value)
-    return aliases.get(key, aliases["method"]).get(value, value) if key in _NAMING else value
+    return aliases.get("method" if key in _NAMING else key, {}).get(value, value)
 
 
 def _strip(result: Result) -> None:
@@ -92,9 +80,8 @@ def _strip(result: Result) -> None:
     result.unchecked_documents = {reason: [] for reason in reasons}
     for warning in result.warnings if result.plugin_metrics else ():
         if warning.code == "unchecked_documents":
-            warning.message = (
-                f"{result.unchecked:,} of {result.documents:,} documents are unchecked."
-            )
+            share = f"{result.unchecked:,} of {result.documents:,}"
+            warning.message = f"{share} documents are unchecked."
     for name in result.plugin_metrics.keys() & result.coverage.keys():
         coverage = result.coverage[name]
         coverage.not_judged = {"left unchecked": sum(coverage.not_judged.values())}

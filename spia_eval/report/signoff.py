@@ -14,12 +14,10 @@ from spia_eval.causes.leaks import KINDS, SOURCES
 from spia_eval.causes.names import attribute_name, identifier_name, listed
 from spia_eval.evaluators.leaks import Risk
 from spia_eval.evaluators.registry import METRICS
-from spia_eval.report.groups import groups_of, is_audit
-from spia_eval.report.links import documents_link
-from spia_eval.report.numbers import counted, percent
-from spia_eval.report.topics import value_of
-from spia_eval.stats.comparability import is_reference, voided
-from spia_eval.store.schema import GateOutcome, Result, RunSummary
+from spia_eval.report.blocks import counted, percent
+from spia_eval.report.results import documents_link, groups_of
+from spia_eval.stats.comparability import voided, without_references
+from spia_eval.store.schema import Result, RunSummary
 
 Status = Literal["left", "none left", "none found", "partly checked", "not checked"]
 _IDENTIFIERS, _SENSITIVE = "safe_harbor_removed", "sensitive_protection"
@@ -37,16 +35,15 @@ class Check:
     link: str = ""
 
 
-@dataclass(frozen=True)
 class SignerPage:
     """One method on one dataset."""
 
-    result: Result
-    identifiers: list[Check]
-    risks: list[Check]
-    sensitive: list[Check]
-    not_examined: list[str]
-    gates: list[GateOutcome]
+    def __init__(self, result: Result, summary: RunSummary) -> None:
+        self.result, self.not_examined = result, list(_not_examined(result))
+        self.identifiers, self.sensitive = list(_identifiers(result)), list(_sensitive(result))
+        risks = (_risk(result, risk) for source in SOURCES.values() for risk in source.risks)
+        self.risks = sorted(risks, key=lambda check: check.name, reverse=True)
+        self.gates = [gate for gate in summary.gates if gate.row == result.row]
 
     @property
     def conclusion(self) -> str:
@@ -64,23 +61,17 @@ class SignerPage:
         elif len(statuses) == 1 and "not checked" in statuses:
             said = ["Nothing was measured."]
         if unread := sum(_not_judged(self.result, _IDENTIFIERS).values()):
-            documents = counted(self.result.documents, "document")
-            said.append(
-                f"Not read for identifiers, and may leak in full: {unread:,} of {documents}."
-            )
+            share = f"{unread:,} of {counted(self.result.documents, 'document')}"
+            said.append(f"Not read for identifiers, and may leak in full: {share}.")
         unchecked = statuses["not checked"] + statuses["partly checked"]
-        return " ".join(
-            [*said, f"Not checked, or only in part: {counted(unchecked, 'row')} below."]
-        )
+        said.append(f"Not checked, or only in part: {counted(unchecked, 'row')} below.")
+        return " ".join(said)
 
     @property
     def decisions(self) -> str:
-        review = self.result.review
-        if review is None:
+        if (review := self.result.review) is None:
             return "No reader has reviewed the findings."
-        everywhere = f" ({counted(review.everywhere, 'value')} everywhere)" * bool(
-            review.everywhere
-        )
+        everywhere = f" ({counted(n, 'value')} everywhere)" if (n := review.everywhere) else ""
         return (
             f"A reader confirmed {counted(review.confirmed, 'finding')}, dismissed "
             f"{review.dismissed:,}{everywhere} and marked {counted(review.missed, 'passage')} as "
@@ -107,19 +98,8 @@ class SignerPage:
 def signer_pages(summary: RunSummary) -> list[SignerPage]:
     """Nobody signs for a comparison, nor for a reference line unless nothing else was run."""
     results = (result for group in groups_of(summary) for result in group.best_first())
-    audited = list(filter(is_audit, results)) if summary.kind != "comparison" else []
-    risks = sorted((r for each in SOURCES.values() for r in each.risks), key=lambda risk: risk.name)
-    return [
-        SignerPage(
-            result,
-            list(_identifiers(result)),
-            [_risk(result, risk) for risk in reversed(risks)],
-            list(_sensitive(result)),
-            list(_not_examined(result)),
-            [g for g in summary.gates if (g.dataset, g.method) == (result.dataset, result.method)],
-        )
-        for result in [each for each in audited if not is_reference(each)] or audited
-    ]
+    audited = [result for result in results if result.is_audit and summary.kind != "comparison"]
+    return [SignerPage(result, summary) for result in without_references(audited)]
 
 
 def _identifiers(result: Result) -> Iterator[Check]:
@@ -136,7 +116,7 @@ def _identifiers(result: Result) -> Iterator[Check]:
         numbers = sum(found.get(kind, 0) for kind in kinds), sum(own.values())
         remark = ", ".join(_apart(own, by_kind=len(listed_kinds) != 1))
         names = "|".join(dict.fromkeys(identifier_name(kind) for _, kind in own))
-        link = _link(result, identifier=names) if own else ""
+        link = documents_link(result, identifier=names) if own else ""
         yield Check(name, _status(result, _IDENTIFIERS, *numbers), numbers, remark, link)
 
 
@@ -152,7 +132,7 @@ def _apart(left: Mapping[tuple[str, str], int], *, by_kind: bool) -> Iterator[st
 
 def _risk(result: Result, risk: Risk) -> Check:
     """A figure that a warning voids can still show a leak, but not that there is none."""
-    value = value_of(result, risk.metric)
+    value = result.value(risk.metric)
     shown_by = {kind: n for kind in risk.shown_by if (n := result.documents_with.get(kind.name))}
     said = [f"{kind.label}: in {counted(n, 'output')}." for kind, n in shown_by.items()]
     if value is None:
@@ -161,7 +141,7 @@ def _risk(result: Result, risk: Risk) -> Check:
         return Check(risk.name, "left" if shown_by else "not checked", remark=remark)
     counts = result.counts.get(METRICS[risk.metric].evaluator, {})
     said.append(f"{risk.words(counts, result.settings)} That is {percent(1 - value)}")
-    untouched = value_of(result, f"{risk.metric}_original")
+    untouched = result.value(f"{risk.metric}_original")
     said[-1] += "." if untouched is None else f", against {percent(1 - untouched)} untouched."
     if doubt := voided(result, risk.metric):
         said.append(f"It may be more. {doubt}")
@@ -177,7 +157,7 @@ def _sensitive(result: Result) -> Iterator[Check]:
         return
     for tag in tags:
         numbers = found.get(tag, 0), left.get(tag, 0)
-        link = _link(result, attribute=tag) if tag in left else ""
+        link = documents_link(result, attribute=tag) if tag in left else ""
         yield Check(attribute_name(tag), _status(result, _SENSITIVE, *numbers), numbers, link=link)
 
 
@@ -208,8 +188,7 @@ def _not_judged(result: Result, metric: str) -> Mapping[str, int]:
 
 
 def _found(result: Result, metric: str, dimension: str) -> Mapping[str, int]:
-    slices = result.breakdowns.get(metric, {}).get(dimension, {})
-    return {name: round(each.count) for name, each in slices.items()}
+    return {name: round(each.count) for name, each in result.slices(metric, dimension).items()}
 
 
 def _status(result: Result, metric: str, found: int, left: int) -> Status:
@@ -219,7 +198,3 @@ def _status(result: Result, metric: str, found: int, left: int) -> Status:
     if voided(result, metric) or unread >= result.documents:
         return "not checked"
     return "partly checked" if unread else "none left" if found else "none found"
-
-
-def _link(result: Result, **filters: str) -> str:
-    return documents_link(dataset=result.dataset, method=result.method, **filters)

@@ -1,20 +1,31 @@
-"""The tables of a run as plain cells."""
+"""The tables of a run as plain cells, with SPIA's own results where they are asked for."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
 
 from adversaries.support.errors import unknown_name
 from spia_eval.evaluators.base import Metric
-from spia_eval.report import numbers
-from spia_eval.report.blocks import Figure, FigureRow, FigureTable, Remarks
-from spia_eval.report.groups import ResultGroup, groups_of
-from spia_eval.report.published import published_notes, published_on
-from spia_eval.report.topics import how_to_read, in_reading_order, is_voided, measured, parts_of
-from spia_eval.stats.comparability import is_reference
+from spia_eval.report.blocks import (
+    Figure,
+    FigureRow,
+    FigureTable,
+    Remarks,
+    as_decimal,
+    p_value,
+    signed,
+    spread,
+)
+from spia_eval.report.results import ResultGroup, groups_of, in_reading_order, parts_of
+from spia_eval.stats.comparability import is_reference, voided
 from spia_eval.stats.intervals import ALPHA
-from spia_eval.store.catalog import metrics_of
-from spia_eval.store.schema import Difference, Estimate, Result, RunSummary
+from spia_eval.store.catalog import measured_metrics, metrics_of
+from spia_eval.store.schema import Difference, Result, RunSummary
 
 # As many figures with intervals as fit across a page.
 _MOST_COLUMNS = 9
@@ -25,6 +36,36 @@ _CAPTIONS = {
     _PARTS: "What became of the facts. Only what was taken away is to the method's credit.",
 }
 _PAIRED = "with the paired 95% interval and the Holm-corrected p-value"
+_NOT_PUBLISHED = "SPIA published results only for the datasets tab and panorama."
+CAUTION = (
+    "Published figures are from Table 4 of SPIA (Oh et al., 2026), on all of each dataset, under "
+    "the paper protocol and with another adversary (Claude Sonnet 4.5). They are not ranked or "
+    "tested against this run's."
+)
+
+
+class Published(NamedTuple):
+    """It comes from another adversary, so it is shown and never tested."""
+
+    method: str
+    # With its model.
+    name: str
+    figures: dict[str, float]
+
+
+def published_on(dataset: str, summary: RunSummary) -> Iterator[Published]:
+    """None unless they were asked for."""
+    if summary.published:
+        table = _published_table()
+        for method, models in table["datasets"].get(dataset, {}).items():
+            for model, figures in models.items():
+                name = f"{method}{f', {model}' * bool(model)} (published)"
+                yield Published(method, name, dict(zip(table["metrics"], figures, strict=True)))
+
+
+@cache
+def _published_table() -> Any:
+    return yaml.safe_load(Path(__file__).with_name("published.yaml").read_text("utf-8"))
 
 
 def metric_names(given: str | Sequence[str] | None, known: Collection[str]) -> list[str]:
@@ -45,47 +86,41 @@ def method_name(result: Result) -> str:
 
 def main_table(summary: RunSummary, chosen: Sequence[str] = ()) -> FigureTable:
     groups, known = groups_of(summary), metrics_of(summary.results)
-    published = [published_on(group.results[0].dataset, summary) for group in groups]
-    having = {metric.name for metric in measured(summary.results)}
+    published = [list(published_on(group.results[0].dataset, summary)) for group in groups]
+    having = {metric.name for metric in measured_metrics(summary.results)}
     having.update(name for rows in published for row in rows for name in row.figures)
     usual = in_reading_order(each for each in known.values() if each.main and each.name in having)
     metrics = [known[name] for name in chosen] or usual
-    rows = [
-        _rows(group, metrics)
-        + [
-            FigureRow(group.title, row.name, _bare(row.figures, metrics), "published")
-            for row in theirs
-            if any(metric.name in row.figures for metric in metrics)
-        ]
-        for group, theirs in zip(groups, published, strict=True)
-    ]
-    sizes = "; ".join(group.title_and_size for group in groups)
-    caption = " ".join([how_to_read(metrics), f"Data: {sizes}.", *published_notes(summary)])
-    return FigureTable(_MAIN if not chosen else "Results", caption, metrics, rows, True)
+    rows = [_rows(group, metrics) for group in groups]
+    for group, ours, theirs in zip(groups, rows, published, strict=True):
+        for _, name, values in theirs:
+            bare = {metric: Figure(as_decimal(value)) for metric, value in values.items()}
+            if any(figures := tuple(bare.get(metric.name) for metric in metrics)):
+                ours.append(FigureRow(group.title, name, figures, is_published=True))
+    caption = f"{_how_to_read(metrics)} Data: {'; '.join(g.title_and_size for g in groups)}."
+    if summary.published:
+        caption += f" {CAUTION if any(published) else _NOT_PUBLISHED}"
+    return FigureTable("Results" if chosen else _MAIN, caption, metrics, rows, True)
 
 
 def further_tables(summary: RunSummary) -> Iterator[FigureTable]:
-    for title, metrics in _by_table(measured(summary.results))[1:]:
+    for title, metrics in _by_table(measured_metrics(summary.results))[1:]:
         groups = ([r for r in _rows(g, metrics) if any(r.figures)] for g in groups_of(summary))
         shown = [_as_one(rows) if title == _CONTROLS else rows for rows in groups if rows]
-        yield FigureTable(title, _CAPTIONS.get(title) or how_to_read(metrics), metrics, shown)
+        yield FigureTable(title, _CAPTIONS.get(title) or _how_to_read(metrics), metrics, shown)
 
 
 def adversary_tables(summary: RunSummary) -> Iterator[FigureTable]:
-    metrics = [m for m in measured(summary.results) if m.main and _adversaries(summary.results, m)]
-    groups = [
-        [
-            FigureRow(
-                group.title,
-                f"{method_name(result)} against {adversary}",
-                tuple(_figure(result, metric, adversary) for metric in metrics),
-            )
-            for result in group.results
-            for adversary in _adversaries([result], metrics[0])
+    main = (metric for metric in measured_metrics(summary.results) if metric.main)
+    metrics = [metric for metric in main if _adversaries(summary.results, metric)]
+    groups = []
+    for group in groups_of(summary) if metrics else ():
+        rows = [
+            FigureRow(group.title, f"{method_name(r)} against {name}", _figures(r, metrics, name))
+            for r in group.results
+            for name in _adversaries([r], metrics[0])
         ]
-        for group in groups_of(summary)
-        if metrics and _adversaries(group.results, metrics[0])
-    ]
+        groups += [rows] if rows else []
     caption = "A fact has leaked if any adversary gets it. The other tables count them together."
     if groups:
         yield FigureTable("Each adversary alone", caption, metrics, groups, True)
@@ -97,7 +132,9 @@ def difference_tables(summary: RunSummary) -> Iterator[FigureTable]:
         pairs[each.dataset][f"{each.method} minus {each.baseline}"][each.metric] = _difference(each)
     compared = {difference.metric for difference in summary.comparison.differences}
     caption = f"On the documents that both methods scored, {_PAIRED}. Bold: p under 0.05."
-    for title, metrics in _by_table([m for m in measured(summary.results) if m.name in compared]):
+    for title, metrics in _by_table(
+        [m for m in measured_metrics(summary.results) if m.name in compared]
+    ):
         groups = [
             [
                 FigureRow(dataset, pair, tuple(figures.get(metric.name) for metric in metrics))
@@ -126,53 +163,42 @@ def main_differences(summary: RunSummary, chosen: Sequence[str] = ()) -> Remarks
 
 def _rows(group: ResultGroup, metrics: Sequence[Metric]) -> list[FigureRow]:
     return [
-        FigureRow(
-            group.title,
-            method_name(result),
-            tuple(_figure(result, metric) for metric in metrics),
-            "reference" if is_reference(result) else "method",
-        )
-        for result in group.results
+        FigureRow(group.title, method_name(r), _figures(r, metrics), is_reference(r))
+        for r in group.results
     ]
 
 
-def _figure(result: Result, metric: Metric, adversary: str | None = None) -> Figure | None:
+def _figures(
+    result: Result, metrics: Sequence[Metric], adversary: str = ""
+) -> tuple[Figure | None, ...]:
+    return tuple(_figure(result, metric, adversary) for metric in metrics)
+
+
+def _figure(result: Result, metric: Metric, adversary: str) -> Figure | None:
     """With several adversaries the figure is of them all together, unless one is named."""
-    alone = result.breakdowns.get(metric.name, {}).get(_ADVERSARY, {})
-    estimate = (
-        alone.get(adversary) if adversary else result.metrics.get(metric.name)
-    ) or Estimate()
-    if estimate.value is None:
+    alone = result.slices(metric.name, _ADVERSARY)
+    estimate = alone.get(adversary) if adversary else result.metrics.get(metric.name)
+    if estimate is None or estimate.value is None:
         return None
     low, high = estimate.low, estimate.high
-    interval = None if low is None or high is None else (numbers.figure(low), numbers.figure(high))
-    figure = Figure(numbers.figure(estimate.value), interval, is_voided(result, metric.name))
+    interval = None if low is None or high is None else (as_decimal(low), as_decimal(high))
+    figure = Figure(as_decimal(estimate.value), interval, bool(voided(result, metric.name)))
     if adversary:
         return figure
-    spread = numbers.spread(result.by_seed.get(metric.name, ()))
-    note = "" if spread is None else f"SD {spread:.3f} over {result.repeats} seeds"
+    sd = spread(result.by_seed.get(metric.name, ()))
+    note = "" if sd is None else f"SD {sd:.3f} over {result.repeats} seeds"
     return replace(figure, note=note, parts=tuple(parts_of(result, metric)))
 
 
-def _bare(values: dict[str, float], metrics: Sequence[Metric]) -> tuple[Figure | None, ...]:
-    return tuple(
-        Figure(numbers.figure(values[m.name])) if m.name in values else None for m in metrics
-    )
-
-
 def _difference(difference: Difference) -> Figure:
-    return Figure(
-        numbers.signed(difference.value),
-        (numbers.signed(difference.low), numbers.signed(difference.high)),
-        note=numbers.p_value(difference.p_holm),
-        significant=difference.p_holm < ALPHA,
-    )
+    value, low, high = map(signed, (difference.value, difference.low, difference.high))
+    note = p_value(difference.p_holm)
+    return Figure(value, (low, high), note=note, significant=difference.p_holm < ALPHA)
 
 
 def _adversaries(results: Sequence[Result], metric: Metric) -> list[str]:
     """Those that the metric is also given for alone. Empty if there was only one."""
-    sliced = (result.breakdowns.get(metric.name, {}).get(_ADVERSARY, {}) for result in results)
-    names = list(dict.fromkeys(name for slices in sliced for name in slices))
+    names = list(dict.fromkeys(name for r in results for name in r.slices(metric.name, _ADVERSARY)))
     return names if len(names) > 1 else []
 
 
@@ -189,12 +215,14 @@ def _by_table(metrics: list[Metric]) -> list[tuple[str, list[Metric]]]:
     parts = [by_name[name] for metric in ordered for name in metric.parts if name in by_name]
     ordered = [metric for metric in ordered if metric not in parts]
     others = [metric for metric in ordered if not metric.main and not metric.control]
-    further = [
-        (_PARTS, parts),
-        (_CONTROLS, [metric for metric in ordered if metric.control]),
-        *(
-            (_OTHERS, others[at : at + _MOST_COLUMNS])
-            for at in range(0, len(others), _MOST_COLUMNS)
-        ),
-    ]
+    further = [(_PARTS, parts), (_CONTROLS, [metric for metric in ordered if metric.control])]
+    for start in range(0, len(others), _MOST_COLUMNS):
+        further.append((_OTHERS, others[start : start + _MOST_COLUMNS]))
     return [(_MAIN, [m for m in ordered if m.main]), *(each for each in further if each[1])]
+
+
+def _how_to_read(metrics: Sequence[Metric]) -> str:
+    parts = {name for metric in metrics for name in metric.parts}
+    lower = [each.label for each in metrics if each.lower_is_better and each.name not in parts]
+    exception = f", except for {', '.join(lower)}" if lower else ""
+    return f"Shares from 0 to 1, with 95% intervals. Higher is better{exception}."

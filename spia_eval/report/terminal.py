@@ -11,10 +11,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from spia_eval.causes.names import in_sentence
-from spia_eval.report import numbers, plain_words, remarks
-from spia_eval.report.blocks import Figure, FigureRow, FigureTable, Remarks
+from spia_eval.report.blocks import Figure, FigureRow, FigureTable, Remarks, as_decimal
 from spia_eval.report.escaping import one_line, shortened
+from spia_eval.report.remarks import model_usage
 from spia_eval.report.sections import ReportView, blocks_of
+from spia_eval.report.verdicts import headline
 from spia_eval.store.schema import RoleUsage
 
 # Prose is hard to read on longer lines, and a label with one figure fits no shorter ones.
@@ -24,33 +25,32 @@ _MORE = " --verbose has the other metrics, tests and signatures; the report, a g
 _GAP = 2
 
 
-def print_summary(view: ReportView, console: Console) -> None:
+def print_summary(view: ReportView, console: Console | None = None) -> None:
     screen = Screen(console)
-    screen.paragraph(plain_words.headline(view.summary), style="bold")
+    screen.paragraph(headline(view.summary), style="bold")
     for block in blocks_of(view):
         if isinstance(block, Remarks):
             screen.remarks(block)
             continue
         for header, rows in _grids(block, screen.width):
-            screen.paragraph("")
             screen.grid(header, rows)
-        references = dict.fromkeys(row.method for row in block.rows if row.role == "reference")
+        references = dict.fromkeys(row.method for row in block.rows if row.is_reference)
         caption = block.full_caption.replace("†", "!").replace("Bold", "*")
         caption += f" For reference only: {', '.join(references)}." * bool(references)
         screen.paragraph(f"{block.title}. {caption}{_MORE * view.brief}", style="dim")
 
 
-def print_usage(usage: Mapping[str, RoleUsage], console: Console) -> None:
+def print_usage(usage: Mapping[str, RoleUsage], console: Console | None = None) -> None:
     screen = Screen(console)
-    for line in remarks.model_usage(usage).lines or ["No model calls."]:
+    for line in model_usage(usage).lines or ["No model calls."]:
         screen.paragraph(line, bullet=True)
 
 
 class Screen:
     """Prints text as text: no markup, no control codes, nothing that the encoding lacks."""
 
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, console: Console | None = None) -> None:
+        self._console = console = console or Console()
         self.width = console.width = max(console.width, _NARROWEST)
 
     def printable(self, text: str) -> str:
@@ -86,31 +86,29 @@ class Screen:
         )
         for row in rows:
             table.add_row(*(Text(self.printable(cell)) for cell in row))
+        self.paragraph("")
         self._console.print(table)
 
 
 def _grids(table: FigureTable, width: int) -> Iterator[tuple[list[str], list[list[str]]]]:
     """A metric on each row and a method in each column, in as many grids as the width needs."""
-    own = [[row for row in group if row.role != "published"] for group in table.groups]
+    rows = table.rows
     if not table.metrics:
         return
-    if len(own) == len(table.rows) > 1 and len({row.method for row in table.rows}) == 1:
-        yield from _by_metric(
-            table, table.rows[0].method, {r.dataset: r for r in table.rows}, width
-        )
+    if len(table.groups) == len(rows) > 1 and len({row.method for row in rows}) == 1:
+        yield from _by_metric(table, rows[0].method, {row.dataset: row for row in rows}, width)
         return
-    for rows, group in zip(own, table.groups, strict=True):
-        yield from _by_metric(table, rows[0].dataset, {row.method: row for row in rows}, width)
-        if published := group[len(rows) :]:
+    for group in table.groups:
+        own = {row.method: row for row in group if not row.is_published}
+        yield from _by_metric(table, group[0].dataset, own, width)
+        if published := [row for row in group if row.is_published]:
             having = [n for n, figure in enumerate(published[0].figures) if figure]
             lines = [
                 [row.method.removesuffix(" (published)"), *(_cell(row.figures[n]) for n in having)]
                 for row in published
             ]
-            yield (
-                [f"Published on {group[0].dataset}", *(table.metrics[n].label for n in having)],
-                lines,
-            )
+            labels = (table.metrics[n].label for n in having)
+            yield [f"Published on {group[0].dataset}", *labels], lines
 
 
 def _by_metric(
@@ -124,7 +122,7 @@ def _by_metric(
         for name, figure in figures.items():
             for part in figure.parts if figure and table.prominent else ():
                 line = lines.setdefault((f"  {in_sentence(part.label)}", ""), {})
-                line[name] = numbers.figure(part.share)
+                line[name] = as_decimal(part.share)
     cells = [cell for line in lines.values() for cell in line.values()] or [""]
     corner = shortened(corner)
     labels = max(map(cell_len, [corner, *(label for label, _ in lines)]))

@@ -12,16 +12,18 @@ from pydantic import BaseModel, ValidationError
 
 from adversaries.support.errors import InputError
 from adversaries.support.private_files import replacing
-from spia_eval.causes.keys import document_key, finding_keys
-from spia_eval.causes.leaks import MISSED, SOURCES, leaks_of
+from spia_eval.causes.keys import document_key
+from spia_eval.causes.leaks import MISSED, SOURCES, keyed_leaks, leaks_of
 from spia_eval.evaluators.base import Stray
 from spia_eval.evaluators.leaks import Leak
-from spia_eval.evaluators.scan import ScanEvaluator
+from spia_eval.evaluators.registry import offered
 from spia_eval.files.tables import open_table
 from spia_eval.store.schema import Record
 
 log = logging.getLogger(__name__)
 
+# An audit's evaluators that count identifiers, and so also the words that a reader marks.
+FINDERS = {name: each() for name, each in offered("audit").items() if each.finds_identifiers}
 _DOCUMENT = r"[0-9a-f]{16}"
 _KEY_OF = {
     **dict.fromkeys(("dismissed", "confirmed"), rf"{_DOCUMENT}\.[0-9a-f]{{8}}"),
@@ -62,8 +64,7 @@ class Review:
         general = [e for e in self.decisions.values() if e.everywhere and e.decision == "dismissed"]
         for record in records if any(each.value is None for each in general) else ():
             if document_key(record) in self._by_document:
-                leaks = leaks_of(record, dismissed=True)
-                for leak, key in zip(leaks, finding_keys(record, leaks), strict=True):
+                for key, leak in keyed_leaks(record):
                     if (each := self.decisions.get(key)) and each.everywhere:
                         each.category, each.value = leak.category, leak.value
         self.everywhere = {_what(e.category, e.value): e.key for e in general if e.value}
@@ -76,8 +77,7 @@ class Review:
         own, everywhere = self._by_document.get(document_key(record), ()), self.everywhere
         if not (own or everywhere):
             return record
-        leaks = leaks_of(record)
-        keyed = dict(zip(finding_keys(record, leaks), leaks, strict=True))
+        keyed = dict(keyed_leaks(record))
         for key, leak in keyed.items():
             if general := everywhere.get(_what(leak.category, leak.value)):
                 record.decisions[key] = "dismissed"
@@ -144,14 +144,13 @@ def _fits(decision: Decision, record: Record) -> bool:
 
 def _recount(record: Record, dismissed: Sequence[Leak]) -> None:
     """A dismissed finding is a false alarm: no leak, and no credit to the anonymizer either."""
-    scan, left = ScanEvaluator(), leaks_of(record)
-    for name in SOURCES.keys() & record.evaluations.keys():
-        evaluation = record.evaluations[name]
+    left = leaks_of(record)
+    marks = [Stray(e.category, e.value, None, record.id) for e in left if e.kind is MISSED]
+    for name, evaluation in record.evaluations.items():
         after = dict(evaluation.counts)
-        if dismissed:
+        if dismissed and name in SOURCES:
             SOURCES[name].without(after, evaluation.findings, dismissed, left)
-        if name == scan.name and (missed := [each for each in left if each.kind is MISSED]):
-            marks = [Stray(each.category, each.value, None, record.id) for each in missed]
-            after = scan.count_strays(after, marks)
+        if marks and name in FINDERS:
+            after = FINDERS[name].count_strays(after, marks) or after
         if after != evaluation.counts:
             record.unreviewed[name], evaluation.counts = evaluation.counts, after

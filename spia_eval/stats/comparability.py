@@ -1,12 +1,9 @@
 """Which results, and which of their metrics, may be set against each other."""
 
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
 from spia_eval.evaluators.registry import EVALUATORS
 from spia_eval.store.schema import Result
-
-Item = TypeVar("Item")
 
 # Each is a key of Result.settings, and the prefix of the keys that detail it.
 CONDITIONS = ("data", "protocol", "mode", "attributes", "adversary", "judge")
@@ -28,6 +25,11 @@ def is_reference(result: Result) -> bool:
     return result.settings.get("method") in REFERENCES
 
 
+def without_references(results: Sequence[Result]) -> Sequence[Result]:
+    """Unless nothing else was run."""
+    return [result for result in results if not is_reference(result)] or results
+
+
 def differing_conditions(one: Result, other: Result) -> list[str]:
     """Such as `protocol (strict against paper)`. Empty if the two can be ranked together."""
     return [
@@ -37,27 +39,24 @@ def differing_conditions(one: Result, other: Result) -> list[str]:
     ]
 
 
-def comparable_groups(items: Iterable[Item], result: Callable[[Item], Result]) -> list[list[Item]]:
-    """The items in groups that can each be ranked together, in their order."""
-    groups: list[list[Item]] = []
-    for item in items:
-        for group in groups:
-            if not any(differing_conditions(result(item), result(member)) for member in group):
-                group.append(item)
-                break
-        else:
-            groups.append([item])
-    return groups
+def comparable_groups(results: Sequence[Result]) -> Iterator[list[list[Result]]]:
+    """For each dataset: its results in groups that can each be ranked together, in their order."""
+    for dataset in dict.fromkeys(result.dataset for result in results):
+        groups: list[list[Result]] = []
+        for result in (each for each in results if each.dataset == dataset):
+            for group in groups:
+                if not any(differing_conditions(result, member) for member in group):
+                    group.append(result)
+                    break
+            else:
+                groups.append([result])
+        yield groups
 
 
 def differing_settings(evaluator: str, one: Result, other: Result) -> str | None:
     """What makes one evaluator's counts mean different things in the two results."""
     difference = _differs(evaluator, one, other)
     return difference and f"the settings of the {evaluator} evaluator differ ({difference})"
-
-
-def measured(result: Result, metric: str) -> bool:
-    return metric in result.metrics and result.metrics[metric].value is not None
 
 
 def voided(result: Result, metric: str) -> str | None:

@@ -1,27 +1,20 @@
-"""Methods against a baseline, within one run or across saved runs."""
+"""Methods against a baseline: verdicts, paired differences, and what was not compared."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
-from datetime import UTC, datetime
 
-from adversaries.support.errors import InputError, first_few, unknown_name
+from adversaries.support.errors import first_few, unknown_name
 from spia_eval.evaluators.base import Metric
 from spia_eval.stats.comparability import (
     comparable_groups,
     differing_conditions,
     differing_settings,
-    measured,
     voided,
 )
-from spia_eval.stats.frontier import find_frontier
-from spia_eval.stats.pooling import Pool, pool_runs, run_names
-from spia_eval.stats.statistics import holm, paired_differences, swaps_for
+from spia_eval.stats.statistics import corrected, paired_differences, swaps_for
 from spia_eval.stats.tally import TalliedResult
-from spia_eval.stats.verdicts import find_verdict
-from spia_eval.store.catalog import metrics_of
-from spia_eval.store.folder import SavedRun
-from spia_eval.store.schema import Comparison, Difference, Result, RunSummary
-from spia_eval.version import __version__
+from spia_eval.stats.verdicts import find_frontier, find_verdict
+from spia_eval.store.catalog import measured_metrics, metrics_of
+from spia_eval.store.schema import Comparison, Difference, Result
 
 
 def compare_results(
@@ -31,12 +24,11 @@ def compare_results(
     methods = dict.fromkeys(result.method for result, _ in scored)
     if baseline is not None and baseline not in methods:
         raise unknown_name("baseline", baseline, methods)
-    comparison = Comparison()
-    for dataset in dict.fromkeys(result.dataset for result, _ in scored):
-        on_dataset = [pair for pair in scored if pair[0].dataset == dataset]
-        groups = comparable_groups(on_dataset, lambda pair: pair[0])
+    comparison, tallies = Comparison(), {id(result): tally for result, tally in scored}
+    for groups in comparable_groups([result for result, _ in scored]):
         comparison.not_compared += [_why_apart(groups[0], group) for group in groups[1:]]
-        for group in groups:
+        for results in groups:
+            group = [(result, tallies[id(result)]) for result in results]
             comparison.verdicts.append(find_verdict(group, seed))
             if len(group) < 2:
                 continue
@@ -44,7 +36,7 @@ def compare_results(
             others = [pair for pair in group if pair is not base]
             family = _family(base, others, seed)
             comparison.differences += family
-            comparison.not_compared += _voided_figures([result for result, _ in group])
+            comparison.not_compared += _voided_figures(results)
             for result, _ in others:
                 comparison.not_compared += _unpaired(result, base[0], family)
             if frontier := find_frontier(group, seed):
@@ -52,37 +44,11 @@ def compare_results(
     return comparison
 
 
-def compare_runs(runs: Sequence[SavedRun], *, baseline: str | None, seed: int) -> RunSummary:
-    if not runs:
-        raise InputError("There is nothing to compare. Give one or more run folders.")
-    pool = pool_runs(runs)
-    if baseline is not None:
-        baseline = pool.labels.get(baseline, baseline)
-    comparison = compare_results(pool.scored, baseline=baseline, seed=seed)
-    comparison.not_compared += _unmatched(pool)
-    notes = _notes(runs)
-    return RunSummary.model_validate(
-        {
-            "kind": "comparison",
-            "version": __version__,
-            "created": datetime.now(UTC).isoformat(timespec="seconds"),
-            "seed": seed,
-            "results": [result for result, _ in pool.scored],
-            "comparison": comparison,
-            "notes": [*dict.fromkeys(n for run in runs for n in run.summary.notes), *notes],
-            "shareable_notes": list(
-                dict.fromkeys(n for run in runs for n in run.summary.shareable_notes)
-            ),
-        }
-    )
-
-
-def _why_apart(first: Sequence[TalliedResult], group: Sequence[TalliedResult]) -> str:
-    result = group[0][0]
-    differing = next(filter(None, (differing_conditions(result, other) for other, _ in first)))
-    ours, theirs = (first_few(member.method for member, _ in side) for side in (group, first))
+def _why_apart(first: Sequence[Result], group: Sequence[Result]) -> str:
+    differing = next(filter(None, (differing_conditions(group[0], other) for other in first)))
+    ours, theirs = (first_few(member.method for member in side) for side in (group, first))
     return (
-        f"On {result.dataset}, {ours} cannot be ranked with {theirs}: "
+        f"On {group[0].dataset}, {ours} cannot be ranked with {theirs}: "
         f"they differ in {' and '.join(differing)}."
     )
 
@@ -93,33 +59,18 @@ def _family(base: TalliedResult, others: Sequence[TalliedResult], seed: int) -> 
     tests = [
         (result, tally, evaluator, _ranked_metrics(evaluator, result, baseline))
         for result, tally in others
-        for evaluator in _shared_evaluators(result, baseline)
-        if not differing_settings(evaluator, result, baseline)
+        for evaluator in result.evaluators
+        if evaluator in baseline.evaluators and not differing_settings(evaluator, result, baseline)
     ]
     swaps = swaps_for(sum(len(metrics) for *_, metrics in tests))
     found = [
-        (result, metric, difference)
+        (result, baseline, metric, difference)
         for result, tally, evaluator, metrics in tests
         for metric, difference in paired_differences(
             tally.tables[evaluator], baseline_tally.tables[evaluator], metrics, seed, swaps
         ).items()
     ]
-    corrected = holm([difference.p_value for *_, difference in found])
-    return [
-        Difference(
-            dataset=result.dataset,
-            metric=metric,
-            method=result.method,
-            baseline=baseline.method,
-            p_holm=p_holm,
-            **asdict(difference),
-        )
-        for (result, metric, difference), p_holm in zip(found, corrected, strict=True)
-    ]
-
-
-def _shared_evaluators(one: Result, other: Result) -> list[str]:
-    return [name for name in one.evaluators if name in other.evaluators]
+    return corrected(found)
 
 
 def _ranked_metrics(evaluator: str, one: Result, other: Result) -> list[Metric]:
@@ -138,12 +89,8 @@ def _ranked_metrics(evaluator: str, one: Result, other: Result) -> list[Metric]:
 def _voided_figures(results: Sequence[Result]) -> list[str]:
     methods_by_voided: dict[str, list[str]] = {}
     for result in results:
-        names = [
-            metric.name
-            for metric in metrics_of([result]).values()
-            if not metric.control and measured(result, metric.name) and voided(result, metric.name)
-        ]
-        if names:
+        ranking = (metric.name for metric in measured_metrics([result]) if not metric.control)
+        if names := [name for name in ranking if voided(result, name)]:
             methods_by_voided.setdefault(", ".join(names), []).append(result.method)
     return [
         f"On {results[0].dataset}, {first_few(methods)} cannot be ranked by {names}: "
@@ -155,7 +102,7 @@ def _voided_figures(results: Sequence[Result]) -> list[str]:
 def _unpaired(result: Result, baseline: Result, family: Sequence[Difference]) -> list[str]:
     """Why a method lacks differences from the baseline, or has them on fewer documents."""
     where = f"On {result.dataset}, {result.method}"
-    shared = _shared_evaluators(result, baseline)
+    shared = [name for name in result.evaluators if name in baseline.evaluators]
     reasons = [why for name in shared if (why := differing_settings(name, result, baseline))]
     if reasons:
         return [f"{where} is not compared with {baseline.method} where {why}." for why in reasons]
@@ -168,35 +115,3 @@ def _unpaired(result: Result, baseline: Result, family: Sequence[Difference]) ->
             f"{result.documents:,} documents, which one of them could not be scored on."
         ]
     return []
-
-
-def _unmatched(pool: Pool) -> list[str]:
-    if len(set().union(*pool.runs_with.values())) == 1:
-        nothing = "There is only one method. Give a second run, or a run of several methods."
-        return [nothing] if len(pool.labels) == 1 else []
-    return [
-        f"On {dataset}, {first_few(runs)} cannot be ranked with the other runs: "
-        "they differ in data."
-        for dataset, runs in pool.runs_with.items()
-        if len(runs) == 1
-    ]
-
-
-def _notes(runs: Sequence[SavedRun]) -> list[str]:
-    notes = [
-        f"The run {name} is incomplete: some of its documents failed."
-        for name, run in zip(run_names(runs), runs, strict=True)
-        if run.summary.incomplete
-    ]
-    described = (
-        each for run in runs for r in run.summary.results for each in r.plugin_metrics.items()
-    )
-    if unstored := dict.fromkeys(name for name, metric in described if not metric.ratio):
-        notes.append(
-            f"{first_few(unstored)} cannot be tested between saved runs: only formulas that are "
-            "made with spia_eval.ratio or spia_eval.remainder are stored."
-        )
-    versions = dict.fromkeys(run.summary.version for run in runs)
-    if len(versions) > 1:
-        notes.append(f"The runs come from different releases of spia-eval: {first_few(versions)}.")
-    return notes

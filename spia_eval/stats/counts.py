@@ -31,11 +31,6 @@ class CountTable:
     def __len__(self) -> int:
         return len(self._added)
 
-    def __contains__(self, id: str) -> bool:
-        ids = self.ids()
-        at = bisect_left(ids, id)
-        return at < len(ids) and ids[at] == id
-
     def add(self, id: str, counts: Mapping[str, float], *, partial: bool = False) -> None:
         """A `partial` document failed part way, and was scored only on the counts that it has."""
         self._added.append(id)
@@ -48,19 +43,12 @@ class CountTable:
                 self._columns = array("i", self._columns)
         if partial:
             self._partial.add(id)
-        kept = list(counts) if partial else [name for name in counts if counts[name]]
-        self._columns.extend(map(known.__getitem__, kept))
-        self._values.extend(map(counts.__getitem__, kept))
+        values = counts.values()
+        self._columns.extend(
+            map(known.__getitem__, counts if partial else compress(counts, values))
+        )
+        self._values.extend(values if partial else filter(None, values))
         self._starts.append(len(self._values))
-
-    def without(self, other: "CountTable") -> "CountTable":
-        """A view that lacks the other's documents. Nothing may be added to it."""
-        view, (ids, rows) = copy(self), self._order()
-        dropped = set(other.ids())
-        kept = [id not in dropped for id in ids]
-        view._sorted = list(compress(ids, kept)), rows[np.array(kept, dtype=bool)]
-        view._added, view._partial = view._sorted[0], self._partial - dropped
-        return view
 
     def overridden_by(self, other: "CountTable") -> "CountTable":
         """A table that has the other's documents too, in place of its own of the same id."""
@@ -114,12 +102,9 @@ class CountTable:
             yield np.ascontiguousarray(matrix[:, :-1])
 
     def _rows(self, ids: Sequence[str]) -> NDArray[np.int64]:
+        """Of documents that the table has."""
         known, rows = self._order()
-        places = [bisect_left(known, id) for id in ids]
-        for id, at in zip(ids, places, strict=True):
-            if at == len(known) or known[at] != id:
-                raise KeyError(id)
-        return rows[np.array(places, dtype=np.int64)]
+        return rows[np.array([bisect_left(known, id) for id in ids], dtype=np.int64)]
 
     def _order(self) -> tuple[list[str], NDArray[np.int64]]:
         """The sorted ids, and the row of each. It takes a fifth of the memory of a dict."""

@@ -2,8 +2,9 @@
 
 import logging
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
@@ -12,17 +13,11 @@ from spia_eval.settings import Settings
 from spia_eval.stats.comparability import (
     differing_conditions,
     differing_settings,
-    is_reference,
-    measured,
     voided,
+    without_references,
 )
 from spia_eval.stats.intervals import ALPHA, TOLERANCE
-from spia_eval.stats.statistics import (
-    PairedDifference,
-    estimate_metrics,
-    holm,
-    paired_differences,
-)
+from spia_eval.stats.statistics import PairedDifference, estimate_metrics, holm, paired_differences
 from spia_eval.stats.tally import TalliedResult, Tally
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Estimate, GateOutcome, Result
@@ -66,9 +61,13 @@ def parse_gate(text: str, metrics: Mapping[str, Metric] = METRICS) -> Gate:
 
 
 def gated(results: Iterable[Result]) -> set[str]:
-    """The methods that gates apply to: references only where nothing else ran."""
-    by_method = {result.method: result for result in results}
-    return {name for name, each in by_method.items() if not is_reference(each)} or set(by_method)
+    """The methods that gates apply to."""
+    return {result.method for result in without_references(list(results))}
+
+
+def _gated(scored: Sequence[TalliedResult]) -> list[TalliedResult]:
+    methods = gated(result for result, _ in scored)
+    return [pair for pair in scored if pair[0].method in methods]
 
 
 def check_gates(
@@ -79,14 +78,13 @@ def check_gates(
 ) -> list[GateOutcome]:
     """A gate applies to each result that has its evaluator, and to all if none has."""
     outcomes, metrics = [], metrics_of(result for result, _ in scored)
-    methods = gated(result for result, _ in scored)
-    scored = [pair for pair in scored if pair[0].method in methods]
+    scored = _gated(scored)
     for gate in gates:
-        having = [pair for pair in scored if metrics[gate.metric].evaluator in pair[0].evaluators]
-        outcomes += [
-            _with_coverage(_check(gate, result, tally, seed), result, gate.metric, min_coverage)
-            for result, tally in having or scored
-        ]
+        metric = metrics[gate.metric]
+        having = [pair for pair in scored if metric.evaluator in pair[0].evaluators]
+        for result, tally in having or scored:
+            outcome = _check(gate, metric, result, tally, seed)
+            outcomes.append(_with_coverage(outcome, result, metric.name, min_coverage))
     return outcomes
 
 
@@ -113,34 +111,26 @@ def _threshold(text: str, name: str, number: str) -> float:
     raise InputError(f"The gate {text!r} needs a number from 0 to 1. {remedy}")
 
 
-def _check(gate: Gate, result: Result, tally: Tally, seed: int) -> GateOutcome:
-    estimate = tested_estimate(result, tally, gate.metric, seed)
-    tested = estimate.low if gate.low else estimate.value
-    doubt = _doubt(result, gate.metric)
+def _check(gate: Gate, metric: Metric, result: Result, tally: Tally, seed: int) -> GateOutcome:
+    estimate = tested_estimate(result, tally, metric.name, seed)
+    tested, doubt = estimate.low if gate.low else estimate.value, _doubt(result, metric.name)
     if doubt or tested is None:
-        return _outcome(str(gate), result, False, None, doubt or f"{gate.metric} has no value")
+        return gate_outcome(str(gate), result, doubt or f"{metric.name} has no value")
     passed = tested >= gate.threshold - TOLERANCE
-    subject = f"the low end of {gate.metric}" if gate.low else gate.metric
-    verdict = "at least" if passed else "under"
-    reason = (
-        f"{subject} is {_shown(tested, gate.threshold, passed)}, {verdict} {gate.threshold:.10g}"
-        f"{_charges(result, tally, metrics_of([result])[gate.metric])}"
-    )
-    return _outcome(str(gate), result, passed, tested, reason)
+    # Three decimals, or as many as it takes not to contradict the verdict.
+    digits = next((n for n in range(3, 13) if (round(tested, n) >= gate.threshold) == passed), 3)
+    subject = f"the low end of {metric.name}" if gate.low else metric.name
+    reason = f"{subject} is {tested:.{digits}f}, {'at least' if passed else 'under'} "
+    reason += f"{gate.threshold:.10g}{_charges(result, tally, metric)}"
+    return gate_outcome(str(gate), result, reason, passed, tested)
 
 
 def _doubt(result: Result, metric: str) -> str | None:
     """Why the result's figure cannot pass any gate."""
-    if not measured(result, metric):
+    if result.value(metric) is None:
         return f"{metric} has no value: {result.why_null.get(metric, 'it was not measured')}"
     warning = voided(result, metric)
     return warning and f"{metric} cannot be trusted. {warning}"
-
-
-def _shown(tested: float, threshold: float, passed: bool) -> str:
-    """Three decimals, or as many as it takes not to contradict the verdict."""
-    agreeing = (n for n in range(3, 13) if (round(tested, n) >= threshold) == passed)
-    return f"{tested:.{next(agreeing, 3)}f}"
 
 
 def _charges(result: Result, tally: Tally, metric: Metric) -> str:
@@ -161,9 +151,7 @@ def _with_coverage(outcome: GateOutcome, result: Result, metric: str, least: flo
     outcome.coverage = coverage.judged / result.documents
     said = resting_on(coverage.judged, result.documents)
     if coverage.not_judged:
-        said += (
-            f", and not on {first_few(f'{n:,} {why}' for why, n in coverage.not_judged.items())}"
-        )
+        said += ", and not on " + first_few(f"{n:,} {k}" for k, n in coverage.not_judged.items())
     if outcome.coverage < least - TOLERANCE:
         outcome.passed = False
         said += f". That is under --min-coverage {least:g}"
@@ -171,16 +159,12 @@ def _with_coverage(outcome: GateOutcome, result: Result, metric: str, least: flo
     return outcome
 
 
-def _outcome(
-    gate: str, result: Result, passed: bool, tested: float | None, reason: str
+def gate_outcome(
+    gate: str, result: Result, reason: str, passed: bool = False, tested: float | None = None
 ) -> GateOutcome:
+    dataset, method = result.row
     return GateOutcome(
-        gate=gate,
-        dataset=result.dataset,
-        method=result.method,
-        passed=passed,
-        tested=tested,
-        reason=reason,
+        dataset=dataset, method=method, gate=gate, passed=passed, tested=tested, reason=reason
     )
 
 
@@ -191,28 +175,21 @@ def check_no_drop(
     min_coverage: float = Settings.min_coverage,
 ) -> list[GateOutcome]:
     """Misses each privacy metric that is significantly lower than in the earlier run."""
-    outcomes, methods = [], gated(result for result, _ in scored)
-    for result, tally in (pair for pair in scored if pair[0].method in methods):
-        before = _counterpart(earlier, result)
-        if isinstance(before, str):
-            outcomes.append(_outcome("no drop", result, False, None, before))
-        else:
+    outcomes = []
+    for result, tally in _gated(scored):
+        comparable = [pair for pair in earlier if not differing_conditions(result, pair[0])]
+        if not comparable:
+            apart = (differing_conditions(result, old) for old, _ in earlier)
+            least = min(apart, key=len, default=["data"])
+            reason = "the earlier run has nothing comparable: it differs in " + " and ".join(least)
+            outcomes.append(gate_outcome("no drop", result, reason))
+        elif (method := held_to(result.method, [old for old, _ in comparable])) is not None:
+            before = next(pair for pair in comparable if pair[0].method == method)
             outcomes += _check_drops(before, (result, tally), seed, min_coverage)
+        else:
+            reason = ambiguous_method(old for old, _ in comparable)
+            outcomes.append(gate_outcome("no drop", result, reason))
     return outcomes
-
-
-def _counterpart(earlier: Sequence[TalliedResult], result: Result) -> TalliedResult | str:
-    """The earlier result to hold this one to, or why there is none."""
-    comparable = [pair for pair in earlier if not differing_conditions(result, pair[0])]
-    if not comparable:
-        nearest = min(
-            (differing_conditions(result, other) for other, _ in earlier), key=len, default=["data"]
-        )
-        return f"the earlier run has nothing comparable: it differs in {' and '.join(nearest)}"
-    method = held_to(result.method, [other for other, _ in comparable])
-    if method is None:
-        return ambiguous_method(other for other, _ in comparable)
-    return next(pair for pair in comparable if pair[0].method == method)
 
 
 def held_to(method: str, earlier: Sequence[Result]) -> str | None:
@@ -233,56 +210,42 @@ def ambiguous_method(earlier: Iterable[Result]) -> str:
 
 def _check_drops(
     before: TalliedResult, now: TalliedResult, seed: int, min_coverage: float
-) -> list[GateOutcome]:
+) -> Iterator[GateOutcome]:
     (old, old_tally), (result, tally) = before, now
-    declared = metrics_of([result])
-    watched = [
-        name
-        for name, metric in declared.items()
-        if metric.watched and measured(old, name) and metric.evaluator in result.evaluators
-    ]
+    declared = (each for each in metrics_of([result]).values() if old.value(each.name) is not None)
+    watched = [each for each in declared if each.watched and each.evaluator in result.evaluators]
     if not watched:
-        reason = "the two runs have no privacy metric in common"
-        return [_outcome("no drop", result, False, None, reason)]
-    doubts = {name: _drop_doubt(old, result, name) for name in watched}
-    by_evaluator: dict[str, list[Metric]] = {}
-    for name in watched:
-        if not doubts[name]:
-            by_evaluator.setdefault(declared[name].evaluator, []).append(declared[name])
+        yield gate_outcome("no drop", result, "the two runs have no privacy metric in common")
+    doubts = {metric.name: _drop_doubt(old, result, metric) for metric in watched}
     changes: dict[str, PairedDifference] = {}
-    for evaluator, metrics in by_evaluator.items():
+    for name, metrics in groupby((m for m in watched if not doubts[m.name]), lambda m: m.evaluator):
         # The earlier run's failures are left out: charging them would lower the bar.
-        earlier = old_tally.tables[evaluator].without(old_tally.forfeits[evaluator])
-        changes |= paired_differences(tally.charged(evaluator), earlier, metrics, seed)
-    corrected = dict(zip(changes, holm([c.p_value for c in changes.values()]), strict=True))
-    outcomes = []
-    for name in watched:
-        gate = f"no drop in {name}"
-        if name not in changes:
-            reason = doubts[name] or f"{name} has no value on the documents that both runs scored"
-            outcomes.append(_outcome(gate, result, False, None, reason))
-            continue
-        change, p_holm = changes[name], corrected[name]
-        # Even if every document got worse, p would be 2 / 2^documents.
-        too_few = len(changes) * 2.0 ** (1 - change.documents) >= ALPHA
-        dropped = change.value < -TOLERANCE and (p_holm < ALPHA or too_few)
-        reason = (
-            f"{name} changed by {change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}) "
-            f"against {old.method} in the earlier run, corrected p = {p_holm:.2g}"
-            f"{_charges(result, tally, declared[name])}"
-        )
-        if dropped and too_few:
-            reason += "; the runs share too few documents to put that down to chance"
-        tested = tested_estimate(result, tally, name, seed).value
-        outcomes.append(_outcome(gate, result, not dropped, tested, reason))
-    named = zip(outcomes, watched, strict=True)
-    return [_with_coverage(outcome, result, name, min_coverage) for outcome, name in named]
+        tables, failed = (tally.charged(name), old_tally.tables[name]), old_tally.forfeits[name]
+        changes |= paired_differences(*tables, list(metrics), seed, without=failed.ids())
+    p_values = dict(zip(changes, holm([c.p_value for c in changes.values()]), strict=True))
+    for metric in watched:
+        name, passed, tested = metric.name, False, None
+        reason = doubts[name] or f"{name} has no value on the documents that both runs scored"
+        if change := changes.get(name):
+            # Even if every document got worse, p would be 2 / 2^documents.
+            too_few = len(changes) * 2.0 ** (1 - change.documents) >= ALPHA
+            passed = not (change.value < -TOLERANCE and (p_values[name] < ALPHA or too_few))
+            tested = tested_estimate(result, tally, name, seed).value
+            reason = (
+                f"{name} changed by {change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}) "
+                f"against {old.method} in the earlier run, corrected p = {p_values[name]:.2g}"
+                f"{_charges(result, tally, metric)}"
+            )
+            if too_few and not passed:
+                reason += "; the runs share too few documents to put that down to chance"
+        outcome = gate_outcome(f"no drop in {name}", result, reason, passed, tested)
+        yield _with_coverage(outcome, result, name, min_coverage)
 
 
-def _drop_doubt(old: Result, result: Result, metric: str) -> str | None:
-    earlier_doubt = _doubt(old, metric)
+def _drop_doubt(old: Result, result: Result, metric: Metric) -> str | None:
+    earlier_doubt = _doubt(old, metric.name)
     return (
-        _doubt(result, metric)
+        _doubt(result, metric.name)
         or (earlier_doubt and f"in the earlier run, {earlier_doubt}")
-        or differing_settings(metrics_of([result])[metric].evaluator, result, old)
+        or differing_settings(metric.evaluator, result, old)
     )

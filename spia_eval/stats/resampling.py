@@ -1,11 +1,11 @@
 """Seeded redraws of a corpus's summed counts, made a block of documents at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spia_eval.evaluators.base import Totals, Values
+from spia_eval.evaluators.base import Values
 from spia_eval.stats.counts import BLOCK
 
 BOOTSTRAP_DRAWS = 2_000
@@ -15,12 +15,6 @@ DRAWS_AT_ONCE = 50
 # sums vary as the documents' would, and the time no longer grows with the draws.
 GROUPS = 8_192
 MOST_UNGROUPED = 20_000
-
-
-def as_totals(names: Sequence[str], sums: Values) -> Totals:
-    """What a metric reads, from a matrix of draws by `names`."""
-    column_of = {name: column for column, name in enumerate(names)}
-    return lambda name: sums[:, column_of[name]] if name in column_of else np.zeros(len(sums))
 
 
 def bootstrap_sums(blocks: Iterable[Values], documents: int, width: int, seed: int) -> Values:

@@ -4,8 +4,10 @@ Documents are the unit of resampling, since the labels of one document stand or 
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,12 +15,15 @@ from adversaries.support.errors import first_few
 from spia_eval.evaluators.base import Caveat, Metric, Totals, Values, is_sliced, sliced
 from spia_eval.stats.counts import CountTable
 from spia_eval.stats.intervals import TOLERANCE, difference_interval, rate_interval
-from spia_eval.stats.resampling import as_totals, bootstrap_sums, swapped_sums
-from spia_eval.store.schema import Estimate, SliceEstimate
+from spia_eval.stats.resampling import bootstrap_sums, swapped_sums
+from spia_eval.store.schema import Difference, Estimate, Result, SliceEstimate
 
 SMALL_SAMPLE = 30
 # The least p-value is 1 / (SWAPS + 1).
 SWAPS = 9_999
+
+# metric -> dimension -> slice
+Breakdowns = dict[str, dict[str, dict[str, SliceEstimate]]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class _ColumnSums:
             self.sums += block.sum(axis=0)
             self._squares += (block**2).sum(axis=0)
             self._documents += (block > 0).sum(axis=0)
-        self.totals = as_totals(names, self.sums[np.newaxis])
+        self.totals = _totals(names, self.sums[np.newaxis])
 
     def documents(self, count: str) -> int:
         return int(self._documents[self._column_of[count]]) if count in self._column_of else 0
@@ -55,39 +60,62 @@ class _ColumnSums:
         return float(self.sums[column] ** 2 / self._squares[column])
 
 
+class _Bootstrap:
+    """Some of a table's counts, as they are and as they are redrawn."""
+
+    def __init__(self, table: CountTable, names: Sequence[str], seed: int) -> None:
+        self._names, self._observed = names, _ColumnSums(names, table.blocks(names))
+        self._draws = _totals(
+            names, bootstrap_sums(table.blocks(names), len(table), len(names), seed)
+        )
+        self._is_empty = not len(table)
+
+    def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
+        return {metric.name: self._estimate(metric, lambda name: name) for metric in metrics}
+
+    def breakdowns(self, metrics: Iterable[Metric]) -> Breakdowns:
+        """Slices with no denominator are left out."""
+        breakdowns: Breakdowns = {}
+        for metric, dimension in ((m, dimension) for m in metrics for dimension in m.slices):
+            prefix = sliced(metric.over, dimension, "")
+            for over in (name for name in self._names if name.startswith(prefix)):
+                key, count = over.removeprefix(prefix), float(self._observed.totals(over)[0])
+                estimate = self._estimate(metric, partial(sliced, dimension=dimension, value=key))
+                if self._observed.documents(over) and estimate.value is not None:
+                    slices = breakdowns.setdefault(metric.name, {}).setdefault(dimension, {})
+                    slices[key] = SliceEstimate(**estimate.model_dump(), count=count)
+        return breakdowns
+
+    def _estimate(self, metric: Metric, column: Callable[[str], str]) -> Estimate:
+        """`column` gives the name here of each count that the metric reads."""
+        if self._is_empty:
+            return Estimate()
+        value = float(metric.compute(lambda name: self._observed.totals(column(name)))[0])
+        if not math.isfinite(value):
+            return Estimate()
+        draws = metric.compute(lambda name: self._draws(column(name)))
+        size = self._observed.effective_documents(column(metric.over))
+        low, high = rate_interval(value, draws, size)
+        return Estimate(value=value, low=low, high=high)
+
+
 def estimate_metrics(
     table: CountTable, metrics: Iterable[Metric], seed: int
 ) -> dict[str, Estimate]:
-    if not len(table):
-        return {metric.name: Estimate() for metric in metrics}
-    columns, draws = _resample(table, _unsliced(table), seed)
-    return {
-        metric.name: _estimate(
-            metric, columns.totals, draws, columns.effective_documents(metric.over)
-        )
-        for metric in metrics
-    }
+    return _Bootstrap(table, _unsliced(table), seed).estimates(metrics)
 
 
-def estimate_breakdowns(
-    table: CountTable, metrics: Iterable[Metric], seed: int
-) -> dict[str, dict[str, dict[str, SliceEstimate]]]:
-    """metric -> dimension -> slice. Slices with no denominator are left out."""
-    names = [name for name in table.names() if is_sliced(name)]
-    if not names:
-        return {}
-    columns, draws = _resample(table, names, seed)
-    breakdowns: dict[str, dict[str, dict[str, SliceEstimate]]] = {}
-    for metric in metrics:
-        for dimension, key in _slices(metric, names):
-            observed = _within(columns.totals, dimension, key)
-            size = columns.effective_documents(sliced(metric.over, dimension, key))
-            estimate = _estimate(metric, observed, _within(draws, dimension, key), size)
-            if size and estimate.value is not None:
-                slices = breakdowns.setdefault(metric.name, {}).setdefault(dimension, {})
-                count = float(observed(metric.over)[0])
-                slices[key] = SliceEstimate(**estimate.model_dump(), count=count)
-    return breakdowns
+def estimate_breakdowns(table: CountTable, metrics: Iterable[Metric], seed: int) -> Breakdowns:
+    return _Bootstrap(table, table.names(), seed).breakdowns(metrics)
+
+
+def fill_in_estimates(
+    result: Result, table: CountTable, metrics: Sequence[Metric], seed: int
+) -> None:
+    """Gives the result these metrics and their breakdowns, from one set of draws."""
+    bootstrap = _Bootstrap(table, table.names(), seed)
+    result.metrics |= bootstrap.estimates(metrics)
+    result.breakdowns |= bootstrap.breakdowns(metrics)
 
 
 def small_sample_caveat(table: CountTable, metrics: Iterable[Metric]) -> Caveat | None:
@@ -115,24 +143,41 @@ def paired_difference(
 
 def paired_differences(
     table: CountTable,
-    baseline_table: CountTable,
+    baseline: CountTable,
     metrics: Sequence[Metric],
     seed: int,
     swaps: int = SWAPS,
+    without: Collection[str] = (),
 ) -> dict[str, PairedDifference]:
-    """`paired_difference` for several metrics, which share their draws."""
+    """`paired_difference` for several metrics, which share their draws. `without` are ids."""
     ids = table.ids()
-    if ids != baseline_table.ids():
-        ids = [id for id in ids if id in baseline_table]
-    metrics_without: dict[frozenset[str], list[Metric]] = {}
+    if without or ids != baseline.ids():
+        shared = set(baseline.ids()).difference(without)
+        ids = [id for id in ids if id in shared]
+    metrics_without = defaultdict[frozenset[str], list[Metric]](list)
     for metric in metrics:
-        unscored = table.unscored(metric.over) | baseline_table.unscored(metric.over)
-        metrics_without.setdefault(unscored, []).append(metric)
+        metrics_without[table.unscored(metric.over) | baseline.unscored(metric.over)].append(metric)
     differences: dict[str, PairedDifference] = {}
     for unscored, group in metrics_without.items():
         if both := [id for id in ids if id not in unscored]:
-            differences.update(_differences(table, baseline_table, both, group, seed, swaps))
+            differences.update(_differences(table, baseline, both, group, seed, swaps))
     return differences
+
+
+def corrected(tests: Sequence[tuple[Result, Result, str, PairedDifference]]) -> list[Difference]:
+    """One family of tests, each with its result, its baseline and its metric."""
+    p_values = holm([test.p_value for *_, test in tests])
+    return [
+        Difference(
+            dataset=result.dataset,
+            metric=metric,
+            method=result.method,
+            baseline=baseline.method,
+            p_holm=p_holm,
+            **asdict(test),
+        )
+        for (result, baseline, metric, test), p_holm in zip(tests, p_values, strict=True)
+    ]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -164,8 +209,8 @@ def _differences(
         return zip(table.blocks(names, ids), baseline.blocks(names, ids), strict=True)
 
     def gap(metric: Metric, sums: Values, baseline_sums: Values) -> Values:
-        value = metric.compute(as_totals(names, sums))
-        return value - metric.compute(as_totals(names, baseline_sums))
+        value = metric.compute(_totals(names, sums))
+        return value - metric.compute(_totals(names, baseline_sums))
 
     ours, theirs = (_ColumnSums(names, side.blocks(names, ids)) for side in (table, baseline))
     resampled = bootstrap_sums(map(np.hstack, pairs()), len(ids), 2 * len(names), seed)
@@ -185,28 +230,11 @@ def _differences(
         yield metric.name, PairedDifference(len(ids), value, low, high, p_value)
 
 
-def _resample(table: CountTable, names: Sequence[str], seed: int) -> tuple[_ColumnSums, Totals]:
-    sums = bootstrap_sums(table.blocks(names), len(table), len(names), seed)
-    return _ColumnSums(names, table.blocks(names)), as_totals(names, sums)
-
-
-def _estimate(metric: Metric, observed: Totals, draws: Totals, size: float) -> Estimate:
-    value = float(metric.compute(observed)[0])
-    if not math.isfinite(value):
-        return Estimate()
-    low, high = rate_interval(value, metric.compute(draws), size)
-    return Estimate(value=value, low=low, high=high)
-
-
 def _unsliced(table: CountTable) -> list[str]:
     return [name for name in table.names() if not is_sliced(name)]
 
 
-def _slices(metric: Metric, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    for dimension in metric.slices:
-        prefix = sliced(metric.over, dimension, "")
-        yield from ((dimension, name[len(prefix) :]) for name in names if name.startswith(prefix))
-
-
-def _within(totals: Totals, dimension: str, key: str) -> Totals:
-    return lambda name: totals(sliced(name, dimension, key))
+def _totals(names: Sequence[str], sums: Values) -> Totals:
+    """What a metric reads, from a matrix of draws by `names`."""
+    column_of = {name: column for column, name in enumerate(names)}
+    return lambda name: sums[:, column_of[name]] if name in column_of else np.zeros(len(sums))

@@ -1,6 +1,7 @@
 """What is kept of one result's records: their counts, and what their failures forfeit."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from adversaries.support.errors import InputError
 from spia_eval.stats.counts import CountTable
@@ -38,26 +39,26 @@ class Tally:
 TalliedResult = tuple[Result, Tally]
 
 
-def scored_results(run: SavedRun) -> list[TalliedResult]:
-    """Each result of a saved run, with the tally of its records."""
+def scored_results(run: SavedRun, records: Iterable[Record] | None = None) -> list[TalliedResult]:
+    """Each result of a saved run, with the tally of its records, which a caller may pass on."""
     if run.summary.kind == "comparison":
         raise InputError(f"{run.folder} holds a comparison. Give the runs that it was made from.")
     mismatch = InputError(
         f"{run.folder / RECORDS_FILE} does not hold the records of its {SUMMARY_FILE}. "
         "Repeat the run."
     )
-    tallies = {(result.dataset, result.method): Tally() for result in run.summary.results}
-    repeats = {(each.dataset, each.method): Repeats(each.repeats) for each in run.summary.results}
+    tallies = {result.row: Tally() for result in run.summary.results}
+    repeats = {each.row: Repeats(each.repeats) for each in run.summary.results}
     try:
-        for record in run.records():
-            if joined := repeats[record.dataset, record.method].joined(record):
-                tallies[record.dataset, record.method].add(joined)
+        for record in records or run.records():
+            if joined := repeats[record.row].joined(record):
+                tallies[record.row].add(joined)
         for tally in tallies.values():
             for table in (*tally.tables.values(), *tally.forfeits.values()):
                 table.ids()
     except (LookupError, ValueError) as error:
         raise mismatch from error
-    scored = [(result, tallies[result.dataset, result.method]) for result in run.summary.results]
+    scored = [(result, tallies[result.row]) for result in run.summary.results]
     if any(result.documents != tally.documents for result, tally in scored):
         raise mismatch
     return scored

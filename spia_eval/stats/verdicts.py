@@ -1,17 +1,23 @@
-"""Which usable method to choose, and whether its lead is real."""
+"""Which usable method to choose, whether its lead is real, and the privacy-utility frontier."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from itertools import product
+from operator import attrgetter
 
 from spia_eval.evaluators.base import Metric
-from spia_eval.stats.comparability import differing_settings, is_reference, measured, voided
-from spia_eval.stats.frontier import find_frontier
+from spia_eval.evaluators.registry import METRICS
+from spia_eval.stats.comparability import (
+    differing_settings,
+    is_reference,
+    voided,
+    without_references,
+)
 from spia_eval.stats.gates import tested_estimate
 from spia_eval.stats.intervals import ALPHA, TOLERANCE
-from spia_eval.stats.statistics import holm, paired_difference
+from spia_eval.stats.statistics import corrected, paired_difference
 from spia_eval.stats.tally import TalliedResult
-from spia_eval.store.catalog import metrics_of
-from spia_eval.store.schema import Difference, Result, Verdict
+from spia_eval.store.catalog import measured_metrics
+from spia_eval.store.schema import Difference, Frontier, Result, Verdict
 
 # Deleting a text protects it perfectly, and so does lying about it. For each metric: the least
 # that a usable method has, and what is wrong with one that has less.
@@ -24,24 +30,27 @@ _LEAST_UTILITY = 0.1
 # utility, and none is traded for a trifle.
 _WIDEST_TRADE, _LEAST_GAIN = 0.1, 0.02
 
+# The first of each that two results can be ranked by is used.
+PRIVACY_AXES, UTILITY_AXES = (
+    [metric.name for metric in sorted(filter(turn, METRICS.values()), key=turn)]
+    for turn in (attrgetter("privacy_axis"), attrgetter("utility_axis"))
+)
+
 
 def find_verdict(group: Sequence[TalliedResult], seed: int) -> Verdict:
     """For results that can be ranked together. Privacy is read as a gate reads it."""
     results = [result for result, _ in group]
     candidates = [pair for pair in group if not is_reference(pair[0])]
-    privacy, utility = _axes([result for result, _ in candidates] or results)
+    privacy, utility = _axes(without_references(results))
+    reasons = {result.method: _why_unranked(result, privacy, utility) for result, _ in candidates}
     verdict = Verdict(
         dataset=results[0].dataset,
         metric=privacy.name if privacy else None,
         utility_metric=utility.name if utility else None,
+        unranked={method: why for method, why in reasons.items() if why},
         references=[result.method for result in results if is_reference(result)],
     )
-    usable: list[TalliedResult] = []
-    for result, tally in candidates:
-        if why := _why_unranked(result, privacy, utility):
-            verdict.unranked[result.method] = why
-        else:
-            usable.append((result, tally))
+    usable = [pair for pair in candidates if pair[0].method not in verdict.unranked]
     if not usable or not privacy:
         return verdict
     protected, kept = (_charged(usable, metric, seed) for metric in (privacy, utility))
@@ -68,11 +77,7 @@ def find_verdict(group: Sequence[TalliedResult], seed: int) -> Verdict:
 
 def _axes(results: Sequence[Result]) -> tuple[Metric | None, Metric | None]:
     """A voided figure still sets the axis: no lesser one may name a winner in its place."""
-    having = [
-        metric
-        for metric in metrics_of(results).values()
-        if any(measured(result, metric.name) for result in results)
-    ]
+    having = measured_metrics(results)
     privacy = [metric for metric in having if metric.privacy_axis or metric.watched]
     utility = [metric for metric in having if metric.utility_axis]
     return (
@@ -91,25 +96,21 @@ def _charged(group: Sequence[TalliedResult], metric: Metric | None, seed: int) -
     }
 
 
-def _is_under(result: Result, metric: str, least: float) -> bool:
-    return measured(result, metric) and (result.metrics[metric].value or 0) < least
-
-
 def _why_unranked(result: Result, privacy: Metric | None, utility: Metric | None) -> str | None:
-    if result.failed == result.documents and not (privacy and measured(result, privacy.name)):
-        return "every document failed"
-    if privacy is None:
-        return "no figure of protection was measured"
-    if not measured(result, privacy.name):
-        return f"its {privacy.label} was not measured"
+    if privacy is None or result.value(privacy.name) is None:
+        if result.failed == result.documents:
+            return "every document failed"
+        lacking = f"its {privacy.label} was not" if privacy else "no figure of protection was"
+        return f"{lacking} measured"
     if voided(result, privacy.name):
         return f"a warning voids its {privacy.label}"
     for metric, (least, fault) in LEAST.items():
         if voided(result, metric):
             return "whether it keeps the meaning could not be checked"
-        if _is_under(result, metric, least):
+        if (value := result.value(metric)) is not None and value < least:
             return fault
-    is_gone = utility and _is_under(result, utility.name, _LEAST_UTILITY)
+    kept = result.value(utility.name) if utility else None
+    is_gone = kept is not None and kept < _LEAST_UTILITY
     return "it leaves almost none of the text" if is_gone else None
 
 
@@ -119,21 +120,34 @@ def _leads(
     """Failed and unchecked documents count as leaked, so that failing on hard ones is no lead."""
     evaluator = metric.evaluator
     table = best[1].charged(evaluator)
-    found = [
-        (result, difference)
+    tests = [
+        (best[0], result, metric.name, difference)
         for result, tally in others
         if not differing_settings(evaluator, best[0], result)
         and (difference := paired_difference(table, tally.charged(evaluator), metric, seed))
     ]
-    corrected = holm([difference.p_value for _, difference in found])
-    return [
-        Difference(
-            dataset=result.dataset,
-            metric=metric.name,
-            method=best[0].method,
-            baseline=result.method,
-            p_holm=p_holm,
-            **asdict(difference),
-        )
-        for (result, difference), p_holm in zip(found, corrected, strict=True)
-    ]
+    return corrected(tests)
+
+
+def find_frontier(group: Sequence[TalliedResult], seed: int) -> Frontier | None:
+    """Privacy is read as a gate reads it, so neither a failure nor a voided figure wins a place."""
+    for privacy, utility in product(PRIVACY_AXES, UTILITY_AXES):
+        points = {
+            result.method: (protected, kept)
+            for result, tally in group
+            if (kept := result.value(utility)) is not None
+            and not (voided(result, privacy) or voided(result, utility))
+            and (protected := tested_estimate(result, tally, privacy, seed).value) is not None
+        }
+        if len(points) > 1:
+            best = [m for m in points if not any(_beats(p, points[m]) for p in points.values())]
+            dataset = group[0][0].dataset
+            return Frontier(
+                dataset=dataset, privacy_metric=privacy, utility_metric=utility, methods=best
+            )
+    return None
+
+
+def _beats(rival: Sequence[float], point: Sequence[float]) -> bool:
+    leads = [theirs - ours for theirs, ours in zip(rival, point, strict=True)]
+    return min(leads) > -TOLERANCE and max(leads) > TOLERANCE

@@ -1,6 +1,6 @@
 """The metrics that results can hold: the built-in ones, and those that they describe."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,6 +14,12 @@ _STORED = PluginMetric.model_fields.keys() - {"ratio"}
 def metrics_of(results: Iterable[Result]) -> dict[str, Metric]:
     described = {name: each for result in results for name, each in result.plugin_metrics.items()}
     return METRICS | {name: _metric(name, each) for name, each in described.items()}
+
+
+def measured_metrics(results: Sequence[Result]) -> list[Metric]:
+    """Those that some result has a value for, in the catalog's order."""
+    known = metrics_of(results).values()
+    return [metric for metric in known if any(r.value(metric.name) is not None for r in results)]
 
 
 def describe_metric(metric: Metric) -> PluginMetric:

@@ -38,25 +38,20 @@ def record_to_json(record: Record) -> str:
     return to_json(record)
 
 
-def record_from_json(line: bytes) -> Record:
-    try:
+def _record_from_json(line: bytes, path: Path, number: int) -> Record:
+    with suppress(ValidationError):
         return Record.model_validate_json(line)
-    except ValidationError:
+    try:
         return Record.model_validate(json.loads(line))
+    except ValueError as error:
+        raise InputError(
+            f"{path}, line {number}: the record is damaged. Repeat the run."
+        ) from error
 
 
-def read_records(path: Path, only: Collection[int] | None = None) -> Iterator[Record]:
-    """`only` are positions among the records, from 0. The others are not parsed."""
-    with path.open("rb") as lines:
-        filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
-        for position, (number, line) in enumerate(filled):
-            try:
-                if only is None or position in only:
-                    yield record_from_json(line)
-            except ValueError as error:
-                raise InputError(
-                    f"{path}, line {number}: the record is damaged. Repeat the run."
-                ) from error
+def read_at(read: ReadRecords, positions: Collection[int]) -> Iterator[tuple[int, Record]]:
+    """Each record with its position, in the order of the file."""
+    return zip(sorted(positions), read(positions) if positions else (), strict=True)
 
 
 @dataclass(frozen=True)
@@ -66,14 +61,20 @@ class SavedRun:
     records_file: str = RECORDS_FILE
 
     def records(self, only: Collection[int] | None = None) -> Iterator[Record]:
-        """Streams the records, and raises InputError if any is damaged or missing."""
-        path = self.folder / self.records_file
+        """Raises InputError if any is damaged or missing.
+
+        `only` are positions among the records, from 0. The others are not parsed.
+        """
+        path, found = self.folder / self.records_file, 0
         if not path.is_file():
             raise InputError(f"{path} is missing. Copy the whole run folder, not run.json alone.")
-        found = 0
-        for record in read_records(path, only):
-            found += 1
-            yield record
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                if line.isspace():
+                    continue
+                if only is None or found in only:
+                    yield _record_from_json(line, path, number)
+                found += 1
         expected = sum(result.documents * result.repeats for result in self.summary.results)
         if only is None and found != expected:
             raise InputError(
@@ -173,5 +174,5 @@ def open_run(path: str | Path) -> SavedRun:
                 "Upgrade spia-eval."
             )
         return SavedRun(RunSummary.model_validate(stored), file.parent)
-    except (ValidationError, ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file} is damaged, or is not a spia-eval run.") from error

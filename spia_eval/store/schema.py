@@ -128,11 +128,18 @@ class ReviewCounts(BaseModel):
     bound: float | None
 
 
-class Result(BaseModel):
-    """One method on one dataset."""
+class Row(BaseModel):
+    """What belongs to one method on one dataset."""
 
     dataset: str
     method: str
+
+    @property
+    def row(self) -> tuple[str, str]:
+        return self.dataset, self.method
+
+
+class Result(Row):
     documents: int
     failed: int
     signature: str
@@ -167,6 +174,21 @@ class Result(BaseModel):
     documents_with: dict[str, int] = {}
     # A kind of leak -> category -> the findings.
     leaks: dict[str, dict[str, int]] = {}
+
+    @property
+    def is_audit(self) -> bool:
+        return self.settings.get("mode") == "audit"
+
+    @property
+    def adversary(self) -> str:
+        return self.settings.get("adversary", "unnamed")
+
+    def slices(self, metric: str, dimension: str) -> dict[str, SliceEstimate]:
+        return self.breakdowns.get(metric, {}).get(dimension, {})
+
+    def value(self, metric: str | None) -> float | None:
+        """None if it was not measured."""
+        return self.metrics[metric].value if metric in self.metrics else None
 
 
 class Difference(BaseModel):
@@ -213,6 +235,10 @@ class Verdict(BaseModel):
     unranked: dict[str, str] = {}
     references: list[str] = []
 
+    @property
+    def methods(self) -> frozenset[str]:
+        return frozenset([*self.ranking, *self.unranked, *self.references])
+
 
 class Comparison(BaseModel):
     verdicts: list[Verdict] = []
@@ -222,10 +248,8 @@ class Comparison(BaseModel):
     not_compared: list[str] = []
 
 
-class GateOutcome(BaseModel):
+class GateOutcome(Row):
     gate: str
-    dataset: str
-    method: str
     passed: bool
     # The figure that was tested, with failed documents counted as fully leaked.
     tested: float | None
@@ -234,6 +258,11 @@ class GateOutcome(BaseModel):
     coverage: float | None = None
     # The ids of the documents that it failed for, where it names them.
     documents: list[str] = []
+
+    @property
+    def metric(self) -> str:
+        """Of `cpr.low=0.6` and `no drop in cpr`, it is `cpr`. Of other gates, no metric's name."""
+        return self.gate.split("=")[0].split(".")[0].split()[-1]
 
 
 class RoleUsage(BaseModel):
@@ -281,11 +310,9 @@ class StoredEvaluation(BaseModel):
     findings: dict[str, Any] = {}
 
 
-class Record(BaseModel):
+class Record(Row):
     """One document under one method."""
 
-    dataset: str
-    method: str
     id: str
     # Which of `--repeats` it is, from 0.
     repeat: int = 0

@@ -7,7 +7,7 @@ import pytest
 
 import spia_eval
 from spia_eval.causes.keys import document_key, lot
-from spia_eval.review.sample import upper_bound
+from spia_eval.review.saved import upper_bound
 from tests.helpers import invoke, read_jsonl
 from tests.release.auditing import ROWS, audit, dismissal, key_of, review
 

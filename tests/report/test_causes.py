@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spia_eval
-from spia_eval.causes.shapes import pattern_for, shape_of
-from spia_eval.causes.top import Top
+from spia_eval.causes.collector import Top
+from spia_eval.causes.recognizers import pattern_for, shape_of
 from tests.helpers import NAMES, read_jsonl, row, write_jsonl
 from tests.report import methods
 from tests.report.builders import marked

@@ -10,7 +10,7 @@ import pytest
 import spia_eval
 from adversaries.support.errors import InputError
 from spia_eval.report.chart_data import Charts
-from spia_eval.report.charts import write_chart
+from spia_eval.report.drawing import write_chart
 from spia_eval.report.escaping import one_line
 from spia_eval.report.html import write_report
 from spia_eval.store.schema import Comparison, Verdict

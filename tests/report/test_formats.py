@@ -13,8 +13,7 @@ from markdown_it import MarkdownIt
 from adversaries.support.errors import InputError
 from spia_eval import Run
 from spia_eval.report.escaping import for_markdown, one_line
-from spia_eval.report.frame import to_frame
-from spia_eval.report.published import published_on
+from spia_eval.report.tables import published_on
 from tests.report.builders import HOSTILE, WEAK, compared, render, result, summary, summary_saying
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -72,7 +71,7 @@ def test_csv_cells_are_never_formulas(text):
 
 
 def test_the_frame_has_a_row_for_each_result_and_numeric_nulls():
-    frame = to_frame(PAIR).set_index("method")
+    frame = Run(PAIR, None).to_frame().set_index("method")
     assert frame.loc["mine", ["cpr", "cpr_diff"]].tolist() == [0.614, 0.052]
     assert math.isnan(frame["utility"].mean())
     assert frame["utility"].dtype == float
@@ -134,7 +133,9 @@ def test_published_figures_stand_beside_the_runs_and_are_marked():
     assert "| tab | DeID-GPT, GPT-4.1 (published) | 0.674 | n/a |" in text
     assert text.count("(published)") == 19
     assert "another adversary" in text
-    assert to_frame(both).set_index("method").loc["Longformer (published)", "cpr"] == 0.33
+    assert (
+        Run(both, None).to_frame().set_index("method").loc["Longformer (published)", "cpr"] == 0.33
+    )
     assert "published" not in render(summary(), "markdown")
 
 
@@ -148,4 +149,4 @@ def test_the_published_figures_are_the_papers(real_data):
 def test_repeats_are_one_row_with_their_spread():
     repeated = summary(result(repeats=3, by_seed={"cpr": [0.6, 0.61, 0.62]}))
     assert "0.614 (0.584, 0.654), SD 0.010 over 3 seeds" in render(repeated, "markdown")
-    assert to_frame(repeated)["cpr_sd"].tolist() == pytest.approx([0.01])
+    assert Run(repeated, None).to_frame()["cpr_sd"].tolist() == pytest.approx([0.01])

@@ -12,11 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spia_eval
-from spia_eval.report.glossary import TERMS
 from spia_eval.report.highlights import Highlight, highlighted
-from spia_eval.report.html import write_report
-from spia_eval.report.selection import MOST_DOCUMENTS
-from spia_eval.report.survey import Survey
+from spia_eval.report.html import TERMS, write_report
+from spia_eval.report.survey import MOST_DOCUMENTS, Survey
 from tests.report import methods
 from tests.report.builders import (
     located,
