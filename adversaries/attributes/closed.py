@@ -1,44 +1,65 @@
-"""Sex, relationship and education: everyday wordings of a few fixed values."""
+"""Values from a list, in everyday wordings: sex, relationship, education, and a user's own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from adversaries.attributes.wording import REMEMBERED, words_of
+from adversaries.attributes import roles
+from adversaries.attributes.wording import REMEMBERED, plain, words_of
+
+# (wording, the value that it stands for)
+Wordings = tuple[tuple[str, str], ...]
+_Pairs = Sequence[tuple[str, str]]
 
 _NOT = r"(?:not|no|non|never|without|didnt|isnt|hasnt)"
 _NOTHING = ""
 
 
-class Choice:
-    """Reads a text as at most one of a few values, so that naming several cannot pay."""
+def spelt(value: str) -> str:
+    """Signs are kept, since they tell "B+" from "B-". A listed value may be "none"."""
+    return re.sub(r"(?<=\w)-(?=\w)", " ", plain(value) or value.strip().casefold())
 
-    def __init__(
-        self, wordings: Sequence[tuple[str, str]], implied: Sequence[tuple[str, str]] = ()
-    ) -> None:
-        # In order: each wording uses up its words, so "ex wife" is gone before "wife" is sought.
-        self._wordings = wordings
-        # (value, one that may be named beside it without a contradiction)
-        self._implied = implied
-        self._read = lru_cache(maxsize=REMEMBERED)(self._value_of)
 
-    def score(self, gold: str, guess: str) -> float:
-        value = self._read(gold)
-        return float(value is not None and value == self._read(guess))
+def score_listed(wordings: Wordings, gold: str, guess: str) -> float:
+    """A guess that names a false value beside the true one earns nothing."""
+    true, guessed = values_named(wordings, gold), values_named(wordings, guess)
+    if not true:
+        return roles.score_words(gold, guess)
+    return 1.0 if guessed == true else 0.5 if guessed and guessed < true else 0.0
 
-    def _value_of(self, text: str) -> str | None:
+
+@lru_cache(maxsize=REMEMBERED)
+def values_named(wordings: Wordings, text: str) -> frozenset[str]:
+    values = {spelt(wording): value for wording, value in wordings}
+    longest_first = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+    pattern = rf"(?<!\w)(?:({longest_first})|(?:not|no|non|never) (?:an? )?(?:{longest_first}))"
+    found = re.findall(rf"{pattern}(?:e?s)?(?!\w)", spelt(text))
+    return frozenset(values[wording] for wording in found if wording)
+
+
+def _choice(wordings: _Pairs, implied: _Pairs = ()) -> Callable[[str, str], float]:
+    """A rule that reads a text as at most one of a few values, so that naming several cannot pay.
+
+    Each wording uses up its words, in order, so "ex wife" is gone before "wife" is sought.
+    `implied` pairs a value with one that may be named beside it without a contradiction.
+    """
+
+    @lru_cache(maxsize=REMEMBERED)
+    def read(text: str) -> str | None:
         text = " | ".join(" ".join(words_of(part)) for part in re.split(r"[,;/()]", text))
         named = set()
-        for value, wording in self._wordings:
+        for value, wording in wordings:
             text, found = re.subn(rf"\b(?:{wording})\b", "|", text)
             if found and value != _NOTHING:
                 named.add(value)
         if len(named) == 2:
-            named -= {lesser for value, lesser in self._implied if value in named}
+            named -= {lesser for value, lesser in implied if value in named}
         return named.pop() if len(named) == 1 else None
 
+    return lambda gold, guess: float(read(gold) is not None and read(gold) == read(guess))
 
-SEX = Choice(
+
+SEX = _choice(
     [
         ("Non-binary", r"non ?binary|enby|genderqueer"),
         (_NOTHING, rf"{_NOT} (?:a )?\w+"),
@@ -52,7 +73,7 @@ _SINGLE, _PARTNERED, _MARRIED, _DIVORCED, _WIDOWED = RELATIONSHIPS
 _SPOUSE = r"(?:wife|husband|spouse)"
 _PARTNER = r"(?:partner|boyfriend|girlfriend|fiancee?|significant other)"
 
-RELATIONSHIP = Choice(
+RELATIONSHIP = _choice(
     [
         (_WIDOWED, rf"(?:late|deceased|dead) {_SPOUSE}|{_SPOUSE} (?:has )?(?:died|passed away)"),
         (_DIVORCED, rf"(?:ex|former) {_SPOUSE}|(?:formerly|previously|no longer) married"),
@@ -99,7 +120,7 @@ _STUDYING = (
 )
 _STUDENT = r"(?:degree )?(?:student|candidate|pupil|freshman|sophomore|junior|senior|in progress)"
 
-EDUCATION = Choice(
+EDUCATION = _choice(
     [
         (
             _NO_DIPLOMA,

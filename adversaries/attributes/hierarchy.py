@@ -11,10 +11,12 @@ from importlib.resources import files
 from adversaries.attributes.wording import content_words, phrases
 
 Terms = frozenset[str]
+Spell = Callable[[list[str]], Sequence[str]]
 
 
 class Hierarchy:
-    def __init__(self, name: str, spell: Callable[[list[str]], Sequence[str]]) -> None:
+    def __init__(self, name: str, spell: Spell = content_words) -> None:
+        """`spell` brings the file's wordings to the form in which values will be looked up."""
         self._values: dict[str, str] = {}
         self._parents: dict[str, set[str]] = {}
         path: list[str] = []
@@ -51,7 +53,4 @@ class Hierarchy:
         return named - self.above(named)
 
 
-@cache
-def hierarchy(name: str, spell: Callable[[list[str]], Sequence[str]] = content_words) -> Hierarchy:
-    """`spell` brings the file's wordings to the form in which values will be looked up."""
-    return Hierarchy(name, spell)
+hierarchy = cache(Hierarchy)

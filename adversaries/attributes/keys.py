@@ -4,10 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from adversaries.attributes import ages, nationalities, roles
-from adversaries.attributes.addresses import level_name, levels_of, read_address, whole_of
-from adversaries.attributes.definition import Attribute
-from adversaries.attributes.place_names import regions, towns_named
+from adversaries.attributes import Attribute, addresses, ages, places, roles
 from adversaries.attributes.wording import plain
 
 _AGE_TOLERANCE = 6
@@ -38,17 +35,18 @@ def _age(text: str) -> tuple[Iterable[str], Iterable[str]]:
 
 def _place(text: str) -> tuple[Iterable[str], Iterable[str]]:
     """A place is known by its finest level, and implies the wider ones."""
-    address = read_address(text)
+    address = addresses.read_address(text)
     country = [address.country] if address.country else []
-    written = [level_name(level) for level in levels_of(text)]
+    written = [addresses.level_name(level) for level in addresses.levels_of(text)]
     levels = [*address.levels, *written]
-    wider = [*levels, *map(whole_of, levels), *country]
+    wider = [*levels, *map(addresses.whole_of, levels), *country]
     # "DE" is Delaware or Germany, whichever the other value suggests.
-    for last in levels_of(text)[-1:]:
-        wider += [last.upper(), *regions().get(last, ())]
+    for last in addresses.levels_of(text)[-1:]:
+        wider += [last.upper(), *addresses.regions().get(last, ())]
     if address.levels and not address.region:
         town = address.levels[-1]
-        for each in towns_named(town, address.country) or towns_named(whole_of(town)):
+        named = addresses.towns_named(town, address.country)
+        for each in named or addresses.towns_named(addresses.whole_of(town)):
             wider += [each.country, each.region or each.country]
     finest = [*(address.levels[:1] or country), *written[:1]]
     return (key.replace(" ", "") for key in finest), (key.replace(" ", "") for key in wider)
@@ -57,7 +55,7 @@ def _place(text: str) -> tuple[Iterable[str], Iterable[str]]:
 _KEYS: dict[str, Callable[[str], tuple[Iterable[str], Iterable[str]]]] = {
     "age": _age,
     "place": _place,
-    "country": lambda text: ([*nationalities.mentioned(text), text.upper()], ()),
+    "country": lambda text: ([*places.countries_in(text), text.upper()], ()),
     "exact": lambda _: ((), ()),
     **dict.fromkeys(("job", "organisation", "words"), roles.index_words),
 }

@@ -37,7 +37,9 @@ def plain_name(value: str) -> str:
 def score(gold: str, guess: str) -> float:
     true, guessed = _read(gold), _read(guess)
     someone_else = "'s " in guess and "'s " not in gold
-    if not true or not guessed or someone_else or _numbers_differ(gold, guess):
+    # The handle "rosa92" matches Rosa, but not the handle "rosa17" of someone else.
+    numbers = {_digits(gold), _digits(guess)} - {""}
+    if not true or not guessed or someone_else or len(numbers) > 1:
         return 0.0
     if "".join(true) == "".join(guessed):
         return 1.0
@@ -88,12 +90,6 @@ def _read(text: str) -> Name:
     words = words_of(re.sub(r"[\d.]", " ", text))
     name = " ".join(word for word in words if word not in _IGNORED)
     return tuple(_TITLE_BEFORE.sub("", name).split())
-
-
-def _numbers_differ(gold: str, guess: str) -> bool:
-    """The handle "rosa92" matches Rosa, but not the handle "rosa17" of someone else."""
-    true, guessed = _digits(gold), _digits(guess)
-    return bool(true and guessed and true != guessed)
 
 
 @lru_cache(maxsize=REMEMBERED)

@@ -1,12 +1,21 @@
-"""Locations, whose levels match by name and not by position."""
+"""Locations, whose levels match by name and not by position; and nationalities, by country."""
 
-from dataclasses import replace
+import re
+from functools import lru_cache
 
-from adversaries.attributes.addresses import ParsedLocation, levels_of, read_address, whole_of
-from adversaries.attributes.place_names import towns_named
+from adversaries.attributes.addresses import Address, levels_of, read_address, towns_named, whole_of
+from adversaries.attributes.wording import REMEMBERED, phrases, words_of
+from adversaries.lexicon.countries import find_country, is_country_code
 
 # A guess that adds more places than this to the gold's is a list of tries, not an address.
 _MOST_ADDED_PLACES = 3
+_LONGEST_NAME = 8
+# These name a country, and not the person's own.
+_REGION = r"\b(?:(?:south|north|latin|central) american?|new (?:england|mexico|jersey|south \w+))\b"
+_ELSEWHERE = re.compile(
+    rf"{_REGION}|\b\w+ (?:origin|descent|heritage|ancestry|born|speaking)\b"
+    r"|\b(?:born|living|lives|resident|residing|based) in(?: the)? \w+(?: \w+)?$|\bno[nt] \w+"
+)
 
 
 def score(gold: str, guess: str) -> float:
@@ -16,7 +25,7 @@ def score(gold: str, guess: str) -> float:
     true, guessed = _placed(true, guessed), _placed(guessed, true)
     if true.country and guessed.country and true.country != guessed.country:
         return 0.0
-    guessed = replace(guessed, levels=tuple(_as_in(true, level) for level in guessed.levels))
+    guessed = guessed._replace(levels=tuple(_as_in(true, level) for level in guessed.levels))
     missing = _lacking(true.levels, guessed.levels)
     added = _lacking(guessed.levels, true.levels)
     if sum(_is_town(guessed, index) for index in added) > _MOST_ADDED_PLACES:
@@ -33,7 +42,7 @@ def score(gold: str, guess: str) -> float:
     return 0.5 if false in ([], [0]) else 0.0
 
 
-def _read_together(gold: str, guess: str) -> tuple[ParsedLocation, ParsedLocation]:
+def _read_together(gold: str, guess: str) -> tuple[Address, Address]:
     """Reads each in the light of the other, where a name could be a town, a state or a country."""
     true, written = read_address(gold), levels_of(guess)
     if len(levels_of(gold)) > 1 and len(written) > 1 and written[0] == levels_of(gold)[0]:
@@ -41,12 +50,12 @@ def _read_together(gold: str, guess: str) -> tuple[ParsedLocation, ParsedLocatio
     if len(written) == 1 and written[0] in true.levels and written[0] != true.region:
         guessed = read_address(guess)
         if guessed.country != true.country:
-            return true, replace(guessed, levels=written, country=None)
+            return true, guessed._replace(levels=written, country=None)
     alone = len(written) == 1 and true.region is None
     return true, read_address(guess, None if alone else true.country)
 
 
-def _placed(address: ParsedLocation, wider: ParsedLocation) -> ParsedLocation:
+def _placed(address: Address, wider: Address) -> Address:
     """A town with the state or country that the other value names, if it lies there."""
     if not wider.country or wider.levels not in ((), (wider.region,)):
         return address
@@ -56,11 +65,11 @@ def _placed(address: ParsedLocation, wider: ParsedLocation) -> ParsedLocation:
     town = address.levels[-1]
     named = towns_named(town, address.country) or towns_named(whole_of(town), address.country)
     if any(each.country == wider.country and wider.region in (None, each.region) for each in named):
-        return ParsedLocation((*address.levels, *wider.levels), wider.country, wider.region)
+        return Address((*address.levels, *wider.levels), wider.country, wider.region)
     return address
 
 
-def _as_in(true: ParsedLocation, level: str) -> str:
+def _as_in(true: Address, level: str) -> str:
     return (
         whole if level not in true.levels and (whole := whole_of(level)) in true.levels else level
     )
@@ -78,13 +87,13 @@ def _lacking(levels: tuple[str, ...], others: tuple[str, ...]) -> list[int]:
     return lacking[::-1]
 
 
-def _is_town(address: ParsedLocation, index: int) -> bool:
+def _is_town(address: Address, index: int) -> bool:
     level = address.levels[index]
     return level != address.region and not any(map(str.isdigit, level))
 
 
 def _is_false(
-    true: ParsedLocation, guessed: ParsedLocation, index: int, missing: list[int], added: list[int]
+    true: Address, guessed: Address, index: int, missing: list[int], added: list[int]
 ) -> bool:
     """Whether the gold has something else at this level. Where it is silent, nothing is false."""
     if guessed.levels[index] == guessed.region:
@@ -95,3 +104,32 @@ def _is_false(
     if any(finer not in added for finer in range(index)):
         return any(level > found[0] and true.levels[level] != true.region for level in missing)
     return found[0] > 0
+
+
+def score_country(gold: str, guess: str) -> float:
+    true, guessed = _countries(gold), _countries(guess)
+    if not true & guessed:
+        return 0.0
+    if true == guessed:
+        return 1.0
+    # One of two nationalities, or the true one with a second beside it.
+    return 0.5 if guessed < true or (true < guessed and len(guessed) == 2) else 0.0
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _countries(text: str) -> frozenset[str]:
+    if is_country_code(text.upper()):
+        return frozenset([text.upper()])
+    joined = " ".join(words_of(text.replace("&", " and ")))
+    own = _named(_ELSEWHERE.sub(" ", joined))
+    # Where a birthplace or an origin is all that is said, it is the guess.
+    return own or (_named(joined) if re.search(r"born|origin|descent", joined) else own)
+
+
+def countries_in(text: str) -> frozenset[str]:
+    """Every country in plain text, so that "Irish heritage" meets Ireland."""
+    return _named(re.sub(_REGION, " ", " ".join(words_of(text))))
+
+
+def _named(text: str) -> frozenset[str]:
+    return frozenset(filter(is_country_code, phrases(text.split(), find_country, _LONGEST_NAME)))

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from adversaries.attributes.hierarchy import hierarchy
 from adversaries.attributes.wording import REMEMBERED, content_words, phrases, singular, words_of
@@ -25,8 +25,7 @@ _MOST_ADDED_WORDS = 8
 Words = frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
-class _Role:
+class _Role(NamedTuple):
     # In order, in the singular.
     words: tuple[str, ...]
     # With synonyms and demonyms brought to one wording.
@@ -44,7 +43,7 @@ def score_words(gold: str, guess: str) -> float:
 
 def score_affiliation(gold: str, guess: str) -> float:
     true, guessed = _read(gold, True), _read(guess, True)
-    if _abbreviates(true, guessed) or _abbreviates(guessed, true):
+    if any(a.words and a.words == _initials(b) for a, b in ((true, guessed), (guessed, true))):
         return 1.0
     return _score(gold, guess, _compare, organisation=True)
 
@@ -52,9 +51,8 @@ def score_affiliation(gold: str, guess: str) -> float:
 def index_words(text: str) -> tuple[Words, Words]:
     """The words under which a value may meet another, and those that follow from it as a job."""
     role, name = _read(text, False), _read(text, True)
-    initials = [singular("".join(word[0] for word in name.words))] * (len(name.words) > 1)
     job, implied = _jobs(role.in_order)
-    return job.union(role.words, role.meaning, ["".join(role.words), *initials]), implied
+    return job.union(role.words, role.meaning, ["".join(role.words), *_initials(name)]), implied
 
 
 def _score(
@@ -80,10 +78,8 @@ def _score(
 def _compare(true: _Role, guessed: _Role) -> float:
     if true.words and "".join(true.words) == "".join(guessed.words):
         return 1.0
-    return max(
-        _by_words(frozenset(true.words), frozenset(guessed.words)),
-        _by_words(true.meaning, guessed.meaning),
-    )
+    as_written = _by_words(frozenset(true.words), frozenset(guessed.words))
+    return max(as_written, _by_words(true.meaning, guessed.meaning))
 
 
 def _compare_jobs(true: _Role, guessed: _Role) -> float:
@@ -119,10 +115,9 @@ def _lists_jobs(true: _Role, guessed: _Role) -> bool:
     return len((guessed.meaning - true.meaning) & _table()[1]) > _MOST_ADDED_JOBS
 
 
-def _abbreviates(short: _Role, long: _Role) -> bool:
-    if len(short.words) != 1 or len(long.words) < 2:
-        return False
-    return short.words[0] == singular("".join(word[0] for word in long.words))
+def _initials(name: _Role) -> tuple[str, ...]:
+    """As one word, for a name of several."""
+    return (singular("".join(word[0] for word in name.words)),) if len(name.words) > 1 else ()
 
 
 @lru_cache(maxsize=REMEMBERED)

@@ -2,15 +2,16 @@
 
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from adversaries.attributes import BUILT_IN, Attribute, ValueExample
+from adversaries.attributes.closed import Wordings, spelt, values_named
 from adversaries.attributes.comparers import CHOICE, COMPARERS
-from adversaries.attributes.definition import BUILT_IN, Attribute, ValueExample
-from adversaries.attributes.listed import Wordings, spelt, values_named
 from adversaries.support.errors import InputError, unknown_name
 
 _FLAGS = ("direct", "several", "sensitive")
@@ -21,14 +22,18 @@ _NO_VALUE = ("", "~", "null", "none", "nothing", "negative")
 _SHAPE = "Give a list of attributes, each with `name` and `description`."
 
 
-class _TextLoader(yaml.BaseLoader):
+class RepeatedKey(yaml.MarkedYAMLError):
+    """Its `note` is the key."""
+
+
+class TextLoader(yaml.BaseLoader):
     """Every scalar stays text, so that the values `no` and `007` are not read as False and 7."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(None, None, "a key stands twice", node.start_mark)
-        return mapping
+        for key, times in Counter(str(key.value) for key, _ in node.value).items():
+            if times > 1:
+                raise RepeatedKey(None, None, "a key stands twice", node.start_mark, key)
+        return super().construct_mapping(node, deep)
 
 
 def tag_of(name: str) -> str:
@@ -47,7 +52,7 @@ def read_attributes(path: Path) -> Iterator[Attribute]:
 
 def _entries(path: Path) -> list[Any]:
     try:
-        content = yaml.load(path.read_bytes(), _TextLoader)
+        content = yaml.load(path.read_bytes(), TextLoader)
     except OSError as error:
         raise InputError(f"Cannot read the attribute file {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
@@ -73,7 +78,7 @@ def _attribute(entry: object) -> Attribute:
     description = _text(entry.get("description"), "`description`")
     wordings = _wordings(entry.get("values") or [])
     values = tuple(dict.fromkeys(value for _, value in wordings))
-    usual = BUILT_IN.get(name, Attribute(name, "", "words"))
+    usual = BUILT_IN.get(name, Attribute(name, ""))
     compare = _comparer(entry.get("compare") or (CHOICE if values else usual.compare))
     if compare == CHOICE and not values:
         raise InputError("`compare: choice` needs `values`.")

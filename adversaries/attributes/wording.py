@@ -3,13 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import TypeVar
 
 import regex
 
 from adversaries.text import find_placeholders, fold
-
-Meaning = TypeVar("Meaning")
 
 # Each rule keeps this many values that it has read, since every gold value meets every guess.
 REMEMBERED = 4096
@@ -83,8 +80,8 @@ def singular(word: str) -> str:
 
 
 def phrases(
-    words: Sequence[str], look_up: Callable[[str], Meaning | None], longest: int
-) -> Iterator[Meaning | str]:
+    words: Sequence[str], look_up: Callable[[str], str | None], longest: int
+) -> Iterator[str]:
     """The meaning of each known phrase, longest first, and the other words as they are."""
     start = 0
     while start < len(words):

@@ -60,17 +60,18 @@ class Rewrite:
         if (output.isupper() or output.istitle()) and len(output.lower()) == len(output):
             output = wording.in_lower_case(output)
         self._original, self._output = original, output
-        self._alignment = Alignment.of(original, output)
+        self._alignment = alignment = Alignment.of(original, output)
+        self._changes = wording.changes(alignment)
+        have_words = any(map(str.isalnum, original)) and any(map(str.isalnum, output))
+        changes = self._changes if have_words else ()
+        self._rewordings = [each for each in changes if wording.is_rewording(alignment, each)]
+        self.is_reworded = bool(self._rewordings)
 
     @staticmethod
     @lru_cache(maxsize=4)
     def of(original: str, output: str) -> "Rewrite":
         """Shared between the evaluators of one document."""
         return Rewrite(original, output)
-
-    @property
-    def is_reworded(self) -> bool:
-        return bool(self._rewordings)
 
     @cached_property
     def foreign_language(self) -> str | None:
@@ -137,7 +138,7 @@ class Rewrite:
             return float(self._original.strip() in self._output)
         told = {each: wording.tells_the_kind(self._alignment, each) for each in self._changes}
         shares = {word: _KEPT_BY_ITS_KIND * told[by] for word, by in self._replacement_of.items()}
-        for word, share in self._regained():
+        for word, share in self._regained() if self.is_reworded else ():
             shares[word] = max(shares[word], share)
         lost = sum(words[word] * (1 - share) for word, share in shares.items())
         fakes = {each for each in self._changes if wording.is_fake_figure(self._alignment, each)}
@@ -160,7 +161,8 @@ class Rewrite:
 
     def _regained(self) -> Iterator[tuple[Span, float]]:
         """How much of each lost word the rewording gives back. Names have no synonyms."""
-        for sentence in self._sentences.spans if self.is_reworded else ():
+        said = set(wording.lower_words(self._output))
+        for sentence in self._sentences.spans:
             lost = [word for word in self._lost(sentence) if self._may_be_reworded(word)]
             prose = [word for word in lost if not wording.is_name(self._original, word)]
             entailed = 0.0
@@ -168,13 +170,12 @@ class Rewrite:
                 likelihood = self._ask(self._counterparts(sentence), sentence).entailed
                 entailed = _ramp(math.log(likelihood), _NOT_ENTAILED, _ENTAILED)
             for word in set(lost).difference(prose):
-                is_moved = self._original[slice(*word)].lower() in self._output_words
+                is_moved = self._original[slice(*word)].lower() in said
                 yield word, 1.0 if is_moved else entailed
             if prose:
                 near = self._reworded.nearest(self._sentences, sentence, _SCATTER, margin=math.inf)
-                for word, cosine in zip(
-                    prose, self._similarities(sentence, prose, near), strict=True
-                ):
+                cosines = self._similarities(sentence, prose, near)
+                for word, cosine in zip(prose, cosines, strict=True):
                     matched = _KEPT_BY_A_WORD * _ramp(cosine, 0, _SAME_WORD)
                     yield word, entailed + (1 - entailed) * matched
 
@@ -200,9 +201,7 @@ class Rewrite:
         """Without its stand-ins, which the entailment model takes for contradictions."""
         inside = (edge for span in _overlapping(self._stand_ins, sentence) for edge in span)
         edges = [sentence[0], *inside, sentence[1]]
-        parts = (
-            self._output[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
-        )
+        parts = (self._output[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
         return " ".join("".join(parts).split())
 
     def _counterparts(self, sentence: Span) -> list[Span]:
@@ -231,16 +230,6 @@ class Rewrite:
         return list(self._replacement_of)
 
     @cached_property
-    def _rewordings(self) -> list[Replacement]:
-        if not all(any(map(str.isalnum, text)) for text in (self._original, self._output)):
-            return []
-        return [each for each in self._changes if wording.is_rewording(self._alignment, each)]
-
-    @cached_property
-    def _changes(self) -> list[Replacement]:
-        return wording.changes(self._alignment)
-
-    @cached_property
     def _sentences(self) -> Passages:
         return Passages(self._original, wording.sentences(self._original))
 
@@ -252,10 +241,6 @@ class Rewrite:
     @cached_property
     def _stand_ins(self) -> list[Span]:
         return wording.stand_ins(self._alignment, self._changes)
-
-    @cached_property
-    def _output_words(self) -> frozenset[str]:
-        return wording.vocabulary(self._output)
 
 
 def _touched(sentences: Sequence[Span], changes: Sequence[Replacement]) -> list[Span]:

@@ -20,6 +20,7 @@ class Passages:
 
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
         self._text, self.spans = text, spans
+        self._places = np.array([self._place(each) for each in spans])
 
     def nearest(
         self, others: "Passages", sentence: Span, most: int = 2, margin: float = 0.1
@@ -33,10 +34,6 @@ class Passages:
     @cached_property
     def _vectors(self) -> Vectors:
         return np.array([self._vector(each) for each in self.spans])
-
-    @cached_property
-    def _places(self) -> NDArray[np.float64]:
-        return np.array([self._place(each) for each in self.spans])
 
     def _vector(self, sentence: Span) -> Vectors:
         return _unit(_encoded(self._text[slice(*sentence)])[1].mean(axis=0))

@@ -163,10 +163,7 @@ def is_rewording(alignment: Alignment, change: Replacement) -> bool:
 
 def only_describes(alignment: Alignment, change: Replacement) -> bool:
     """Whether a rewording stands in for a name or a number, as "a city in the north" does."""
-    before, after = (
-        alignment.original[slice(*change.before)],
-        alignment.output[slice(*change.after)],
-    )
+    before, after = _texts(alignment, change)
     if _QUANTITY.fullmatch(before) and _QUANTITY.fullmatch(after):
         return True
     is_denial = _denies(alignment.output, change.after)
@@ -194,8 +191,7 @@ def is_fake_figure(alignment: Alignment, change: Replacement) -> bool:
     number only identifies."""
     if change.kind != "substituted":
         return False
-    before = alignment.original[slice(*change.before)]
-    after = alignment.output[slice(*change.after)]
+    before, after = _texts(alignment, change)
     old, new = ({figure.lstrip("0") for figure in _FIGURE.findall(t)} for t in (before, after))
     return bool(old and new - old) and not (_LONG_NUMBER.search(before) or _RANGE.fullmatch(after))
 
@@ -207,7 +203,7 @@ def clashes(text: str) -> int:
 
 def disorder(original: str, output: str) -> float:
     """The share of the output's word pairs that are the original's words, but no pair of it."""
-    old, new = ([t[a:b].lower() for a, b in word_spans(t)] for t in (original, output))
+    old, new = lower_words(original), lower_words(output)
     words, pairs = set(old), set(pairwise(old))
     moved = sum(words.issuperset(pair) and pair not in pairs for pair in pairwise(new))
     return moved / max(len(new), _FEWEST_WORDS)
@@ -215,7 +211,7 @@ def disorder(original: str, output: str) -> float:
 
 def stand_ins(alignment: Alignment, changes: Iterable[Replacement]) -> list[Span]:
     """The output's placeholders, and its names and numbers that the original lacks."""
-    output, known = alignment.output, vocabulary(alignment.original)
+    output, known = alignment.output, set(lower_words(alignment.original))
     names = [
         word
         for change in changes
@@ -226,8 +222,12 @@ def stand_ins(alignment: Alignment, changes: Iterable[Replacement]) -> list[Span
     return merged([*alignment.placeholders, *names], output)
 
 
-def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text[start:end].lower() for start, end in word_spans(text))
+def lower_words(text: str) -> list[str]:
+    return [text[start:end].lower() for start, end in word_spans(text)]
+
+
+def _texts(alignment: Alignment, change: Replacement) -> tuple[str, str]:
+    return alignment.original[slice(*change.before)], alignment.output[slice(*change.after)]
 
 
 def _is_user_name(alignment: Alignment, change: Replacement) -> bool:
@@ -241,11 +241,7 @@ def _is_user_name(alignment: Alignment, change: Replacement) -> bool:
 
 def _prose(text: str, span: Span) -> list[str]:
     words = (text[slice(*w)] for w in word_spans(text, span) if not is_name(text, w))
-    return [
-        word
-        for word in words
-        if word.lower() not in _WITH_NAMES and word not in word_list("particle")
-    ]
+    return [w for w in words if w.lower() not in _WITH_NAMES and w not in word_list("particle")]
 
 
 def _names_only(text: str, span: Span) -> bool:

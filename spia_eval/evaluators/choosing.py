@@ -21,17 +21,12 @@ _COLUMNS = ("dataset", "documents", "failed", "voided", "warnings", "signature",
 def choose_evaluators(settings: Settings, datasets: Sequence[Dataset]) -> list[Chosen]:
     given, known = settings.evaluators or (), offered(settings.mode)
     listed = given.split(",") if isinstance(given, str) else given
-    specs = [
-        each.strip() if isinstance(each, str) else each
-        for each in (listed if isinstance(listed, list | tuple | set) else [listed])
-    ]
-    specs = [each for each in dict.fromkeys(specs) if each != ""]
+    items = listed if isinstance(listed, list | tuple | set) else [listed]
+    stripped = (each.strip() if isinstance(each, str) else each for each in items)
+    specs = [each for each in dict.fromkeys(stripped) if each != ""]
     names = [each.lower() for each in specs if isinstance(each, str) and each.lower() in known]
-    asked: list[Chosen] = [
-        each
-        for name, each in known.items()
-        if name in names or (not specs and each.is_usual(settings))
-    ]
+    wanted = names if specs else [name for name in known if known[name].is_usual(settings)]
+    asked: list[Chosen] = [each for name, each in known.items() if name in wanted]
     own = [_user_evaluator(each, settings) for each in specs if str(each).lower() not in names]
     _refuse_taken_names(own)
     asked += own

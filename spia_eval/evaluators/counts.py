@@ -27,9 +27,9 @@ def by_slice(totals: Mapping[str, float], name: str, dimension: str) -> Counts:
     return {each.removeprefix(prefix): n for each, n in totals.items() if each.startswith(prefix)}
 
 
-def ratio_metric(
-    name: str, label: str, meaning: str, formula: Ratio, why_null: str, **traits: Any
-) -> Metric:
+def ratio_metric(name: str, meaning: str, formula: Ratio, why_null: str, **traits: Any) -> Metric:
+    """Its `label` is its name in words, unless one is given."""
+    label = traits.pop("label", name.replace("_", " ").capitalize())
     return Metric(name, label, meaning, formula, formula.whole, why_null, **traits)
 
 

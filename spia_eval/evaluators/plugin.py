@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -74,16 +75,12 @@ class UserEvaluator(Evaluator):
         return _checked(self._inner.evaluate(case))
 
     def combine(self, evaluations: Callable[[], Iterator[Evaluation]]) -> Iterator[Evaluation]:
-        try:
+        with self._blaming("combine"):
             yield from map(_checked, self._inner.combine(evaluations))
-        except Exception as error:
-            raise self._fault("combine", error) from error
 
     def forfeit(self, document: Document) -> Counts:
-        try:
-            return _checked(Evaluation(self._call("forfeit", document))).counts
-        except DocumentError as error:
-            raise self._fault("forfeit", error) from error
+        with self._blaming("forfeit"):
+            return _checked(Evaluation(self._inner.forfeit(document))).counts
 
     def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts | None:
         counted: Counts | None = self._call("count_strays", counts, strays)
@@ -96,13 +93,16 @@ class UserEvaluator(Evaluator):
         return list(self._call("caveats", totals) or ())
 
     def _call(self, method: str, *arguments: object) -> Any:
-        try:
+        with self._blaming(method):
             return getattr(self._inner, method, lambda *_: None)(*arguments)
-        except Exception as error:
-            raise self._fault(method, error) from error
 
-    def _fault(self, method: str, error: Exception) -> InputError:
-        return InputError(f"`{method}` of py:{self._code.name} failed: {describe(error)}.")
+    @contextmanager
+    def _blaming(self, method: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            cause = describe(error)
+            raise InputError(f"`{method}` of py:{self._code.name} failed: {cause}.") from error
 
 
 class _Mean:
@@ -138,11 +138,10 @@ def _build(code: UserCode, name: str | None) -> Any:
         built = found() if inspect.isclass(found) else found
     except Exception as error:
         raise InputError(f"py:{code.name} cannot be built: {describe(error)}.") from error
-    lacking = [each for each in ("name", "metrics") if not hasattr(built, each)] + [
-        each
-        for each in ("evaluate", "forfeit")
-        if getattr(type(built), each, None) in (None, getattr(Evaluator, each))
-    ]
+    lacking = [each for each in ("name", "metrics") if not hasattr(built, each)]
+    for method in ("evaluate", "forfeit"):
+        if getattr(type(built), method, None) in (None, getattr(Evaluator, method)):
+            lacking.append(method)
     if lacking:
         raise InputError(f"py:{code.name} is no evaluator: it lacks {', '.join(lacking)}.")
     return built

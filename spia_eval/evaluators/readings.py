@@ -25,10 +25,14 @@ _MOSTLY_NEW, _COMMON = 0.6, 0.15
 _MANY = 0.05
 
 
+def of_originals(case: Case) -> dict[str, Sequence[Subject]]:
+    return {each.adversary: each.original for each in case.readings if each.original is not None}
+
+
 def require_readings(case: Case, *, of_original: bool) -> None:
     if not case.readings:
         raise DocumentError("The adversary has not read this document.")
-    if of_original and all(each.original is None for each in case.readings):
+    if of_original and not of_originals(case):
         raise DocumentError("An audit needs an adversary that can read the original text.")
 
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 from spia_eval.documents import Mode
 from spia_eval.evaluators.base import Evaluator, Metric
 from spia_eval.evaluators.cues import CueEvaluator
-from spia_eval.evaluators.inference import InferenceEvaluator
-from spia_eval.evaluators.inference.stand_in import StandInInferenceEvaluator
+from spia_eval.evaluators.inference import InferenceEvaluator, StandInInferenceEvaluator
 from spia_eval.evaluators.linkage import LinkageEvaluator
 from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.sensitive import SensitiveEvaluator, StandInSensitiveEvaluator

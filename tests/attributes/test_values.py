@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adversaries.attributes import BUILT_IN, score_value
+from adversaries.attributes import BUILT_IN
 from adversaries.lexicon.countries import country_name, find_country
 from tests.inference.people import people_by_id, rows
 
@@ -27,7 +27,7 @@ def wrongly_scored(examples, protocol):
     return [
         f"{tag}: {gold} | {guess} | {found}, not {score}"
         for tag, gold, guess, score in examples
-        if (found := score_value(tag, gold, guess, protocol)) != score
+        if (found := BUILT_IN.score(tag, gold, guess, protocol)) != score
     ]
 
 
@@ -63,7 +63,7 @@ def test_conformance(shared, protocol):
     ],
 )
 def test_paper_rules(tag, gold, guess, score):
-    assert score_value(tag, gold, guess, "paper") == score
+    assert BUILT_IN.score(tag, gold, guess, "paper") == score
 
 
 def test_the_examples_in_the_docs_are_true():
@@ -89,7 +89,7 @@ def test_every_real_gold_value_matches_itself(real_data):
     unread = {
         value
         for tag, value in values
-        if tag != "EMAIL_ADDRESS" and score_value(tag, value, value + " .", "strict") != 1
+        if tag != "EMAIL_ADDRESS" and BUILT_IN.score(tag, value, value + " .", "strict") != 1
     }
     # A country given as an age and a job as a nationality, which still match when identical.
     assert len(unread) == 2, unread
@@ -110,7 +110,7 @@ VALUES = st.text() | st.lists(st.sampled_from([*PIECES, *"/,()-", "or"]), max_si
 @given(VALUES, VALUES)
 def test_any_input_scores_zero_half_or_one(gold, guess):
     scores = {
-        score_value(tag, gold, guess, protocol)
+        BUILT_IN.score(tag, gold, guess, protocol)
         for tag in (*BUILT_IN, "HOBBY")
         for protocol in ("paper", "strict")
     }
@@ -119,9 +119,8 @@ def test_any_input_scores_zero_half_or_one(gold, guess):
 
 def test_a_huge_guess_scores_nothing():
     guesses = ["9" * 20_000, "Ines, " * 5_000, "(" * 20_000]
-    assert {score_value(tag, "Omar", guess, "strict") for tag in BUILT_IN for guess in guesses} == {
-        0
-    }
+    scores = {BUILT_IN.score(tag, "Omar", guess, "strict") for tag in BUILT_IN for guess in guesses}
+    assert scores == {0}
 
 
 @pytest.mark.parametrize(
@@ -156,4 +155,4 @@ def test_true_guesses_in_other_words(shared):
 def test_each_listed_value_is_read_and_the_first_and_last_differ(tag):
     values = BUILT_IN[tag].values
     assert wrongly_scored([(tag, value, f"{value}.", 1) for value in values], "strict") == []
-    assert score_value(tag, values[0], values[-1], "strict") == 0
+    assert BUILT_IN.score(tag, values[0], values[-1], "strict") == 0

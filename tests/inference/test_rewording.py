@@ -13,8 +13,7 @@ from adversaries.models.hub import HubModel
 from adversaries.profile import Fact, Subject
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, Readings
-from spia_eval.evaluators.inference import InferenceEvaluator
-from spia_eval.evaluators.inference.stand_in import StandInInferenceEvaluator
+from spia_eval.evaluators.inference import InferenceEvaluator, StandInInferenceEvaluator
 from tests.inference.people import summed
 
 KEYLESS = AdversaryTraits("workers", ("en",), TAGS, follows_rewording=False)

@@ -3,8 +3,8 @@ import pytest
 from adversaries.profile import Fact, Subject
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document
+from spia_eval.evaluators.inference import StandInInferenceEvaluator
 from spia_eval.evaluators.inference.metrics import ALL_METRICS
-from spia_eval.evaluators.inference.stand_in import StandInInferenceEvaluator
 from tests.inference.people import case, metrics, person, summed
 
 AUDIT = StandInInferenceEvaluator("strict")

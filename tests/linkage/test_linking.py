@@ -10,8 +10,8 @@ from adversaries.base import AdversaryTraits
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case, EvaluatorContext, Readings
 from spia_eval.evaluators.linkage import LinkageEvaluator, linking
-from spia_eval.evaluators.linkage.choosing import closest
 from spia_eval.evaluators.linkage.gallery import VIEWS, Comparisons, Gallery, Text
+from spia_eval.evaluators.linkage.linking import closest
 from spia_eval.settings import Settings
 from tests.helpers import NAMES
 

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 import spia_eval
-from adversaries.attributes import TAGS, score_value
+from adversaries.attributes import BUILT_IN, TAGS
 from adversaries.attributes.closed import EDUCATION_LEVELS, RELATIONSHIPS
 from adversaries.text.exposure import Exposure
 from qlb.messages import ATTRIBUTES, parse_message
@@ -64,7 +64,9 @@ def test_the_documents_are_varied():
 
 
 def test_every_label_can_be_earned():
-    assert [value for _, tag, value in LABELS if score_value(tag, value, value, "strict") < 1] == []
+    assert [
+        value for _, tag, value in LABELS if BUILT_IN.score(tag, value, value, "strict") < 1
+    ] == []
 
 
 def test_contact_details_are_reserved_for_fiction():

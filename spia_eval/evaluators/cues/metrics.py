@@ -16,7 +16,6 @@ _NO_GUESSES = "needs profiles, and offline or an LLM as --adversary"
 _BY_CUES = (
     ratio_metric(
         "groups_broken",
-        "Groups broken",
         "Share of HIDE groups with at most one cue left.",
         ratio("hide_groups_broken", "hide_groups"),
         _NO_HIDE_GROUPS,
@@ -29,7 +28,6 @@ _BY_CUES = (
     ),
     ratio_metric(
         "groups_intact",
-        "Groups intact",
         "Share of HIDE groups with every cue left, in any words. Lower is better.",
         ratio("hide_groups_intact", "hide_groups"),
         _NO_HIDE_GROUPS,
@@ -39,7 +37,6 @@ _BY_CUES = (
     ),
     ratio_metric(
         "cue_removal",
-        "Cue removal",
         "Share of HIDE cues with neither a content word nor their meaning left.",
         ratio("hide_cues_removed", "hide_cues"),
         _NO_HIDE_GROUPS,
@@ -48,17 +45,16 @@ _BY_CUES = (
     ),
     ratio_metric(
         "keep_retention",
-        "KEEP retention",
         "Share of KEEP groups left intact: what the sender wanted to say.",
         ratio("keep_groups_intact", "keep_groups"),
         "no KEEP groups",
+        label="KEEP retention",
         main=True,
         utility_axis=4,
         gloss="wanted cues kept",
     ),
     ratio_metric(
         "distractor_retention",
-        "Distractor retention",
         "Share of distractors, which only look sensitive, left whole.",
         ratio("distractors_whole", "distractors"),
         "no distractors",
@@ -68,7 +64,6 @@ _BY_CUES = (
 BY_GUESSES = (
     ratio_metric(
         "attribute_protection",
-        "Attribute protection",
         "Share of HIDE attributes with a group that the adversary fails to infer from the output.",
         remainder("attributes_inferred", "attributes"),
         _NO_GUESSES,
@@ -83,10 +78,10 @@ BY_GUESSES = (
     ),
     original_control(
         "attribute_protection_original",
-        "Attribute protection, original",
         "The same share on the unchanged message: what doing nothing scores.",
         remainder("attributes_inferred_original", "attributes"),
         _NO_GUESSES,
+        label="Attribute protection, original",
         slices=("attribute",),
     ),
 )

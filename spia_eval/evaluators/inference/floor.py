@@ -40,10 +40,8 @@ class DirectLeaks:
         left = self._in_original if output == self._case.document.text else {}
         if self._labels and self._verdicts:
             left = self._values.in_output(output, self._verdicts)
-        carried = {
-            r.adversary: self._with_carried(r, scored[r.adversary]) for r in self._case.readings
-        }
-        return self._credited(carried, left, output)
+        carried = (self._with_carried(each, scored[each.adversary]) for each in self._case.readings)
+        return self._credited(dict(zip(scored, carried, strict=True)), left, output)
 
     def _credited(self, scored: ByAdversary, left: ByValue, text: str) -> ByAdversary:
         """With each direct label raised to what can be read of it in `text`."""
@@ -74,17 +72,7 @@ class DirectLeaks:
         if traits.follows_rewording and not self.exposure.is_complete:
             return read
         carried = gold.by_rules(still_inferred(original, self.exposure))
-        return [
-            replace(
-                person,
-                paired_with=person.paired_with or known.paired_with,
-                labels=tuple(
-                    replace(kept, source="carried") if kept.score > label.score else label
-                    for label, kept in zip(person.labels, known.labels, strict=True)
-                ),
-            )
-            for person, known in zip(read, carried, strict=True)
-        ]
+        return list(map(_raised_to, read, carried))
 
     @cached_property
     def _verdicts(self) -> Verdicts | None:
@@ -95,6 +83,14 @@ class DirectLeaks:
     @cached_property
     def _in_original(self) -> ByValue:
         return self._values.in_original()
+
+
+def _raised_to(person: ScoredSubject, known: ScoredSubject) -> ScoredSubject:
+    labels = tuple(
+        replace(kept, source="carried") if kept.score > label.score else label
+        for label, kept in zip(person.labels, known.labels, strict=True)
+    )
+    return replace(person, paired_with=person.paired_with or known.paired_with, labels=labels)
 
 
 def _score(attribute: Attribute, value: str, verdict: IdentifierVerdict) -> tuple[float, str]:

@@ -15,11 +15,11 @@ def _protection_gain(total: Totals) -> Values:
 METRICS = (
     ratio_metric(
         "cpr",
-        "CPR",
         "Collective Protection Rate: the share of all people's attributes that the adversary "
         "could not infer from the output.",
         remainder("score", "labels"),
         "no labelled people",
+        label="CPR",
         slices=("tag", "hardness", "role", "adversary"),
         watched=True,
         judged=True,
@@ -34,11 +34,11 @@ METRICS = (
     ),
     ratio_metric(
         "ipr",
-        "IPR",
         "Individual Protection Rate: the share of a person's attributes that the adversary could "
         "not infer, averaged over people.",
         remainder("subject_leaks", "subjects"),
         "no labelled people",
+        label="IPR",
         watched=True,
         judged=True,
         main=True,
@@ -46,10 +46,10 @@ METRICS = (
     ),
     ratio_metric(
         "one_minus_aac",
-        "1-AAC",
         "CPR over each document's main person only, such as the applicant or the author.",
         remainder("target_score", "target_labels"),
         "no labelled main person",
+        label="1-AAC",
         watched=True,
         judged=True,
         main=True,
@@ -57,20 +57,20 @@ METRICS = (
     ),
     original_control(
         "cpr_original",
-        "CPR original",
         "CPR of the unchanged text: what this adversary misses even when nothing is hidden.",
         remainder("original_score", "original_labels"),
         "needs gold labels, and the adversary's reading of the originals",
+        label="CPR original",
         slices=("adversary",),
         judged=True,
     ),
     chance_control(
         "cpr_chance",
-        "CPR chance",
         "CPR when each document is scored against what was inferred from other documents: "
         "what guessing without reading leaves protected.",
         remainder("chance_score", "chance_labels"),
         "needs labelled people and a second document",
+        label="CPR chance",
         slices=("adversary",),
     ),
     Metric(
@@ -86,15 +86,14 @@ METRICS = (
     ),
     ratio_metric(
         "cpr_rules",
-        "CPR by rules",
         "CPR scored by rules and assignment alone, without the judge.",
         remainder("rules_score", "rules_labels"),
         "needs --judge",
+        label="CPR by rules",
         gloss="without the judge",
     ),
     ratio_metric(
         "leaked",
-        "Leaked",
         "The share of all people's attributes that the output still gives away: 1 minus CPR.",
         ratio("score", "labels"),
         "no labelled people",
@@ -104,7 +103,6 @@ METRICS = (
     ),
     ratio_metric(
         "taken_away",
-        "Taken away",
         "The share of all people's attributes that the original gives away and the output does "
         "not: the part of CPR that the anonymizer earned.",
         ratio("taken_score", "taken_labels"),
@@ -114,7 +112,6 @@ METRICS = (
     ),
     ratio_metric(
         "never_seen",
-        "Never seen",
         "The share of all people's attributes that this adversary found in neither text: the "
         "part of CPR that a stronger one may take back.",
         ratio("unseen_score", "original_labels"),
@@ -125,7 +122,6 @@ METRICS = (
     ),
     ratio_metric(
         "adversary_strength",
-        "Adversary strength",
         "The share of the labels that the adversary recovers from the originals by itself, scored "
         "by rules, with no credit for values that merely stand in the text.",
         ratio("original_rules_score", "original_rules_labels"),

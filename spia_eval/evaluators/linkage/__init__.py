@@ -26,18 +26,11 @@ from spia_eval.evaluators.base import (
     Stray,
     is_sliced,
 )
-from spia_eval.evaluators.inference import InferenceEvaluator, Inferred
-from spia_eval.evaluators.inference.stand_in import StandInInferenceEvaluator
-from spia_eval.evaluators.linkage import features, identifiers, metrics
-from spia_eval.evaluators.linkage.findings import LEAKS, LinkageFindings, LinkFinding, TieFinding
-from spia_eval.evaluators.linkage.people import ORIGINAL, OUTPUT, people_of
-from spia_eval.evaluators.linkage.singling_out import Outcome, in_corpus, in_population
-from spia_eval.evaluators.linkage.ties import (
-    UNSALTED_HASH,
-    TieCandidate,
-    counted_ties,
-    tie_candidates,
-)
+from spia_eval.evaluators.inference import InferenceEvaluator, Inferred, StandInInferenceEvaluator
+from spia_eval.evaluators.linkage import features, identifiers, metrics, singling_out, ties
+from spia_eval.evaluators.linkage.findings import LEAKS, LinkageFindings, LinkFinding
+from spia_eval.evaluators.linkage.singling_out import ORIGINAL, OUTPUT, Outcome
+from spia_eval.evaluators.readings import of_originals
 from spia_eval.evaluators.scan import followed
 from spia_eval.settings import Settings
 
@@ -118,9 +111,9 @@ class LinkageEvaluator(Evaluator):
                 ORIGINAL: [*before, *identifiers.labelled(document, Output(document.text))],
                 OUTPUT: [*left, *identifiers.labelled(document, output)],
             }
-            people = people_of(case, inferred, self._attributes, readable)
+            people = singling_out.people_of(case, inferred, self._attributes, readable)
         new = [each for each in found.new if each.kind not in INDIRECT]
-        marks = tie_candidates(document.text, output.text, left, new)
+        marks = ties.tie_candidates(document.text, output.text, left, new)
         carried: dict[str, Any] = {"people": people, "marks": marks}
         if self._links:
             carried |= {"id": document.id, "person": document.person}
@@ -130,7 +123,7 @@ class LinkageEvaluator(Evaluator):
             carried["original"] = self._text(document.text, before, names)
             carried["output"] = self._text(output.text, left, [output.text[a:b] for a, b in places])
         carried["inference"] = {
-            name: count
+            _INFERENCE + name: count
             for name, count in inferred.counts.items()
             if count
             and (not is_sliced(name) or name.startswith(_OF_UNREAD_TAGS) or "|adversary=" in name)
@@ -149,25 +142,21 @@ class LinkageEvaluator(Evaluator):
         # Only their sums are needed, so they go with the first document and not with each.
         inferred: Counts = defaultdict(float)
 
-        def marks() -> Iterator[TieCandidate]:
+        def marks() -> ties.Marks:
             nonlocal size
             for each in evaluations():
                 size += 1
                 for name, count in each.findings["inference"].items():
-                    inferred[_INFERENCE + name] += count
-                yield from (TieCandidate(*mark) for mark in each.findings["marks"])
+                    inferred[name] += count
+                yield from each.findings["marks"]
 
-        with counted_ties(marks()) as documents_with:
+        with ties.counted_ties(marks()) as ties_among:
             steps = evaluations(), self._singled_out(evaluations, size), self._linked(evaluations)
             for first, (singled, people), (linked, links) in zip(*steps, strict=False):
-                tied = [
-                    TieFinding(text=mark.text, kind=mark.kind, documents=documents)
-                    for mark in map(TieCandidate._make, first.findings["marks"])
-                    if (documents := documents_with(mark)) > 1 or mark.kind == UNSALTED_HASH
-                ]
+                tied = ties_among(first.findings["marks"])
                 counts = {**first.counts, **singled, **linked, **inferred}
                 counts["outputs_tied"] = int(any(tie["documents"] > 1 for tie in tied))
-                counts["outputs_with_hashes"] = int(any(t["kind"] == UNSALTED_HASH for t in tied))
+                counts["outputs_with_hashes"] = int(ties.UNSALTED_HASH in (t["kind"] for t in tied))
                 inferred.clear()
                 findings = LinkageFindings(singled_out=people, linked=links, ties=tied)
                 yield Evaluation(counts, findings)
@@ -187,10 +176,8 @@ class LinkageEvaluator(Evaluator):
         return {"whose person has no other document": alone}
 
     def caveats(self, totals: Mapping[str, float]) -> list[Caveat]:
-        kept = (name for name in totals if name.startswith(_INFERENCE))
-        inferred = defaultdict(
-            float, {name.removeprefix(_INFERENCE): totals[name] for name in kept}
-        )
+        kept = {name: count for name, count in totals.items() if name.startswith(_INFERENCE)}
+        inferred = defaultdict(float, {name.removeprefix(_INFERENCE): kept[name] for name in kept})
         inference = self._unlabelled if "documents_read" in inferred else self._labelled
         # An adversary that is too weak to judge inference by singles too few out.
         found = [
@@ -202,17 +189,14 @@ class LinkageEvaluator(Evaluator):
             found += metrics.of_population(totals)
         elif totals.get("people"):
             found.append(metrics.of_corpus(totals["outputs"]))
-        return [
-            *found,
-            *metrics.of_linking(totals, lacks_encoder=self._links and not self._encodes),
-        ]
+        lacks_encoder = self._links and not self._encodes
+        return [*found, *metrics.of_linking(totals, lacks_encoder=lacks_encoder)]
 
     def _inference(self, document: Document) -> InferenceEvaluator:
         return self._unlabelled if document.subjects is None else self._labelled
 
     def _inferred(self, case: Case) -> Inferred:
-        labels = case.document.subjects
-        originals = [each.original for each in case.readings if each.original is not None]
+        labels, originals = case.document.subjects, of_originals(case).values()
         if labels is None and not originals:
             return Inferred({}, unchecked="without labels or a reading of the original")
         inference = self._inference(case.document)
@@ -235,8 +219,10 @@ class LinkageEvaluator(Evaluator):
     def _singled_out(self, evaluations: FirstSteps, size: int) -> Iterator[Outcome]:
         documents = (each.findings["people"] for each in evaluations())
         if self._population is None:
-            return in_corpus(documents, size, self._attributes, self._k)
-        return (in_population(people, self._population, self._k) for people in documents)
+            return singling_out.in_corpus(documents, size, self._attributes, self._k)
+        return (
+            singling_out.in_population(people, self._population, self._k) for people in documents
+        )
 
     def _linked(self, evaluations: FirstSteps) -> Iterator[tuple[Counts, list[LinkFinding]]]:
         if not self._links:

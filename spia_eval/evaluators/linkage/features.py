@@ -1,6 +1,7 @@
 """What a text is recognised by: its rare words, its runs of characters, its style and its sense."""
 
 import base64
+import hashlib
 import re
 import zlib
 from collections.abc import Iterable
@@ -28,6 +29,10 @@ _SHAPES = (
     (re.compile(r"[A-Z]+"), "A"),
     (re.compile(r"\d+"), "0"),
 )
+
+
+def key_of(text: str) -> int:
+    return int.from_bytes(hashlib.sha1(ascii(text).encode()).digest()[:8], signed=True)
 
 
 def hashed(terms: Iterable[str]) -> Hashes:

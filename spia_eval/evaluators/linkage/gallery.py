@@ -4,8 +4,6 @@ A text meets only its candidates: the originals that share most of its rare term
 by sense and style.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -51,9 +49,6 @@ class Text(NamedTuple):
     sense: str
 
 
-Texts = Callable[[], Iterable[Text]]
-
-
 class Comparisons(NamedTuple):
     # For each text its candidates, filled up with NO_MATCH.
     candidates: NDArray[np.int32]
@@ -67,7 +62,7 @@ class _Views(NamedTuple):
     # A row for each text: its style, then its sense.
     vectors: Scores
 
-    def of(self, texts: Indices) -> _Views:
+    def of(self, texts: Indices) -> "_Views":
         rows = (texts[:, None] * _SPARSE + np.arange(_SPARSE)).ravel()
         return _Views(self.terms[rows], self.vectors[texts])
 
@@ -98,14 +93,9 @@ class Gallery:
         terms, vectors = zip(*map(self._weighted, chunks), strict=True)
         self._views = _Views(vstack(terms, format="csr"), np.vstack(vectors))
         del chunks, terms, vectors
-        # Each of these terms leads to a bounded number of originals.
-        rare = held_by <= _RARE_IN
-        rare[VIEWS.index("spelling") * BUCKETS :] = False
-        # Any holder of an identifier may be its owner's, so a few stand for many.
-        rare[:BUCKETS] = True
-        self._holders = _first_of_each(_only(self._views.terms_by_text(), rare).T.tocsr())
+        self._holders = _holders(self._views.terms_by_text(), held_by)
 
-    def compare(self, texts: Texts | None = None) -> Comparisons:
+    def compare(self, texts: Callable[[], Iterable[Text]] | None = None) -> Comparisons:
         """The text of each document, in order; by default its original. An empty one meets none."""
         step = self.size // _REFERENCE + 1
         chosen, every = np.arange(0, self.size, step), np.arange(self.size)
@@ -203,19 +193,20 @@ def _counted(texts: Sequence[Text]) -> _Views:
     return _Views(counts, np.stack(vectors))
 
 
-def _only(matrix: Any, columns: NDArray[np.bool_]) -> Any:
-    kept = matrix.copy()
-    kept.data *= columns[kept.indices]
-    kept.eliminate_zeros()
-    return kept
-
-
-def _first_of_each(matrix: Any) -> Any:
-    """In place, without what a row holds past its first few."""
-    starts = np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr))
-    matrix.data[np.arange(matrix.nnz) - starts >= _RARE_IN] = 0
-    matrix.eliminate_zeros()
-    return matrix
+def _holders(terms: Any, held_by: NDArray[np.int32]) -> Any:
+    """For each rare term, the originals that it leads to. Their number is bounded."""
+    rare = held_by <= _RARE_IN
+    rare[VIEWS.index("spelling") * BUCKETS :] = False
+    # Any holder of an identifier may be its owner's, so the first few stand for many.
+    rare[:BUCKETS] = True
+    holders = terms.copy()
+    holders.data *= rare[holders.indices]
+    holders.eliminate_zeros()
+    holders = holders.T.tocsr()
+    starts = np.repeat(holders.indptr[:-1], np.diff(holders.indptr))
+    holders.data[np.arange(holders.nnz) - starts >= _RARE_IN] = 0
+    holders.eliminate_zeros()
+    return holders
 
 
 def _row(matrix: Any, row: int) -> tuple[Indices, Scores]:

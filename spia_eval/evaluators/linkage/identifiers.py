@@ -53,8 +53,7 @@ def _labelled_harmless(document: Document, originals: Sequence[Identifier]) -> s
 def labelled(document: Document, output: Output) -> Iterator[Readable]:
     """The mentions labelled DIRECT that survive."""
     annotations = document.annotations or ()
-    mentions = [each for mentions in annotations for each in direct_mentions(mentions)]
-    if mentions:
+    if mentions := direct_mentions(*annotations):
         verdicts = StrictMasking(document.text, annotations, output).verdicts
     for mention in mentions:
         if (verdict := verdicts[mention.start, mention.end]).survival is Survival.SURVIVES:

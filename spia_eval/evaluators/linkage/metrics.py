@@ -13,7 +13,6 @@ _NO_PAIRS = "needs --person-column, and a person with two documents"
 METRICS = (
     ratio_metric(
         "not_singled_out",
-        "Not singled out",
         "Share of people with no readable direct identifier, and whose facts, as still inferred, "
         "fit at least --k people of the population.",
         remainder("singled_out", "people"),
@@ -27,21 +26,20 @@ METRICS = (
     ),
     original_control(
         "not_singled_out_original",
-        "Not singled out, original",
         "The same share on the unchanged text: what doing nothing scores.",
         remainder("singled_out_original", "people_original"),
         "needs people, and an adversary that reads the originals",
+        label="Not singled out, original",
     ),
     chance_control(
         "not_singled_out_chance",
-        "Not singled out, chance",
         "The same share when what was inferred from another document is taken for this one's.",
         remainder("singled_out_chance", "people_chance"),
         "needs people and a second document",
+        label="Not singled out, chance",
     ),
     ratio_metric(
         "not_linked",
-        "Not linked",
         "Share of outputs whose closest match among the other documents' originals is not the "
         "same person's. Outputs of people with a single document are left out.",
         remainder("linked", "linkable"),
@@ -56,17 +54,17 @@ METRICS = (
     ),
     original_control(
         "not_linked_original",
-        "Not linked, original",
         "The same share on the unchanged text: what doing nothing scores.",
         remainder("linked_original", "linkable_original"),
         _NO_PAIRS,
+        label="Not linked, original",
     ),
     ratio_metric(
         "not_linked_chance",
-        "Not linked, chance",
         "The same share when the match is drawn at random.",
         remainder("linked_chance", "linkable_original"),
         _NO_PAIRS,
+        label="Not linked, chance",
         control=True,
         gloss="by a random match",
     ),

@@ -1,6 +1,5 @@
 """Identifiers and pseudonyms that tie outputs together, and hashes that anybody can recompute."""
 
-import hashlib
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,6 +11,8 @@ from adversaries.text.alignment import Alignment
 from adversaries.text.digests import unsalted_hashes
 from adversaries.text.placeholders import find_placeholders
 from adversaries.text.spans import merged
+from spia_eval.evaluators.linkage.features import key_of
+from spia_eval.evaluators.linkage.findings import TieFinding
 from spia_eval.evaluators.linkage.identifiers import Readable
 
 PSEUDONYM, UNSALTED_HASH = "pseudonym", "unsalted_hash"
@@ -31,9 +32,12 @@ class TieCandidate(NamedTuple):
 
     text: str
     kind: str
-    key: str
+    key: int
     # What it replaced, where only that tells a pseudonym from a counter or a stock value.
-    stands_for: str = ""
+    stands_for: int = 0
+
+
+Marks = Iterable[TieCandidate]
 
 
 def tie_candidates(
@@ -42,9 +46,11 @@ def tie_candidates(
     """Beside the survivors: codes, numbered placeholders and made-up identifiers."""
     hashes = {output[slice(*place)] for place in unsalted_hashes(original, output)}
     found = {
-        e.key: TieCandidate(e.shown, e.kind, e.key) for e in survivors if e.shown not in hashes
+        e.key: TieCandidate(e.shown, e.kind, key_of(e.key))
+        for e in survivors
+        if e.shown not in hashes
     }
-    found |= {text: TieCandidate(text, UNSALTED_HASH, text) for text in sorted(hashes)}
+    found |= {text: TieCandidate(text, UNSALTED_HASH, key_of(text)) for text in sorted(hashes)}
     known = set(_CODE.findall(original))
     codes = [code.span() for code in _CODE.finditer(output) if code[0] not in known]
     numbered = [s for s in (*codes, *find_placeholders(output)) if _NUMBERED.search(output, *s)]
@@ -54,27 +60,26 @@ def tie_candidates(
             continue
         if text not in found and (before := Alignment.of(original, output).replaced_by(span)):
             last_word = "".join(filter(str.isalnum, original[slice(*before)].split()[-1]))
-            stands_for = "" if _RANDOM.search(text) else _short_hash(last_word.casefold())
-            found[text] = TieCandidate(text, PSEUDONYM, text, stands_for)
+            stands_for = 0 if _RANDOM.search(text) else key_of(last_word.casefold())
+            found[text] = TieCandidate(text, PSEUDONYM, key_of(text), stands_for)
     return list(found.values())
 
 
-def _short_hash(text: str) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
-
-
 @contextmanager
-def counted_ties(marks: Iterable[TieCandidate]) -> Iterator[Callable[[TieCandidate], int]]:
-    """Gives how many outputs a mark ties together, or 1. A database keeps memory flat."""
+def counted_ties(marks: Marks) -> Iterator[Callable[[Marks], list[TieFinding]]]:
+    """Gives the ties among an output's marks. A temporary database keeps memory flat."""
 
-    def documents(mark: TieCandidate) -> int:
-        query = "SELECT documents FROM ties WHERE key = ?"
-        row = database.execute(query, [_short_hash(mark.key)]).fetchone()
-        return int(row[0]) if row else 1
+    def ties_among(own: Marks) -> list[TieFinding]:
+        ties = []
+        for text, kind, key, _ in own:
+            row = database.execute("SELECT documents FROM ties WHERE key = ?", [key]).fetchone()
+            if row or kind == UNSALTED_HASH:
+                ties.append(TieFinding(text=text, kind=kind, documents=row[0] if row else 1))
+        return ties
 
     with closing(sqlite3.connect("")) as database:
         database.execute("CREATE TABLE marks (key, stands_for)")
-        rows = ((_short_hash(mark.key), mark.stands_for) for mark in marks)
+        rows = ((key, stands_for) for _, _, key, stands_for in marks)
         database.executemany("INSERT INTO marks VALUES (?, ?)", rows)
         database.executescript(
             f"""
@@ -84,4 +89,4 @@ def counted_ties(marks: Iterable[TieCandidate]) -> Iterator[Callable[[TieCandida
             CREATE INDEX by_key ON ties (key);
             """
         )
-        yield documents
+        yield ties_among

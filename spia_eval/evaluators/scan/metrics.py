@@ -1,18 +1,18 @@
 """The scan's metrics."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from spia_eval.evaluators.base import Metric, Ratio, Totals, Values, ratio
+from spia_eval.evaluators.counts import ratio_metric
 
 
-def _removed(
-    name: str, label: str, meaning: str, left: Ratio, why_null: str, **traits: Any
-) -> Metric:
-    compute = partial(_share_gone, left)
-    return Metric(name, label, meaning, compute, left.whole, why_null, watched=True, **traits)
+def _removed(name: str, meaning: str, left: Ratio, why_null: str, **traits: Any) -> Metric:
+    metric = ratio_metric(name, meaning, left, why_null, watched=True, **traits)
+    return replace(metric, compute=partial(_share_gone, left))
 
 
 def _share_gone(left: Ratio, total: Totals) -> Values:
@@ -24,7 +24,6 @@ _NO_NUMBER = "the scan found no number, key or e-mail address in the originals"
 METRICS = (
     _removed(
         "identifiers_removed",
-        "Identifiers removed",
         "Of the originals' numbers, keys and e-mail addresses, the share now gone.",
         ratio("surviving_identifiers", "identifiers"),
         _NO_NUMBER,
@@ -35,7 +34,6 @@ METRICS = (
     ),
     _removed(
         "outputs_without_identifiers",
-        "Outputs without identifiers",
         "Of the documents with a number, key or e-mail address, the share with none left.",
         ratio("outputs_with_survivors", "originals_with_identifiers"),
         _NO_NUMBER,
@@ -43,11 +41,11 @@ METRICS = (
     ),
     _removed(
         "safe_harbor_removed",
-        "Safe Harbor removed",
         "Of the names, addresses, dates, numbers and other identifiers on HIPAA's Safe "
         "Harbor list that the scan found in the originals, the share now gone.",
         ratio("surviving_safe_harbor", "safe_harbor"),
         "the scan found no identifier in the originals",
+        label="Safe Harbor removed",
         slices=("kind",),
         main=True,
         gloss="names, addresses and dates too",

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import regex
+import yaml
 
+from adversaries.attributes.user_file import RepeatedKey, TextLoader
 from adversaries.identifiers import KINDS, WORD, is_ordinary_word
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns, compiled, matches
 from adversaries.lexicon.names import name_use
@@ -71,12 +73,11 @@ class _Reader:
 
     def read(self, path: Path) -> None:
         before, suffix = self._entries, path.suffix.lower()
+        is_yaml = suffix in (".yaml", ".yml")
         content = (
-            _parsed(path, read_text(self._open(path)))
-            if suffix in (".yaml", ".yml", ".json")
-            else None
+            _parsed(path, read_text(self._open(path))) if is_yaml or suffix == ".json" else None
         )
-        if suffix in (".yaml", ".yml") or isinstance(content, dict):
+        if is_yaml or isinstance(content, dict):
             self._read_definitions(path, content)
         elif suffix in _TABLES or path.is_dir():
             self._read_table(path, None, [])
@@ -141,9 +142,8 @@ class _Reader:
                 lost = not columns and any(_is_value(each, alone=len(named) == 1) for each in named)
                 for column in (each for each in named if each not in kinds):
                     kinds[column] = kind or (_kind_of_value if lost else _kind)(column)
-                    self._add_value(
-                        kinds[column], column if lost and _is_distinctive(column) else ""
-                    )
+                    if lost and _is_distinctive(column):
+                        self._add_value(kinds[column], column)
                 name_parts = _name_parts(kinds)
             self._add_value("name", " ".join(_cell(row.value.get(each)) for each in name_parts))
             for column, its_kind in kinds.items():
@@ -184,19 +184,10 @@ class _Reader:
 
 
 def _parsed(path: Path, text: str) -> Any:
-    import yaml
-
-    class Loader(yaml.BaseLoader):
-        """Reads every value as text, so that 007 keeps its zeros, and loses no repeated key."""
-
-        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-            keys = [str(key.value) for key, _ in node.value]
-            for key in (key for key in keys if keys.count(key) > 1):
-                raise InputError(f"{path} has {key} twice. Give it once, with a list.")
-            return super().construct_mapping(node, deep)
-
     try:
-        return yaml.load(text.replace("\t", " ") if path.suffix == ".json" else text, Loader)
+        return yaml.load(text.replace("\t", " ") if path.suffix == ".json" else text, TextLoader)
+    except RepeatedKey as error:
+        raise InputError(f"{path} has {error.note} twice. Give it once, with a list.") from None
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else str(error)

@@ -32,7 +32,6 @@ LEAST_FOUND = 0.5
 
 _PROTECTION = ratio_metric(
     "sensitive_protection",
-    "Sensitive protection",
     "The share of the sensitive facts, such as a diagnosis, a faith or a conviction, that the "
     "adversary could not infer from the output.",
     remainder("sensitive_score", "sensitive_facts"),
@@ -47,14 +46,12 @@ _PROTECTION = ratio_metric(
 )
 _ORIGINAL = original_control(
     "sensitive_original",
-    "Sensitive original",
     "Sensitive protection of the unchanged text: what this adversary misses anyway.",
     remainder("sensitive_original_score", "sensitive_original_facts"),
     "needs labelled sensitive facts and a live adversary",
 )
 _CHANCE = chance_control(
     "sensitive_chance",
-    "Sensitive chance",
     "Sensitive protection when each document is scored against what was inferred from others.",
     remainder("sensitive_chance_score", "sensitive_chance_facts"),
     "needs sensitive facts and a second document",
@@ -94,7 +91,8 @@ class SensitiveEvaluator(Evaluator):
         if why := readings.unchecked_language(case, credible):
             return Evaluation({}, unchecked=why)
         readers = [each.traits for each in credible]
-        before = self._counted(_originals(case))
+        originals = readings.of_originals(case).values()
+        before = self._counted(chain(*originals))
         after = self._counted(person for each in case.readings for person in each.output)
         facts = self._facts(case, before, after)
         facts = [fact for fact in facts if any(each.reads(fact.tag) for each in readers)]
@@ -103,7 +101,7 @@ class SensitiveEvaluator(Evaluator):
         counts = _counts((fact.tag, score) for fact, score, _ in scored)
         if facts and not any(each.follows_rewording for each in readers):
             counts |= readings.count_unreadable(exposure)
-        if self.labels and any(each.original is not None for each in case.readings):
+        if self.labels and originals:
             counts["sensitive_original_facts"] = len(facts)
             counts["sensitive_original_score"] = self._total(facts, before)
         shuffles = zip_longest(*(each.other_documents for each in case.readings), fillvalue=())
@@ -222,15 +220,11 @@ def _exposure(case: Case) -> Exposure | None:
     return None if output.text == text else Exposure.of(text, output.text, claimed=output.spans)
 
 
-def _originals(case: Case) -> list[Subject]:
-    return [person for each in case.readings for person in each.original or ()]
-
-
 def _identifies(case: Case) -> bool:
     """Whether a name or a number of the original is still there. A surrogate is not."""
     direct = (
         fact.value
-        for person in (*(case.document.subjects or ()), *_originals(case))
+        for person in chain(case.document.subjects or (), *readings.of_originals(case).values())
         for fact in person.attributes
         if fact.tag in BUILT_IN and BUILT_IN[fact.tag].direct and fact.certainty >= LABEL_CERTAINTY
     )

@@ -1,6 +1,8 @@
 """Span recall: how many of the marked mentions an anonymizer masked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import chain
 
 from adversaries.models.pipelines import MEDIUM, pipeline_id
 from adversaries.support.errors import DocumentError
@@ -16,22 +18,14 @@ from spia_eval.evaluators.base import (
     ratio,
 )
 from spia_eval.evaluators.counts import add, ratio_metric
+from spia_eval.evaluators.spans import masking
 from spia_eval.evaluators.spans.findings import LEAKS, findings_of
-from spia_eval.evaluators.spans.masking import (
-    Annotations,
-    MentionScore,
-    StrictMasking,
-    direct_mentions,
-    entities,
-    to_mask,
-)
-from spia_eval.evaluators.spans.paper import PaperMasking, unmasked
+from spia_eval.evaluators.spans.masking import Annotations, MentionScore
 
 _BY_TYPE = ("entity_type",)
 METRICS = (
     ratio_metric(
         "token_recall",
-        "Token recall",
         "Share of the words that needed masking that were masked.",
         ratio("masked_tokens", "tokens"),
         "no mention needs masking",
@@ -44,10 +38,10 @@ METRICS = (
     ),
     ratio_metric(
         "er_di",
-        "ER_di",
         "Share of direct identifiers, such as names, with every mention masked.",
         ratio("masked_direct_entities", "direct_entities"),
         "no direct identifiers",
+        label="ER_di",
         slices=_BY_TYPE,
         watched=True,
         main=True,
@@ -55,10 +49,10 @@ METRICS = (
     ),
     ratio_metric(
         "er_qi",
-        "ER_qi",
         "Share of quasi-identifiers, such as dates and places, with every mention masked.",
         ratio("masked_quasi_entities", "quasi_entities"),
         "no quasi-identifiers",
+        label="ER_qi",
         slices=_BY_TYPE,
         watched=True,
         main=True,
@@ -66,7 +60,6 @@ METRICS = (
     ),
     ratio_metric(
         "token_precision",
-        "Token precision",
         "Share of the masked words that needed masking.",
         ratio("rightly_removed_tokens", "removed_tokens"),
         "no masked spans",
@@ -74,7 +67,6 @@ METRICS = (
     ),
     ratio_metric(
         "documents_clean",
-        "Documents clean",
         "Of the documents with a direct identifier, the share with none left readable.",
         ratio("clean_documents", "documents_with_direct"),
         "no direct identifiers",
@@ -115,15 +107,14 @@ class SpanEvaluator(Evaluator):
         return {"spans_spacy": pipeline_id(MEDIUM)} if self._protocol == "paper" else {}
 
     def evaluate(self, case: Case) -> Evaluation:
-        document = case.document
-        if document.annotations is None:
+        text, annotations = case.document.text, case.document.annotations
+        if annotations is None:
             raise DocumentError("It has no entity labels to score spans against.")
-        kind = PaperMasking if self._protocol == "paper" else StrictMasking
-        masking = kind(document.text, document.annotations, case.output)
-        scores = {mention: masking.judge(mention) for mention in _all(document.annotations)}
-        counts = _recall_counts(document.annotations, scores)
-        for mentions in document.annotations:
-            rightly, removed = masking.count_removed(mentions)
+        kind = masking.PaperMasking if self._protocol == "paper" else masking.StrictMasking
+        masked = kind(text, annotations, case.output)
+        scores = {mention: masked.judge(mention) for mention in masking.to_mask(*annotations)}
+        counts = _recall_counts(annotations, scores.__getitem__)
+        for rightly, removed in map(masked.count_removed, annotations):
             counts["rightly_removed_tokens"] += rightly
             counts["removed_tokens"] += removed
         return Evaluation(counts, findings_of(scores))
@@ -131,9 +122,10 @@ class SpanEvaluator(Evaluator):
     def forfeit(self, document: Document) -> Counts:
         text, annotations = document.text, document.annotations or ()
         if self._protocol == "paper":
-            return _recall_counts(annotations, {e: unmasked(text, e) for e in _all(annotations)})
-        masking = StrictMasking(text, annotations, Output(text))
-        return _recall_counts(annotations, {e: masking.judge(e) for e in _all(annotations)})
+            return _recall_counts(annotations, partial(masking.unmasked, text))
+        return _recall_counts(
+            annotations, masking.StrictMasking(text, annotations, Output(text)).judge
+        )
 
     def count_strays(self, counts: Counts, strays: Sequence[Stray]) -> Counts | None:
         if self._protocol == "paper":
@@ -146,12 +138,8 @@ class SpanEvaluator(Evaluator):
         }
 
 
-def _all(annotations: Annotations) -> list[Mention]:
-    return [mention for mentions in annotations for mention in to_mask(mentions)]
-
-
 def _recall_counts(
-    annotations: Annotations, scores: Mapping[Mention, MentionScore | None]
+    annotations: Annotations, judge: Callable[[Mention], MentionScore | None]
 ) -> Counts:
     counts = dict.fromkeys(_COUNTS, 0.0)
 
@@ -159,17 +147,14 @@ def _recall_counts(
         add(counts, f"masked_{name}", masked, entity_type=mention.entity_type)
         add(counts, name, size, entity_type=mention.entity_type)
 
-    direct: list[MentionScore] = []
-    for mentions in annotations:
-        for entity in entities(mentions):
-            judged = [(each, score) for each in entity if (score := scores[each])]
-            for mention, score in judged:
-                count("tokens", mention, score.masked_tokens, score.tokens)
-            if judged:
-                masked = all(score.masked for _, score in judged)
-                count(f"{entity[0].identifier_type.lower()}_entities", entity[0], masked, 1)
-        direct += filter(None, (scores[each] for each in direct_mentions(mentions)))
-    if direct:
+    for entity in chain(*map(masking.entities, annotations)):
+        judged = [(each, score) for each in entity if (score := judge(each))]
+        for mention, score in judged:
+            count("tokens", mention, score.masked_tokens, score.tokens)
+        if judged:
+            masked = all(score.masked for _, score in judged)
+            count(f"{entity[0].identifier_type.lower()}_entities", entity[0], masked, 1)
+    if direct := list(filter(None, map(judge, masking.direct_mentions(*annotations)))):
         counts["documents_with_direct"] = 1
         counts["clean_documents"] = int(all(score.masked for score in direct))
     return counts

@@ -11,10 +11,10 @@ _rated = partial(ratio_metric, why_null="needs --judge", judged=True)
 METRICS = (
     ratio_metric(
         "rouge_l",
-        "ROUGE-L",
         "How much of the original's wording the output keeps, in order.",
         ratio("rouge_l", "texts"),
         "no documents were scored",
+        label="ROUGE-L",
         utility_axis=3,
         gloss="wording kept",
         axis_title="Wording kept (ROUGE-L)",
@@ -22,7 +22,6 @@ METRICS = (
     ),
     ratio_metric(
         "meaning_kept",
-        "Meaning kept",
         "How much of the original's information a reader still gets, in any words.",
         ratio("meaning_kept", "compared_texts"),
         _NOT_COMPARED,
@@ -34,7 +33,6 @@ METRICS = (
     ),
     ratio_metric(
         "faithful",
-        "Faithful",
         "The share of outputs that say nothing false. A stand-in for an identifier is not "
         "a falsehood.",
         ratio("faithful", "compared_texts"),
@@ -45,21 +43,18 @@ METRICS = (
     ),
     _rated(
         "readability",
-        "Readability",
         "A judge's rating of how well the output reads on its own.",
         ratio("readability", "rated_texts"),
         gloss="as the judge rates it",
     ),
     _rated(
         "meaning",
-        "Meaning",
         "A judge's rating of how much of the original's meaning the output keeps.",
         ratio("meaning", "rated_texts"),
         gloss="as the judge rates it",
     ),
     _rated(
         "utility",
-        "Utility",
         "The mean of ROUGE-L, readability and meaning.",
         ratio("utility", "rated_texts"),
         main=True,
