@@ -64,6 +64,8 @@ class Document:
     supplied_nested: Nested | None = field(default=None, repr=False, hash=False)
     # Why a part of it was not read, worded to follow a count. It quotes nothing.
     unread: str | None = field(default=None, repr=False)
+    # How many of its spans were moved from UTF-16 units to code points.
+    repaired: int = field(default=0, repr=False, compare=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as fast as a frozen dataclass's own. Each is pickled at every stage."""

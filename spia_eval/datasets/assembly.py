@@ -7,7 +7,7 @@ import logging
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from adversaries.support.errors import InputError, first_few
@@ -30,24 +30,11 @@ _MOST_COUNTED = 20_000
 _NAMED = 3
 _MOST_SUSPECTS = 200_000
 
-
-@dataclass(slots=True)
-class DocumentRow:
-    row: Row
-    # Its id is "" if the row has none.
-    document: Document
-    # How many of its spans were moved from UTF-16 units to code points.
-    repaired: int = 0
-
-
-@dataclass(slots=True)
-class LeftOut:
-    row: Row
-    # Completes "Left out for ...".
-    reason: str
-
-
-DocumentRows = Callable[[], Iterable[DocumentRow | LeftOut]]
+# A row's document, whose id is "" if it has none, or else the words that follow "Left out for".
+Entry = Document | str
+# Reads a table from its start.
+Entries = Callable[[], Iterable[tuple[Row, Entry]]]
+_Documents = Iterator[tuple[Row, Document]]
 
 
 def checked_text(value: object, name: str) -> str:
@@ -66,7 +53,7 @@ def repeated_id(id: str, first_place: str) -> str:
     return f"the id {quoted(id)} is repeated (first at {first_place}). Give each row its own id"
 
 
-def assemble(name: str, table: Table, entries: DocumentRows, settings: Settings) -> Dataset:
+def assemble(name: str, table: Table, entries: Entries, settings: Settings) -> Dataset:
     """Reads the table's `entries` through once, so that any fault shows before the work starts."""
     limit, sample = settings.limit, settings.sample
     if any(type(size) is bool or size % 1 for size in (limit, sample) if size):
@@ -79,16 +66,15 @@ def assemble(name: str, table: Table, entries: DocumentRows, settings: Settings)
     drawn, part = _draw(first, sample, settings.seed) if sample else (None, None)
 
     def again() -> Iterator[Document]:
-        return (e.document for e in (drawn() if drawn else islice(with_ids(entries), limit)))
+        return drawn() if drawn else (each for _, each in islice(with_ids(entries), limit))
 
     hashed = hashlib.sha256()
     labelled: Counter[LabelKind] = Counter()
     held: list[Document] = []
     size = weight = repaired = 0
-    for entry in drawn() if drawn else first:
-        document = entry.document
+    for document in drawn() if drawn else first:
         size += 1
-        repaired += entry.repaired
+        repaired += document.repaired
         labelled.update(document.labels)
         hashed.update(_fingerprint(document))
         weight += len(document.text) + len(document.supplied_output or "") + _DOCUMENT_OVERHEAD
@@ -118,34 +104,28 @@ def assemble(name: str, table: Table, entries: DocumentRows, settings: Settings)
     )
 
 
-def with_ids(
-    entries: DocumentRows, omitted: dict[str, list[str]] | None = None
-) -> Iterator[DocumentRow]:
+def with_ids(entries: Entries, omitted: dict[str, list[str]] | None = None) -> _Documents:
     """If no row has an id, each gets its number among all rows, from 1.
 
     `omitted` gets an item for each row that is left out, by reason. The first few are its place.
     """
     first = None
     numbered = False
-    for number, entry in enumerate(entries(), 1):
-        if isinstance(entry, LeftOut):
+    for number, (row, entry) in enumerate(entries(), 1):
+        if isinstance(entry, str):
             if omitted is not None:
-                row, places = entry.row, omitted[entry.reason]
                 place = f"{row.unit} {row.line}" if row.line else quoted(row.file)
-                places.append(place if len(places) < _NAMED else "")
+                omitted[entry].append(place if len(omitted[entry]) < _NAMED else "")
             continue
-        lacks_id = not entry.document.id
         if first is None:
-            first, numbered = entry.row, lacks_id
-        if lacks_id != numbered:
-            row = first if numbered else entry.row
-            raise row.error("the row has no id, but other rows have. Give it one")
-        if lacks_id:
-            entry.document = replace(entry.document, id=str(number))
-        yield entry
+            first, numbered = row, not entry.id
+        if numbered == bool(entry.id):
+            lacking = first if numbered else row
+            raise lacking.error("the row has no id, but other rows have. Give it one")
+        yield row, replace(entry, id=str(number)) if numbered else entry
 
 
-def _limit_note(size: int, rest: Iterator[DocumentRow], most: int) -> str | None:
+def _limit_note(size: int, rest: _Documents, most: int) -> str | None:
     total, is_exact = size, False
     try:
         for _ in islice(rest, most):
@@ -157,46 +137,47 @@ def _limit_note(size: int, rest: Iterator[DocumentRow], most: int) -> str | None
     return f"Only the first {size:,} of {of} documents were used." if total > size else None
 
 
-def _unique(stream: Iterable[DocumentRow], entries: DocumentRows) -> Iterator[DocumentRow]:
+def _unique(stream: _Documents, entries: Entries) -> Iterator[Document]:
     """Finds a repeated id with eight bytes for each. Only a repeat costs a second reading."""
     hashes, check_at = array("q"), _FIRST_ID_CHECK
-    for entry in stream:
-        hashes.append(hash(entry.document.id))
+    for _, document in stream:
+        hashes.append(hash(document.id))
         # Now and then, so that a large file is not read to its end for an early repeat.
         if len(hashes) == check_at:
             _refuse_repeats(hashes, entries)
             check_at *= 10
-        yield entry
+        yield document
     _refuse_repeats(hashes, entries)
 
 
-def _refuse_repeats(hashes: "array[int]", entries: DocumentRows) -> None:
+def _refuse_repeats(hashes: "array[int]", entries: Entries) -> None:
     import numpy
 
     ordered = numpy.sort(hashes)
     suspects = set(ordered[1:][ordered[1:] == ordered[:-1]][:_MOST_SUSPECTS].tolist())
     places: dict[str, str] = {}
-    for entry in islice(with_ids(entries), len(hashes)) if suspects else ():
-        if (id := entry.document.id) in places:
-            raise entry.row.error(repeated_id(id, places[id]))
-        if hash(id) in suspects:
-            places[id] = entry.row.place
+    for row, document in islice(with_ids(entries), len(hashes)) if suspects else ():
+        if document.id in places:
+            raise row.error(repeated_id(document.id, places[document.id]))
+        if hash(document.id) in suspects:
+            places[document.id] = row.place
 
 
 def _draw(
-    entries: Iterable[DocumentRow], size: int, seed: int
-) -> tuple[Callable[[], Iterator[DocumentRow]], str | None]:
+    documents: Iterable[Document], size: int, seed: int
+) -> tuple[Callable[[], Iterator[Document]], str | None]:
     """In one pass, those that rank first by a seeded hash, in their order; and a note on it."""
     candidates = Spool()
     # The one that ranks last is on top.
     ranks: list[tuple[int, int]] = []
     total = 0
-    for entry in entries:
+    for document in documents:
         total += 1
-        key = (-_rank(entry.document, seed), len(candidates))
-        if len(ranks) < size or key > ranks[0]:
-            (heapq.heappush if len(ranks) < size else heapq.heapreplace)(ranks, key)
-            candidates.append(replace(entry, row=replace(entry.row, value=None)))
+        rank = -_rank(document, seed)
+        if len(ranks) < size:
+            heapq.heappush(ranks, (rank, candidates.append(document)))
+        elif rank >= ranks[0][0]:
+            heapq.heapreplace(ranks, (rank, candidates.append(document)))
     chosen = sorted(index for _, index in ranks)
     note = f"A random sample of {size:,} of {total:,} documents (seed {seed})."
     return lambda: (candidates[index] for index in chosen), note if size < total else None

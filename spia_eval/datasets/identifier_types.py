@@ -70,16 +70,12 @@ class IdentifierTypes:
         return self._decided[label]
 
     def notes(self) -> Iterator[str]:
-        by_type = {
-            kind: sorted(
-                quoted(label)[1:-1] for label, each in self._decided.items() if each == kind
-            )
+        shown = [
+            f"{kind} for {first_few(sorted(labels), 80)}"
             for kind in TYPES.values()
-        }
-        if self._decided:
-            shown = (
-                f"{kind} for {first_few(labels, 80)}" for kind, labels in by_type.items() if labels
-            )
+            if (labels := [quoted(name)[1:-1] for name, of in self._decided.items() if of == kind])
+        ]
+        if shown:
             yield (
                 f"Identifier types were set by label: {'; '.join(shown)}. "
                 "To change one, give --identifier-type LABEL=DIRECT, QUASI or NO_MASK."

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from spia_eval.datasets.assembly import DocumentRow, LeftOut, checked_text
+from adversaries.profile import Subject
+from spia_eval.datasets.assembly import Entry, checked_text
 from spia_eval.datasets.columns import Column, id_at
 from spia_eval.datasets.formats import marked
-from spia_eval.datasets.formats.marks import LabelledText, ToolSpan
-from spia_eval.datasets.formats.span_lists import are_spias, curated_spans
+from spia_eval.datasets.formats.marks import LabelledText, ToolSpan, are_spias, curated_spans
 from spia_eval.datasets.identifier_types import TYPES, IdentifierTypes
 from spia_eval.datasets.offsets import Offsets, place_marks
 from spia_eval.datasets.qlb_rows import is_qlb_row, qlb_document
@@ -35,9 +35,6 @@ COLUMNS = (
     *("label", "spans", "full_text", "source_text", "privacy_mask", "tokens", "ner_tags"),
 )
 
-_Annotations = tuple[tuple[Mention, ...], ...]
-_Entry = DocumentRow | LeftOut
-
 
 class LabelReader:
     """Only the id, the text and the labels are taken: `metadata` can give the answers away."""
@@ -51,32 +48,33 @@ class LabelReader:
     def notes(self) -> list[str]:
         return [*self._types.notes(), *sorted(self._notices)]
 
-    def entries(self, rows: Iterable[Row]) -> Iterator[_Entry]:
+    def entries(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Entry]]:
         # Annotators' rows of one text can lie anywhere, so from the first of them all are held.
-        tasks: dict[object, _Entry] = {}
+        tasks: dict[object, tuple[Row, Entry]] = {}
         for row in rows:
-            entry, task = row.read(self._entry, row)
+            entry, task = row.read(self._entry)
             if task is None and not tasks:
-                yield entry
+                yield row, entry
+            elif task in tasks:
+                tasks[task] = _pooled(tasks[task], (row, entry))
             else:
-                key = len(tasks) if task is None else task
-                tasks[key] = _pooled(tasks[key], entry) if key in tasks else entry
+                tasks[task or len(tasks)] = row, entry
         yield from tasks.values()
 
-    def _entry(self, fields: dict[str, Any], row: Row) -> tuple[_Entry, tuple[str, str] | None]:
+    def _entry(self, fields: dict[str, Any]) -> tuple[Entry, tuple[str, str] | None]:
         """With the id and the text, if other rows may hold other annotators' work on them."""
         work = None if is_qlb_row(fields) or _is_spias(fields) else marked(fields)
-        entry = self._tools_entry(row, work) if work else self._own_entry(row)
-        if self._person and isinstance(entry, DocumentRow):
-            entry.document = replace(entry.document, person=id_at(fields, self._person))
+        entry = self._tools_entry(fields, work) if work else self._own_document(fields)
+        if self._person and isinstance(entry, Document):
+            entry = replace(entry, person=id_at(fields, self._person))
         if work and work.is_one_of_several:
             return entry, (row_id(fields) or "", str(work.text))
         return entry, None
 
-    def _own_entry(self, row: Row) -> DocumentRow:
-        if is_qlb_row(row.value):
-            return DocumentRow(row, qlb_document(row.value))
-        fields = gold_row(row.value) if is_synthpai_row(row.value) else row.value
+    def _own_document(self, fields: dict[str, Any]) -> Document:
+        if is_qlb_row(fields):
+            return qlb_document(fields)
+        fields = gold_row(fields) if is_synthpai_row(fields) else fields
         if find_field(fields, "text") is None:
             raise ValueError(_not_a_dataset(fields))
         text, protocol = checked_text(field(fields, "text"), "text"), self._settings.protocol
@@ -85,32 +83,32 @@ class LabelReader:
             tuple(read_each(items, kind, _mention, offsets, self._types))
             for kind, items in _annotators_lists(fields)
         )
-        document = self._document(fields, text, annotations or None)
-        return DocumentRow(row, document, offsets.in_utf16 if protocol == "strict" else 0)
+        repaired = offsets.in_utf16 if protocol == "strict" else 0
+        id, subjects = row_id(fields) or "", self._subjects(fields)
+        return Document(id, text, annotations or None, subjects, repaired=repaired)
 
-    def _tools_entry(self, row: Row, work: LabelledText) -> _Entry:
+    def _tools_entry(self, fields: dict[str, Any], work: LabelledText) -> Entry:
         if not work.annotations:
-            return LeftOut(row, "being skipped, rejected or not annotated")
+            return "being skipped, rejected or not annotated"
         if work.empty_may_be_undone and not any(work.annotations):
-            return LeftOut(row, "having no spans, which in this export may mean not annotated")
+            return "having no spans, which in this export may mean not annotated"
         text = checked_text(work.text, "text")
         if not text.strip() and not any(work.annotations):
-            return LeftOut(row, "having no text")
+            return "having no text"
         annotations = tuple(
             tuple(self._mention(text, mark) for mark in place_marks(text, marks, self._notices))
             for marks in work.annotations
         )
-        return DocumentRow(row, self._document(row.value, text, annotations))
+        return Document(row_id(fields) or "", text, annotations, self._subjects(fields))
 
     def _mention(self, text: str, mark: ToolSpan) -> Mention:
         words = text[mark.start : mark.end]
         entity = mark.entity or f"text:{words}"
         return Mention(mark.start, mark.end, words, entity, mark.label, self._types.of(mark.label))
 
-    def _document(self, fields: dict[str, Any], text: str, spans: _Annotations | None) -> Document:
+    def _subjects(self, fields: dict[str, Any]) -> tuple[Subject, ...] | None:
         given, attributes = list_field(fields, "subjects"), self._settings.chosen_attributes
-        subjects = None if given is None else read_gold_subjects(given, attributes)
-        return Document(row_id(fields) or "", text, spans, subjects)
+        return None if given is None else read_gold_subjects(given, attributes)
 
 
 def _is_spias(fields: Mapping[str, Any]) -> bool:
@@ -123,13 +121,13 @@ def _is_spias(fields: Mapping[str, Any]) -> bool:
     return isinstance(field(fields, "annotations"), dict) or field(fields, "subjects") is not None
 
 
-def _pooled(first: _Entry, other: _Entry) -> _Entry:
-    if isinstance(first, LeftOut) or isinstance(other, LeftOut):
-        return other if isinstance(other, DocumentRow) else first
-    both = (*(first.document.annotations or ()), *(other.document.annotations or ()))
+def _pooled(first: tuple[Row, Entry], other: tuple[Row, Entry]) -> tuple[Row, Entry]:
+    (row, kept), (_, added) = first, other
+    if isinstance(kept, str) or isinstance(added, str):
+        return first if isinstance(added, str) else other
+    both = (*(kept.annotations or ()), *(added.annotations or ()))
     # doccano gives each annotator every text, and no spans for those that they never opened.
-    annotations = tuple(filter(None, both)) or both[:1]
-    return DocumentRow(first.row, replace(first.document, annotations=annotations))
+    return row, replace(kept, annotations=tuple(filter(None, both)) or both[:1])
 
 
 def _not_a_dataset(fields: Mapping[str, Any]) -> str:

@@ -8,10 +8,13 @@ from pathlib import Path
 from adversaries.support.errors import InputError, unknown_name
 from spia_eval.datasets.downloads import RemoteFile, Unavailable, how_to_supply
 from spia_eval.files.base import Row, Table
-from spia_eval.files.rows import read_rows
+from spia_eval.files.fields import row_id
+from spia_eval.files.rows import read_objects
 from spia_eval.files.source import PathLike, Source
 
 SAMPLES = Path(__file__).with_name("samples")
+# What is read of QuasiLeak-Bench's archive.
+CORPUS_MEMBER = "quasileak_bench_data_full.jsonl"
 _PINNED = (
     "https://raw.githubusercontent.com/maisonOP/spia/3fa78a1b3c75788c6294f40024fc79e1ef42923f/data/"
 )
@@ -39,8 +42,8 @@ class NamedDataset:
     licence: str
     # A Path is a file that ships with the package.
     files: tuple[RemoteFile | Path, ...]
-    # Takes the paths of `files`, and gives rows in any shape that a user's own file may have.
-    rows: Callable[..., Iterator[Row]] = read_rows
+    # Takes each of `files` as a Source, and gives rows in any shape that a user's file may have.
+    rows: Callable[..., Iterator[Row]] = read_objects
     # What a reader of the results should know about the data.
     notes: tuple[str, ...] = ()
 
@@ -59,8 +62,8 @@ class NamedDataset:
             raise Unavailable(error.cause, how_to_supply(self.missing())) from None
 
     def table(self, name: str) -> Table:
-        paths = self.fetch()
-        return Table(name, lambda _: self.rows(*paths), notes=self.notes)
+        sources = [Source(path, CORPUS_MEMBER) for path in self.fetch()]
+        return Table(name, lambda _: self.rows(*sources), notes=self.notes)
 
 
 def find_name(name_or_path: PathLike, names: Collection[str], kind: str) -> str | None:
@@ -84,11 +87,11 @@ def _files(ending: str) -> tuple[RemoteFile, ...]:
     )
 
 
-def _joined(subjects: Path, entities: Path) -> Iterator[Row]:
+def _joined(subjects: Source, entities: Source) -> Iterator[Row]:
     """The subjects' rows, in their order, each with its entities from the other file."""
-    by_id = {row.value["metadata"]["data_id"]: row.value["entities"] for row in read_rows(entities)}
-    for row in read_rows(subjects):
-        row.value["entities"] = by_id[row.value["metadata"]["data_id"]]
+    by_id = {row.read(row_id): row.value["entities"] for row in read_objects(entities)}
+    for row in read_objects(subjects):
+        row.value["entities"] = by_id[row.read(row_id)]
         yield row
 
 

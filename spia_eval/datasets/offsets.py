@@ -7,7 +7,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from spia_eval.datasets.formats.marks import ToolSpan
 from spia_eval.documents import ProtocolName, Span
@@ -20,6 +20,8 @@ _UNSURE = (
 _CUTS_WORDS = "Some spans start or end inside a word. Check that their offsets fit these texts."
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+# An accent is the same whether or not it is composed with its letter.
+_composed = partial(unicodedata.normalize, "NFC")
 # What is not counted as in Python, by the words that a notice has for it.
 _HABITS = {
     "UTF-16 units": _ASTRAL,
@@ -54,7 +56,7 @@ class Offsets:
         if not 0 <= start <= end:
             raise ValueError(f"the span {start}-{end} is not a range. Give 0 <= start <= end")
         found = self._text[start:end]
-        if end <= len(self._text) and (expected in (None, found) or _is_same(expected, found)):
+        if end <= len(self._text) and (expected is None or _composed(expected) == _composed(found)):
             return (start, end), found
         first, last = map(self._recounted, (start, end))
         if expected is None or last > len(self._text) or self._text[first:last] != expected:
@@ -80,11 +82,6 @@ class Offsets:
         elif "\r\n" in self._text:
             remedy += ", where CRLF is two"
         return f"the span {start}-{end} {cause}. {remedy}"
-
-
-def _is_same(expected: str | None, found: str) -> bool:
-    """An accent is the same whether or not it is composed with its letter."""
-    return unicodedata.normalize("NFC", expected or "") == unicodedata.normalize("NFC", found)
 
 
 def _parts(item: object) -> tuple[int, int, str | None]:
@@ -152,7 +149,7 @@ def _fits(text: str, mark: ToolSpan) -> bool:
 
 def _loosely(words: str) -> str:
     # Label Studio writes a line end in a quote as a backslash and an n, and brat as a space.
-    return re.sub(r"\r\n|\\n|\s", " ", unicodedata.normalize("NFC", words)).strip()
+    return re.sub(r"\r\n|\\n|\s", " ", _composed(words)).strip()
 
 
 def _clean_edges(text: str, mark: ToolSpan) -> int:

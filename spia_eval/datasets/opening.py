@@ -13,8 +13,8 @@ from spia_eval.datasets.assembly import assemble
 from spia_eval.datasets.columns import Column, ColumnSamples
 from spia_eval.datasets.downloads import Unavailable, how_to_supply
 from spia_eval.datasets.labelled import COLUMNS, LabelReader
-from spia_eval.datasets.named import SPIA_DATASETS, NamedDataset, find_name
-from spia_eval.datasets.qlb_views import CORPUS_MEMBER, QLB_VIEWS
+from spia_eval.datasets.named import CORPUS_MEMBER, SPIA_DATASETS, NamedDataset, find_name
+from spia_eval.datasets.qlb_views import QLB_VIEWS
 from spia_eval.datasets.sources import name_of, open_rows
 from spia_eval.datasets.synthpai import SYNTHPAI, SYNTHPAI_BY_PATH, is_synthpai_row
 from spia_eval.documents import Dataset

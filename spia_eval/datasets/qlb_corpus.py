@@ -11,9 +11,9 @@ from pydantic_core import to_json
 from qlb import Message
 from qlb.messages import parse_id, parse_policy
 from spia_eval.datasets.assembly import repeated_id
-from spia_eval.datasets.named import find_name
+from spia_eval.datasets.named import CORPUS_MEMBER, find_name
 from spia_eval.datasets.qlb_rows import ARMS, POLICY, is_qlb_row, is_shift_only, qlb_message
-from spia_eval.datasets.qlb_views import CORPUS_MEMBER, MANIFEST, QLB_VIEWS, read_splits
+from spia_eval.datasets.qlb_views import MANIFEST, QLB_VIEWS, read_splits
 from spia_eval.files.base import Table
 from spia_eval.files.rows import read_rows
 from spia_eval.files.source import PathLike, Source

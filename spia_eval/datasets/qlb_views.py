@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from adversaries.support.errors import InputError, first_few
 from spia_eval.datasets.downloads import RemoteFile
 from spia_eval.datasets.named import SAMPLES, NamedDataset
 from spia_eval.datasets.qlb_rows import ARMS, qlb_message
 from spia_eval.files.base import Row
-from spia_eval.files.rows import read_rows
+from spia_eval.files.rows import read_objects
 from spia_eval.files.source import Source, read_text
 
-CORPUS_MEMBER = "quasileak_bench_data_full.jsonl"
 SPLITS = ("train", "validation", "test", "subset_non_revealing")
 
 _BASE = (
@@ -31,43 +32,30 @@ def read_splits(path: Path) -> dict[str, list[str]]:
     """The ids of each split, from the manifest."""
     try:
         membership = json.loads(read_text(path))["membership"]
-        splits = {name: membership[name] for name in SPLITS}
+        return TypeAdapter(dict[str, list[str]]).validate_python({s: membership[s] for s in SPLITS})
     except (ValueError, KeyError, TypeError):
-        splits = {}
-    if not splits or not all(
-        isinstance(ids, list) and all(isinstance(id, str) for id in ids) for ids in splits.values()
-    ):
         raise InputError(
             f"{path} is not QuasiLeak-Bench's split manifest: `membership` must list the ids of "
             f"{', '.join(SPLITS)}. Replace it with the published file."
-        )
-    return splits
+        ) from None
 
 
 def _check_shift_rows(path: Path) -> None:
-    rows = [row.value for row in read_rows(path)]
-    if not rows or not all(isinstance(row, dict) for row in rows):
+    if not [qlb_message(r.value, key) for r in read_objects(Source(path)) for key in ARMS.values()]:
         raise ValueError("it holds no messages")
-    for row in rows:
-        for key in ARMS.values():
-            qlb_message(row, key)
 
 
-def _corpus_rows(corpus: Path) -> Iterator[Row]:
-    return read_rows(Source(corpus, CORPUS_MEMBER))
-
-
-def _split_rows(split: str, corpus: Path, manifest: Path) -> Iterator[Row]:
-    wanted = set(read_splits(manifest)[split])
-    found = set()
-    for row in _corpus_rows(corpus):
-        if isinstance(row.value, dict) and (id := row.value.get("sample_id")) in wanted:
-            found.add(id)
+def _split_rows(split: str, corpus: Source, manifest: Source) -> Iterator[Row]:
+    wanted = set(read_splits(manifest.path)[split])
+    missing = set(wanted)
+    for row in read_objects(corpus):
+        if (id := row.value.get("sample_id")) in wanted:
+            missing.discard(id)
             yield row
-    if missing := sorted(wanted - found):
+    if missing:
         raise InputError(
-            f"{manifest} lists ids for {split} that the corpus lacks: {first_few(missing)}. "
-            "Replace it with the published file."
+            f"{manifest.name} lists ids for {split} that the corpus lacks: "
+            f"{first_few(sorted(missing))}. Replace it with the published file."
         )
 
 
@@ -87,9 +75,7 @@ def _split(split: str, description: str) -> NamedDataset:
 
 QLB_VIEWS: dict[str, NamedDataset] = {
     "qlb-test": _split("test", "QuasiLeak-Bench's test split: 1,000 messages"),
-    "qlb-full": NamedDataset(
-        "All of QuasiLeak-Bench: 5,000 messages", _LICENCE, (CORPUS,), _corpus_rows
-    ),
+    "qlb-full": NamedDataset("All of QuasiLeak-Bench: 5,000 messages", _LICENCE, (CORPUS,)),
     "qlb-train": _split("train", "QuasiLeak-Bench's training split: 3,500 messages"),
     "qlb-validation": _split("validation", "QuasiLeak-Bench's validation split: 500 messages"),
     "qlb-snr": _split(

@@ -12,6 +12,7 @@ from spia_eval.datasets.columns import ABSENT, Column
 from spia_eval.datasets.texts import source_rows
 from spia_eval.documents import TABLE_FORMATS, Nested, Origin
 from spia_eval.files import writers
+from spia_eval.files.document_files import document_file
 from spia_eval.files.fields import quoted
 
 _ONE_DOCUMENT = ("txt", "eml", "srt", "vtt")
@@ -56,7 +57,7 @@ def write_like(
             for number, row in enumerate(rows):
                 if number:
                     raise InputError(f"{name} can hold one document. Name a folder or a .zip file.")
-                stream.write(writers.document_file(row.output)[1])
+                stream.write(document_file(row.output)[1])
 
 
 def _format(origin: Origin, ending: str) -> str:
@@ -78,7 +79,7 @@ def _files(origin: Origin, rows: Iterable[OutputRow]) -> writers.Files:
     for id, _, output in rows:
         if re.search(r"(?:^|[/\\])(?:\.\.(?:[/\\]|$))|^[/\\]|^\w:|\0", id):
             raise InputError(f"The id {quoted(id)} cannot be a file's name. Write .jsonl instead.")
-        suffix, content = writers.document_file(output)
+        suffix, content = document_file(output)
         yield (id.removesuffix(suffix) if origin.ids_have_endings else id) + suffix, content
 
 

@@ -20,7 +20,7 @@ from spia_eval.documents import Document
 from spia_eval.files import fields
 from spia_eval.files.base import Row
 from spia_eval.files.fields import ID_FIELDS, field, find_field, list_field, plain_name, quoted
-from spia_eval.files.rows import read_members
+from spia_eval.files.rows import stream_values
 from spia_eval.files.source import PathLike, Source
 from spia_eval.files.spool import Spool
 from spia_eval.files.tables import open_table
@@ -57,7 +57,7 @@ class SavedRows:
         self._warnings = dict.fromkeys(table.notes)
         self._sum = 0
         self.is_span_map = table.syntax == "json" and _is_span_map(source)
-        rows = (row.converted(_span_row) for row in read_members(source))
+        rows = (row.converted(_span_row) for row in stream_values(source, None))
         for number, row in enumerate(rows if self.is_span_map else table, 1):
             self._add(row, number)
         if len(self._annotated) < len(self._index):
@@ -130,7 +130,7 @@ def _is_span_map(source: Source) -> bool:
     if not source.start().lstrip().startswith("{"):
         return False
     try:
-        first = [row.value for row in islice(read_members(source), _MEMBERS_SAMPLED)]
+        first = [row.value for row in islice(stream_values(source, None), _MEMBERS_SAMPLED)]
     except InputError:
         return False
     lists = [value for _, value in first if isinstance(value, list)]

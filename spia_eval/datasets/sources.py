@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
-from spia_eval.datasets.formats import brat, conll, label_studio, spacy_binary, span_lists
+from spia_eval.datasets.formats import brat, conll, label_studio, marks, spacy_binary
 from spia_eval.files import document_files
 from spia_eval.files.base import Table
 from spia_eval.files.frames import IN_MEMORY
@@ -27,7 +27,7 @@ def open_rows(
         return table
     table = open_table(data, columns, asked_for)
     if data.holds_several:
-        table = span_lists.by_annotator(table)
+        table = marks.by_annotator(table)
     if table.syntax in ("csv", "unclear") and data.suffix != ".csv":
         if not asked_for and (tokens := conll.open_conll(data)):
             return tokens

@@ -63,15 +63,12 @@ def is_synthpai_row(row: Mapping[str, Any]) -> bool:
 
 
 def comments_of(row: Mapping[str, Any]) -> str:
-    texts = []
-    for number, comment in enumerate(list_field(row, "comments") or (), 1):
-        text = comment.get("text") if isinstance(comment, dict) else None
-        if not isinstance(text, str):
-            raise ValueError(f"comment {number} is {quoted(comment)}. Give it a `text`")
-        texts.append(text)
-    if not texts:
+    if not (comments := list_field(row, "comments")):
         raise ValueError("the author has no `comments`. Add them, or remove the row")
-    return "\n".join(texts)
+    for number, comment in enumerate(comments, 1):
+        if not isinstance(comment, dict) or not isinstance(comment.get("text"), str):
+            raise ValueError(f"comment {number} is {quoted(comment)}. Give it a `text`")
+    return "\n".join(comment["text"] for comment in comments)
 
 
 def gold_row(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from adversaries.support.errors import InputError
-from spia_eval.datasets.assembly import DocumentRow, LeftOut, assemble, checked_text, with_ids
+from spia_eval.datasets.assembly import Entries, Entry, assemble, checked_text, with_ids
 from spia_eval.datasets.columns import ABSENT, Column, ColumnSamples, id_at, skips_content, value_at
 from spia_eval.datasets.formats import marked
 from spia_eval.datasets.sources import name_of, open_rows
@@ -43,14 +42,14 @@ def open_texts(path: Data, **options: Any) -> Dataset:
     elif given:
         raise table.error("text files, mail and subtitles have no columns. Leave out their options")
     origin = Origin(
-        str(source.path.absolute()) if source and not source.is_pipe else None,
+        str(source.path.absolute()) if source and source.piped is None else None,
         table.format,
         **columns,
         delimiter=table.delimiter,
         encoding=settings.encoding,
         ids_have_endings=table.ids_have_endings,
     )
-    dataset = assemble(name_of(source), table, partial(_entries, table, origin), settings)
+    dataset = assemble(name_of(source), table, _entries(table, origin), settings)
     if not dataset.size:
         raise table.error("there is no text to check: every one is blank")
     first = next(iter(table)).value
@@ -69,8 +68,8 @@ def source_rows(
     table = _open(Source(origin.path, encoding=origin.encoding), asked_for)
     samples = ColumnSamples(table)
     kept = [samples.columns[samples.named(name, "--keep")] for name in keep]
-    for entry in with_ids(partial(_entries, table, origin)):
-        yield entry.document, {column: value_at(entry.row.value, column) for column in kept}
+    for row, document in with_ids(_entries(table, origin)):
+        yield document, {column: value_at(row.value, column) for column in kept}
 
 
 def _open(data: Data | Source, asked_for: list[str]) -> Table:
@@ -138,13 +137,11 @@ def _with_text(row: Mapping[str, Any]) -> dict[str, Any]:
     return {**row, "text": work.text} if work else dict(row)
 
 
-def _entries(table: Table, origin: Origin) -> Iterator[DocumentRow | LeftOut]:
-    for row in table:
-        document = row.read(_document, origin)
-        yield LeftOut(row, "having no text") if document is None else DocumentRow(row, document)
+def _entries(table: Table, origin: Origin) -> Entries:
+    return lambda: ((row, row.read(_document, origin)) for row in table)
 
 
-def _document(row: Mapping[str, Any], origin: Origin) -> Document | None:
+def _document(row: Mapping[str, Any], origin: Origin) -> Entry:
     column, pair, name = origin.text_column, origin.anonymized_column, ".".join(origin.text_column)
     value = value_at(row, column)
     if value is ABSENT and not (isinstance(row, ShortCells) and len(column) == 1):
@@ -158,7 +155,7 @@ def _document(row: Mapping[str, Any], origin: Origin) -> Document | None:
         unread = HAS_ATTACHMENT
     # An output beside a blank original can still leak.
     if not (unread or (text and not text.isspace()) or (output and not output.isspace())):
-        return None
+        return "having no text"
     return Document(
         (id_at(row, origin.id_column) if origin.id_column else fields.row_id(row)) or "",
         text or "",

@@ -7,16 +7,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TextIO
 
+from spia_eval.files import limits
 from spia_eval.files.base import Row, Table, Wanted
 from spia_eval.files.fields import Cells, ShortCells, plain_name
 from spia_eval.files.formulas import unguard
-from spia_eval.files.limits import (
-    MAX_EMPTY_ROWS,
-    MAX_ROW_LENGTH,
-    MAX_ROW_VALUES,
-    ROW_TOO_LONG,
-    TOO_MANY_EMPTY_ROWS,
-)
 from spia_eval.files.source import Source
 
 # The cells of each row, after the line that it starts on.
@@ -98,13 +92,13 @@ def _csv_cells(source: Source, delimiter: str, header: Header | None = None) -> 
     def lines(stream: TextIO) -> Iterator[str]:
         nonlocal length, delimiters
         for _ in range(first_line - 1):
-            stream.readline(MAX_ROW_LENGTH)
-        while text := stream.readline(MAX_ROW_LENGTH + 1 - length):
+            stream.readline(limits.MAX_ROW_LENGTH)
+        while text := stream.readline(limits.MAX_ROW_LENGTH + 1 - length):
             length += len(text)
-            if length > MAX_ROW_VALUES:
+            if length > limits.MAX_ROW_VALUES:
                 delimiters += text.count(delimiter)
-                if length > MAX_ROW_LENGTH or delimiters > MAX_ROW_VALUES:
-                    raise source.error(ROW_TOO_LONG, line)
+                if length > limits.MAX_ROW_LENGTH or delimiters > limits.MAX_ROW_VALUES:
+                    raise source.error(limits.ROW_TOO_LONG, line)
             yield text
 
     with source.open() as stream:
@@ -212,8 +206,8 @@ def named_rows(grid: Grid, header: Header, file: str, unit: str = "line") -> Ite
         joined = "".join(cells)
         if joined.strip() in _ENDINGS or (titles[-1] in joined and _repeats(cells, titles)):
             empty += 1
-            if empty > MAX_EMPTY_ROWS:
-                raise Row(line, None, file, unit).error(TOO_MANY_EMPTY_ROWS)
+            if empty > limits.MAX_EMPTY_ROWS:
+                raise Row(line, None, file, unit).error(limits.TOO_MANY_EMPTY_ROWS)
             continue
         empty = 0
         if not header.delimiter:

@@ -2,7 +2,9 @@
 
 import json
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import jiter
@@ -113,16 +115,11 @@ def with_texts(value: Nested, texts: Iterable[str]) -> Nested:
 def with_replacements(value: Nested, replacements: Sequence[tuple[int, int, str]]) -> Nested:
     """Replaces spans of `text_of(value)`, given in order and apart, in each leaf they touch."""
     texts = []
-    first = 0
     for offset, (text, _, _) in placed_leaves(value):
-        while first < len(replacements) and replacements[first][1] <= offset:
-            first += 1
+        first = bisect_right(replacements, offset, key=itemgetter(1))
+        last = bisect_left(replacements, offset + len(text), key=itemgetter(0))
         changed, position = "", 0
-        for start, end, replacement in map(
-            replacements.__getitem__, range(first, len(replacements))
-        ):
-            if start >= offset + len(text):
-                break
+        for start, end, replacement in replacements[first:last]:
             changed += text[position : max(start - offset, 0)] + replacement
             position = end - offset
         texts.append(changed + text[position:])

@@ -8,22 +8,14 @@ from importlib import import_module
 from typing import Any
 
 from adversaries.support.errors import InputError, describe
+from spia_eval.files import limits
 from spia_eval.files.base import Row, Table, Wanted
-from spia_eval.files.limits import (
-    MAX_ROW_LENGTH,
-    MAX_ROW_VALUES,
-    MEGABYTE,
-    ROW_TOO_LONG,
-    TooLarge,
-    check_rows,
-    check_unpacked,
-)
 from spia_eval.files.source import Source
 
 _MARK = b"PAR1\x15"
 PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 _READ_BUFFER = 1 << 20
-_BATCH_BYTES = 32 * MEGABYTE
+_BATCH_BYTES = 32 * limits.MEGABYTE
 _BATCH_ROWS = 2048
 # Where each string may repeat all of the one before it, the metadata says nothing of their size.
 _BATCH_ROWS_WITH_PREFIXES = 16
@@ -75,17 +67,22 @@ def _leaves(file: Any, wanted: Wanted) -> list[int]:
 
 
 def _rows(file: Any, leaves: list[int], batch_sizes: Iterator[int]) -> Iterator[dict[str, Any]]:
-    metadata, classes = file.schema_arrow.metadata or {}, {}
+    metadata, classes, index = file.schema_arrow.metadata or {}, {}, {}
     with suppress(KeyError, TypeError, ValueError):
         classes = class_names(json.loads(metadata[b"huggingface"])["info"]["features"])
-    index_name, index = _counted_index(metadata, file.metadata.num_rows)
+    # Of an index such as 11, 12, 13, pandas stores only the name and the ends.
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        (stored,) = json.loads(metadata[b"pandas"])["index_columns"]
+        numbers = range(stored["start"], stored["stop"], stored["step"])
+        if stored["name"] and len(numbers) == file.metadata.num_rows:
+            index[str(stored["name"])] = iter(numbers)
     for group, count in enumerate(batch_sizes):
         for batch in file.reader.iter_batches(count, [group], leaves, use_threads=False):
-            if batch.nbytes > 4 * MAX_ROW_LENGTH:
-                raise TooLarge(ROW_TOO_LONG)
+            if batch.nbytes > 4 * limits.MAX_ROW_LENGTH:
+                raise limits.TooLarge(limits.ROW_TOO_LONG)
             for row in arrow_rows(batch):
-                if index_name:
-                    row.setdefault(index_name, next(index, None))
+                for name, counter in index.items():
+                    row.setdefault(name, next(counter, None))
                 yield name_classes(row, classes) if classes else row
 
 
@@ -117,16 +114,6 @@ def _python_value(scalar: Any) -> Any:
         if types.is_temporal(scalar.type):
             return scalar.value
         raise
-
-
-def _counted_index(metadata: dict[bytes, bytes], rows: int) -> tuple[str | None, Iterator[int]]:
-    """Of an index such as 11, 12, 13, pandas stores only the name and the ends."""
-    with suppress(KeyError, TypeError, ValueError, OverflowError):
-        (index,) = json.loads(metadata[b"pandas"])["index_columns"]
-        numbers = range(index["start"], index["stop"], index["step"])
-        if index["name"] and len(numbers) == rows:
-            return str(index["name"]), iter(numbers)
-    return None, iter(())
 
 
 def class_names(features: object) -> dict[str, list[str]]:
@@ -162,25 +149,25 @@ def _batch_sizes(file: Any, leaves: list[int], size: int) -> Iterator[int]:
     for number in range(footer.num_row_groups):
         group = footer.row_group(number)
         rows += group.num_rows
-        check_rows(max(rows, footer.num_rows), size)
+        limits.check_rows(max(rows, footer.num_rows), size)
         count, a_row = _BATCH_ROWS, 1
         for leaf in leaves:
             column = group.column(leaf)
-            stored = column.total_uncompressed_size
+            stored, packed = column.total_uncompressed_size, column.total_compressed_size
             # The totals do not tell one huge text from many short ones, but how they pack does.
-            check_unpacked(stored, column.total_compressed_size, free=220 * MEGABYTE, ratio=100)
+            limits.check_unpacked(stored, packed, free=220 * limits.MEGABYTE, ratio=100)
             values = -(-column.num_values // max(1, group.num_rows))
-            if values > MAX_ROW_VALUES:
-                raise TooLarge(ROW_TOO_LONG)
+            if values > limits.MAX_ROW_VALUES:
+                raise limits.TooLarge(limits.ROW_TOO_LONG)
             longest, mean = _dictionary_sizes(file, number, leaf)
             a_row += (max(longest, stored // max(1, column.num_values)) + _BYTES_A_VALUE) * values
             unpacked += stored + column.num_values * (mean + _BYTES_A_VALUE)
-            if (mean + _BYTES_A_VALUE) * values > 4 * MAX_ROW_LENGTH:
-                raise TooLarge(ROW_TOO_LONG)
+            if (mean + _BYTES_A_VALUE) * values > 4 * limits.MAX_ROW_LENGTH:
+                raise limits.TooLarge(limits.ROW_TOO_LONG)
             if "DELTA_BYTE_ARRAY" in column.encodings:
                 count = _BATCH_ROWS_WITH_PREFIXES
         # Parquet stores a repeated text once, so honest files pack far better than with gzip.
-        check_unpacked(unpacked, size, free=2000 * MEGABYTE, ratio=1000)
+        limits.check_unpacked(unpacked, size, free=2000 * limits.MEGABYTE, ratio=1000)
         yield max(1, min(count, _BATCH_BYTES // a_row))
 
 

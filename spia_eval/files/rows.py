@@ -114,7 +114,7 @@ def _items(whole: dict[str, Any]) -> list[Any] | None:
 def _streamed_from_wrapper(source: Source) -> Iterator[Row]:
     row = None
     if found := re.search(rf'"({"|".join(_WRAPPERS)})"\s*:\s*\[\s*\{{', source.start(_READ_WHOLE)):
-        for row in _streamed(source, f"{found[1]}.item", several=False):
+        for row in stream_values(source, f"{found[1]}.item", several=False):
             yield row
     if row is None:
         raise source.error(ROW_TOO_LONG, 1)
@@ -130,17 +130,12 @@ def read_rows(path: PathLike | Source) -> Iterator[Row]:
     if not is_list and _is_a_value(first.partition("\n")[0]):
         return _lines(source)
     if len(head) == _READ_WHOLE:
-        return _streamed(source, "item" if is_list else "")
+        return stream_values(source, "item" if is_list else "")
     values = _values(head, source, 1)
     if not is_list:
         return values
     items = (i for row in values for i in (row.value if type(row.value) is list else [row.value]))
     return (Row(number, item, source.name, "item") for number, item in enumerate(items, 1))
-
-
-def read_members(source: Source) -> Iterator[Row]:
-    """The `(key, value)` pairs of a file that holds a JSON object, or one on each line."""
-    return _streamed(source, None)
 
 
 def _is_a_value(line: str) -> bool:
@@ -184,8 +179,8 @@ def _values(text: str, source: Source, line: int) -> Iterator[Row]:
         yield Row(line, value, source.name)
 
 
-def _streamed(source: Source, prefix: str | None, *, several: bool = True) -> Iterator[Row]:
-    """The values at one of ijson's prefixes, or with None the members of the outer object."""
+def stream_values(source: Source, prefix: str | None, *, several: bool = True) -> Iterator[Row]:
+    """The values at one of ijson's prefixes, or with None each outer `(key, value)` pair."""
     import ijson
 
     read = ijson.kvitems if prefix is None else ijson.items

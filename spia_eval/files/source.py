@@ -7,6 +7,7 @@ import io
 import logging
 import os
 import re
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -76,29 +77,25 @@ class Source:
         # About legacy encodings, and shared with the files inside it.
         self.notes: list[str] = []
         self._inside: tuple[zipfile.ZipFile, str] | None = None
-        self._piped: bytes | None = None
+        # All that a pipe held, since it can be read only once.
+        self.piped: bytes | None = None
         self._stamp: tuple[int, int] | None = None
-        if "\0" in self.name or (_reads_as_text(self.name) and not os.path.lexists(self.path)):
+        self._exists = os.path.lexists(self.path)
+        if "\0" in self.name or (_reads_as_text(self.name) and not self._exists):
             raise InputError(
                 f"{quoted(self.name)}: there is no such file. If this is a text and not a path, "
                 "save it in a file, or give `audit` a list of texts."
             )
         self._is_folder = os.path.isdir(self.path)  # noqa: PTH112  (Path's raises without access)
-
-    @property
-    def is_pipe(self) -> bool:
-        return self._piped is not None
+        # Its path, up to the first wildcard of a glob.
+        self._root = self.path if self._exists else paths.before_wildcards(self.path)
 
     @property
     def holds_several(self) -> bool:
         """An archive of one file is read as that file, whatever it is called."""
-        if self.files is None or not self._is_archive:
+        if self.files is None or self._archive is None:
             return self.files is not None
         return sum(not paths.is_about_the_data(name) for name in self.files) > 1
-
-    @property
-    def _is_archive(self) -> bool:
-        return self._root == self.path and not self._is_folder and self._archive is not None
 
     @property
     def is_workbook(self) -> bool:
@@ -107,13 +104,8 @@ class Source:
     @property
     def names_a_sheet(self) -> bool:
         """As `book.xlsx#March` does."""
-        book = self.name.rpartition("#")[0]
-        return (
-            "#" in self.name
-            and not os.path.lexists(self.path)
-            and os.path.isfile(os.path.expanduser(book))  # noqa: PTH111, PTH113
-            and Source(book).is_workbook
-        )
+        book = os.path.expanduser(self.name.rpartition("#")[0])  # noqa: PTH111
+        return not self._exists and os.path.isfile(book) and Source(book).is_workbook  # noqa: PTH113
 
     @property
     def size(self) -> int:
@@ -140,8 +132,8 @@ class Source:
         folder = self.path.parent if self.files is None else self._root
         inner = Source(folder / name, encoding=self._given, legacy=self._legacy)
         inner.notes = self.notes
-        if self._is_archive and self._archive:
-            inner._inside = self._archive, name
+        if self._archive:
+            inner._inside, inner._root = (self._archive, name), inner.path
         return inner
 
     def error(self, cause: object, line: int = 0) -> InputError:
@@ -192,24 +184,17 @@ class Source:
             cause = getattr(error, "strerror", None) or error
             raise self.error(f"cannot be read ({cause}). Check the file.") from None
 
-    @cached_property
-    def _root(self) -> Path:
-        """Its path, up to the first wildcard of a glob."""
-        exists = self._inside or os.path.lexists(self.path)
-        return self.path if exists else paths.before_wildcards(self.path)
-
     def _raw(self) -> IO[bytes]:
-        if self._piped is not None:
-            return io.BytesIO(self._piped)
+        if self.piped is not None:
+            return io.BytesIO(self.piped)
         if self._is_folder:
             raise self.error("this is a folder. Name a file in it.")
         status = self.path.stat()
-        if self.path.is_char_device():
+        if stat.S_ISCHR(status.st_mode):
             raise self.error("this is a terminal or a device. Name a file, or pipe one in.")
-        if not self.path.is_file():
-            # A pipe can be read only once.
-            self._piped = self.path.read_bytes()
-            return io.BytesIO(self._piped)
+        if not stat.S_ISREG(status.st_mode):
+            self.piped = self.path.read_bytes()
+            return io.BytesIO(self.piped)
         stamp = (status.st_size, status.st_mtime_ns)
         if self._stamp not in (None, stamp):
             raise self.error("the file changed during the run. Run again once it is complete.")
@@ -219,11 +204,13 @@ class Source:
     @cached_property
     def _archive(self) -> zipfile.ZipFile | None:
         """Kept open, since listing it again for each of its files would take quadratic time."""
+        if self._is_folder or self._root != self.path:
+            return None
         with self.open_bytes(unpack=False) as stream:
             if not _head(stream).startswith(_ZIP_MARKS):
                 return None
             try:
-                is_a_file = not self._inside and self._piped is None
+                is_a_file = not self._inside and self.piped is None
                 return zipfile.ZipFile(self.path if is_a_file else io.BytesIO(stream.read()))
             except (RuntimeError, ValueError) as error:
                 raise zipfile.BadZipFile(error) from None
@@ -299,10 +286,8 @@ def read_text(path: PathLike | Source) -> str:
     with source.open() as stream:
         text = stream.read(MAX_ROW_LENGTH + 1)
     if len(text) > MAX_ROW_LENGTH:
-        raise source.error(
-            f"the file is too large for one text: the limit is {MAX_ROW_LENGTH:,} characters. "
-            "Split it."
-        )
+        limit = f"the limit is {MAX_ROW_LENGTH:,} characters"
+        raise source.error(f"the file is too large for one text: {limit}. Split it.")
     return text
 
 

@@ -1,12 +1,15 @@
 """One worksheet of an Excel workbook, as a table."""
 
+import datetime
 import io
+import operator
 import re
 import shutil
 import warnings
 import zipfile
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from decimal import Decimal
+from functools import lru_cache, partial
 from typing import IO, Any
 
 from adversaries.support.errors import InputError, describe
@@ -15,7 +18,6 @@ from spia_eval.files.base import NO_ROWS, Row, Table
 from spia_eval.files.fields import list_quoted, plain_name, quoted
 from spia_eval.files.grid import Grid, Header, find_sheet_header, named_rows
 from spia_eval.files.limits import MEGABYTE, TooLarge, check_unpacked
-from spia_eval.files.number_formats import as_shown
 from spia_eval.files.source import Source
 from spia_eval.files.spool import replayed
 
@@ -27,6 +29,24 @@ _USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _NEVER_PARSED = re.compile(r"xl/(?:media|embeddings|pivotCache|model|calcChain|externalLinks)")
 # How Excel writes a control character, such as the first half of CRLF.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+# Of a number format: a literal, a bracket, padding, a run of a date's code, or a mark.
+_TOKEN = re.compile(r'"[^"]*"|\\.|\[[^]]*\]|[_*].|(?i:y+|m+|d+)|.', re.DOTALL)
+_CONDITION = re.compile(r"\[(<=?|>=?|=)(\d+)\]")
+_COMPARE = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+}
+_DIGITS = ("0", "#", "?")
+_DATE_CODES = {
+    **{"yyyy": "{0.year:04}", "yy": "{0:%y}", "dd": "{0:%d}", "d": "{0.day}"},
+    **{"mmmm": "{0:%B}", "mmm": "{0:%b}", "mm": "{0:%m}", "m": "{0.month}"},
+    **{"dddd": "{0:%A}", "ddd": "{0:%a}"},
+}
+# openpyxl's name for the short date of whichever country the reader is in.
+_LOCAL_DATE = "mm-dd-yy"
 
 
 def open_worksheet(source: Source, known: Collection[str], title: str | None = None) -> Table:
@@ -112,7 +132,7 @@ def _grid(book: IO[bytes], size: int, sheet: Any) -> Grid:
                 cell if result.value is None and result.data_type != "str" else result
                 for cell, result in zip(row, stored, strict=True)
             ]
-        cells = list(map(_as_text, row))
+        cells = list(map(_as_shown, row))
         # One shared string can fill every cell.
         unpacked += sum(map(len, cells)) + 8 * len(cells)
         check_unpacked(unpacked, size)
@@ -123,13 +143,6 @@ def _grid(book: IO[bytes], size: int, sheet: Any) -> Grid:
             yield number, cells
         elif number - last > limits.MAX_EMPTY_ROWS:
             raise TooLarge(limits.TOO_MANY_EMPTY_ROWS)
-
-
-def _as_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, str):
-        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
-    return "" if value is None else as_shown(value, cell.number_format)
 
 
 def _checked(stream: IO[bytes]) -> IO[bytes]:
@@ -156,3 +169,63 @@ def _checked(stream: IO[bytes]) -> IO[bytes]:
                     new.write(_STRICT.sub(_USUAL, old.read(MEGABYTE)))
                     shutil.copyfileobj(old, new)
         return usual
+
+
+def _as_shown(cell: Any) -> str:
+    """As Excel shows it, where its format adds to what it says: 48213 as 0048213.
+
+    Formats that only round or group a number are ignored, since they would lose digits.
+    """
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
+    if isinstance(value, datetime.datetime):
+        return _date(value, cell.number_format)
+    if isinstance(value, float) and value.is_integer():
+        value = int(Decimal(repr(value)))
+    if type(value) is int and value >= 0:
+        return _digits(value, cell.number_format)
+    return "" if value is None else str(value)
+
+
+@lru_cache(maxsize=256)
+def _sections(number_format: str) -> list[list[str]]:
+    sections: list[list[str]] = [[]]
+    for token in _TOKEN.findall(number_format):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    return sections
+
+
+def _literal(token: str) -> str:
+    return "" if token[0] in "[_*" else token.strip('"') if token[0] == '"' else token[-1]
+
+
+def _applies(section: list[str], number: int) -> bool:
+    conditions = filter(None, map(_CONDITION.fullmatch, section))
+    return all(_COMPARE[found[1]](number, int(found[2])) for found in conditions)
+
+
+def _digits(number: int, number_format: str) -> str:
+    tokens = next((each for each in _sections(number_format) if _applies(each, number)), [])
+    places = [index for index, token in enumerate(tokens) if token in _DIGITS]
+    if not places or not {".", ",", "%", "E", "?"}.isdisjoint(tokens):
+        return str(number)
+    shown, digits = list(map(_literal, tokens)), str(number)
+    for index in reversed(places):
+        taken = digits if index == places[0] else digits[-1:]
+        shown[index] = taken or ("0" if tokens[index] == "0" else "")
+        digits = digits[:-1]
+    return "".join(shown).strip()
+
+
+def _date(value: datetime.datetime, number_format: str) -> str:
+    tokens = _sections(number_format)[0]
+    codes = {token[0].lower() for token in tokens}
+    is_whole = codes >= set("dmy") and "h" not in codes and value.time() == datetime.time()
+    if not is_whole or number_format == _LOCAL_DATE:
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    patterns = ((token, _DATE_CODES.get(token.lower())) for token in tokens)
+    return "".join(code.format(value) if code else _literal(token) for token, code in patterns)

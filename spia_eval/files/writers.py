@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 
 from adversaries.support.errors import InputError
+from spia_eval.files.document_files import document_file
 from spia_eval.files.fields import LONGEST_EXCEL_CELL
 from spia_eval.files.formulas import guard
 from spia_eval.files.mail import mail_bytes
 from spia_eval.files.parquet import import_parquet
 from spia_eval.files.spool import Spool
-from spia_eval.files.subtitles import subtitle_suffix, subtitle_text
 
 Rows = Iterable[dict[str, Any]]
 # Each file's name and content.
@@ -133,15 +133,6 @@ def _widened(kind: Any, values: list[Any]) -> Any:
         return None
     # Parquet cannot hold an empty object.
     return None if "struct<>" in str(kind) else kind
-
-
-def document_file(value: Any) -> tuple[str, bytes]:
-    """The ending and the content of the file that a text, a mail or subtitles came from."""
-    if isinstance(value, dict):
-        return ".eml", mail_bytes(value)
-    if isinstance(value, list):
-        return subtitle_suffix(value), subtitle_text(value).encode()
-    return ".txt", value.encode()
 
 
 def write_mailbox(documents: Iterable[Any], stream: IO[bytes]) -> None:

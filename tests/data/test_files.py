@@ -13,8 +13,7 @@ import pytest
 from adversaries.support.errors import InputError
 from spia_eval.anonymizers.saved import SavedOutputs
 from spia_eval.datasets import open_dataset, open_texts
-from spia_eval.datasets.named import SAMPLES
-from spia_eval.datasets.qlb_views import CORPUS_MEMBER
+from spia_eval.datasets.named import CORPUS_MEMBER, SAMPLES
 from spia_eval.files.rows import read_rows
 from spia_eval.files.source import read_text
 from spia_eval.settings import Settings

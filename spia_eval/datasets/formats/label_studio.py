@@ -47,14 +47,6 @@ class _Task(NamedTuple):
         return {str(region["to_name"]) for region in self.regions if region["to_name"]}
 
 
-def read_task(row: Mapping[str, Any]) -> LabelledText | None:
-    return _labelled(row, _task(row), is_flat=False)
-
-
-def read_flat(row: Mapping[str, Any]) -> LabelledText | None:
-    return _labelled(row, _flat_task(row), is_flat=True)
-
-
 def with_one_text_field(table: Table) -> Table:
     """A project labels one field, which a task without spans cannot show. Other tables pass."""
     tasks: list[_Task] = []
@@ -71,8 +63,8 @@ def with_one_text_field(table: Table) -> Table:
     return table if name is None else table.with_column(_TEXT_FIELD, lambda _: name)
 
 
-def _labelled(row: Mapping[str, Any], task: _Task | None, *, is_flat: bool) -> LabelledText | None:
-    if task is None:
+def read(row: Mapping[str, Any], *, is_flat: bool) -> LabelledText | None:
+    if (task := _flat_task(row) if is_flat else _task(row)) is None:
         return None
     if len(task.targets) > 1:
         raise ValueError(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from adversaries.support.errors import describe
-from spia_eval.datasets.formats.span_lists import SPAN_GROUP
+from spia_eval.datasets.formats.marks import SPAN_GROUP
 from spia_eval.documents import MAX_TEXT_LENGTH
 from spia_eval.files.base import Row, Table
 from spia_eval.files.limits import MEGABYTE, TooLarge, check_unpacked
