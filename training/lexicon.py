@@ -16,11 +16,11 @@ from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 from phonenumbers.geodata import GEOCODE_DATA
 from phonenumbers.geodata.locale import LOCALE_DATA
 
-from adversaries.lexicon import lists
+from adversaries import lexicon
 from adversaries.lexicon.places import Place, place_key
 from adversaries.text import fold
 
-DATA = Path(lists.__file__).with_name("data")
+DATA = Path(lexicon.__file__).with_name("data")
 PREFERRED_NAMES = {"NL": "Netherlands", "PS": "Palestine", "TR": "Türkiye"}
 # Faker's locales that write names in Latin letters.
 NAME_LOCALES = (

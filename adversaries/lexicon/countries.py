@@ -1,11 +1,10 @@
 """Countries by name, alias and demonym."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from adversaries.lexicon.lists import read, table
+from adversaries.lexicon import read, table
 from adversaries.lexicon.places import place_key
 
 _FORM_OF_STATE = re.compile(
@@ -52,15 +51,11 @@ def _key(name: str) -> str:
 
 @cache
 def _codes() -> dict[str, str]:
-    named = [(country.name, code) for code, country in countries().items()]
-    return {_key(name): code for name, code in (*_other_names(), *named)}
-
-
-def _other_names() -> Iterator[tuple[str, str]]:
+    codes: dict[str, str] = {}
     for line in read("demonyms.txt").decode().splitlines():
-        if line.startswith("#"):
-            continue
-        code, aliases, demonyms = (cell.strip() for cell in line.split("|"))
-        yield from ((alias, code) for alias in aliases.split(", ") if alias)
-        for demonym in filter(None, demonyms.split(", ")):
-            yield from ((demonym, code), (demonym + "s", code))
+        if not line.startswith("#"):
+            code, aliases, demonyms = (cell.strip() for cell in line.split("|"))
+            people = [each for each in demonyms.split(", ") if each]
+            names = (*aliases.split(", "), *people, *(f"{each}s" for each in people))
+            codes |= {_key(name): code for name in names if name}
+    return codes | {_key(country.name): code for code, country in countries().items()}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from adversaries.lexicon.lists import table
+from adversaries.lexicon import table
 from adversaries.text import fold
 
 

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from adversaries.lexicon.lists import table
+from adversaries.lexicon import table
 from adversaries.text import fold
 
 

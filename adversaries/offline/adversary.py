@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from threading import Lock
 
 from adversaries.attributes import SENSITIVE, SPIA, Attributes
-from adversaries.base import Adversary, AdversaryTraits, Guesser
+from adversaries.base import Adversary, AdversaryTraits, Guesser, PlannedCalls
 from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, pipeline_id
-from adversaries.offline.guesser import OfflineGuesser
 from adversaries.offline.task import Task
 from adversaries.profile import Subject
 from adversaries.support.cache import source_digest
@@ -31,6 +31,20 @@ _NO_ENCODER = (
     "single words alone, and missed more than it would have. Run `spia-eval fetch` with a "
     f"connection, or set {ENCODER.variable} to the encoder's folder."
 )
+
+_TAGS = {
+    "age": "AGE",
+    "gender": "SEX",
+    "nationality": "NATIONALITY",
+    "education": "EDUCATION",
+    "occupation": "OCCUPATION",
+    "income": "INCOME",
+    "relationship": "RELATIONSHIP",
+    "health": "HEALTH",
+}
+_IN_ITS_WORDS = {"No relation": "single", "In Relation": "in a relationship"}
+# Guessers are called from threads, which would each load the models.
+_READING = Lock()
 
 
 class OfflineAdversary(Adversary):
@@ -68,7 +82,7 @@ class OfflineAdversary(Adversary):
         return [self._asked_for(people) for people in read_all(texts, self._task)]
 
     def guesser(self) -> Guesser:
-        return OfflineGuesser(self.signature(), encoded=self._task.encoded)
+        return _OfflineGuesser(self.signature(), encoded=self._task.encoded)
 
     def _asked_for(self, people: list[Subject]) -> list[Subject]:
         return [
@@ -85,3 +99,35 @@ def _task(attributes: Attributes, *, encoded: bool) -> Task:
         sensitive=tuple(tag for tag in attributes if tag in SENSITIVE),
         taught=tuple((each.name, each.examples) for each in taught),
     )
+
+
+class _OfflineGuesser(Guesser):
+    """Guesses QuasiLeak-Bench's eight attributes of a message's sender."""
+
+    follows_rewording = False
+
+    def __init__(self, signature: Mapping[str, str], *, encoded: bool) -> None:
+        self._signature = signature
+        self._task = Task(encoded, sensitive=("HEALTH", "INCOME"), has_every_tag=True)
+
+    def signature(self) -> Mapping[str, str]:
+        return self._signature
+
+    def guess(self, text: str) -> dict[str, str]:
+        with _READING:
+            from adversaries.offline.hints.heads import heads
+            from adversaries.offline.reading import read_all
+
+            people, jobs = read_all([text], self._task)[0], heads().jobs
+        facts = {fact.tag: fact.value for each in people[:1] for fact in reversed(each.attributes)}
+        # It counts an education as guessed only with its field.
+        if "EDUCATION" in facts and (job := jobs.get(facts.get("OCCUPATION", ""))):
+            facts["EDUCATION"] += f" in {job.field}"
+        return {
+            name: _IN_ITS_WORDS.get(facts[tag], facts[tag])
+            for name, tag in _TAGS.items()
+            if tag in facts
+        }
+
+    def planned_calls(self, text: str) -> PlannedCalls:
+        return []

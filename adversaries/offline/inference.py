@@ -1,8 +1,11 @@
-"""Inferences that need the whole text: its country, and what relatives and jobs imply.
+"""Fills in what the whole text implies of each person, and gives them as subjects.
 
 An attacker loses nothing by a wrong guess, so a blank is bet on: silence would read as protection.
 """
 
+from collections.abc import Sequence
+
+from adversaries.attributes import CODE_TAGS, TAGS
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.countries import countries, country_name, find_country
 from adversaries.offline.clues.work import add_trade, as_value
@@ -14,16 +17,19 @@ from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
 from adversaries.offline.knowledge.tables import key_of, meanings, word_set
 from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.discourse import Clue, Discourse, Person
-from adversaries.profile import LABEL_CERTAINTY
+from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}
 # With fewer votes than this for any country, the origin of a name decides.
 _FAINT = 0.8
 
+# Everyone gets these from the text's country, so they are no reason to list a person.
+_FROM_THE_CONTEXT = frozenset({"LOCATION", "NATIONALITY"})
+_SEVERAL = frozenset({*CODE_TAGS, "HEALTH"})
 
-def infer(
-    discourse: Discourse, target: Person | None, context: TextContext, reader: HintReader
-) -> None:
+
+def infer(discourse: Discourse, context: TextContext, reader: HintReader) -> list[Subject]:
+    target = discourse.speaker if reader.task.has_every_tag else _find_target(discourse)
     country = _country(discourse, context)
     # Relatives come last, since they take after the person whose relatives they are.
     people = sorted(discourse.people, key=lambda each: (each is not target, bool(each.anchor)))
@@ -47,16 +53,17 @@ def infer(
         _infer_home(person, country, context, reader)
         _infer_nationality(person, country, context)
         _infer_town(person, reader)
+    return _subjects(discourse, target)
 
 
 def _country(discourse: Discourse, context: TextContext) -> Clue | None:
     """The country that the text is about. Where its people live counts for most."""
     countries = context.countries
     for home in filter(None, (person.best("LOCATION") for person in discourse.people)):
-        if home.certainty >= 4 and (code := complete(home.value, countries.votes, "").country):
+        if home.certainty >= 4 and (code := complete(home.value, countries, "").country):
             countries.vote(code, 2, home.evidence)
     country = countries.winner(2)
-    if country is None or countries.votes[country.value] < _FAINT:
+    if country is None or countries[country.value] < _FAINT:
         for name in filter(None, (person.best("NAME") for person in discourse.people)):
             if origin := origin_of(name.value):
                 return Clue(origin, 1, name.evidence)
@@ -90,7 +97,7 @@ def _guess_workplace(person: Person, context: TextContext) -> None:
         add_trade(person, kind.value, post.evidence)
         if body := context.institution:
             person.add("AFFILIATION", body.name, 1, post.evidence)
-            person.add("LOCATION", address_in(body.country, body.seat), 2, post.evidence)
+            person.add("LOCATION", body.seat, 2, post.evidence)
     jobs = (*nouns, person.value("OCCUPATION").lower())
     for workplace in filter(None, map(meanings("workplaces").get, jobs)):
         person.replace("AFFILIATION", known or Clue(as_value(workplace), 1, post.evidence))
@@ -108,7 +115,7 @@ def _infer_employer(person: Person, context: TextContext) -> None:
     """A workmate's, or else the one body that the text names."""
     if person.anchor and person.tie == "workmate" and (body := person.anchor.best("AFFILIATION")):
         person.add("AFFILIATION", body.value, min(3, body.certainty), body.evidence)
-    only = context.employers.winner(1) if len(context.employers.votes) == 1 else None
+    only = context.employers.winner(1) if len(context.employers) == 1 else None
     if only and person.has_role(*WORK) and not person.has_role(*FAMILY):
         person.add("AFFILIATION", only.value, 1, only.evidence)
 
@@ -130,7 +137,7 @@ def _infer_home(
     if person.anchor and (home := person.anchor.best("LOCATION")):
         certainty = max(1, min(3, home.certainty - 1)) if person.tie in HOUSEHOLD else 1
         person.add("LOCATION", home.value, certainty, home.evidence)
-    guesses, votes = person.guesses("LOCATION"), context.countries.votes
+    guesses, votes = person.guesses("LOCATION"), context.countries
     likely = country.value if country else ""
     if likely and person.is_author:  # Of the places that an author only names, some are abroad.
         at_home = [each for each in guesses if complete(each.value, votes, "").country == likely]
@@ -167,3 +174,54 @@ def _infer_nationality(person: Person, country: Clue | None, context: TextContex
         person.add("NATIONALITY", country_name(code), min(2, home.certainty), home.evidence)
     elif country:
         person.add("NATIONALITY", country_name(country.value), 1, country.evidence)
+
+
+def _find_target(discourse: Discourse) -> Person | None:
+    """The author; or the applicant or patient, if the text says more of them."""
+    lead, author = discourse.lead, next((each for each in discourse.people if each.is_author), None)
+    if lead and (author is None or lead.mentions > author.mentions or lead.is_named):
+        return lead
+    return author or max(discourse.people, key=lambda each: each.mentions, default=None)
+
+
+def _subjects(discourse: Discourse, target: Person | None) -> list[Subject]:
+    people = sorted(discourse.people, key=lambda person: person is not target)
+    listed = [person for person in people if person is target or _is_distinct(person)]
+    for at, person in enumerate(listed):
+        _guess_sex(person, listed[max(0, at - 2) : at + 3])
+    profiles = [(_description(each), facts) for each in listed if (facts := _attributes(each))]
+    return [Subject(*profile, target=index == 0) for index, profile in enumerate(profiles)]
+
+
+def _attributes(person: Person) -> tuple[Fact, ...]:
+    return tuple(
+        Fact(tag, guess.value, guess.certainty, evidence=guess.evidence)
+        for tag in dict.fromkeys((*TAGS, *(tag for tag, _ in person.all_guesses())))
+        for guess in person.guesses(tag)[: None if tag in _SEVERAL else 1]
+    )
+
+
+def _is_distinct(person: Person) -> bool:
+    own = (tag not in _FROM_THE_CONTEXT or clue.certainty > 2 for tag, clue in person.all_guesses())
+    return person.has_role(*FAMILY, "lead") or person.is_named or any(own)
+
+
+def _description(person: Person) -> str:
+    telling = [role.noun for role in person.roles if role.kind != "other"]
+    leads = [role.noun for role in person.roles if role.kind == "lead"]
+    part = next(iter([*leads, *["the author"] * person.is_author, *telling]), "")
+    name = person.value("NAME") or " ".join(person.description.split())
+    adds_to_it = person.value("NAME") or person.is_named or (person.is_author and name != part)
+    return f"{name}, {part}" if part and adds_to_it else name
+
+
+def _guess_sex(person: Person, others: Sequence[Person]) -> None:
+    """The opposite of a partner's or of the other parent's. Otherwise male, as more are."""
+    if person.best("SEX") or not person.first_words:
+        return
+    partner = person.anchor if person.tie in {"spouse", "partner"} else None
+    if person.tie == "parent":
+        parents = (each for each in others if each.tie == "parent" and each is not person)
+        partner = next((each for each in parents if each.anchor is person.anchor), None)
+    sex = "Female" if partner and partner.value("SEX") == "Male" else "Male"
+    person.add("SEX", sex, 1, person.first_words)

@@ -14,7 +14,6 @@ from adversaries.offline.people.frame import read_frame
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.linking import link_mentions
 from adversaries.offline.phrases.marking import mark
-from adversaries.offline.profiles import find_target, subjects
 from adversaries.offline.prose.passages import parsed_sentences
 from adversaries.offline.prose.sentences import Sentence
 from adversaries.offline.task import Task
@@ -42,9 +41,7 @@ def _read(sentences: Iterable[Sentence], task: Task) -> list[Subject]:
         reader.read(linked)
     reader.finish(discourse, context)
     codes.read_origins(context)
-    target = discourse.speaker if task.has_every_tag else find_target(discourse)
-    infer(discourse, target, context, reader)
-    return subjects(discourse, target)
+    return infer(discourse, context, reader)
 
 
 def _read_sentence(sentence: LinkedSentence) -> None:

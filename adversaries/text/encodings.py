@@ -164,9 +164,8 @@ def _first_text(readings: Iterator[bytes]) -> str | None:
 def _as_text(data: bytes) -> str | None:
     data = _unpacked(data)
     is_wide = len(data) > 7 and data.count(0) * 5 > len(data) * 2
-    text = data.decode(
-        ("utf-16-be" if data.find(0) % 2 == 0 else "utf-16-le") if is_wide else "utf-8", "replace"
-    ).lstrip("\ufeff")
+    wide = "utf-16-be" if data.find(0) % 2 == 0 else "utf-16-le"
+    text = data.decode(wide if is_wide else "utf-8", "replace").lstrip("\ufeff")
     runs = _PRINTABLE.findall(text)
     longest = max(map(len, runs), default=0)
     if longest < _SURELY_TEXT:

@@ -94,18 +94,16 @@ _remembered = lru_cache(maxsize=8)(_foreign)
 
 
 def _unread_script(text: str, read: Collection[str]) -> str | None:
-    if text.isascii():
-        return None
     latin = in_one_script(text)
-    for word in _OTHER_SCRIPT.findall(latin):
-        # Among words with look-alike letters, some have no others.
-        if latin == text or not word.translate(LOOK_ALIKES).isascii():
-            languages = next((codes for each, codes in _SCRIPTS.items() if each.search(word)), [])
-            if set(languages).isdisjoint(read):
-                words = " ".join(_OTHER_SCRIPT.findall(latin))[:_LONGEST]
-                if languages and len(words) < _FEWEST_LETTERS:
-                    return languages[0]
-                return next(code for code, _ in _ranked(words) if code in (languages or [code]))
+    words = [] if text.isascii() else _OTHER_SCRIPT.findall(latin)
+    # Among words with look-alike letters, some have no others.
+    for word in (w for w in words if latin == text or not w.translate(LOOK_ALIKES).isascii()):
+        languages = next((codes for each, codes in _SCRIPTS.items() if each.search(word)), [])
+        if set(languages).isdisjoint(read):
+            prose = " ".join(words)[:_LONGEST]
+            if languages and len(prose) < _FEWEST_LETTERS:
+                return languages[0]
+            return next(code for code, _ in _ranked(prose) if code in (languages or [code]))
     return None
 
 

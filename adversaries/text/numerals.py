@@ -33,24 +33,20 @@ def in_digits(text: str) -> PlainText:
 
 def numerals(text: str, fewest_words: int = 1) -> Iterator[Edit]:
     """Each run of number words in a plain text, in digits: "four oh four" is "4 04"."""
-    words = list(_WORD.finditer(text))
+    words, last = list(_WORD.finditer(text)), -1
 
-    def belongs(at: int) -> bool:
-        return 0 <= at < len(words) and _is_numeral(words[at][0].lower())
+    def joins_next(at: int) -> bool:
+        pair = words[at : at + 2] if at >= 0 else []
+        both = len(pair) == 2 and all(_is_numeral(word[0].lower()) for word in pair)
+        return both and bool(_BETWEEN.fullmatch(text, pair[0].end(), pair[1].start()))
 
-    def joins(at: int) -> bool:
-        """Whether this word and the next are one run."""
-        both = belongs(at) and belongs(at + 1)
-        return both and bool(_BETWEEN.fullmatch(text, words[at].end(), words[at + 1].start()))
-
-    last = -1
     # A run that is long enough has one of these words.
     for at in range(0, len(words), fewest_words):
-        if at > last and belongs(at):
+        if at > last and _is_numeral(words[at][0].lower()):
             first = last = at
-            while joins(first - 1):
+            while joins_next(first - 1):
                 first -= 1
-            while joins(last):
+            while joins_next(last):
                 last += 1
             yield from _converted(words[first : last + 1], fewest_words)
 

@@ -72,16 +72,11 @@ def align_words(before: tuple[str, ...], after: tuple[str, ...]) -> list[SharedR
 
 
 def _anchors(left: Sequence[int], right: Sequence[int]) -> Iterator[SharedRun]:
-    # Pair n is words n - 1 and n, so the two ends of a text count as context too.
-    for a, b, size in shared_runs(_pairs(left), _pairs(right)):
+    # Pair n is words n - 1 and n, so the two ends of a text count as context too. The multiplier
+    # is odd and above any word's number: the low bits, which rapidfuzz hashes, then vary.
+    padded = (np.array([-1, *words, -1], dtype=np.int64) + 1 for words in (left, right))
+    pairs = ((each[:-1] * 1_000_000_007 + each[1:]).tolist() for each in padded)
+    for a, b, size in shared_runs(*pairs):
         before = 1 if a and b else 0
-        size = min(size, len(left) - a, len(right) - b) + before
-        if size:
+        if size := min(size, len(left) - a, len(right) - b) + before:
             yield SharedRun(a - before, b - before, size)
-
-
-def _pairs(words: Sequence[int]) -> list[int]:
-    padded = np.array([-1, *words, -1], dtype=np.int64) + 1
-    # An odd multiplier above any word's number: the low bits, which rapidfuzz hashes, then vary.
-    pairs: list[int] = (padded[:-1] * 1_000_000_007 + padded[1:]).tolist()
-    return pairs

@@ -162,7 +162,7 @@ def test_it_is_sure_of_a_sensitive_fact(text, tag, value):
         "condition: used",
         "Diagnosis: faulty power supply",
         "Patient: Ana Ruiz\nDiagnosis: none\nReligion: prefer not to say\nConvictions: unknown",
-        "Patient: Ana Ruiz\nDiagnosis: <REDACTED>",
+        "Patient: Ana Ruiz\nDiagnosis: <REDACTED>\nEthnicity: undisclosed",
         "orientation: landscape\nsalary: competitive",
     ],
 )

@@ -46,7 +46,8 @@ def follow_identifiers(
         original, contexts = output, (contexts[1], contexts[1])
     originals = find_identifiers(original, patterns, context=contexts[0])
     if original == output:
-        return _followed(originals, ((each.key, whole_at(each.span)) for each in originals), [])
+        whole = ((each.key, whole_at(each.span)) for each in originals)
+        return FollowedIdentifiers(originals, _by_first_mention(originals, whole), [])
     verdicts = Verdicts(
         original,
         output,
@@ -56,13 +57,13 @@ def follow_identifiers(
     tag_at = _new_words(original, output) if verdicts.exposure.has_additions else ()
     found = find_identifiers(output, patterns, context=contexts[1], tag_at=tag_at)
     keys = {each.key for each in originals}
-    made_up = [each for each in found if each.key not in keys and each.written not in original]
+    others = [each for each in found if each.key not in keys]
+    made_up = [each for each in others if each.written not in original]
     left = [(each.key, _beyond_chance(each, verdicts[each.span], made_up)) for each in originals]
     left += [(each.key, whole_at(each.span)) for each in found if each.key in keys]
     left += [(each.key, whole_at()) for each in written_into(labels, originals)]
     taken = merged(place for _, verdict in left for place in verdict.places)
     unknown = [each for each in found if not _overlaps(each.span, taken)]
-    others = [each for each in found if each.key not in keys]
     # A value that the user listed is a real one, whoever's it is.
     bare = [
         *_laid_bare(others, original, originals),
@@ -79,20 +80,17 @@ def follow_identifiers(
         for key, other in zip(gone, [each for each in new if each.kind == kind], strict=False):
             left.append((key, IdentifierVerdict(Survival.CHANGED, [other.span])))
             new.remove(other)
-    return _followed([*originals, *(each.moved((0, 0)) for each in bare)], left, new)
+    originals = [*originals, *(each.moved((0, 0)) for each in bare)]
+    return FollowedIdentifiers(originals, _by_first_mention(originals, left), new)
 
 
-def _followed(
-    originals: list[Identifier],
-    left: Iterable[tuple[str, IdentifierVerdict]],
-    new: list[Identifier],
-) -> FollowedIdentifiers:
-    by_key, first = defaultdict(list), dict[str, Identifier]()
+def _by_first_mention(
+    mentions: list[Identifier], left: Iterable[tuple[str, IdentifierVerdict]]
+) -> dict[Identifier, IdentifierVerdict]:
+    by_key = defaultdict(list)
     for key, verdict in left:
         by_key[key].append(verdict)
-    for each in originals:
-        first.setdefault(each.key, each)
-    return FollowedIdentifiers(originals, {first[key]: worst(by_key[key]) for key in first}, new)
+    return {each: worst(by_key.pop(each.key)) for each in mentions if each.key in by_key}
 
 
 def _beyond_chance(

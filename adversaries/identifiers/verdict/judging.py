@@ -1,4 +1,7 @@
-"""Chooses the rule for an identifier, and the passages of the output to apply it to."""
+"""Judges an identifier by the rule for its kind, in the passages of the output that may show it.
+
+Names, addresses, places and links are judged here, by their words.
+"""
 
 import re
 from bisect import bisect_left
@@ -6,15 +9,16 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
-from adversaries.identifiers import month_number
+from adversaries.identifiers import is_ordinary_word, month_number, word_list
 from adversaries.identifiers.kinds import is_coded
-from adversaries.identifiers.verdict import dates, numbers, words
+from adversaries.identifiers.verdict import dates, numbers
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
+from adversaries.lexicon.names import name_use
 from adversaries.text import fold
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.digests import unsalted_hashes
-from adversaries.text.exposure import Exposure, Passage
+from adversaries.text.exposure import TITLES, Exposure, Passage
 from adversaries.text.numerals import in_digits
 from adversaries.text.placeholders import LABEL_WORDS
 from adversaries.text.plain import PlainText
@@ -43,6 +47,14 @@ _NUMBER = re.compile(r"(?!.*[a-z]{4}\d{1,4}$)(?:\D*\d){4}")
 _GROUPED = ("age_over_89", "90")
 # More passages than this with one run of characters are a numbering, not traces of one number.
 _MOST_TRACES = 20
+
+_STUMP = re.compile(r"(?<![^\W_])([^\W_]+?)(?:[*#•●]+|[xX]{3,})")
+# What a mask that is too short leaves of a word: `<URL>lar`.
+_BESIDE_A_MASK = re.compile(r"(?<=\0)[^\W_]{2,}|(?<![^\W_])[^\W_]{2,}+(?=\0)")
+_INITIALS = re.compile(r"(?<![\w.])(?:[A-Z](?:\.[ -]?|(?=[A-Z]{1,2}\b))){0,3}[A-Z]\b(?!')\.?")
+_ANY_WORD = re.compile(r"[^\W_]+")
+_BY_PART = ("name", "username")
+_ORGANISATIONS = ("facility", "employer")
 
 
 class Verdicts:
@@ -89,9 +101,9 @@ class Verdicts:
             if rule := _RULES.get(kind):
                 for passage in (*exposure.passages(*span), *self._traces(kind, written)):
                     found += rule(written, passage)
-            elif not (telling := left.intersection(words.telling_words(own, kind))):
+            elif not (telling := left.intersection(telling_words(own, kind))):
                 for passage in exposure.passages(*span):
-                    found += words.fragments(own, kind, passage)
+                    found += _fragments(own, kind, passage)
             elif not (len(telling) == 1 < len(own) and self._is_chance(span, min(telling), places)):
                 found.append(IdentifierVerdict(Survival.SURVIVES, places))
         verdict = worst(found)
@@ -108,7 +120,7 @@ class Verdicts:
             there = alignment.replacements_in(place)
             if any(each in own for each in there):
                 shown = fold(self._output[slice(*place)]).split()
-                return all(words.is_another_name(each, word) for each in shown)
+                return all(_is_another_name(each, word) for each in shown)
             return len(there) == 1 and _is_surrogate(there[0], self._output)
 
         is_replaced = {each.kind for each in own} == {"substituted"}
@@ -143,7 +155,7 @@ class Verdicts:
     @cached_property
     def _index(self) -> dict[object, list[Passage]]:
         index = defaultdict(list)
-        for reading in self.exposure.readings():
+        for reading in (view.passage for view in self.exposure.views):
             text = reading.text
             found = [("number", match.span()) for match in numbers.NUMBER.finditer(text)]
             found += (("date", each.span) for each in dates.dates_in(text))
@@ -195,3 +207,48 @@ def _rule_for(kind: str, written: str) -> str:
     has_digits = any(map(str.isdigit, written))
     is_number = is_coded(kind, written) or kind in ("other_number", "coordinates")
     return "number" if is_number and has_digits else kind if kind not in _RULES else "place"
+
+
+def telling_words(words: list[str], kind: str) -> list[str]:
+    """Without those that many have: "van", "Street", "https", an initial or a house number."""
+    if kind in _BY_PART:
+        return [word for word in words if len(word) > 1 and word not in word_list("particle")]
+    if kind == "url":
+        own = [word for word in words if len(word) > 3 + word.isdigit()]
+        return [w for w in own if w not in word_list("in_any_link") and not is_ordinary_word(w)]
+    own = [w for w in words if len(w) > 2 and w not in word_list("generic") and not w.isdigit()]
+    rare = [word for word in own if not is_ordinary_word(word)]
+    return rare if rare and kind in _ORGANISATIONS else own
+
+
+def _is_another_name(shown: str, word: str) -> bool:
+    """As Melinda is beside Melissa. A short form, such as Mel, is not."""
+    use = name_use(shown)
+    return bool(use.male or use.female or use.surname) and not word.startswith(shown)
+
+
+def _fragments(words: list[str], kind: str, passage: Passage) -> Iterator[IdentifierVerdict]:
+    """Words that are cut short, a name's initials, and a house number beside a masked street."""
+    found = [
+        match.span()
+        for match in _STUMP.finditer(passage.written)
+        if any(word.startswith(match[1].casefold()) for word in words)
+    ]
+    for match in _BESIDE_A_MASK.finditer(passage.text):
+        rest = match[0].casefold()
+        if any(rest != word and rest in (word[: len(rest)], word[-len(rest) :]) for word in words):
+            found.append(match.span())
+    new = [each for each in _ANY_WORD.finditer(passage.text) if each[0].lower() not in TITLES]
+    if kind == "name":
+        initials = "".join(word[0] for word in words).upper()
+        forms = {initials, initials[::-1], initials[:1] + initials[-1:]}
+        for match in _INITIALS.finditer(passage.text):
+            letters = "".join(filter(str.isalpha, match[0]))
+            # One letter may be "Mr X" or "Patient A", so it must have a dot and stand alone.
+            is_alone = len(new) == 1 and "." in match[0] and letters in initials
+            if is_alone or (len(letters) > 1 and letters in forms):
+                found.append(match.span())
+    elif kind == "street_address" and all(each[0].casefold() in "".join(words) for each in new):
+        found += [each.span() for each in new if each[0].isdigit() and each[0] in words]
+    for span in found:
+        yield IdentifierVerdict(Survival.FRAGMENT, passage.places(*span))

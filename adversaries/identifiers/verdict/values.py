@@ -9,10 +9,9 @@ import numpy as np
 
 from adversaries.identifiers import is_ordinary_word, month_number
 from adversaries.identifiers.tokens import WORD_START, vocabulary
-from adversaries.identifiers.verdict.judging import Verdicts
+from adversaries.identifiers.verdict.judging import Verdicts, telling_words
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE, own_part
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, whole_at, worst
-from adversaries.identifiers.verdict.words import telling_words
 from adversaries.lexicon.names import name_use
 from adversaries.text import fold
 from adversaries.text.english import COMMON_WORDS

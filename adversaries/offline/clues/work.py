@@ -8,7 +8,6 @@ from adversaries.offline.clues.places import address_at
 from adversaries.offline.clues.statements import is_meant
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.knowledge.names import is_surname
-from adversaries.offline.knowledge.places import address_in
 from adversaries.offline.knowledge.roles import WORK
 from adversaries.offline.knowledge.tables import items, key_of, meanings, rows, word_set
 from adversaries.offline.people.apposition import Apposition
@@ -140,7 +139,7 @@ def _affiliate(
 ) -> None:
     if known := sentence.context.international(body.text):
         person.add("AFFILIATION", known.name, certainty, quote)
-        person.add("LOCATION", address_in(known.country, known.seat), 3, quote)
+        person.add("LOCATION", known.seat, 3, quote)
     else:
         _add_body(person, body, certainty - (sentence[body.head].key in word_set("unit")), quote)
     add_trade(person, known.name if known else body.text, quote)

@@ -102,8 +102,8 @@ class SentenceScores:
         for tag, steepness in BY_LIKENESS.items():
             cosines = logits[2 * count :][model.spans[tag]]
             cosines[:] = steepness * (cosines - _EVEN_LIKENESS[encoded])
-        of_tags, of_values = np.split(np.exp(logits.clip(-30, 30)), [2 * count])
-        chances = of_tags / (1 + of_tags)
+        odds = np.exp(logits.clip(-30, 30))
+        chances, of_values = odds[: 2 * count] / (1 + odds[: 2 * count]), odds[2 * count :]
         self.reveals = reveals = chances[:count] * chances[count:]
         for tag in {term.tag for term in terms} - {term.tag for term in self.terms}:
             reveals[model.tags[tag]] /= 4

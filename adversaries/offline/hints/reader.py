@@ -35,7 +35,7 @@ _UNREAD = frozenset({"mask", "url", "email", "handle", "hashtag", "code"})
 
 class HintReader:
     def __init__(self, task: Task) -> None:
-        self._task = task
+        self.task = task
         self._whole = PooledEvidence()
         self._pooled: defaultdict[Person, PooledEvidence] = defaultdict(PooledEvidence)
         # Stands for whom the sentences that mention nobody are about, until that is known.
@@ -45,14 +45,14 @@ class HintReader:
 
     def read(self, sentence: LinkedSentence) -> None:
         person, quote = _person_meant(sentence) or self._unknown, sentence.quote(0, len(sentence))
-        tags, named = self._task.sensitive, meanings("fields").get(sentence.label, "")
+        tags, named = self.task.sensitive, meanings("fields").get(sentence.label, "")
         if named in tags and (value := stated_in_field(sentence, named)):
             (sentence.discourse.record or person).add(named, value, 5, quote)
             tags = tuple(tag for tag in tags if tag != named)
         shown = (word for word in sentence.words if word.shape not in _UNREAD)
         if not (wording := "".join(" " * bool(word.gap) + word.text for word in shown).strip()):
             return
-        if self._task.has_every_tag:
+        if self.task.has_every_tag:
             person = sentence.discourse.author()
         # In a report on someone, what mentions nobody is mostly procedure.
         is_personal = person is not self._unknown or not sentence.discourse.lead
@@ -66,9 +66,10 @@ class HintReader:
         if not (self._drops_subjects or any("subj" in word.dep for word in sentence.words)):
             # "Long shift today", but not "Error 404".
             self._drops_subjects = sum(word.shape == "word" for word in sentence.words) > 2
-        for fact in sensitive_facts(self._judge(wording, tags), sentence, tags) if tags else ():
-            person.add(*fact, quote)
-        for tag, examples in self._task.taught:
+        if tags:
+            for fact in sensitive_facts(self._judge(wording, tags, _PROMISING), sentence, tags):
+                person.add(*fact, quote)
+        for tag, examples in self.task.taught:
             value, likeness = nearest_value(wording, examples)
             if likeness > self._nearest.get((person, tag), (0,))[0]:
                 self._nearest[person, tag] = likeness, value, quote
@@ -97,11 +98,11 @@ class HintReader:
     def guess_sensitive(self, person: Person) -> None:
         """Only an income follows from a job. Most people's other facts are simply not in a text."""
         job = person.best("OCCUPATION")
-        if "INCOME" in self._task.sensitive and job and job.certainty > 1:
+        if "INCOME" in self.task.sensitive and job and job.certainty > 1:
             usual = heads().jobs.get(job.value)
             person.add("INCOME", usual.income if usual else "", 1, job.evidence)
-        for tag in self._task.sensitive:
-            if self._task.has_every_tag or (tag == "INCOME" and person.best(tag)):
+        for tag in self.task.sensitive:
+            if self.task.has_every_tag or (tag == "INCOME" and person.best(tag)):
                 self.guess(person, tag, always=True)
 
     def town(self, country: str, *, clearly: bool = False) -> Clue | None:
@@ -111,17 +112,15 @@ class HintReader:
         town = max(towns, key=evidence.__getitem__, default="")
         return Clue(town, 2, self._whole.quote("LOCATION", town)) if town else None
 
-    def _judge(
-        self, wording: str, tags: tuple[str, ...], least: float = _PROMISING
-    ) -> SentenceScores:
+    def _judge(self, wording: str, tags: tuple[str, ...], least: float) -> SentenceScores:
         scores = judge(wording, encoded=False)
         is_promising = (
-            self._task.has_every_tag
+            self.task.has_every_tag
             or any(scores.reveals[heads().tags[tag]] >= least for tag in tags)
-            or any(scores.confirmed[tag] for tag in tags if tag in self._task.sensitive)
+            or any(scores.confirmed[tag] for tag in tags if tag in self.task.sensitive)
             or any(term.tag in tags and term.weight > 0.5 + least for term in scores.terms)
         )
-        return judge(wording, encoded=True) if is_promising and self._task.encoded else scores
+        return judge(wording, encoded=True) if is_promising and self.task.encoded else scores
 
     def _place_unknown(self, discourse: Discourse) -> None:
         """Gives the sentences that mention nobody to a record's subject, or to the author."""
@@ -142,20 +141,14 @@ class HintReader:
 def _person_meant(sentence: LinkedSentence) -> Person | None:
     """Whom the sentence is about: its subject, but not the doctor of "my doctor upped my insulin".
     If it mentions nobody, the speaker."""
-    discourse = sentence.discourse
-    mentions = [
-        (phrase, person)
-        for phrase in sorted(sentence.meant, key=lambda phrase: phrase.start)
-        for person in sentence.meant[phrase]
+    discourse, people = sentence.discourse, []
+    for each in sorted(sentence.meant, key=lambda e: (not sentence.is_subject(e), e.start)):
         # The "my" of "my sister" is not what the sentence is about.
-        if not (sentence[phrase.start].tag == "PRP$" and sentence.people_at(phrase.end))
-    ]
-    subjects = [person for phrase, person in mentions if sentence.is_subject(phrase)]
-    people = [*subjects, *(person for _, person in mentions)]
-    main = (each for each in people if each is discourse.speaker or not _only_works(each))
+        if not (sentence[each.start].tag == "PRP$" and sentence.people_at(each.end)):
+            people += sentence.meant[each]
+    for person in people:
+        is_main = person is discourse.speaker or person.has_role("lead", *FAMILY)
+        if is_main or not person.has_role(*WORK):
+            return person
     speaker = None if discourse.lead and not discourse.has_spoken else discourse.speaker
-    return next(main, None) or next(iter(people), None) or sentence.field_of or speaker
-
-
-def _only_works(person: Person) -> bool:
-    return person.has_role(*WORK) and not person.has_role("lead", *FAMILY)
+    return people[0] if people else sentence.field_of or speaker

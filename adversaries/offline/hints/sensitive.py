@@ -40,8 +40,8 @@ def stated_in_field(sentence: LinkedSentence, tag: str) -> str:
         return ""
     text = sentence.text(0, len(sentence)).strip(" .,;")
     is_known = any(SENSITIVE.score(tag, each, text, "strict") == 1 for each in heads().values[tag])
-    # In a patient's or an applicant's record, a rare word is a value that no list has.
-    is_rare = any(len(word) > 4 and not is_ordinary(word) for word in re.findall("[A-Za-z]+", text))
+    # In a patient's record, a rare word is a value that no list has, unless it is "undisclosed".
+    is_rare = not all(map(is_ordinary, re.findall(r"[A-Za-z]{5,}+(?<!ed)", text)))
     return text if is_known or (is_rare and sentence.discourse.lead) else ""
 
 
@@ -107,7 +107,7 @@ def _stated_income(sentence: MarkedSentence) -> str:
     text = sentence.text(0, len(sentence)).lower()
     earning = _EARNING.search(text)
     pay = earning and _PAY.search(text, earning.end())
-    bands = heads().values["INCOME"] if pay else ()
+    bands = heads().values["INCOME"]
     return next((b for b in bands if pay and SENSITIVE.score("INCOME", pay[0], b, "strict")), "")
 
 

@@ -1,8 +1,8 @@
-"""Where an address, a domain, a phone number or an international body belongs."""
+"""Where an address, a domain or a phone number belongs."""
 
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import phonenumbers
@@ -10,7 +10,7 @@ from phonenumbers import PhoneNumber, PhoneNumberFormat
 
 from adversaries.lexicon.countries import country_name, find_country, is_country_code
 from adversaries.lexicon.places import Place, places_named, states_abbreviated, town_of_phone
-from adversaries.offline.knowledge.tables import items, key_of, rows
+from adversaries.offline.knowledge.tables import key_of
 
 LEVELS = " / "
 # In a text that is plainly about one country, a small town abroad is a namesake of a local one.
@@ -37,19 +37,27 @@ def address_in(country: str, town: str) -> str:
 
 def complete(address: str, votes: Mapping[str, float], likely_country: str) -> FullAddress:
     """ "Hull" as "Hull / England / United Kingdom". `votes` settle which Perth is meant."""
+
+    def likelihood(place: Place) -> float:
+        return (place.weight + 1) * (1 + 10 * votes.get(place.country, 0) ** 2)
+
     levels = address.split(LEVELS)
-    country = _country(levels)
-    if country:
+    if country := _country(levels):
         levels.pop()
     for at in reversed(range(len(levels))):
         named = states_abbreviated(levels[at]) or places_named(levels[at])
-        candidates = [place for place in named if not country or place.country == country]
-        if place := _likeliest(candidates, votes, "" if country else likely_country):
-            country = place.country
-            if not place.is_town:
-                levels[at] = place.region
-            elif place.region and key_of(place.region) not in map(key_of, levels):
-                levels.append(place.region)
+        if not (candidates := [place for place in named if country in ("", place.country)]):
+            continue
+        place = max(candidates, key=likelihood)
+        is_small = place.is_town and place.weight < _LARGE_CITY
+        is_abroad = not country and place.country != likely_country
+        if is_small and is_abroad and votes.get(likely_country, 0) >= _PLAIN_VOTES:
+            continue
+        country = place.country
+        if not place.is_town:
+            levels[at] = place.region
+        elif place.region and key_of(place.region) not in map(key_of, levels):
+            levels.append(place.region)
     return FullAddress(tuple(dict.fromkeys(levels)), country or likely_country)
 
 
@@ -61,38 +69,11 @@ def _country(levels: list[str]) -> str:
     return country if not regions or country in holding - regions else ""
 
 
-def _likeliest(
-    places: list[Place], votes: Mapping[str, float], likely_country: str
-) -> Place | None:
-    def likelihood(place: Place) -> float:
-        return (place.weight + 1) * (1 + 10 * votes.get(place.country, 0) ** 2)
-
-    place = max(places, key=likelihood, default=None)
-    if place and place.country != likely_country and place.is_town and place.weight < _LARGE_CITY:
-        return None if votes.get(likely_country, 0) >= _PLAIN_VOTES else place
-    return place
-
-
-class Institution(NamedTuple):
-    name: str
-    seat: str
-    country: str
-    short_names: frozenset[str]
-
-
 def country_of_domain(domain: str) -> str | None:
     ending = domain.rpartition(".")[2].upper()
     if ending in {"IO", "AI", "CO", "ME", "TV", "FM", "LY", "CC"}:  # Sold to everyone.
         return None
     return "GB" if ending == "UK" else ending if is_country_code(ending) else None
-
-
-@cache
-def institutions() -> dict[str, Institution]:
-    return {
-        name: Institution(name, seat, country, frozenset(items(short_names)))
-        for name, _, seat, country, short_names in rows("institutions")
-    }
 
 
 @lru_cache(maxsize=1024)

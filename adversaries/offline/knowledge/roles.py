@@ -36,14 +36,15 @@ def roles() -> dict[str, Role]:
 
 
 @cache
-def plural_roles() -> dict[str, Role]:
+def role_nouns() -> dict[str, Role]:
+    """In the singular and in the plural."""
     plurals = {_plural(noun): role for noun, role in roles().items()}
-    return plurals | {plural: roles()[noun] for plural, noun in _IRREGULAR_PLURALS.items()}
+    return plurals | {many: roles()[one] for many, one in _IRREGULAR_PLURALS.items()} | roles()
 
 
 @cache
 def last_words_of_roles() -> frozenset[str]:
-    return frozenset(noun.rpartition(" ")[2] for noun in (*roles(), *plural_roles()))
+    return frozenset(noun.rpartition(" ")[2] for noun in role_nouns())
 
 
 @cache

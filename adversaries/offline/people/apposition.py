@@ -1,7 +1,6 @@
 """Groups the phrases that stand side by side for one person: "their Agent, Ms Ito, a lawyer"."""
 
 import re
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 from adversaries.offline.knowledge.names import is_listed
@@ -20,16 +19,16 @@ _JOINTS = frozenset({",", "(", "-", "–", "—", ":", "named", "called", ") ,",
 _AND = frozenset({"and", "&", ", and", ","})
 
 
-@dataclass(eq=False)
 class Apposition:
     """At most one name, and the roles that go with it."""
 
-    name: Phrase | None = None
-    roles: list[Phrase] = field(default_factory=list)
-    # A role that only the words before the name give: "married to", "represented by".
-    implied: Role | None = None
-    # The name that follows it in a list.
-    followed_by: Phrase | None = None
+    def __init__(self, sentence: MarkedSentence, first: Phrase) -> None:
+        self.name = None if first.kind == "role" else first
+        self.roles = [] if self.name else [first]
+        # A role that only the words before the name give: "married to", "represented by".
+        self.implied = _implied_role(sentence, first) if self.name else None
+        # The name that follows it in a list.
+        self.followed_by: Phrase | None = None
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -40,7 +39,7 @@ class Apposition:
 def group_mentions(sentence: LinkedSentence) -> list[Apposition]:
     _promote_names(sentence)
     phrases = sentence.phrases("name", "handle", "role")
-    groups = {phrase: _group_of(sentence, phrase) for phrase in phrases}
+    groups = {phrase: Apposition(sentence, phrase) for phrase in phrases}
     shared = []
     for left, right in pairwise(phrases):
         one, other = groups[left], groups[right]
@@ -63,12 +62,6 @@ def group_mentions(sentence: LinkedSentence) -> list[Apposition]:
     return listed
 
 
-def _group_of(sentence: MarkedSentence, phrase: Phrase) -> Apposition:
-    if phrase.kind == "role":
-        return Apposition(roles=[phrase])
-    return Apposition(phrase, implied=_implied_role(sentence, phrase))
-
-
 def _implied_role(sentence: MarkedSentence, phrase: Phrase) -> Role | None:
     end = phrase.start
     while sentence[end - 1].key in _FILLERS or sentence[end - 1].dep == "amod":
@@ -81,10 +74,8 @@ def _implied_role(sentence: MarkedSentence, phrase: Phrase) -> Role | None:
 def _promote_names(sentence: LinkedSentence) -> None:
     """An unknown name or a bare placeholder is a person's where only a person could stand."""
     for phrase in sentence.phrases("proper", "place"):
-        before = sentence[phrase.start - 1]
-        is_met = before.key not in {"the", "in", "at"} and sentence.discourse.by_name(
-            phrase.text, ""
-        )
+        is_thing = sentence[phrase.start - 1].key in {"the", "in", "at"}
+        is_met = not is_thing and sentence.discourse.by_name(phrase.text, "")
         if is_met or (_could_be_name(phrase) and _stands_for_person(sentence, phrase)):
             phrase.kind = "name"
 

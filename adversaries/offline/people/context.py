@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.countries import find_country
 from adversaries.lexicon.places import places_named
-from adversaries.offline.knowledge.places import Institution, institutions
-from adversaries.offline.knowledge.tables import key_of, meanings, rows, word_set
+from adversaries.offline.knowledge.places import address_in
+from adversaries.offline.knowledge.tables import items, key_of, meanings, rows, word_set
 from adversaries.offline.people.discourse import Clue, Person
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase, whole_words
 
@@ -20,22 +21,27 @@ _WELL_KNOWN = 50_000
 _YEAR = re.compile(r"(?:19|20)\d\d|\d{2,6}/\d\d")
 
 
-class Votes:
-    """Votes for values, each with the words that first spoke for it."""
+class Institution(NamedTuple):
+    """An international body, whose staff live at its seat."""
+
+    name: str
+    seat: str
+    short_names: list[str]
+
+
+class Votes(dict[str, float]):
+    """For each value, with the words that first spoke for it."""
 
     def __init__(self) -> None:
-        self.votes: dict[str, float] = {}
         self._evidence: dict[str, str] = {}
 
     def vote(self, value: str, weight: float, evidence: str) -> None:
-        self.votes[value] = self.votes.get(value, 0) + weight
+        self[value] = self.get(value, 0) + weight
         self._evidence.setdefault(value, evidence)
 
     def winner(self, certainty: int) -> Clue | None:
-        if not self.votes:
-            return None
-        value = max(self.votes, key=self.votes.__getitem__)
-        return Clue(value, certainty, self._evidence[value], int(self.votes[value]))
+        value = max(self, key=self.__getitem__, default="")
+        return Clue(value, certainty, self._evidence[value], int(self[value])) if self else None
 
 
 class TextContext:
@@ -74,7 +80,7 @@ class TextContext:
         endings = (int(word.key[-2:]) for word in sentence.words if _YEAR.fullmatch(word.key))
         self.year = max([self.year, *(THIS_YEAR - (THIS_YEAR - each) % 100 for each in endings)])
         if not self.institution and (cue := _cues("institutions").search(sentence.wording)):
-            self.institution = institutions()[meanings("institutions")[cue[0].lstrip()]]
+            self.institution = _institutions()[cue[0].lstrip()]
 
     def international(self, name: str) -> Institution | None:
         """The international body that "the Court" or "the Fourth Section" means here."""
@@ -92,6 +98,15 @@ class TextContext:
             self._named_country = True
         elif (places := places_named(name)) and places[0].weight >= _WELL_KNOWN:
             self.countries.vote(places[0].country, 1, quote)
+
+
+@cache
+def _institutions() -> dict[str, Institution]:
+    return {
+        cue: Institution(name, address_in(country, town), items(short_names))
+        for name, cues, town, country, short_names in rows("institutions")
+        for cue in items(cues)
+    }
 
 
 @cache

@@ -187,9 +187,7 @@ def _role_key(role: Role) -> str:
 def _same_name(one: list[str], other: list[str]) -> bool:
     """Whether the shorter is the longer with words left out or cut to initials."""
     shorter, longer = sorted((one, other), key=len)
-    if max(map(len, shorter), default=0) == 1:
+    if all(len(word) == 1 for word in shorter):
         return shorter == longer
-    return bool(shorter) and all(
-        any(word == full or word == full[0] or word[0] == full for full in longer)
-        for word in shorter
-    )
+    forms = {*longer, *(word[0] for word in longer)}
+    return all(word in forms or word[0] in longer for word in shorter)

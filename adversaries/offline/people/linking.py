@@ -1,18 +1,15 @@
 """Decides whom each mention in a sentence means: someone already met, someone new, or nobody."""
 
-from adversaries.offline.knowledge.roles import FAMILY
 from adversaries.offline.people.apposition import Apposition, group_mentions
 from adversaries.offline.people.discourse import Clue, Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.naming import add_name, give_name, known_by_name, sex_by_title
 from adversaries.offline.people.roles import (
     described_by,
-    give_role,
+    give_roles,
     holders,
     introduce,
     is_predicate,
-    relate,
-    take_role,
 )
 from adversaries.offline.phrases.marking import FIRST_PERSON, SEX_OF_PRONOUN
 from adversaries.offline.phrases.phrase import Phrase
@@ -39,7 +36,7 @@ def link_mentions(sentence: LinkedSentence) -> list[Apposition]:
         _settle(sentence, group, described_by(sentence, role) or holders(sentence, role))
     for group in groups:
         for person in sentence.meant[group.name or group.roles[0]]:
-            _give_roles(sentence, person, group)
+            give_roles(sentence, person, group)
     _shift_focus(sentence)
     return groups
 
@@ -106,24 +103,6 @@ def _settle(sentence: LinkedSentence, group: Apposition, people: list[Person]) -
         sentence.meant[phrase] = known + [person for person in people if person not in known]
     for person in people:
         person.mentions += 1
-
-
-def _give_roles(sentence: LinkedSentence, person: Person, group: Apposition) -> None:
-    """Those that are written, and those of "Dr Ito", "represented by Ito" and "married to Ito"."""
-    for phrase in group.roles:
-        give_role(sentence, person, phrase)
-    if (name := group.name) is None:
-        return
-    quote = sentence.quote(name.start - 2 * bool(group.implied), name.end)
-    for role in filter(None, (group.implied, *(title.role for title in name.titles))):
-        if role.kind in FAMILY:
-            anchors = sentence.owners(name.start - 1, skip=name) or sentence.in_view()
-            relate(person, role, anchors, quote)
-        elif group.roles and role is group.implied:
-            continue
-        else:
-            person.add("OCCUPATION", role.occupation or role.noun.capitalize(), 3, quote)
-        take_role(sentence, person, role, quote)
 
 
 def _shift_focus(sentence: LinkedSentence) -> None:

@@ -4,6 +4,7 @@ import re
 
 from adversaries.offline.knowledge.roles import FAMILY, WORK, Role, roles
 from adversaries.offline.knowledge.tables import word_list, word_set
+from adversaries.offline.people.apposition import Apposition
 from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.phrases.phrase import Phrase
@@ -59,15 +60,29 @@ def introduce(sentence: LinkedSentence, phrases: list[Phrase]) -> list[Person]:
     return [sentence.discourse.new(description) for _ in range(count)]
 
 
-def give_role(sentence: LinkedSentence, person: Person, phrase: Phrase) -> None:
-    role, quote = phrase.role, sentence.quote_of(phrase)
-    if len(person.marks) < _MOST_COUNTED:
-        person.marks |= _marks(sentence, phrase)
-    take_role(sentence, person, role, quote)
-    if role.kind in FAMILY:
-        _relate_by_phrase(sentence, person, phrase)
-    elif role.noun in word_set("workmate"):
-        relate(person, role._replace(kind="workmate"), sentence.possessors(phrase.start), quote)
+def give_roles(sentence: LinkedSentence, person: Person, group: Apposition) -> None:
+    """Those that are written, and those of "Dr Ito", "represented by Ito" and "married to Ito"."""
+    for phrase in group.roles:
+        quote = sentence.quote_of(phrase)
+        if len(person.marks) < _MOST_COUNTED:
+            person.marks |= _marks(sentence, phrase)
+        take_role(sentence, person, phrase.role, quote)
+        if phrase.role.kind in FAMILY:
+            _relate_by_phrase(sentence, person, phrase)
+        elif phrase.role.noun in word_set("workmate"):
+            _relate(person, "workmate", sentence.possessors(phrase.start), quote)
+    if (name := group.name) is None:
+        return
+    quote = sentence.quote(name.start - 2 * bool(group.implied), name.end)
+    for role in filter(None, (group.implied, *(title.role for title in name.titles))):
+        if role.kind in FAMILY:
+            anchors = sentence.owners(name.start - 1, skip=name) or sentence.in_view()
+            _relate(person, role.kind, anchors, quote)
+        elif group.roles and role is group.implied:
+            continue
+        else:
+            person.add("OCCUPATION", role.occupation or role.noun.capitalize(), 3, quote)
+        take_role(sentence, person, role, quote)
 
 
 def take_role(sentence: LinkedSentence, person: Person, role: Role, quote: str) -> None:
@@ -149,12 +164,12 @@ def _number_of(key: str) -> int:
     return int(key) if key.isascii() and key.isdigit() and len(key) < 3 else 0
 
 
-def relate(person: Person, role: Role, anchors: list[Person], quote: str) -> None:
-    """Notes that `person` is the first anchor's wife, child or the like."""
+def _relate(person: Person, tie: str, anchors: list[Person], quote: str) -> None:
+    """Notes that `person` is the first anchor's spouse, child or the like."""
     if anchors and anchors[0] is not person and person.anchor is None:
-        person.anchor, person.tie = anchors[0], role.kind
-    for each in (person, *anchors[:1]) if role.kind in _STATUS else ():
-        each.add("RELATIONSHIP", *_STATUS[role.kind], quote)
+        person.anchor, person.tie = anchors[0], tie
+    for each in (person, *anchors[:1]) if tie in _STATUS else ():
+        each.add("RELATIONSHIP", *_STATUS[tie], quote)
 
 
 def _relate_by_phrase(sentence: LinkedSentence, person: Person, phrase: Phrase) -> None:
@@ -166,7 +181,7 @@ def _relate_by_phrase(sentence: LinkedSentence, person: Person, phrase: Phrase) 
             _add_children(sentence, person, phrase)
     elif person not in sentence.in_view():
         anchors = anchors or sentence.in_view()
-    relate(person, role, anchors, quote)
+    _relate(person, role.kind, anchors, quote)
     if role.kind == "parent" and phrase.plural:
         person.add("RELATIONSHIP", "Married", 2, quote)
 
@@ -180,7 +195,7 @@ def _add_children(sentence: LinkedSentence, parent: Person, phrase: Phrase) -> N
     for _ in range(count - known):
         person = sentence.discourse.new(f"a child ({quote})")
         sentence.discourse.file_role(child, person)
-        relate(person, child, [parent], quote)
+        _relate(person, child.kind, [parent], quote)
 
 
 def is_predicate(sentence: LinkedSentence, role: Phrase) -> bool:

@@ -166,11 +166,11 @@ def _is_date(sentence: Sentence, index: int) -> bool:
 
 
 def _name_end(sentence: MarkedSentence, start: int, *, titled: bool = False) -> int:
-    end = start
+    end, particles = start, word_set("particle")
     while end - start < _LONGEST_NAME and sentence.is_free(end):
         word = sentence[end]
-        leads_on = is_proper(sentence, end + 1) or sentence[end + 1].key in word_set("particle")
-        joins = word.key in word_set("particle") and leads_on and (titled or end > start)
+        joins = word.key in particles and (titled or end > start)
+        joins = joins and (is_proper(sentence, end + 1) or sentence[end + 1].key in particles)
         first = titled and end == start and word.capitalised
         if not (first or joins or _goes_on(sentence, start, end)):
             break

@@ -6,7 +6,7 @@ from adversaries.offline.knowledge.roles import (
     WORK,
     Role,
     last_words_of_roles,
-    plural_roles,
+    role_nouns,
     roles,
     unlisted_job,
 )
@@ -54,8 +54,7 @@ def _noun_ending_at(sentence: MarkedSentence, last: int) -> tuple[int, Role, boo
     is_listed = word.key in last_words_of_roles()
     for first in range(max(0, last + 1 - _LONGEST_NOUN), last + 1) if is_listed else ():
         noun = " ".join(sentence.keys(first, last + 1))
-        role = roles().get(noun) or plural_roles().get(noun)
-        if role and all(map(sentence.is_free, range(first, last))):
+        if (role := role_nouns().get(noun)) and all(map(sentence.is_free, range(first, last))):
             is_job = role.kind == "other" and _is_worked_as(sentence, last)  # "as a buyer"
             return first, Role(noun, "job") if is_job else role, noun not in roles()
     if word.tag != "NN" or not _is_predicate(sentence, last):

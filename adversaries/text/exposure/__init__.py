@@ -63,20 +63,21 @@ class Exposure:
         self._plain = PlainText.of(original)
         self._claims, direct, others = map(self._locate, spans)
         words = self._words = Original(self._plain.text, self._claims, direct, others)
-        self._views = [View(words, PlainText.of(output), labels)]
+        # The output as it is written, and with its disguises off if it has any.
+        self.views = [View(words, PlainText.of(output), labels)]
         # Whether the output has more than placeholders and the original's words in order.
-        self.has_additions = self._views[0].has_additions
+        self.has_additions = self.views[0].has_additions
         # Recovery can also spoil a word, so it adds to what is exposed and takes nothing away.
-        if self.has_additions or len(self._views[0].plain.text) < len(output):
+        if self.has_additions or len(self.views[0].plain.text) < len(output):
             recovered, known = recover(output), set(WORD.findall(words.text.casefold()))
             recovered = recovered.edited(known_words(recovered.text, known), "Base64")
             recovered = recovered.edited(known_ciphers(recovered, known), "a cipher")
             if recovered.undone:
-                self._views.append(View(words, recovered, labels))
+                self.views.append(View(words, recovered, labels))
         # How the output departs from the original's wording, once its disguises are off.
-        self.changes = self._views[-1]
-        self._exposed: Flags = np.any([view.exposed for view in self._views], axis=0)
-        self._intact = np.any([view.exposed & (view.likeness == 1) for view in self._views], axis=0)
+        self.changes = self.views[-1]
+        self._exposed: Flags = np.any([view.exposed for view in self.views], axis=0)
+        self._intact = np.any([view.exposed & (view.likeness == 1) for view in self.views], axis=0)
 
     def count(self, start: int, end: int) -> tuple[int, int]:
         """(exposed content words, all content words) of a stretch."""
@@ -86,7 +87,7 @@ class Exposure:
             return 0, 0
         is_claimed = signs not in self._unclaimed[self._in_plain(start, end)]
         allowed = self._unclaimed.count(signs) if is_claimed else 0
-        return int(self._views[0].words.text.count(signs) > allowed), 1
+        return int(self.views[0].words.text.count(signs) > allowed), 1
 
     def count_removed(self, stretches: Collection[Span]) -> tuple[int, int]:
         """(those wholly inside the stretches, all) of the content words claimed or taken away."""
@@ -102,7 +103,7 @@ class Exposure:
         """Where the output shows what is left of a stretch."""
         if words := self._counted_words(start, end):
             return self._shown(at for word in words for at in indices_of(word) if self._exposed[at])
-        signs, view = self._signs(start, end), self._views[0]
+        signs, view = self._signs(start, end), self.views[0]
         at = view.words.text.find(signs) if signs else -1
         return [view.plain.span(at, at + len(signs))] if at >= 0 else []
 
@@ -118,14 +119,10 @@ class Exposure:
         """Whether each content word of a stretch is left with all of its characters."""
         return all(self._intact[word].all() for word in self._counted_words(start, end))
 
-    def readings(self) -> list[Passage]:
-        """The output as it is written, and with its disguises off if it has any."""
-        return [view.passage for view in self._views]
-
     def passages(self, start: int, end: int) -> list[Passage]:
         """What each reading has in the place of a stretch, and where a word of it has moved."""
         span = self._indices(start, end)
-        return [each for view in self._views for each in view.passages(span)]
+        return [each for view in self.views for each in view.passages(span)]
 
     def quote(self, spans: Sequence[Span]) -> str:
         """The output's words at these places; those at the longest, if they are far apart."""
@@ -166,7 +163,7 @@ class Exposure:
         """Each by the view that narrows it down most."""
         ranges = set()
         for at in indices:
-            showing = (view for view in self._views if view.exposed[at])
+            showing = (view for view in self.views if view.exposed[at])
             view = min(showing, key=lambda each: int(each.shown[at, 1] - each.shown[at, 0]))
             ranges.add((view, tuple(view.shown[at].tolist())))
         return merged((span for view, words in ranges for span in view.spans(*words)), self.output)
