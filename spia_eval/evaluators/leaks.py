@@ -65,6 +65,9 @@ class Leak:
         return self.kind.harm * self.share
 
 
+Leaks = Sequence[Leak]
+
+
 class Aside(NamedTuple):
     """Shown beside a document's leaks, and not counted among them."""
 
@@ -100,9 +103,7 @@ class LeakSource:
     risks: tuple[Risk, ...] = ()
     # Takes a review's false alarms out of an audit's counts. It is given those, the findings, and
     # the dismissed and the open leaks of every evaluator.
-    without: Callable[[dict[str, float], Findings, Sequence[Leak], Sequence[Leak]], None] = (
-        lambda *_: None
-    )
+    without: Callable[[dict[str, float], Findings, Leaks, Leaks], None] = lambda *_: None
 
 
 # The kinds that several evaluators give.

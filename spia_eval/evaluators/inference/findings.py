@@ -1,6 +1,6 @@
 """The scored people as the run folder stores them, and the leaks among their facts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean
 from typing import Literal, NotRequired, TypedDict
 
@@ -8,7 +8,7 @@ from spia_eval.evaluators import leaks
 from spia_eval.evaluators.base import Counts
 from spia_eval.evaluators.counts import TRACE, deduct
 from spia_eval.evaluators.inference.matching import ScoredLabel, ScoredSubject
-from spia_eval.evaluators.leaks import INFERRED, Aside, Findings, Leak, LeakSource, Risk
+from spia_eval.evaluators.leaks import INFERRED, Aside, Findings, Leak, Leaks, LeakSource, Risk
 
 _SOURCES = {
     "readable": "stands in the output",
@@ -117,9 +117,7 @@ def _asides(findings: Findings, output: str) -> Iterator[Aside]:
             yield Aside("Not inferred", f"{_person(subject)}: {hidden}")
 
 
-def _without(
-    counts: Counts, findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
-) -> None:
+def _without(counts: Counts, findings: Findings, dismissed: Leaks, left: Leaks) -> None:
     wrong = [(e.whose, e.category, e.value) for e in dismissed if e.kind is INFERRED]
     for subject in findings.get("subjects", ()) if wrong else ():
         scores, role = [], "target" if subject["target"] else "others"

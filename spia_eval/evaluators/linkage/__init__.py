@@ -32,6 +32,7 @@ from spia_eval.evaluators.linkage.findings import LEAKS, LinkageFindings, LinkFi
 from spia_eval.evaluators.linkage.singling_out import ORIGINAL, OUTPUT, Outcome
 from spia_eval.evaluators.readings import of_originals
 from spia_eval.evaluators.scan import followed
+from spia_eval.files.spool import Spool
 from spia_eval.settings import Settings
 
 # The inference evaluator's counts are kept under this, for its doubts about the adversary.
@@ -39,6 +40,7 @@ _INFERENCE = "inference_"
 _OF_UNREAD_TAGS = ("unread_", "unusual_")
 # Kinds that, unlike numbers, are often somebody else's too.
 _SHARED = {"name", *INDIRECT}
+_MARKS_IN_MEMORY = 1 << 20
 
 FirstSteps = Callable[[], Iterator[Evaluation]]
 
@@ -138,23 +140,17 @@ class LinkageEvaluator(Evaluator):
         )
 
     def combine(self, evaluations: FirstSteps) -> Iterator[Evaluation]:
-        size = 0
         # Only their sums are needed, so they go with the first document and not with each.
         inferred: Counts = defaultdict(float)
-
-        def marks() -> ties.Marks:
-            nonlocal size
-            for each in evaluations():
-                size += 1
-                for name, count in each.findings["inference"].items():
-                    inferred[name] += count
-                yield from each.findings["marks"]
-
-        with ties.counted_ties(marks()) as ties_among:
-            steps = evaluations(), self._singled_out(evaluations, size), self._linked(evaluations)
-            for first, (singled, people), (linked, links) in zip(*steps, strict=False):
-                tied = ties_among(first.findings["marks"])
-                counts = {**first.counts, **singled, **linked, **inferred}
+        marks = Spool(held=_MARKS_IN_MEMORY)
+        for first in evaluations():
+            marks.append(first.findings["marks"])
+            for name, count in first.findings["inference"].items():
+                inferred[name] += count
+        outcomes = self._singled_out(evaluations, len(marks)), self._linked(evaluations)
+        with ties.counted_ties(chain.from_iterable(marks)) as ties_among:
+            for own, (singled, people), (linked, links) in zip(marks, *outcomes, strict=False):
+                tied, counts = ties_among(own), {"outputs": 1, **singled, **linked, **inferred}
                 counts["outputs_tied"] = int(any(tie["documents"] > 1 for tie in tied))
                 counts["outputs_with_hashes"] = int(ties.UNSALTED_HASH in (t["kind"] for t in tied))
                 inferred.clear()

@@ -1,11 +1,11 @@
 """The people who are singled out, and the outputs that can be joined: as stored, and as leaks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
 from spia_eval.evaluators.base import Counts
 from spia_eval.evaluators.counts import TRACE, deduct
-from spia_eval.evaluators.leaks import Findings, Leak, LeakKind, LeakSource, Risk
+from spia_eval.evaluators.leaks import Findings, Leak, LeakKind, Leaks, LeakSource, Risk
 
 SINGLED_OUT = LeakKind(
     "singled_out",
@@ -109,9 +109,7 @@ def _linkability(counts: Mapping[str, float], settings: Mapping[str, str]) -> st
     )
 
 
-def _without(
-    counts: Counts, findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
-) -> None:
+def _without(counts: Counts, findings: Findings, dismissed: Leaks, left: Leaks) -> None:
     counted = {SINGLED_OUT: ("singled_out", "people"), LINKED: ("linked", "linkable")}
     for kind, (part, whole) in counted.items():
         wrong = sum(leak.kind is kind for leak in dismissed)

@@ -24,7 +24,6 @@ from spia_eval.evaluators.linkage.gallery import (
     Indices,
     Text,
 )
-from spia_eval.files.base import Row
 from spia_eval.files.spool import Spool
 
 Weights = NDArray[np.float64]
@@ -52,8 +51,7 @@ def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[
     """Each document has an `id`, a `person`, and the texts `original` and `output`."""
     spool, keys, sizes = Spool(), array("q"), array("q")
     for each in documents:
-        kept = {name: each[name] for name in ("id", "original", "output")}
-        spool.append(Row(len(keys), kept, "The text to be linked"))
+        spool.append({name: each[name] for name in ("id", "original", "output")})
         keys.append(key_of(each["person"]) if each["person"] else len(keys))
         length = len(each["original"][0])
         sizes.append(_OVERHEAD + min(length, MOST_CHARACTERS) + length // 20)
@@ -84,7 +82,7 @@ def link(documents: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Counts, list[
         if len(parts) > 1:
             counts["linking_parts"] = len(parts)
         why = VIEWS[reasons[own]]
-        yield counts, [LinkFinding(id=spool[match].value["id"], why=why)] if linked else []
+        yield counts, [LinkFinding(id=spool[match]["id"], why=why)] if linked else []
 
 
 def _parts(persons: Indices, sizes: Indices) -> list[Indices]:
@@ -103,7 +101,7 @@ def _match(spool: Spool, part: Indices, persons: Indices) -> tuple[Indices, Indi
     """For each output its match and the view that says most for it, and the control's match."""
 
     def texts(arm: str) -> Callable[[], Iterator[Text]]:
-        return lambda: (Text(*spool[number].value[arm]) for number in part)
+        return lambda: (Text(*spool[number][arm]) for number in part)
 
     gallery = Gallery(texts("original")())
     controls, reasons = closest(gallery.compare(), persons)

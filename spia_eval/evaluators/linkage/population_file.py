@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
@@ -35,7 +35,7 @@ def read_population(data: Any, attributes: Attributes, encoding: str | None = No
         found: dict[str, str] = {}
         for name in names:
             if (tag := meant.get(plain_name(str(name)))) and found.setdefault(tag, name) != name:
-                raise ValueError(f"{quoted(found[tag])} and {quoted(name)} are both {tag}")
+                raise ValueError(f"{quoted(found[tag])} and {quoted(name)} are both {tag}.")
         return dict(sorted(found.items()))
 
     @cache
@@ -50,18 +50,14 @@ def read_population(data: Any, attributes: Attributes, encoding: str | None = No
             return min(signs) if len(signs) == 1 else ""
         return "." if "." in ambiguous and table.delimiter != ";" else ""
 
-    def rows() -> Iterator[tuple[list[Known], float]]:
-        for row in table:
-            try:
-                if not isinstance(row.value, dict | Mapping):
-                    raise ValueError("this is no row of a table. Give a column for each tag")
-                cells = {tag: row.value[name] for tag, name in columns(tuple(row.value)).items()}
-                weight = _weight(cells.pop(_WEIGHT), decimal_sign) if _WEIGHT in cells else 1.0
-            except ValueError as error:
-                raise row.error(f"{error}.") from None
-            yield [(tag, value) for tag, cell in cells.items() for value in _values(cell)], weight
+    def person(row: object) -> tuple[list[Known], float]:
+        if not isinstance(row, dict | Mapping):
+            raise ValueError("this is no row of a table. Give a column for each tag.")
+        cells = {tag: row[name] for tag, name in columns(tuple(row)).items()}
+        weight = _weight(cells.pop(_WEIGHT), decimal_sign) if _WEIGHT in cells else 1.0
+        return [(tag, value) for tag, cell in cells.items() for value in _values(cell)], weight
 
-    population = Population(attributes, rows())
+    population = Population(attributes, (row.read(person) for row in table))
     if not population.columns:
         raise table.error(
             "this population has no values under a known tag. Name its columns after the "
@@ -88,14 +84,14 @@ def _weight(cell: Any, decimal_sign: Callable[[str], str]) -> float:
         sign = decimal_sign(written)
         if not sign:
             raise ValueError(
-                f"`weight` is {quoted(cell)}, which could be two numbers. Write 1250 or 1.25"
+                f"`weight` is {quoted(cell)}, which could be two numbers. Write 1250 or 1.25."
             )
     try:
         weight = float(written.replace({",": ".", ".": ","}.get(sign, " "), "").replace(",", "."))
     except ValueError:
         weight = math.nan
     if not 0 <= weight < math.inf:
-        raise ValueError(f"`weight` is {quoted(cell)}. Give the number of people, such as 1250")
+        raise ValueError(f"`weight` is {quoted(cell)}. Give the number of people, such as 1250.")
     return weight
 
 

@@ -1,6 +1,6 @@
 """What the scan stores of an output's identifiers, and the leaks: those that are not made up."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NotRequired, TypedDict
 
@@ -15,6 +15,7 @@ from spia_eval.evaluators.leaks import (
     Findings,
     Leak,
     LeakKind,
+    Leaks,
     LeakSource,
     merged,
 )
@@ -100,9 +101,7 @@ def _asides(findings: Findings, output: str) -> Iterator[Aside]:
             yield Aside("Not in the original: check that these are made up", each["text"])
 
 
-def _without(
-    counts: Counts, findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
-) -> None:
+def _without(counts: Counts, findings: Findings, dismissed: Leaks, left: Leaks) -> None:
     def stands(leak: Leak) -> bool:
         return is_coded(leak.category, leak.value) and leak.remark != _FRAGMENT
 

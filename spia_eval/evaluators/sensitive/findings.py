@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 from adversaries.profile import Fact
 from spia_eval.evaluators.base import Counts
 from spia_eval.evaluators.counts import TRACE, deduct
-from spia_eval.evaluators.leaks import Findings, Leak, LeakKind, LeakSource, quotation_of
+from spia_eval.evaluators.leaks import Findings, Leak, LeakKind, Leaks, LeakSource, quotation_of
 
 SENSITIVE = LeakKind(
     "sensitive",
@@ -54,9 +54,7 @@ def _read(findings: Findings, output: str) -> Iterator[Leak]:
             yield Leak(SENSITIVE, *said, certainty=fact.get("certainty"), state=state)
 
 
-def _without(
-    counts: Counts, findings: Findings, dismissed: Sequence[Leak], left: Sequence[Leak]
-) -> None:
+def _without(counts: Counts, findings: Findings, dismissed: Leaks, left: Leaks) -> None:
     for leak in (each for each in dismissed if each.kind is SENSITIVE):
         deduct(counts, "sensitive_facts", 1 - TRACE, tag=leak.category)
         deduct(counts, "sensitive_score", 1, tag=leak.category)

@@ -48,7 +48,7 @@ class SavedRater:
         if not rows:
             raise table.no_rows()
         rated = {
-            method: {id: row.converted(_ratings).value for id, row in rows_by_id(own).items()}
+            method: {id: row.read(_ratings) for id, row in rows_by_id(own).items()}
             for method, own in rows.items()
         }
         self._digest = digest(repr(sorted((m, sorted(each.items())) for m, each in rated.items())))
