@@ -40,7 +40,7 @@ def value_at(row: Mapping[str, Any], column: Column) -> Any:
 
 
 def id_at(row: Mapping[str, Any], column: Column) -> str | None:
-    value = value_at(row, column) if column else ABSENT
+    value = value_at(row, column)
     return None if value is ABSENT else as_id(value, from_table=isinstance(row, Cells))
 
 

@@ -56,7 +56,8 @@ class Offsets:
         if not 0 <= start <= end:
             raise ValueError(f"the span {start}-{end} is not a range. Give 0 <= start <= end")
         found = self._text[start:end]
-        if end <= len(self._text) and (expected is None or _composed(expected) == _composed(found)):
+        is_same = expected in (None, found) or _composed(expected or "") == _composed(found)
+        if end <= len(self._text) and is_same:
             return (start, end), found
         first, last = map(self._recounted, (start, end))
         if expected is None or last > len(self._text) or self._text[first:last] != expected:

@@ -77,12 +77,15 @@ class SavedRows:
     def find(self, document: Document) -> tuple[str, Row] | None:
         """The document's row, after the id that the file has for it."""
         id = self.ids.find(document.id)
-        row = None if id is None else self._spool[self._index[id]]
+        row = None if id is None else self._row(id)
         if self._by_text and not (row and _is_about(row.value, document.text)):
             other = self._by_text.get(text_key(document.text))
             if other is not None and other in self._index:
-                return other, self._spool[self._index[other]]
+                return other, self._row(other)
         return None if id is None or row is None else (id, row)
+
+    def _row(self, id: str) -> Row:
+        return Row(*self._spool[self._index[id]])
 
     def _add(self, row: Row, number: int) -> None:
         answer = row.converted(_answer)
@@ -95,10 +98,10 @@ class SavedRows:
         else:
             id = required_id(answer if isinstance(value, dict) else row)
         if id in self._index:
-            raise row.error(repeated_id(id, self._spool[self._index[id]].place))
+            raise row.error(repeated_id(id, self._row(id).place))
         if isinstance(value, PredictedSpans) and not value.is_a_models:
             self._annotated.append(id)
-        self._index[id] = self._spool.append(answer)
+        self._index[id] = self._spool.append(answer.packed())
         content = ascii((id, answer.read(self._content))).encode()
         self._sum += int.from_bytes(hashlib.sha256(content).digest())
 

@@ -149,7 +149,7 @@ def _document(row: Mapping[str, Any], origin: Origin) -> Entry:
     text, nested = _content(value, column, row)
     output, supplied = _content(value_at(row, pair), pair, row, nested) if pair else (None, None)
     unread = None
-    if skips_content(row, column) or (pair and skips_content(row, pair)):
+    if (column[1:] and skips_content(row, column)) or (pair and skips_content(row, pair)):
         unread = _SKIPS_CONTENT
     elif (nested or supplied) and has_embedded_file([nested, supplied]):
         unread = HAS_ATTACHMENT
@@ -160,7 +160,7 @@ def _document(row: Mapping[str, Any], origin: Origin) -> Entry:
         (id_at(row, origin.id_column) if origin.id_column else fields.row_id(row)) or "",
         text or "",
         supplied_output=output,
-        person=id_at(row, origin.person_column),
+        person=id_at(row, origin.person_column) if origin.person_column else None,
         column=name,
         nested=nested,
         supplied_nested=supplied,

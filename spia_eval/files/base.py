@@ -29,9 +29,9 @@ class Row:
     # What `line` counts.
     unit: str = "line"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Several times as fast as a dataclass's own."""
-        return Row, (self.line, self.value, self.file, self.unit)
+    def packed(self) -> tuple[int, Any, str, str]:
+        """Its fields, which pickle several times as fast as it does."""
+        return self.line, self.value, self.file, self.unit
 
     @property
     def place(self) -> str:

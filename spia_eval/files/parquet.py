@@ -46,7 +46,8 @@ def open_parquet(source: Source) -> Table:
                 leaves = _leaves(file, wanted)
                 coded = reader(second, metadata=file.metadata, read_dictionary=leaves)
                 rows = _rows(file, leaves, _batch_sizes(coded, leaves, source.size))
-                yield from (Row(n, row, source.name, "row") for n, row in enumerate(rows, 1))
+                for number, row in enumerate(rows, 1):
+                    yield Row(number, row, source.name, "row")
             except MemoryError:
                 raise
             except (ArrowException, OSError, ValueError, ArithmeticError) as error:

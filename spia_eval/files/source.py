@@ -123,7 +123,7 @@ class Source:
             if not (names := paths.matches(self.path)):
                 raise self.error("there is no such file, and no file matches it. Check the path.")
             return paths.users_files(names)
-        if self._archive and not self.is_workbook and not self._named_member(self._archive):
+        if self._archive and not self.is_workbook:
             return self._files_in(self._archive)
         return None
 
@@ -237,14 +237,12 @@ class Source:
             raise self.error("the archive holds two files of one name. Pack it again.")
         with self._worded():
             check_unpacked(sum(info.file_size for info in archive.infolist()), self.size)
-        return paths.users_files(names)
-
-    def _named_member(self, archive: zipfile.ZipFile) -> list[str]:
-        return [name for name in archive.namelist() if PurePosixPath(name).name == self._member]
+        named = [name for name in names if PurePosixPath(name).name == self._member]
+        return named or paths.users_files(names)
 
     def _only_member(self, archive: zipfile.ZipFile) -> str:
         names = self._files_in(archive)
-        wanted = self._named_member(archive) or [n for n in names if not paths.is_about_the_data(n)]
+        wanted = [name for name in names if not paths.is_about_the_data(name)]
         if len(wanted) != 1:
             raise self.error(
                 "expected one file in the archive, but it holds "

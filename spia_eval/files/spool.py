@@ -58,7 +58,7 @@ def replayed(rows: Iterator[Row]) -> Callable[[Wanted], Iterator[Row]]:
         nonlocal fault
         for index in count():
             if index < len(spool):
-                yield spool[index]
+                yield Row(*spool[index])
                 continue
             # A generator that has raised looks finished, and a part would pass for the whole.
             if fault:
@@ -66,7 +66,7 @@ def replayed(rows: Iterator[Row]) -> Callable[[Wanted], Iterator[Row]]:
             try:
                 if (row := next(rows, None)) is None:
                     return
-                spool.append(row)
+                spool.append(row.packed())
             except Exception as error:
                 fault = error
                 raise

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import operator
 import re
 import shutil
 import warnings
@@ -10,6 +9,7 @@ import zipfile
 from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
 from functools import lru_cache, partial
+from operator import eq, ge, gt, le, lt
 from typing import IO, Any
 
 from adversaries.support.errors import InputError, describe
@@ -32,13 +32,7 @@ _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 # Of a number format: a literal, a bracket, padding, a run of a date's code, or a mark.
 _TOKEN = re.compile(r'"[^"]*"|\\.|\[[^]]*\]|[_*].|(?i:y+|m+|d+)|.', re.DOTALL)
 _CONDITION = re.compile(r"\[(<=?|>=?|=)(\d+)\]")
-_COMPARE = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-}
+_COMPARE = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq}
 _DIGITS = ("0", "#", "?")
 _DATE_CODES = {
     **{"yyyy": "{0.year:04}", "yy": "{0:%y}", "dd": "{0:%d}", "d": "{0.day}"},
