@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from adversaries.attributes import BUILT_IN, SPIA, Attributes
@@ -67,7 +66,9 @@ def _keyword(value: object) -> str:
 
 
 def _tag(value: object, attributes: Attributes) -> str:
-    known = _tags(attributes)
+    if isinstance(value, str) and (value in attributes or value in BUILT_IN):
+        return value
+    known = {plain_name(tag): tag for tag in (*BUILT_IN, *attributes)}
     if tag := known.get(plain_name(str(value))):
         return tag
     nearest = difflib.get_close_matches(str(value).upper(), known.values(), n=1, cutoff=0.5)
@@ -76,11 +77,6 @@ def _tag(value: object, attributes: Attributes) -> str:
         f"unknown tag {quoted(value)}. {guess}Define it in a file for --attributes, or choose "
         f"from: {', '.join(known.values())}"
     )
-
-
-@cache
-def _tags(attributes: Attributes) -> dict[str, str]:
-    return {plain_name(tag): tag for tag in (*BUILT_IN, *attributes)}
 
 
 def _level(item: dict[str, Any], name: str, *, default: int) -> int:
