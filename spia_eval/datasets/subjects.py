@@ -68,7 +68,7 @@ def _keyword(value: object) -> str:
 def _tag(value: object, attributes: Attributes) -> str:
     if isinstance(value, str) and (value in attributes or value in BUILT_IN):
         return value
-    known = {plain_name(tag): tag for tag in (*BUILT_IN, *attributes)}
+    known: dict[str, str] = {plain_name(tag): tag for tag in (*BUILT_IN, *attributes)}
     if tag := known.get(plain_name(str(value))):
         return tag
     nearest = difflib.get_close_matches(str(value).upper(), known.values(), n=1, cutoff=0.5)
