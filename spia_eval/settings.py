@@ -213,6 +213,10 @@ class Settings:
         )
 
     @property
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in OPTIONS}
+
+    @property
     def uses_models(self) -> bool:
         return "models" in self.__dict__
 

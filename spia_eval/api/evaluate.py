@@ -20,7 +20,6 @@ from spia_eval.causes.recognizers import presidio_configs
 from spia_eval.causes.samples import read_samples
 from spia_eval.datasets import Data, Datasets, open_datasets, open_texts
 from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
-from spia_eval.documents import Dataset
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
 from spia_eval.report.survey import Survey
@@ -64,7 +63,7 @@ def run(methods: Methods, datasets: Datasets = None, **options: Any) -> Run:
     A method is written as for `--method`, or is a function from text to text or to
     (text, spans). A mapping gives them labels. Raises InputError on bad input.
     """
-    return execute(plan_run(methods, datasets, Settings.of(options, _OF_RUNS)))
+    return execute(plan_for(datasets, methods, Settings.of(options, _OF_RUNS)))
 
 
 @documenting(_OF_AUDITS)
@@ -73,13 +72,13 @@ def audit(path: Data, methods: Methods = (), **options: Any) -> Run:
 
     `path` may also be a frame, a Hugging Face dataset, or an iterable of rows or strings.
     """
-    return execute(plan_audit(path, methods, Settings.of(options, _OF_AUDITS, mode="audit")))
+    return execute(plan_for(path, methods, Settings.of(options, _OF_AUDITS, mode="audit")))
 
 
 @documenting(_OF_RUNS)
 def estimate(methods: Methods, datasets: Datasets = None, **options: Any) -> dict[str, RoleUsage]:
     """The model calls, tokens and cost of the same `run`, by role. Sends nothing."""
-    return estimate_plan(plan_run(methods, datasets, Settings.of(options, _OF_RUNS, dry_run=True)))
+    return estimate_plan(plan_for(datasets, methods, Settings.of(options, _OF_RUNS, dry_run=True)))
 
 
 @documenting(DETECTION_OPTIONS)
@@ -153,13 +152,14 @@ def _rewrite_under(
         return under_review(run, review, keep, earlier).summary
 
 
-def plan_run(methods: Methods, datasets: Datasets, settings: Settings) -> Plan:
-    earlier, chosen = _earlier(settings), _methods(methods, settings)
-    return make_plan(chosen_datasets(datasets, settings), chosen, settings, *earlier)
-
-
-def plan_audit(path: Data, methods: Methods, settings: Settings) -> Plan:
-    earlier, chosen = _earlier(settings), _methods(methods, settings)
+def plan_for(data: Any, methods: Methods, settings: Settings) -> Plan:
+    """`data` are a run's datasets, or an audit's texts."""
+    saved = settings.fail_on_drop, settings.fail_on_new_leak
+    earlier = [None if each is None else saved_run(each) for each in saved]
+    chosen = _methods(methods, settings)
+    if settings.mode == "run":
+        options = settings.options | {"attributes": settings.chosen_attributes}
+        return make_plan(open_datasets(data, **options), chosen, settings, *earlier)
     if settings.anonymized_column:
         chosen.insert(0, Method(settings.anonymized_column, SuppliedOutputs()))
     if not chosen:
@@ -167,36 +167,7 @@ def plan_audit(path: Data, methods: Methods, settings: Settings) -> Plan:
             "Name an anonymizer with --method, such as --method presidio, "
             "or the column of text that is already anonymized with --anonymized-column."
         )
-    texts = open_texts(
-        path,
-        text_column=settings.text_column,
-        id_column=settings.id_column,
-        anonymized_column=settings.anonymized_column,
-        person_column=settings.person_column,
-        encoding=settings.encoding,
-        limit=settings.limit,
-        sample=settings.sample,
-        seed=settings.seed,
-    )
-    return make_plan([texts], chosen, settings, *earlier)
-
-
-def chosen_datasets(datasets: Datasets, settings: Settings) -> list[Dataset]:
-    return open_datasets(
-        datasets,
-        protocol=settings.protocol,
-        limit=settings.limit,
-        sample=settings.sample,
-        seed=settings.seed,
-        attributes=settings.chosen_attributes,
-        identifier_types=settings.identifier_types,
-        person_column=settings.person_column,
-    )
-
-
-def _earlier(settings: Settings) -> list[SavedRun | None]:
-    runs = settings.fail_on_drop, settings.fail_on_new_leak
-    return [None if run is None else saved_run(run) for run in runs]
+    return make_plan([open_texts(data, **settings.options)], chosen, settings, *earlier)
 
 
 def _methods(methods: Methods, settings: Settings) -> list[Method]:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import csv
 import json
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from adversaries.support.errors import InputError
 from adversaries.support.private_files import replacing
@@ -16,7 +15,8 @@ from adversaries.text.alignment import Alignment
 from adversaries.text.letters import replace_surrogates
 from spia_eval.causes.grouping import cause_keys
 from spia_eval.causes.keys import document_key
-from spia_eval.causes.leaks import in_output, keyed_leaks, why_unchecked, words_of
+from spia_eval.causes.leaks import keyed_leaks, why_unchecked
+from spia_eval.causes.samples import in_output, words_of
 from spia_eval.files.parquet import import_parquet
 from spia_eval.report.escaping import for_csv
 from spia_eval.store.schema import Record
@@ -27,33 +27,19 @@ if TYPE_CHECKING:
 _ROWS_IN_A_GROUP = 50_000
 
 
-class _Finding(NamedTuple):
-    dataset: str
-    method: str
-    id: str
-    kind: str
-    category: str | None = None
-    value: str | None = None
-    evidence: str | None = None
-    share: float = 1.0
-    start: int | None = None
-    end: int | None = None
-    output_start: int | None = None
-    output_end: int | None = None
-    cause: str | None = None
-    key: str | None = None
-    certainty: int | None = None
-    state: str | None = None
-    decision: str | None = None
-    repeat: int = 0
-
-
+_PLACES = ("start", "end", "output_start", "output_end")
+_NOWHERE = [(None, None)]
 # Fixed, so that a run without leaks has the same columns, and files can be stacked.
 _TYPES = {
-    **dict.fromkeys(_Finding._fields, "string"),
-    **dict.fromkeys(("start", "end", "output_start", "output_end", "certainty", "repeat"), "Int64"),
+    **dict.fromkeys(("dataset", "method", "id", "kind", "category", "value", "evidence"), "string"),
     "share": "float64",
+    **dict.fromkeys(_PLACES, "Int64"),
+    **dict.fromkeys(("cause", "key"), "string"),
+    "certainty": "Int64",
+    **dict.fromkeys(("state", "decision"), "string"),
+    "repeat": "Int64",
 }
+_BLANK: dict[str, object] = {**dict.fromkeys(_TYPES), "share": 1.0}
 
 
 def findings_frame(records: Iterable[Record], include_text: bool) -> DataFrame:
@@ -64,13 +50,21 @@ def findings_frame(records: Iterable[Record], include_text: bool) -> DataFrame:
 
 
 def write_findings(records: Iterable[Record], path: Path, include_text: bool) -> None:
-    if (write := _WRITERS.get(path.suffix.lower())) is None:
+    suffix, rows = path.suffix.lower(), _findings(records, include_text)
+    if suffix not in (".parquet", ".parq", ".pq", ".jsonl", ".ndjson", ".csv"):
         raise InputError(f"The findings' file, {path}, should end in .parquet, .csv or .jsonl.")
     with replacing(path) as file:
-        write(_findings(records, include_text), file)
+        if suffix == ".csv":
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(_TYPES)
+            writer.writerows(for_csv(row.values()) for row in rows)
+        elif "json" in suffix:
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+        else:
+            _write_parquet(rows, file)
 
 
-def _parquet(rows: Iterator[_Finding], file: TextIO) -> None:
+def _write_parquet(rows: Iterator[dict[str, object]], file: TextIO) -> None:
     parquet = import_parquet()
     import pyarrow
 
@@ -78,62 +72,45 @@ def _parquet(rows: Iterator[_Finding], file: TextIO) -> None:
     schema = pyarrow.Schema.from_pandas(findings_frame((), include_text=True), preserve_index=False)
     with parquet.ParquetWriter(file.buffer, schema) as writer:
         while group := list(islice(rows, _ROWS_IN_A_GROUP)):
-            writer.write_table(pyarrow.table(list(zip(*group, strict=True)), schema=schema))
+            writer.write_table(pyarrow.Table.from_pylist(group, schema))
 
 
-def _csv(rows: Iterator[_Finding], file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(_Finding._fields)
-    writer.writerows(map(for_csv, rows))
+def _findings(records: Iterable[Record], include_text: bool) -> Iterator[dict[str, object]]:
+    left_out = {} if include_text else dict.fromkeys(("value", "evidence"))
+    for record in records:
+        blank = _BLANK | record.model_dump(include={"dataset", "method", "id", "repeat"})
+        yield from (blank | row | left_out for row in (*_gaps(record), *_leaks(record)))
 
 
-def _json_lines(rows: Iterator[_Finding], file: TextIO) -> None:
-    file.writelines(json.dumps(row._asdict()) + "\n" for row in rows)
-
-
-_WRITERS = {
-    **dict.fromkeys((".parquet", ".parq", ".pq"), _parquet),
-    **dict.fromkeys((".jsonl", ".ndjson"), _json_lines),
-    ".csv": _csv,
-}
-
-
-def _findings(records: Iterable[Record], include_text: bool) -> Iterator[_Finding]:
-    for row in (row for record in records for row in _rows_of(record)):
-        yield row if include_text else row._replace(value=None, evidence=None)
-
-
-def _rows_of(record: Record) -> Iterator[_Finding]:
-    finding = partial(_Finding, record.dataset, record.method, record.id, repeat=record.repeat)
-    # Without these, a document that nobody could check would pass for one without leaks.
+def _gaps(record: Record) -> Iterator[dict[str, object]]:
+    """Without these, a document that nobody could check would pass for one without leaks."""
     gaps = [("failed", stage, error) for stage, error in record.errors.items()]
     if reason := why_unchecked(record):
         gaps.append(("unchecked", next(iter(record.unchecked), ""), reason))
     for kind, stage, why in gaps:
         key = f"{document_key(record)}.{kind}.{stage}".rstrip(".")
-        yield finding(kind, stage or None, _text(why), key=key)
+        yield {"kind": kind, "category": stage or None, "value": _text(why), "key": key}
+
+
+def _leaks(record: Record) -> Iterator[dict[str, object]]:
     keyed, alignment = keyed_leaks(record), Alignment(record.text, record.output or "")
     for (key, leak), cause in zip(keyed, cause_keys([leak for _, leak in keyed]), strict=True):
-        if (decision := record.decisions.get(key)) == "dismissed":
+        if record.decisions.get(key) == "dismissed":
             continue
-        start, end = next(iter(leak.stretches), (None, None))
-        output_start, output_end = next(iter(in_output(leak, alignment)), (None, None))
-        yield finding(
-            kind=leak.kind.public_name,
-            category=_text(leak.category),
-            value=_text(leak.value),
-            evidence=_text(words_of(leak, alignment)),
-            share=leak.share,
-            start=start,
-            end=end,
-            output_start=output_start,
-            output_end=output_end,
-            cause=cause,
-            key=key,
-            certainty=leak.certainty,
-            state=leak.state or None,
-            decision=decision,
-        )
+        source, left = leak.stretches or _NOWHERE, in_output(leak, alignment) or _NOWHERE
+        yield {
+            "kind": leak.kind.public_name,
+            "category": _text(leak.category),
+            "value": _text(leak.value),
+            "evidence": _text(words_of(leak, alignment)),
+            "share": leak.share,
+            **dict(zip(_PLACES, (*source[0], *left[0]), strict=True)),
+            "cause": cause,
+            "key": key,
+            "certainty": leak.certainty,
+            "state": leak.state or None,
+            "decision": record.decisions.get(key),
+        }
 
 
 def _text(words: str) -> str | None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TextIO
+from typing import Any, TextIO
 
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
-from spia_eval.api.evaluate import chosen_datasets, documenting
-from spia_eval.datasets import NAMED, Datasets, export_documents
+from spia_eval.api.evaluate import documenting
+from spia_eval.datasets import NAMED, Datasets, export_documents, open_datasets
 from spia_eval.settings import EXPORT_OPTIONS, Settings
 
 _MAIN_JOB = ("en_core_web_lg", "encoder", "tab", "panorama")
@@ -42,11 +42,9 @@ def export(
 
     `format` is jsonl or csv; by default the file's name decides.
     """
-    if format not in (None, "jsonl", "csv"):
-        raise unknown_name("format", format, ("jsonl", "csv"))
-    is_csv = format == "csv" if format else str(out).lower().endswith(".csv")
-    chosen: Literal["jsonl", "csv"] = "csv" if is_csv else "jsonl"
-    opened = chosen_datasets(datasets, Settings.of(options, EXPORT_OPTIONS))
+    by_name = "csv" if str(out).lower().endswith(".csv") else "jsonl"
+    chosen: Any = by_name if format is None else format
+    opened = open_datasets(datasets, **Settings.of(options, EXPORT_OPTIONS).options)
     if not isinstance(out, str | Path):
         return export_documents(opened, out, chosen)
     path = Path(out).expanduser()

@@ -19,7 +19,7 @@ from spia_eval.review.decisions import Review
 from spia_eval.review.release import Release, write_release
 from spia_eval.review.saved import under_review
 from spia_eval.settings import Settings
-from spia_eval.stats.pooling import compare_runs
+from spia_eval.stats.comparison import compare_runs
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.folder import REVIEW_FILE, SavedRun, open_run, to_json
 from spia_eval.store.schema import Record, Result, RunSummary

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from heapq import heappush, heapreplace
 from typing import Any, Generic, TypeVar
 
-from spia_eval.causes.grouping import describe, patterns_for
+from spia_eval.causes.grouping import describe, recognizers_for
 from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.outline import Outline
 from spia_eval.causes.recognizers import commonest_families, pattern_for
 from spia_eval.evaluators.leaks import LeakKind
-from spia_eval.store.schema import Cause, Recognizer
+from spia_eval.store.schema import Cause, MaskingTrial, Recognizer, Result
 
 MOST_CAUSES = 30
 EXAMPLES = 3
@@ -54,11 +54,11 @@ class _CauseCount:
 class Collector:
     def __init__(self) -> None:
         self._counts = defaultdict[str, _CauseCount](_CauseCount)
-        self.documents_with = defaultdict[str, int](int)
+        self._documents_with = defaultdict[str, int](int)
 
     def add(self, outline: Outline, position: int, document: object) -> None:
         for outcome in outline.outcomes:
-            self.documents_with[outcome] += 1
+            self._documents_with[outcome] += 1
         draw, counts = (outline.lot, position, document), self._counts
         for key, leaks in outline.leaks.items():
             if len(counts) >= _MOST_COUNTED and key not in counts and _kind(key).about == "other":
@@ -74,23 +74,22 @@ class Collector:
             for shape in shapes:
                 count.shapes[shape] += 1
 
-    def leaks(self) -> dict[str, dict[str, int]]:
-        """How many identifiers and facts there are, by kind and category."""
-        by_kind = defaultdict[str, Counter[str]](Counter)
-        for key, count in sorted(self._counts.items()):
-            if _kind(key).about != "other":
-                by_kind[_kind(key).name].update(count.categories)
-        return {kind: dict(sorted(counts.items())) for kind, counts in by_kind.items()}
-
     def gravest(self) -> list[str]:
         """The keys of the causes that are reported, the most harmful first."""
         by_harm = sorted(self._counts, key=lambda key: (-round(self._counts[key].harm, 2), key))
         return by_harm[:MOST_CAUSES]
 
-    def causes(self) -> list[Cause]:
-        """With the most leaks first, and as yet no examples."""
-        causes = (_cause(key, self._counts[key]) for key in self.gravest())
-        return sorted(causes, key=lambda cause: -cause.leaks)
+    def fill_in(self, result: Result) -> None:
+        """Its causes have as yet no examples. Masking trials that it has are kept."""
+        trials = {cause.key: cause.trial for cause in result.causes}
+        causes = (_cause(key, self._counts[key], trials.get(key)) for key in self.gravest())
+        result.causes = sorted(causes, key=lambda cause: -cause.leaks)
+        result.documents_with = dict(sorted(self._documents_with.items()))
+        by_kind = defaultdict[str, Counter[str]](Counter)
+        for key, count in sorted(self._counts.items()):
+            if _kind(key).about != "other":
+                by_kind[_kind(key).name].update(count.categories)
+        result.leaks = {kind: dict(sorted(counts.items())) for kind, counts in by_kind.items()}
 
     def drawn(self, key: str) -> list[Draw]:
         """A seeded sample of the documents that have the cause."""
@@ -101,13 +100,11 @@ def _kind(key: str) -> LeakKind:
     return KINDS[key.partition("/")[0]]
 
 
-def _cause(key: str, count: _CauseCount) -> Cause:
+def _cause(key: str, count: _CauseCount, trial: MaskingTrial | None) -> Cause:
     kind = _kind(key)
     categories = sorted(count.categories, key=lambda name: (-count.categories[name], name))
     title, advice = describe(key, categories)
-    recognizers = [
-        Recognizer(name=e.lower(), entity=e, regex=p) for e, p in patterns_for(key).items()
-    ]
+    recognizers = recognizers_for(key)
     if not recognizers and not kind.advice and (families := commonest_families(count.shapes)):
         advice += f" The commonest shapes are: {', '.join(each[0] for each in families)}."
         if 2 * sum(count.shapes[shape] for shape in families[0]) > count.documents:
@@ -130,4 +127,5 @@ def _cause(key: str, count: _CauseCount) -> Cause:
         identifiers=categories if kind.about == "identifier" else [],
         advice=advice,
         recognizers=recognizers,
+        trial=trial,
     )

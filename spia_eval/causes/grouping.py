@@ -3,7 +3,7 @@
 A cause's key is `kind/way/category`. It holds no word of any document.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from adversaries.identifiers import format_of
 from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.names import attribute_name, identifier_name, in_sentence, listed
 from spia_eval.evaluators.leaks import Leak
+from spia_eval.store.schema import Recognizer
 
 _ADD_A_PATTERN = "Add a pattern for the formats in the examples, and for words that announce them."
 # The way in which it leaks -> the cause's title, and its advice where the category has none.
@@ -85,11 +86,12 @@ def way_of(key: str) -> str:
     return key.split("/")[1]
 
 
-def patterns_for(key: str) -> Mapping[str, str]:
-    """Presidio's name for an entity -> a pattern for words of the cause's category."""
+def recognizers_for(key: str) -> list[Recognizer]:
+    """For words of the cause's category, under Presidio's names for them."""
     _, way, category = key.split("/", 2)
     is_worded = way in ("left", "partly", "from", "stated")
-    return dict(_advice().get(category, {}).get("recognizers", {})) if is_worded else {}
+    patterns = _advice().get(category, {}).get("recognizers", {}) if is_worded else {}
+    return [Recognizer(name=name.lower(), entity=name, regex=p) for name, p in patterns.items()]
 
 
 def _way_and_category(leak: Leak, identifiers: Sequence[Leak]) -> tuple[str, str]:

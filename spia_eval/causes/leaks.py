@@ -1,53 +1,41 @@
 """One record's findings, as the one list behind every count, link, filter and export."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
 
-from adversaries.text.alignment import Alignment
-from adversaries.text.spans import Span, merged, occurrences
 from spia_eval.causes.keys import finding_keys
 from spia_eval.evaluators.base import Stray
-from spia_eval.evaluators.leaks import Aside, Findings, Leak, LeakKind, LeakSource
-from spia_eval.evaluators.leaks import merged as merged_leaks
+from spia_eval.evaluators.leaks import Aside, Findings, Leak, LeakKind, LeakSource, merged
 from spia_eval.evaluators.registry import EVALUATORS
 from spia_eval.store.schema import Record
 
-MISSED = LeakKind(
+# Direct identifiers that no evaluator of one document finds.
+_direct = partial(LeakKind, harm=10, about="identifier", direct=True, exported_as="direct")
+MISSED = _direct(
     "missed",
     "Marked by a reader",
     "marked passage",
-    10,
-    "identifier",
-    "Words that a reader marked",
-    "Our checks miss these too. List them in a --patterns file, so that the next audit finds them.",
-    "kept words that a reader marked",
-    direct=True,
-    exported_as="direct",
+    cause="Words that a reader marked",
+    advice="Our checks miss these too. List them in a --patterns file, so that the next audit "
+    "finds them.",
+    outcome="kept words that a reader marked",
 )
-FOREIGN = LeakKind(
+FOREIGN = _direct(
     "foreign",
     "Identifier of another document",
     "foreign identifier",
-    10,
-    "identifier",
-    "{name} of other documents",
-    "Check that the outputs are in step with their originals, and that the anonymizer keeps "
+    cause="{name} of other documents",
+    advice="Check that the outputs are in step with their originals, and that the anonymizer keeps "
     "nothing from one text for the next, such as real values that it uses as surrogates.",
-    "hold an identifier of another document",
-    direct=True,
-    exported_as="direct",
+    outcome="hold an identifier of another document",
 )
-IN_ID = LeakKind(
+IN_ID = _direct(
     "in_id",
     "Identifier in the id",
     "identifying id",
-    10,
-    "identifier",
-    "{name} in the documents' ids",
-    "Number the rows afresh before they are released.",
-    "have an identifier in their id",
-    direct=True,
-    exported_as="direct",
+    cause="{name} in the documents' ids",
+    advice="Number the rows afresh before they are released.",
+    outcome="have an identifier in their id",
 )
 SOURCES = {each.name: each.leaks for each in EVALUATORS}
 _EVERY_KIND = [*(kind for each in SOURCES.values() for kind in each.kinds), FOREIGN, IN_ID, MISSED]
@@ -89,7 +77,7 @@ def _every_leak(record: Record) -> list[Leak]:
     output = record.output or ""
     leaks = [leak for source, found in _findings(record) for leak in source.read(found, output)]
     if record.strays:
-        leaks += merged_leaks((stray.text, _stray(stray)) for stray in record.strays)
+        leaks += merged((stray.text, _stray(stray)) for stray in record.strays)
     marked = (key.split("-") for key, said in record.decisions.items() if said == "missed")
     for start, end in sorted((int(start), int(end)) for _, start, end in marked):
         leaks.append(Leak(MISSED, "missed", output[start:end], places=[(start, end)]))
@@ -147,32 +135,3 @@ def _findings(record: Record) -> Iterator[tuple[LeakSource, Findings]]:
     for name, source in SOURCES.items():
         if name in record.evaluations:
             yield source, record.evaluations[name].findings
-
-
-def in_output(leak: Leak, alignment: Alignment) -> list[Span]:
-    """Where its words stand, also if its evaluator does not say."""
-    output = alignment.output
-    if leak.places or leak.stretches:
-        left = (place for stretch in leak.stretches for _, place in alignment.left_of(stretch))
-        return merged(leak.places or left, output)
-    return list(islice(occurrences(output, leak.quotation), 1))
-
-
-def in_original(leak: Leak, alignment: Alignment) -> list[Span]:
-    """Only the words that are left, unless a disguise hides which they are."""
-    original, found = alignment.original, []
-    for stretch in leak.stretches:
-        is_whole = leak.share == 1 and original[slice(*stretch)] == leak.value
-        pieces = [] if is_whole else [piece for piece, _ in alignment.left_of(stretch)]
-        found += pieces or [stretch]
-    if leak.kind.about == "identifier" and not found:
-        found += occurrences(original, leak.value)
-    return merged(found, original)
-
-
-def words_of(leak: Leak, alignment: Alignment) -> str:
-    """What the output shows of it."""
-    if leak.quotation:
-        return leak.quotation
-    pieces = (alignment.output[start:end] for start, end in in_output(leak, alignment))
-    return " … ".join(dict.fromkeys(pieces))

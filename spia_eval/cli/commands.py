@@ -38,7 +38,7 @@ def run(
     methods: o.Methods = None,
     datasets: o.Datasets = None,
     as_json: o.Json = False,
-    output_format: o.OutputFormat = o.Format.TABLE,
+    output_format: o.OutputFormat = o.Format.table,
     verbose: o.Verbose = False,
     dry_run: o.DryRun = False,
     **options: Any,
@@ -47,11 +47,10 @@ def run(
 
     Exit codes: 0 done, 1 a gate failed, 2 bad input, 3 incomplete.
     """
-    from spia_eval.api.evaluate import plan_run
-    from spia_eval.cli.printing import execute_and_print
+    from spia_eval.cli.printing import evaluate
 
-    plan = plan_run(methods or (), datasets, Settings(**options, dry_run=dry_run))
-    execute_and_print(plan, o.Format.JSON if as_json else output_format, verbose)
+    settings = Settings(**options, dry_run=dry_run)
+    evaluate(datasets, methods or (), settings, "json" if as_json else output_format, verbose)
 
 
 @o.with_options(*options_of("audit"))
@@ -59,7 +58,7 @@ def audit(
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_FILE)],
     methods: o.Methods = None,
     as_json: o.Json = False,
-    output_format: o.OutputFormat = o.Format.TABLE,
+    output_format: o.OutputFormat = o.Format.table,
     verbose: o.Verbose = False,
     dry_run: o.DryRun = False,
     **options: Any,
@@ -68,11 +67,10 @@ def audit(
 
     What the adversary infers from each original stands in for gold labels.
     """
-    from spia_eval.api.evaluate import plan_audit
-    from spia_eval.cli.printing import execute_and_print
+    from spia_eval.cli.printing import evaluate
 
-    plan = plan_audit(file, methods or (), Settings(**options, dry_run=dry_run, mode="audit"))
-    execute_and_print(plan, o.Format.JSON if as_json else output_format, verbose)
+    settings = Settings(**options, dry_run=dry_run, mode="audit")
+    evaluate(file, methods or (), settings, "json" if as_json else output_format, verbose)
 
 
 @o.with_options("baseline", "seed", "published", "metrics")
@@ -81,7 +79,7 @@ def compare(
     html: Html = None,
     chart: Chart = None,
     as_json: o.Json = False,
-    output_format: o.OutputFormat = o.Format.TABLE,
+    output_format: o.OutputFormat = o.Format.table,
     verbose: o.Verbose = False,
     **options: Any,
 ) -> None:
@@ -94,7 +92,7 @@ def compare(
         compared.write_report(_html_file(html), include_text=False)
     if chart:
         compared.write_chart(chart)
-    print_run(compared, o.Format.JSON if as_json else output_format, verbose, metrics)
+    print_run(compared, "json" if as_json else output_format, verbose, metrics)
 
 
 @o.with_options("review", "published", "metrics")
@@ -105,7 +103,7 @@ def report(
     chart: Chart = None,
     findings: Annotated[Path | None, flag("--findings", "FILE", _FINDINGS)] = None,
     as_json: o.Json = False,
-    output_format: o.OutputFormat = o.Format.TABLE,
+    output_format: o.OutputFormat = o.Format.table,
     verbose: o.Verbose = False,
     **options: Any,
 ) -> None:
@@ -126,7 +124,7 @@ def report(
         saved.write_chart(chart)
     if findings:
         saved.write_findings(findings, include_text=not no_text)
-    chosen = o.Format.JSON if as_json else output_format
+    chosen = "json" if as_json else output_format
     print_run(saved, chosen, verbose, options["metrics"], include_text=not no_text)
     say(f"\nReport: {target}")
 

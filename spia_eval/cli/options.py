@@ -16,14 +16,7 @@ _KEYWORD = Parameter.KEYWORD_ONLY
 _PARSED_AS = {"int": int, "float": float, "bool": bool}
 
 
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
-    MARKDOWN = "markdown"
-    LATEX = "latex"
-    JUNIT = "junit"
-    SARIF = "sarif"
+Format = StrEnum("Format", "table json csv markdown latex junit sarif")
 
 
 def flag(name: str, metavar: str, text: str, panel: str | None = None, **more: Any) -> Any:

@@ -1,8 +1,9 @@
 """What each chart shows, as plain values. Nothing here needs matplotlib."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from spia_eval.causes.names import IDENTIFIER_NAMES, attribute_name, identifier_name
 from spia_eval.evaluators.base import Metric
@@ -18,21 +19,15 @@ from spia_eval.store.schema import Estimate, Result, RunSummary
 # Value, low, high.
 Position = tuple[float, float, float]
 
-# The page's filter for each dimension that a chart's rows can be.
-_FILTERS = {
-    "tag": "attribute",
-    "attribute": "attribute",
-    "kind": "identifier",
-    "entity_type": "identifier",
-}
+# The page's filters, each with the dimensions of a chart's rows that lead to it.
+_DIMENSIONS = {"attribute": ("tag", "attribute"), "identifier": ("kind", "entity_type")}
 # What a row's size is counted in, so that it is not taken for a number of leaks.
 _UNITS = {"tokens": "words", "labels": "facts"}
 _ROLES = {"target": "Main person", "others": "Everyone else"}
 _MOST_ROWS = 24
 
 
-@dataclass(frozen=True)
-class ChartPoint:
+class ChartPoint(NamedTuple):
     x: Position
     y: Position
     voided: bool
@@ -40,8 +35,7 @@ class ChartPoint:
     name: str = ""
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     name: str
     # A method has the same style in every chart.
     style: int
@@ -49,27 +43,21 @@ class Series:
     reference: bool = False
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     title: str
     x_label: str
     series: list[Series]
     y_label: str = ""
     # With rows, y counts them from the top.
-    rows: list[str] = field(default_factory=list)
+    rows: Sequence[str] = ()
     # On the page, the documents behind each row.
-    links: list[str] = field(default_factory=list)
+    links: Sequence[str] = ()
     # Named horizontal lines.
-    levels: list[tuple[str, float]] = field(default_factory=list)
-    frontier: list[tuple[float, float]] = field(default_factory=list)
+    levels: Sequence[tuple[str, float]] = ()
+    frontier: Sequence[tuple[float, float]] = ()
     # The steps of each sweep in their order, with the style of its first.
-    sweeps: list[tuple[int, list[tuple[float, float]]]] = field(default_factory=list)
+    sweeps: Sequence[tuple[int, list[tuple[float, float]]]] = ()
     x_from: float = 0
-
-    @property
-    def x_ticks(self) -> list[float]:
-        step = 1 if self.x_from >= 0.3 else 2
-        return [tenth / 10 for tenth in range(10, round(self.x_from * 10) - 1, -step)]
 
 
 class Charts:
@@ -91,7 +79,7 @@ class Charts:
         frontier = sorted(_joined(one for one in chart.series if one.style in unbeaten))
         lowest = min(point.x[1] for one in chart.series for point in one.points)
         x_from = max(0, min(int(lowest * 10 - 0.5) / 10, 0.6))
-        return replace(chart, frontier=frontier, x_from=x_from)
+        return chart._replace(frontier=frontier, x_from=x_from)
 
     def recall_against_cpr(self, group: ResultGroup) -> Chart | None:
         return self._against(group, "token_recall", "cpr")
@@ -111,8 +99,8 @@ class Charts:
             (metric.privacy_axis or 9, -len(chart.rows), number, chart)
             for number, metric in enumerate(METRICS.values())
             for dimension in metric.slices
-            if metric.watched and _FILTERS.get(dimension) == name
-            if (chart := self.slices(group, metric.name, dimension))
+            if metric.watched and dimension in _DIMENSIONS[name]
+            if (chart := self.slices(group, metric.name, dimension, name))
         ]
         return min(charts)[-1] if charts else None
 
@@ -149,7 +137,8 @@ class Charts:
             for style, method in enumerate(points, len(self._methods))
         ]
 
-    def slices(self, group: ResultGroup, metric: str, dimension: str) -> Chart | None:
+    def slices(self, group: ResultGroup, metric: str, dimension: str, by: str = "") -> Chart | None:
+        """`by` is the page's filter that its rows lead to."""
         sliced = [(r, slices) for r in group.results if (slices := r.slices(metric, dimension))]
         sizes: dict[str, float] = {}
         protection: dict[str, float] = {}
@@ -173,9 +162,9 @@ class Charts:
         unit = _UNITS.get(METRICS[metric].over, "found")
         names = [f"{shortened(_slice_name(name))} ({sizes[name]:,.0f} {unit})" for name in rows]
         part = f" (the {len(rows)} commonest)" if len(rows) < len(sizes) else ""
-        dataset, by = group.results[0].dataset, self._linked and _FILTERS.get(dimension)
+        link = partial(documents_link, None, dataset=group.results[0].dataset)
         values = map(identifier_name, rows) if by == "identifier" else rows
-        links = [documents_link(None, dataset=dataset, **{by: v}) for v in values] if by else []
+        links = [link(**{by: value}) for value in values] if by and self._linked else []
         title = shortened(group.title) + part
         return Chart(title, plain_title(METRICS[metric]), series, rows=names, links=links)
 

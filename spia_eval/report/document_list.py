@@ -12,18 +12,10 @@ from adversaries.text.alignment import Alignment
 from adversaries.text.spans import merged
 from spia_eval.causes.grouping import kind_as_found
 from spia_eval.causes.keys import document_key, pseudonym
-from spia_eval.causes.leaks import (
-    KINDS,
-    OUTCOMES,
-    asides_of,
-    in_original,
-    in_output,
-    keyed_leaks,
-    why_unchecked,
-    words_of,
-)
+from spia_eval.causes.leaks import KINDS, OUTCOMES, asides_of, keyed_leaks, why_unchecked
 from spia_eval.causes.names import IDENTIFIER_NAMES, attribute_name, identifier_name
 from spia_eval.causes.outline import Facet, Outline, outline_of
+from spia_eval.causes.samples import in_original, in_output, words_of
 from spia_eval.evaluators.leaks import Leak, LeakKind
 from spia_eval.report.blocks import counted
 from spia_eval.report.highlights import Highlight, highlighted, style_of
@@ -139,36 +131,29 @@ def _name(leak: Leak) -> str:
     return ", ".join(map(attribute_name, leak.category.split("+")))
 
 
-class ShownDocument(NamedTuple):
-    dataset: str
-    # By method.
-    outlines: dict[str, Outline]
-    html: Markup
-
-
 class DocumentList:
     def __init__(
         self, summary: RunSummary, survey: Survey, read: ReadRecords, template: Template, text: bool
     ) -> None:
         """`template` renders one document. Without `text`, nothing of its words is given out."""
-        self._summary, self._read, self._include_text = summary, read, text
-        self.kept, self.references = survey.kept(), survey.references
+        self._include_text = text
+        self.whole, self.lines = survey.kept()
+        self.seen, self.references = survey.documents, survey.references
         causes = (cause for result in summary.results for cause in result.causes)
         cited = {example.pseudonym for cause in causes for example in cause.examples}
         self._cited: dict[tuple[tuple[str, str], str], Record] = {}
         shown = {}
-        for number, records in _gathered([*self.kept.whole, *self.kept.lines], read):
+        for number, records in _gathered([*self.whole, *self.lines], read):
             document = ComparedDocument(records, self.references)
-            line, first = number >= len(self.kept.whole), not number
+            line, first = number >= len(self.whole), not number
             html = template.render(document=document, line=line, first=first, include_text=text)
-            outlines = {each.record.method: each.outline for each in document.outputs}
-            shown[number] = ShownDocument(document.record.dataset, outlines, Markup(html))
+            shown[number] = Markup(html), [each.outline for each in document.outputs]
             for record in records if document.pseudonym in cited else ():
                 self._cited[record.row, document.pseudonym] = record
         self.shown = [shown[number] for number in sorted(shown)]
-        self.datasets = list(dict.fromkeys(each.dataset for each in self.shown))
-        self.methods = list(dict.fromkeys(m for each in self.shown for m in each.outlines))
-        self._labels = self._facet_labels()
+        outlines = [outline for _, of_document in self.shown for outline in of_document]
+        self.datasets, self.methods = ([*dict.fromkeys(o.row[n] for o in outlines)] for n in (0, 1))
+        self._labels = _facet_labels(summary, {f for each in outlines for f in each.facets})
         self._codes = {facet: code for code, facet in enumerate(self._labels)}
 
     @property
@@ -194,14 +179,14 @@ class DocumentList:
         present = (v for (name, _), v in self._labels.items() if name not in ("finding", "cause"))
         return sorted({*IDENTIFIER_NAMES.values(), *map(attribute_name, BUILT_IN), *present})
 
-    def coded(self, shown: ShownDocument) -> str:
+    def coded(self, outlines: list[Outline]) -> str:
         """For the script: each method's number, the numbers of its facets, and its severity."""
         return " ".join(
-            f"{self.methods.index(method)}:"
+            f"{self.methods.index(each.row[1])}:"
             + ",".join(map(str, sorted(self._codes[f] for f in each.facets if f in self._codes)))
             + ":"
             + ",".join(f"{n:g}" for n in ("failed" in each.outcomes, *each.severity))
-            for method, each in shown.outlines.items()
+            for each in outlines
         )
 
     def excerpt(self, result: Result, example: CauseExample) -> tuple[str, str, str, str]:
@@ -216,23 +201,6 @@ class DocumentList:
         link = documents_link(dataset=result.dataset, q=example.pseudonym)
         return link, before, output[start:end], after
 
-    def samples(self) -> list[tuple[int, list[Record]]]:
-        """For each result: how many rows passed, and a sample of them in the order drawn."""
-        drawn = self.kept.samples
-        records = dict(read_at(self._read, {at for _, positions in drawn for at in positions}))
-        return [(passed, [records[at] for at in positions]) for passed, positions in drawn]
-
-    def _facet_labels(self) -> dict[Facet, str]:
-        """Of those that occur, in the order of the filters' choices."""
-        present = {f for each in self.shown for o in each.outlines.values() for f in o.facets}
-        causes = (cause for result in self._summary.results[::-1] for cause in result.causes)
-        labels = {("cause", cause.key): f"{cause.title} ({cause.unit})" for cause in causes}
-        for name, value in (facet for facet in present if facet[0] in ("attribute", "identifier")):
-            labels[name, value] = attribute_name(value) if name == "attribute" else value
-        outcomes = [(("finding", name), label) for name, label in OUTCOMES.items()]
-        ordered = [*outcomes, *sorted(labels.items(), key=lambda each: each[::-1])]
-        return {facet: label for facet, label in ordered if facet in present}
-
 
 def _gathered(
     candidates: Sequence[Candidate], read: ReadRecords
@@ -245,3 +213,14 @@ def _gathered(
         waiting[number].append(record)
         if len(waiting[number]) == len(candidates[number].positions):
             yield number, waiting.pop(number)
+
+
+def _facet_labels(summary: RunSummary, present: set[Facet]) -> dict[Facet, str]:
+    """Of those that occur, in the order of the filters' choices."""
+    causes = (cause for result in summary.results[::-1] for cause in result.causes)
+    labels = {("cause", cause.key): f"{cause.title} ({cause.unit})" for cause in causes}
+    for name, value in (facet for facet in present if facet[0] in ("attribute", "identifier")):
+        labels[name, value] = attribute_name(value) if name == "attribute" else value
+    outcomes = [(("finding", name), label) for name, label in OUTCOMES.items()]
+    ordered = [*outcomes, *sorted(labels.items(), key=lambda each: each[::-1])]
+    return {facet: label for facet, label in ordered if facet in present}

@@ -97,7 +97,8 @@ class Picture:
 
     def _axes(self) -> None:
         chart, left, bottom = self.chart, self._left, self._bottom
-        for tick in chart.x_ticks:
+        step = 1 if chart.x_from >= 0.3 else 2
+        for tick in (tenth / 10 for tenth in range(10, round(chart.x_from * 10) - 1, -step)):
             self.strokes.append(Stroke([(self._x(tick), y) for y in (_TOP, bottom)], "rule", 0.6))
             self.labels.append(ChartLabel(self._x(tick), bottom + 15, f"{tick:.1f}", "middle"))
         self.labels.append(ChartLabel((left + _RIGHT) / 2, bottom + 32, chart.x_label, "middle"))

@@ -22,7 +22,6 @@ from spia_eval.report.chart_data import Charts
 from spia_eval.report.document_list import DocumentList
 from spia_eval.report.drawing import Picture
 from spia_eval.report.escaping import for_terminal
-from spia_eval.report.fixes import fix_lists
 from spia_eval.report.highlights import as_html, style_of
 from spia_eval.report.results import documents_link, groups_of, parts_of, plain_title, topics
 from spia_eval.report.sections import SECTIONS, ReportView, blocks_of
@@ -92,7 +91,7 @@ def write_report(
         "documents": documents,
         "listed": bool(documents.shown),
         "reviewable": reviewable,
-        "samples": documents.samples() if reviewable and summary.kind == "audit" else [],
+        "samples": survey.samples(read) if reviewable and summary.kind == "audit" else [],
     }
     sections = []
     for section in (each for each in SECTIONS if each.template):
@@ -129,7 +128,7 @@ def _environment() -> Environment:
     filters = (as_html, counted, document_key, plain_title, style_of)
     environment.filters |= {each.__name__: each for each in filters}
     of_results = (documents_link, groups_of, measured_metrics, parts_of, topics)
-    of_sections = (Charts, Picture, fix_lists, presidio_configs, signer_pages)
+    of_sections = (Charts, Picture, presidio_configs, signer_pages)
     environment.globals |= {each.__name__: each for each in (*of_results, *of_sections)}
     environment.globals.update(verdicts=verdicts, remarks=remarks, KINDS=KINDS, TERMS=TERMS)
     return environment

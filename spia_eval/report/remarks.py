@@ -108,15 +108,13 @@ def _warnings(summary: RunSummary, *, brief: bool) -> Remarks:
 
 def _links(results: list[Result], outcome: str) -> list[tuple[str, str]]:
     """Each names the number of documents that it opens, from the list that it opens."""
-    return [
-        (
-            f"Show {counted(number, 'document')}"
-            + f" of {r.method} on {r.dataset}" * bool(results[1:]),
-            documents_link(r, finding=outcome),
-        )
-        for r in results
-        if (number := r.documents_with.get(outcome))
-    ]
+    links = []
+    for result in results:
+        whose = f" of {result.method} on {result.dataset}" if results[1:] else ""
+        if number := result.documents_with.get(outcome):
+            link = documents_link(result, finding=outcome)
+            links.append((f"Show {counted(number, 'document')}{whose}", link))
+    return links
 
 
 def _nulls(summary: RunSummary) -> list[str]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from spia_eval.report import remarks, tables, verdicts
 from spia_eval.report.blocks import Block, Remarks
-from spia_eval.report.fixes import fix_lists, fixes_of
 from spia_eval.report.results import groups_of
 from spia_eval.store.schema import Record, RunSummary
 
@@ -40,12 +39,12 @@ def _verdict(view: ReportView) -> Iterator[Block]:
         for verdict in map(verdicts.WordedVerdict, groups_of(view.summary)):
             lines = [each.words for each in verdict.statements()]
             if not view.verbose:
-                lines += (f"Fix first: {fix}." for fix in fixes_of(verdict.leader)[:1])
+                lines += (f"Fix first: {fix}." for fix in verdicts.fixes_of(verdict.leader)[:1])
             yield Remarks(f"{verdict.about}: {verdict.headline}", lines)
 
 
 def _advice(view: ReportView) -> Iterator[Block]:
-    for about, fixes, _ in fix_lists(view.summary) if view.verbose else ():
+    for about, fixes, _ in verdicts.fix_lists(view.summary) if view.verbose else ():
         lines = [f"{n}. {fix}. {fix.cause.advice}" for n, fix in enumerate(fixes[:_ADVISED], 1)]
         yield Remarks(f"What to fix first in {about}", lines)
 

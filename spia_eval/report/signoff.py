@@ -5,9 +5,8 @@ It is made from the summary alone, so it holds nothing from any document.
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from math import ceil
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from adversaries.identifiers.kinds import SAFE_HARBOR, plural
 from spia_eval.causes.leaks import KINDS, SOURCES
@@ -25,8 +24,7 @@ _IDENTIFIERS, _SENSITIVE = "safe_harbor_removed", "sensitive_protection"
 _STANDING = ("scanned", "quasi")
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     name: str
     status: Status
     # How many were found in the originals, and how many findings are open.

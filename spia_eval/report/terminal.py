@@ -42,7 +42,7 @@ def print_summary(view: ReportView, console: Console | None = None) -> None:
 
 def print_usage(usage: Mapping[str, RoleUsage], console: Console | None = None) -> None:
     screen = Screen(console)
-    for line in model_usage(usage).lines or ["No model calls."]:
+    for line in model_usage(usage).lines:
         screen.paragraph(line, bullet=True)
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -101,24 +101,20 @@ def new_run(
     folder = _dated_folder() if out is None else Path(out).expanduser()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out {folder} is a file. Name a folder.")
-    created = out is None or not folder.exists()
-    private_folder(folder)
     drafts = {name: folder / f".{name}.{os.getpid()}.partial" for name in names}
+    is_new = out is None or not folder.exists()
     try:
-        with _alone(folder / f".{names[-1]}.lock"):
-            for name in names:
+        with _alone(private_folder(folder) / f".{names[-1]}.lock"), ExitStack() as cleanup:
+            for name, draft in drafts.items():
+                cleanup.callback(draft.unlink, missing_ok=True)
                 for leftover in folder.glob(f".*{name}.*.partial"):
                     leftover.unlink(missing_ok=True)
-            try:
-                yield folder, drafts
-                (folder / names[-1]).unlink(missing_ok=True)
-                for name, draft in drafts.items():
-                    draft.replace(folder / name)
-            finally:
-                for draft in drafts.values():
-                    draft.unlink(missing_ok=True)
+            yield folder, drafts
+            (folder / names[-1]).unlink(missing_ok=True)
+            for name, draft in drafts.items():
+                draft.replace(folder / name)
     finally:
-        if created and not any(folder.iterdir()):
+        if is_new and folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import calls, invoke, read_jsonl, score_spans
+from tests.helpers import calls, invoke, read_jsonl, row, score_spans
 
 HEAVY = {"spacy", "litellm", "pandas", "scipy", "matplotlib", "nltk", "presidio_analyzer"}
 # Python imports this in the command and in each of its workers.
@@ -188,3 +188,10 @@ def test_a_locale_that_is_not_utf_8():
     done = subprocess.run([sys.executable, "-m", "spia_eval", *run], env=env, capture_output=True)
     assert done.returncode == 0, done.stderr
     assert b"Token recall" in done.stdout
+
+
+def test_the_encoding_that_is_given_holds_for_a_dataset():
+    line = json.dumps(row("d0", "Иван"), ensure_ascii=False)
+    Path("calls.jsonl").write_text(line, "koi8-r")
+    (record,) = score_spans("none", "calls.jsonl", encoding="koi8-r").records()
+    assert "Иван" in record.text
