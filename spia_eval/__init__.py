@@ -10,8 +10,7 @@ from adversaries.support.errors import InputError
 from spia_eval.version import __version__
 
 if TYPE_CHECKING:
-    from spia_eval.api.evaluate import audit, detect, estimate, run
-    from spia_eval.api.resources import export, fetch
+    from spia_eval.api.functions import audit, detect, estimate, export, fetch, run
     from spia_eval.api.run_result import Run, compare, load_run
     from spia_eval.evaluators.base import (
         Case,
@@ -44,9 +43,8 @@ __all__ = [
     "run",
 ]
 _MODULES = {
-    **dict.fromkeys(("audit", "detect", "estimate", "run"), "api.evaluate"),
+    **dict.fromkeys(("audit", "detect", "estimate", "export", "fetch", "run"), "api.functions"),
     **dict.fromkeys(("Run", "compare", "load_run"), "api.run_result"),
-    **dict.fromkeys(("export", "fetch"), "api.resources"),
 }
 
 

@@ -43,11 +43,12 @@ def outline_of(record: Record, seed: int, leaks: Sequence[Leak] | None = None) -
     facets = {("finding", outcome) for outcome in outcomes}
     by_cause: dict[str, list[CountedLeak]] = {}
     direct = inferred = harm = 0.0
+    is_found = False
     for leak, key in zip(leaks, cause_keys(leaks), strict=True):
         shape, weight = None, leak.harm
         harm += weight
         if leak.kind.about == "identifier":
-            shape = shape_of(leak.value)
+            shape, is_found = shape_of(leak.value), is_found or leak.kind is not MISSED
             direct += leak.share * leak.kind.direct
             # By name, so that a label and a kind that mean the same are one choice.
             facets.add(("identifier", identifier_name(leak.category)))
@@ -58,7 +59,6 @@ def outline_of(record: Record, seed: int, leaks: Sequence[Leak] | None = None) -
                 facets.add(("attribute", leak.category))
         facets.add(("cause", key))
         by_cause.setdefault(key, []).append((leak.category, weight, shape))
-    found_kinds = {leak.kind for leak in leaks} - {MISSED}
     return Outline(
         record.row,
         record.id,
@@ -68,7 +68,7 @@ def outline_of(record: Record, seed: int, leaks: Sequence[Leak] | None = None) -
         facets,
         by_cause,
         (direct, inferred, harm),
-        was_read(record) and not any(kind.about == "identifier" for kind in found_kinds),
+        was_read(record) and not is_found,
         (len(record.text), len(record.output or "")),
         len(leaks),
     )

@@ -54,7 +54,7 @@ def print_estimate(usage: Mapping[str, RoleUsage], as_json: bool) -> None:
 
 
 def evaluate(data: Any, methods: Any, settings: Settings, chosen: str, verbose: bool) -> None:
-    from spia_eval.api.evaluate import execute, plan_for
+    from spia_eval.api.functions import execute, plan_for
     from spia_eval.runs.dry_run import estimate_plan
 
     plan = plan_for(data, methods, settings)

@@ -4,9 +4,8 @@ No figure is rounded to 0 or 1: "1.000" has to mean that nothing leaked.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from statistics import stdev
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from spia_eval.causes.names import in_sentence
 from spia_eval.evaluators.base import Metric
@@ -49,19 +48,17 @@ def counted(number: float, noun: str) -> str:
     return " ".join([f"{number:,.0f}", *qualifiers, written])
 
 
-@dataclass(frozen=True)
-class Remarks:
+class Remarks(NamedTuple):
     """A list under its title, or without one, paragraphs."""
 
     title: str
     lines: list[str]
     tone: Literal["plain", "caution", "alarm"] = "plain"
     # On the page: a line -> the words and address of each link to the documents that it is about.
-    links: Mapping[str, list[tuple[str, str]]] = field(default_factory=dict)
+    links: Mapping[str, list[tuple[str, str]]] = {}
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """One of the shares that a metric splits into."""
 
     label: str
@@ -75,8 +72,7 @@ class Part:
         return f"{percent(self.share)} {in_sentence(self.label)}"
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     """A value as it is written. What is not measured has no Figure, only None."""
 
     value: str
@@ -93,8 +89,7 @@ class Figure:
         return [each for each in (interval, self.note) if each]
 
 
-@dataclass(frozen=True)
-class FigureRow:
+class FigureRow(NamedTuple):
     dataset: str
     method: str
     figures: tuple[Figure | None, ...]
@@ -102,8 +97,7 @@ class FigureRow:
     is_published: bool = False
 
 
-@dataclass(frozen=True)
-class FigureTable:
+class FigureTable(NamedTuple):
     title: str
     caption: str
     metrics: Sequence[Metric]

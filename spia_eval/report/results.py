@@ -1,7 +1,7 @@
 """What every section asks of results: their groups, their metrics' order and words, and links."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from spia_eval.datasets import NAMED
@@ -15,8 +15,7 @@ from spia_eval.store.schema import Result, RunSummary, Verdict
 _CONTROLS_QUESTION = "Controls: how much does this adversary miss anyway?"
 
 
-@dataclass(frozen=True)
-class ResultGroup:
+class ResultGroup(NamedTuple):
     """Results that may stand side by side: the same data, protocol, adversary and judge."""
 
     # The dataset's name, and the conditions if the dataset was scored under several.

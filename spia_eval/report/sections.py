@@ -1,7 +1,7 @@
 """The report, as one list of sections. A new one is an entry here, and every format shows it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from spia_eval.report import remarks, tables, verdicts
 from spia_eval.report.blocks import Block, Remarks
@@ -11,8 +11,7 @@ from spia_eval.store.schema import Record, RunSummary
 _ADVISED = 5
 
 
-@dataclass(frozen=True)
-class ReportView:
+class ReportView(NamedTuple):
     """What a reader asked to see."""
 
     summary: RunSummary
@@ -24,8 +23,7 @@ class ReportView:
     records: Iterable[Record] = ()
 
 
-@dataclass(frozen=True)
-class ReportSection:
+class ReportSection(NamedTuple):
     id: str
     title: str
     blocks: Callable[[ReportView], Iterable[Block]] = lambda view: ()

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -132,9 +131,8 @@ def difference_tables(summary: RunSummary) -> Iterator[FigureTable]:
         pairs[each.dataset][f"{each.method} minus {each.baseline}"][each.metric] = _difference(each)
     compared = {difference.metric for difference in summary.comparison.differences}
     caption = f"On the documents that both methods scored, {_PAIRED}. Bold: p under 0.05."
-    for title, metrics in _by_table(
-        [m for m in measured_metrics(summary.results) if m.name in compared]
-    ):
+    tested = [metric for metric in measured_metrics(summary.results) if metric.name in compared]
+    for title, metrics in _by_table(tested):
         groups = [
             [
                 FigureRow(dataset, pair, tuple(figures.get(metric.name) for metric in metrics))
@@ -187,7 +185,7 @@ def _figure(result: Result, metric: Metric, adversary: str) -> Figure | None:
         return figure
     sd = spread(result.by_seed.get(metric.name, ()))
     note = "" if sd is None else f"SD {sd:.3f} over {result.repeats} seeds"
-    return replace(figure, note=note, parts=tuple(parts_of(result, metric)))
+    return figure._replace(note=note, parts=tuple(parts_of(result, metric)))
 
 
 def _difference(difference: Difference) -> Figure:

@@ -41,9 +41,8 @@ def print_summary(view: ReportView, console: Console | None = None) -> None:
 
 
 def print_usage(usage: Mapping[str, RoleUsage], console: Console | None = None) -> None:
-    screen = Screen(console)
     for line in model_usage(usage).lines:
-        screen.paragraph(line, bullet=True)
+        Screen(console).paragraph(line, bullet=True)
 
 
 class Screen:

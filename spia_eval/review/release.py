@@ -14,7 +14,7 @@ from adversaries.text.spans import merged
 from spia_eval.anonymizers.base import mask
 from spia_eval.causes.leaks import SOURCES, keyed_leaks, leaks_of, unchecked_by, was_read
 from spia_eval.datasets.rows_out import OutputRow, write_like
-from spia_eval.documents import Document, Output
+from spia_eval.documents import Document, Origin, Output
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.leaks import Leak
 from spia_eval.evaluators.registry import METRICS
@@ -48,14 +48,15 @@ class _Gatekeeper:
     """With `patterns`, what was found is masked and the output is scanned again."""
 
     def __init__(
-        self, result: Result, hold: Collection[str], patterns: Paths | None, column: str
+        self, result: Result, hold: Collection[str], patterns: Paths | None, origin: Origin
     ) -> None:
         if _SCAN not in result.evaluators:
             raise InputError("A release needs the identifier scan. Audit again with its evaluator.")
-        self._hold, self._column = hold, column
+        self._hold, self._column = hold, ".".join(origin.text_column)
         # Those that must have read a row before it goes out.
         self._evaluators = {_SCAN}.union(*(_finders_of(kind, result) for kind in hold))
-        self._scan = None if patterns is None else ScanEvaluator(read_patterns(patterns))
+        own = None if patterns is None else read_patterns(patterns, origin.encoding)
+        self._scan = None if own is None else ScanEvaluator(own)
         audited = result.settings.get("scan_patterns")
         if self._scan and audited not in (None, self._scan.signature().get("scan_patterns")):
             raise InputError(
@@ -165,8 +166,7 @@ def write_release(
     inputs = [origin.path, review, *lists, *run.summary.input_files]
     for target in (release.path, release.held_path):
         _refuse_input(target, run.folder, [each for each in inputs if each])
-    column = ".".join(origin.text_column)
-    gatekeeper = _Gatekeeper(result, _listed(hold), lists if mask else None, column)
+    gatekeeper = _Gatekeeper(result, _listed(hold), lists if mask else None, origin)
     if review is not None:
         run = ReviewedRun.of(run, Review(review))
 

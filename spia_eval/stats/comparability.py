@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from adversaries.support.errors import first_few
 from spia_eval.evaluators.registry import EVALUATORS
 from spia_eval.store.schema import Result
 
@@ -86,3 +87,12 @@ def _differs(part: str, one: Result, other: Result) -> str | None:
             detail = "" if key == part else f"{key}: "
             return f"{detail}{ours} against {theirs}"
     return None
+
+
+def why_apart(first: Sequence[Result], group: Sequence[Result]) -> str:
+    differing = next(filter(None, (differing_conditions(group[0], other) for other in first)))
+    ours, theirs = (first_few(member.method for member in side) for side in (group, first))
+    return (
+        f"On {group[0].dataset}, {ours} cannot be ranked with {theirs}: "
+        f"they differ in {' and '.join(differing)}."
+    )

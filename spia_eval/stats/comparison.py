@@ -6,12 +6,7 @@ from datetime import UTC, datetime
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
-from spia_eval.stats.comparability import (
-    comparable_groups,
-    differing_conditions,
-    differing_settings,
-    voided,
-)
+from spia_eval.stats.comparability import comparable_groups, differing_settings, voided, why_apart
 from spia_eval.stats.statistics import corrected, paired_differences, swaps_for
 from spia_eval.stats.tally import TalliedResult, Tally, scored_results
 from spia_eval.stats.verdicts import find_frontier, find_verdict
@@ -30,7 +25,7 @@ def compare_results(
         raise unknown_name("baseline", baseline, methods)
     comparison, tallies = Comparison(), {id(result): tally for result, tally in scored}
     for groups in comparable_groups([result for result, _ in scored]):
-        comparison.not_compared += [_why_apart(groups[0], group) for group in groups[1:]]
+        comparison.not_compared += [why_apart(groups[0], group) for group in groups[1:]]
         for results in groups:
             group = [(result, tallies[id(result)]) for result in results]
             comparison.verdicts.append(find_verdict(group, seed))
@@ -46,15 +41,6 @@ def compare_results(
             if frontier := find_frontier(group, seed):
                 comparison.frontiers.append(frontier)
     return comparison
-
-
-def _why_apart(first: Sequence[Result], group: Sequence[Result]) -> str:
-    differing = next(filter(None, (differing_conditions(group[0], other) for other in first)))
-    ours, theirs = (first_few(member.method for member in side) for side in (group, first))
-    return (
-        f"On {group[0].dataset}, {ours} cannot be ranked with {theirs}: "
-        f"they differ in {' and '.join(differing)}."
-    )
 
 
 def _family(base: TalliedResult, others: Sequence[TalliedResult], seed: int) -> list[Difference]:
@@ -81,13 +67,8 @@ def _ranked_metrics(evaluator: str, one: Result, other: Result) -> list[Metric]:
     """A metric's parts say the same again, and would only weaken the corrected tests."""
     metrics = metrics_of([other, one]).values()
     parts = {name for metric in metrics for name in metric.parts}
-    return [
-        metric
-        for metric in metrics
-        if metric.evaluator == evaluator
-        and metric.name not in parts
-        and not (metric.control or voided(one, metric.name) or voided(other, metric.name))
-    ]
+    own = (m for m in metrics if m.evaluator == evaluator and not (m.control or m.name in parts))
+    return [m for m in own if not (voided(one, m.name) or voided(other, m.name))]
 
 
 def _voided_figures(results: Sequence[Result]) -> list[str]:
@@ -208,10 +189,8 @@ def _notes(runs: Sequence[SavedRun]) -> list[str]:
         for name, run in zip(_run_names(runs), runs, strict=True)
         if run.summary.incomplete
     ]
-    described = (
-        each for run in runs for r in run.summary.results for each in r.plugin_metrics.items()
-    )
-    if unstored := dict.fromkeys(name for name, metric in described if not metric.ratio):
+    described = (result.plugin_metrics for run in runs for result in run.summary.results)
+    if unstored := dict.fromkeys(n for each in described for n, m in each.items() if not m.ratio):
         notes.append(
             f"{first_few(unstored)} cannot be tested between saved runs: only formulas that are "
             "made with spia_eval.ratio or spia_eval.remainder are stored."

@@ -15,13 +15,18 @@ from spia_eval.evaluators.base import Counts, Values
 BLOCK = 256
 
 
+class _Columns(dict[str, int]):
+    def __missing__(self, name: str) -> int:
+        return self.setdefault(name, len(self))
+
+
 class CountTable:
     """Whatever order documents are added in, they are read in the order of their ids."""
 
     def __init__(self) -> None:
         self._added: list[str] = []
         self._sorted: tuple[list[str], NDArray[np.int64]] | None = None
-        self._column_of: dict[str, int] = {}
+        self._column_of = _Columns()
         self._partial: set[str] = set()
         # Compressed sparse rows.
         self._starts = array("q", [0])
@@ -35,19 +40,13 @@ class CountTable:
         """A `partial` document failed part way, and was scored only on the counts that it has."""
         self._added.append(id)
         self._sorted = None
-        known = self._column_of
-        if not counts.keys() <= known.keys():
-            for name in counts:
-                known.setdefault(name, len(known))
-            if len(known) > 2**16 and self._columns.typecode == "H":
-                self._columns = array("i", self._columns)
+        columns, values = list(map(self._column_of.__getitem__, counts)), list(counts.values())
+        if len(self._column_of) > 2**16 and self._columns.typecode == "H":
+            self._columns = array("i", self._columns)
         if partial:
             self._partial.add(id)
-        values = counts.values()
-        self._columns.extend(
-            map(known.__getitem__, counts if partial else compress(counts, values))
-        )
-        self._values.extend(values if partial else filter(None, values))
+        self._columns.fromlist(columns if partial else list(compress(columns, values)))
+        self._values.fromlist(values if partial else list(filter(None, values)))
         self._starts.append(len(self._values))
 
     def overridden_by(self, other: "CountTable") -> "CountTable":

@@ -3,8 +3,8 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from adversaries.support.errors import InputError, first_few, unknown_name
 from spia_eval.evaluators.base import Metric
@@ -23,8 +23,7 @@ from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Estimate, GateOutcome, Result
 
 
-@dataclass(frozen=True)
-class Gate:
+class Gate(NamedTuple):
     metric: str
     threshold: float
     # Tests the low end of the interval, not the value.

@@ -15,11 +15,13 @@ DRAWS_AT_ONCE = 50
 # sums vary as the documents' would, and the time no longer grows with the draws.
 GROUPS = 8_192
 MOST_UNGROUPED = 20_000
+# NumPy refuses negative seeds.
+_SEEDS = 2**64
 
 
 def bootstrap_sums(blocks: Iterable[Values], documents: int, width: int, seed: int) -> Values:
     """The column sums of resamples of the documents, one resample a row."""
-    random = _generator(seed)
+    random = np.random.default_rng(seed % _SEEDS)
     blocks, documents = _grouped(blocks, documents, width, random)
     sums = np.zeros((BOOTSTRAP_DRAWS, width))
     picks_left = np.full(BOOTSTRAP_DRAWS, documents)
@@ -39,7 +41,7 @@ def swapped_sums(
     blocks: Iterable[Values], documents: int, width: int, swaps: int, seed: int
 ) -> Values:
     """The column sums of random subsets, each document being in a subset by a coin's toss."""
-    random = _generator(seed)
+    random = np.random.default_rng(seed % _SEEDS)
     blocks, _ = _grouped(blocks, documents, width, random)
     sums = np.zeros((swaps, width))
     for block in blocks:
@@ -73,8 +75,3 @@ def _times_picked(picks: NDArray[np.int64], documents: int, random: np.random.Ge
     cells += random.integers(documents, size=len(cells), dtype=np.int32)
     times = np.bincount(cells, minlength=len(picks) * documents)
     return times.reshape(len(picks), documents).astype(np.float64)
-
-
-def _generator(seed: int) -> np.random.Generator:
-    # NumPy refuses negative seeds.
-    return np.random.default_rng(seed % 2**64)

@@ -6,8 +6,8 @@ Documents are the unit of resampling, since the labels of one document stand or 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,7 @@ SWAPS = 9_999
 Breakdowns = dict[str, dict[str, dict[str, SliceEstimate]]]
 
 
-@dataclass(frozen=True)
-class PairedDifference:
+class PairedDifference(NamedTuple):
     """One table's value minus the baseline's, over the documents that both scored."""
 
     documents: int
@@ -41,23 +40,19 @@ class _ColumnSums:
     """The total of each count, and the documents that it comes from."""
 
     def __init__(self, names: Sequence[str], blocks: Iterable[Values]) -> None:
-        self._column_of = {name: column for column, name in enumerate(names)}
-        self.sums, self._squares, self._documents = np.zeros((3, len(names)))
+        moments = np.zeros((3, len(names)))
         for block in blocks:
-            self.sums += block.sum(axis=0)
-            self._squares += (block**2).sum(axis=0)
-            self._documents += (block > 0).sum(axis=0)
-        self.totals = _totals(names, self.sums[np.newaxis])
+            moments += block.sum(axis=0), (block**2).sum(axis=0), (block > 0).sum(axis=0)
+        self.sums, self.totals = moments[0], _totals(names, moments[:1])
+        self._moments = _totals(names, moments)
 
     def documents(self, count: str) -> int:
-        return int(self._documents[self._column_of[count]]) if count in self._column_of else 0
+        return int(self._moments(count)[2])
 
     def effective_documents(self, count: str) -> float:
         """Kish's effective sample size: fewer when some documents hold most of the count."""
-        if not self.documents(count):
-            return 0
-        column = self._column_of[count]
-        return float(self.sums[column] ** 2 / self._squares[column])
+        total, squares, documents = self._moments(count)
+        return float(total**2 / squares) if documents else 0
 
 
 class _Bootstrap:
@@ -65,10 +60,8 @@ class _Bootstrap:
 
     def __init__(self, table: CountTable, names: Sequence[str], seed: int) -> None:
         self._names, self._observed = names, _ColumnSums(names, table.blocks(names))
-        self._draws = _totals(
-            names, bootstrap_sums(table.blocks(names), len(table), len(names), seed)
-        )
-        self._is_empty = not len(table)
+        redrawn = bootstrap_sums(table.blocks(names), len(table), len(names), seed)
+        self._draws, self._is_empty = _totals(names, redrawn), not len(table)
 
     def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
         return {metric.name: self._estimate(metric, lambda name: name) for metric in metrics}
@@ -174,7 +167,7 @@ def corrected(tests: Sequence[tuple[Result, Result, str, PairedDifference]]) -> 
             method=result.method,
             baseline=baseline.method,
             p_holm=p_holm,
-            **asdict(test),
+            **test._asdict(),
         )
         for (result, baseline, metric, test), p_holm in zip(tests, p_values, strict=True)
     ]

@@ -156,3 +156,11 @@ def test_a_password_in_a_tool_call_is_masked_wherever_it_stands():
     chat = [{"content": "Please change it to Blu3-heron!x today."}, {"function": call}]
     assert audit({"a": (chat, chat)}).release("out.jsonl", mask=True).masked == 1
     assert "heron" not in Path("out.jsonl").read_text()
+
+
+def test_masking_reads_the_patterns_in_the_audits_encoding():
+    Path("known.txt").write_text("Bl\u00e5b\u00e6r\n", "mac-roman")
+    Path("batch.csv").write_text("id,text\na,The project is Bl\u00e5b\u00e6r.\n", "mac-roman")
+    options = {"patterns": "known.txt", "encoding": "mac-roman", "evaluators": "scan", "jobs": 1}
+    run = spia_eval.audit("batch.csv", "none", **options)
+    assert run.release("out.jsonl", mask=True, patterns="known.txt").masked == 1

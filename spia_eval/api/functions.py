@@ -1,13 +1,14 @@
-"""`run`, `audit`, `detect` and the dry run: from what a caller names to a finished run."""
+"""The public functions that do work, from what a caller names to a finished run or file."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
-from adversaries.support.errors import InputError
+from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
 from qlb import Parameters
 from spia_eval.anonymizers.function import Function
@@ -18,7 +19,7 @@ from spia_eval.api.run_result import Run, saved_run
 from spia_eval.causes.outline import Outline
 from spia_eval.causes.recognizers import presidio_configs
 from spia_eval.causes.samples import read_samples
-from spia_eval.datasets import Data, Datasets, open_datasets, open_texts
+from spia_eval.datasets import NAMED, Data, Datasets, export_documents, open_datasets, open_texts
 from spia_eval.datasets.qlb_corpus import BOTH_ARMS, read_corpus
 from spia_eval.execution.scheduler import Scheduler
 from spia_eval.report.html import write_report
@@ -31,7 +32,7 @@ from spia_eval.runs.masking_trials import Attempt, try_masking, worth_trying
 from spia_eval.runs.plan import Plan, make_plan
 from spia_eval.runs.runner import finish_all, scored_corpus
 from spia_eval.runs.summary import Summarizer
-from spia_eval.settings import DETECTION_OPTIONS, OPTIONS, Settings, options_of
+from spia_eval.settings import DETECTION_OPTIONS, EXPORT_OPTIONS, OPTIONS, Settings, options_of
 from spia_eval.stats.new_leaks import check_no_new_leak
 from spia_eval.stats.tally import TalliedResult
 from spia_eval.store import folder as store
@@ -43,6 +44,7 @@ MethodSpec = str | Callable[..., Any]
 Methods = MethodSpec | Sequence[MethodSpec] | Mapping[str, MethodSpec]
 Documented = TypeVar("Documented", bound=Callable[..., Any])
 _OF_RUNS, _OF_AUDITS = options_of("run"), options_of("audit")
+_MAIN_JOB = ("en_core_web_lg", "encoder", "tab", "panorama")
 
 
 def documenting(names: Sequence[str]) -> Callable[[Documented], Documented]:
@@ -101,6 +103,49 @@ def detect(
     corpus = read_corpus(dataset, BOTH_ARMS if shift else None, settings.limit)
     folder = None if out is None else Path(out)
     return run_detector(chosen, corpus, parameters or Parameters(), settings, folder).as_json()
+
+
+def fetch(names: str | Sequence[str] = ()) -> list[str]:
+    """Downloads datasets and models, as `spia-eval fetch` does, and gives their names.
+
+    With no names it gets what `run` needs by default.
+    """
+    from adversaries.meaning import ENTAILMENT_MODEL
+    from adversaries.models.encoder import ENCODER
+    from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
+
+    fetchers: dict[str, Callable[[], object]] = {name: each.fetch for name, each in NAMED.items()}
+    fetchers |= {name: partial(ensure_pipeline, name) for name in FETCHABLE}
+    fetchers |= {"encoder": ENCODER.ensure, "entailment": ENTAILMENT_MODEL.ensure}
+    wanted = [names] if isinstance(names, str) else list(names or _MAIN_JOB)
+    if unknown := [name for name in wanted if name not in fetchers]:
+        raise unknown_name("dataset or model", unknown[0], fetchers)
+    for name in wanted:
+        fetchers[name]()
+    return wanted
+
+
+@documenting(EXPORT_OPTIONS)
+def export(
+    datasets: Datasets, out: str | Path | TextIO, *, format: str | None = None, **options: Any
+) -> int:
+    """Writes ids and texts without labels, as `spia-eval export` does, and gives their number.
+
+    `format` is jsonl or csv; by default the file's name decides.
+    """
+    by_name = "csv" if str(out).lower().endswith(".csv") else "jsonl"
+    chosen: Any = by_name if format is None else format
+    opened = open_datasets(datasets, **Settings.of(options, EXPORT_OPTIONS).options)
+    if not isinstance(out, str | Path):
+        return export_documents(opened, out, chosen)
+    path = Path(out).expanduser()
+    given = list(datasets.values()) if isinstance(datasets, Mapping) else datasets
+    named = given if isinstance(given, list | tuple) else [given]
+    files = [Path(each) for each in named if isinstance(each, str | Path)]
+    if path.exists() and any(file.exists() and path.samefile(file) for file in files):
+        raise InputError(f"--out {out} is the dataset itself, and would lose its labels.")
+    with replacing(path) as file:
+        return export_documents(opened, file, chosen)
 
 
 def execute(plan: Plan) -> Run:
