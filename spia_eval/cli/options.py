@@ -15,7 +15,6 @@ _KEYWORD = Parameter.KEYWORD_ONLY
 # By a setting's annotation. Any other is given as text.
 _PARSED_AS = {"int": int, "float": float, "bool": bool}
 
-
 Format = StrEnum("Format", "table json csv markdown latex junit sarif")
 
 

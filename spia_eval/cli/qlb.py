@@ -30,20 +30,17 @@ _IDS = "An id, or a part that only one has. Default: all."
 _DETECTOR = "A litellm model, presidio or presidio:CONFIG.yaml."
 _SHIFT = "Run both arms of a policy shift, though rows have `policy`."
 _OUT = "A folder, or a .jsonl file. Default: a new folder in spia-eval-runs/."
-
-Dataset = Annotated[str, flag("--dataset", "NAME", _DATASET)]
-Predictions = Annotated[Path, flag("--predictions", "FILE", _PREDICTIONS)]
-Policy = Annotated[str | None, flag("--policy", "ARM", _POLICY)]
-
-
 _PARAMETERS = {
     "gamma": "How steeply a partial group loses credit.",
     "theta": "The token IoU at which a span agrees with a cue.",
     "rho_sec": "The credit for naming a secondary attribute.",
     "lambda_k": "The extra cost of flagging KEEP content.",
 }
-
 _PANEL = "Scorer (the defaults are the benchmark's)"
+
+Dataset = Annotated[str, flag("--dataset", "NAME", _DATASET)]
+Predictions = Annotated[Path, flag("--predictions", "FILE", _PREDICTIONS)]
+Policy = Annotated[str | None, flag("--policy", "ARM", _POLICY)]
 _SCORER = {
     name: Annotated[float | None, flag(f"--{name.replace('_', '-')}", "X", text, _PANEL)]
     for name, text in _PARAMETERS.items()

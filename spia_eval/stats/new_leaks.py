@@ -26,7 +26,7 @@ _LEAKS = {each.name: each.leaks for each in EVALUATORS}
 _FINDERS = {each.name for each in EVALUATORS if each.finds_identifiers}
 # An adversary reads names and numbers too, and stands in where no finder ran.
 _READERS = {each.name for each in EVALUATORS if each.reads and each.metrics[0].privacy_axis}
-_ABLE = _FINDERS | _READERS
+_EITHER = _FINDERS | _READERS
 
 # An identifier as the original has it, and the words of the output that show it.
 _Left = tuple[str, list[str]]
@@ -75,9 +75,9 @@ def check_no_new_leak(
     partners = {method: held_to(method, earlier.summary.results) for method in gated(results)}
     results = [result for result in results if result.method in partners]
     # As other gates do, it applies to each result that can be tested, and to all if none can.
-    able = [result for result in results if _ABLE & set(result.evaluators)]
+    able = [result for result in results if _EITHER & set(result.evaluators)]
     if not able:
-        reason = f"no evaluator that finds identifiers ran ({', '.join(sorted(_ABLE))})"
+        reason = f"no evaluator that finds identifiers ran ({', '.join(sorted(_EITHER))})"
         return [gate_outcome(_GATE, result, reason) for result in results]
     found = defaultdict[tuple[str, str], _Found](_Found)
     with (earlier.folder / RECORDS_FILE).open("rb") as file:
@@ -140,7 +140,7 @@ def _is_whole(record: Record, name: str) -> bool:
 def _direct_identifiers(record: Record, attributes: Attributes) -> Iterator[_Left]:
     """Those of which the evaluators found any part."""
     output = record.output or ""
-    for name in record.evaluations.keys() & _ABLE:
+    for name in record.evaluations.keys() & _EITHER:
         for leak in _LEAKS[name].read(record.evaluations[name].findings, output):
             if leak.kind.about == "fact":
                 is_direct = leak.category in attributes and attributes[leak.category].direct

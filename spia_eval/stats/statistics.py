@@ -99,7 +99,8 @@ def estimate_metrics(
 
 
 def estimate_breakdowns(table: CountTable, metrics: Iterable[Metric], seed: int) -> Breakdowns:
-    return _Bootstrap(table, table.names(), seed).breakdowns(metrics)
+    names = list(filter(is_sliced, table.names()))
+    return _Bootstrap(table, names, seed).breakdowns(metrics) if names else {}
 
 
 def fill_in_estimates(
