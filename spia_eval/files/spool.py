@@ -6,7 +6,7 @@ import weakref
 from array import array
 from collections.abc import Callable, Iterator
 from itertools import count
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any
 
 from adversaries.support.errors import InputError
@@ -19,6 +19,7 @@ class Spool:
     def __init__(self, folder: str | None = None, held: int = 32 << 20) -> None:
         self._file = SpooledTemporaryFile(held, dir=folder)  # noqa: SIM115
         self.close = weakref.finalize(self, self._file.close)
+        self._folder = folder
         self._ends = array("q", [0])
         self._lock = threading.Lock()
 
@@ -36,7 +37,7 @@ class Spool:
         except OSError as error:
             raise InputError(
                 f"The data cannot be kept in a temporary file ({error.strerror}). "
-                "Make room, or set TMPDIR to another folder."
+                f"Make room in {self._folder or gettempdir()}."
             ) from None
         return len(self) - 1
 

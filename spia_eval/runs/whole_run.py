@@ -9,11 +9,12 @@ from functools import partial
 from itertools import starmap
 
 from adversaries.identifiers.kinds import plural
+from adversaries.support.cache import cache_folder
 from adversaries.support.errors import InputError
 from spia_eval.evaluators.base import Caveat, Evaluation
+from spia_eval.files.spool import Spool
 from spia_eval.runs.crosscheck.index import KeyIndex
 from spia_eval.runs.crosscheck.order import SUSPECTS, Suspect, check_order
-from spia_eval.runs.disk_list import DiskList
 from spia_eval.runs.finishing import Draft
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.trial import OutputSet, Trial
@@ -26,11 +27,13 @@ class ScoredCorpus:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._combining = {each.name: each for each in plan.evaluators if each.combines}
-        self._waiting, self._size = DiskList(), 0
-        self._first_steps: dict[tuple[str, OutputSet], DiskList] = defaultdict(DiskList)
+        # The temporary folder may itself be in memory.
+        on_disk = partial(Spool, str(cache_folder("spool")), held=1)
+        self._waiting = on_disk()
+        self._first_steps: dict[tuple[str, OutputSet], Spool] = defaultdict(on_disk)
         self._index = KeyIndex()
         self._numbers: dict[OutputSet, int] = {}
-        # Heaps of the outputs that fit their originals least: minus the fit, minus the offset.
+        # Heaps of the outputs that fit their originals least: minus the fit, minus the position.
         self._suspects: dict[OutputSet, list[tuple[float, int]]] = defaultdict(list)
 
     def add(self, trial: Trial) -> None:
@@ -39,14 +42,11 @@ class ScoredCorpus:
         fit, in_id = self._cross_check(trial, number)
         combined = [name for name in self._combining if self._keep_first_step(trial, name)]
         trial.readings = ()
-        offset = self._waiting.append(
-            (pickle.dumps(trial), number, trial.document.id, combined, in_id)
-        )
-        self._size += 1
+        at = self._waiting.append((pickle.dumps(trial), number, trial.document.id, combined, in_id))
         if fit is not None:
             suspects = self._suspects[output_set]
             push = heapq.heappush if len(suspects) < SUSPECTS else heapq.heappushpop
-            push(suspects, (-fit, -offset))
+            push(suspects, (-fit, -at))
 
     def drafts(self) -> Iterator[Draft]:
         """Raises InputError if outputs are out of step."""
@@ -98,7 +98,7 @@ class ScoredCorpus:
             found = {"own": own, "in_id": keying.in_id(trial.document, own)}
         if trial.output_set[1:] == (self._plan.methods[0].label, 0):
             self._index.add_original(trial.document.id, found.get("own", {}))
-        self._index.add_output(self._size, number, found.get("new", ()))
+        self._index.add_output(len(self._waiting), number, found.get("new", ()))
         return found.get("fit"), found.get("in_id", [])
 
     def _keep_first_step(self, trial: Trial, name: str) -> bool:
@@ -118,12 +118,11 @@ class ScoredCorpus:
         """The number of its set, and the id, of each output that is a copy of another document."""
         datasets = {each.name: each for each in self._plan.datasets}
         for output_set, heap in self._suspects.items():
-            offsets = sorted(-offset for _, offset in heap)
-            trials = (pickle.loads(self._waiting.at(offset)[0]) for offset in offsets)
+            trials = (pickle.loads(self._waiting[at][0]) for at in sorted(-at for _, at in heap))
             suspects = [Suspect(t.document.id, t.document.text, t.output.text) for t in trials]
             for id in check_order(suspects, datasets[output_set.dataset], output_set.method):
                 yield self._numbers[output_set], id
 
 
-def _evaluations(steps: DiskList) -> Iterator[Evaluation]:
+def _evaluations(steps: Spool) -> Iterator[Evaluation]:
     return starmap(Evaluation, steps)
