@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from adversaries.text.spans import word_spans
 from spia_eval.anonymizers.registry import Method
 from spia_eval.anonymizers.supplied import SuppliedOutputs
@@ -17,6 +15,7 @@ from spia_eval.execution.scheduler import Scheduler
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
 from spia_eval.stats.comparability import is_reference, voided
+from spia_eval.stats.statistics import value_of
 from spia_eval.store.schema import Cause, MaskingTrial, Record, Result
 
 _MASK = "<REDACTED>"
@@ -86,8 +85,8 @@ def try_masking(plan: Plan, attempts: Sequence[Attempt], scheduler: Scheduler) -
     for attempt, its in zip(attempts, pairs, strict=True):
         whole = [[scored[id] for id in pair] for pair in its if set(pair) <= scored.keys()]
         values = [_value(metric, evaluator.name, side) for side in zip(*whole, strict=True)]
-        if values and np.isfinite(values).all():
-            before, after = values
+        before, after = values or (None, None)
+        if before is not None and after is not None:
             attempt.cause.trial = MaskingTrial(
                 metric=metric.name,
                 documents=len(whole),
@@ -119,12 +118,12 @@ def _originals(plan: Plan, attempts: Sequence[Attempt]) -> dict[tuple[str, str],
     }
 
 
-def _value(metric: Metric, evaluator: str, records: Sequence[Record]) -> float:
+def _value(metric: Metric, evaluator: str, records: Sequence[Record]) -> float | None:
     totals: Counter[str] = Counter()
     for record in records:
         if evaluator in record.evaluations:
             totals.update(record.evaluations[evaluator].counts)
-    return float(metric.compute(lambda name: np.array([float(totals[name])]))[0])
+    return value_of(metric, totals)
 
 
 def _masked(sampled: Sampled) -> str:

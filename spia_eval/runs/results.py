@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-import numpy as np
-
 from adversaries.support.errors import InputError, describe
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset
@@ -14,7 +12,7 @@ from spia_eval.runs.plan import Plan
 from spia_eval.runs.signature import result_settings
 from spia_eval.stats.intervals import TOLERANCE
 from spia_eval.stats.repeats import Repeats
-from spia_eval.stats.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
+from spia_eval.stats.statistics import fill_in_estimates, small_sample_caveat, value_of
 from spia_eval.stats.tally import Tally
 from spia_eval.store.catalog import describe_metric, metrics_of
 from spia_eval.store.schema import Estimate, Record, Result, ResultWarning
@@ -78,10 +76,10 @@ def make_result(
             continue
         if result.repeats > 1:
             by_seed = [each[evaluator.name] for each in running.repeats.totals]
-            result.by_seed |= {m.name: [_value(m, t) for t in by_seed] for m in evaluator.metrics}
+            for metric in evaluator.metrics:
+                result.by_seed[metric.name] = [value_of(metric, each) for each in by_seed]
         _check_formulas(evaluator.metrics, totals)
-        result.metrics |= estimate_metrics(table, evaluator.metrics, seed)
-        result.breakdowns |= estimate_breakdowns(table, evaluator.metrics, seed)
+        fill_in_estimates(result, table, evaluator.metrics, seed)
         result.counts[evaluator.name] = {
             k: v for k, v in sorted(totals.items()) if not is_sliced(k)
         }
@@ -109,16 +107,11 @@ def _warnings(caveats: Sequence[Caveat]) -> list[ResultWarning]:
     return list(warnings.values())
 
 
-def _value(metric: Metric, totals: Mapping[str, float]) -> float | None:
-    (value,) = metric.compute(lambda name: np.array([float(totals.get(name, 0))]))
-    return None if np.isnan(value) else float(value)
-
-
 def _check_formulas(metrics: Sequence[Metric], totals: Mapping[str, float]) -> None:
     for metric in metrics:
         if metric.name not in METRICS:
             try:
-                value = _value(metric, totals)
+                value = value_of(metric, totals)
             except Exception as error:
                 raise InputError(f"The metric {metric.name} failed: {describe(error)}.") from error
             if value is not None and not -TOLERANCE <= value <= 1 + TOLERANCE:

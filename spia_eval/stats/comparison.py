@@ -38,7 +38,7 @@ def compare_results(
             comparison.not_compared += _voided_figures(results)
             for result, _ in others:
                 comparison.not_compared += _unpaired(result, base[0], family)
-            if frontier := find_frontier(group, seed):
+            if frontier := find_frontier(group):
                 comparison.frontiers.append(frontier)
     return comparison
 

@@ -17,7 +17,13 @@ from spia_eval.stats.comparability import (
     without_references,
 )
 from spia_eval.stats.intervals import ALPHA, TOLERANCE
-from spia_eval.stats.statistics import PairedDifference, estimate_metrics, holm, paired_differences
+from spia_eval.stats.statistics import (
+    PairedDifference,
+    estimate_metrics,
+    holm,
+    paired_differences,
+    value_of,
+)
 from spia_eval.stats.tally import TalliedResult, Tally
 from spia_eval.store.catalog import metrics_of
 from spia_eval.store.schema import Estimate, GateOutcome, Result
@@ -87,7 +93,16 @@ def check_gates(
     return outcomes
 
 
-def tested_estimate(result: Result, tally: Tally, metric: str, seed: int) -> Estimate:
+def tested_value(result: Result, tally: Tally, metric: str) -> float | None:
+    """The value of `_tested_estimate`, without the cost of its interval."""
+    reported, declared = result.value(metric), metrics_of([result])[metric]
+    if reported is None or not len(tally.forfeits[declared.evaluator]):
+        return reported
+    charged = value_of(declared, tally.charged(declared.evaluator).totals())
+    return reported if charged is None else min(charged, reported)
+
+
+def _tested_estimate(result: Result, tally: Tally, metric: str, seed: int) -> Estimate:
     """The figure with failed documents counted as fully leaked, and never raised by them."""
     reported = result.metrics.get(metric, Estimate())
     declared = metrics_of([result])[metric]
@@ -111,7 +126,7 @@ def _threshold(text: str, name: str, number: str) -> float:
 
 
 def _check(gate: Gate, metric: Metric, result: Result, tally: Tally, seed: int) -> GateOutcome:
-    estimate = tested_estimate(result, tally, metric.name, seed)
+    estimate = _tested_estimate(result, tally, metric.name, seed)
     tested, doubt = estimate.low if gate.low else estimate.value, _doubt(result, metric.name)
     if doubt or tested is None:
         return gate_outcome(str(gate), result, doubt or f"{metric.name} has no value")
@@ -229,7 +244,7 @@ def _check_drops(
             # Even if every document got worse, p would be 2 / 2^documents.
             too_few = len(changes) * 2.0 ** (1 - change.documents) >= ALPHA
             passed = not (change.value < -TOLERANCE and (p_values[name] < ALPHA or too_few))
-            tested = tested_estimate(result, tally, name, seed).value
+            tested = tested_value(result, tally, name)
             reason = (
                 f"{name} changed by {change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}) "
                 f"against {old.method} in the earlier run, corrected p = {p_values[name]:.2g}"

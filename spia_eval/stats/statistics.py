@@ -5,7 +5,7 @@ Documents are the unit of resampling, since the labels of one document stand or 
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -90,6 +90,11 @@ class _Bootstrap:
         size = self._observed.effective_documents(column(metric.over))
         low, high = rate_interval(value, draws, size)
         return Estimate(value=value, low=low, high=high)
+
+
+def value_of(metric: Metric, totals: Mapping[str, float]) -> float | None:
+    (value,) = metric.compute(lambda name: np.array([float(totals.get(name, 0))]))
+    return None if np.isnan(value) else float(value)
 
 
 def estimate_metrics(

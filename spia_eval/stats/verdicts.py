@@ -12,7 +12,7 @@ from spia_eval.stats.comparability import (
     voided,
     without_references,
 )
-from spia_eval.stats.gates import tested_estimate
+from spia_eval.stats.gates import tested_value
 from spia_eval.stats.intervals import ALPHA, TOLERANCE
 from spia_eval.stats.statistics import corrected, paired_difference
 from spia_eval.stats.tally import TalliedResult
@@ -53,7 +53,7 @@ def find_verdict(group: Sequence[TalliedResult], seed: int) -> Verdict:
     usable = [pair for pair in candidates if pair[0].method not in verdict.unranked]
     if not usable or not privacy:
         return verdict
-    protected, kept = (_charged(usable, metric, seed) for metric in (privacy, utility))
+    protected, kept = (_charged(usable, metric) for metric in (privacy, utility))
     top, *others = sorted(usable, key=lambda pair: -protected[pair[0].method])
     leads = _leads(top, others, privacy, seed)
     beaten = {d.baseline for d in leads if d.value > TOLERANCE and d.p_holm < ALPHA}
@@ -70,7 +70,7 @@ def find_verdict(group: Sequence[TalliedResult], seed: int) -> Verdict:
     verdict.ranking = {result.method: protected[result.method] for result, _ in (best, *others)}
     verdict.leads = leads if best is top else _leads(best, others, privacy, seed)
     verdict.tied_with = [result.method for result, _ in tied if result is not best[0]]
-    frontier = find_frontier([best, *others], seed)
+    frontier = find_frontier([best, *others])
     verdict.frontier = frontier.methods if frontier else []
     return verdict
 
@@ -86,10 +86,10 @@ def _axes(results: Sequence[Result]) -> tuple[Metric | None, Metric | None]:
     )
 
 
-def _charged(group: Sequence[TalliedResult], metric: Metric | None, seed: int) -> dict[str, float]:
+def _charged(group: Sequence[TalliedResult], metric: Metric | None) -> dict[str, float]:
     """By method, with failed documents counted against it. A voided figure earns nothing."""
     return {
-        result.method: tested_estimate(result, tally, metric.name, seed).value or 0
+        result.method: tested_value(result, tally, metric.name) or 0
         if metric and not voided(result, metric.name)
         else 0
         for result, tally in group
@@ -129,7 +129,7 @@ def _leads(
     return corrected(tests)
 
 
-def find_frontier(group: Sequence[TalliedResult], seed: int) -> Frontier | None:
+def find_frontier(group: Sequence[TalliedResult]) -> Frontier | None:
     """Privacy is read as a gate reads it, so neither a failure nor a voided figure wins a place."""
     for privacy, utility in product(PRIVACY_AXES, UTILITY_AXES):
         points = {
@@ -137,7 +137,7 @@ def find_frontier(group: Sequence[TalliedResult], seed: int) -> Frontier | None:
             for result, tally in group
             if (kept := result.value(utility)) is not None
             and not (voided(result, privacy) or voided(result, utility))
-            and (protected := tested_estimate(result, tally, privacy, seed).value) is not None
+            and (protected := tested_value(result, tally, privacy)) is not None
         }
         if len(points) > 1:
             best = [m for m in points if not any(_beats(p, points[m]) for p in points.values())]
