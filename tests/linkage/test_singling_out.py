@@ -199,3 +199,23 @@ def test_a_weight_is_read_by_the_decimal_sign_of_its_table(tmp_path, table, peop
             read_population("census.csv", BUILT_IN)
     else:
         assert read_population("census.csv", BUILT_IN).matches([("SEX", "Male")]) == people
+
+
+def test_the_untouched_control_leaves_out_what_no_reader_of_the_original_reads(tmp_path):
+    (tmp_path / "club.yaml").write_text(
+        "- {name: CLUB_WORD, description: a club's password, compare: code, direct: true}"
+    )
+    labels = subjects({"CLUB_WORD": "marmalade", "OCCUPATION": "Nurse"})
+    rows = [{"id": 0, "text": "We like marmalade on toast.", "subjects": labels}]
+    write_jsonl("read/none.jsonl", [{"id": 0, "subjects": []}])
+    done = spia_eval.run(
+        "none",
+        write_jsonl("people.jsonl", rows),
+        adversary=["offline", "file:read"],
+        attributes="spia,club.yaml",
+        evaluators="linkage",
+        jobs=1,
+    )
+    (record,) = done.records()
+    counts = record.evaluations["linkage"].counts
+    assert (counts["singled_out"], counts.get("singled_out_original", 0)) == (1, 0)

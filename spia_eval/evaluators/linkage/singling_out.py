@@ -14,7 +14,6 @@ from spia_eval.evaluators.inference.matching import Gold, ScoredLabel, ScoredSub
 from spia_eval.evaluators.linkage.findings import SingledOutFinding
 from spia_eval.evaluators.linkage.identifiers import Readable
 from spia_eval.evaluators.linkage.population import Known, Population, fits
-from spia_eval.evaluators.readings import of_originals
 
 # The attack on the output, and its two controls. Each ends the names of its counts.
 OUTPUT, ORIGINAL, CHANCE = "", "_original", "_chance"
@@ -50,13 +49,18 @@ def people_of(
 ) -> list[KnownPerson]:
     """`identifiers` are by arm."""
     subjects = inferred.on_output
-    arms = {OUTPUT: subjects}
-    if of_originals(case):
-        arms[ORIGINAL] = inferred.on_original
+    arms = {OUTPUT: [each.labels for each in subjects]}
+    if readers := [each.traits for each in case.readings if each.original is not None]:
+        # A labelled tag is part of this control only if a reader of the original reads it.
+        stand_in = case.document.subjects is None
+        arms[ORIGINAL] = [
+            tuple(e for e in each.labels if stand_in or any(r.reads(e.label.tag) for r in readers))
+            for each in inferred.on_original
+        ]
     if all(each.other_documents for each in case.readings):
         gold = Gold([each.subject for each in subjects], "strict", attributes)
         others = {each.adversary: gold.by_rules(each.other_documents[0]) for each in case.readings}
-        arms[CHANCE] = best_of(others)
+        arms[CHANCE] = [each.labels for each in best_of(others)]
     main = next((n for n, subject in enumerate(subjects) if subject.target), 0)
     people = []
     for number, subject in enumerate(subjects):
@@ -70,7 +74,7 @@ def people_of(
                 description=subject.subject.description,
                 identity=identity,
                 truth=[(e.tag, value) for e in labels if e.tag not in direct for value in e.values],
-                known={arm: _knowledge(arms[arm][number].labels, attributes) for arm in arms},
+                known={arm: _knowledge(arms[arm][number], attributes) for arm in arms},
             )
         )
     owner_of = _owners(subjects, attributes)
