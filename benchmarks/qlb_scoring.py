@@ -19,9 +19,8 @@ from pathlib import Path
 from typing import Any
 
 import qlb
-from spia_eval.runs.detection.commands import MessageChoice, score_file
 from spia_eval.runs.detection.results import Scorer
-from spia_eval.runs.detection.submissions import Submission
+from spia_eval.runs.detection.submissions import MessageChoice, Submission, score_file
 
 MOST_RATIO = 6
 MOST_SECONDS = 0.5

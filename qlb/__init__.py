@@ -1,12 +1,10 @@
 """QuasiLeak-Bench (Zhu et al., 2026) as pure functions: no files and no models."""
 
 from qlb.account import explain
-from qlb.messages import Group, Message, Policy, parse_message
-from qlb.metrics import recall_by_slice, summarize
+from qlb.messages import Group, Message, Policy, hide_cue_spans, parse_message
+from qlb.metrics import recall_by_slice, summarize, summarize_shift
 from qlb.predictions import Prediction, parse_predictions
 from qlb.scoring import Parameters, score_message
-from qlb.shift import summarize_shift
-from qlb.survival import hide_cue_spans
 
 __all__ = [
     "Group",

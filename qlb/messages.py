@@ -63,6 +63,11 @@ class Message(NamedTuple):
         return [g for g in self.groups if self.policy.class_of(g.attribute) == policy_class]
 
 
+def hide_cue_spans(message: Message) -> list[Span]:
+    """The cues of the HIDE groups, in the order of the text."""
+    return sorted({cue for group in message.groups_of("HIDE") for cue in group.cues})
+
+
 class MisplacedSpan(ValueError):
     """A gold span whose offsets are out of range or miss its own text."""
 

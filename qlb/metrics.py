@@ -31,6 +31,9 @@ SHARES = {
     "FAR": ("false_alarms", "n_no_hide"),
 }
 _SIZES = {2: "pair", 3: "trio", 4: "quad"}
+# Policy shift: does a detector follow the policy when it changes?
+SHIFT_SHARES = {"Suppress": ("suppressed", "N_suppress"), "Surface": ("surfaced", "N_surface")}
+SHIFT_COUNTS = ("N_suppress", "N_surface")
 
 
 def count_message(score: MessageScore) -> dict[str, float]:
@@ -103,7 +106,7 @@ def summarize(
     scores: Iterable[MessageScore], parameters: Parameters = DEFAULTS
 ) -> dict[str, float | None]:
     """The benchmark's figures over a corpus, from 0 to 100, and its three counts."""
-    return pooled(map(count_message, scores), formulas(parameters), COUNTS)
+    return _pooled(map(count_message, scores), formulas(parameters), COUNTS)
 
 
 def recall_by_slice(scores: Iterable[MessageScore]) -> dict[str, dict[str, float]]:
@@ -120,7 +123,7 @@ def recall_by_slice(scores: Iterable[MessageScore]) -> dict[str, dict[str, float
     }
 
 
-def pooled(
+def _pooled(
     counts: Iterable[Mapping[str, float]], figures: Mapping[str, Formula], shown: Mapping[str, str]
 ) -> dict[str, float | None]:
     """The figures of the summed counts, from 0 to 100, and the sums that are `shown`."""
@@ -144,3 +147,31 @@ def _stage_figure(credit: str, side: str, penalty: float, total: Totals) -> Valu
     # F1 is the harmonic mean of two shares with one numerator.
     whole = {"GP": charged, "GR": wanted, "GF1": (charged + wanted) / 2}[side]
     return _divide(total(credit), whole, 1.0 * (charged + wanted == 0))
+
+
+def count_shift(original: MessageScore, reassigned: MessageScore) -> dict[str, float]:
+    """One message's counts, from its scores under the two policies. Only alignment matters."""
+    hidden_before, hidden_now = _hidden(original), _hidden(reassigned)
+    aligned_now = {pair.group for pair in reassigned.pairs}
+    to_suppress = (hidden_before - hidden_now) & {pair.group for pair in original.pairs}
+    to_surface = hidden_now - hidden_before
+    return {
+        "N_suppress": len(to_suppress),
+        "suppressed": len(to_suppress - aligned_now),
+        "N_surface": len(to_surface),
+        "surfaced": len(to_surface & aligned_now),
+    }
+
+
+def summarize_shift(
+    scores: Iterable[tuple[MessageScore, MessageScore]],
+) -> dict[str, float | None]:
+    """Suppress and Surface, from 0 to 100, over (original, reassigned) scores of each message."""
+    counts = (count_shift(*arms) for arms in scores)
+    figures = {name: partial(share, *each) for name, each in SHIFT_SHARES.items()}
+    return _pooled(counts, figures, {name: name for name in SHIFT_COUNTS})
+
+
+def _hidden(score: MessageScore) -> set[int]:
+    message = score.message
+    return {g for g, group in enumerate(message.groups) if group.attribute in message.policy.hide}

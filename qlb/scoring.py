@@ -1,6 +1,7 @@
 """Scores one message: which prediction meets which gold group, and what each earns."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,12 +9,14 @@ from typing import NamedTuple
 from qlb.matching import Edge, best_matching, largest_matching
 from qlb.messages import Message, Span
 from qlb.predictions import Prediction
-from qlb.tokens import CHUNKS, WORDS, reach, token_iou
 
 DISTRACTOR_IOU = 0.5
 
 # For each span that agrees with some gold cue: (group index, cue index, IoU).
 Agreements = dict[Span | None, list[tuple[int, int, float]]]
+WORDS = re.compile(r"\w+(?:['’]\w+)*")
+CHUNKS = re.compile(r"\S+")
+_JOINED = re.compile(r"\w['’]\w")
 
 
 @dataclass(frozen=True, slots=True)
@@ -197,3 +200,34 @@ def _cue_recall(message: Message, agreements: Agreements) -> tuple[int, int]:
         if groups[g].attribute in hide
     }
     return len(hidden), len(largest_matching(edges))
+
+
+def reach(text: str, span: Span) -> Span:
+    """The span, widened to the nearest spaces. Whatever shares a token with it overlaps this.
+
+    So a message is never tokenised whole, but only where two spans lie that close.
+    """
+    right = text.find(" ", span[1])
+    return text.rfind(" ", 0, span[0]) + 1, len(text) if right < 0 else right
+
+
+def token_iou(text: str, first: Span, second: Span, tokens: re.Pattern[str]) -> float:
+    """Intersection over union of the tokens that each span overlaps; 0 if there are none."""
+    if first == second and tokens.search(text, *first):
+        return 1.0
+    ones, others = _token_ends(text, first, tokens), _token_ends(text, second, tokens)
+    shared = len(ones & others)
+    return shared / (len(ones) + len(others) - shared) if shared else 0.0
+
+
+def _token_ends(text: str, span: Span, tokens: re.Pattern[str]) -> set[int]:
+    # A token is known by its end, which a search that starts inside it still finds.
+    start, end = span
+    if end - start == 1 and start and _JOINED.match(text, start - 1):
+        start -= 1
+    ends = set()
+    for token in tokens.finditer(text, start):
+        if token.start() >= end:
+            break
+        ends.add(token.end())
+    return ends

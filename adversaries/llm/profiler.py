@@ -10,8 +10,7 @@ from adversaries.base import Adversary, AdversaryTraits, Guesser
 from adversaries.llm.prompts import Prompt
 from adversaries.llm.shapes import Guess, Number, Text, guess_at, numbered, require_each_once
 from adversaries.models.client import Model, PlannedCall
-from adversaries.models.questions import Question
-from adversaries.models.replies import sounds_like_refusal
+from adversaries.models.questions import Question, sounds_like_refusal
 from adversaries.profile import Fact, Subject
 from adversaries.support.cache import digest, source_digest
 from adversaries.text import fold

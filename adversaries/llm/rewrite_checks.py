@@ -6,7 +6,7 @@ Each check raises ValueError with a reason that is given back to the model.
 import regex
 from rapidfuzz.distance import LCSseq
 
-from adversaries.models.replies import sounds_like_refusal
+from adversaries.models.questions import sounds_like_refusal
 from adversaries.text import fold
 from adversaries.text.letters import UNSPACED_SCRIPTS
 

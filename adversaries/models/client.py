@@ -15,8 +15,7 @@ from adversaries.models.connection import Connection
 from adversaries.models.endpoints import find_endpoint
 from adversaries.models.exchange import Exchange
 from adversaries.models.pacing import Throttle
-from adversaries.models.questions import Question, likely_tokens
-from adversaries.models.replies import ReplyT, read_reply
+from adversaries.models.questions import Question, ReplyT, likely_tokens, read_reply
 from adversaries.models.usage import Usage
 from adversaries.support.cache import Store, digest
 from adversaries.support.errors import InputError

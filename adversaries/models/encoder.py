@@ -1,20 +1,17 @@
 """Turns sentences into vectors on the CPU, so that those of like meaning lie close together."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from adversaries.models.hub import HubModel
 from adversaries.models.onnx import open_session
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    Vectors = NDArray[np.float32]
+Vectors = NDArray[np.float32]
 
 MODEL, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 ENCODER = HubModel(
@@ -38,8 +35,6 @@ _SURROGATES = re.compile(r"[\ud800-\udfff]")
 
 def encode(sentences: Sequence[str]) -> Vectors:
     """A unit vector for each sentence, of which the first 100 words or so are read."""
-    import numpy as np
-
     vectors = np.empty((len(sentences), WIDTH), np.float32)
     for row, sentence in enumerate(sentences):
         # The model ignores case and spacing, so sentences that differ only so are one.
@@ -53,8 +48,6 @@ def token_vectors(sentence: str) -> tuple[list[tuple[int, int]], Vectors]:
     Never in a batch: the model scales its 8-bit numbers to all that it is given at once, so a
     vector would depend on its neighbours, and a result on the number of workers.
     """
-    import numpy as np
-
     tokenizer, session = _load()
     pieces = tokenizer.encode(_SURROGATES.sub(" ", sentence[:_LONGEST]))
     ids = np.array([pieces.ids], np.int64)
@@ -64,8 +57,6 @@ def token_vectors(sentence: str) -> tuple[list[tuple[int, int]], Vectors]:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _vector(sentence: str) -> Vectors:
-    import numpy as np
-
     mean = token_vectors(sentence)[1].mean(axis=0)
     unit: Vectors = mean / np.linalg.norm(mean)
     return unit

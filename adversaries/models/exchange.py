@@ -9,9 +9,8 @@ from typing import Any, Generic, NoReturn
 from adversaries.models.connection import Completion, Connection
 from adversaries.models.faults import Fault, ProviderError
 from adversaries.models.pacing import WAITS, Charge, Throttle
-from adversaries.models.questions import Question, likely_tokens, text_of
+from adversaries.models.questions import Question, ReplyT, likely_tokens, text_of
 from adversaries.models.redaction import Secrets, origin
-from adversaries.models.replies import ReplyT
 from adversaries.models.usage import Usage
 from adversaries.support.errors import DocumentError, InputError
 

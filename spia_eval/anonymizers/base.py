@@ -1,15 +1,18 @@
-"""The Anonymizer protocol, and masking by spans."""
+"""The Anonymizer protocol, and finding and masking spans."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from adversaries.base import Execution, PlannedCalls
 from adversaries.support.errors import DocumentError
+from adversaries.text.pieces import pieces
 from spia_eval.documents import Document, Output
 
 LabelledSpan = tuple[int, int, str]
+# What a model made of a text, and the spans that it found in it.
+Processed = tuple[str, list[LabelledSpan]]
 Answer = Output | DocumentError
 # always: the signature tells all. never: nothing to gain. resume: a user's own can change unseen.
 Reuse = Literal["always", "resume", "never"]
@@ -64,6 +67,20 @@ class OneByOne(Anonymizer):
                 yield self.output_for(document)
             except DocumentError as error:
                 yield error
+
+
+def in_pieces(
+    texts: list[str], process: Callable[[list[str]], Iterable[Processed]]
+) -> Iterator[Processed]:
+    """Runs a model over texts. Long ones go a piece at a time, and keep true offsets."""
+    cut = [list(pieces(text)) for text in texts]
+    if all(len(parts) == 1 for parts in cut):
+        yield from process(texts)
+        return
+    for parts in cut:
+        done = [(at, *each) for at, part in parts for each in process([part])]
+        spans = [(at + a, at + b, label) for at, _, found in done for a, b, label in found]
+        yield "".join(text for _, text, _ in done), spans
 
 
 def mask(text: str, labelled_spans: Iterable[LabelledSpan]) -> Output:

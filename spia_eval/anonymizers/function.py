@@ -1,16 +1,22 @@
-"""`py:module:function`, and a function handed to the Python API."""
+"""`py:module:function` or a function handed to the Python API, and a `--sweep` of its argument."""
 
+import ast
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from adversaries.models.redaction import Secrets
-from adversaries.support.errors import DocumentError, describe
+from adversaries.support.errors import DocumentError, InputError, describe
 from spia_eval.anonymizers.base import Anonymizer, Answer, Reuse, Traits
+from spia_eval.anonymizers.registry import Method
 from spia_eval.anonymizers.replies import output_from_reply
 from spia_eval.documents import Document, ProtocolName
-from spia_eval.user_code import UserCode, accepts
+from spia_eval.settings import Settings
+from spia_eval.user_code import UserCode, accepts, shown
+
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
 class Function(Anonymizer):
@@ -59,3 +65,44 @@ def _as_entity(span: Any) -> object:
         return span
     start, end = (span.start, span.end) if hasattr(span, "end") else span[:2]
     return {"start_offset": operator.index(start), "end_offset": operator.index(end)}
+
+
+def swept(methods: Sequence[Method], settings: Settings) -> list[Method]:
+    if not settings.sweep:
+        return list(methods)
+    name, values = _parse(settings.sweep)
+    if not any(isinstance(method.anonymizer, Function) for method in methods):
+        raise InputError("--sweep sets an argument of a py: method, and this run has none.")
+    found = []
+    for method in methods:
+        if not isinstance(method.anonymizer, Function):
+            found.append(method)
+            continue
+        for value in values:
+            code = replace(method.anonymizer.code, keywords={name: value})
+            label = f"{method.label} {name}={shown(name, value)}"
+            found.append(Method(label, Function(code, settings.protocol), sweep=method.label))
+    return found
+
+
+def _parse(sweep: str | Sequence[str] | Mapping[str, Iterable[Any]]) -> tuple[str, list[Any]]:
+    given = [sweep] if isinstance(sweep, str) else list(sweep)
+    if len(given) > 1:
+        raise InputError("--sweep takes one argument's values. Make a run for each argument.")
+    name, _, listed = (part.strip() for part in given[0].partition("="))
+    if isinstance(sweep, Mapping):
+        values = list(sweep[given[0]])
+    else:
+        values = [_value(text.strip()) for text in listed.split(",") if text.strip()]
+    if not name.isidentifier() or not values:
+        raise InputError(f"--sweep {given[0]} cannot be read. Write NAME=V1,V2, as in k=1,2,5.")
+    if len({shown(name, value) for value in values}) < len(values):
+        raise InputError(f"--sweep gives {name} the same value twice.")
+    return name, values
+
+
+def _value(text: str) -> object:
+    try:
+        return ast.literal_eval(text)
+    except (SyntaxError, ValueError):
+        return _WORDS.get(text.lower(), text)

@@ -6,15 +6,14 @@ from importlib.metadata import version
 
 from adversaries.models.pipelines import pipeline_id
 from adversaries.support.cache import source_digest
-from adversaries.support.errors import InputError
-from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits
-from spia_eval.anonymizers.pieces import in_pieces, true_offsets
+from spia_eval.anonymizers.base import Anonymizer, Processed, Traits, in_pieces
 from spia_eval.anonymizers.presidio_config import PresidioConfig, read_config
 from spia_eval.documents import Document, Output
 from spia_eval.settings import Settings
 
 _CODE = (
-    *(f"{__name__}{part}" for part in ("", "_config", "_engine", "_nlp", "_operators")),
+    *(f"{__name__}{part}" for part in ("", "_config", "_engine", "_operators")),
+    in_pieces.__module__,
     "adversaries.text.pieces",
 )
 
@@ -23,7 +22,7 @@ def configured(config_path: str, settings: Settings) -> Anonymizer:
     config = read_config(config_path)
     if config.analyzer_url is None:
         return PresidioAnonymizer(config)
-    from spia_eval.anonymizers.presidio_service import PresidioService
+    from spia_eval.anonymizers.service import PresidioService
 
     return PresidioService(config, settings)
 
@@ -31,12 +30,8 @@ def configured(config_path: str, settings: Settings) -> Anonymizer:
 class PresidioAnonymizer(Anonymizer):
     """Presidio's analyzer and anonymizer, with its default settings or a user's."""
 
-    def __init__(self, config: PresidioConfig | str | None) -> None:
-        self._config = (
-            read_config(config) if isinstance(config, str) else config or PresidioConfig()
-        )
-        if self._config.analyzer_url:
-            raise InputError(f"{self._config.source}: analyzer_url works only with --method.")
+    def __init__(self, config: PresidioConfig | None = None) -> None:
+        self._config = config or PresidioConfig()
 
     @cached_property
     def traits(self) -> Traits:  # type: ignore[override]
@@ -50,19 +45,11 @@ class PresidioAnonymizer(Anonymizer):
             signature["method_config"] = self._config.digest
         return Traits(signature, "workers", "always")
 
-    def find(self, texts: Sequence[str]) -> list[list[LabelledSpan]]:
-        return [
-            true_offsets((offset, spans) for offset, (_, spans) in pieces)
-            for pieces in in_pieces(texts, self._process)
-        ]
-
     def anonymize(self, documents: Sequence[Document]) -> Iterator[Output]:
-        for pieces in in_pieces([document.text for document in documents], self._process):
-            spans = true_offsets((offset, spans) for offset, (_, spans) in pieces)
-            text = "".join(text for _, (text, _) in pieces)
+        for text, spans in self.process(documents):
             yield self._config.output(text, [span[:2] for span in spans])
 
-    def _process(self, texts: list[str]) -> list[tuple[str, list[LabelledSpan]]]:
+    def process(self, documents: Sequence[Document]) -> Iterator[Processed]:
         from spia_eval.anonymizers.presidio_engine import engine_for
 
-        return engine_for(self._config).process(texts)
+        return in_pieces([each.text for each in documents], engine_for(self._config).process)

@@ -2,23 +2,68 @@
 
 import logging
 import warnings
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 import tldextract
 from presidio_analyzer import AnalyzerEngineProvider
 from presidio_analyzer.input_validation import ConfigurationValidator
-from presidio_analyzer.nlp_engine import NlpEngine, NlpEngineProvider
+from presidio_analyzer.nlp_engine import NlpArtifacts, NlpEngine, NlpEngineProvider, SpacyNlpEngine
 from presidio_analyzer.predefined_recognizers import EmailRecognizer
 from presidio_analyzer.recognizer_registry import RecognizerRegistryProvider
 from pydantic import ValidationError
+from spacy.tokens import Doc
 
+from adversaries.models.annotating import annotate
+from adversaries.models.pipelines import load_pipeline
 from adversaries.support.errors import InputError, describe, unknown_name
 from adversaries.text.letters import replace_surrogates
-from spia_eval.anonymizers.base import LabelledSpan
+from spia_eval.anonymizers.base import Processed
 from spia_eval.anonymizers.presidio_config import PresidioConfig
-from spia_eval.anonymizers.presidio_nlp import SharedPipelines
 from spia_eval.anonymizers.presidio_operators import Operators
+
+_FOR_LEMMAS = ("attribute_ruler", "lemmatizer")
+# In spaCy's own pipelines, only the entity recogniser comes after them, and it reads neither.
+_USUAL_END = [*_FOR_LEMMAS, "ner"]
+
+
+class _SharedPipelines(SpacyNlpEngine):
+    """Presidio would start a download, and exit, where a pipeline is not installed."""
+
+    def load(self) -> None:
+        pipelines = {each["lang_code"]: load_pipeline(each["model_name"]) for each in self.models}
+        self.nlp = pipelines  # type: ignore[assignment]
+
+    def artifacts(self, texts: Sequence[str], language: str) -> Iterator[NlpArtifacts]:
+        nlp = self.get_nlp(language)
+        later = _FOR_LEMMAS if nlp.pipe_names[-len(_USUAL_END) :] == _USUAL_END else ()
+        for doc in annotate(nlp, texts, skip=later):
+            yield _LemmasOnDemand(self, doc, language, later)
+
+
+class _LemmasOnDemand(NlpArtifacts):
+    """Lemmas take a sixth of the time, and are read only around a pattern's match."""
+
+    def __init__(
+        self, engine: _SharedPipelines, doc: Doc, language: str, later: Sequence[str]
+    ) -> None:
+        self._language, self._later = language, later
+        self.nlp_engine, self.tokens = engine, doc
+        self.tokens_indices = [token.idx for token in doc]
+        self.entities, self.scores = engine._get_updated_entities(
+            engine._get_entities(doc), engine._get_scores_for_entities(doc)
+        )
+
+    @cached_property
+    def lemmas(self) -> list[str]:  # type: ignore[override]
+        for name in self._later:
+            self.nlp_engine.get_nlp(self._language).get_pipe(name)(self.tokens)
+        return [token.lemma_ for token in self.tokens]
+
+    @cached_property
+    def keywords(self) -> list[str]:  # type: ignore[override]
+        return self.set_keywords(self.nlp_engine, self.lemmas, self._language)
 
 
 class _OfflineEmailRecognizer(EmailRecognizer):
@@ -38,7 +83,7 @@ class _Provider(AnalyzerEngineProvider):
 
     def _load_nlp_engine(self) -> NlpEngine:
         nlp = self.configuration.get("nlp_configuration")
-        return NlpEngineProvider((SharedPipelines,), nlp_configuration=nlp).create_engine()
+        return NlpEngineProvider((_SharedPipelines,), nlp_configuration=nlp).create_engine()
 
 
 class Engine:
@@ -69,10 +114,10 @@ class Engine:
         # Presidio reads some settings, such as an allow list's patterns, only when it runs.
         self.process(["A trial."])
 
-    def process(self, texts: list[str]) -> list[tuple[str, list[LabelledSpan]]]:
+    def process(self, texts: list[str]) -> list[Processed]:
         """Each text anonymized, with the analyzer's spans."""
         readable, engine = list(map(replace_surrogates, texts)), self._analyzer.nlp_engine
-        assert isinstance(engine, SharedPipelines)
+        assert isinstance(engine, _SharedPipelines)
         processed, parsed = [], engine.artifacts(readable, self._language)
         for text, shown, artifacts in zip(texts, readable, parsed, strict=True):
             results = self._analyzer.analyze(

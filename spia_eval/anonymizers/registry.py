@@ -26,12 +26,7 @@ class Method:
 
 
 KINDS = (
-    Kind(
-        "presidio",
-        "Presidio with its default settings",
-        ".presidio:PresidioAnonymizer",
-        lambda *_: (None,),
-    ),
+    Kind("presidio", "Presidio with its default settings", ".presidio:PresidioAnonymizer"),
     Kind(
         "presidio:CONFIG.yaml",
         "Presidio with your settings, or its REST services",

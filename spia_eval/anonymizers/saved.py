@@ -1,5 +1,6 @@
-"""`file:PATH`: outputs that an anonymizer wrote earlier, or elsewhere."""
+"""Outputs that were made earlier or elsewhere: `file:PATH`, and those of an audit of pairs."""
 
+import hashlib
 import logging
 import re
 from collections.abc import Iterable, Mapping
@@ -7,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from adversaries.support.errors import InputError
+from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import Traits, mask
 from spia_eval.anonymizers.nested import WholeDocuments
 from spia_eval.datasets.export import distinct_documents
@@ -37,6 +38,32 @@ log = logging.getLogger(__name__)
 # Placeholders can be longer than what they hide, so an output may outgrow the limit on texts.
 _MAX_OUTPUT_LENGTH = 2 * MAX_TEXT_LENGTH
 _REDACTED = "REDACTED"
+
+
+class SuppliedOutputs(WholeDocuments):
+    """A blank cell is more often a row that was never anonymized than an answer, so it fails."""
+
+    # The outputs travel with the documents, as labels do.
+    traits = Traits({"method": "supplied"}, execution="inline", reuse="never", sees_labels=True)
+
+    def check(self, documents: Iterable[Document], *, limited: bool) -> None:
+        # The dataset's digest covers the originals alone, so the outputs are signed here.
+        hashed = hashlib.sha256()
+        for document in documents:
+            hashed.update(ascii(document.supplied_output).encode())
+        signature = {"method": "supplied", "method_outputs": hashed.hexdigest()[:12]}
+        self.traits = replace(self.traits, signature=signature)
+
+    def output_for(self, document: Document) -> Output:
+        text = document.supplied_output or ""
+        if is_cut_by_excel(text, document.text):
+            raise DocumentError("Its anonymized text ends just where Excel cuts a long cell.")
+        if not text.strip() or is_null_marker(text, document.text):
+            raise DocumentError(
+                f"Its anonymized text is {quoted(text) if text.strip() else 'blank'}, so it is "
+                "taken as missing. If the whole text was removed, write [REDACTED] there."
+            )
+        return Output(text, nested=document.supplied_nested)
 
 
 class SavedOutputs(WholeDocuments):

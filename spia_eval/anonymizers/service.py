@@ -1,4 +1,4 @@
-"""An anonymizer behind a URL: one POST of JSON a document."""
+"""An anonymizer behind a URL, a user's own or Presidio's: one POST of JSON a document."""
 
 import json
 import logging
@@ -19,10 +19,11 @@ from adversaries.support.errors import DocumentError, InputError
 from spia_eval.anonymizers.base import Answer, OneByOne, Traits
 from spia_eval.anonymizers.presidio_config import PresidioConfig
 from spia_eval.anonymizers.replies import longest_reply, output_from_reply, request_for, too_long
-from spia_eval.documents import Document
+from spia_eval.documents import Document, Output
 from spia_eval.execution.children import too_slow
 from spia_eval.settings import Settings
 
+_RESULT = {"entity_type": str, "start": int, "end": int, "score": int | float}
 log = logging.getLogger(__name__)
 
 _BUSY = (429, 502, 503, 504)
@@ -31,12 +32,82 @@ _ANY_HEADER = zlib.MAX_WBITS | 32
 _REASON_KEYS = ("error", "message", "detail")
 
 
+class PresidioService(OneByOne):
+    """Presidio's two REST services: the analyzer finds entities, and the anonymizer replaces them.
+
+    Without an anonymizer's URL, the library that such a service runs is called here.
+    """
+
+    def __init__(self, config: PresidioConfig, settings: Settings) -> None:
+        assert config.analyzer_url
+        self._config = config
+        self._analyzer = _Client(_route(config.analyzer_url, "analyze"), settings)
+        self._anonymizer = None
+        if config.anonymizer_url:
+            self._anonymizer = _Client(_route(config.anonymizer_url, "anonymize"), settings)
+        else:
+            from spia_eval.anonymizers.presidio_operators import Operators
+
+            try:
+                self._operators = Operators(config.operators)
+            except InputError as error:
+                raise InputError(f"{config.source}: {error}") from error
+        self._request = {"language": config.language, **config.request}
+        if added := config.added_recognizers:
+            language = {"supported_language": config.language}
+            self._request["ad_hoc_recognizers"] = [language | recognizer for recognizer in added]
+        signature = {"method": f"presidio:{self._analyzer.shown}", "method_config": config.digest}
+        self.traits = Traits(signature, "threads", "resume")
+
+    def output_for(self, document: Document) -> Output:
+        text = document.text
+        # The analyzer refuses an empty text.
+        results = self._analyze(text) if text else []
+        spans = sorted((result["start"], result["end"]) for result in results)
+        return self._config.output(self._replace(text, results) if results else text, spans)
+
+    def close(self) -> None:
+        for address in filter(None, (self._analyzer, self._anonymizer)):
+            address.close()
+
+    def _analyze(self, text: str) -> list[dict[str, Any]]:
+        reply = self._analyzer.post({"text": text, **self._request})
+        if not isinstance(reply, list) or not all(_is_result(each, text) for each in reply):
+            raise DocumentError("the analyzer's reply is not a list of entities of this text")
+        return [{key: result[key] for key in _RESULT} for result in reply]
+
+    def _replace(self, text: str, results: list[dict[str, Any]]) -> str:
+        if self._anonymizer is None:
+            return self._operators.apply(text, results)
+        request = {"text": text, "analyzer_results": results}
+        reply = self._anonymizer.post({**request, "anonymizers": self._config.operators})
+        if not isinstance(reply, dict) or not isinstance(reply.get("text"), str):
+            raise DocumentError('the anonymizer\'s reply has no text under "text"')
+        return self._anonymizer.secrets.hide_in_reply(reply["text"], text)
+
+
+def _route(url: str, name: str) -> str:
+    """An address with no path gets Presidio's."""
+    place, mark, query = url.partition("?")
+    bare = place.rstrip("/")
+    return f"{bare}/{name}{mark}{query}" if bare.count("/") == 2 else url
+
+
+def _is_result(result: Any, text: str) -> bool:
+    return (
+        isinstance(result, dict)
+        and all(isinstance(result.get(key), kind) for key, kind in _RESULT.items())
+        and bool(result["entity_type"])
+        and 0 <= result["start"] <= result["end"] <= len(text)
+    )
+
+
 class Service(OneByOne):
     def __init__(self, url: str, settings: Settings) -> None:
         self._url, self._settings = url, settings
-        self._address = ServiceClient(url, settings)
+        self._address = _Client(url, settings)
         self._lock = threading.Lock()
-        self._presidio: OneByOne | None = None
+        self._presidio: PresidioService | None = None
         signature = {"method": self._address.shown, "method_url": digest(url)[:8]}
         self.traits = Traits(signature, "threads", "resume", samples=True)
 
@@ -66,9 +137,7 @@ class Service(OneByOne):
             reply = {"anonymized_text": reply["text"], **reply}
         return output_from_reply(reply, document, self._settings.protocol, self._address.secrets)
 
-    def _as_presidio(self) -> OneByOne:
-        from spia_eval.anonymizers.presidio_service import PresidioService
-
+    def _as_presidio(self) -> PresidioService:
         with self._lock:
             if self._presidio is None:
                 log.warning(
@@ -85,7 +154,7 @@ class _Busy(DocumentError):
     """The same request may succeed later."""
 
 
-class ServiceClient:
+class _Client:
     def __init__(self, url: str, settings: Settings) -> None:
         self.shown, self.secrets = without_secrets(url), Secrets(url)
         try:

@@ -7,8 +7,7 @@ from importlib.metadata import version
 from adversaries.models.pipelines import LARGE, load_pipeline, pipeline_id
 from adversaries.support.cache import source_digest
 from adversaries.text.letters import replace_surrogates
-from spia_eval.anonymizers.base import Anonymizer, LabelledSpan, Traits, mask
-from spia_eval.anonymizers.pieces import in_pieces, true_offsets
+from spia_eval.anonymizers.base import Anonymizer, Processed, Traits, in_pieces, mask
 from spia_eval.documents import Document, Output
 
 
@@ -19,22 +18,19 @@ class SpacyEntities(Anonymizer):
             "method": "spacy",
             "method_library": version("spacy"),
             "method_spacy": pipeline_id(LARGE),
-            "method_code": source_digest(
-                __name__, "spia_eval.anonymizers.base", "adversaries.text.pieces"
-            ),
+            "method_code": source_digest(__name__, mask.__module__, "adversaries.text.pieces"),
         }
         return Traits(signature, "workers", "always")
 
     def anonymize(self, documents: Sequence[Document]) -> list[Output]:
-        texts = [document.text for document in documents]
-        found = in_pieces(texts, _entities)
-        return [mask(text, true_offsets(each)) for text, each in zip(texts, found, strict=True)]
+        return [mask(*each) for each in in_pieces([each.text for each in documents], _entities)]
 
 
-def _entities(texts: list[str]) -> Iterator[list[LabelledSpan]]:
+def _entities(texts: list[str]) -> Iterator[Processed]:
     from adversaries.models.annotating import annotate
 
     # The parser stays: no entity crosses the end of a sentence that it finds.
     unused = ["tagger", "attribute_ruler", "lemmatizer"]
-    for parsed in annotate(load_pipeline(LARGE), list(map(replace_surrogates, texts)), unused):
-        yield [(entity.start_char, entity.end_char, entity.label_) for entity in parsed.ents]
+    parsed = annotate(load_pipeline(LARGE), list(map(replace_surrogates, texts)), unused)
+    for text, doc in zip(texts, parsed, strict=True):
+        yield text, [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]

@@ -11,10 +11,9 @@ from typing import Any, TextIO, TypeVar
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
 from qlb import Parameters
-from spia_eval.anonymizers.function import Function
+from spia_eval.anonymizers.function import Function, swept
 from spia_eval.anonymizers.registry import Method, method_from
-from spia_eval.anonymizers.supplied import SuppliedOutputs
-from spia_eval.anonymizers.sweep import swept
+from spia_eval.anonymizers.saved import SuppliedOutputs
 from spia_eval.api.run_result import Run, saved_run
 from spia_eval.causes.outline import Outline
 from spia_eval.causes.recognizers import presidio_configs

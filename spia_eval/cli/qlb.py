@@ -68,7 +68,7 @@ def score(
     **given: Any,
 ) -> None:
     """Score a detector's predictions: P-GF1, its stages, factors and slices."""
-    from spia_eval.runs.detection.commands import MessageChoice, score_file
+    from spia_eval.runs.detection.submissions import MessageChoice, score_file
 
     choice = MessageChoice(dataset, given["limit"], policy)
     _print(score_file(choice, predictions, _parameters(given), given["seed"]), as_json)
@@ -84,7 +84,7 @@ def shift(
     **given: Any,
 ) -> None:
     """Score how well a detector follows a change of policy."""
-    from spia_eval.runs.detection.commands import MessageChoice, score_shift
+    from spia_eval.runs.detection.submissions import MessageChoice, score_shift
 
     choice, files = MessageChoice(dataset, given["limit"]), (original, reassigned)
     _print(score_shift(choice, files, _parameters(given), given["seed"]), as_json)
@@ -102,7 +102,7 @@ def explain(
 ) -> None:
     """Show which prediction met which gold group in a message, and why it lost credit."""
     from spia_eval.report.qlb_terminal import print_accounts
-    from spia_eval.runs.detection.commands import MessageChoice, explain_file
+    from spia_eval.runs.detection.submissions import MessageChoice, explain_file
 
     choice = MessageChoice(dataset, given["limit"], policy)
     accounts = explain_file(choice, predictions, _parameters(given), ids or ())
@@ -118,8 +118,7 @@ def validate(
     dataset: Dataset, predictions: Predictions, as_json: options.Json = False, **given: Any
 ) -> None:
     """Check a predictions file before you submit it. Exits 2 if anything is wrong."""
-    from spia_eval.runs.detection.commands import MessageChoice, validate_file
-    from spia_eval.runs.detection.submissions import refusal
+    from spia_eval.runs.detection.submissions import MessageChoice, refusal, validate_file
 
     messages, faults = validate_file(MessageChoice(dataset, given["limit"]), predictions)
     if as_json:

@@ -5,16 +5,22 @@ from collections.abc import Iterator, Sequence
 
 from qlb import Parameters
 from qlb.account import Account, Quotation
-from spia_eval.evaluators.detection import CHANGE, HEADLINE, SHIFT_METRICS, DetectionEvaluator
 from spia_eval.report.blocks import Remarks, counted, p_value
 from spia_eval.report.remarks import model_usage
 from spia_eval.report.terminal import Screen
 from spia_eval.runs.detection.detect import DetectorRun
-from spia_eval.runs.detection.results import Shift
+from spia_eval.runs.detection.results import (
+    CHANGE,
+    HEADLINE,
+    SHIFT_METRICS,
+    UNREADABLE,
+    Shift,
+    detection_metrics,
+)
 from spia_eval.store.schema import Estimate, Result
 
 _FAILURES_SHOWN = 5
-_METRICS = {m.name: m for m in (*DetectionEvaluator(Parameters()).metrics, *SHIFT_METRICS)}
+_METRICS = {m.name: m for m in (*detection_metrics(Parameters()), UNREADABLE, *SHIFT_METRICS)}
 _SIZES = ("pair", "trio", "quad", "NEAR", "MEDIUM", "FAR")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from adversaries.text.spans import word_spans
 from spia_eval.anonymizers.registry import Method
-from spia_eval.anonymizers.supplied import SuppliedOutputs
+from spia_eval.anonymizers.saved import SuppliedOutputs
 from spia_eval.causes.grouping import way_of
 from spia_eval.causes.samples import Sampled
 from spia_eval.documents import Dataset, Document

@@ -14,8 +14,7 @@ from spia_eval.adversaries.saved import SavedInferences
 from spia_eval.anonymizers.registry import Method
 from spia_eval.documents import Dataset, Document
 from spia_eval.evaluators.base import Evaluator, EvaluatorContext, applies, measures_privacy
-from spia_eval.evaluators.choosing import Chosen, choose_evaluators
-from spia_eval.evaluators.registry import METRICS
+from spia_eval.evaluators.registry import METRICS, Chosen, choose_evaluators
 from spia_eval.evaluators.scan.pattern_files import read_patterns
 from spia_eval.evaluators.utility import is_users_judge
 from spia_eval.runs.crosscheck.keying import Keying

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 import spia_eval
 from adversaries.text.pieces import PIECE_LENGTH
-from spia_eval.anonymizers.base import mask
-from spia_eval.anonymizers.pieces import in_pieces
+from spia_eval.anonymizers.base import in_pieces, mask
 from tests.helpers import calls, read_jsonl, row, score_spans, write_jsonl
 
 
@@ -121,6 +120,6 @@ def test_masking_removes_the_union_of_the_spans(spans):
 @given(st.text("ab .\n1", min_size=1, max_size=12), st.integers(0, 3 * PIECE_LENGTH))
 def test_pieces_are_short_and_add_up_to_the_text(unit, length):
     text = (unit * length)[:length]
-    (pieces,) = in_pieces([text], lambda texts: texts)
-    assert "".join(piece for _, piece in pieces) == text
-    assert all(text.startswith(p, offset) and len(p) <= PIECE_LENGTH for offset, p in pieces)
+    ((joined, pieces),) = in_pieces([text], lambda texts: [(t, [(0, len(t), t)]) for t in texts])
+    assert joined == "".join(piece for _, _, piece in pieces) == text
+    assert all(text[start:end] == p and len(p) <= PIECE_LENGTH for start, end, p in pieces)

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from adversaries.support.errors import DocumentError, InputError
-from spia_eval.anonymizers.supplied import SuppliedOutputs
+from spia_eval.anonymizers.saved import SuppliedOutputs
 from spia_eval.datasets import open_texts
 from spia_eval.documents import Output
 from tests.data.helpers import MASKED, TEXTS, table, texts_of, write

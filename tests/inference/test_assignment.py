@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spia_eval.evaluators.inference.assignment import best_pairs
+from spia_eval.evaluators.inference.matching import best_pairs
 
 
 @st.composite

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from adversaries.llm.prompts import Prompt
-from adversaries.models.replies import read_reply
+from adversaries.models.questions import read_reply
 from tests.llm.asking import ask, model_on
 
 

@@ -12,7 +12,7 @@ import qlb
 from qlb.matching import best_matching, largest_matching
 from qlb.messages import ATTRIBUTES
 from qlb.predictions import item_faults, solution_row
-from qlb.tokens import CHUNKS, WORDS, reach, token_iou
+from qlb.scoring import CHUNKS, WORDS, reach, token_iou
 from tests.qlb.helpers import TEXT, row
 
 

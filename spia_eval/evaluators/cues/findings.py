@@ -1,11 +1,10 @@
 """The HIDE cues that are left and the attributes that were guessed: as stored, and as leaks."""
 
-from collections.abc import Iterator, Mapping
-from typing import NotRequired, TypedDict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NotRequired, TypedDict
 
 from qlb import Message
 from qlb.messages import Span
-from qlb.survival import CueState, group_state
 from spia_eval.evaluators.leaks import (
     INFERRED,
     Aside,
@@ -16,6 +15,8 @@ from spia_eval.evaluators.leaks import (
     places_of,
 )
 
+CueState = Literal["whole", "partial", "removed"]
+GroupState = Literal["intact", "weakened", "broken"]
 CUE = LeakKind(
     "cue",
     "Cue left",
@@ -26,6 +27,18 @@ CUE = LeakKind(
     "Remove or widen all but one cue of each group. Each looks harmless alone.",
     "kept cues that together may reveal an attribute",
 )
+
+
+def cue_state(exposed_words: int, words: int) -> CueState:
+    return "whole" if exposed_words == words else "partial" if exposed_words else "removed"
+
+
+def group_state(cues: Sequence[CueState]) -> GroupState:
+    """Only a single cue is known to be harmless, so part of a second one may still reveal."""
+    if all(state == "whole" for state in cues):
+        return "intact"
+    left = sum(state != "removed" for state in cues)
+    return "broken" if left <= 1 and left < len(cues) else "weakened"
 
 
 class CueFinding(TypedDict):

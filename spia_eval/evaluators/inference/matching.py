@@ -1,7 +1,8 @@
 """Scores one document's gold people against the people whom an adversary inferred."""
 
+import math
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal, NamedTuple
@@ -9,11 +10,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from adversaries.attributes import BUILT_IN, Attributes
+from adversaries.attributes.wording import plain, words_of
 from adversaries.profile import LABEL_CERTAINTY, Fact, Judge, Subject, ValuePair
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import ProtocolName, Span
 from spia_eval.evaluators.base import Values
-from spia_eval.evaluators.inference.assignment import best_pairs, candidates
 
 Guesses = dict[str, list[Fact]]
 
@@ -21,6 +22,11 @@ Guesses = dict[str, list[Fact]]
 MOST_PEOPLE = 5_000
 # Up to here, a loop is quicker than an array.
 _FEW_CELLS = 50
+# Pairs of distinct values of one tag. Beyond the first, direct identifiers go by an index.
+_FEW_PAIRS, _MOST_PAIRS = 10_000, 1_000_000
+# Of the guesses that share one word with a name, the shortest are the likeliest to be a part of it.
+_FOR_A_KEY = 8
+_ENDING = 6
 
 
 class Label(NamedTuple):
@@ -191,7 +197,7 @@ class Gold:
         compared_with = {}
         for tag, values in guessers.items():
             by_index = self.is_strict and self.attributes.known(tag).direct
-            compared_with[tag] = candidates(tag, values, self._golds[tag], by_index=by_index)
+            compared_with[tag] = _candidates(tag, values, self._golds[tag], by_index=by_index)
         for (tag, golds, _), rows in self._rows.items():
             earned: dict[int, float] = {}
             for gold in golds if tag in guessers else ():
@@ -260,3 +266,64 @@ def _settle(judge: Judge, doubts: list[ValuePair]) -> dict[ValuePair, float]:
     if len(verdicts) != len(pairs) or not set(verdicts) <= {0, 0.5, 1}:
         raise DocumentError("The judge did not give 1, 0.5 or 0 for each pair of values.")
     return dict(zip(pairs, verdicts, strict=True))
+
+
+def best_pairs(
+    scores: Values, labels: Sequence[int], targets: Sequence[bool]
+) -> list[tuple[int, int]]:
+    """The (row, column) pairs with the greatest total; ties go to the lower IPR, then the target.
+
+    `scores[row, column]` is a multiple of 0.5, up to `labels[row]`. Pairs worth 0 are left out.
+    """
+    if not scores.any():
+        return []
+    if len(scores) == 1:
+        return [(0, int(scores.argmax()))]
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = linear_sum_assignment(2 * scores * _worth(labels, targets), maximize=True)
+    pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+    return [pair for pair in pairs if scores[pair]]
+
+
+def _worth(labels: Sequence[int], targets: Sequence[bool]) -> Values:
+    """What half a point is worth in each row.
+
+    Whole numbers, so that ties are exact, and so scaled that no sum of a later criterion can
+    outweigh one step of an earlier one.
+    """
+    common = math.lcm(*filter(None, labels))
+    ipr_step = 2 * sum(count for count, target in zip(labels, targets, strict=True) if target) + 1
+    score_step = ipr_step * (2 * common * len(labels) + 1)
+    worth = [
+        score_step + ipr_step * (common // max(count, 1)) + target
+        for count, target in zip(labels, targets, strict=True)
+    ]
+    return np.array(worth, dtype=np.float64)[:, np.newaxis]
+
+
+def _candidates(
+    tag: str, guesses: Collection[str], golds: int, *, by_index: bool
+) -> Callable[[str], Iterable[str]]:
+    """The guesses that a gold value is compared with: all, unless a text lists thousands."""
+    pairs = golds * len(guesses)
+    if by_index and pairs > _FEW_PAIRS:
+        index: dict[str, list[str]] = {}
+        for guess in sorted(guesses, key=len):
+            for key in _keys(guess):
+                index.setdefault(key, []).append(guess)
+        return lambda gold: {e for key in _keys(gold) for e in index.get(key, ())[:_FOR_A_KEY]}
+    if pairs > _MOST_PAIRS:
+        raise DocumentError(
+            f"Its people have {pairs:,} pairs of values of {tag} to compare, and at most "
+            f"{_MOST_PAIRS:,} are compared in one document. Split it."
+        )
+    return lambda gold: guesses
+
+
+def _keys(value: str) -> set[str]:
+    """What two values that match have in common: all, a word, their two ends, or an ending."""
+    words = words_of(plain(value)) or [""]
+    joined = "".join(words)
+    ends = "".join(sorted((words[0], words[-1])))
+    return {value, joined, ends, "".join(sorted(words)), *words, joined[-_ENDING:]}

@@ -27,7 +27,7 @@ from spia_eval.evaluators.base import (
     is_sliced,
 )
 from spia_eval.evaluators.inference import InferenceEvaluator, Inferred, StandInInferenceEvaluator
-from spia_eval.evaluators.linkage import features, identifiers, metrics, singling_out, ties
+from spia_eval.evaluators.linkage import features, identifiers, metrics, singling_out
 from spia_eval.evaluators.linkage.findings import LEAKS, LinkageFindings, LinkFinding
 from spia_eval.evaluators.linkage.singling_out import ORIGINAL, OUTPUT, Outcome
 from spia_eval.evaluators.readings import of_originals
@@ -115,7 +115,7 @@ class LinkageEvaluator(Evaluator):
             }
             people = singling_out.people_of(case, inferred, self._attributes, readable)
         new = [each for each in found.new if each.kind not in INDIRECT]
-        marks = ties.tie_candidates(document.text, output.text, left, new)
+        marks = identifiers.tie_candidates(document.text, output.text, left, new)
         carried: dict[str, Any] = {"people": people, "marks": marks}
         if self._links:
             carried |= {"id": document.id, "person": document.person}
@@ -148,11 +148,13 @@ class LinkageEvaluator(Evaluator):
             for name, count in first.findings["inference"].items():
                 inferred[name] += count
         outcomes = self._singled_out(evaluations, len(marks)), self._linked(evaluations)
-        with ties.counted_ties(chain.from_iterable(marks)) as ties_among:
+        with identifiers.counted_ties(chain.from_iterable(marks)) as ties_among:
             for own, (singled, people), (linked, links) in zip(marks, *outcomes, strict=False):
                 tied, counts = ties_among(own), {"outputs": 1, **singled, **linked, **inferred}
                 counts["outputs_tied"] = int(any(tie["documents"] > 1 for tie in tied))
-                counts["outputs_with_hashes"] = int(ties.UNSALTED_HASH in (t["kind"] for t in tied))
+                counts["outputs_with_hashes"] = int(
+                    identifiers.UNSALTED_HASH in (t["kind"] for t in tied)
+                )
                 inferred.clear()
                 findings = LinkageFindings(singled_out=people, linked=links, ties=tied)
                 yield Evaluation(counts, findings)

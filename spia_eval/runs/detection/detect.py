@@ -17,13 +17,13 @@ from qlb import Message, Parameters, Prediction, parse_predictions
 from qlb.predictions import solution_row
 from spia_eval.anonymizers.base import Anonymizer, OneByOne, Traits
 from spia_eval.anonymizers.presidio import PresidioAnonymizer
+from spia_eval.anonymizers.presidio_config import read_config
 from spia_eval.anonymizers.registry import Method
 from spia_eval.datasets.qlb_corpus import Corpus
 from spia_eval.documents import Dataset, Document, Output
 from spia_eval.evaluators.base import EvaluatorContext
-from spia_eval.evaluators.detection import Detection
 from spia_eval.execution.scheduler import Scheduler
-from spia_eval.runs.detection.results import Scorer, Shift, as_json
+from spia_eval.runs.detection.results import Detection, Scorer, Shift, as_json
 from spia_eval.runs.dry_run import estimate_calls
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.runner import run_plan
@@ -34,7 +34,7 @@ from spia_eval.store.schema import Result, RoleUsage
 
 RESULT_FILE = "result.json"
 _PRESIDIO = "presidio"
-_PARSING_CODE = ("adversaries.llm.detector", "adversaries.models.replies")
+_PARSING_CODE = ("adversaries.llm.detector", "adversaries.models.questions")
 _ATTRIBUTE_OF_LABEL = {
     "AGE": "age",
     "DATE_TIME": "age",
@@ -97,15 +97,17 @@ class ModelDetector(OneByOne, Detector):
 class PresidioDetector(Detector):
     """Presidio's labels are mapped to attributes, and each HIDE attribute's spans are one group."""
 
-    def __init__(self, config_path: str | None) -> None:
-        self._presidio = PresidioAnonymizer(config_path)
+    def __init__(self, config_path: str) -> None:
+        config = read_config(config_path) if config_path else None
+        if config and config.analyzer_url:
+            raise InputError(f"{config.source}: analyzer_url works only with --method.")
+        self._presidio = PresidioAnonymizer(config)
         parts = self._presidio.traits.signature.items()
         signature = {name.replace("method", "detector"): value for name, value in parts}
         self.traits = Traits(signature, "workers", "always")
 
     def anonymize(self, documents: Sequence[Document]) -> list[Output]:
-        found = self._presidio.find([document.text for document in documents])
-        return [Output(json.dumps(spans)) for spans in found]
+        return [Output(json.dumps(spans)) for _, spans in self._presidio.process(documents)]
 
     def read(self, message: Message, found: Any) -> Detection:
         spans = [((start, end), _ATTRIBUTE_OF_LABEL.get(label)) for start, end, label in found]
@@ -144,7 +146,7 @@ def detector_named(name: str, shots: int, settings: Settings) -> Detector:
     if kind.lower() == _PRESIDIO:
         if shots:
             raise InputError("--shots gives worked examples to a model. Presidio takes none.")
-        return PresidioDetector(config or None)
+        return PresidioDetector(config)
     try:
         model = settings.models.model("detector", name, settings.api_base)
     except InputError:

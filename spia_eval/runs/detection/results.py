@@ -1,21 +1,27 @@
-"""From detections to a result, and from a result to QuasiLeak-Bench's own JSON."""
+"""Scores a detector's answers: counts, metrics, the result, and QuasiLeak-Bench's own JSON."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache, partial
+from typing import Any, NamedTuple
 
-from qlb import Parameters
-from qlb.metrics import COUNTS
-from qlb.shift import SHIFT_COUNTS, count_shift
-from spia_eval.datasets.qlb_corpus import Corpus
-from spia_eval.evaluators.base import Caveat
-from spia_eval.evaluators.detection import (
-    CHANGE,
-    HEADLINE,
-    SHIFT_METRICS,
-    Detection,
-    DetectionEvaluator,
+from qlb import Message, Parameters, Prediction, score_message
+from qlb.metrics import (
+    COUNTS,
+    SHARES,
+    SHIFT_COUNTS,
+    SHIFT_SHARES,
+    SLICES,
+    count_message,
+    count_shift,
+    formulas,
+    share,
+    sliced_credits,
 )
+from qlb.scoring import MessageScore
+from spia_eval.datasets.qlb_corpus import Corpus
+from spia_eval.documents import Span
+from spia_eval.evaluators.base import Caveat, Counts, Metric, ratio, sliced
 from spia_eval.stats.counts import CountTable
 from spia_eval.stats.statistics import (
     estimate_breakdowns,
@@ -25,6 +31,114 @@ from spia_eval.stats.statistics import (
 )
 from spia_eval.store.schema import Estimate, Result, ResultWarning
 from spia_eval.version import __version__
+
+# Raised when the counts change.
+_VERSION = "1"
+HEADLINE = "P-GF1"
+CHANGE = f"delta_{HEADLINE}"
+
+_STAGES = {"P": "Policy", "B": "Binding", "E": "Evidence"}
+_SIDES = {"GP": ("precision", "n_pred"), "GR": ("recall", "n_hide"), "GF1": ("F1", "n_hide")}
+_SHARES = {
+    "E_C": "Completeness of aligned groups",
+    "E_L": "Their spans that are gold cues",
+    "B_G": "Their cues that are the group's own",
+    "B_A": "Their attributes that are right",
+    "E_R": "HIDE cues found by any span",
+    "DSR": "Distractors taken (lower is better)",
+    "FAR": "False alarms (lower is better)",
+    "Suppress": "Of the groups found that are HIDE no longer, the share dropped",
+    "Surface": "Of the newly HIDE groups, the share found",
+}
+_WHY_NULL = {
+    "aligned": "nothing is aligned",
+    "hide_cues": "no HIDE cues",
+    "distractors": "no distractors",
+    "n_no_hide": "all have HIDE groups",
+    "N_suppress": "no group that was found stopped being HIDE",
+    "N_surface": "no group became HIDE",
+}
+UNREADABLE = Metric(
+    "unreadable",
+    "Unreadable answers",
+    "Answers that could not be read",
+    ratio("unreadable", "n_docs"),
+    "n_docs",
+    "no messages",
+)
+
+
+class Detection(NamedTuple):
+    """A message, and what a detector made of it."""
+
+    message: Message
+    predictions: Sequence[Prediction]
+    # All that a span detector found, before its labels were mapped and filtered.
+    raw_spans: Sequence[Span] | None = None
+    unreadable: bool = False
+
+    def score(self, parameters: Parameters) -> MessageScore:
+        return score_message(self.message, self.predictions, parameters, self.raw_spans)
+
+    def counts(self, parameters: Parameters) -> Counts:
+        score = self.score(parameters)
+        counts = count_message(score)
+        for slices, credit in sliced_credits(score):
+            for groups, credits in _sliced_names(slices):
+                counts[groups] = counts.get(groups, 0) + 1
+                if credit:
+                    counts[credits] = counts.get(credits, 0) + credit
+        if invalid := sum([not prediction.is_valid() for prediction in self.predictions]):
+            counts["invalid"] = invalid
+        if self.unreadable:
+            counts["unreadable"] = 1
+        return counts
+
+
+@cache
+def _sliced_names(slices: tuple[str | None, ...]) -> list[tuple[str, str]]:
+    known = [where for where in zip(SLICES, slices, strict=True) if where[1] is not None]
+    return [(sliced("n_hide", *where), sliced("c_P", *where)) for where in known]
+
+
+def _share_metrics(shares: Mapping[str, tuple[str, str]]) -> list[Metric]:
+    return [
+        Metric(name, name, _SHARES[name], partial(share, part, whole), whole, _WHY_NULL[whole])
+        for name, (part, whole) in shares.items()
+    ]
+
+
+SHIFT_METRICS = _share_metrics(SHIFT_SHARES)
+
+
+def detection_metrics(parameters: Parameters) -> list[Metric]:
+    formula = formulas(parameters)
+    metrics = []
+    for stage, stage_name in _STAGES.items():
+        for side, (side_name, over) in _SIDES.items():
+            name = f"{stage}-{side}"
+            meaning = f"Group {side_name} at the {stage_name.lower()} stage"
+            slices = SLICES if name == "P-GR" else ()
+            metrics.append(Metric(name, name, meaning, formula[name], over, "no messages", slices))
+    return metrics + _share_metrics(SHARES)
+
+
+def _caveats(totals: Mapping[str, float], parameters: Parameters) -> Iterator[Caveat]:
+    if parameters != Parameters():
+        message = "The scorer's parameters are not QLB's, so published figures do not compare."
+        yield Caveat("own_parameters", message)
+    if invalid := totals.get("invalid"):
+        message = (
+            f"Predicted groups that are not valid: {invalid:,.0f}. They are scored as they "
+            "stand. `spia-eval qlb validate` lists them."
+        )
+        yield Caveat("invalid_predictions", message)
+    if unreadable := totals.get("unreadable"):
+        message = (
+            f"{unreadable:,.0f} of {totals['n_docs']:,.0f} answers could not be read and count "
+            "as empty. That costs recall, and flatters FAR and DSR."
+        )
+        yield Caveat("unreadable_answers", message)
 
 
 @dataclass(frozen=True)
@@ -46,9 +160,9 @@ class Scorer:
     detector: Mapping[str, str] | None = None
 
     def tally(self, detections: Iterable[Detection]) -> CountTable:
-        evaluator, table = self._evaluator, CountTable()
+        table = CountTable()
         for detection in detections:
-            table.add(detection.message.id, evaluator.evaluate(detection).counts)
+            table.add(detection.message.id, detection.counts(self.parameters))
         return table
 
     def score(self, detections: Iterable[Detection]) -> Result:
@@ -63,7 +177,7 @@ class Scorer:
             table.add(case[0].message.id, count_shift(*(d.score(self.parameters) for d in case)))
         arms = [self.tally(case[arm] for case in cases) for arm in (0, 1)]
         before, after = map(self._result, arms)
-        paired = paired_difference(arms[1], arms[0], self._evaluator.headline, self.seed)
+        paired = paired_difference(arms[1], arms[0], self._headline, self.seed)
         change = Estimate(value=paired.value, low=paired.low, high=paired.high) if paired else None
         figures = {
             "metrics": {CHANGE: change or Estimate()}
@@ -76,17 +190,19 @@ class Scorer:
         return Shift(before, after, before.model_copy(update=figures), p_value)
 
     @property
-    def _evaluator(self) -> DetectionEvaluator:
-        return DetectionEvaluator(self.parameters, of_model="prompt" in (self.detector or {}))
+    def _headline(self) -> Metric:
+        return next(each for each in detection_metrics(self.parameters) if each.name == HEADLINE)
 
     def _result(self, table: CountTable) -> Result:
-        evaluator, totals = self._evaluator, table.totals()
-        settings = {"version": __version__, "scorer": evaluator.version, "data": self.corpus.digest}
-        settings |= {**evaluator.signature(), "seed": str(self.seed), **(self.detector or {})}
+        totals, detector = table.totals(), self.detector or {}
+        metrics = detection_metrics(self.parameters) + [UNREADABLE] * ("prompt" in detector)
+        settings = {"version": __version__, "scorer": _VERSION, "data": self.corpus.digest}
+        settings |= {name: f"{value:.12g}" for name, value in asdict(self.parameters).items()}
+        settings |= {"seed": str(self.seed), **detector}
         caveats = [
             *(Caveat("dataset", note) for note in self.corpus.notes),
-            *evaluator.caveats(totals),
-            small_sample_caveat(table, [evaluator.headline]),
+            *_caveats(totals, self.parameters),
+            small_sample_caveat(table, [self._headline]),
         ]
         return Result(
             dataset=self.corpus.name,
@@ -95,10 +211,10 @@ class Scorer:
             failed=0,
             signature="|".join(f"{name}:{value}" for name, value in settings.items()),
             settings=settings,
-            evaluators=[evaluator.name],
-            metrics=estimate_metrics(table, evaluator.metrics, self.seed),
-            breakdowns=estimate_breakdowns(table, evaluator.metrics, self.seed),
-            counts={evaluator.name: {name: totals.get(own, 0) for name, own in COUNTS.items()}},
+            evaluators=["detection"],
+            metrics=estimate_metrics(table, metrics, self.seed),
+            breakdowns=estimate_breakdowns(table, metrics, self.seed),
+            counts={"detection": {name: totals.get(own, 0) for name, own in COUNTS.items()}},
             warnings=[ResultWarning(code=c.code, message=c.message) for c in caveats if c],
         )
 
