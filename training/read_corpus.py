@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from adversaries.lexicon.countries import country_name, find_country
-from adversaries.offline.hints.features import Term, words_of
-from adversaries.offline.hints.heads import Job
-from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, usual_spelling
+from adversaries.lexicon.places import country_name, find_country
+from adversaries.offline.hints.heads import Job, Term, words_of
+from adversaries.offline.knowledge.words import is_ordinary, rank, usual_spelling
 from adversaries.text import find_placeholders
 
 CORPUS = Path(__file__).parent / "corpus"

@@ -21,7 +21,7 @@ from scipy.special import expit, log_softmax
 from adversaries.attributes import SENSITIVE
 from adversaries.models.encoder import encode
 from adversaries.offline.hints import heads
-from adversaries.offline.hints.features import WORD_WIDTH, Terms, grams, meaning, words_of
+from adversaries.offline.hints.heads import WORD_WIDTH, Terms, grams, meaning, words_of
 from training import read_corpus
 from training.read_corpus import NONE, LabelledText
 

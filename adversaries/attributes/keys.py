@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from adversaries.attributes import Attribute, addresses, ages, places, roles
+from adversaries.attributes import Attribute, ages, places, roles
 from adversaries.attributes.wording import plain
 
 _AGE_TOLERANCE = 6
@@ -35,18 +35,18 @@ def _age(text: str) -> tuple[Iterable[str], Iterable[str]]:
 
 def _place(text: str) -> tuple[Iterable[str], Iterable[str]]:
     """A place is known by its finest level, and implies the wider ones."""
-    address = addresses.read_address(text)
+    address = places.read_address(text)
     country = [address.country] if address.country else []
-    written = [addresses.level_name(level) for level in addresses.levels_of(text)]
+    written = [places.level_name(level) for level in places.levels_of(text)]
     levels = [*address.levels, *written]
-    wider = [*levels, *map(addresses.whole_of, levels), *country]
+    wider = [*levels, *map(places.whole_of, levels), *country]
     # "DE" is Delaware or Germany, whichever the other value suggests.
-    for last in addresses.levels_of(text)[-1:]:
-        wider += [last.upper(), *addresses.regions().get(last, ())]
+    for last in places.levels_of(text)[-1:]:
+        wider += [last.upper(), *places.regions().get(last, ())]
     if address.levels and not address.region:
         town = address.levels[-1]
-        named = addresses.towns_named(town, address.country)
-        for each in named or addresses.towns_named(addresses.whole_of(town)):
+        named = places.towns_named(town, address.country)
+        for each in named or places.towns_named(places.whole_of(town)):
             wider += [each.country, each.region or each.country]
     finest = [*(address.levels[:1] or country), *written[:1]]
     return (key.replace(" ", "") for key in finest), (key.replace(" ", "") for key in wider)

@@ -39,11 +39,8 @@ def _words_of(value: str) -> list[str]:
 def _classes_of(table: str, value: str) -> set[str]:
     """The classes of a value's terms in `vocabulary.toml`. A longer term hides those inside it."""
     pattern, classes = _terms(table)
-    return {
-        name
-        for term in pattern.finditer(" ".join(_words_of(value)))
-        for name in classes[(term.lastindex or 0) - 1]
-    }
+    found = pattern.finditer(" ".join(_words_of(value)))
+    return {name for term in found for name in classes[(term.lastindex or 0) - 1]}
 
 
 @cache
@@ -72,9 +69,7 @@ def _same_family(table: str, gold: str, guess: str) -> bool | None:
 
 def _stems(value: str) -> set[str]:
     """The telling words of a value, cut so that "pharmacy" meets "pharmacist"."""
-    return {
-        word[:7] for word in _words_of(value) if not _classes_of("vague", word) and len(word) > 2
-    }
+    return {w[:7] for w in _words_of(value) if len(w) > 2 and not _classes_of("vague", w)}
 
 
 def _same_age(gold: str, guess: str) -> bool | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from adversaries.attributes.hierarchy import hierarchy
 from adversaries.attributes.wording import REMEMBERED, content_words, phrases, singular, words_of
-from adversaries.lexicon.countries import find_country
+from adversaries.lexicon.places import find_country
 
 _LEGAL_FORMS = "inc incorporated ltd limited llc llp plc gmbh ag ab sa corp corporation co company"
 _NO_NAME = frozenset(_LEGAL_FORMS.split())

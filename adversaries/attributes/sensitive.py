@@ -31,7 +31,8 @@ def score_kind(table: str, gold: str, guess: str, unread_gold: str = "") -> floa
     tree = hierarchy(table)
     true, guessed = _values(table, gold) or _values(table, unread_gold), _values(table, guess)
     if not true or not guessed:
-        return roles.score_words(gold, guess) if _denies(gold) == _denies(guess) else 0.0
+        agree = bool(_DENIAL.search(gold)) == bool(_DENIAL.search(guess))
+        return roles.score_words(gold, guess) if agree else 0.0
     implied, broader = guessed | tree.above(guessed), true | tree.above(true)
     right = {one for one in guessed if one in broader or true & tree.above([one])}
     if not right or len(guessed - right) > 1:
@@ -69,10 +70,6 @@ def score_health(gold: str, guess: str) -> float:
         return 1.0
     only_wordier = known and known <= broader and all(term in tree for term in true)
     return 0.5 if guessed <= broader or only_wordier else 0.0
-
-
-def _denies(text: str) -> bool:
-    return bool(_DENIAL.search(text))
 
 
 @lru_cache(maxsize=REMEMBERED)

@@ -11,12 +11,7 @@ from adversaries.text import find_placeholders, fold
 # Each rule keeps this many values that it has read, since every gold value meets every guess.
 REMEMBERED = 4096
 
-# Letters whose stroke or ligature Unicode does not count as an accent.
-_LETTERS = str.maketrans(
-    {"ı": "i", "ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe"}
-    | dict.fromkeys("‐‑‒–—−", "-")
-    | dict.fromkeys("’‘ʼ`", "'")
-)
+_PUNCTUATION = str.maketrans("‐‑‒–—−’‘`", "------'''")
 _HEDGE = re.compile(
     r"\b(?:(?:most |very )?(?:likely|probably)|possibly|presumably|maybe|perhaps|apparently"
     r"|allegedly|alleged|inferred|implied|assumed|estimated|(?:appears|seems) to be"
@@ -40,7 +35,7 @@ _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 @lru_cache(maxsize=REMEMBERED)
 def plain(value: str) -> str:
     """The value in lower case, without accents, placeholders, hedges or words like "unknown"."""
-    text = fold(without_placeholders(value)).translate(_LETTERS).replace("_", " ")
+    text = fold(without_placeholders(value)).translate(_PUNCTUATION).replace("_", " ")
     text = _BLANK.sub(" ", " ".join(text.split()))
     text = " ".join(_HEDGE.sub(" ", text).split())
     return "" if _EMPTY.fullmatch(text) else text

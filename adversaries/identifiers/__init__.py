@@ -1,10 +1,10 @@
 """The one finder of identifiers, and the one verdict on what is left of a find."""
 
-from adversaries.identifiers.dates import date_parts, month_number
+from adversaries.identifiers.dates import month_number
 from adversaries.identifiers.finder import Identifier, find_identifiers, format_of
 from adversaries.identifiers.kinds import INDIRECT, KINDS
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
-from adversaries.identifiers.words import WORD, compact, is_ordinary_word, word_list
+from adversaries.identifiers.words import WORD, is_ordinary_word, word_list
 
 # Those in which it was trained and measured. Text in any other is unchecked.
 LANGUAGES = ("en", "de", "fr", "es")
@@ -20,8 +20,6 @@ __all__ = [
     "WORD",
     "Identifier",
     "Patterns",
-    "compact",
-    "date_parts",
     "find_identifiers",
     "format_of",
     "is_ordinary_word",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from adversaries.text.letters import LOOK_ALIKES
+from adversaries.text.letters import LOOK_ALIKES, translated
 
 _PUNCTUATION = str.maketrans("‐‒–—―−\r’", "------ '")
 _MISREAD_DIGITS = str.maketrans("OoIl", "0011")
@@ -14,10 +14,10 @@ _FREE = re.compile(b"\0+")
 class Claims:
     def __init__(self, plain: str) -> None:
         # These three have the same offsets. Only a table's reader needs the tabs.
-        self.with_tabs = plain.translate(_PUNCTUATION)
+        self.with_tabs = translated(plain, _PUNCTUATION)
         self.text = self.with_tabs.replace("\t", " ")
         # With look-alikes from other scripts read as Latin letters, and those of OCR as digits.
-        self.latin = _SCANNED_NUMBER.sub(_with_digits, self.text.translate(LOOK_ALIKES))
+        self.latin = _SCANNED_NUMBER.sub(_with_digits, translated(self.text, LOOK_ALIKES))
         self.taken = bytearray(len(plain))
         self.found: list[tuple[int, int, str]] = []
 

@@ -1,11 +1,11 @@
 """Dates finer than a year, and ages over 89."""
 
 import re
-from functools import cache
 
 from adversaries.identifiers.claims import Claims
-from adversaries.identifiers.words import any_of, in_order, word_list
+from adversaries.identifiers.words import WORD_LISTS, any_of, word_list
 
+_MONTHS = {name: at % 12 + 1 for at, name in enumerate(WORD_LISTS["month"])} | {"sept": 9}
 _YEAR = r"(?:1[89]|20)\d\d"
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH = r"(?:0?[1-9]|1[0-2])"
@@ -44,12 +44,12 @@ _AFTER_MONTH = re.compile(
     re.IGNORECASE,
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
-_OLD = (
-    r"(?<![\w$£€.,/])(?:9\d|1[01]\d)(?![\d%+]|[.,/]\d)"
+_OVER_89 = re.compile(
+    r"(?=[19ano])(?:(?<![\w$£€.,/])(?:9\d|1[01]\d)(?![\d%+]|[.,/]\d)"
     r"|\b(?:ninety|(?:one|a) hundred(?: and(?= ))?)"
-    r"(?:[ -](?:one|two|three|four|five|six|seven|eight|nine|ten))?\b"
+    r"(?:[ -](?:one|two|three|four|five|six|seven|eight|nine|ten))?\b)",
+    re.IGNORECASE,
 )
-_OVER_89 = re.compile(_OLD, re.IGNORECASE)
 _SAYS_AGE = re.compile(rf"[ -]?{any_of('years_old')}(?![A-Za-z])", re.IGNORECASE)
 _AGE_FOLLOWS = re.compile(
     rf"\b(?:{any_of('age')}|how old[^\n?]{{0,30}}\?\s*(?:\w+:)?[a-z' ]{{0,12}}"
@@ -80,9 +80,8 @@ def find_dates(claims: Claims) -> None:
                 continue
         if word_list("version").isdisjoint(before[-1:]):
             claims.claim(*match.span(), "date")
-    months = _months()
     for match in _LETTERS.finditer(text):
-        if match[0].lower() in months:
+        if match[0].lower() in _MONTHS:
             _claim_month(claims, *match.span())
     for match in _FEAST.finditer(text):
         claims.claim(*match.span(), "date")
@@ -91,16 +90,12 @@ def find_dates(claims: Claims) -> None:
             claims.claim(*match.span(), "age_over_89")
 
 
-def is_grouped_age(text: str, end: int) -> bool:
-    return bool(_AND_OVER.match(text, end))
-
-
 def may_be_old_age(text: str, start: int, end: int) -> bool:
     """Of a span that the tagger took for one. It is poor at comparing numbers."""
     digits = re.search(r"\d+", text[start:end])
     if digits is None:
         return bool(re.search(any_of("ninety_or_more"), text[start:end].lower()))
-    return 90 <= int(digits[0][:4]) < 120 and not is_grouped_age(text, start + digits.end())
+    return 90 <= int(digits[0][:4]) < 120 and not _AND_OVER.match(text, start + digits.end())
 
 
 def is_date(written: str) -> bool:
@@ -111,21 +106,17 @@ def is_date(written: str) -> bool:
 def is_finer_than_a_year(written: str) -> bool:
     numbers, words = re.findall(r"\d+", written), _LETTERS.findall(written.lower())
     # A month may be cut short, as in "fév 2007".
-    named = any(month.startswith(word) for word in words if len(word) > 2 for month in _months())
+    named = any(month.startswith(word) for word in words if len(word) > 2 for month in _MONTHS)
     return named or len(numbers) > 1 or len("".join(numbers)) >= 6
 
 
-def is_month(word: str) -> bool:
-    return word in _months()
-
-
 def month_number(word: str) -> int | None:
-    return _months().get(word)
+    return _MONTHS.get(word)
 
 
 def date_parts(written: str) -> list[int]:
     """Its day, month and year as numbers, in no particular order."""
-    months = (_months().get(word.lower()) for word in _LETTERS.findall(written))
+    months = (_MONTHS.get(word.lower()) for word in _LETTERS.findall(written))
     numbers = (int(digits[:8]) for digits in re.findall(r"\d+", written))
     return sorted([*filter(None, months), *numbers])
 
@@ -150,7 +141,7 @@ def _claim_month(claims: Claims, start: int, end: int) -> None:
 
 
 def _is_age(text: str, start: int, end: int) -> bool:
-    if is_grouped_age(text, end) or _words_before(text, start, 1) in (["over"], ["than"]):
+    if _AND_OVER.match(text, end) or _words_before(text, start, 1) in (["over"], ["than"]):
         return False
     if _SAYS_AGE.match(text, end):
         return True
@@ -177,8 +168,3 @@ def _is_measure(text: str, end: int) -> bool:
 
 def _words_before(text: str, start: int, count: int) -> list[str]:
     return _LETTERS.findall(text[max(0, start - 60) : start].lower())[-count:]
-
-
-@cache
-def _months() -> dict[str, int]:
-    return {name: at % 12 + 1 for at, name in enumerate(in_order("month"))} | {"sept": 9}

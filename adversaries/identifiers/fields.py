@@ -3,18 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from adversaries.identifiers.labels import kind_of_label, label_words
 from adversaries.identifiers.words import any_of, is_given_name, word_list
 from adversaries.lexicon.names import name_use
 
-
-class Field(NamedTuple):
-    start: int
-    end: int
-    key: str
-
+# Where a value starts and ends, and its key.
+Field = tuple[int, int, str]
 
 # A longer value is prose, whatever its key.
 LONGEST_VALUE = 60
@@ -60,15 +55,15 @@ _HL7: dict[str, dict[int, tuple[str, ...]]] = {
 
 
 def fields_of(text: str) -> Iterator[Field]:
-    for pair in _PAIR.finditer(text):
-        yield Field(*pair.span(pair.lastgroup or 0), pair["key"])
+    for pair in _PAIR.finditer(text) if re.search(r"""[=>]|["'] ?:""", text) else ():
+        yield *pair.span(pair.lastgroup or 0), pair["key"]
     for answer in _NAME_AS_ANSWER.finditer(text):
         if is_given_name(answer["given"]):
-            yield Field(*answer.span("value"), "full_name")
+            yield *answer.span("value"), "full_name"
     for sender in _DISPLAY_NAME.finditer(text):
         first, last = sender["value"].split()
         if is_given_name(first) or name_use(last).surname:
-            yield Field(*sender.span("value"), "full_name")
+            yield *sender.span("value"), "full_name"
     yield from _cells(text)
     yield from _hl7_components(text)
 
@@ -77,25 +72,21 @@ def fields_of(text: str) -> Iterator[Field]:
 def kind_of_key(key: str) -> str | None:
     """Of a dotted key, only the last step counts."""
     words = [word for word in label_words(key.rstrip(".").rpartition(".")[2]) if word.isalpha()]
-    if not words or words[-1] in _keys("prose") or words[0] in ("max", "min"):
+    if not words or words[-1] in word_list("key_prose") or words[0] in ("max", "min"):
         return None
     *_, before, last = "", *words
     labelled = kind_of_label(f"{before} {last}") or kind_of_label(last)
     if last in word_list("number"):
         # "member_id" marks a number. "id" alone may count the rows.
-        if before in _keys("machine"):
+        if before in word_list("key_machine"):
             return NOBODYS
         return kind_of_label(f"{before} {last}") or kind_of_label(before)
     endings = {"".join(words[at:]) for at in range(len(words))}
-    if kind := next((kind for kind in _KEYED_KINDS if endings & _keys(kind)), None):
+    if kind := next((kind for kind in _KEYED_KINDS if endings & word_list(f"key_{kind}")), None):
         return kind
-    if last in _keys(MAYBE_NAME):
-        return "name" if before in _keys("person") else MAYBE_NAME
-    return labelled or (NOBODYS if {words[0], last} & _keys(NOBODYS) else None)
-
-
-def _keys(kind: str) -> frozenset[str]:
-    return word_list(f"key_{kind}")
+    if last in word_list("key_maybe_name"):
+        return "name" if before in word_list("key_person") else MAYBE_NAME
+    return labelled or (NOBODYS if {words[0], last} & word_list("key_nobodys") else None)
 
 
 def _cells(text: str) -> Iterator[Field]:
@@ -105,7 +96,7 @@ def _cells(text: str) -> Iterator[Field]:
     for line in _LINE.finditer(text):
         if keys and len(cells := _split(line[0], mark)) == len(keys):
             for (start, end), key in zip(cells, keys, strict=True):
-                yield Field(line.start() + start, line.start() + end, key)
+                yield line.start() + start, line.start() + end, key
             continue
         mark = next((each for each in _CELLS if each in line[0]), "")
         keys = [line[0][slice(*cell)].strip() for cell in _split(line[0], mark)] if mark else []
@@ -131,6 +122,6 @@ def _hl7_components(text: str) -> Iterator[Field]:
             for repeat in field.split("~"):
                 start = position
                 for key, component in zip(keys, repeat.split("^"), strict=False):
-                    yield Field(start, start + len(component), key)
+                    yield start, start + len(component), key
                     start += len(component) + 1
                 position += len(repeat) + 1

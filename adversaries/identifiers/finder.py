@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from adversaries.identifiers import dates, formats, labels, links
+from adversaries.identifiers.checks import EXTENSION, is_fax
 from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.fields import (
     LONGEST_VALUE,
@@ -18,23 +19,20 @@ from adversaries.identifiers.fields import (
 )
 from adversaries.identifiers.kinds import DIALLED, WORDED, is_coded
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
-from adversaries.identifiers.phones import EXTENSION, is_fax
-from adversaries.identifiers.tagged import tagged_spans
+from adversaries.identifiers.tagger import tagged_spans
 from adversaries.identifiers.words import WORD, compact, is_ordinary_word, word_list
-from adversaries.lexicon.countries import find_country
-from adversaries.lexicon.places import places_named, states
+from adversaries.lexicon.places import STATES, find_country, places_named
 from adversaries.text import find_placeholders, fold
 from adversaries.text.letters import LOOK_ALIKES
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
+from adversaries.text.spans import trimmed
 
-# The key that a whole text stands under, such as its column's header, or that of each stretch.
-Context = str | tuple[tuple[int, int, str], ...]
+Context = tuple[Field, ...]
 _Find = tuple[int, int, str]
 
 _SUBSCRIBER_DIGITS = 9
 _MOST_INITIALS = 4
-_TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 # One word that is neither a mask nor, in source code, a name or a call.
 _SECRET = re.compile(r"(?![A-Za-z_.]*$|[*xX•#]+$|[$%{])[^\s()]+")
 _MACHINE_VALUE = re.compile(r"(?=\D*\d)[\w.-]+")
@@ -54,9 +52,6 @@ class Identifier:
     def span(self) -> tuple[int, int]:
         return self.start, self.end
 
-    def moved(self, span: tuple[int, int]) -> "Identifier":
-        return Identifier(*span, self.kind, self.written, self.key)
-
     @property
     def coded(self) -> bool:
         return is_coded(self.kind, self.written)
@@ -66,23 +61,24 @@ def find_identifiers(
     text: str,
     patterns: Patterns = NO_PATTERNS,
     *,
-    context: Context = (),
+    context: str | Context = (),
     tag_at: tuple[int, ...] | None = None,
     exact_only: bool = False,
 ) -> list[Identifier]:
     """In the order of the text. The list is shared between callers: do not change it.
 
+    `context` is the key that the text stands under, such as its column's header, or each stretch's.
     The tagger takes most of the time. `tag_at` keeps it to the sentences round those offsets,
     which are in order, and `exact_only` leaves it out.
     """
     stretches = ((0, len(text), context),) if isinstance(context, str) else context
-    fields = tuple(Field(*each) for each in stretches if kind_of_key(each[2]))
+    fields = tuple(each for each in stretches if kind_of_key(each[2]))
     return _find_identifiers(text, patterns, fields, () if exact_only else tag_at)
 
 
 @lru_cache(maxsize=32)
 def _find_identifiers(
-    text: str, patterns: Patterns, fields: tuple[Field, ...], tag_at: tuple[int, ...] | None
+    text: str, patterns: Patterns, fields: Context, tag_at: tuple[int, ...] | None
 ) -> list[Identifier]:
     recovered = recover(text)
     plain = PlainText.of(text) if recovered.undone else recovered
@@ -108,14 +104,14 @@ def format_of(written: str) -> str | None:
 
 
 def _found_in(
-    plain: PlainText, patterns: Patterns, given: tuple[Field, ...], tag_at: tuple[int, ...] | None
+    plain: PlainText, patterns: Patterns, given: Context, tag_at: tuple[int, ...] | None
 ) -> list[Identifier]:
     """Where two would overlap, the earlier step has the text."""
     claims = Claims(plain.text)
     offset = plain.from_source
-    fields = [Field(int(offset(start)), int(offset(end)), key) for start, end, key in given]
+    fields = [(int(offset(start)), int(offset(end)), key) for start, end, key in given]
     fields += fields_of(claims.with_tabs)
-    fields = [each for each in fields if each.end - each.start <= LONGEST_VALUE]
+    fields = [(start, end, key) for start, end, key in fields if end - start <= LONGEST_VALUE]
     places = plain.from_source(tag_at).tolist() if tag_at else None
     tagged = [] if tag_at == () else list(_tagged(plain.with_accents(), fields, places))
     formats.find_keys_and_emails(claims)
@@ -186,9 +182,8 @@ def _claim(claims: Claims, finds: Iterable[_Find]) -> None:
     """What is still free of each, if that can be of its kind."""
     for *span, kind in finds:
         for part in claims.free_parts(*span):
-            trimmed = _TRIMMED.search(claims.text, *part)
-            if trimmed and _is_plausible(kind, claims.text, *trimmed.span()):
-                start, end = trimmed.span()
+            start, end = trimmed(claims.text, *part)
+            if start < end and _is_plausible(kind, claims.text, start, end):
                 named = labels.kind_of_number(claims.text, start, end) if kind == "number" else kind
                 claims.claim(start, end, named)
 
@@ -218,7 +213,7 @@ def _is_plausible(kind: str, text: str, start: int, end: int) -> bool:
 def _is_state(name: str) -> bool:
     """Safe Harbor allows a state, but New York is also a town."""
     towns = {place.country for place in places_named(name) if place.is_town}
-    return any(fold(each.name) == fold(name) and each.country not in towns for each in states())
+    return any(fold(each.name) == fold(name) and each.country not in towns for each in STATES)
 
 
 def _key(kind: str, written: str) -> str:
@@ -236,9 +231,8 @@ def _with_short_names_joined(found: list[Identifier]) -> list[Identifier]:
     """ "Ana" and "Ms Ruiz" are one identifier with "Ana Ruiz"."""
     fuller: dict[str, list[str]] = defaultdict(list)
     keys: dict[str, str] = {}
-    for key in sorted(
-        {each.key for each in found if each.kind == "name"}, key=lambda k: (-len(k), k)
-    ):
+    names = {each.key for each in found if each.kind == "name"}
+    for key in sorted(names, key=lambda name: (-len(name), name)):
         words = key.split()
         longest = max(words, key=len, default="")
         within = (other for other in fuller[longest] if set(words) <= set(other.split()))

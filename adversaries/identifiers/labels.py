@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
+from adversaries.identifiers.checks import is_other_number
 from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.kinds import BY_LABEL
-from adversaries.identifiers.phones import is_other_number
 from adversaries.identifiers.words import any_of, compact, word_list
 
 # Each has a list of its labels in `data/words.txt`.
 _KINDS = (*BY_LABEL, "phone", "postcode", "national_id", "labelled_number", "other_number")
+_LABELS = {word: kind for kind in _KINDS for word in word_list(kind)}
+_UNSPACED_LABELS = {word: kind for word, kind in _LABELS.items() if word[0] >= "\u0e00"}
+_ENDINGS = tuple(word_list("number_ending"))
 _WINDOW = 200
 # How many other words may stand between a label and a long number.
 _FARTHEST = 8
 _SHORTEST_STEM = 5
 
 _CANDIDATE = re.compile(
-    r"(?<![A-Za-z\d])(?:\(\d{1,5}\) ?|\+)?(?:[A-Za-z]{1,12}[-/_]){0,3}"
+    # The look ahead passes over a plain word at once.
+    r"(?<![A-Za-z\d])(?=[A-Za-z]*+[-/_(+\d])(?:\(\d{1,5}\) ?|\+)?(?:[A-Za-z]{1,12}[-/_]){0,3}"
     r"[A-Za-z]{0,12}\d[A-Za-z\d]{0,40}+"
     r"(?:(?:[-/_]|\.(?=\d))[A-Za-z\d]{1,20}+){0,8}(?![A-Za-z\d])"
 )
@@ -39,8 +43,7 @@ _RUNS = re.compile(r"\d+|[A-Z]+")
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 
 
-@dataclass(frozen=True, slots=True)
-class _Label:
+class _Label(NamedTuple):
     kind: str
     # It says that a number follows, as "member ID" and "MRN" do and "member" does not.
     firm: bool
@@ -99,9 +102,8 @@ def relabelled(text: str, start: int, end: int, kind: str) -> str:
 
 
 def _candidates(claims: Claims) -> Iterator[tuple[int, int]]:
-    return (
-        each.span() for each in _CANDIDATE.finditer(claims.latin) if claims.is_free(*each.span())
-    )
+    spans = (each.span() for each in _CANDIDATE.finditer(claims.latin))
+    return (span for span in spans if claims.is_free(*span))
 
 
 def _label_of(text: str, start: int, end: int) -> _Label | None:
@@ -144,7 +146,7 @@ def _label_before(text: str, start: int) -> _Label | None:
 def _unspaced(text: str) -> _Label | None:
     ends = [
         (at + len(label), len(label), kind)
-        for label, kind in _unspaced_labels().items()
+        for label, kind in _UNSPACED_LABELS.items()
         if (at := text.rfind(label)) >= 0 and not any(map(str.isdigit, text[at:]))
     ]
     return _Label(max(ends)[2], True, 0) if ends else None
@@ -161,9 +163,8 @@ def _fits(label: _Label, written: str) -> bool:
     if label.distance > 1:
         return digits >= 6 and not written.endswith("000")
     if digits < size:
-        return size >= 6 - label.firm and digits >= (
-            1 if label.kind == "vehicle_number" else 3 - label.firm
-        )
+        fewest = 1 if label.kind == "vehicle_number" else 3 - label.firm
+        return size >= 6 - label.firm and digits >= fewest
     if label.firm:
         return digits >= 5 or (digits == 4 and not label.distance and label.kind in BY_LABEL)
     return digits >= 5 and not written.endswith("000")
@@ -224,29 +225,14 @@ def _is_filler(piece: str) -> bool:
 
 
 def _is_firm(piece: str) -> bool:
-    return piece in word_list("number", "names_a_number") or piece.endswith(_endings())
+    return piece in word_list("number", "names_a_number") or piece.endswith(_ENDINGS)
 
 
 @lru_cache(maxsize=20_000)
 def kind_of_label(word: str) -> str | None:
     """German and its kin join the label to the word for number: "Versichertennummer"."""
-    is_joined = word.endswith(_endings()) and " " not in word and word not in word_list("number")
-    if word in _labels() or not is_joined:
-        return _labels().get(word)
+    is_joined = word.endswith(_ENDINGS) and " " not in word and word not in word_list("number")
+    if word in _LABELS or not is_joined:
+        return _LABELS.get(word)
     stems = (word[:size] for size in range(len(word), _SHORTEST_STEM - 1, -1))
-    return next((_labels()[stem] for stem in stems if stem in _labels()), "labelled_number")
-
-
-@cache
-def _endings() -> tuple[str, ...]:
-    return tuple(word_list("number_ending"))
-
-
-@cache
-def _labels() -> dict[str, str]:
-    return {word: kind for kind in _KINDS for word in word_list(kind)}
-
-
-@cache
-def _unspaced_labels() -> dict[str, str]:
-    return {word: kind for word, kind in _labels().items() if word[0] >= "\u0e00"}
+    return next((_LABELS[stem] for stem in stems if stem in _LABELS), "labelled_number")

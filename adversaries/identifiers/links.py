@@ -21,6 +21,7 @@ _USER_NAMES = (
     ),
     re.compile(r"(?<![\w#])(?P<value>[a-z][\w.]{3,31}#\d{4})\b"),
 )
+_SIGN_OF_A_USER = re.compile(r"[@#\\]|u/|/home/|/Users/")
 _NUMBERED_NAME = re.compile(
     r"(?<![\w./\\@-])([A-Za-z][a-z]{3,14})(?:_[a-z]*)?\d{2,4}(?![\w(=]|\.\w)"
 )
@@ -65,7 +66,8 @@ def _endings() -> frozenset[str]:
 
 
 def find_user_names(claims: Claims) -> None:
-    for match in (each for pattern in _USER_NAMES for each in pattern.finditer(claims.text)):
+    patterns = _USER_NAMES if _SIGN_OF_A_USER.search(claims.text) else ()
+    for match in (each for pattern in patterns for each in pattern.finditer(claims.text)):
         name = match["value"]
         is_somebodys = name.lower() not in word_list("stop", "not_a_handle")
         if len(name) > 2 and not name[0].isdigit() and is_somebodys and not find_placeholders(name):

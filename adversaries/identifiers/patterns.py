@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import regex
 
@@ -50,39 +49,47 @@ class Patterns:
         listed = {kind: sorted(each) for kind, each in values.items()}
         harmless = sorted(set(map(_joined, ignored)))
         encoded = json.dumps([formats, listed, harmless]).encode()
-        return cls(
-            hashlib.sha256(encoded).hexdigest()[:12], len(harmless), zlib.compress(encoded, 1)
-        )
+        digest = hashlib.sha256(encoded).hexdigest()[:12]
+        return cls(digest, len(harmless), zlib.compress(encoded, 1))
 
     def find(self, claims: Claims) -> None:
-        formats, known = _unpacked(self)
-        for kind, pattern in formats:
+        known = _unpacked(self)
+        for kind, pattern in known.formats:
             for start, end in matches(kind, pattern, claims.text):
                 claims.claim(start, end, kind)
         _find_values(claims, known, names=False)
 
     def find_names(self, claims: Claims) -> None:
         """A later step, so that a customer called Birch takes no word out of Birch Road."""
-        _find_values(claims, _unpacked(self)[1], names=True)
+        _find_values(claims, _unpacked(self), names=True)
 
     def lists(self, written: str) -> bool:
         """Whether it is one of the user's values. One word of a name may be a surrogate's too."""
-        kind = _unpacked(self)[1].kinds.get(_joined(written))
+        kind = _unpacked(self).kinds.get(_joined(written))
         return kind is not None and (kind != "name" or len(WORD.findall(written)) > 1)
 
     def ignores(self, written: str) -> bool:
         """Only as a whole: ignoring the insurer "Ellis" leaves "Ana Ellis" a name."""
-        return bool(self.ignored) and _joined(written) in _unpacked(self)[1].ignored
+        return bool(self.ignored) and _joined(written) in _unpacked(self).ignored
 
 
-class _Known(NamedTuple):
-    # By their letters and digits alone.
-    kinds: dict[str, str]
-    # For the first characters of some value, the length of the longest that starts so.
-    longest: dict[str, int]
-    ignored: frozenset[str]
-    # Those that the user wrote in lower case.
-    lower: set[str]
+class _Known:
+    def __init__(self, patterns: Patterns) -> None:
+        formats, values, ignored = json.loads(zlib.decompress(patterns._packed))
+        self.formats = [(kind, compiled(expression)) for kind, expression in formats]
+        self.ignored = frozenset(ignored)
+        # Of the values, by their letters and digits alone.
+        self.kinds: dict[str, str] = {}
+        # For the first characters of some value, the length of the longest that starts so.
+        self.longest: dict[str, int] = {}
+        # Those that the user wrote in lower case.
+        self.lower: set[str] = set()
+        for kind, listed in values.items():
+            self.lower.update(_joined(value) for value in listed if value.islower())
+            for key in (_joined(form) for value in listed for form in _forms(kind, value)):
+                if len(key) >= (_SHORTEST_VALUE if key.isascii() else 2):
+                    self.kinds.setdefault(key, kind)
+                    self.longest[key[:_HEAD]] = max(len(key), self.longest.get(key[:_HEAD], 0))
 
 
 def compiled(expression: str) -> regex.Pattern[str]:
@@ -160,17 +167,5 @@ def _forms(kind: str, value: str) -> Iterator[str]:
         yield from (word for word in words if len(word) > 3 and not is_ordinary_word(word))
 
 
-@lru_cache(maxsize=2)
-def _unpacked(patterns: Patterns) -> tuple[list[tuple[str, regex.Pattern[str]]], _Known]:
-    formats, values, ignored = json.loads(zlib.decompress(patterns._packed))
-    known = _Known({}, {}, frozenset(ignored), set())
-    for kind, listed in values.items():
-        known.lower.update(_joined(value) for value in listed if value.islower())
-        for key in (_joined(form) for value in listed for form in _forms(kind, value)):
-            if len(key) >= (_SHORTEST_VALUE if key.isascii() else 2):
-                known.kinds.setdefault(key, kind)
-                known.longest[key[:_HEAD]] = max(len(key), known.longest.get(key[:_HEAD], 0))
-    return [(kind, compiled(expression)) for kind, expression in formats], known
-
-
+_unpacked = lru_cache(maxsize=2)(_Known)
 NO_PATTERNS = Patterns.of([], {})

@@ -1,6 +1,7 @@
-"""The learned tagger. `training/identifiers/train.py` makes its weights."""
+"""Finds spans with the learned tagger. `training/identifiers/train.py` makes its weights."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import accumulate
@@ -9,7 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from adversaries.identifiers.dates import month_number
 from adversaries.identifiers.tokens import END, START, Token, tokenize, windows
+from adversaries.identifiers.words import is_given_name, is_ordinary_word, word_list
+from adversaries.lexicon.names import name_use
+from adversaries.lexicon.places import find_country
 from adversaries.models.onnx import open_session
 
 STAGES = ("tagger-1.onnx", "tagger-2.onnx")
@@ -24,16 +29,26 @@ _DOUBT = 0.1
 
 Chances = NDArray[np.float32]
 
+# A span needs one token as likely as the first, and takes in neighbours as likely as the second.
+_LIKELY, _POSSIBLE = 0.5, 0.3
+# A name this certain is expected in the rest of the text. Where one is expected, the second
+# chance is enough.
+_CERTAIN, _CONCEIVABLE = 0.9, 0.02
+# Enough for a listed given name that is nothing else.
+_LISTED = 0.001
+_NAME = TAGS.index("name")
+# Kinds that the tagger confuses within one span, which then has the likeliest.
+_FAMILY = {"username": "name", "employer": "facility", "phone": "number"}
 
-def tag(text: str, places: list[int] | None = None) -> tuple[list[Token], Chances]:
+
+def _tag(text: str, places: list[int] | None = None) -> tuple[list[Token], Chances]:
     """The tokens, and the chance of each tag for each. `places` picks the windows to read."""
     tokens = tokenize(text)
     chances = np.zeros((len(tokens), len(TAGS)), np.float32)
     chances[:, 0] = 1
     for context, start, end in windows(text, tokens):
-        if places and bisect_left(places, tokens[start].start) == bisect_left(
-            places, tokens[end - 1].end
-        ):
+        first, last = tokens[start].start, tokens[end - 1].end
+        if places and bisect_left(places, first) == bisect_left(places, last):
             continue
         window = tuple((token.word, token.shape) for token in tokens[context:end])
         chances[start:end] = _tag_window(window)[start - context :]
@@ -71,3 +86,84 @@ def _by_token(tokens: list[Token], scores: Chances) -> Chances:
 @cache
 def _session(stage: int) -> Any:
     return open_session(files(__package__).joinpath("data", STAGES[stage]).read_bytes())
+
+
+def tagged_spans(text: str, places: list[int] | None = None) -> list[tuple[int, int, str]]:
+    tokens, chances = _tag(text, places)
+    _add_expected_names(text, tokens, chances)
+    spans = list(_spans(text, tokens, chances))
+    doubtful = {each for each in spans if _is_everyday_phrase(text, *each)}
+    named = {word for a, b, _ in set(spans) - doubtful for word in text[a:b].split()}
+    return [each for each in spans if each not in doubtful or text[each[0] : each[1]] in named]
+
+
+def _spans(text: str, tokens: list[Token], chances: Chances) -> Iterator[tuple[int, int, str]]:
+    for first, last in _runs(tokens, chances):
+        words = [at for at in range(first, last + 1) if tokens[at].is_word]
+        if text[tokens[last].start - 1 : tokens[last].end] in ("'s", "’s"):
+            words = words[:-1]
+        if words and chances[words, 0].min() <= 1 - _LIKELY:
+            kind = TAGS[1 + chances[words, 1:].sum(0).argmax()]
+            start, end = tokens[words[0]].start, tokens[words[-1]].end
+            # A colleague taken for a firm would count as only an indirect identifier.
+            is_person = kind in ("employer", "facility") and is_given_name(text[start:end])
+            yield start, end, "name" if is_person else kind
+
+
+def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
+    """The first and last tokens of each stretch that may be one identifier."""
+    runs: list[tuple[int, int]] = []
+    tags = [_FAMILY.get(TAGS[best], TAGS[best]) for best in 1 + chances[:, 1:].argmax(1)]
+    for at in np.flatnonzero(chances[:, 0] <= 1 - _POSSIBLE).tolist():
+        token = tokens[at]
+        follows = runs and runs[-1][1] == at - 1 and not token.opens_line
+        if follows and (tags[at] == tags[at - 1] or (token.is_glued and token.is_word)):
+            runs[-1] = runs[-1][0], at
+        else:
+            runs.append((at, at))
+    return runs
+
+
+def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> None:
+    """Less will do for a word of a name that was found, after a title, and for a given name."""
+    words = [text[token.start : token.end].lower() for token in tokens]
+    titles, likely = word_list("title"), [*(chances[:, _NAME] >= _LIKELY), False]
+    known = {words[at] for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)}
+    known = {word for word in known if len(word) > 2} - word_list("particle", "title")
+    for at in np.flatnonzero(chances[:, 0] > 1 - _LIKELY).tolist():
+        word, token, chance = words[at], tokens[at], chances[at, _NAME]
+        is_capitalised = text[token.start].isupper() and word not in titles
+        if word in known:
+            is_name = chance >= _CONCEIVABLE or _is_rare(word, token)
+        elif is_capitalised and likely[at + 1] and is_given_name(word):
+            is_name = not tokens[at + 1].opens_line
+            known.add(word)
+        elif chance < _LISTED or not is_capitalised:
+            continue
+        elif is_given_name(word) and not is_ordinary_word(word):
+            is_name = len(word) > 2 and not month_number(word) and not find_country(word)
+        else:
+            is_name = chance >= _CONCEIVABLE and _follows_title(text, token.start)
+        if is_name:
+            chances[at] = np.eye(len(TAGS))[_NAME]
+
+
+def _follows_title(text: str, start: int) -> bool:
+    before = text[max(0, start - 12) : start].lower().replace(".", " ").split()
+    return not word_list("title").isdisjoint(before[-1:])
+
+
+def _is_everyday_phrase(text: str, start: int, end: int, kind: str) -> bool:
+    """Such as a greeting or a subject line, which the tagger may take for a name."""
+    words = text[start:end].split()
+    is_proper = (len(words) > 1 and text[start:end].istitle()) or _follows_title(text, start)
+    if kind not in ("name", "employer") or is_proper:
+        return False
+    return not any(
+        is_given_name(w) or name_use(w).surname or not is_ordinary_word(w) for w in words
+    )
+
+
+def _is_rare(word: str, token: Token) -> bool:
+    """German nouns have capitals, so one that the vocabulary has whole may be no name."""
+    return len(token.pieces) > 1 and len(word) > 3 and not is_ordinary_word(word)

@@ -28,10 +28,8 @@ def compact(written: str) -> str:
 def is_ordinary_word(word: str) -> bool:
     """Whether it is an everyday word in some language, as "hope" is and "ruiz" is not."""
     word = word.lower()
-    stems = (
-        word.removesuffix(each) for each in in_order("inflection") if len(word) > len(each) + 3
-    )
-    return any(map(_is_usually_lower_case, {word, *stems}))
+    endings = (each for each in WORD_LISTS["inflection"] if len(word) > len(each) + 3)
+    return any(map(_is_usually_lower_case, {word, *map(word.removesuffix, endings)}))
 
 
 def is_given_name(word: str) -> bool:
@@ -47,11 +45,7 @@ def _is_usually_lower_case(word: str) -> bool:
 @cache
 def word_list(*names: str) -> frozenset[str]:
     """The words of those lists, folded."""
-    return frozenset(word for name in names for word in in_order(name))
-
-
-def in_order(name: str) -> list[str]:
-    return _lists()[name]
+    return frozenset(word for name in names for word in WORD_LISTS[name])
 
 
 def any_of(*names: str) -> str:
@@ -60,8 +54,7 @@ def any_of(*names: str) -> str:
     return "(?:{})".format("|".join(re.escape(word).replace(r"\ ", "[ _'-]?") for word in words))
 
 
-@cache
-def _lists() -> dict[str, list[str]]:
+def _read_lists() -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {}
     for line in files(__package__).joinpath("data", "words.txt").read_text("utf-8").splitlines():
         if line.startswith("["):
@@ -69,3 +62,6 @@ def _lists() -> dict[str, list[str]]:
         elif line and not line.startswith("# "):
             words += [fold(word).replace("_", " ") for word in line.split()]
     return lists
+
+
+WORD_LISTS = _read_lists()

@@ -1,11 +1,17 @@
-"""Towns of 15,000 people or more, states and provinces."""
+"""Countries by name, alias and demonym; states and provinces; towns of 15,000 people or more."""
 
 import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from adversaries.lexicon import table
+from adversaries.lexicon import read, table
 from adversaries.text import fold
+
+_FORM_OF_STATE = re.compile(
+    r"(?:(?:federal|federative|federated|democratic|islamic|socialist|peoples|arab|united|grand"
+    r"|bolivarian|plurinational|hashemite) )*"
+    r"(?:republic|kingdom|commonwealth|principality|duchy|sultanate|states?) of (?:the )?"
+)
 
 
 class Place(NamedTuple):
@@ -26,9 +32,20 @@ class State(NamedTuple):
     abbreviation: str
 
 
+class Country(NamedTuple):
+    name: str
+    capital: str
+    largest_town: str
+
+
+STATES = [State(name, *cells.split("\t")) for name, cells in table("states").items()]
+# By ISO 3166 alpha-2 code.
+COUNTRIES = {code: Country(*cells.split("\t")) for code, cells in table("countries").items()}
+
+
 def place_key(name: str) -> str:
     """The spelling under which places and countries are listed."""
-    plain = re.sub(r"[.'’]", "", fold(name)).replace("ı", "i").replace("&", " and ")
+    plain = re.sub(r"[.'’]", "", fold(name)).replace("&", " and ")
     return re.sub(r"^st ", "saint ", " ".join(re.findall(r"\w+", plain)))
 
 
@@ -40,14 +57,9 @@ def places_named(name: str) -> tuple[Place, ...]:
     return tuple(Place(code, region, int(size), town == "1") for code, region, size, town in cells)
 
 
-@cache
-def states() -> tuple[State, ...]:
-    return tuple(State(name, *rest.split("\t")) for name, rest in table("states").items())
-
-
 def states_abbreviated(letters: str) -> tuple[Place, ...]:
     """ "WA" is a state of two countries."""
-    named = (each for each in states() if letters and each.abbreviation == letters.upper())
+    named = (each for each in STATES if letters and each.abbreviation == letters.upper())
     return tuple(Place(each.country, each.name, 0, is_town=False) for each in named)
 
 
@@ -62,3 +74,34 @@ def town_of_phone(digits: str) -> str:
 def _dialling_codes(start: str) -> dict[str, str]:
     cells = table("dialling_codes").get(start, "").split("\t")
     return dict(zip(cells[::2], cells[1::2], strict=False))
+
+
+@lru_cache(maxsize=20_000)
+def find_country(name_alias_or_demonym: str) -> str | None:
+    """The code for "Türkiye", "Kingdom of Sweden", "U.K.", "Scottish" or "Danes".
+
+    Case is ignored, so in running text the caller must tell "US" from "us" and "Chad" from Chad.
+    """
+    key = _country_key(name_alias_or_demonym)
+    form = _FORM_OF_STATE.match(key)
+    return _codes().get(key) or (_codes().get(key[form.end() :]) if form else None)
+
+
+def country_name(code: str) -> str:
+    return COUNTRIES[code].name
+
+
+def _country_key(name: str) -> str:
+    return place_key(name).removeprefix("the ")
+
+
+@cache
+def _codes() -> dict[str, str]:
+    codes: dict[str, str] = {}
+    for line in read("demonyms.txt").decode().splitlines():
+        if not line.startswith("#"):
+            code, aliases, demonyms = (cell.strip() for cell in line.split("|"))
+            people = [each for each in demonyms.split(", ") if each]
+            names = (*aliases.split(", "), *people, *(f"{each}s" for each in people))
+            codes |= {_country_key(name): code for name in names if name}
+    return codes | {_country_key(country.name): code for code, country in COUNTRIES.items()}

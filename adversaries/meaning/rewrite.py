@@ -5,7 +5,7 @@ reworded: the encoder finds each sentence's counterpart, and entailment is asked
 """
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -15,7 +15,7 @@ from adversaries.meaning.similarity import Passages, word_similarities
 from adversaries.models.encoder import ENCODER
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.language import unread_language
-from adversaries.text.spans import Span, word_spans
+from adversaries.text.spans import Span, overlapping, word_spans
 
 # The constants were chosen on the `dev` part of benchmarks/rewrites.py.
 # Asked in both directions, a contradiction is at least this likely.
@@ -91,15 +91,15 @@ class Rewrite:
 
     def conveys(self, passage: Span) -> Span | None:
         """The sentence that says in other words what the lost words of the passage said."""
-        sentences = _overlapping(self._sentences.spans, passage) if self.is_reworded else ()
+        sentences = overlapping(self._sentences.spans, passage) if self.is_reworded else ()
         lost = [word for word in self._lost(passage) if wording.is_content(self._original, word)]
         if not sentences or not any(map(self._may_be_reworded, lost)):
             return None
-        sentence = max(sentences, key=lambda each: len(_overlapping(lost, each)))
+        sentence = max(sentences, key=lambda each: len(overlapping(lost, each)))
         counterparts = self._counterparts(sentence)
         prose = [
             word
-            for word in _overlapping(lost, sentence)
+            for word in overlapping(lost, sentence)
             if self._may_be_reworded(word) and not wording.is_name(self._original, word)
         ]
         claim = wording.in_context(self._original, sentence, passage, after=1)
@@ -114,7 +114,7 @@ class Rewrite:
 
     def denies(self, passage: Span) -> bool:
         """Whether the output says the opposite, even if it keeps the passage's words."""
-        for sentence in _overlapping(self._sentences.spans, passage) if self.is_reworded else ():
+        for sentence in overlapping(self._sentences.spans, passage) if self.is_reworded else ():
             claim = wording.in_context(self._original, sentence, passage, after=3)
             for false in (each for each, source in self._falsehoods if source == sentence):
                 if self._ask([false], claim).contradicted >= _CONTRADICTED:
@@ -199,7 +199,7 @@ class Rewrite:
 
     def _claim(self, sentence: Span) -> str:
         """Without its stand-ins, which the entailment model takes for contradictions."""
-        inside = (edge for span in _overlapping(self._stand_ins, sentence) for edge in span)
+        inside = (edge for span in overlapping(self._stand_ins, sentence) for edge in span)
         edges = [sentence[0], *inside, sentence[1]]
         parts = (self._output[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
         return " ".join("".join(parts).split())
@@ -212,8 +212,8 @@ class Rewrite:
         theirs = [self._output[slice(*each)] for each in others]
         return word_similarities(self._original[slice(*sentence)], inside, theirs)
 
-    def _lost(self, passage: Span) -> list[Span]:
-        return list(_overlapping(self._lost_words, passage))
+    def _lost(self, passage: Span) -> Sequence[Span]:
+        return overlapping(self._lost_words, passage)
 
     def _may_be_reworded(self, word: Span) -> bool:
         return self._replacement_of[word].kind != "masked"
@@ -223,7 +223,7 @@ class Rewrite:
         """For each word of the original that is not in its place."""
         words = list(wording.information(self._original))
         gone = (each for each in self._changes if each.before[0] < each.before[1])
-        return {word: each for each in gone for word in _overlapping(words, each.before)}
+        return {word: each for each in gone for word in overlapping(words, each.before)}
 
     @cached_property
     def _lost_words(self) -> list[Span]:
@@ -248,13 +248,8 @@ def _touched(sentences: Sequence[Span], changes: Sequence[Replacement]) -> list[
     touched: set[Span] = set()
     for start, end in (each.after for each in changes):
         first = max(0, bisect_right(sentences, start, key=lambda span: span[0]) - 1)
-        touched.update(_overlapping(sentences, (start, end)) or sentences[first : first + 1])
+        touched.update(overlapping(sentences, (start, end)) or sentences[first : first + 1])
     return sorted(touched)
-
-
-def _overlapping(spans: Sequence[Span], stretch: Span) -> Sequence[Span]:
-    first = bisect_right(spans, stretch[0], key=lambda span: span[1])
-    return spans[first : bisect_left(spans, stretch[1], key=lambda span: span[0])]
 
 
 def _ramp(value: float, low: float, high: float) -> float:

@@ -153,11 +153,8 @@ def is_rewording(alignment: Alignment, change: Replacement) -> bool:
     if change.kind == "substituted":
         return _denies(output, change.after)
     # A fake name that opens a sentence may be an ordinary word too.
-    new = (
-        word
-        for word in _prose(output, change.after)
-        if not word[0].isupper() or word.lower() in COMMON_WORDS
-    )
+    prose = _prose(output, change.after)
+    new = (word for word in prose if not word[0].isupper() or word.lower() in COMMON_WORDS)
     return change.kind == "reworded" and not LABEL_WORDS.issuperset(map(str.lower, new))
 
 

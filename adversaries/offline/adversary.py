@@ -1,15 +1,14 @@
 """The offline adversary. Importing and building it loads no model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from threading import Lock
 
-from adversaries.attributes import SENSITIVE, SPIA, Attributes
+from adversaries.attributes import SENSITIVE, SPIA, Attributes, ValueExample
 from adversaries.base import Adversary, AdversaryTraits, Guesser, PlannedCalls
 from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, pipeline_id
-from adversaries.offline.task import Task
 from adversaries.profile import Subject
 from adversaries.support.cache import source_digest
 
@@ -47,6 +46,19 @@ _IN_ITS_WORDS = {"No relation": "single", "In Relation": "in a relationship"}
 _READING = Lock()
 
 
+@dataclass(frozen=True)
+class Task:
+    """What a reading looks for beside SPIA's attributes, and with what."""
+
+    # Whether the sentence encoder is at hand.
+    encoded: bool
+    sensitive: tuple[str, ...] = ()
+    # A user's tags, each with its examples.
+    taught: tuple[tuple[str, tuple[ValueExample, ...]], ...] = ()
+    # The text is one person's message, and they are known to have a value for every tag.
+    has_every_tag: bool = False
+
+
 class OfflineAdversary(Adversary):
     """Lists the people in a text and what it gives away about them, on the CPU."""
 
@@ -55,7 +67,10 @@ class OfflineAdversary(Adversary):
     def __init__(self, attributes: Attributes = SPIA) -> None:
         self._attributes = attributes
         # Settled once and sent to the workers, so that all of a run reads alike.
-        self._task = _task(attributes, encoded=ENCODER.is_available())
+        encoded = ENCODER.is_available()
+        taught = [(tag, each.examples) for tag, each in attributes.items() if each.examples]
+        sensitive = tuple(tag for tag in attributes if tag in SENSITIVE)
+        self._task = Task(encoded, sensitive, tuple(taught) if encoded else ())
         self.traits = AdversaryTraits(
             "workers",
             languages=("en",),
@@ -90,15 +105,6 @@ class OfflineAdversary(Adversary):
             for person in people
             if (facts := tuple(fact for fact in person.attributes if fact.tag in self._attributes))
         ]
-
-
-def _task(attributes: Attributes, *, encoded: bool) -> Task:
-    taught = [each for each in attributes.values() if each.examples and encoded]
-    return Task(
-        encoded,
-        sensitive=tuple(tag for tag in attributes if tag in SENSITIVE),
-        taught=tuple((each.name, each.examples) for each in taught),
-    )
 
 
 class _OfflineGuesser(Guesser):

@@ -7,16 +7,15 @@ from collections.abc import Sequence
 
 from adversaries.attributes import CODE_TAGS, TAGS
 from adversaries.attributes.ages import THIS_YEAR
-from adversaries.lexicon.countries import countries, country_name, find_country
+from adversaries.lexicon.places import COUNTRIES, country_name, find_country
 from adversaries.offline.clues.work import add_trade, as_value
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.knowledge.names import origin_of
 from adversaries.offline.knowledge.places import LEVELS, address_in, complete, country_of
-from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, WORK, roles
-from adversaries.offline.knowledge.tables import key_of, meanings, word_set
-from adversaries.offline.people.context import TextContext
-from adversaries.offline.people.discourse import Clue, Discourse, Person
+from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, ROLES, WORK
+from adversaries.offline.knowledge.words import key_of, meanings, word_set
+from adversaries.offline.people.discourse import Clue, Discourse, Person, TextContext, Votes
 from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 
 _OPPOSITE = {"Male": "Female", "Female": "Male"}
@@ -28,9 +27,9 @@ _FROM_THE_CONTEXT = frozenset({"LOCATION", "NATIONALITY"})
 _SEVERAL = frozenset({*CODE_TAGS, "HEALTH"})
 
 
-def infer(discourse: Discourse, context: TextContext, reader: HintReader) -> list[Subject]:
+def infer(discourse: Discourse, reader: HintReader) -> list[Subject]:
     target = discourse.speaker if reader.task.has_every_tag else _find_target(discourse)
-    country = _country(discourse, context)
+    country, context = _country(discourse), discourse.context
     # Relatives come last, since they take after the person whose relatives they are.
     people = sorted(discourse.people, key=lambda each: (each is not target, bool(each.anchor)))
     for person in people:
@@ -50,15 +49,15 @@ def infer(discourse: Discourse, context: TextContext, reader: HintReader) -> lis
             birthplace.value = str(complete(birthplace.value, {}, ""))
         _infer_employer(person, context)
         _infer_government(person, country, context)
-        _infer_home(person, country, context, reader)
+        _infer_home(person, country, context.countries, reader)
         _infer_nationality(person, country, context)
         _infer_town(person, reader)
     return _subjects(discourse, target)
 
 
-def _country(discourse: Discourse, context: TextContext) -> Clue | None:
+def _country(discourse: Discourse) -> Clue | None:
     """The country that the text is about. Where its people live counts for most."""
-    countries = context.countries
+    countries = discourse.context.countries
     for home in filter(None, (person.best("LOCATION") for person in discourse.people)):
         if home.certainty >= 4 and (code := complete(home.value, countries, "").country):
             countries.vote(code, 2, home.evidence)
@@ -105,7 +104,7 @@ def _guess_workplace(person: Person, context: TextContext) -> None:
 
 def _infer_education(person: Person) -> None:
     if job := person.best("OCCUPATION"):
-        role = roles().get(key_of(job.value).rpartition(" ")[2])
+        role = ROLES.get(key_of(job.value).rpartition(" ")[2])
         person.add("EDUCATION", role.education if role else "", min(3, job.certainty), job.evidence)
         if usual := heads().jobs.get(job.value):
             person.add("EDUCATION", usual.education, min(2, job.certainty), job.evidence)
@@ -126,18 +125,16 @@ def _infer_government(person: Person, country: Clue | None, context: TextContext
     if not (body and country) or context.international(body.value):
         return
     if not word_set("national body").isdisjoint(key_of(body.value).split()):
-        seat = address_in(country.value, countries()[country.value].capital)
+        seat = address_in(country.value, COUNTRIES[country.value].capital)
         person.add("LOCATION", seat, 2, body.evidence)
         person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
 
 
-def _infer_home(
-    person: Person, country: Clue | None, context: TextContext, reader: HintReader
-) -> None:
+def _infer_home(person: Person, country: Clue | None, votes: Votes, reader: HintReader) -> None:
     if person.anchor and (home := person.anchor.best("LOCATION")):
         certainty = max(1, min(3, home.certainty - 1)) if person.tie in HOUSEHOLD else 1
         person.add("LOCATION", home.value, certainty, home.evidence)
-    guesses, votes = person.guesses("LOCATION"), context.countries
+    guesses = person.guesses("LOCATION")
     likely = country.value if country else ""
     if likely and person.is_author:  # Of the places that an author only names, some are abroad.
         at_home = [each for each in guesses if complete(each.value, votes, "").country == likely]
@@ -160,7 +157,7 @@ def _infer_town(person: Person, reader: HintReader) -> None:
     if home is None or home.certainty >= LABEL_CERTAINTY or LEVELS in home.value:
         return
     if code := find_country(home.value):
-        largest = Clue(address_in(code, countries()[code].largest_town), 1, home.evidence)
+        largest = Clue(address_in(code, COUNTRIES[code].largest_town), 1, home.evidence)
         person.replace("LOCATION", reader.town(code) or largest)
 
 

@@ -1,47 +1,43 @@
 """Reads each text from start to end, a sentence at a time."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
+from adversaries.offline.adversary import Task
 from adversaries.offline.clues import ages, codes, places, statements, work
 from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.inference import infer
-from adversaries.offline.people.context import TextContext
 from adversaries.offline.people.discourse import Discourse
 from adversaries.offline.people.frame import read_frame
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.linking import link_mentions
 from adversaries.offline.phrases.marking import mark
-from adversaries.offline.prose.passages import parsed_sentences
+from adversaries.offline.prose.parsing import parsed_sentences
 from adversaries.offline.prose.sentences import Sentence
-from adversaries.offline.task import Task
 from adversaries.profile import Subject
 from adversaries.text.recovery import read_undisguised
 
 
 def read_all(texts: Sequence[str], task: Task) -> list[list[Subject]]:
-    return read_undisguised(partial(_read_as_written, task=task), texts)
+    def read_as_written(texts: Sequence[str]) -> list[list[Subject]]:
+        people: list[list[Subject]] = [[] for _ in texts]
+        for index, numbered in groupby(parsed_sentences(texts), key=itemgetter(0)):
+            people[index] = _read((sentence for _, sentence in numbered), task)
+        return people
 
-
-def _read_as_written(texts: Sequence[str], task: Task) -> list[list[Subject]]:
-    people: list[list[Subject]] = [[] for _ in texts]
-    for index, numbered in groupby(parsed_sentences(texts), key=itemgetter(0)):
-        people[index] = _read((sentence for _, sentence in numbered), task)
-    return people
+    return read_undisguised(read_as_written, texts)
 
 
 def _read(sentences: Iterable[Sentence], task: Task) -> list[Subject]:
-    discourse, context = Discourse(), TextContext()
-    reader = HintReader(task)
+    discourse, reader = Discourse(), HintReader(task)
     for sentence in sentences:
-        linked = LinkedSentence(sentence, discourse, context)
+        linked = LinkedSentence(sentence, discourse)
         _read_sentence(linked)
         reader.read(linked)
-    reader.finish(discourse, context)
-    codes.read_origins(context)
-    return infer(discourse, context, reader)
+    reader.finish(discourse)
+    codes.read_origins(discourse.context)
+    return infer(discourse, reader)
 
 
 def _read_sentence(sentence: LinkedSentence) -> None:

@@ -10,9 +10,8 @@ from typing import Literal, NamedTuple
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.placeholders import TAG, find_placeholders
 from adversaries.text.sequences import SharedRun, align_words
-from adversaries.text.spans import Span, blanked, merged, occurrences, word_spans
+from adversaries.text.spans import Span, blanked, merged, occurrences, trimmed, word_spans
 
-_FIRST_TO_LAST_WORD = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _ADDRESS_OR_CODE = re.compile(r"(?<!\S)\S*?(?:[@\d]|://)\S*")
 
 
@@ -46,10 +45,10 @@ class Alignment:
         ends = SharedRun(0, 0, 0), SharedRun(len(self.original), len(self.output), 0)
         bare, found = blanked(self.output, self.placeholders, " "), []
         for one, other in pairwise([ends[0], *self._compared[1], ends[1]]):
-            before = _trimmed(self.original, one.left + one.size, other.left)
+            before = trimmed(self.original, one.left + one.size, other.left)
             gap = one.right + one.size, other.right
             first, stop = (bisect_left(self.placeholders, (edge, 0)) for edge in gap)
-            masks, words = self.placeholders[first:stop], _trimmed(bare, *gap)
+            masks, words = self.placeholders[first:stop], trimmed(bare, *gap)
             if words[0] < words[1]:
                 after = min([words, *masks])[0], max(end for _, end in [words, *masks])
                 is_prose = _has_prose(bare[slice(*words)])
@@ -91,7 +90,7 @@ class Alignment:
             shift = run.right - run.left
             if start + shift >= 0 and self.output.startswith(whole, start + shift):
                 return [(stretch, (start + shift, end + shift))]
-            low, high = _trimmed(self.original, max(start, run.left), min(end, run.left + run.size))
+            low, high = trimmed(self.original, max(start, run.left), min(end, run.left + run.size))
             if low < high:
                 found.append(((low, high), (low + shift, high + shift)))
         return found
@@ -146,11 +145,6 @@ class Alignment:
             for run in align_words(tuple(left), tuple(right))
             for step, (start, end) in enumerate(before[run.left : run.left + run.size])
         ]
-
-
-def _trimmed(text: str, start: int, end: int) -> Span:
-    words = _FIRST_TO_LAST_WORD.search(text, start, end)
-    return words.span() if words else (start, start)
 
 
 def _has_prose(text: str) -> bool:

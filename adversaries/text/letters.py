@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
 import regex
 
@@ -30,6 +31,7 @@ _SHAPES = str.maketrans(LEET | {"l": "i"})
 _FOREIGN = re.compile(f"[{''.join(map(chr, LOOK_ALIKES))}]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_UNUSUAL = re.compile(r"[^ -_a-~\n][^a-z]*")
 _LATIN = re.compile("[A-Za-z]")
 
 
@@ -66,6 +68,14 @@ def fold(text: str) -> str:
     In a word that has Latin letters, look-alikes from other scripts read as Latin too.
     """
     return in_one_script(text.translate(PLAIN_FORMS)).casefold()
+
+
+def translated(text: str, table: Mapping[int, int | str]) -> str:
+    """By a table that keeps line breaks and printable ASCII but the backtick.
+
+    `str.translate` is slow on a whole text once it has one character beyond ASCII.
+    """
+    return _UNUSUAL.sub(lambda run: run[0].translate(table), text)
 
 
 def in_one_script(text: str) -> str:

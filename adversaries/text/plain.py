@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from adversaries.text.letters import PLAIN_FORMS
+from adversaries.text.letters import PLAIN_FORMS, translated
 
 Offsets = NDArray[np.intp]
 
@@ -137,7 +137,7 @@ class PlainText:
         return self._rewritten(_ESCAPE.sub(decode, self.text), widths)
 
     def _with_plain_characters(self) -> "PlainText":
-        text = self.text.translate(PLAIN_FORMS)
+        text = translated(self.text, PLAIN_FORMS)
         if text == self.text:
             return self
         width_of = {ord(each): len(PLAIN_FORMS[ord(each)]) for each in set(self.text)}

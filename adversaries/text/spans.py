@@ -1,13 +1,15 @@
 """Stretches of a text, as half-open offsets."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 
 Span = tuple[int, int]
 
 # Scripts that are written without spaces go a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_FIRST_TO_LAST_WORD = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _MOST_REPEATS = 30
 _GAP = 3
 
@@ -32,6 +34,18 @@ def blanked(text: str, spans: Iterable[Span], filler: str = "\0") -> str:
         pieces += (text[position:start], filler * (end - start))
         position = end
     return "".join(pieces) + text[position:]
+
+
+def overlapping(spans: Sequence[Span], stretch: Span) -> Sequence[Span]:
+    """Of spans that are in order and apart."""
+    first = bisect_right(spans, stretch[0], key=lambda span: span[1])
+    return spans[first : bisect_left(spans, stretch[1], key=lambda span: span[0])]
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    """From its first word to its last. Empty if it has none."""
+    words = _FIRST_TO_LAST_WORD.search(text, start, end)
+    return words.span() if words else (start, start)
 
 
 def word_spans(text: str, within: Span | None = None) -> list[Span]:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adversaries.attributes import BUILT_IN
-from adversaries.lexicon.countries import country_name, find_country
+from adversaries.lexicon.places import country_name, find_country
 from tests.inference.people import people_by_id, rows
 
 

@@ -124,3 +124,10 @@ def test_the_town_of_an_address_is_no_man():
 def test_a_text_about_machines_has_nobody_in_it():
     log = "The printer driver was updated and the parent process restarted. Error 0x80070005."
     assert read(log) == []
+
+
+def test_the_key_of_an_identifier_is_no_speaker_but_its_namesake_is():
+    text = "I am Anna Berg.\nemail: a@example.com\niban: DE89370400440532013000"
+    assert [person.get("NAME") for person in profiles(text)].count("Iban") == 0
+    someone(text, NAME="Anna Berg", IDENTIFICATION_NUMBER="DE89370400440532013000")
+    someone("Anna: who is on duty?\nNino: I am a nurse, so me.", NAME="Nino", OCCUPATION="Nurse")

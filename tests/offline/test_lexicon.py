@@ -1,8 +1,7 @@
 import pytest
 
-from adversaries.lexicon.countries import countries
 from adversaries.lexicon.names import name_use
-from adversaries.lexicon.places import places_named, states_abbreviated, town_of_phone
+from adversaries.lexicon.places import COUNTRIES, places_named, states_abbreviated, town_of_phone
 
 
 @pytest.mark.parametrize(
@@ -32,7 +31,7 @@ def test_a_name_is_listed_with_its_uses():
 
 
 def test_a_country_has_its_capital_and_its_largest_town():
-    assert countries()["AU"] == ("Australia", "Canberra", "Sydney")
+    assert COUNTRIES["AU"] == ("Australia", "Canberra", "Sydney")
 
 
 @pytest.mark.parametrize(

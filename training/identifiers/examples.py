@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from adversaries.identifiers.tagger import TAGS, model_input
 from adversaries.identifiers.tokens import tokenize, windows
-from adversaries.lexicon.countries import find_country
-from adversaries.lexicon.places import places_named
+from adversaries.lexicon.places import find_country, places_named
 from adversaries.text.plain import PlainText
 from training.identifiers.catalogues import messages
 from training.identifiers.fillers import SLOTS, Fillers

@@ -1,21 +1,19 @@
 """Finds the identifiers of an original, and follows each into the output."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from adversaries.identifiers import INDIRECT, NO_PATTERNS, WORD, Patterns, compact
-from adversaries.identifiers.finder import Identifier, find_identifiers
+from adversaries.identifiers import INDIRECT, NO_PATTERNS, WORD, Patterns
+from adversaries.identifiers.finder import Context, Identifier, find_identifiers
 from adversaries.identifiers.verdict.judging import Verdicts
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, whole_at, worst
+from adversaries.identifiers.words import compact
 from adversaries.text.alignment import Alignment
 from adversaries.text.plain import PlainText
-from adversaries.text.spans import Span, blanked, merged, word_spans
-
-# The keys or the header that stretches of a text stand under.
-Context = tuple[tuple[int, int, str], ...]
+from adversaries.text.spans import blanked, merged, overlapping, word_spans
 
 # Fewer characters stand in another word by chance.
 _SHORTEST = 6
@@ -63,7 +61,7 @@ def follow_identifiers(
     left += [(each.key, whole_at(each.span)) for each in found if each.key in keys]
     left += [(each.key, whole_at()) for each in written_into(labels, originals)]
     taken = merged(place for _, verdict in left for place in verdict.places)
-    unknown = [each for each in found if not _overlaps(each.span, taken)]
+    unknown = [each for each in found if not overlapping(taken, each.span)]
     # A value that the user listed is a real one, whoever's it is.
     bare = [
         *_laid_bare(others, original, originals),
@@ -80,7 +78,7 @@ def follow_identifiers(
         for key, other in zip(gone, [each for each in new if each.kind == kind], strict=False):
             left.append((key, IdentifierVerdict(Survival.CHANGED, [other.span])))
             new.remove(other)
-    originals = [*originals, *(each.moved((0, 0)) for each in bare)]
+    originals = [*originals, *(replace(each, start=0, end=0) for each in bare)]
     return FollowedIdentifiers(originals, _by_first_mention(originals, left), new)
 
 
@@ -122,11 +120,6 @@ def _new_words(original: str, output: str) -> tuple[int, ...]:
     changes = Alignment.of(original, output).replacements
     added = (each.after for each in changes if each.kind in ("substituted", "reworded"))
     return tuple(start for span in added for start, _ in word_spans(output, span))
-
-
-def _overlaps(span: Span, ordered: list[Span]) -> bool:
-    before = bisect_left(ordered, (span[1], 0))
-    return before > 0 and ordered[before - 1][1] > span[0]
 
 
 def _laid_bare(

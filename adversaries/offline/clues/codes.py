@@ -2,18 +2,15 @@
 
 import re
 
-from adversaries.lexicon.countries import country_name, is_country_code
+from adversaries.lexicon.places import COUNTRIES, country_name
 from adversaries.offline.knowledge.handles import name_in_handle
 from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.places import address_in, country_of_domain, place_of_phone
-from adversaries.offline.knowledge.roles import roles
-from adversaries.offline.knowledge.tables import word_set
-from adversaries.offline.knowledge.vocabulary import split_glued
-from adversaries.offline.people.context import TextContext
-from adversaries.offline.people.discourse import Clue, Person
+from adversaries.offline.knowledge.roles import ROLES
+from adversaries.offline.knowledge.words import split_glued, word_set
+from adversaries.offline.people.discourse import Clue, Person, TextContext
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.naming import add_name, joined_name
-from adversaries.offline.prose.sentences import Sentence
+from adversaries.offline.people.linking import add_name, joined_name
 
 # In words: how far a label or an owner may stand from a number, and how near leaves no doubt.
 _REACH, _CLOSE = 7, 5
@@ -53,7 +50,7 @@ def read_codes(sentence: LinkedSentence) -> None:
     _read_stubs(sentence)
 
 
-def _tag_of(sentence: Sentence, index: int) -> tuple[str, int]:
+def _tag_of(sentence: LinkedSentence, index: int) -> tuple[str, int]:
     """The finder has no kind for a passport, and some phone numbers pass an id's check digit."""
     word = sentence[index]
     tag, certainty = _TAGS[word.found_as]
@@ -124,7 +121,7 @@ def _is_holder(sentence: LinkedSentence, mention: int, code: int) -> bool:
 def _noun_before(sentence: LinkedSentence, index: int) -> str:
     """The "patient" of "patient ID 12345"."""
     keys = reversed(sentence.keys(index - _REACH, index))
-    found = filter(None, (roles().get(key) for key in keys if key != "national"))
+    found = filter(None, (ROLES.get(key) for key in keys if key != "national"))
     return next((role.noun for role in found if role.kind in {"lead", "other"}), "person")
 
 
@@ -142,7 +139,7 @@ def read_origins(context: TextContext) -> None:
             country = "US"
         elif code.value[2:3] == "-" and code.value[:2].upper() not in {"ID", "NO"}:
             country = code.value[:2].upper()
-        if is_country_code(country):
+        if country in COUNTRIES:
             context.countries.vote(country, certainty - 1, code.evidence)
             certainty = min(certainty, code.certainty)
             person.add("LOCATION", address_in(country, town), certainty, code.evidence)

@@ -1,13 +1,10 @@
 """Where a sentence says that people live, were born or belong."""
 
 import re
-from functools import cache
 
-from adversaries.lexicon.countries import country_name, find_country
-from adversaries.lexicon.places import places_named, states_abbreviated
+from adversaries.lexicon.places import country_name, find_country, places_named, states_abbreviated
 from adversaries.offline.knowledge.places import LEVELS
-from adversaries.offline.knowledge.tables import items, rows, word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.knowledge.words import is_ordinary, items, rows, word_set
 from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.phrases.phrase import MarkedSentence, whole_words
@@ -15,6 +12,10 @@ from adversaries.text.spans import Span
 
 _MOST_LEVELS = 4
 _SETTLEMENT = r"(?: the)?(?: (?:small )?(?:village|town|city|district|province|suburbs?) of)?"
+_LIVES_IN = [
+    (int(certainty), whole_words(f"(?:{'|'.join(items(wordings))}){_SETTLEMENT}"))
+    for certainty, wordings in rows("homes")
+]
 _BORN_IN = whole_words(
     r"(?:(?<!n't )(?<!not )born(?: and \w+| (?:in|on)(?: \S+){1,4}?)?(?: ,)? (?:in|at|near)"
     rf"|native of|(?:birthplace|place of birth|home ?town) (?:is|was|:)){_SETTLEMENT}"
@@ -31,7 +32,7 @@ _AFTER_A_DEMONYM = frozenset({"nationality", "citizenship", "passport"})
 def read_homes(sentence: LinkedSentence) -> None:
     discourse = sentence.discourse
     author = [discourse.speaker] if discourse.speaker and not discourse.lead else []
-    for certainty, pattern in _wordings():
+    for certainty, pattern in _LIVES_IN:
         for _, start, end in sentence.find(pattern):
             address, stop = address_at(sentence, end)
             people = (sentence.owners(start) or author) if address else []
@@ -94,14 +95,6 @@ def _is_known(name: str) -> bool:
 def _is_street(level: str) -> bool:
     words = level.lower().split()
     return len(words) > 1 and (any(map(str.isdigit, words)) or words[-1] in word_set("street"))
-
-
-@cache
-def _wordings() -> list[tuple[int, re.Pattern[str]]]:
-    return [
-        (int(certainty), whole_words(f"(?:{'|'.join(items(wordings))}){_SETTLEMENT}"))
-        for certainty, wordings in rows("homes")
-    ]
 
 
 def read_nationalities(sentence: LinkedSentence) -> None:

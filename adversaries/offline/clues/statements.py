@@ -1,9 +1,6 @@
 """Wordings that state a value outright: "recently divorced", "my master's", "my late wife"."""
 
-import re
-from functools import cache
-
-from adversaries.offline.knowledge.tables import items, rows
+from adversaries.offline.knowledge.words import items, rows
 from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.phrases.phrase import Phrase, whole_words
@@ -14,6 +11,10 @@ _OWN_AFFAIRS = frozenset({"life", "bliss", "couple", "status", "years", "days", 
 _LONGEST_LABEL = 6
 _DOUBTING = frozenset({"not", "n't", "never", "if", "whether", "no", "unless"})
 
+_ROWS = [(*facts, "|".join(items(wordings))) for *facts, wordings in rows("statements")]
+_STATEMENTS = [(tag, value, int(sure), whole_words(words)) for tag, value, sure, words in _ROWS]
+# Few sentences match this, which spares the search for each.
+_ANY = whole_words("|".join(row[-1] for row in _ROWS))
 _DIED = whole_words(r"died|passed away|passed(?= in | last )|was killed|is dead|is deceased")
 _SPOUSE = "(?:wife|husband|spouse)"
 _LOST = whole_words(
@@ -23,12 +24,14 @@ _LOST = whole_words(
 
 
 def read_statements(sentence: LinkedSentence) -> None:
-    _read_deaths(sentence)
+    for _, start, end in sentence.find(_DIED):
+        _widow(sentence.owners(start), sentence.quote(start - 2, end))
+    for _, start, end in sentence.find(_LOST):
+        _widow(sentence.people_at(end - 1), sentence.quote(start, end))
     for person in sentence.described_in_field("SEX"):
         person.add("SEX", _SEXES.get(sentence[0].key[:1], ""), 5, sentence.quote(0, 1))
-    any_of_them, statements = _statements()
     taken: set[tuple[str, int]] = set()
-    for tag, value, stated, pattern in statements if any_of_them.search(sentence.wording) else ():
+    for tag, value, stated, pattern in _STATEMENTS if _ANY.search(sentence.wording) else ():
         for _, start, end in sentence.find(pattern):
             words = {(tag, index) for index in range(start, end)}
             doubted = _DOUBTING.intersection(sentence.keys(start - 2, start))
@@ -58,21 +61,6 @@ def _said_of(sentence: LinkedSentence, start: int, end: int) -> list[Person]:
     is_clause = sentence[root].dep in {"ROOT", "acomp", "attr", "ccomp"} and start > 0
     speaker = None if sentence.discourse.lead or is_clause else sentence.discourse.speaker
     return people or ([speaker] if speaker else [])
-
-
-@cache
-def _statements() -> tuple[re.Pattern[str], list[tuple[str, str, int, re.Pattern[str]]]]:
-    """One pattern for them all, which few sentences match; and each with its tag and value."""
-    listed = [(*facts, "|".join(items(wordings))) for *facts, wordings in rows("statements")]
-    each = [(tag, value, int(sure), whole_words(words)) for tag, value, sure, words in listed]
-    return whole_words("|".join(row[-1] for row in listed)), each
-
-
-def _read_deaths(sentence: LinkedSentence) -> None:
-    for _, start, end in sentence.find(_DIED):
-        _widow(sentence.owners(start), sentence.quote(start - 2, end))
-    for _, start, end in sentence.find(_LOST):
-        _widow(sentence.people_at(end - 1), sentence.quote(start, end))
 
 
 def _widow(dead: list[Person], quote: str) -> None:

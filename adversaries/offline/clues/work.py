@@ -1,15 +1,14 @@
 """Occupations and positions, the bodies that people belong to, and what those tell of them."""
 
 import re
-from functools import cache
 
-from adversaries.lexicon.countries import country_name, find_country
+from adversaries.lexicon.places import country_name, find_country
 from adversaries.offline.clues.places import address_at
 from adversaries.offline.clues.statements import is_meant
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.knowledge.names import is_surname
 from adversaries.offline.knowledge.roles import WORK
-from adversaries.offline.knowledge.tables import items, key_of, meanings, rows, word_set
+from adversaries.offline.knowledge.words import items, key_of, meanings, rows, word_set
 from adversaries.offline.people.apposition import Apposition
 from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
@@ -28,6 +27,8 @@ _EMPLOYED = whole_words(
     r"|been (?:with|at)(?: the)?|now (?:with|at)(?: the)?"
 )
 
+# The occupation and education of a body's officers, by a word of its name.
+_TRADES = {word: trade for words, *trade in rows("employers") for word in items(words)}
 _LONGEST_FIELD = 4
 _LOOSE_ENDS = re.compile(r"^(?:[ ,.&-]|and\b)+|(?:[ ,.&-]|\band){1,9}$")
 _WORKS_IN = whole_words(r"(?:works?|working|job|career|employed) in")
@@ -147,16 +148,10 @@ def _affiliate(
 
 def add_trade(person: Person, body: str, quote: str) -> None:
     """Who holds an office in a court is a judge."""
-    trades = filter(None, map(_trades().get, reversed(key_of(body).split())))
+    trades = filter(None, map(_TRADES.get, reversed(key_of(body).split())))
     if person.has_role("office") and (trade := next(trades, None)):
         person.add("OCCUPATION", trade[0], 3, quote)
         person.add("EDUCATION", trade[1], 2, quote)
-
-
-@cache
-def _trades() -> dict[str, list[str]]:
-    """The occupation and education of a body's officers, by a word of its name."""
-    return {word: trade for words, *trade in rows("employers") for word in items(words)}
 
 
 def _belongs_somewhere(person: Person) -> bool:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from adversaries.attributes import SENSITIVE
 from adversaries.offline.clues.places import address_at
-from adversaries.offline.hints.features import words_of
-from adversaries.offline.hints.heads import SentenceScores, heads
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.hints.heads import SentenceScores, heads, words_of
+from adversaries.offline.knowledge.words import is_ordinary
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.phrases.phrase import MarkedSentence
 from adversaries.offline.prose.sentences import HASHTAG

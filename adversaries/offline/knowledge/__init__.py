@@ -1,1 +1,1 @@
-"""What the reader knows before it sees a text. Everything loads on first use."""
+"""What the reader knows before it sees a text."""

@@ -3,13 +3,17 @@
 import re
 
 from adversaries.offline.knowledge.names import is_given_name, is_listed, is_surname
-from adversaries.offline.knowledge.roles import roles
-from adversaries.offline.knowledge.tables import key_of, word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary, rank, split_glued
+from adversaries.offline.knowledge.roles import ROLES
+from adversaries.offline.knowledge.words import (
+    EVERYDAY,
+    is_ordinary,
+    key_of,
+    rank,
+    split_glued,
+    word_set,
+)
 
 _PARTS = re.compile(r"(?:Ma?c|[OD]')?[A-Z]?[^\W\dA-Z_]+(?:'[a-z]+)?|[A-Z]+(?![a-z])")
-# Words this frequent, such as "best" and "old", are seldom meant as names.
-_EVERYDAY = 1500
 
 
 def is_personal(handle: str) -> bool:
@@ -43,7 +47,7 @@ def _words_in(part: str) -> tuple[str, ...]:
 def _names_in(part: str) -> list[str]:
     if len(part) == 1 or _is_name(part):
         return [part]
-    if is_ordinary(part) or part in roles():
+    if is_ordinary(part) or part in ROLES:
         return []
     if pair := _two_names(part):
         return pair
@@ -55,7 +59,7 @@ def _names_in(part: str) -> list[str]:
 
 
 def _is_name(word: str) -> bool:
-    return is_listed(word) and rank(word) > _EVERYDAY
+    return is_listed(word) and rank(word) > EVERYDAY
 
 
 def _two_names(part: str) -> list[str]:

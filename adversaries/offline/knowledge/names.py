@@ -3,8 +3,7 @@
 from functools import cache, lru_cache
 
 from adversaries.lexicon.names import name_use, names_of
-from adversaries.offline.knowledge.tables import key_of
-from adversaries.offline.knowledge.vocabulary import Vector, direction, is_ordinary, likeness
+from adversaries.offline.knowledge.words import Vector, direction, is_ordinary, key_of, likeness
 
 # In a text in English, a name from these lists says little about where its bearer is from.
 _WIDESPREAD = frozenset({"US", "GB", "NZ", "KE", "ES", "MX"})

@@ -8,9 +8,16 @@ from typing import NamedTuple
 import phonenumbers
 from phonenumbers import PhoneNumber, PhoneNumberFormat
 
-from adversaries.lexicon.countries import country_name, find_country, is_country_code
-from adversaries.lexicon.places import Place, places_named, states_abbreviated, town_of_phone
-from adversaries.offline.knowledge.tables import key_of
+from adversaries.lexicon.places import (
+    COUNTRIES,
+    Place,
+    country_name,
+    find_country,
+    places_named,
+    states_abbreviated,
+    town_of_phone,
+)
+from adversaries.offline.knowledge.words import key_of
 
 LEVELS = " / "
 # In a text that is plainly about one country, a small town abroad is a namesake of a local one.
@@ -73,7 +80,7 @@ def country_of_domain(domain: str) -> str | None:
     ending = domain.rpartition(".")[2].upper()
     if ending in {"IO", "AI", "CO", "ME", "TV", "FM", "LY", "CC"}:  # Sold to everyone.
         return None
-    return "GB" if ending == "UK" else ending if is_country_code(ending) else None
+    return "GB" if ending == "UK" else ending if ending in COUNTRIES else None
 
 
 @lru_cache(maxsize=1024)

@@ -4,8 +4,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from adversaries.offline.knowledge.names import is_given_name
-from adversaries.offline.knowledge.tables import items, key_of, rows
-from adversaries.offline.knowledge.vocabulary import Vector, direction, likeness
+from adversaries.offline.knowledge.words import Vector, direction, items, key_of, likeness, rows
 
 WORK = frozenset({"job", "office"})
 HOUSEHOLD = frozenset({"spouse", "partner", "child"})
@@ -30,38 +29,32 @@ class Title(NamedTuple):
     role: Role | None
 
 
-@cache
-def roles() -> dict[str, Role]:
-    return {noun: Role(noun, *facts) for nouns, *facts in rows("roles") for noun in items(nouns)}
+def _plural(noun: str) -> str:
+    if noun.endswith("man"):
+        return noun[:-3] + "men"
+    if noun.endswith("y") and noun[-2] not in "aeou":
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "ch")) else "s")
 
 
-@cache
-def role_nouns() -> dict[str, Role]:
-    """In the singular and in the plural."""
-    plurals = {_plural(noun): role for noun, role in roles().items()}
-    return plurals | {many: roles()[one] for many, one in _IRREGULAR_PLURALS.items()} | roles()
-
-
-@cache
-def last_words_of_roles() -> frozenset[str]:
-    return frozenset(noun.rpartition(" ")[2] for noun in role_nouns())
-
-
-@cache
-def titles() -> dict[str, Title]:
-    """With and without a full stop."""
-    return {
-        key_of(title) + stop: Title(sex, roles().get(role))
-        for spellings, sex, role in rows("titles")
-        for title in items(spellings)
-        for stop in ("", ".")
-    }
+ROLES = {noun: Role(noun, *facts) for nouns, *facts in rows("roles") for noun in items(nouns)}
+# In the singular and in the plural.
+ROLE_NOUNS = {_plural(noun): role for noun, role in ROLES.items()}
+ROLE_NOUNS |= {many: ROLES[one] for many, one in _IRREGULAR_PLURALS.items()} | ROLES
+LAST_WORDS = frozenset(noun.rpartition(" ")[2] for noun in ROLE_NOUNS)
+# With and without a full stop.
+TITLES = {
+    key_of(title) + stop: Title(sex, ROLES.get(role))
+    for spellings, sex, role in rows("titles")
+    for title in items(spellings)
+    for stop in ("", ".")
+}
 
 
 def role_of_label(label: str) -> Role | None:
     """Of a header field such as "Patient", "Patient name" or "Agent note". Dean is a name."""
     noun, _, last = label.rpartition(" ")
-    role = roles().get(noun if last in {"name", "note", "reply", "comment"} else label)
+    role = ROLES.get(noun if last in {"name", "note", "reply", "comment"} else label)
     return None if role is None or is_given_name(label) else role
 
 
@@ -77,12 +70,4 @@ def unlisted_job(key: str) -> Role | None:
 
 @cache
 def _jobs() -> Vector:
-    return direction(noun for noun, role in roles().items() if role.kind == "job")
-
-
-def _plural(noun: str) -> str:
-    if noun.endswith("man"):
-        return noun[:-3] + "men"
-    if noun.endswith("y") and noun[-2] not in "aeou":
-        return noun[:-1] + "ies"
-    return noun + ("es" if noun.endswith(("s", "ch")) else "s")
+    return direction(noun for noun, role in ROLES.items() if role.kind == "job")

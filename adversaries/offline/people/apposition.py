@@ -4,9 +4,8 @@ import re
 from itertools import pairwise
 
 from adversaries.offline.knowledge.names import is_listed
-from adversaries.offline.knowledge.roles import FAMILY, Role, roles
-from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.knowledge.roles import FAMILY, ROLES, Role
+from adversaries.offline.knowledge.words import is_ordinary, meanings, word_set
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 
@@ -68,7 +67,7 @@ def _implied_role(sentence: MarkedSentence, phrase: Phrase) -> Role | None:
         end -= 1
     cues = (" ".join(sentence.keys(end - size, end)) for size in (3, 2, 1))
     noun = next(filter(None, map(meanings("implied_roles").get, cues)), None)
-    return roles()[noun] if noun else None
+    return ROLES[noun] if noun else None
 
 
 def _promote_names(sentence: LinkedSentence) -> None:

@@ -3,13 +3,13 @@
 from adversaries.attributes import SENSITIVE
 from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import Role, role_of_label
-from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.knowledge.words import is_ordinary, meanings, word_set
 from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.naming import give_name, known_by_name
+from adversaries.offline.people.linking import give_name, known_by_name
 from adversaries.offline.people.roles import take_role
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
+from adversaries.offline.prose.sentences import is_key
 
 _LONGEST_CLOSING = 4
 _SURNAME_LABELS = frozenset({"last name", "family name", "surname"})
@@ -91,7 +91,8 @@ def _read_turn(sentence: LinkedSentence) -> None:
     end = sentence.end_of(start)
     after = sentence[end]
     is_timed = sentence[end + (after.key == "(")].shape == "date" and "\n" not in after.gap
-    is_turn = after.key == ":" or (is_timed and sentence.at(start, "name", "handle"))
+    has_colon = after.key == ":" and not is_key(sentence[end - 1], sentence[end + 1])
+    is_turn = has_colon or (is_timed and sentence.at(start, "name", "handle"))
     if is_turn and (name := _name_at(sentence, start, expected=False)):
         person = known_by_name(sentence, name) or sentence.discourse.new(sentence.quote_of(name))
         _link(sentence, name, person)

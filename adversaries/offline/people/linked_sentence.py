@@ -1,7 +1,6 @@
 """One sentence while it is read: its phrases, whom they mean, and whose each word is."""
 
-from adversaries.offline.knowledge.tables import meanings
-from adversaries.offline.people.context import TextContext
+from adversaries.offline.knowledge.words import meanings
 from adversaries.offline.people.discourse import Discourse, Person
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
 from adversaries.offline.prose.sentences import HASHTAG, Sentence
@@ -12,9 +11,9 @@ _DEEPEST = 12
 
 
 class LinkedSentence(MarkedSentence):
-    def __init__(self, parsed: Sentence, discourse: Discourse, context: TextContext) -> None:
+    def __init__(self, parsed: Sentence, discourse: Discourse) -> None:
         super().__init__(parsed)
-        self.discourse, self.context = discourse, context
+        self.discourse, self.context = discourse, discourse.context
         self.meant: dict[Phrase, list[Person]] = {}
         # Whom the sentence describes if it is a header field.
         self.field_of: Person | None = None

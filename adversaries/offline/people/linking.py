@@ -1,16 +1,12 @@
-"""Decides whom each mention in a sentence means: someone already met, someone new, or nobody."""
+"""Decides whom each mention in a sentence means, and notes what their name tells."""
 
+from adversaries.offline.knowledge.handles import name_in_handle, words_in_handle
+from adversaries.offline.knowledge.names import is_given_name, is_surname, sex_of
+from adversaries.offline.knowledge.roles import ROLES
+from adversaries.offline.people import roles
 from adversaries.offline.people.apposition import Apposition, group_mentions
-from adversaries.offline.people.discourse import Clue, Person
+from adversaries.offline.people.discourse import Clue, Discourse, Person, name_words
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.people.naming import add_name, give_name, known_by_name, sex_by_title
-from adversaries.offline.people.roles import (
-    described_by,
-    give_roles,
-    holders,
-    introduce,
-    is_predicate,
-)
 from adversaries.offline.phrases.marking import FIRST_PERSON, SEX_OF_PRONOUN
 from adversaries.offline.phrases.phrase import Phrase
 
@@ -27,16 +23,16 @@ def link_mentions(sentence: LinkedSentence) -> list[Apposition]:
     for _, step in sorted(steps, key=lambda step: step[0]):
         if isinstance(step, Phrase):
             _link_pronoun(sentence, step)
-        elif step.name is None and is_predicate(sentence, step.roles[0]):
+        elif step.name is None and roles.is_predicate(sentence, step.roles[0]):
             predicates.append(step)
         else:
             _settle(sentence, step, _people_of(sentence, step))
     for group in predicates:
-        role = group.roles[0]
-        _settle(sentence, group, described_by(sentence, role) or holders(sentence, role))
+        described = roles.described_by(sentence, group.roles[0])
+        _settle(sentence, group, described or roles.holders(sentence, group.roles[0]))
     for group in groups:
         for person in sentence.meant[group.name or group.roles[0]]:
-            give_roles(sentence, person, group)
+            roles.give_roles(sentence, person, group)
     _shift_focus(sentence)
     return groups
 
@@ -44,8 +40,8 @@ def link_mentions(sentence: LinkedSentence) -> list[Apposition]:
 def _people_of(sentence: LinkedSentence, group: Apposition) -> list[Person]:
     name = group.name
     if name is None:
-        known = next(filter(None, (holders(sentence, role) for role in group.roles)), None)
-        return known or introduce(sentence, group.roles)
+        known = next(filter(None, (roles.holders(sentence, role) for role in group.roles)), None)
+        return known or roles.introduce(sentence, group.roles)
     if name in sentence.meant:
         return sentence.meant[name]
     person = known_by_name(sentence, name)
@@ -80,7 +76,7 @@ def _introduced(sentence: LinkedSentence, name: Phrase) -> Person | None:
 def _by_role(sentence: LinkedSentence, group: Apposition, name: Phrase) -> Person | None:
     """Someone who was so far known only by one of the roles beside the name."""
     for role in (role for role in group.roles if not role.plural):
-        for person in holders(sentence, role):
+        for person in roles.holders(sentence, role):
             if not (person.is_named and name.text) and person.may_be(sex_by_title(name)):
                 return person
     return None
@@ -160,3 +156,79 @@ def _earlier_in_sentence(sentence: LinkedSentence, pronoun: Phrase) -> list[Pers
     earlier = [phrase for phrase in sentence.meant if phrase.start < pronoun.start]
     earlier.sort(key=lambda phrase: (not sentence.is_subject(phrase), -phrase.start))
     return [sentence.meant[phrase][0] for phrase in earlier if len(sentence.meant[phrase]) == 1]
+
+
+def known_by_name(sentence: LinkedSentence, phrase: Phrase) -> Person | None:
+    discourse = sentence.discourse
+    if token := _token_of(sentence, phrase):
+        return discourse.by_token.get(token) or discourse.by_name(name_in_handle(phrase.text), "")
+    return discourse.by_name(phrase.text, sex_by_title(phrase))
+
+
+def sex_by_title(phrase: Phrase) -> str:
+    return next((title.sex for title in phrase.titles if title.sex), "")
+
+
+def give_name(sentence: LinkedSentence, person: Person, phrase: Phrase) -> None:
+    quote = sentence.quote_of(phrase)
+    person.is_named = True
+    if token := _token_of(sentence, phrase):
+        sentence.discourse.by_token.setdefault(token, person)
+    person.add("SEX", sex_by_title(phrase), 5, quote)
+    if sentence[phrase.start].key in {"mrs", "mrs."}:
+        person.add("RELATIONSHIP", "Married", 2, quote)
+    if phrase.kind == "handle":
+        add_name(sentence.discourse, person, Clue(name_in_handle(phrase.text), 3, quote))
+        for role in filter(None, map(ROLES.get, words_in_handle(phrase.text))):
+            person.add("SEX", role.sex, 3, quote)
+            if role.kind == "job":
+                person.add("OCCUPATION", role.noun.capitalize(), 2, quote)
+    else:
+        name = Clue(phrase.text, 5, quote)
+        add_name(sentence.discourse, person, name, titled=bool(phrase.titles))
+
+
+def add_name(discourse: Discourse, person: Person, name: Clue, *, titled: bool = False) -> None:
+    """A fuller form of the name replaces a shorter one."""
+    words = name_words(name.value)
+    if not words:
+        return
+    known = person.best("NAME")
+    fullest = joined_name(known.value, name.value) if known else ""
+    if known is None or (not fullest and name.certainty > known.certainty):
+        person.replace("NAME", name)
+    elif fullest and (fullest != known.value or name.certainty > known.certainty):
+        certainty = max(3, min(known.certainty, name.certainty))
+        is_whole = fullest == name.value
+        person.replace("NAME", name if is_whole else Clue(fullest, certainty, name.evidence))
+    discourse.file_name(name.value, person)
+    alone = len(words) == 1
+    is_last = alone and (titled or (is_surname(words[0]) and not is_given_name(words[0])))
+    if len(words[0]) > 1 and not is_last and (sex := sex_of(words[0])):
+        doubt = alone and name.certainty < 5 and is_surname(words[0])
+        person.add("SEX", sex[0], max(1, sex[1] - doubt), name.evidence)
+
+
+def joined_name(one: str, other: str) -> str:
+    """The fullest form of two forms of a name, or "" if they are different names.
+
+    "Jamie" and "J. Okafor" make "Jamie Okafor".
+    """
+    short, long = sorted((other, one), key=lambda name: len(name_words(name)))
+    few, many = name_words(short), name_words(long)
+    if len(few) == 1 and len(many) == 2 and few[0][0] == many[0] and few[0] != many[1]:
+        return f"{short} {long.split()[-1]}"
+    shared = [word for word in few if word in many and len(word) > 1]
+    return max((one, other), key=_fullness) if shared else ""
+
+
+def _fullness(name: str) -> tuple[int, int]:
+    words = name_words(name)
+    return sum(len(word) > 1 for word in words), len(words)
+
+
+def _token_of(sentence: LinkedSentence, phrase: Phrase) -> str:
+    """What identifies a handle, or a numbered placeholder such as `<PERSON_2>`."""
+    key = sentence[phrase.end - 1].key
+    numbered = not phrase.text and any(map(str.isdigit, key))
+    return key.lstrip("@") if phrase.kind == "handle" or numbered else ""

@@ -2,8 +2,8 @@
 
 import re
 
-from adversaries.offline.knowledge.roles import FAMILY, WORK, Role, roles
-from adversaries.offline.knowledge.tables import word_list, word_set
+from adversaries.offline.knowledge.roles import FAMILY, ROLES, WORK, Role
+from adversaries.offline.knowledge.words import word_list, word_set
 from adversaries.offline.people.apposition import Apposition
 from adversaries.offline.people.discourse import Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
@@ -188,7 +188,7 @@ def _relate_by_phrase(sentence: LinkedSentence, person: Person, phrase: Phrase) 
 
 def _add_children(sentence: LinkedSentence, parent: Person, phrase: Phrase) -> None:
     """ "A mother of three"."""
-    child = roles()["child"]
+    child = ROLES["child"]
     count = min(_number_of(sentence[phrase.end + 1].key), _MOST_COUNTED)
     quote = sentence.quote(phrase.start, phrase.end + 2)
     known = sum(each.anchor is parent for each in sentence.discourse.with_role(child))

@@ -1,13 +1,11 @@
 """Marks all the phrases of a sentence. Each step sees only the words that earlier ones left."""
 
-from adversaries.lexicon.countries import country_name, find_country
-from adversaries.lexicon.places import places_named
+from adversaries.lexicon.places import country_name, find_country, places_named
 from adversaries.offline.knowledge.handles import is_personal
 from adversaries.offline.knowledge.names import is_given_name
-from adversaries.offline.knowledge.tables import word_set
+from adversaries.offline.knowledge.words import word_set
 from adversaries.offline.phrases import names, organisations, roles
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
-from adversaries.offline.prose.sentences import Sentence
 
 FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself", "we", "our", "ours"})
 SEX_OF_PRONOUN = {
@@ -66,7 +64,7 @@ def _country_end(sentence: MarkedSentence, start: int) -> int | None:
     return None
 
 
-def _is_country_word(sentence: Sentence, index: int) -> bool:
+def _is_country_word(sentence: MarkedSentence, index: int) -> bool:
     """Not "us", nor Jordan or Chad the person."""
     word, before = sentence[index], sentence[index - 1].key
     if len(word.key) <= 3:

@@ -6,11 +6,9 @@ from itertools import groupby
 from adversaries.lexicon.places import places_named, states_abbreviated
 from adversaries.offline.knowledge.handles import is_personal
 from adversaries.offline.knowledge.names import is_given_name, is_listed
-from adversaries.offline.knowledge.roles import roles, titles
-from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.knowledge.roles import ROLES, TITLES
+from adversaries.offline.knowledge.words import is_ordinary, meanings, word_set
 from adversaries.offline.phrases.phrase import Kind, MarkedSentence, Phrase
-from adversaries.offline.prose.sentences import Sentence
 
 _LONGEST_NAME = 6
 # A town of this size comes before a person of its name.
@@ -26,10 +24,10 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def is_proper(sentence: Sentence, index: int) -> bool:
+def is_proper(sentence: MarkedSentence, index: int) -> bool:
     """Whether the word has a capital that its place in the sentence does not explain."""
     word = sentence[index]
-    if not word.capitalised or word.key in word_set("function") or word.key in titles():
+    if not word.capitalised or word.key in word_set("function") or word.key in TITLES:
         return False
     if word.shape == "initial":
         return index > 0 or word.key.count(".") > 1 or sentence[1].text.istitle()
@@ -41,13 +39,13 @@ def is_proper(sentence: Sentence, index: int) -> bool:
 def mark_titled_names(sentence: MarkedSentence) -> None:
     """Whatever follows "Ms" or "Dr" is a person, be it a placeholder."""
     for start, word in enumerate(sentence.words):
-        if not (word.key in titles() and _is_title(sentence, start) and sentence.is_free(start)):
+        if not (word.key in TITLES and _is_title(sentence, start) and sentence.is_free(start)):
             continue
         first = start
         while _is_title(sentence, first):
             first += 1
         end = _name_end(sentence, first, titled=True)
-        held = tuple(titles()[key] for key in sentence.keys(start, first))
+        held = tuple(TITLES[key] for key in sentence.keys(start, first))
         if sentence[first].key in {"and", "&"} and _is_title(sentence, first + 1):  # "Mr and Mrs X"
             surname = sentence.text(first + 2, _name_end(sentence, first + 2, titled=True))
             sentence.add(Phrase("name", start, first, start, surname.rpartition(" ")[2], held))
@@ -102,13 +100,13 @@ def mark_other_names(sentence: MarkedSentence) -> None:
         sentence.add(Phrase(kind, start, end, sentence.root(start, end), sentence.text(start, end)))
 
 
-def _kind_of(sentence: Sentence, start: int, end: int, found_as: str) -> Kind | None:
+def _kind_of(sentence: MarkedSentence, start: int, end: int, found_as: str) -> Kind | None:
     """The finder errs towards names, since a scan must miss none. Here each becomes a person."""
     words, before = sentence.words[start:end], sentence[start - 1]
     kind = _KINDS.get(found_as)
     is_known = any(is_listed(word.key) or word.shape == "initial" for word in words)
     if not is_known and all(is_ordinary(word.key) or word.pos == "ADV" for word in words):
-        is_introduced = kind != "name" or before.key in roles()  # "my husband Dev"
+        is_introduced = kind != "name" or before.key in ROLES  # "my husband Dev"
         return kind if is_introduced and words[-1].capitalised else None
     is_person = all(is_given_name(word.key) for word in words) and before.key not in {"at", "for"}
     if kind == "organisation" and before.key == "in" and places_named(sentence.text(start, end)):
@@ -126,7 +124,7 @@ def _kind_of(sentence: Sentence, start: int, end: int, found_as: str) -> Kind | 
     return None if is_thing or is_term else kind
 
 
-def _is_rare(sentence: Sentence, index: int) -> bool:
+def _is_rare(sentence: MarkedSentence, index: int) -> bool:
     """Whether a name beside this word takes it in."""
     word = sentence[index]
     is_plain = word.text.isupper() or _is_date(sentence, index) or is_ordinary(word.key)
@@ -139,25 +137,25 @@ def _is_part(sentence: MarkedSentence, index: int) -> bool:
         return False
     # A job's title beside a name is no part of it.
     beside = (sentence[index + step].found_as for step in (-1, 1))
-    is_job = word.key in word_set("rank") or word.key in roles()
+    is_job = word.key in word_set("rank") or word.key in ROLES
     is_title = is_job and "name" in beside and not is_listed(word.key)
     return not (is_title or (word.text.isupper() and states_abbreviated(word.text)))
 
 
-def _is_inverted(sentence: Sentence, start: int) -> bool:
+def _is_inverted(sentence: MarkedSentence, start: int) -> bool:
     """ "NGUYEN, THANH", as records have it, and not a list of names."""
     is_one = sentence[start + 1].key == "," and sentence[start + 2].found is sentence[start].found
     return is_one and start == 0 and sentence[start + 3].key not in {",", "and", "&"}
 
 
-def _is_title(sentence: Sentence, index: int) -> bool:
+def _is_title(sentence: MarkedSentence, index: int) -> bool:
     word = sentence[index]
-    if word.key not in titles() or (sentence[index - 1].shape == "number" and word.key == "ms"):
+    if word.key not in TITLES or (sentence[index - 1].shape == "number" and word.key == "ms"):
         return False
     return word.capitalised or not is_ordinary(word.key.rstrip("."))
 
 
-def _is_date(sentence: Sentence, index: int) -> bool:
+def _is_date(sentence: MarkedSentence, index: int) -> bool:
     """June may be a name, but not "in June" or "June 3"."""
     word, before, after = sentence[index], sentence[index - 1], sentence[index + 1]
     is_dated = before.pos == "ADP" or "number" in (before.shape, after.shape)
@@ -178,7 +176,7 @@ def _name_end(sentence: MarkedSentence, start: int, *, titled: bool = False) -> 
     return end
 
 
-def _goes_on(sentence: Sentence, start: int, index: int) -> bool:
+def _goes_on(sentence: MarkedSentence, start: int, index: int) -> bool:
     word, before = sentence[index], sentence[index - 1]
     if word.shape == "mask":
         return word.stands_for == "person" or (index == start and word.stands_for != "number")

@@ -1,13 +1,10 @@
 """Finds organisations by their nouns ("... Hospital", "... Ltd") and firms by their form."""
 
-from adversaries.lexicon.countries import find_country
-from adversaries.lexicon.places import places_named
+from adversaries.lexicon.places import find_country, places_named
 from adversaries.offline.knowledge.names import is_given_name, is_surname
-from adversaries.offline.knowledge.tables import word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.knowledge.words import is_ordinary, word_set
 from adversaries.offline.phrases.names import is_proper
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
-from adversaries.offline.prose.sentences import Sentence
 
 _LONGEST_SIDE = 6
 _LONGEST_PLACE = 3
@@ -50,7 +47,7 @@ def mark_firms(sentence: MarkedSentence) -> None:
             sentence.add(Phrase("organisation", start, end, start, sentence.text(start, end)))
 
 
-def places_within(sentence: Sentence, start: int, end: int) -> list[Phrase]:
+def places_within(sentence: MarkedSentence, start: int, end: int) -> list[Phrase]:
     """ "Leeds" in "Leeds Crown Court"."""
     for size in range(_LONGEST_PLACE, 0, -1):
         for at in range(start, end - size + 1):
@@ -63,14 +60,14 @@ def places_within(sentence: Sentence, start: int, end: int) -> list[Phrase]:
     return []
 
 
-def _is_partner(sentence: Sentence, index: int) -> bool:
+def _is_partner(sentence: MarkedSentence, index: int) -> bool:
     word = sentence[index]
     if word.shape == "mask":
         return word.stands_for in {"person", "place"}
     return word.capitalised and word.key not in word_set("calendar", "function")
 
 
-def _is_noun(sentence: Sentence, index: int) -> bool:
+def _is_noun(sentence: MarkedSentence, index: int) -> bool:
     """Not the "hospital" of "hospital records", which is no organisation."""
     word, after = sentence[index], sentence[index + 1]
     is_a_post = sentence.keys(index - 2, index + 1) == ["member", "of", "parliament"]
@@ -105,7 +102,7 @@ def _start(sentence: MarkedSentence, noun: int) -> int:
     return start
 
 
-def _joins(sentence: Sentence, index: int, noun: int) -> bool:
+def _joins(sentence: MarkedSentence, index: int, noun: int) -> bool:
     key, last, before = sentence[index].key, sentence[noun], sentence[index - 1]
     follows_the = sentence[index - 2].key == "the"
     if key == "'s":

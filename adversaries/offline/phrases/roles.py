@@ -3,19 +3,18 @@
 from adversaries.offline.knowledge.names import is_given_name
 from adversaries.offline.knowledge.roles import (
     FAMILY,
+    LAST_WORDS,
+    ROLE_NOUNS,
+    ROLES,
     WORK,
     Role,
-    last_words_of_roles,
-    role_nouns,
-    roles,
     unlisted_job,
 )
-from adversaries.offline.knowledge.tables import word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary
+from adversaries.offline.knowledge.words import is_ordinary, word_set
 from adversaries.offline.phrases.names import is_proper
 from adversaries.offline.phrases.organisations import places_within
 from adversaries.offline.phrases.phrase import MarkedSentence, Phrase
-from adversaries.offline.prose.sentences import HASHTAG, Sentence
+from adversaries.offline.prose.sentences import HASHTAG
 from adversaries.offline.prose.words import Word
 
 _LONGEST_NOUN = 3
@@ -34,7 +33,7 @@ _AMBIGUOUS = frozenset(
 
 def mark_roles(sentence: MarkedSentence) -> None:
     for last, word in reversed(list(enumerate(sentence.words))):
-        is_noun = word.shape == "word" and (word.tag == "NN" or word.key in last_words_of_roles())
+        is_noun = word.shape == "word" and (word.tag == "NN" or word.key in LAST_WORDS)
         found = is_noun and sentence.is_free(last) and _noun_ending_at(sentence, last)
         if not (found and _stands_alone(sentence, found[0], last)):
             continue
@@ -51,12 +50,12 @@ def mark_roles(sentence: MarkedSentence) -> None:
 
 def _noun_ending_at(sentence: MarkedSentence, last: int) -> tuple[int, Role, bool] | None:
     word = sentence[last]
-    is_listed = word.key in last_words_of_roles()
+    is_listed = word.key in LAST_WORDS
     for first in range(max(0, last + 1 - _LONGEST_NOUN), last + 1) if is_listed else ():
         noun = " ".join(sentence.keys(first, last + 1))
-        if (role := role_nouns().get(noun)) and all(map(sentence.is_free, range(first, last))):
+        if (role := ROLE_NOUNS.get(noun)) and all(map(sentence.is_free, range(first, last))):
             is_job = role.kind == "other" and _is_worked_as(sentence, last)  # "as a buyer"
-            return first, Role(noun, "job") if is_job else role, noun not in roles()
+            return first, Role(noun, "job") if is_job else role, noun not in ROLES
     if word.tag != "NN" or not _is_predicate(sentence, last):
         return None
     is_job = _is_worked_as(sentence, last) or sentence.keys(last + 1, last + 3) in _BY_TRADE
@@ -64,12 +63,12 @@ def _noun_ending_at(sentence: MarkedSentence, last: int) -> tuple[int, Role, boo
     return (last, role, False) if role and word.key not in {"team", "result", "whole"} else None
 
 
-def _is_worked_as(sentence: Sentence, index: int) -> bool:
+def _is_worked_as(sentence: MarkedSentence, index: int) -> bool:
     marker = sentence[sentence[index].head]
     return marker.key == "as" and sentence[marker.head].key in _WORKING
 
 
-def _is_predicate(sentence: Sentence, index: int) -> bool:
+def _is_predicate(sentence: MarkedSentence, index: int) -> bool:
     word = sentence[index]
     return word.dep in {"attr", "appos"} or sentence[word.head].key == "as"
 
@@ -84,9 +83,8 @@ def _stands_alone(sentence: MarkedSentence, first: int, last: int) -> bool:
     if sentence.at(last + 1, "name") or after.shape in {"mask", "code"} or after.key == "'s":
         return word.pos != "VERB" or word.capitalised
     if word.pos not in {"NOUN", "PROPN"}:
-        determined = (
-            before.pos == "DET" or before.tag == "PRP$" or sentence.at(first - 1, "demonym")
-        )
+        has_article = before.pos == "DET" or before.tag == "PRP$"
+        determined = has_article or sentence.at(first - 1, "demonym")
         return bool(determined) and after.pos not in {"NOUN", "ADJ"} and not sentence.at(last + 1)
     if word.dep in {"compound", "amod", "nmod"} and after.shape == "word":
         return after.pos not in {"NOUN", "PROPN", "ADJ"} or (
@@ -95,16 +93,16 @@ def _stands_alone(sentence: MarkedSentence, first: int, last: int) -> bool:
     return not (word.key in _AMBIGUOUS and _is_thing(sentence, last))
 
 
-def _is_a_name(sentence: Sentence, index: int) -> bool:
+def _is_a_name(sentence: MarkedSentence, index: int) -> bool:
     """ "Dean rang", "my son Hunter"."""
     word, before = sentence[index], sentence[index - 1]
     if not word.capitalised or before.pos == "DET" or sentence[index + 1].key == "of":
         return False
-    relative = roles().get(before.key)
+    relative = ROLES.get(before.key)
     return is_given_name(word.key) or (relative is not None and relative.kind in FAMILY)
 
 
-def _is_thing(sentence: Sentence, index: int) -> bool:
+def _is_thing(sentence: MarkedSentence, index: int) -> bool:
     """ "his head", "the printer driver"."""
     word, after = sentence[index], sentence[index + 1]
     if word.capitalised or _is_predicate(sentence, index) or after.key in {",", "("}:
@@ -146,14 +144,13 @@ def _end(sentence: MarkedSentence, last: int) -> int:
     if inner := sentence.at(start, "organisation", "place"):
         return inner.end if sentence[last + 1].key == "of" else last + 1
     end = start
-    while (
-        end - start < _LONGEST_SIDE and sentence.is_free(end) and _is_subject(sentence, start, end)
-    ):
+    limit = start + _LONGEST_SIDE
+    while end < limit and sentence.is_free(end) and _is_subject(sentence, start, end):
         end += 1
     return end if end > start else last + 1
 
 
-def _is_subject(sentence: Sentence, start: int, index: int) -> bool:
+def _is_subject(sentence: MarkedSentence, start: int, index: int) -> bool:
     """Whether the word is part of what someone is a minister or professor of."""
     word = sentence[index]
     if word.key in {"and", "&"}:
@@ -162,7 +159,7 @@ def _is_subject(sentence: Sentence, start: int, index: int) -> bool:
     return is_proper(sentence, index) or (plain and word.pos in {"NOUN", "ADJ"})
 
 
-def _qualifiers(sentence: Sentence, phrase: Phrase, first: int) -> list[str]:
+def _qualifiers(sentence: MarkedSentence, phrase: Phrase, first: int) -> list[str]:
     taken = {index for inner in phrase.inner for index in range(inner.start, inner.end)}
     start = first
     while start > phrase.start and start - 1 not in taken and _qualifies(sentence[start - 1]):

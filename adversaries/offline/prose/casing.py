@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from adversaries.offline.knowledge.names import is_listed
-from adversaries.offline.knowledge.roles import titles
-from adversaries.offline.knowledge.tables import word_set
-from adversaries.offline.knowledge.vocabulary import is_ordinary, usual_spelling
+from adversaries.offline.knowledge.roles import TITLES
+from adversaries.offline.knowledge.words import is_ordinary, usual_spelling, word_set
 from adversaries.offline.prose.sentences import HASHTAG, Sentence
 from adversaries.offline.prose.words import Word
 
@@ -43,7 +42,7 @@ def _recase(sentence: Sentence) -> None:
         elif word.shape == "word":
             word.text = _spelling(word)
     for index, word in enumerate(sentence.words):
-        is_titled = sentence[index - 1].key in titles() and sentence[index - 1].capitalised
+        is_titled = sentence[index - 1].key in TITLES and sentence[index - 1].capitalised
         is_name = is_titled or word.found_as in {"name", "place", "street_address", "employer"}
         if is_name and word.shape == "word" and word.key not in word_set("function", "particle"):
             word.text = word.text.title() if word.text.islower() else word.text
@@ -53,7 +52,7 @@ def _recase(sentence: Sentence) -> None:
 
 def _spelling(word: Word) -> str:
     lower = word.text.lower()
-    if word.key in titles() and not is_ordinary(lower.rstrip(".")):
+    if word.key in TITLES and not is_ordinary(lower.rstrip(".")):
         return lower.capitalize()
     if lower.endswith(".") or lower[0].isdigit() or lower[0] == "'":
         return lower

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from adversaries.text.letters import LOOK_ALIKES, in_one_script, replace_surrogates
+import numpy as np
+
+from adversaries.text.letters import LOOK_ALIKES, in_one_script, replace_surrogates, translated
 from adversaries.text.pieces import pieces
-from adversaries.text.plain import PlainText
+from adversaries.text.plain import Offsets, PlainText
 
 PIECE_LENGTH = 10_000
 _PUNCTUATION = str.maketrans(
@@ -24,8 +26,7 @@ _WIDEST_WRAP = 120
 _LEADING_ON = frozenset("a an the my his her our of in at by from and was as".split())  # noqa: SIM905
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     """Plain text with single spaces and line breaks."""
 
     text: str
@@ -36,34 +37,35 @@ class Piece:
 
 def clean_pieces(text: str) -> Iterator[Piece]:
     for start, piece in pieces(text, PIECE_LENGTH) if text else ():
-        yield _tidy_spacing(_plain(piece, start))
+        plain = PlainText.of(translated(replace_surrogates(piece), _PUNCTUATION))
+        tidy, kept = _tidy_spacing(_plain_letters(plain.text))
+        starts = plain.in_source(kept) + start
+        # A character such as "ß" becomes two, which both start where it did.
+        ends = np.maximum(plain.in_source(kept + 1) + start, starts + 1)
+        yield Piece(_unwrapped(tidy), starts.tolist(), ends.tolist())
 
 
-def _plain(source: str, offset: int) -> Piece:
-    plain = PlainText.of(replace_surrogates(source).translate(_PUNCTUATION))
-    text = plain.text.translate(_PUNCTUATION)
+def _plain_letters(text: str) -> str:
+    text = translated(text, _PUNCTUATION)
     if in_one_script(text) != text:  # Then a short word may be made of look-alikes alone.
         text = text.translate(LOOK_ALIKES)
     if 8 * len(_SCRAMBLED.findall(text)) > text.count(" ") + 8 and len(text.lower()) == len(text):
         text = text.lower()
-    starts = plain.in_source(range(len(text) + 1)) + offset
-    # A character such as "ß" becomes two, which both start where it did.
-    ends = starts[1:].clip(min=starts[:-1] + 1)
-    return Piece(text, starts[:-1].tolist(), ends.tolist())
+    return text
 
 
-def _tidy_spacing(piece: Piece) -> Piece:
-    characters = list(piece.text)
-    for run in _SPACING.finditer(piece.text):
-        breaks = run[0].count("\n") or run[0].count("\r")
-        kept = "\n" * min(2, breaks) or " "
-        characters[run.start() : run.end()] = [*kept, *[""] * (len(run[0]) - len(kept))]
-    text = "".join(characters)
-    if text.count("\n") > text.count(" ") + 8:
-        text = text.replace("\n", " ")
-    kept_at = [at for at, character in enumerate(characters) if character]
-    starts, ends = ([offsets[at] for at in kept_at] for offsets in (piece.starts, piece.ends))
-    return Piece(_unwrapped(text), starts, ends)
+def _tidy_spacing(text: str) -> tuple[str, Offsets]:
+    """Also which characters are kept."""
+    kept = np.ones(len(text), np.bool_)
+
+    def shortened(run: re.Match[str]) -> str:
+        space = "\n" * min(2, run[0].count("\n") or run[0].count("\r")) or " "
+        kept[run.start() + len(space) : run.end()] = False
+        return space
+
+    text = _SPACING.sub(shortened, text)
+    has_breaks_for_spaces = text.count("\n") > text.count(" ") + 8
+    return text.replace("\n", " ") if has_breaks_for_spaces else text, np.flatnonzero(kept)
 
 
 def _unwrapped(text: str) -> str:

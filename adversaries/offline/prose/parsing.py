@@ -1,18 +1,20 @@
-"""Tags and parses sentences with spaCy.
+"""Turns texts into sentences that spaCy has tagged and parsed, a few thousand words at a time.
 
 Its entity recogniser is left out. Presidio and the `spacy` method mask what that finds, so a reader
 that relied on it would be blind to exactly the names that they miss.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
 from adversaries.models.pipelines import LARGE, load_pipeline
-from adversaries.offline.prose.sentences import Sentence
-from adversaries.offline.prose.words import Word
+from adversaries.offline.prose.casing import restore_case
+from adversaries.offline.prose.cleaning import clean_pieces
+from adversaries.offline.prose.sentences import Sentence, split_sentences
+from adversaries.offline.prose.words import Word, split_words
 
 COMPONENTS = ("tok2vec", "tagger", "parser")
 # The parser has never seen a placeholder or a handle, so it is shown a word that acts alike.
@@ -43,6 +45,9 @@ _POS = {tag: pos for pos, tags in _TAGS_OF.items() for tag in tags.split()}
 _BE = frozenset({"be", "been", "being", "is", "'s", "are", "'re", "am", "'m", "was", "were"})
 _INDEFINITE = re.compile(r"(?:some|any|every|no)(?:thing|one|body)")
 
+# Short texts are parsed together, which is twice as quick, until they have this many words.
+_BATCH_WORDS = 1000
+
 
 class _Parse(NamedTuple):
     pos: str
@@ -57,9 +62,23 @@ _parses: dict[tuple[str, ...], tuple[_Parse, ...]] = {}
 _parsing = Lock()
 
 
-def parse(sentences: Sequence[Sentence]) -> None:
+def parsed_sentences(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
+    """Each sentence, with the index of its text."""
+    batch: list[tuple[int, Sentence]] = []
+    for index, text in enumerate(texts):
+        for piece in clean_pieces(text):
+            passage = list(split_sentences(split_words(piece), text))
+            restore_case(passage)
+            batch += ((index, sentence) for sentence in passage)
+            if sum(len(sentence) for _, sentence in batch) >= _BATCH_WORDS:
+                yield from _parsed(batch)
+                batch = []
+    yield from _parsed(batch)
+
+
+def _parsed(batch: list[tuple[int, Sentence]]) -> list[tuple[int, Sentence]]:
     """Fills in each word's part of speech and its head. No sentence affects another."""
-    shown = [tuple(map(_stand_in, sentence.words)) for sentence in sentences]
+    shown = [tuple(map(_stand_in, sentence.words)) for _, sentence in batch]
     with _parsing:
         if len(_parses) > _REMEMBERED:
             for oldest in list(_parses)[: _REMEMBERED // 2]:
@@ -67,9 +86,10 @@ def parse(sentences: Sequence[Sentence]) -> None:
         if new := [words for words in dict.fromkeys(shown) if words not in _parses]:
             _parses.update(zip(new, _parse_anew(new), strict=True))
         parses = [_parses[words] for words in shown]
-    for sentence, parsed in zip(sentences, parses, strict=True):
+    for (_, sentence), parsed in zip(batch, parses, strict=True):
         for word, each in zip(sentence.words, parsed, strict=True):
             word.pos, word.tag, word.dep, word.head = each
+    return batch
 
 
 def _parse_anew(sentences: Sequence[tuple[str, ...]]) -> list[tuple[_Parse, ...]]:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from adversaries.offline.knowledge.roles import role_of_label, titles
-from adversaries.offline.knowledge.tables import meanings, word_set
-from adversaries.offline.knowledge.vocabulary import split_glued
+from adversaries.identifiers import KINDS
+from adversaries.identifiers.fields import kind_of_key
+from adversaries.offline.knowledge.names import is_listed
+from adversaries.offline.knowledge.roles import TITLES, role_of_label
+from adversaries.offline.knowledge.words import meanings, split_glued, word_set
 from adversaries.offline.prose.words import Word
 
 HASHTAG = "#"
@@ -109,10 +111,18 @@ def _labels(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     for colon in (index for index, word in enumerate(words) if word.key == ":"):
         for start in range(max(0, colon - _LONGEST_LABEL), colon):
             label = " ".join(word.key for word in words[start:colon])
-            known = label in meanings("fields") or role_of_label(label)
-            if known and not _in_mid_phrase(words, start):
+            # A key that is also a name would otherwise be read as one.
+            values = words[colon + 1 : colon + 2] if is_listed(label) else ()
+            is_field = label in meanings("fields") or any(is_key(words[start], v) for v in values)
+            if (is_field or role_of_label(label)) and not _in_mid_phrase(words, start):
                 yield start, colon
                 break
+
+
+def is_key(word: Word, value: Word) -> bool:
+    """In "iban: DE89...", Iban is no man. In "Iban: hello", he is."""
+    is_value = value.shape in {"code", "number", "mask"}
+    return is_value and word.key.isalpha() and kind_of_key(word.key) in KINDS
 
 
 def _names_a_turn(field: Sequence[Word]) -> bool:
@@ -134,8 +144,8 @@ def _ends_before(sentence: Sentence, word: Word) -> bool:
     if word.key == "|" or len(sentence) >= _LONGEST:
         return True
     if "\n" in word.gap:
-        return last.key not in titles() and last.key != ","
-    if last.key == "." and sentence[len(sentence) - 3].key in titles():
+        return last.key not in TITLES and last.key != ","
+    if last.key == "." and sentence[len(sentence) - 3].key in TITLES:
         return not _SHORTENED_NAME.fullmatch(sentence[len(sentence) - 2].key)
     if last.key in {'"', ")", "'"}:
         last = sentence[len(sentence) - 2]

@@ -1,22 +1,62 @@
-"""What the spaCy pipeline's vectors tell of single words: how common, how written, how alike."""
+"""What is known of single words: by the lists in `data/`, and by the spaCy pipeline's vectors."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adversaries.models.pipelines import LARGE, load_pipeline
-from adversaries.offline.knowledge.tables import word_set
+from adversaries.text import fold
+
+_CELL_BORDER = re.compile(r" \|(?= |$)")
 
 Vector = NDArray[np.float32]
 
 UNKNOWN = 1_000_000
-_EVERYDAY = 1500
+# Words this frequent, such as "best" and "old", are seldom meant as names.
+EVERYDAY = 1500
 _COMMON = 40_000
 _LONGEST_WORD = 20
+
+
+@lru_cache(maxsize=50_000)
+def key_of(text: str) -> str:
+    """The spelling under which words and names are looked up."""
+    return fold(text).replace("’", "'")
+
+
+def rows(table: str) -> Iterator[list[str]]:
+    """Cells stand between " | ", and their items between commas."""
+    file = files("adversaries.offline.knowledge").joinpath("data", f"{table}.txt")
+    for line in file.read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            yield [cell.strip() for cell in _CELL_BORDER.split(line)]
+
+
+def items(cell: str) -> list[str]:
+    return cell.split(", ") if cell else []
+
+
+@cache
+def word_list(name: str) -> tuple[str, ...]:
+    """A list of `words.txt`, in its order."""
+    return tuple(word for row in rows("words") if row[0] == name for word in items(row[1]))
+
+
+@cache
+def word_set(*names: str) -> frozenset[str]:
+    return frozenset(word for name in names for word in word_list(name))
+
+
+@cache
+def meanings(table: str) -> dict[str, str]:
+    """For a table whose rows start with a meaning and its cues: the meaning of each cue."""
+    return {key_of(cue): row[0] for row in rows(table) for cue in items(row[1])}
 
 
 @cache
@@ -46,7 +86,7 @@ def rank(spelling: str) -> int:
 def is_ordinary(word: str) -> bool:
     """Whether it is a common word that is mostly written in lower case."""
     lower = word.lower()
-    if rank(lower) < _EVERYDAY or lower in word_set("greeting", "farewell"):
+    if rank(lower) < EVERYDAY or lower in word_set("greeting", "farewell"):
         return True
     return rank(lower) < min(_COMMON, rank(lower.capitalize()), rank(lower.upper()))
 
