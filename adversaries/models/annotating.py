@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps
 
 # A step costs about as much in Python as one for this many documents does in spaCy's loop.
-_ABREAST = 5
+_ABREAST = 3
 # The matrices of this many tokens stay in the processor's cache.
 _TOKENS_AT_ONCE = 1500
 # The features of a token that follow from its spelling, its norm and the space after it.
@@ -32,16 +32,21 @@ def annotate(nlp: Language, texts: Sequence[str | Doc], skip: Collection[str] = 
 
 
 def _is_greedy_parser(component: Any) -> bool:
-    is_parser = type(component) in (DependencyParser, EntityRecognizer)
-    return is_parser and component.cfg["beam_width"] == 1
+    """As spaCy trains them: with a last linear layer, and no label that was added since."""
+    if type(component) not in (DependencyParser, EntityRecognizer):
+        return False
+    attrs = component.model.attrs
+    return component.cfg["beam_width"] == 1 and attrs["has_upper"] and not attrs["unseen_classes"]
 
 
 def _parse_abreast(parser: Any, docs: list[Doc]) -> None:
     """spaCy's own loop lets go of the GIL, and spends most of its time taking it back."""
     states, scorer = parser.moves.init_batch(docs), parser.model.predict(docs)
+    weights, bias = scorer.vec2scores.get_param("W").T.copy(), scorer.vec2scores.get_param("b")
     unfinished = [state for state in states if not state.is_final()]
     while unfinished:
-        unfinished = parser.transition_states(unfinished, scorer.predict(unfinished))
+        hidden = scorer.state2vec.predict(scorer.get_token_ids(unfinished))
+        unfinished = parser.transition_states(unfinished, hidden @ weights + bias)
     scorer.clear_memory()
     parser.set_annotations(docs, states)
 

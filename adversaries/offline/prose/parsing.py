@@ -46,7 +46,7 @@ _BE = frozenset({"be", "been", "being", "is", "'s", "are", "'re", "am", "'m", "w
 _INDEFINITE = re.compile(r"(?:some|any|every|no)(?:thing|one|body)")
 
 # Short texts are parsed together, which is twice as quick, until they have this many words.
-_BATCH_WORDS = 1000
+_BATCH_WORDS = 4000
 
 
 class _Parse(NamedTuple):
@@ -65,14 +65,16 @@ _parsing = Lock()
 def parsed_sentences(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
     """Each sentence, with the index of its text."""
     batch: list[tuple[int, Sentence]] = []
+    words = 0
     for index, text in enumerate(texts):
         for piece in clean_pieces(text):
             passage = list(split_sentences(split_words(piece), text))
             restore_case(passage)
             batch += ((index, sentence) for sentence in passage)
-            if sum(len(sentence) for _, sentence in batch) >= _BATCH_WORDS:
+            words += sum(map(len, passage))
+            if words >= _BATCH_WORDS:
                 yield from _parsed(batch)
-                batch = []
+                batch, words = [], 0
     yield from _parsed(batch)
 
 
