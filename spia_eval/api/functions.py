@@ -166,10 +166,10 @@ def execute(plan: Plan) -> Run:
         summary = summarizer.summary(corpus)
         if review:
             saved = SavedRun(summary, folder, path.name)
-            summary = _rewrite_under(review, saved, survey, plan.checks.earlier)
+            summary = _rewrite_under(review, saved, survey, plan.earlier)
             review.save(drafts[store.REVIEW_FILE])
         read = SavedRun(summary, folder, path.name).records
-        if earlier := plan.checks.known_leaks:
+        if earlier := plan.known_leaks:
             attributes = settings.chosen_attributes
             summary.gates += check_no_new_leak(earlier, summary.results, read(), attributes)
         survey.fill_in(summary, read)

@@ -11,8 +11,7 @@ from spia_eval.documents import Document
 from spia_eval.evaluators.base import Evaluation, Evaluator, Stray, applies
 from spia_eval.runs.crosscheck.index import Matches
 from spia_eval.runs.crosscheck.keys import new_keys
-from spia_eval.runs.trial import Trial
-from spia_eval.runs.work import unpack_score
+from spia_eval.runs.work import Trial, unpack_score
 from spia_eval.store.folder import record_to_json
 from spia_eval.store.schema import Record, StoredEvaluation
 

@@ -28,25 +28,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Checks:
-    """What the results are held against."""
-
-    gates: Sequence[Gate] = ()
-    earlier: Sequence[TalliedResult] | None = None
-    # The run whose outputs say which identifiers were readable before.
-    known_leaks: SavedRun | None = None
-
-
-@dataclass(frozen=True)
 class Plan:
     context: EvaluatorContext
     datasets: Sequence[Dataset]
     methods: Sequence[Method]
     evaluators: Sequence[Evaluator] = ()
     adversaries: Mapping[str, Adversary] = field(default_factory=dict)
-    checks: Checks = Checks()
     # None where outputs are not held against other documents.
     keying: Keying | None = None
+    gates: Sequence[Gate] = ()
+    # The runs of --fail-on-drop and --fail-on-new-leak.
+    earlier: Sequence[TalliedResult] | None = None
+    known_leaks: SavedRun | None = None
 
     @property
     def settings(self) -> Settings:
@@ -89,7 +82,7 @@ def make_plan(
         # A damaged run is refused before any work.
         scored_results(known_leaks)
     tallied = scored_results(earlier) if earlier else None
-    checks = Checks(_gates(settings, chosen), tallied, known_leaks)
+    checks = _gates(settings, chosen), tallied, known_leaks
     model = default_judge(settings)
     reads, guesses = any(each.reads for each in chosen), any(each.guesses for each in chosen)
     adversaries = adversaries_from(settings) if reads or guesses else {}
@@ -101,7 +94,7 @@ def make_plan(
     evaluators = [each.build(context) if isinstance(each, type) else each for each in chosen]
     private = any(map(measures_privacy, evaluators))
     keying = Keying(read_patterns(settings.patterns, settings.encoding) if private else None)
-    plan = Plan(context, datasets, methods, evaluators, adversaries, checks, keying)
+    plan = Plan(context, datasets, methods, evaluators, adversaries, keying, *checks)
     limited = settings.limit is not None or any(dataset.partial for dataset in datasets)
     for adversary in adversaries.values():
         if reads and isinstance(adversary, SavedInferences):

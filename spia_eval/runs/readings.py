@@ -18,8 +18,14 @@ from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.keyed_text import KeyedText
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.rounds import Section
-from spia_eval.runs.trial import Trial
-from spia_eval.runs.work import PackedReadings, Reading, pack_people, read_one_by_one, read_together
+from spia_eval.runs.work import (
+    PackedReadings,
+    Reading,
+    Trial,
+    pack_people,
+    read_one_by_one,
+    read_together,
+)
 
 SHUFFLES = 5
 
@@ -104,8 +110,8 @@ def infer(
             read = [id for id in ids if all(isinstance(c.get(id), Reading) for c in controls)]
             others |= _shuffled(read, plan.settings.seed)
         for at, trial in own:
+            id, readings = trial.document.id, []
             for reader, answers, control in zip(readers, rounds, controls, strict=True):
-                id = trial.document.id
                 output, original = answers.outputs[at], control[id]
                 who = f"{reader.name}: " if len(readers) > 1 else ""
                 if isinstance(output, DocumentError):
@@ -113,15 +119,10 @@ def infer(
                 elif isinstance(original, DocumentError):
                     trial.errors["adversary"] = f"{who}on the original: {original}"
                 else:
-                    chance = [
-                        found
-                        for other in others.get(id, ())
-                        if isinstance(found := control[other], Reading)
-                    ]
-                    packed = PackedReadings(output, original if answers.originals else None, chance)
-                    trial.readings = [*trial.readings, packed]
-            if "adversary" in trial.errors:
-                trial.readings = ()
+                    before = original if answers.originals else None
+                    chance = [str(control[other]) for other in others.get(id, ())]
+                    readings.append(PackedReadings(output, before, chance))
+            trial.readings = () if "adversary" in trial.errors else readings
 
 
 def _shuffled(ids: Sequence[str], seed: int) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """Takes a plan's documents through the stages, a round at a time, and gives their records."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
@@ -12,14 +12,13 @@ from spia_eval.runs.finishing import Draft, FinishedRecord, Finisher
 from spia_eval.runs.outputs import Anonymizing
 from spia_eval.runs.plan import Plan
 from spia_eval.runs.readings import Inferring, infer
-from spia_eval.runs.rounds import Section, rounds
+from spia_eval.runs.rounds import Section, chunks, rounds
 from spia_eval.runs.scoring import scorings_of
-from spia_eval.runs.trial import OutputSet, Trial
 from spia_eval.runs.whole_run import ScoredCorpus
+from spia_eval.runs.work import OutputSet, Trial
 from spia_eval.store.schema import Record
 
 _DRAFTS_A_ROUND = 2_000
-_BYTES_A_ROUND = 20_000_000
 # Finishing costs about what scoring a text of this many times fewer characters does.
 _BYTES_A_CHARACTER = 50
 
@@ -67,7 +66,8 @@ def finish_all(plan: Plan, scheduler: Scheduler, corpus: ScoredCorpus) -> Iterat
             for draft, answer in zip(drafts, answers, strict=True)
         ]
 
-    started = ((size, steps(drafts)) for size, drafts in _in_rounds(corpus.drafts()))
+    in_rounds = chunks(corpus.drafts(), lambda draft: len(draft.trial), _DRAFTS_A_ROUND)
+    started = ((sum(len(each.trial) for each in drafts), steps(drafts)) for drafts in in_rounds)
     for finished in scheduler.overlapped(started):
         yield from finished
 
@@ -76,17 +76,6 @@ def _finisher(plan: Plan) -> Finisher:
     watching = [each.name for each in plan.evaluators if measures_privacy(each)]
     settings = plan.settings
     return Finisher(plan.evaluators, watching, settings.seed, settings.protocol == "strict")
-
-
-def _in_rounds(drafts: Iterable[Draft]) -> Iterator[tuple[int, list[Draft]]]:
-    size, together = 0, []
-    for draft in drafts:
-        size += len(draft.trial)
-        together.append(draft)
-        if len(together) == _DRAFTS_A_ROUND or size >= _BYTES_A_ROUND:
-            yield size, together
-            size, together = 0, []
-    yield size, together
 
 
 def _trials(plan: Plan, stages: Sequence[Anonymizing], scheduler: Scheduler) -> Iterator[Trial]:

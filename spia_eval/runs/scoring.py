@@ -12,8 +12,7 @@ from spia_eval.execution.executors import Caching, Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.execution.stored_answers import StoredAnswers
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.trial import Trial
-from spia_eval.runs.work import PackedCase, PackedReadings, Scores, due_for, evaluate_each
+from spia_eval.runs.work import PackedCase, PackedReadings, Scores, Trial, due_for, evaluate_each
 
 
 def scorings_of(plan: Plan, scheduler: Scheduler) -> "list[Scoring]":

@@ -30,7 +30,7 @@ class Summarizer:
         self._running[record.dataset, record.method].add(record)
 
     def summary(self, corpus: ScoredCorpus) -> RunSummary:
-        plan, settings, checks = self._plan, self._plan.settings, self._plan.checks
+        plan, settings = self._plan, self._plan.settings
         scored: list[TalliedResult] = []
         for dataset in plan.datasets:
             for method in plan.methods:
@@ -39,9 +39,9 @@ class Summarizer:
                 result = make_result(plan, dataset, method, running, self._judge_caveat, caveats)
                 scored.append((result, running.tally))
         results = [result for result, _ in scored]
-        gates = check_gates(checks.gates, scored, settings.seed, settings.min_coverage)
-        if checks.earlier is not None:
-            gates += check_no_drop(checks.earlier, scored, settings.seed, settings.min_coverage)
+        gates = check_gates(plan.gates, scored, settings.seed, settings.min_coverage)
+        if plan.earlier is not None:
+            gates += check_no_drop(plan.earlier, scored, settings.seed, settings.min_coverage)
         usage = settings.models.usage() if settings.uses_models else {}
         failed, notes = sum(result.failed for result in results), _notes(plan, results)
         return RunSummary(

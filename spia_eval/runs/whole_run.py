@@ -17,8 +17,7 @@ from spia_eval.runs.crosscheck.index import KeyIndex
 from spia_eval.runs.crosscheck.order import SUSPECTS, Suspect, check_order
 from spia_eval.runs.finishing import Draft
 from spia_eval.runs.plan import Plan
-from spia_eval.runs.trial import OutputSet, Trial
-from spia_eval.runs.work import pack_score, unpack_score
+from spia_eval.runs.work import OutputSet, Trial, pack_score, unpack_score
 
 
 class ScoredCorpus:

@@ -5,7 +5,7 @@ Every worker imports this, so it imports little.
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -37,6 +37,31 @@ class PackedCase(NamedTuple):
     output: Output
     readings: Sequence[PackedReadings]
     method: str
+
+
+class OutputSet(NamedTuple):
+    """One method's outputs for one dataset, under one seed."""
+
+    dataset: str
+    method: str
+    repeat: int
+
+
+@dataclass
+class Trial:
+    """One document under one method, filled in stage by stage."""
+
+    output_set: OutputSet
+    document: Document
+    output: Output | None = None
+    # The output is that of a user's method, from the cache.
+    reused: bool = False
+    # stage -> why it failed
+    errors: dict[str, str] = field(default_factory=dict)
+    # One for each adversary, in the plan's order.
+    readings: Sequence[PackedReadings] = ()
+    # evaluator -> its score, as JSON. Only whoever finishes the record has to parse it.
+    scores: dict[str, str] = field(default_factory=dict)
 
 
 class Scores(NamedTuple):

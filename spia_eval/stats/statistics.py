@@ -103,11 +103,6 @@ def estimate_metrics(
     return _Bootstrap(table, _unsliced(table), seed).estimates(metrics)
 
 
-def estimate_breakdowns(table: CountTable, metrics: Iterable[Metric], seed: int) -> Breakdowns:
-    names = list(filter(is_sliced, table.names()))
-    return _Bootstrap(table, names, seed).breakdowns(metrics) if names else {}
-
-
 def fill_in_estimates(
     result: Result, table: CountTable, metrics: Sequence[Metric], seed: int
 ) -> None:

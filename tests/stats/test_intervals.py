@@ -11,8 +11,9 @@ from scipy import stats
 from benchmarks.interval_coverage import CORPORA, coverage
 from spia_eval.evaluators.base import Metric, ratio, sliced
 from spia_eval.stats.counts import BLOCK, CountTable
-from spia_eval.stats.statistics import estimate_breakdowns, estimate_metrics, small_sample_caveat
+from spia_eval.stats.statistics import estimate_metrics, fill_in_estimates, small_sample_caveat
 from spia_eval.store.schema import Estimate
+from tests.report.builders import result
 from tests.stats.builders import table_of
 
 RATE = Metric("rate", "Rate", "", ratio("hits", "labels"), "labels", "", slices=("tag",))
@@ -115,7 +116,9 @@ def test_a_slice_is_estimated_as_the_metric_would_be_on_its_counts_alone():
         | {sliced("labels", "unasked", "x"): 1}
         for row in rows
     )
-    by_dimension = estimate_breakdowns(table, [RATE], 0)["rate"]
+    filled = result()
+    fill_in_estimates(filled, table, [RATE], 0)
+    by_dimension = filled.breakdowns["rate"]
     assert list(by_dimension) == ["tag"] and list(by_dimension["tag"]) == ["AGE", "a|b=c"]
     labels = sum(row["labels"] for row in rows)
     assert by_dimension["tag"]["AGE"].model_dump() == rate_of(rows).model_dump() | {"count": labels}

@@ -24,8 +24,8 @@ from spia_eval.documents import Span
 from spia_eval.evaluators.base import Caveat, Counts, Metric, ratio, sliced
 from spia_eval.stats.counts import CountTable
 from spia_eval.stats.statistics import (
-    estimate_breakdowns,
     estimate_metrics,
+    fill_in_estimates,
     paired_difference,
     small_sample_caveat,
 )
@@ -204,7 +204,7 @@ class Scorer:
             *_caveats(totals, self.parameters),
             small_sample_caveat(table, [self._headline]),
         ]
-        return Result(
+        result = Result(
             dataset=self.corpus.name,
             method=settings.get("detector", "predictions"),
             documents=int(totals.get("n_docs", 0)),
@@ -212,11 +212,12 @@ class Scorer:
             signature="|".join(f"{name}:{value}" for name, value in settings.items()),
             settings=settings,
             evaluators=["detection"],
-            metrics=estimate_metrics(table, metrics, self.seed),
-            breakdowns=estimate_breakdowns(table, metrics, self.seed),
+            metrics={},
             counts={"detection": {name: totals.get(own, 0) for name, own in COUNTS.items()}},
             warnings=[ResultWarning(code=c.code, message=c.message) for c in caveats if c],
         )
+        fill_in_estimates(result, table, metrics, self.seed)
+        return result
 
 
 def as_json(scored: Result | Shift) -> dict[str, Any]:
