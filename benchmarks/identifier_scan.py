@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from adversaries.identifiers import find_identifiers
+from adversaries.identifiers.finder import find_identifiers
 from spia_eval.documents import Document, Output, Span
 from spia_eval.evaluators.base import Case
 from spia_eval.evaluators.scan import ScanEvaluator

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from adversaries.meaning import ENTAILMENT_MODEL
+from adversaries.meaning.nli import ENTAILMENT_MODEL
 from adversaries.models.encoder import ENCODER
 from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline
 from spia_eval.execution import scheduler

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from adversaries.identifiers import is_ordinary_word, word_list
+from adversaries.identifiers.words import is_ordinary_word, word_list
 from adversaries.lexicon.names import name_use
 from adversaries.lexicon.places import places_named
 from adversaries.text.alignment import Alignment, Replacement

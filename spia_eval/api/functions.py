@@ -109,7 +109,7 @@ def fetch(names: str | Sequence[str] = ()) -> list[str]:
 
     With no names it gets what `run` needs by default.
     """
-    from adversaries.meaning import ENTAILMENT_MODEL
+    from adversaries.meaning.nli import ENTAILMENT_MODEL
     from adversaries.models.encoder import ENCODER
     from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from adversaries.identifiers import KINDS as FOUND_KINDS
-from adversaries.identifiers import format_of
+from adversaries.identifiers.finder import format_of
+from adversaries.identifiers.kinds import KINDS as FOUND_KINDS
 from spia_eval.causes.leaks import KINDS
 from spia_eval.causes.names import attribute_name, identifier_name, in_sentence, listed
 from spia_eval.evaluators.leaks import Leak

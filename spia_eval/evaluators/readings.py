@@ -6,8 +6,9 @@ from functools import cache
 from string import punctuation
 
 from adversaries.attributes import BUILT_IN
-from adversaries.identifiers import is_ordinary_word
-from adversaries.meaning import ENTAILMENT_MODEL, Rewrite
+from adversaries.identifiers.words import is_ordinary_word
+from adversaries.meaning.nli import ENTAILMENT_MODEL
+from adversaries.meaning.rewrite import Rewrite
 from adversaries.profile import Fact, Subject
 from adversaries.support.errors import DocumentError
 from adversaries.text.english import COMMON_WORDS

@@ -12,8 +12,8 @@ from hashlib import blake2b
 from typing import BinaryIO
 
 from adversaries.attributes import Attributes
-from adversaries.identifiers import INDIRECT, KINDS
-from adversaries.identifiers.verdict import judge_values
+from adversaries.identifiers.kinds import INDIRECT, KINDS
+from adversaries.identifiers.verdict.values import judge_values
 from adversaries.support.errors import first_few
 from spia_eval.evaluators.registry import EVALUATORS
 from spia_eval.stats.gates import ambiguous_method, gate_outcome, gated, held_to, resting_on

@@ -2,7 +2,7 @@
 
 import re
 
-from adversaries.identifiers import find_identifiers
+from adversaries.identifiers.finder import find_identifiers
 
 
 def unmarked(marked):

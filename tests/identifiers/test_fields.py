@@ -2,7 +2,7 @@
 
 import pytest
 
-from adversaries.identifiers import find_identifiers, format_of
+from adversaries.identifiers.finder import find_identifiers, format_of
 from tests.identifiers.marking import found, marks, unmarked
 
 

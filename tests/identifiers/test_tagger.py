@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from adversaries.identifiers import find_identifiers
+from adversaries.identifiers.finder import find_identifiers
 from tests.identifiers.marking import found, marks, unmarked
 
 LETTERS = [

@@ -8,7 +8,7 @@ import pytest
 
 from adversaries.attributes import SPIA, TAGS, Attributes
 from adversaries.base import AdversaryTraits
-from adversaries.meaning import Rewrite
+from adversaries.meaning.rewrite import Rewrite
 from adversaries.models.hub import HubModel
 from adversaries.profile import Fact, Subject
 from spia_eval.documents import Document, Output

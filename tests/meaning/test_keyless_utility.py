@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import spia_eval
-from adversaries.meaning import Rewrite
+from adversaries.meaning.rewrite import Rewrite
 from adversaries.models.hub import HubModel
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import Case

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adversaries.meaning import Rewrite, entailment
+from adversaries.meaning.nli import entailment
+from adversaries.meaning.rewrite import Rewrite
 
 TEXT = (
     "Nadia Ferrand, a vet in Ghent, sold her old van last spring because the brakes kept failing. "

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from adversaries.identifiers import NO_PATTERNS, find_identifiers
+from adversaries.identifiers.finder import find_identifiers
+from adversaries.identifiers.patterns import NO_PATTERNS
 from spia_eval.evaluators.scan import ScanEvaluator
 from spia_eval.evaluators.scan.pattern_files import read_patterns
 from tests.helpers import invoke, write_jsonl

@@ -7,7 +7,7 @@ import json
 
 import pytest
 
-from adversaries.identifiers import find_identifiers
+from adversaries.identifiers.finder import find_identifiers
 from benchmarks.identifier_scan import documents, measure
 from tests.scan.scanning import survivors
 

@@ -7,8 +7,10 @@ from datetime import date, timedelta
 import pytest
 
 import spia_eval
-from adversaries.identifiers import Patterns
-from adversaries.identifiers.verdict import Survival, Verdicts, judge_values
+from adversaries.identifiers.patterns import Patterns
+from adversaries.identifiers.verdict.judging import Verdicts
+from adversaries.identifiers.verdict.survival import Survival
+from adversaries.identifiers.verdict.values import judge_values
 from spia_eval.documents import Document
 from spia_eval.evaluators.scan import ScanEvaluator
 from tests.inference.people import person

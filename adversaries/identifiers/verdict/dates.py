@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from adversaries.identifiers import month_number
+from adversaries.identifiers.dates import month_number
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival
 from adversaries.text.exposure import Passage
 from adversaries.text.numerals import in_digits

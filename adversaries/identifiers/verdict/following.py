@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from adversaries.identifiers import INDIRECT, NO_PATTERNS, WORD, Patterns
 from adversaries.identifiers.finder import Context, Identifier, find_identifiers
+from adversaries.identifiers.kinds import INDIRECT
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from adversaries.identifiers.verdict.judging import Verdicts
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, whole_at, worst
-from adversaries.identifiers.words import compact
+from adversaries.identifiers.words import WORD, compact
 from adversaries.text.alignment import Alignment
 from adversaries.text.plain import PlainText
 from adversaries.text.spans import blanked, merged, overlapping, word_spans

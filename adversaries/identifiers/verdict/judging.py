@@ -9,11 +9,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
-from adversaries.identifiers import is_ordinary_word, month_number, word_list
+from adversaries.identifiers.dates import month_number
 from adversaries.identifiers.kinds import is_coded
 from adversaries.identifiers.verdict import dates, numbers
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
+from adversaries.identifiers.words import is_ordinary_word, word_list
 from adversaries.lexicon.names import name_use
 from adversaries.text import fold
 from adversaries.text.alignment import Alignment, Replacement

@@ -7,11 +7,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from adversaries.identifiers import is_ordinary_word, month_number
+from adversaries.identifiers.dates import month_number
 from adversaries.identifiers.tokens import WORD_START, vocabulary
 from adversaries.identifiers.verdict.judging import Verdicts, telling_words
 from adversaries.identifiers.verdict.numbers import DISTINCTIVE, own_part
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, whole_at, worst
+from adversaries.identifiers.words import is_ordinary_word
 from adversaries.lexicon.names import name_use
 from adversaries.text import fold
 from adversaries.text.english import COMMON_WORDS

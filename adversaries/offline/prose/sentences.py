@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from adversaries.identifiers import KINDS
 from adversaries.identifiers.fields import kind_of_key
+from adversaries.identifiers.kinds import KINDS
 from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import TITLES, role_of_label
 from adversaries.offline.knowledge.words import meanings, split_glued, word_set

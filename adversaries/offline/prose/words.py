@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from adversaries.identifiers import Identifier, find_identifiers
+from adversaries.identifiers.finder import Identifier, find_identifiers
 from adversaries.lexicon.places import find_country, places_named
 from adversaries.offline.knowledge.names import is_given_name, is_listed
 from adversaries.offline.knowledge.roles import TITLES

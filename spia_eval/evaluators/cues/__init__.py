@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from adversaries.base import Guesser, PlannedCalls
-from adversaries.meaning import Rewrite
+from adversaries.meaning.rewrite import Rewrite
 from adversaries.meaning.wording import is_content
 from adversaries.profile import Judge
 from adversaries.support.errors import DocumentError

@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from adversaries.attributes import Attribute
-from adversaries.identifiers.verdict import IdentifierVerdict, KnownValues, Survival, Verdicts
-from adversaries.identifiers.verdict.values import ByValue, words_of
+from adversaries.identifiers.verdict.judging import Verdicts
+from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival
+from adversaries.identifiers.verdict.values import ByValue, KnownValues, words_of
 from adversaries.profile import Fact
 from adversaries.text.exposure import Exposure
 from adversaries.text.spans import merged

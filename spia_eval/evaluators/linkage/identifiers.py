@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adversaries.identifiers import INDIRECT, Identifier
-from adversaries.identifiers.verdict import FollowedIdentifiers, Survival
+from adversaries.identifiers.finder import Identifier
+from adversaries.identifiers.kinds import INDIRECT
+from adversaries.identifiers.verdict.following import FollowedIdentifiers
+from adversaries.identifiers.verdict.survival import Survival
 from adversaries.text.alignment import Alignment
 from adversaries.text.digests import unsalted_hashes
 from adversaries.text.placeholders import find_placeholders

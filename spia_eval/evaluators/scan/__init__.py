@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from adversaries.identifiers import FINDER_VERSION, LANGUAGES, NO_PATTERNS, Patterns
+from adversaries.identifiers import FINDER_VERSION, LANGUAGES
 from adversaries.identifiers.kinds import COARSER, is_coded, plural
-from adversaries.identifiers.verdict import FollowedIdentifiers, Survival, follow_identifiers
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
+from adversaries.identifiers.verdict.following import FollowedIdentifiers, follow_identifiers
+from adversaries.identifiers.verdict.survival import Survival
 from adversaries.text.language import unread_language
 from spia_eval.documents import Document, Output
 from spia_eval.evaluators.base import (

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import NotRequired, TypedDict
 
 from adversaries.identifiers.kinds import COARSER, INDIRECT, is_coded
-from adversaries.identifiers.verdict import FollowedIdentifiers, Survival
+from adversaries.identifiers.verdict.following import FollowedIdentifiers
+from adversaries.identifiers.verdict.survival import Survival
 from spia_eval.evaluators.base import Case, Counts
 from spia_eval.evaluators.counts import deduct
 from spia_eval.evaluators.leaks import (

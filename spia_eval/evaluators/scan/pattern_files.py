@@ -14,8 +14,9 @@ import regex
 import yaml
 
 from adversaries.attributes.user_file import RepeatedKey, TextLoader
-from adversaries.identifiers import KINDS, WORD, is_ordinary_word
+from adversaries.identifiers.kinds import KINDS
 from adversaries.identifiers.patterns import NO_PATTERNS, Patterns, compiled, matches
+from adversaries.identifiers.words import WORD, is_ordinary_word
 from adversaries.lexicon.names import name_use
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.text import fold

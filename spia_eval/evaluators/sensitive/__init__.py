@@ -9,7 +9,8 @@ from itertools import chain, zip_longest
 from statistics import fmean
 
 from adversaries.attributes import BUILT_IN, Attribute, Attributes
-from adversaries.identifiers.verdict import Survival, judge_values
+from adversaries.identifiers.verdict.survival import Survival
+from adversaries.identifiers.verdict.values import judge_values
 from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 from adversaries.text.exposure import Exposure
 from spia_eval.documents import Document, LabelKind, Mode

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adversaries.identifiers.verdict import Verdicts
+from adversaries.identifiers.verdict.judging import Verdicts
 from adversaries.models.pipelines import MEDIUM, load_pipeline
 from adversaries.text.pieces import pieces
 from spia_eval.documents import Mention, Output, Span

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from adversaries.base import PlannedCalls
-from adversaries.meaning import Rewrite
+from adversaries.meaning.rewrite import Rewrite
 from adversaries.profile import Judge, Ratings
 from adversaries.support.errors import DocumentError
 from spia_eval.documents import Document, ProtocolName

@@ -7,14 +7,10 @@ from functools import lru_cache
 from itertools import chain
 
 from adversaries.attributes import BUILT_IN
-from adversaries.identifiers import (
-    NO_PATTERNS,
-    Identifier,
-    Patterns,
-    find_identifiers,
-    is_ordinary_word,
-)
-from adversaries.identifiers.verdict import written_into
+from adversaries.identifiers.finder import Identifier, find_identifiers
+from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
+from adversaries.identifiers.verdict.following import written_into
+from adversaries.identifiers.words import is_ordinary_word
 from adversaries.lexicon.names import name_use
 from adversaries.profile import LABEL_CERTAINTY
 from spia_eval.documents import Document

@@ -10,7 +10,9 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from adversaries.identifiers import INDIRECT, is_ordinary_word, month_number, word_list
+from adversaries.identifiers.dates import month_number
+from adversaries.identifiers.kinds import INDIRECT
+from adversaries.identifiers.words import is_ordinary_word, word_list
 from adversaries.text import find_placeholders
 from adversaries.text.letters import in_one_script
 from adversaries.text.plain import PlainText
