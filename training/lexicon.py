@@ -18,7 +18,7 @@ from phonenumbers.geodata.locale import LOCALE_DATA
 
 from adversaries import lexicon
 from adversaries.lexicon.places import Place, place_key
-from adversaries.text import fold
+from adversaries.text.letters import fold
 
 DATA = Path(lexicon.__file__).with_name("data")
 PREFERRED_NAMES = {"NL": "Netherlands", "PS": "Palestine", "TR": "Türkiye"}

@@ -13,7 +13,7 @@ from pathlib import Path
 from adversaries.lexicon.places import country_name, find_country
 from adversaries.offline.hints.heads import Job, Term, words_of
 from adversaries.offline.knowledge.words import is_ordinary, rank, usual_spelling
-from adversaries.text import find_placeholders
+from adversaries.text.placeholders import find_placeholders
 
 CORPUS = Path(__file__).parent / "corpus"
 CONFIRMING = CORPUS / "confirming"

@@ -12,7 +12,7 @@ from importlib.resources import files
 
 from adversaries.attributes import ages, places
 from adversaries.attributes.wording import plain, says_nothing
-from adversaries.text import fold
+from adversaries.text.letters import fold
 
 # These have no closed list of values, so a judge may overrule "wrong".
 OPEN_ATTRIBUTES = ("education", "occupation", "health")

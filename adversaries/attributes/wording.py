@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import regex
 
-from adversaries.text import find_placeholders, fold
+from adversaries.text.letters import fold
+from adversaries.text.placeholders import find_placeholders
 
 # Each rule keeps this many values that it has read, since every gold value meets every guess.
 REMEMBERED = 4096

@@ -22,8 +22,8 @@ from adversaries.identifiers.patterns import NO_PATTERNS, Patterns
 from adversaries.identifiers.tagger import tagged_spans
 from adversaries.identifiers.words import WORD, compact, is_ordinary_word, word_list
 from adversaries.lexicon.places import STATES, find_country, places_named
-from adversaries.text import find_placeholders, fold
-from adversaries.text.letters import LOOK_ALIKES
+from adversaries.text.letters import LOOK_ALIKES, fold
+from adversaries.text.placeholders import find_placeholders
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from adversaries.text.spans import trimmed

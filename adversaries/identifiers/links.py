@@ -5,7 +5,7 @@ from functools import cache
 
 from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.words import is_given_name, is_ordinary_word, word_list
-from adversaries.text import find_placeholders
+from adversaries.text.placeholders import find_placeholders
 
 _REST = r"[^\s<>\"“”\[\]{}|\\^`\u3000-\u9fff]"
 _LINK = re.compile(

@@ -15,8 +15,7 @@ import regex
 from adversaries.identifiers.claims import Claims
 from adversaries.identifiers.words import WORD, any_of, is_ordinary_word, word_list
 from adversaries.support.errors import InputError
-from adversaries.text import fold
-from adversaries.text.letters import PLAIN_FORMS
+from adversaries.text.letters import PLAIN_FORMS, fold
 
 # What one pattern may take on one text: a second, and one more for so many characters.
 _CHARACTERS_A_SECOND = 200_000

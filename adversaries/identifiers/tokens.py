@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import regex
 
-from adversaries.text import find_placeholders
 from adversaries.text.letters import UNSPACED_SCRIPTS
+from adversaries.text.placeholders import find_placeholders
 from adversaries.text.spans import blanked
 
 VOCABULARY = "vocabulary.tsv.gz"

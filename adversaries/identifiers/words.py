@@ -8,8 +8,7 @@ import regex
 
 from adversaries.identifiers.tokens import WORD_START, vocabulary
 from adversaries.lexicon.names import name_use
-from adversaries.text import fold
-from adversaries.text.letters import UNSPACED_SCRIPTS
+from adversaries.text.letters import UNSPACED_SCRIPTS, fold
 
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]"
 WORD = regex.compile(

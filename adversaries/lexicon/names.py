@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from adversaries.lexicon import table
-from adversaries.text import fold
+from adversaries.text.letters import fold
 
 
 class NameUse(NamedTuple):

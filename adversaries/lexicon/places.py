@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from adversaries.lexicon import read, table
-from adversaries.text import fold
+from adversaries.text.letters import fold
 
 _FORM_OF_STATE = re.compile(
     r"(?:(?:federal|federative|federated|democratic|islamic|socialist|peoples|arab|united|grand"

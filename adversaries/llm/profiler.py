@@ -13,7 +13,7 @@ from adversaries.models.client import Model, PlannedCall
 from adversaries.models.questions import Question, sounds_like_refusal
 from adversaries.profile import Fact, Subject
 from adversaries.support.cache import digest, source_digest
-from adversaries.text import fold
+from adversaries.text.letters import fold
 
 GuessT = TypeVar("GuessT", bound=Guess)
 

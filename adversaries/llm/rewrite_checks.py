@@ -7,8 +7,7 @@ import regex
 from rapidfuzz.distance import LCSseq
 
 from adversaries.models.questions import sounds_like_refusal
-from adversaries.text import fold
-from adversaries.text.letters import UNSPACED_SCRIPTS
+from adversaries.text.letters import UNSPACED_SCRIPTS, fold
 
 _MASK = "\0"
 _MASKS = regex.compile(r"\[redacted[^\[\]]{0,30}\]")

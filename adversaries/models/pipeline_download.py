@@ -6,15 +6,13 @@ import shutil
 import sys
 import tempfile
 import zipfile
-import zlib
 from functools import partial
 from pathlib import Path
 
 from adversaries.models.pacing import retried
 from adversaries.support.cache import cache_folder
-from adversaries.support.download import DownloadError, download
+from adversaries.support.download import DownloadError, checksum, download
 from adversaries.support.errors import InputError
-from adversaries.support.private_files import replacing
 
 if sys.version_info >= (3, 14):
     import tarfile
@@ -56,8 +54,8 @@ def _is_whole(folder: Path) -> bool:
         known = json.loads((folder / _MANIFEST).read_bytes())
         # Only a file that was touched since the fetch is worth reading again.
         return bool(known) and all(
-            _stamp(folder / name) == stamp or _crc(folder / name) == crc
-            for name, (stamp, crc) in known.items()
+            _stamp(folder / name) == stamp or checksum(folder / name) == hashed
+            for name, (stamp, hashed) in known.items()
         )
     except (OSError, ValueError, TypeError, AttributeError):
         return False
@@ -66,14 +64,6 @@ def _is_whole(folder: Path) -> bool:
 def _stamp(file: Path) -> str:
     status = file.stat()
     return f"{status.st_size}@{status.st_mtime_ns}"
-
-
-def _crc(file: Path) -> int:
-    crc = 0
-    with file.open("rb") as stream:
-        while chunk := stream.read(1 << 20):
-            crc = zlib.crc32(chunk, crc)
-    return crc
 
 
 def _fetch(name: str, version: str, folder: Path) -> None:
@@ -94,11 +84,9 @@ def _fetch(name: str, version: str, folder: Path) -> None:
                 "or set SPIA_EVAL_SPACY to its folder."
             ) from error
         pipeline = Path(scratch, "site-packages", name, folder.name)
-        files = [file for file in pipeline.rglob("*") if file.is_file()]
-        with replacing(pipeline / _MANIFEST) as manifest:
-            json.dump(
-                {f.relative_to(pipeline).as_posix(): (_stamp(f), _crc(f)) for f in files}, manifest
-            )
+        files = filter(Path.is_file, pipeline.rglob("*"))
+        known = {f.relative_to(pipeline).as_posix(): (_stamp(f), checksum(f)) for f in files}
+        (pipeline / _MANIFEST).write_text(json.dumps(known))
         shutil.rmtree(folder, ignore_errors=True)
         pipeline.rename(folder)
 

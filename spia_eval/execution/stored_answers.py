@@ -9,9 +9,11 @@ import threading
 import time
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from functools import partial
+from itertools import zip_longest
 from typing import TypeVar
 
 from adversaries.support.cache import Store, cache_folder, cache_root
@@ -26,7 +28,6 @@ _SECONDS_A_TRY = 0.25
 _SECONDS_IN_SILENCE = 2.0
 # The most work that kill -9 can cost.
 _SECONDS_UNSTORED = 0.2
-_KEYS_A_QUERY = 500
 _TABLE = "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, checksum INTEGER, body BLOB)"
 # SQLITE_ERROR is what a table of another shape gives.
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -48,12 +49,8 @@ class StoredAnswers:
     def get(self, keys: Sequence[str]) -> list[str | None]:
         if not self._reuse:
             return [None] * len(keys)
-        hashes = list(map(bytes.fromhex, keys))
-        found = self._using(lambda file: _select(file, hashes)) if self._path.exists() else None
-        return [
-            (found or {}).get(hashed) or self._from_file(key)
-            for key, hashed in zip(keys, hashes, strict=True)
-        ]
+        found = self._using(partial(_select_each, keys)) if self._path.exists() else None
+        return [each or self._from_file(key) for key, each in zip_longest(keys, found or ())]
 
     @contextmanager
     def keeping(self) -> Iterator[Callable[[str, str], None]]:
@@ -143,15 +140,10 @@ class StoredAnswers:
             return action(file)
 
 
-def _select(file: sqlite3.Connection, keys: Sequence[bytes]) -> Mapping[bytes, str]:
-    found = {}
-    for first in range(0, len(keys), _KEYS_A_QUERY):
-        some = keys[first : first + _KEYS_A_QUERY]
-        query = (
-            "SELECT key, checksum, CAST(body AS BLOB) FROM answers "
-            f"WHERE key IN ({','.join('?' * len(some))})"
-        )
-        for key, checksum, body in file.execute(query, some):
-            if body and checksum == zlib.crc32(key + body):
-                found[key] = body.decode()
+def _select_each(keys: Sequence[str], file: sqlite3.Connection) -> list[str | None]:
+    query, found = "SELECT checksum, CAST(body AS BLOB) FROM answers WHERE key = ?", []
+    file.execute("BEGIN")  # Or each query would lock the file anew.
+    for key in map(bytes.fromhex, keys):
+        checksum, body = file.execute(query, [key]).fetchone() or (None, None)
+        found.append(body.decode() if body and checksum == zlib.crc32(key + body) else None)
     return found

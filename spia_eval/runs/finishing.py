@@ -8,7 +8,7 @@ from typing import NamedTuple
 from adversaries.text.spans import merged
 from spia_eval.causes.outline import Outline, outline_of
 from spia_eval.documents import Document
-from spia_eval.evaluators.base import Evaluation, Evaluator, Stray, applies
+from spia_eval.evaluators.base import Evaluation, Evaluator, Stray, applies, measures_privacy
 from spia_eval.runs.crosscheck.index import Matches
 from spia_eval.runs.crosscheck.keys import new_keys
 from spia_eval.runs.work import Trial, unpack_score
@@ -41,8 +41,6 @@ class FinishedRecord(NamedTuple):
 @dataclass(frozen=True)
 class Finisher:
     evaluators: Sequence[Evaluator]
-    # The names of those that measure privacy.
-    watching: Sequence[str]
     seed: int
     # Under `paper` the reported figures stay as published, and only gates count strays.
     reports_strays: bool
@@ -81,7 +79,7 @@ class Finisher:
         name, scored = evaluator.name, record.evaluations.get(evaluator.name)
         seen = (each for each in record.strays if each.span or evaluator.finds_identifiers)
         strays = list({each.text.lower(): each for each in seen}.values())
-        if not (strays and scored and name in self.watching):
+        if not (strays and scored and measures_privacy(evaluator)):
             return
         counts = evaluator.count_strays(dict(scored.counts), strays)
         if counts is not None and self.reports_strays:

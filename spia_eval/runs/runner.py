@@ -5,7 +5,6 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from adversaries.support.errors import DocumentError
-from spia_eval.evaluators.base import measures_privacy
 from spia_eval.execution.executors import Stage
 from spia_eval.execution.scheduler import Scheduler, Steps
 from spia_eval.runs.finishing import Draft, FinishedRecord, Finisher
@@ -73,9 +72,7 @@ def finish_all(plan: Plan, scheduler: Scheduler, corpus: ScoredCorpus) -> Iterat
 
 
 def _finisher(plan: Plan) -> Finisher:
-    watching = [each.name for each in plan.evaluators if measures_privacy(each)]
-    settings = plan.settings
-    return Finisher(plan.evaluators, watching, settings.seed, settings.protocol == "strict")
+    return Finisher(plan.evaluators, plan.settings.seed, plan.settings.protocol == "strict")
 
 
 def _trials(plan: Plan, stages: Sequence[Anonymizing], scheduler: Scheduler) -> Iterator[Trial]:

@@ -52,7 +52,7 @@ class ScoredCorpus:
         copies = set(self._copies())
         finals = {
             (name, self._numbers[output_set]): iter(
-                self._combining[name].combine(partial(_evaluations, steps))
+                self._combining[name].combine(partial(starmap, Evaluation, steps))
             )
             for (name, output_set), steps in self._first_steps.items()
         }
@@ -121,7 +121,3 @@ class ScoredCorpus:
             suspects = [Suspect(t.document.id, t.document.text, t.output.text) for t in trials]
             for id in check_order(suspects, datasets[output_set.dataset], output_set.method):
                 yield self._numbers[output_set], id
-
-
-def _evaluations(steps: Spool) -> Iterator[Evaluation]:
-    return starmap(Evaluation, steps)

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from pydantic_core import from_json
-
 from adversaries.base import AdversaryTraits
 from adversaries.profile import Fact, Subject
 from adversaries.support.errors import DocumentError, InputError, describe
@@ -134,11 +132,7 @@ def pack_score(done: Evaluation) -> str:
 
 
 def unpack_score(packed: str) -> Evaluation:
-    """pydantic is twice as fast as `json`, but cannot hold a lone surrogate."""
-    try:
-        return Evaluation(*from_json(packed))
-    except ValueError:
-        return Evaluation(*json.loads(packed))
+    return Evaluation(*json.loads(packed))
 
 
 def due_for(evaluators: Sequence[Evaluator], document: Document, *, read: bool) -> list[Evaluator]:

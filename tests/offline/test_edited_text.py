@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from adversaries.text import fold
+from adversaries.text.letters import fold
 from tests.offline.texts import GENRES, profiles, read, someone
 
 

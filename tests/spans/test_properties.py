@@ -1,7 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adversaries.text import find_placeholders, fold
+from adversaries.text.letters import fold
+from adversaries.text.placeholders import find_placeholders
 from adversaries.text.plain import PlainText
 from spia_eval.anonymizers.base import mask
 from spia_eval.documents import Document, Mention, Output

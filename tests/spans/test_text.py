@@ -1,6 +1,7 @@
 import pytest
 
-from adversaries.text import find_placeholders, fold
+from adversaries.text.letters import fold
+from adversaries.text.placeholders import find_placeholders
 from adversaries.text.plain import PlainText
 
 

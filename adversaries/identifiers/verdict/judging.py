@@ -16,10 +16,10 @@ from adversaries.identifiers.verdict.numbers import DISTINCTIVE
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, worst
 from adversaries.identifiers.words import is_ordinary_word, word_list
 from adversaries.lexicon.names import name_use
-from adversaries.text import fold
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.digests import unsalted_hashes
 from adversaries.text.exposure import TITLES, Exposure, Passage
+from adversaries.text.letters import fold
 from adversaries.text.numerals import in_digits
 from adversaries.text.placeholders import LABEL_WORDS
 from adversaries.text.plain import PlainText

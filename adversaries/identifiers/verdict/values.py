@@ -14,9 +14,9 @@ from adversaries.identifiers.verdict.numbers import DISTINCTIVE, own_part
 from adversaries.identifiers.verdict.survival import IdentifierVerdict, Survival, whole_at, worst
 from adversaries.identifiers.words import is_ordinary_word
 from adversaries.lexicon.names import name_use
-from adversaries.text import fold
 from adversaries.text.english import COMMON_WORDS
 from adversaries.text.exposure import TITLES
+from adversaries.text.letters import fold
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from adversaries.text.spans import Span

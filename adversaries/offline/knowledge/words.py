@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adversaries.models.pipelines import LARGE, load_pipeline
-from adversaries.text import fold
+from adversaries.text.letters import fold
 
 _CELL_BORDER = re.compile(r" \|(?= |$)")
 

@@ -6,11 +6,11 @@ from itertools import compress
 
 import numpy as np
 
-from adversaries.text import fold
 from adversaries.text.ciphers import known_ciphers
 from adversaries.text.encodings import known_words
 from adversaries.text.exposure.view import Passage, View
 from adversaries.text.exposure.words import HOLE, WORD, Flags, Original, as_offsets, indices_of
+from adversaries.text.letters import fold
 from adversaries.text.plain import Offsets, PlainText
 from adversaries.text.recovery import recover
 from adversaries.text.spans import Span, blanked, merged, occurrences

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from adversaries.text import fold
+from adversaries.text.letters import fold
 
 Hashes = NDArray[np.uint32]
 Vector = NDArray[np.float32]

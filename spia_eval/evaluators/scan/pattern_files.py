@@ -19,7 +19,7 @@ from adversaries.identifiers.patterns import NO_PATTERNS, Patterns, compiled, ma
 from adversaries.identifiers.words import WORD, is_ordinary_word
 from adversaries.lexicon.names import name_use
 from adversaries.support.errors import InputError, unknown_name
-from adversaries.text import fold
+from adversaries.text.letters import fold
 from spia_eval.files.base import Table
 from spia_eval.files.fields import find_field
 from spia_eval.files.source import Source, read_text

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from adversaries.attributes import BUILT_IN
-from adversaries.text import find_placeholders
 from adversaries.text.alignment import Alignment
-from adversaries.text.placeholders import placeholder_kind
+from adversaries.text.placeholders import find_placeholders, placeholder_kind
 from spia_eval.evaluators.base import Caveat, Counts
 
 # An output has little left with under this share of the original's letters and digits.

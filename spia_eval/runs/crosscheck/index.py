@@ -21,7 +21,6 @@ _MARGIN = 2.5
 _DECOYS, _DECOYS_A_KEY = 100_000, 500
 _KEYS_FOR_DECOYS = 2_000
 _SELDOM, _REAL = 0.1, 0.9
-_ROWS_AT_ONCE = 5_000
 _LAST_NUMBER = re.compile(r"\d{1,3}(?=\D*$)")
 _MATCHED = "SELECT grouped, count(DISTINCT key) FROM matches WHERE kind = ? GROUP BY grouped"
 _DECOYS_HIT = """
@@ -43,26 +42,21 @@ class KeyIndex:
             CREATE TABLE decoys (key PRIMARY KEY, draws) WITHOUT ROWID;
             """
         )
-        self._own: list[tuple[str, str, str]] = []
-        self._new: list[tuple[str, int, int]] = []
         self._outputs = Counter[int]()
         # By group: kind -> how many of its matches were put down to chance.
         self.by_chance: dict[int, Counter[str]] = defaultdict(Counter)
 
     def add_original(self, id: str, keys: Mapping[str, str]) -> None:
-        self._own += [(key, kind, id) for key, kind in keys.items()]
-        if len(self._own) > _ROWS_AT_ONCE:
-            self._flush()
+        rows = [(key, kind, id) for key, kind in keys.items()]
+        self._database.executemany("INSERT INTO own VALUES (?, ?, ?)", rows)
 
     def add_output(self, position: int, group: int, keys: Iterable[str]) -> None:
         self._outputs[group] += 1
-        self._new += [(key, position, group) for key in keys]
-        if len(self._new) > _ROWS_AT_ONCE:
-            self._flush()
+        rows = [(key, position, group) for key in keys]
+        self._database.executemany("INSERT INTO new VALUES (?, ?, ?)", rows)
 
     def matches(self) -> Iterator[tuple[int, Matches]]:
         """By position, in order, those that chance does not explain."""
-        self._flush()
         run = self._database.execute
         if not run("SELECT 1 FROM new LIMIT 1").fetchone():
             return
@@ -93,11 +87,6 @@ class KeyIndex:
 
     def close(self) -> None:
         self._database.close()
-
-    def _flush(self) -> None:
-        self._database.executemany("INSERT INTO own VALUES (?, ?, ?)", self._own)
-        self._database.executemany("INSERT INTO new VALUES (?, ?, ?)", self._new)
-        self._own, self._new = [], []
 
     def _drop_if_made_up(self, mark: str) -> None:
         """A surname or a date counts only if a method seldom adds any, and hardly any but real."""

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from adversaries.identifiers.dates import month_number
 from adversaries.identifiers.kinds import INDIRECT
 from adversaries.identifiers.words import is_ordinary_word, word_list
-from adversaries.text import find_placeholders
 from adversaries.text.letters import in_one_script
+from adversaries.text.placeholders import find_placeholders
 from adversaries.text.plain import PlainText
 from adversaries.text.recovery import recover
 from spia_eval.documents import Span

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 
 from adversaries.support.errors import InputError
-from adversaries.text import find_placeholders
+from adversaries.text.placeholders import find_placeholders
 from spia_eval.documents import Dataset
 
 Pair = tuple[str, str]
