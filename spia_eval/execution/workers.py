@@ -45,7 +45,7 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
 }
 # spaCy is quicker on large batches, and small ones keep every core busy to the end.
-_LARGEST_BATCH, _SMALLEST_BATCH, _PARTS_OF_THE_REST = 80_000, 12_000, 5
+_LARGEST_BATCH, _SMALLEST_BATCH, _PARTS_OF_THE_REST = 80_000, 4_000, 5
 _BATCH_ITEMS = 100
 # A call costs more than a cheap function does, so such work goes in batches of about this long.
 _QUICK_SECONDS = 0.05

@@ -1,17 +1,25 @@
-"""Shows an adversary the short values of a nested document under their keys.
+"""Shows an adversary a nested document's short values under the keys that name an attribute.
 
-Alone, the "47" of `{"age": 47}` says nothing, and would pass for no fact at all.
+Alone, the "47" of `{"age": 47}` says nothing, and would pass for no fact at all. Other keys
+stay out, since "max: 5" would read as a turn by Max.
 """
 
 from dataclasses import replace
 
 from adversaries.identifiers.fields import LONGEST_VALUE
 from adversaries.identifiers.labels import label_words
+from adversaries.offline.knowledge.words import meanings
 from adversaries.support.errors import DocumentError
-from spia_eval.datasets.text_column import TEXT_NAMES
 from spia_eval.documents import Document, Output
 from spia_eval.files.nested import placed_leaves
 from spia_eval.runs.work import Reading, pack_people, unpack_people
+
+
+def _label(key: str) -> str:
+    """Of "patient_age" it is "age: ". An attribute's name is in capitals."""
+    words, fields = list(filter(str.isalpha, label_words(key))), meanings("fields")
+    endings = (" ".join(words[at:]) for at in range(len(words)))
+    return next((f"{each}: " for each in endings if fields.get(each, "").isupper()), "")
 
 
 class KeyedText:
@@ -23,9 +31,7 @@ class KeyedText:
             return
         lines = []
         for start, (value, path, is_key) in placed_leaves(read.nested):
-            key = " ".join(filter(str.isalpha, label_words(path[-1]))) if path else ""
-            is_field = key and key not in TEXT_NAMES and not is_key and len(value) <= LONGEST_VALUE
-            label = f"{key}: " if is_field else ""
+            label = _label(path[-1]) if path and not is_key and len(value) <= LONGEST_VALUE else ""
             lines.append(label + value)
             self._offsets += [*[start] * len(label), *range(start, start + len(value) + 1)]
         self.text = "\n".join(lines)

@@ -23,3 +23,9 @@ def test_a_key_whose_value_is_masked_is_no_leak():
     run, facts = findings(masked)
     assert facts == {("RELIGION", None, False)}
     assert run.findings().empty
+
+
+def test_a_key_that_is_also_a_name_is_nobody():
+    rows = [{"id": "a", "record": {"max": 5, "page": "two", "lang": "en", "name": "Oak Desk"}}]
+    run = spia_eval.audit(rows, "none", text_column="record", evaluators="inference", jobs=1)
+    assert not {"Max", "Page", "Lang"} & set(run.findings()["value"])
