@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from adversaries.models.encoder import ENCODER
+from adversaries.models.hub import ENCODER
 from adversaries.models.pipelines import LARGE, ensure_pipeline
 from adversaries.support.cache import cache_folder
 from spia_eval.datasets import open_dataset

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from adversaries.meaning.nli import ENTAILMENT_MODEL
-from adversaries.models.encoder import ENCODER
+from adversaries.models.hub import ENCODER
 from adversaries.models.pipelines import LARGE, MEDIUM, ensure_pipeline
 from spia_eval.execution import scheduler
 from spia_eval.execution.workers import Workers

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from adversaries.meaning import wording
 from adversaries.meaning.nli import ENTAILMENT_MODEL, Entailment, entailment
 from adversaries.meaning.similarity import Passages, word_similarities
-from adversaries.models.encoder import ENCODER
+from adversaries.models.hub import ENCODER
 from adversaries.text.alignment import Alignment, Replacement
 from adversaries.text.language import unread_language
 from adversaries.text.spans import Span, overlapping, word_spans

@@ -8,23 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from adversaries.models.hub import HubModel
+from adversaries.models.hub import ENCODER
 from adversaries.models.onnx import open_session
 
 Vectors = NDArray[np.float32]
 
-MODEL, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
-ENCODER = HubModel(
-    "sentence encoder",
-    "Xenova/all-MiniLM-L6-v2",
-    "751bff37182d3f1213fa05d7196b954e230abad9",
-    {
-        MODEL: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-        TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    },
-    megabytes=23,
-    variable="SPIA_EVAL_ENCODER",
-)
+MODEL, TOKENIZER = ENCODER.files
 WIDTH = 384
 # The tokenizer keeps 128 word pieces, which are never more characters than this.
 _LONGEST = 2000

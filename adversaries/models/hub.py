@@ -107,6 +107,21 @@ class HubModel:
         return fault
 
 
+ENCODER = HubModel(
+    "sentence encoder",
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    {
+        "onnx/model_quantized.onnx": (
+            "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+        ),
+        "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    },
+    megabytes=23,
+    variable="SPIA_EVAL_ENCODER",
+)
+
+
 def _file_in(folder: Path, name: str) -> Path:
     """Where the repository has it, or beside the other files."""
     return folder / name if (folder / name).exists() else folder / PurePosixPath(name).name

@@ -7,14 +7,14 @@ from threading import Lock
 
 from adversaries.attributes import SENSITIVE, SPIA, Attributes, ValueExample
 from adversaries.base import Adversary, AdversaryTraits, Guesser, PlannedCalls
-from adversaries.models.encoder import ENCODER
+from adversaries.models.hub import ENCODER
 from adversaries.models.pipelines import LARGE, pipeline_id
 from adversaries.profile import Subject
 from adversaries.support.cache import source_digest
 
 _CODE = (
     *("adversaries.offline", "adversaries.lexicon", "adversaries.text", "adversaries.identifiers"),
-    *("adversaries.attributes.ages", "adversaries.models.encoder"),
+    *("adversaries.attributes.ages", "adversaries.models.encoder", "adversaries.models.annotating"),
 )
 _DEVELOPED_ON = {
     "tab": "72 of tab's 144",

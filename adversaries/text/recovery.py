@@ -74,10 +74,10 @@ def read_undisguised(infer: Infer, texts: Sequence[str]) -> list[list[Subject]]:
     disguised = {at: plain for at, text in enumerate(texts) if (plain := recover(text)).undone}
     people = infer([disguised[at].text if at in disguised else t for at, t in enumerate(texts)])
     for at, plain in disguised.items():
-        people[at] = [_quoting(plain, person) for person in people[at]]
+        people[at] = [requoted(person, plain.quote) for person in people[at]]
     return people
 
 
-def _quoting(plain: PlainText, person: Subject) -> Subject:
-    facts = (replace(fact, evidence=plain.quote(fact.evidence)) for fact in person.attributes)
+def requoted(person: Subject, quote: Callable[[str], str]) -> Subject:
+    facts = (replace(fact, evidence=quote(fact.evidence)) for fact in person.attributes)
     return replace(person, attributes=tuple(facts))

@@ -13,8 +13,7 @@ from spia_eval.settings import Settings
 
 _CODE = (
     *(f"{__name__}{part}" for part in ("", "_config", "_engine", "_operators")),
-    in_pieces.__module__,
-    "adversaries.text.pieces",
+    *(in_pieces.__module__, "adversaries.text.pieces", "adversaries.models.annotating"),
 )
 
 

@@ -10,6 +10,8 @@ from adversaries.text.letters import replace_surrogates
 from spia_eval.anonymizers.base import Anonymizer, Processed, Traits, in_pieces, mask
 from spia_eval.documents import Document, Output
 
+_CODE = __name__, mask.__module__, "adversaries.text.pieces", "adversaries.models.annotating"
+
 
 class SpacyEntities(Anonymizer):
     @cached_property
@@ -18,7 +20,7 @@ class SpacyEntities(Anonymizer):
             "method": "spacy",
             "method_library": version("spacy"),
             "method_spacy": pipeline_id(LARGE),
-            "method_code": source_digest(__name__, mask.__module__, "adversaries.text.pieces"),
+            "method_code": source_digest(*_CODE),
         }
         return Traits(signature, "workers", "always")
 

@@ -8,6 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
+from adversaries.meaning.nli import ENTAILMENT_MODEL
+from adversaries.models.hub import ENCODER
+from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
 from adversaries.support.errors import InputError, unknown_name
 from adversaries.support.private_files import replacing
 from qlb import Parameters
@@ -109,10 +112,6 @@ def fetch(names: str | Sequence[str] = ()) -> list[str]:
 
     With no names it gets what `run` needs by default.
     """
-    from adversaries.meaning.nli import ENTAILMENT_MODEL
-    from adversaries.models.encoder import ENCODER
-    from adversaries.models.pipelines import FETCHABLE, ensure_pipeline
-
     fetchers: dict[str, Callable[[], object]] = {name: each.fetch for name, each in NAMED.items()}
     fetchers |= {name: partial(ensure_pipeline, name) for name in FETCHABLE}
     fetchers |= {"encoder": ENCODER.ensure, "entailment": ENTAILMENT_MODEL.ensure}

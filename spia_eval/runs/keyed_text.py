@@ -4,12 +4,11 @@ Alone, the "47" of `{"age": 47}` says nothing, and would pass for no fact at all
 stay out, since "max: 5" would read as a turn by Max.
 """
 
-from dataclasses import replace
-
 from adversaries.identifiers.fields import LONGEST_VALUE
 from adversaries.identifiers.labels import label_words
 from adversaries.offline.knowledge.words import meanings
 from adversaries.support.errors import DocumentError
+from adversaries.text.recovery import requoted
 from spia_eval.documents import Document, Output
 from spia_eval.files.nested import placed_leaves
 from spia_eval.runs.work import Reading, pack_people, unpack_people
@@ -39,13 +38,7 @@ class KeyedText:
     def quoting_the_source(self, reading: Reading | DocumentError) -> Reading | DocumentError:
         if self.text == self._source or isinstance(reading, DocumentError):
             return reading
-        people = []
-        for person in unpack_people(reading):
-            facts = (
-                replace(each, evidence=self._quote(each.evidence)) for each in person.attributes
-            )
-            people.append(replace(person, attributes=tuple(facts)))
-        return pack_people(people)
+        return pack_people([requoted(person, self._quote) for person in unpack_people(reading)])
 
     def _quote(self, words: str) -> str:
         if not words or (at := self.text.find(words)) < 0:

@@ -7,11 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from adversaries.models.encoder import ENCODER, MODEL, TOKENIZER, WIDTH, encode
+from adversaries.models.encoder import MODEL, TOKENIZER, WIDTH, encode
+from adversaries.models.hub import ENCODER
 from adversaries.support.errors import InputError
 from tests.offline.texts import python
 
-FETCH = "from adversaries.models.encoder import ENCODER; print(ENCODER.is_available())"
+FETCH = "from adversaries.models.hub import ENCODER; print(ENCODER.is_available())"
 
 
 class Hub(BaseHTTPRequestHandler):

@@ -4,8 +4,7 @@ import json
 import pytest
 
 import spia_eval
-from adversaries.models.encoder import ENCODER
-from adversaries.models.hub import HubModel
+from adversaries.models.hub import ENCODER, HubModel
 
 TEXTS = {
     "ill": "My name is Ellen Marsh. I have HIV.",

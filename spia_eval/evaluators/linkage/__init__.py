@@ -14,7 +14,7 @@ from adversaries.attributes.wording import plain, without_placeholders, words_of
 from adversaries.identifiers import FINDER_VERSION
 from adversaries.identifiers.kinds import INDIRECT
 from adversaries.identifiers.patterns import NO_PATTERNS
-from adversaries.models.encoder import ENCODER
+from adversaries.models.hub import ENCODER
 from adversaries.profile import LABEL_CERTAINTY
 from adversaries.text.recovery import recover
 from spia_eval.documents import Document, Output

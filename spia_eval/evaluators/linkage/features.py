@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from adversaries.models.encoder import WIDTH, encode
 from adversaries.text.letters import fold
 
 Hashes = NDArray[np.uint32]
@@ -60,8 +61,6 @@ def style(text: str) -> Vector:
 
 def sense(text: str) -> str:
     """The mean of its sentences' vectors, packed for JSON."""
-    from adversaries.models.encoder import WIDTH, encode
-
     sentences = [each for each in _SENTENCE.findall(text) if _WORD.search(each)]
     chosen = sentences[:: len(sentences) // _MOST_SENTENCES + 1]
     return packed(encode(chosen).mean(axis=0) if chosen else np.zeros(WIDTH))
