@@ -75,9 +75,13 @@ def answer(pool: str | None, timeout: float | None, work: bytes, batch: bytes) -
     """The batch's answers, pickled, or why the run cannot go on."""
     found, items = _pool(pool, timeout), pickle.loads(batch)
     call = partial(found.workers.call, partial(_do, work, found.folder.name))
-    parts = [[item] for item in items] if timeout else [items]
     try:
-        answers = [each for part in parts for each in halving(call, part)] if items else call([])
+        if not items:
+            answers = call([])
+        elif timeout:
+            answers = [each for item in items for each in halving(call, [item])]
+        else:
+            answers = halving(call, items)
     except DocumentError as error:
         answers = [error]
     except InputError as error:
