@@ -4,6 +4,9 @@ Alone, the "47" of `{"age": 47}` says nothing, and would pass for no fact at all
 stay out, since "max: 5" would read as a turn by Max.
 """
 
+from bisect import bisect_right
+from operator import itemgetter
+
 from adversaries.identifiers.fields import LONGEST_VALUE
 from adversaries.identifiers.labels import label_words
 from adversaries.offline.knowledge.words import meanings
@@ -24,15 +27,17 @@ def _label(key: str) -> str:
 class KeyedText:
     def __init__(self, read: Document | Output) -> None:
         self.text, self._source = read.text, read.text
-        # For each character shown, and the end, its offset in the source. A key's is its value's.
-        self._offsets: list[int] = []
+        # Where each key starts and ends in `text`, and where its value starts in the source.
+        self._keys = [(0, 0, 0)]
         if read.nested is None:
             return
-        lines = []
+        lines, added = [], 0
         for start, (value, path, is_key) in placed_leaves(read.nested):
             label = _label(path[-1]) if path and not is_key and len(value) <= LONGEST_VALUE else ""
             lines.append(label + value)
-            self._offsets += [*[start] * len(label), *range(start, start + len(value) + 1)]
+            if label:
+                self._keys.append((start + added, start + added + len(label), start))
+                added += len(label)
         self.text = "\n".join(lines)
 
     def quoting_the_source(self, reading: Reading | DocumentError) -> Reading | DocumentError:
@@ -43,4 +48,8 @@ class KeyedText:
     def _quote(self, words: str) -> str:
         if not words or (at := self.text.find(words)) < 0:
             return words
-        return self._source[self._offsets[at] : self._offsets[at + len(words) - 1] + 1]
+        return self._source[self._in_source(at) : self._in_source(at + len(words) - 1) + 1]
+
+    def _in_source(self, at: int) -> int:
+        _, end, start = self._keys[bisect_right(self._keys, at, key=itemgetter(0)) - 1]
+        return start + max(0, at - end)
