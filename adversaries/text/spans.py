@@ -3,8 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 Span = tuple[int, int]
+Placed = TypeVar("Placed", Span, tuple[int, int, str])
 
 # Scripts that are written without spaces go a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff"
@@ -36,7 +38,7 @@ def blanked(text: str, spans: Iterable[Span], filler: str = "\0") -> str:
     return "".join(pieces) + text[position:]
 
 
-def overlapping(spans: Sequence[Span], stretch: Span) -> Sequence[Span]:
+def overlapping(spans: Sequence[Placed], stretch: Span) -> Sequence[Placed]:
     """Of spans that are in order and apart."""
     first = bisect_right(spans, stretch[0], key=lambda span: span[1])
     return spans[first : bisect_left(spans, stretch[1], key=lambda span: span[0])]

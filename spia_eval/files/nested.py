@@ -2,13 +2,12 @@
 
 import json
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import jiter
 
+from adversaries.text.spans import overlapping
 from spia_eval.documents import MAX_TEXT_LENGTH, Document, Nested, Output
 from spia_eval.files.fields import parsed_cell, without_surrogates
 
@@ -116,10 +115,8 @@ def with_replacements(value: Nested, replacements: Sequence[tuple[int, int, str]
     """Replaces spans of `text_of(value)`, given in order and apart, in each leaf they touch."""
     texts = []
     for offset, (text, _, _) in placed_leaves(value):
-        first = bisect_right(replacements, offset, key=itemgetter(1))
-        last = bisect_left(replacements, offset + len(text), key=itemgetter(0))
         changed, position = "", 0
-        for start, end, replacement in replacements[first:last]:
+        for start, end, replacement in overlapping(replacements, (offset, offset + len(text))):
             changed += text[position : max(start - offset, 0)] + replacement
             position = end - offset
         texts.append(changed + text[position:])
