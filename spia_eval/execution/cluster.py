@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_CHECKS = 5
 _SECONDS_WITHOUT_WORKERS = 300
+# Whichever meets a broken connection first logs a traceback for what is reported here in a line.
+_DASK_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asyncio")
 
 
 class Cluster:
@@ -218,10 +220,10 @@ def _raise_refusal(result: object, who: str) -> None:
 def _connection(address: str) -> Iterator[Any]:
     from distributed import Client
 
-    # It logs with tracebacks what is reported here in a line.
-    dask_log = logging.getLogger("distributed.client")
-    was_disabled, dask_log.disabled = dask_log.disabled, True
-    try:
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, _DASK_LOGGERS):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         try:
             client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -234,8 +236,6 @@ def _connection(address: str) -> Iterator[Any]:
         finally:
             with suppress(OSError):
                 client.close(timeout=_SECONDS_TO_CONNECT)
-    finally:
-        dask_log.disabled = was_disabled
 
 
 def _entry(wanted: dict[str, str]) -> Callable[..., object]:

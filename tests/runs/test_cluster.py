@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -205,14 +206,18 @@ def test_a_worker_that_differs_in_anything_signed_is_refused(tmp_path):
 
 def test_a_lost_scheduler_stops_the_run(tmp_path):
     with started(tmp_path) as dask:
+        dask.client.close()
         run = command("--method", "oracle", "--dataset", calls(), "--scheduler", dask.address)
-        with subprocess.Popen(run, stderr=subprocess.PIPE, text=True) as client:
+        with psutil.Popen(run, stderr=subprocess.PIPE, text=True) as client:
             assert "has no workers" in client.stderr.readline()
-            dask.client.close()
+            # Dask beats every 5 s, so it wakes with a heartbeat to write to the broken connection.
+            client.suspend()
             kill(dask.processes[0])
+            time.sleep(5.2)
+            client.resume()
             messages = client.stderr.read()
     assert client.returncode == 2
-    assert "cluster was lost" in messages
+    assert messages.startswith("Error: The Dask cluster was lost"), messages
     assert "Traceback" not in messages, messages
 
 
