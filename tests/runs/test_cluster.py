@@ -210,7 +210,8 @@ def test_a_lost_scheduler_stops_the_run(tmp_path):
         run = command("--method", "oracle", "--dataset", calls(), "--scheduler", dask.address)
         with psutil.Popen(run, stderr=subprocess.PIPE, text=True) as client:
             assert "has no workers" in client.stderr.readline()
-            # Dask beats every 5 s, so it wakes with a heartbeat to write to the broken connection.
+            # Stopped while idle for over 5 s, Dask wakes with a heartbeat to write.
+            time.sleep(0.5)
             client.suspend()
             kill(dask.processes[0])
             time.sleep(5.2)
