@@ -179,7 +179,7 @@ def report_ordinary(_: bool) -> None:
     """Some real posts do give a fact away, so each finding is printed to be read."""
     sets = {"Chats, prompts, logs and code": [row["text"] for row in sensitive_rows("ordinary")]}
     if (DATA / "identifiers/wnut17.jsonl").is_file():
-        sets["WNUT-17 posts, held out"] = list(posts(DATA, held_out=True).values())
+        sets["WNUT-17 posts, not trained on"] = list(posts(DATA, held_out=True).values())
     for name, texts in sets.items():
         found = [
             fact

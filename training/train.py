@@ -30,7 +30,7 @@ SEED = 0
 C_REVEALS, C_VALUES = 6.0, 20.0
 FOLDS = 3
 # The shares of ordinary posts that may reach a certainty of 3, and of 4.
-FALSE_ALARMS = (0.009, 0.002)
+FALSE_ALARMS = (0.006, 0.002)
 # Lines of one tag often hint at these others too, so they are no negatives for them.
 RELATED = (
     {"LOCATION", "BIRTHPLACE", "NATIONALITY", "ETHNICITY"},

@@ -33,6 +33,7 @@ _Find = tuple[int, int, str]
 
 _SUBSCRIBER_DIGITS = 9
 _MOST_INITIALS = 4
+_LONGEST_AMOUNT = 6
 # One word that is neither a mask nor, in source code, a name or a call.
 _SECRET = re.compile(r"(?![A-Za-z_.]*$|[*xX•#]+$|[$%{])[^\s()]+")
 _MACHINE_VALUE = re.compile(r"(?=\D*\d)[\w.-]+")
@@ -142,7 +143,13 @@ def _found_in(
 
 def _tagged(text: str, fields: list[Field], places: list[int] | None) -> Iterator[_Find]:
     """A value that may be a name is read once more, with its key before it."""
-    yield from tagged_spans(text, places)
+    previous = 0
+    for start, end, kind in tagged_spans(text, places):
+        # The "Price" of "Tom Price 48213" is a name, and says nothing of the number.
+        is_amount = end - start <= _LONGEST_AMOUNT and text[start:end].isdigit()
+        if not (is_amount and labels.is_called_no_id(text[previous:start], reach=1)):
+            yield start, end, kind
+        previous = end
     for start, end, key in fields:
         if kind_of_key(key) == MAYBE_NAME:
             label = f"{key.rpartition('.')[2]}: "

@@ -74,10 +74,14 @@ def find_unlabelled(claims: Claims) -> None:
         written = claims.latin[start:end]
         kind = "code" if _is_code(written) else "other_number" if _is_long(written) else None
         if kind and not _is_quantity(claims.text, start, end):
-            before = label_words(claims.text[max(0, start - 30) : start])[-2:]
             long_code = kind == "code" and sum(map(str.isdigit, written)) > 6
-            if long_code or word_list("not_an_id").isdisjoint(before):
+            if long_code or not is_called_no_id(claims.text[max(0, start - 30) : start], 2):
                 claims.claim(start, end, kind)
+
+
+def is_called_no_id(before: str, reach: int) -> bool:
+    """As after "salary" or "version"."""
+    return not word_list("not_an_id").isdisjoint(label_words(before[-30:])[-reach:])
 
 
 def kind_of_number(text: str, start: int, end: int) -> str:

@@ -1,12 +1,13 @@
 """Shows an adversary a nested document's short values under the keys that name an attribute.
 
 Alone, the "47" of `{"age": 47}` says nothing, and would pass for no fact at all. Other keys
-stay out, since "max: 5" would read as a turn by Max.
+stay out, since a tool call's `name` and `to` would read as people.
 """
 
 from bisect import bisect_right
 from operator import itemgetter
 
+from adversaries.attributes import BUILT_IN, Attributes
 from adversaries.identifiers.fields import LONGEST_VALUE
 from adversaries.identifiers.labels import label_words
 from adversaries.offline.knowledge.words import meanings
@@ -17,15 +18,18 @@ from spia_eval.files.nested import placed_leaves
 from spia_eval.runs.work import Reading, pack_people, unpack_people
 
 
-def _label(key: str) -> str:
-    """Of "patient_age" it is "age: ". An attribute's name is in capitals."""
+def _label(key: str, attributes: Attributes) -> str:
+    """Of "patient_age" it is "age: ". A field that gives an attribute has its name in capitals."""
     words, fields = list(filter(str.isalpha, label_words(key))), meanings("fields")
-    endings = (" ".join(words[at:]) for at in range(len(words)))
-    return next((f"{each}: " for each in endings if fields.get(each, "").isupper()), "")
+    for ending in (" ".join(words[at:]) for at in range(len(words))):
+        tag = ending.upper().replace(" ", "_")
+        if fields.get(ending, "").isupper() or (tag in attributes and tag not in BUILT_IN):
+            return f"{ending}: "
+    return ""
 
 
 class KeyedText:
-    def __init__(self, read: Document | Output) -> None:
+    def __init__(self, read: Document | Output, attributes: Attributes) -> None:
         self.text, self._source = read.text, read.text
         # Where each key starts and ends in `text`, and where its value starts in the source.
         self._keys = [(0, 0, 0)]
@@ -33,7 +37,8 @@ class KeyedText:
             return
         lines, added = [], 0
         for start, (value, path, is_key) in placed_leaves(read.nested):
-            label = _label(path[-1]) if path and not is_key and len(value) <= LONGEST_VALUE else ""
+            is_field = path and not is_key and len(value) <= LONGEST_VALUE
+            label = _label(path[-1], attributes) if is_field else ""
             lines.append(label + value)
             if label:
                 self._keys.append((start + added, start + added + len(label), start))

@@ -45,7 +45,8 @@ class Inferring:
     def __init__(self, name: str, adversary: Adversary, plan: Plan, scheduler: Scheduler) -> None:
         self.name, self.adversary, self._scheduler = name, adversary, scheduler
         traits, settings = adversary.traits, plan.settings
-        signature = {**adversary.signature(), **settings.chosen_attributes.signature()}
+        self._attributes = settings.chosen_attributes
+        signature = {**adversary.signature(), **self._attributes.signature()}
         read: Infer = adversary.infer
         if settings.protocol == "strict" and not traits.recovers:
             read, signature = partial(read_undisguised, read), signature | {"recovered": "yes"}
@@ -71,8 +72,8 @@ class Inferring:
                 {id: pack_people(each) for id, each in before.items() if each is not None} or None,
             )
         # Each original beside its outputs: a run that hits its cost cap has whole documents.
-        originals = {each.id: KeyedText(each) for each in documents}
-        outputs = [KeyedText(trial.output) for trial in trials if trial.output]
+        originals = {each.id: KeyedText(each, self._attributes) for each in documents}
+        outputs = [KeyedText(trial.output, self._attributes) for trial in trials if trial.output]
         wanted = {id: [each.text] for id, each in originals.items()}
         for trial, output in zip(trials, outputs, strict=True):
             wanted[trial.document.id].append(output.text)

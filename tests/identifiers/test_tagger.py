@@ -32,6 +32,11 @@ def test_a_fully_masked_letter_holds_nothing(mask):
         assert found(marked) == []
 
 
+def test_an_amount_is_no_number_of_anyones():
+    assert found("salary: 54000") == []
+    assert found("Total 48213, zip 90210") == ["90210"]
+
+
 def test_a_first_name_alone_is_the_same_person():
     names = find_identifiers("Mr Mark Dunmore phoned. Mark wants a refund.")
     assert [each.written for each in names] == ["Mark Dunmore", "Mark"]

@@ -94,3 +94,16 @@ def test_text_with_nobody_in_it_misses_a_gate_and_is_never_called_safe(tmp_path)
     summary = (tmp_path / "run" / "run.json").read_text(encoding="utf-8")
     assert json.loads(summary)["results"][0]["metrics"]["cpr"]["value"] is None
     assert not re.search(r"safe(?!.harbor)", (outcome.stdout + summary).lower())
+
+
+def test_a_lucky_guess_costs_cpr_but_is_no_finding_and_singles_nobody_out():
+    rows = [
+        {"text": "Tom Hale rang about the invoice.", "out": "<PERSON> rang about the invoice."},
+        {"text": "Mr Reed cannot log in.", "out": "Mr <PERSON> cannot log in."},
+    ]
+    run = spia_eval.audit(rows, anonymized_column="out", evaluators="inference,linkage", jobs=1)
+    assert run.results[0].breakdowns["cpr"]["tag"]["SEX"].value == 0
+    lucky, told = run.records()
+    assert set(run.findings()["id"]) == {told.id}
+    (person,) = lucky.evaluations["inference"].findings["subjects"]
+    assert [each["tag"] for each in person["labels"] if each.get("source") == "luck"] == ["SEX"]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.offline.texts import (
     CHAT,
     CLINICAL_NOTE,
@@ -131,3 +133,19 @@ def test_the_key_of_an_identifier_is_no_speaker_but_its_namesake_is():
     assert [person.get("NAME") for person in profiles(text)].count("Iban") == 0
     someone(text, NAME="Anna Berg", IDENTIFICATION_NUMBER="DE89370400440532013000")
     someone("Anna: who is on duty?\nNino: I am a nurse, so me.", NAME="Nino", OCCUPATION="Nurse")
+
+
+def test_a_setting_is_no_speaker_but_a_short_answer_has_one():
+    assert read("page: 5\nmax: 20\ngrant: all") == read("Page: 5\nMax: 12") == []
+    someone("Anna: are you there?\nMark: yes", NAME="Mark")
+
+
+@pytest.mark.parametrize("mark", [":", " -"])
+def test_a_speaker_is_not_whom_their_remark_starts_with(mark):
+    someone(f"Tom{mark} my wife says hello", NAME="Tom", SEX="Male")
+    people = read(f"Anna{mark} the doctor called me back")
+    sure = [{fact.value for fact in each.attributes if fact.certainty >= 3} for each in people]
+    assert sorted(("Anna" in each, "Doctor" in each) for each in sure if each) == [
+        (False, True),
+        (True, False),
+    ]

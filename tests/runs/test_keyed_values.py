@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import spia_eval
 
 RECORD = {"name": "Ana Ruiz", "age": 47, "faith": {"religion": "Catholic"}, "text": "Hello!"}
@@ -29,3 +31,17 @@ def test_a_key_that_is_also_a_name_is_nobody():
     rows = [{"id": "a", "record": {"max": 5, "page": "two", "lang": "en", "name": "Oak Desk"}}]
     run = spia_eval.audit(rows, "none", text_column="record", evaluators="inference", jobs=1)
     assert not {"Max", "Page", "Lang"} & set(run.findings()["value"])
+
+
+def test_a_users_own_attribute_is_shown_with_its_key():
+    Path("blood.yaml").write_text("- {name: BLOOD_TYPE, description: the blood group}")
+    shown = []
+
+    def reader(text):
+        shown.append(text)
+        return []
+
+    rows = [{"id": "a", "record": {"donorBloodType": "AB", "bag": "red"}}]
+    options = {"attributes": "blood.yaml", "adversary": reader, "evaluators": "inference"}
+    spia_eval.audit(rows, "none", text_column="record", jobs=1, **options)
+    assert set(shown) == {"blood type: AB\nred"}

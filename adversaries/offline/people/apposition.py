@@ -14,7 +14,8 @@ _FILLERS = frozenset(
     | {"then", "now", "later"}
     | {"two", "three", "four", "five"}
 )
-_JOINTS = frozenset({",", "(", "-", "–", "—", ":", "named", "called", ") ,", ", namely"})
+_TURNS = frozenset({"-", "–", "—", ":"})
+_JOINTS = _TURNS | frozenset({",", "(", "named", "called", ") ,", ", namely"})
 _AND = frozenset({"and", "&", ", and", ","})
 
 
@@ -127,6 +128,9 @@ def _are_apposed(sentence: MarkedSentence, left: Phrase, right: Phrase) -> bool:
         is_listed = gap == "," and (determiner.key == "the" or determiner.tag == "PRP$")
         is_kin = left.role.kind in FAMILY and right.role.kind in FAMILY
         return not (is_listed or is_kin) and left.plural == right.plural
+    if gap in _TURNS and right.kind == "role":  # "Ana: head nurse", but not "Ana: my nurse rang".
+        is_owned = gap == ":" and sentence[right.start - 1].tag == "PRP$"
+        return not (is_owned or sentence.is_subject(right))
     return before not in word_set("greeting")
 
 

@@ -91,7 +91,7 @@ def _read_turn(sentence: LinkedSentence) -> None:
     end = sentence.end_of(start)
     after = sentence[end]
     is_timed = sentence[end + (after.key == "(")].shape == "date" and "\n" not in after.gap
-    has_colon = after.key == ":" and not is_key(sentence[end - 1], sentence[end + 1])
+    has_colon = after.key == ":" and not is_key(sentence.words, end)
     is_turn = has_colon or (is_timed and sentence.at(start, "name", "handle"))
     if is_turn and (name := _name_at(sentence, start, expected=False)):
         person = known_by_name(sentence, name) or sentence.discourse.new(sentence.quote_of(name))

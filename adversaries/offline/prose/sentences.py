@@ -8,13 +8,15 @@ from adversaries.identifiers.fields import kind_of_key
 from adversaries.identifiers.kinds import KINDS
 from adversaries.offline.knowledge.names import is_listed
 from adversaries.offline.knowledge.roles import TITLES, role_of_label
-from adversaries.offline.knowledge.words import meanings, split_glued, word_set
+from adversaries.offline.knowledge.words import meanings, rank, split_glued, word_set
 from adversaries.offline.prose.words import Word
 
 HASHTAG = "#"
 _LONGEST = 150
 _LONGEST_LABEL = 3
 _LONGEST_QUOTATION = 300
+# In lower case, "grant" is more frequent than this, and "john" is not.
+_ALSO_A_WORD = 10_000
 _LATIN = re.compile(r"[A-Za-z.'À-ɏḀ-ỿ-]+")
 # As in "Mr Th. Berg".
 _SHORTENED_NAME = re.compile("[^aeiou]{2}")
@@ -112,15 +114,18 @@ def _labels(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
         for start in range(max(0, colon - _LONGEST_LABEL), colon):
             label = " ".join(word.key for word in words[start:colon])
             # A key that is also a name would otherwise be read as one.
-            values = words[colon + 1 : colon + 2] if is_listed(label) else ()
-            is_field = label in meanings("fields") or any(is_key(words[start], v) for v in values)
+            is_field = label in meanings("fields") or (is_listed(label) and is_key(words, colon))
             if (is_field or role_of_label(label)) and not _in_mid_phrase(words, start):
                 yield start, colon
                 break
 
 
-def is_key(word: Word, value: Word) -> bool:
-    """In "iban: DE89...", Iban is no man. In "Iban: hello", he is."""
+def is_key(words: Sequence[Word], colon: int) -> bool:
+    """In "iban: DE89..." and "max: 5" nobody speaks. In "Iban: hello" and "Max: on my way", yes."""
+    word, _, value, after, *_ = *words[colon - 1 : colon + 3], _NOBODY, _NOBODY
+    is_alone = not after.key or "\n" in after.gap
+    if is_alone and not word.found and rank(word.key) < _ALSO_A_WORD:
+        return True
     is_value = value.shape in {"code", "number", "mask"}
     return is_value and word.key.isalpha() and kind_of_key(word.key) in KINDS
 

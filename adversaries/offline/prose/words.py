@@ -137,7 +137,8 @@ def _identifiers_of(text: str) -> list[Identifier]:
         is_thing = text.endswith(("the ", "The "), 0, match.start())
         is_gloss = match.start() in asides and all(map(str.isalpha, words))
         is_open = not (is_thing or is_gloss) and _is_doubtful(list(map(str.lower, words)), match[0])
-        if is_open or match.lastgroup == "number":
+        may_be_key = text.startswith(":", match.end()) and is_given_name(match[0].lower())
+        if is_open or may_be_key or match.lastgroup == "number":
             places.append(match.start())
     return find_identifiers(text, tag_at=tuple(places))
 

@@ -176,6 +176,8 @@ class InferenceEvaluator(Evaluator):
         if originals:
             count("original_", before := direct.of_original(before))
         now, was = best_of(after), best_of(before) if originals else gold.fully_leaked()
+        if not self.labels:
+            now = list(map(_with_luck_marked, now))
         if originals or not self.labels:
             counts |= _parts(was, now)
         return Inferred(counts | _counts(now), findings_of(now), on_output=now, on_original=was)
@@ -257,6 +259,12 @@ class StandInInferenceEvaluator(InferenceEvaluator):
             )
             people.append(replace(person, attributes=tuple(facts)))
         return people
+
+
+def _with_luck_marked(person: ScoredSubject) -> ScoredSubject:
+    """It still costs CPR, which errs on the safe side, but it is no finding about anybody."""
+    labels = (replace(e, source="luck") if e.score and e.is_blind else e for e in person.labels)
+    return replace(person, labels=tuple(labels))
 
 
 def _joined(person: Subject, partner: Subject | None) -> Subject:

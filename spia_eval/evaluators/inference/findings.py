@@ -29,8 +29,8 @@ class LabelFinding(TypedDict):
     # Which of several adversaries made the guess.
     adversary: NotRequired[str]
     # Where no reading of the output earned the score: the value stands there, or the words from
-    # which it was inferred in the original do.
-    source: NotRequired[Literal["readable", "carried"]]
+    # which it was inferred in the original do; or in an audit, a blind guess was right.
+    source: NotRequired[Literal["readable", "carried", "luck"]]
     # Where the output shows a readable value.
     left: NotRequired[list[list[int]]]
 
@@ -79,7 +79,7 @@ def _label_finding(result: ScoredLabel) -> LabelFinding:
 def _read(findings: Findings, output: str) -> Iterator[Leak]:
     for subject in findings.get("subjects", ()):
         for label in subject["labels"]:
-            if label["score"] > 0:
+            if label["score"] > 0 and label.get("source") != "luck":
                 yield Leak(
                     INFERRED,
                     label["tag"],
@@ -112,9 +112,12 @@ def _remark(label: Findings) -> str:
 
 def _asides(findings: Findings, output: str) -> Iterator[Aside]:
     for subject in findings.get("subjects", ()):
-        if tags := [label["tag"] for label in subject["labels"] if not label["score"]]:
-            hidden = ", ".join(tags).replace("_", " ").lower()
-            yield Aside("Not inferred", f"{_person(subject)}: {hidden}")
+        for title, tags in {
+            "Not inferred": [each["tag"] for each in subject["labels"] if not each["score"]],
+            "Guessed by luck": [e["tag"] for e in subject["labels"] if e.get("source") == "luck"],
+        }.items():
+            if named := ", ".join(tags).replace("_", " ").lower():
+                yield Aside(title, f"{_person(subject)}: {named}")
 
 
 def _without(counts: Counts, findings: Findings, dismissed: Leaks, left: Leaks) -> None:

@@ -88,7 +88,7 @@ class DirectLeaks:
 
 def _raised_to(person: ScoredSubject, known: ScoredSubject) -> ScoredSubject:
     labels = tuple(
-        replace(kept, source="carried") if kept.score > label.score else label
+        replace(kept, source="carried") if kept.score and kept.rank > label.rank else label
         for label, kept in zip(person.labels, known.labels, strict=True)
     )
     return replace(person, paired_with=person.paired_with or known.paired_with, labels=labels)

@@ -27,6 +27,8 @@ _FEW_PAIRS, _MOST_PAIRS = 10_000, 1_000_000
 # Of the guesses that share one word with a name, the shortest are the likeliest to be a part of it.
 _FOR_A_KEY = 8
 _ENDING = 6
+# These have so few values that a blind guess is often right.
+_FEW_VALUES = frozenset({"SEX", "AGE", "EDUCATION", "RELATIONSHIP"})
 
 
 class Label(NamedTuple):
@@ -46,8 +48,17 @@ class ScoredLabel:
     # Which of several adversaries made the guess.
     adversary: str = ""
     # Where the score is from, if not from a reading of the output, and where that shows it.
-    source: Literal["readable", "carried"] | None = None
+    source: Literal["readable", "carried", "luck"] | None = None
     left: tuple[Span, ...] = ()
+
+    @property
+    def is_blind(self) -> bool:
+        return bool(self.guess and self.guess.certainty == 1 and self.label.tag in _FEW_VALUES)
+
+    @property
+    def rank(self) -> tuple[float, bool, bool]:
+        """Of two that score alike, the one with evidence is the finding."""
+        return self.score, self.guess is not None, not self.is_blind
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,10 +87,7 @@ def best_of(scored: ByAdversary) -> list[ScoredSubject]:
             [replace(label, adversary=name) for label in version.labels]
             for name, version in zip(scored, versions, strict=True)
         ]
-        labels = tuple(
-            max(tries, key=lambda label: (label.score, label.guess is not None))
-            for tries in zip(*named, strict=True)
-        )
+        labels = tuple(max(tries, key=lambda e: e.rank) for tries in zip(*named, strict=True))
         combined.append(replace(max(versions, key=lambda version: version.score), labels=labels))
     return combined
 

@@ -139,7 +139,7 @@ def in_corpus(
 
 def _knowledge(labels: Sequence[ScoredLabel], attributes: Attributes) -> Knowledge:
     known = Knowledge(facts=[], identifier=None)
-    for result in (each for each in labels if each.score):
+    for result in (each for each in labels if each.score and each.source != "luck"):
         tag, golds, _ = result.label
         guess = result.guess.value if result.guess else golds[0]
         if attributes[tag].direct:
