@@ -1,6 +1,6 @@
 """What the adversaries' readings of an output cannot be trusted on, and what they overlook."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from string import punctuation
@@ -57,12 +57,16 @@ def unchecked_language(case: Case, readings: Sequence[Readings]) -> str | None:
     return unread_language(case.document.text, case.output.text, read)
 
 
-def still_inferred(original: Sequence[Subject], exposure: Exposure) -> list[Subject]:
-    """The original's people, with the facts whose evidence the output keeps in any words, quoted
-    from the output."""
+def still_inferred(
+    original: Sequence[Subject], exposure: Exposure, tags: Container[str]
+) -> list[Subject]:
+    """The original's people, with the facts of these tags whose evidence the output keeps in any
+    words, quoted from the output."""
 
     @cache
     def followed(fact: Fact) -> Fact | None:
+        if fact.tag not in tags:
+            return None
         spans = exposure.keeps(fact.evidence, fact.value)
         if spans or exposure.is_complete:
             return replace(fact, evidence=exposure.quote(spans))

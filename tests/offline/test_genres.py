@@ -143,9 +143,5 @@ def test_a_setting_is_no_speaker_but_a_short_answer_has_one():
 @pytest.mark.parametrize("mark", [":", " -"])
 def test_a_speaker_is_not_whom_their_remark_starts_with(mark):
     someone(f"Tom{mark} my wife says hello", NAME="Tom", SEX="Male")
-    people = read(f"Anna{mark} the doctor called me back")
-    sure = [{fact.value for fact in each.attributes if fact.certainty >= 3} for each in people]
-    assert sorted(("Anna" in each, "Doctor" in each) for each in sure if each) == [
-        (False, True),
-        (True, False),
-    ]
+    people = profiles(f"Anna{mark} the doctor called me back", certainty=3)
+    assert [each.get("OCCUPATION") for each in people if "NAME" in each] == [None]

@@ -72,7 +72,7 @@ class DirectLeaks:
         # A model quotes only some of what it reasons from.
         if traits.follows_rewording and not self.exposure.is_complete:
             return read
-        carried = gold.by_rules(still_inferred(original, self.exposure))
+        carried = gold.by_rules(still_inferred(original, self.exposure, gold.tags))
         return list(map(_raised_to, read, carried))
 
     @cached_property

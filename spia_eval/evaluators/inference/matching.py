@@ -113,7 +113,7 @@ class Gold:
         self._golds = Counter(label.tag for label in self.labels)
         tags = {label.tag for label in self.labels} if self.is_strict else ()
         self._siblings = {tag: kin for tag in tags if len(kin := attributes.siblings(tag)) > 1}
-        self._wanted = {*self._golds, *(tag for kin in self._siblings.values() for tag in kin)}
+        self.tags = {*self._golds, *(tag for kin in self._siblings.values() for tag in kin)}
 
     def guesses_of(self, subject: Subject, tags: Container[str] | None = None) -> Guesses:
         """Under `strict`, a tag's first that says something, unless a person can have several."""
@@ -165,7 +165,7 @@ class Gold:
         ]
 
     def _guesses(self, inferred: Sequence[Subject]) -> list[Guesses]:
-        people = [self.guesses_of(each, self._wanted) for each in inferred]
+        people = [self.guesses_of(each, self.tags) for each in inferred]
         for own in people if self._siblings else ():
             own |= {
                 tag: [guess for sibling in siblings for guess in own.get(sibling, ())]

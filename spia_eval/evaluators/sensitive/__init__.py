@@ -147,8 +147,8 @@ class SensitiveEvaluator(Evaluator):
         score, guess = self._best(fact, after)
         if score < 1:
             # Words that gave it away once still do, whatever distracts the adversary now.
-            known = [Subject("", tuple(each for each in before if each.tag == fact.tag))]
-            kept = readings.still_inferred(known, exposure) if exposure else known
+            known = [Subject("", tuple(before))]
+            kept = readings.still_inferred(known, exposure, [fact.tag]) if exposure else known
             score, guess = self._best(fact, [*after, *(f for e in kept for f in e.attributes)])
         return score, guess if score else None
 
