@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from adversaries.attributes import CODE_TAGS, TAGS
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.places import COUNTRIES, country_name, find_country
-from adversaries.offline.clues.work import add_trade, as_value
+from adversaries.offline.clues.work import as_value
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.knowledge.names import origin_of
 from adversaries.offline.knowledge.places import LEVELS, address_in, complete, country_of
 from adversaries.offline.knowledge.roles import FAMILY, HOUSEHOLD, ROLES, WORK
-from adversaries.offline.knowledge.words import key_of, meanings, word_set
+from adversaries.offline.knowledge.words import key_of, meanings
 from adversaries.offline.people.discourse import Clue, Discourse, Person, TextContext, Votes
 from adversaries.profile import LABEL_CERTAINTY, Fact, Subject
 
@@ -34,7 +34,7 @@ def infer(discourse: Discourse, reader: HintReader) -> list[Subject]:
     people = sorted(discourse.people, key=lambda each: (each is not target, bool(each.anchor)))
     for person in people:
         _infer_couple(person)
-        _guess_workplace(person, context)
+        _guess_workplace(person)
         # In this order, since a job tells of schooling, and both of age and income.
         for tag in ("OCCUPATION", "SEX", "RELATIONSHIP"):
             reader.guess(person, tag, always=person is target)
@@ -48,7 +48,6 @@ def infer(discourse: Discourse, reader: HintReader) -> list[Subject]:
         if birthplace := person.best("BIRTHPLACE"):
             birthplace.value = str(complete(birthplace.value, {}, ""))
         _infer_employer(person, context)
-        _infer_government(person, country, context)
         _infer_home(person, country, context.countries, reader)
         _infer_nationality(person, country, context)
         _infer_town(person, reader)
@@ -86,17 +85,12 @@ def _infer_couple(person: Person) -> None:
         person.add("RELATIONSHIP", status.value, 4, status.evidence)
 
 
-def _guess_workplace(person: Person, context: TextContext) -> None:
-    """A nurse works in a hospital, and "the President" heads the body that the text is about."""
+def _guess_workplace(person: Person) -> None:
+    """A nurse works in a hospital."""
     post, known = person.best("POSITION") or person.best("OCCUPATION"), person.best("AFFILIATION")
     if post is None or (known and known.certainty > 1):
         return
     nouns = [role.noun for role in person.roles if role.kind in WORK]
-    if nouns == ["president"] and not known and (kind := context.kinds_of_body.winner(1)):
-        add_trade(person, kind.value, post.evidence)
-        if body := context.institution:
-            person.add("AFFILIATION", body.name, 1, post.evidence)
-            person.add("LOCATION", body.seat, 2, post.evidence)
     jobs = (*nouns, person.value("OCCUPATION").lower())
     for workplace in filter(None, map(meanings("workplaces").get, jobs)):
         person.replace("AFFILIATION", known or Clue(as_value(workplace), 1, post.evidence))
@@ -117,17 +111,6 @@ def _infer_employer(person: Person, context: TextContext) -> None:
     only = context.employers.winner(1) if len(context.employers) == 1 else None
     if only and person.has_role(*WORK) and not person.has_role(*FAMILY):
         person.add("AFFILIATION", only.value, 1, only.evidence)
-
-
-def _infer_government(person: Person, country: Clue | None, context: TextContext) -> None:
-    """Those who serve a state's central bodies work in its capital."""
-    body = person.best("AFFILIATION")
-    if not (body and country) or context.international(body.value):
-        return
-    if not word_set("national body").isdisjoint(key_of(body.value).split()):
-        seat = address_in(country.value, COUNTRIES[country.value].capital)
-        person.add("LOCATION", seat, 2, body.evidence)
-        person.add("NATIONALITY", country_name(country.value), 3, body.evidence)
 
 
 def _infer_home(person: Person, country: Clue | None, votes: Votes, reader: HintReader) -> None:
