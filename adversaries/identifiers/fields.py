@@ -31,7 +31,9 @@ _NAME_AS_ANSWER = re.compile(
     rf"(?i)\b{any_of('asks_for_name')}\b[^\n]{{0,30}}\n(?:[^\n:]{{1,20}}: )?"
     rf"(?:{any_of('filler')}[ ,]{{1,2}}){{0,3}}(?P<value>(?P<given>[^\W\d]+) [^\W\d]+)\.?(?:\n|$)"
 )
-_DISPLAY_NAME = re.compile(r'(?m)^(?:From|To|Cc): "?(?P<value>[A-Z][\w-]+ [A-Z][\w-]+)"? <')
+_LABELLED_NAME = re.compile(
+    r'(?m)^(?P<key>[\w ]{1,30}): "?(?P<value>[A-Z][\w-]+ [A-Z][\w-]+)"?(?:(?P<mail> <)| \(|,|$)'
+)
 _CELLS = {
     mark: re.compile(rf'(?:^|[{mark}]) *(?:"(?P<a>(?:[^"]|"")*+)"|(?P<b>[^{mark}]*+))')
     for mark in "\t|;,"
@@ -60,10 +62,11 @@ def fields_of(text: str) -> Iterator[Field]:
     for answer in _NAME_AS_ANSWER.finditer(text):
         if is_given_name(answer["given"]):
             yield *answer.span("value"), "full_name"
-    for sender in _DISPLAY_NAME.finditer(text):
-        first, last = sender["value"].split()
-        if is_given_name(first) or name_use(last).surname:
-            yield *sender.span("value"), "full_name"
+    for line in _LABELLED_NAME.finditer(text):
+        first, last = line["value"].split()
+        signs = is_given_name(first) + bool(name_use(last).surname) + bool(line["mail"])
+        if signs > 1 and kind_of_key(line["key"]) in ("name", MAYBE_NAME):
+            yield *line.span("value"), "full_name"
     yield from _cells(text)
     yield from _hl7_components(text)
 

@@ -34,6 +34,8 @@ _LIKELY, _POSSIBLE = 0.5, 0.3
 # A name this certain is expected in the rest of the text. Where one is expected, the second
 # chance is enough.
 _CERTAIN, _CONCEIVABLE = 0.9, 0.02
+# Enough for an everyday word of some language, such as Vida.
+_BEYOND_DOUBT = 0.99
 # Enough for a listed given name that is nothing else.
 _LISTED = 0.001
 _NAME = TAGS.index("name")
@@ -92,7 +94,8 @@ def tagged_spans(text: str, places: list[int] | None = None) -> list[tuple[int, 
     tokens, chances = _tag(text, places)
     _add_expected_names(text, tokens, chances)
     spans = list(_spans(text, tokens, chances))
-    doubtful = {each for each in spans if _is_everyday_phrase(text, *each)}
+    sure = {tokens[at].start for at in np.flatnonzero(chances[:, _NAME] >= _BEYOND_DOUBT)}
+    doubtful = {e for e in spans if e[0] not in sure and _is_everyday_phrase(text, *e)}
     named = {word for a, b, _ in set(spans) - doubtful for word in text[a:b].split()}
     return [each for each in spans if each not in doubtful or text[each[0] : each[1]] in named]
 
@@ -127,7 +130,7 @@ def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
 def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> None:
     """Less will do for a word of a name that was found, after a title, and for a given name."""
     words = [text[token.start : token.end].lower() for token in tokens]
-    titles, likely = word_list("title"), [*(chances[:, _NAME] >= _LIKELY), False]
+    titles, likely = word_list("title"), [*(chances[:, _NAME] >= _POSSIBLE), False]
     known = {words[at] for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)}
     known = {word for word in known if len(word) > 2} - word_list("particle", "title")
     for at in np.flatnonzero(chances[:, 0] > 1 - _LIKELY).tolist():
@@ -138,6 +141,8 @@ def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> Non
         elif is_capitalised and likely[at + 1] and is_given_name(word):
             is_name = not tokens[at + 1].opens_line
             known.add(word)
+        elif is_capitalised and likely[at - 1] and name_use(word).surname:
+            is_name = chance >= _CONCEIVABLE and not token.opens_line
         elif chance < _LISTED or not is_capitalised:
             continue
         elif is_given_name(word) and not is_ordinary_word(word):

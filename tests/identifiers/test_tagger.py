@@ -32,6 +32,13 @@ def test_a_fully_masked_letter_holds_nothing(mask):
         assert found(marked) == []
 
 
+@pytest.mark.parametrize(
+    "marked", ["Her maiden name is «Vida».", "Emergency contact: «June Day»", "«Tom Price» 48213"]
+)
+def test_a_name_of_everyday_words_is_found_whole(marked):
+    assert found(unmarked(marked)) == marks(marked)
+
+
 def test_an_amount_is_no_number_of_anyones():
     assert found("salary: 54000") == []
     assert found("Total 48213, zip 90210") == ["90210"]

@@ -1,11 +1,20 @@
 """Pools the hints of one text for each person, and weighs them with what the rules found."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
+from adversaries.attributes import SENSITIVE
 from adversaries.offline.adversary import Task
-from adversaries.offline.hints.heads import SentenceScores, Term, heads, judge, nearest_value
+from adversaries.offline.hints.heads import (
+    SentenceScores,
+    Term,
+    heads,
+    judge,
+    nearest_value,
+    words_of,
+)
 from adversaries.offline.hints.sensitive import sensitive_facts, stated_in_field
 from adversaries.offline.knowledge.places import LEVELS, country_of
 from adversaries.offline.knowledge.roles import FAMILY, WORK
@@ -13,6 +22,7 @@ from adversaries.offline.knowledge.words import meanings
 from adversaries.offline.people.discourse import Clue, Discourse, Person
 from adversaries.offline.people.linked_sentence import LinkedSentence
 from adversaries.offline.people.roles import is_denied
+from adversaries.offline.prose.words import Word
 
 # What a telling term is worth, beside a sentence that leaves no doubt.
 _TERM = {"OCCUPATION": 0.25, "LOCATION": 0.6}
@@ -170,8 +180,7 @@ class HintReader:
         if named in tags and (value := stated_in_field(sentence, named)):
             (sentence.discourse.record or person).add(named, value, 5, quote)
             tags = tuple(tag for tag in tags if tag != named)
-        shown = (word for word in sentence.words if word.shape not in _UNREAD)
-        if not (wording := "".join(" " * bool(word.gap) + word.text for word in shown).strip()):
+        if not (wording := _wording(sentence.words)):
             return
         if self.task.has_every_tag:
             person = sentence.discourse.author()
@@ -188,7 +197,8 @@ class HintReader:
             # "Long shift today", but not "Error 404".
             self._drops_subjects = sum(word.shape == "word" for word in sentence.words) > 2
         if tags:
-            for fact in sensitive_facts(self._judge(wording, tags, _PROMISING), sentence, tags):
+            told = self._judge(_without_telling_names(sentence, scores), tags, _PROMISING)
+            for fact in sensitive_facts(told, sentence, tags):
                 person.add(*fact, quote)
         for tag, examples in self.task.taught:
             value, likeness = nearest_value(wording, examples)
@@ -258,6 +268,22 @@ class HintReader:
                 person.add(tag, clue.value, clue.certainty, clue.evidence)
             if pooled and person.is_author:
                 self._pooled[person].take_in(pooled)
+
+
+def _wording(words: Iterable[Word]) -> str:
+    shown = (word for word in words if word.shape not in _UNREAD)
+    return "".join(" " * bool(word.gap) + word.text for word in shown).strip()
+
+
+def _without_telling_names(sentence: LinkedSentence, scores: SentenceScores) -> str:
+    """Mr Parkinson is not ill. But a rare word alone, such as "Navajo", only looks like a name."""
+    telling = [list(term.words) for term in scores.terms if term.tag in SENSITIVE]
+    names = [name for name in sentence.phrases("name") if name.end - name.start > 1]
+    named = {at for name in names for at in range(name.start, name.end)}
+    words = enumerate(sentence.words)
+    return _wording(
+        word for at, word in words if not (at in named and words_of(word.key) in telling)
+    )
 
 
 def _person_meant(sentence: LinkedSentence) -> Person | None:
