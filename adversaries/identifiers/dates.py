@@ -12,7 +12,7 @@ _MONTH = r"(?:0?[1-9]|1[0-2])"
 _START, _END = r"(?<![\dA-Za-z$£€])(?<!\d[./,-])", r"(?![\d%]|[./-]\d)"
 _NUMERIC = re.compile(
     rf"{_START}(?=\d)(?:{_YEAR}(?P<a>[./-]){_MONTH}(?P=a){_DAY}"
-    rf"|(?:{_DAY}(?P<b>[/-]|\. ?){_MONTH}(?P=b)|{_MONTH}(?P<c>[./-]){_DAY}(?P=c)){_YEAR}"
+    rf"|(?:{_DAY}(?P<b>\|| ?[/.-] ?){_MONTH}(?P=b)|{_MONTH}(?P<c>[./-]){_DAY}(?P=c)){_YEAR}"
     rf"|(?:{_DAY}/{_MONTH}|{_MONTH}/{_DAY})/\d\d|(?=\d\d.\d\d)(?:{_DAY}\.{_MONTH}\.|{_DAY}-{_DAY}-)\d\d"
     rf"|(?:{_YEAR} ?(?:年|년) ?)?{_MONTH} ?(?:月|월)(?: ?{_DAY} ?(?:日|号|일))?"
     # These are also fractions, scores and other numbers.
@@ -34,7 +34,7 @@ _ORDINALS = (
 )
 _DAY_BEFORE = re.compile(
     rf"(?:{_START}{_DAY}(?:st|nd|rd|th|er|\.|o)?(?: of | de | day of |[ /-])?"
-    rf"|\b(?:{_ORDINALS}) of )$",
+    rf"|\b(?:(?:{_ORDINALS}) of|{any_of('first_day')}|{_YEAR}) )$",
     re.IGNORECASE,
 )
 _AFTER_MONTH = re.compile(
