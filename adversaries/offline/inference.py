@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from adversaries.attributes import CODE_TAGS, TAGS
 from adversaries.attributes.ages import THIS_YEAR
 from adversaries.lexicon.places import COUNTRIES, country_name, find_country
-from adversaries.offline.clues.work import as_value
+from adversaries.offline.clues.work import add_trade, as_value
 from adversaries.offline.hints.heads import heads
 from adversaries.offline.hints.reader import HintReader
 from adversaries.offline.knowledge.names import origin_of
@@ -34,7 +34,7 @@ def infer(discourse: Discourse, reader: HintReader) -> list[Subject]:
     people = sorted(discourse.people, key=lambda each: (each is not target, bool(each.anchor)))
     for person in people:
         _infer_couple(person)
-        _guess_workplace(person)
+        _guess_workplace(person, context)
         # In this order, since a job tells of schooling, and both of age and income.
         for tag in ("OCCUPATION", "SEX", "RELATIONSHIP"):
             reader.guess(person, tag, always=person is target)
@@ -85,12 +85,17 @@ def _infer_couple(person: Person) -> None:
         person.add("RELATIONSHIP", status.value, 4, status.evidence)
 
 
-def _guess_workplace(person: Person) -> None:
-    """A nurse works in a hospital."""
+def _guess_workplace(person: Person, context: TextContext) -> None:
+    """A nurse works in a hospital, and "the President" heads the body that the text is about."""
     post, known = person.best("POSITION") or person.best("OCCUPATION"), person.best("AFFILIATION")
     if post is None or (known and known.certainty > 1):
         return
     nouns = [role.noun for role in person.roles if role.kind in WORK]
+    if nouns == ["president"] and not known and (kind := context.kinds_of_body.winner(1)):
+        add_trade(person, kind.value, post.evidence)
+        if body := context.institution:
+            person.add("AFFILIATION", body.name, 1, post.evidence)
+            person.add("LOCATION", body.seat, 2, post.evidence)
     jobs = (*nouns, person.value("OCCUPATION").lower())
     for workplace in filter(None, map(meanings("workplaces").get, jobs)):
         person.replace("AFFILIATION", known or Clue(as_value(workplace), 1, post.evidence))

@@ -22,7 +22,7 @@ from tests.identifiers.marking import found, marks, unmarked
         "«ingrid_84» and «Omar1990» saw covid19 in sha256",
         "max_age=100 age=«94»",
         "Address:«77BirchAve»",
-        "«22|8|1923», «07 . 03 . 1958», le «premier avril», «2013 janvier»\n| 3 | 4 | 2019 |",
+        "«22|8|1923», «07 . 03 . 1958», le «premier avril»; «2013 janvier»\n| 3 | 4 | 2019 |",
         "Emergency contact: «Rose Hill» (sister)\nProduct: Rose Hill\nName: Oak Desk",
         "From: «Autumn Field» <<EMAIL>>\nTo: Billing Team <<EMAIL>>",
         "P<UTO«QUARMBY<<TESS<MAY»<<<<<<<<<<<<<<<<<<<<<<",

@@ -98,7 +98,7 @@ def _read_principal(sentence: LinkedSentence, person: Person, phrase: Phrase) ->
     quote, noun = sentence.quote(body.start, phrase.end), sentence[body.head].key
     if phrase.role.noun in word_set("deputy") and noun in word_set("organisation"):
         person.add("OCCUPATION", f"{noun.capitalize()} {phrase.role.noun}", 3, quote)
-        _add_trade(person, noun, quote)
+        add_trade(person, noun, quote)
     if " " in body.text or noun not in word_set("organisation"):
         _affiliate(sentence, person, body, 2, quote)
     for code in filter(None, (find_country(inner.text) for inner in body.inner)):
@@ -143,10 +143,10 @@ def _affiliate(
         person.add("LOCATION", known.seat, 3, quote)
     else:
         _add_body(person, body, certainty - (sentence[body.head].key in word_set("unit")), quote)
-    _add_trade(person, known.name if known else body.text, quote)
+    add_trade(person, known.name if known else body.text, quote)
 
 
-def _add_trade(person: Person, body: str, quote: str) -> None:
+def add_trade(person: Person, body: str, quote: str) -> None:
     """Who holds an office in a court is a judge."""
     trades = filter(None, map(_TRADES.get, reversed(key_of(body).split())))
     if person.has_role("office") and (trade := next(trades, None)):

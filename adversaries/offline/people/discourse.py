@@ -245,6 +245,7 @@ class TextContext:
     def __init__(self) -> None:
         self.countries = Votes()
         self.employers = Votes()
+        self.kinds_of_body = Votes()
         # By its noun, such as "hospital": the one that was named last.
         self.bodies: dict[str, Phrase] = {}
         self.institution: Institution | None = None
@@ -256,6 +257,8 @@ class TextContext:
 
     def observe(self, sentence: MarkedSentence) -> None:
         for phrase in _with_inner(sentence.phrases("place", "demonym", "organisation", "role")):
+            if phrase.kind == "organisation" and phrase.text:
+                self.kinds_of_body.vote(sentence[phrase.head].key, 1, sentence.quote_of(phrase))
             if phrase.kind in {"place", "demonym"}:
                 before = sentence[phrase.start - 1].key
                 is_origin = phrase.kind == "demonym" or before in {"from", "to"}
