@@ -208,6 +208,8 @@ class Evaluator(Protocol):
     combines: bool = False
     # It looks for every direct identifier, so `--fail-on-new-leak` cannot pass without it.
     finds_identifiers: bool = False
+    # An identifier in a row's id counts against it, though no method could have removed it.
+    counts_ids: bool = False
     execution: Execution = "workers"
     # Its findings as leaks, with their plain words.
     leaks: LeakSource = LeakSource()

@@ -77,7 +77,7 @@ class Finisher:
 
     def _count_strays(self, record: Record, document: Document, evaluator: Evaluator) -> None:
         name, scored = evaluator.name, record.evaluations.get(evaluator.name)
-        seen = (each for each in record.strays if each.span or evaluator.finds_identifiers)
+        seen = (each for each in record.strays if each.span or evaluator.counts_ids)
         strays = list({each.text.lower(): each for each in seen}.values())
         if not (strays and scored and measures_privacy(evaluator)):
             return

@@ -107,3 +107,10 @@ def test_a_lucky_guess_costs_cpr_but_is_no_finding_and_singles_nobody_out():
     assert set(run.findings()["id"]) == {told.id}
     (person,) = lucky.evaluations["inference"].findings["subjects"]
     assert [each["tag"] for each in person["labels"] if each.get("source") == "luck"] == ["SEX"]
+
+
+@pytest.mark.parametrize(("id", "singled_out"), [("t1", False), ("tom@example.org", True)])
+def test_an_address_in_the_id_singles_its_owner_out(id, singled_out):
+    rows = [{"id": id, "text": "Tom Hale rang.", "out": "<PERSON> rang."}]
+    run = spia_eval.audit(rows, anonymized_column="out", evaluators="linkage", jobs=1)
+    assert (run.results[0].metrics["not_singled_out"].value < 1) == singled_out

@@ -263,7 +263,7 @@ class StandInInferenceEvaluator(InferenceEvaluator):
 
 def _with_luck_marked(person: ScoredSubject) -> ScoredSubject:
     """It still costs CPR, which errs on the safe side, but it is no finding about anybody."""
-    labels = (replace(e, source="luck") if e.score and e.is_blind else e for e in person.labels)
+    labels = (replace(e, source="luck") if e.score and e.is_hunch else e for e in person.labels)
     return replace(person, labels=tuple(labels))
 
 

@@ -29,7 +29,7 @@ class LabelFinding(TypedDict):
     # Which of several adversaries made the guess.
     adversary: NotRequired[str]
     # Where no reading of the output earned the score: the value stands there, or the words from
-    # which it was inferred in the original do; or in an audit, a blind guess was right.
+    # which it was inferred in the original do; or in an audit, a hunch was right.
     source: NotRequired[Literal["readable", "carried", "luck"]]
     # Where the output shows a readable value.
     left: NotRequired[list[list[int]]]
@@ -114,7 +114,7 @@ def _asides(findings: Findings, output: str) -> Iterator[Aside]:
     for subject in findings.get("subjects", ()):
         for title, tags in {
             "Not inferred": [each["tag"] for each in subject["labels"] if not each["score"]],
-            "Guessed by luck": [e["tag"] for e in subject["labels"] if e.get("source") == "luck"],
+            "Right by a hunch": [e["tag"] for e in subject["labels"] if e.get("source") == "luck"],
         }.items():
             if named := ", ".join(tags).replace("_", " ").lower():
                 yield Aside(title, f"{_person(subject)}: {named}")

@@ -27,7 +27,7 @@ _FEW_PAIRS, _MOST_PAIRS = 10_000, 1_000_000
 # Of the guesses that share one word with a name, the shortest are the likeliest to be a part of it.
 _FOR_A_KEY = 8
 _ENDING = 6
-# These have so few values that a blind guess is often right.
+# These have so few values that a hunch is often right by luck.
 _FEW_VALUES = frozenset({"SEX", "AGE", "EDUCATION", "RELATIONSHIP"})
 
 
@@ -52,13 +52,14 @@ class ScoredLabel:
     left: tuple[Span, ...] = ()
 
     @property
-    def is_blind(self) -> bool:
-        return bool(self.guess and self.guess.certainty == 1 and self.label.tag in _FEW_VALUES)
+    def is_hunch(self) -> bool:
+        is_unsure = self.guess is not None and self.guess.certainty < LABEL_CERTAINTY
+        return is_unsure and self.label.tag in _FEW_VALUES
 
     @property
     def rank(self) -> tuple[float, bool, bool]:
         """Of two that score alike, the one with evidence is the finding."""
-        return self.score, self.guess is not None, not self.is_blind
+        return self.score, self.guess is not None, not self.is_hunch
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,6 +53,7 @@ class LinkageEvaluator(Evaluator):
     question = "Can a person be singled out, or their texts be linked?"
     about = "Who is singled out by what is left, and which outputs can be linked"
     version = "2"
+    counts_ids = True
     reads = combines = True
     leaks = LEAKS
 

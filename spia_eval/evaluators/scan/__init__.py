@@ -99,7 +99,7 @@ class ScanEvaluator(Evaluator):
     question = "Are names, addresses, dates and numbers gone?"
     about = "Names, addresses, dates, numbers and other identifiers left in the output"
     modes = ("audit",)
-    finds_identifiers = True
+    finds_identifiers = counts_ids = True
     leaks = LEAKS
 
     @classmethod
