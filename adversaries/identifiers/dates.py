@@ -95,7 +95,9 @@ def may_be_old_age(text: str, start: int, end: int) -> bool:
     digits = re.search(r"\d+", text[start:end])
     if digits is None:
         return bool(re.search(any_of("ninety_or_more"), text[start:end].lower()))
-    return 90 <= int(digits[0][:4]) < 120 and not _AND_OVER.match(text, start + digits.end())
+    after = start + digits.end()
+    is_other = _AND_OVER.match(text, after) or _counts_no_years(text, after)
+    return 90 <= int(digits[0][:4]) < 120 and not is_other
 
 
 def is_date(written: str) -> bool:
@@ -156,7 +158,13 @@ def _is_age(text: str, start: int, end: int) -> bool:
     word = _NEXT_WORD.match(text, end)
     if said and said["bare"] and word:
         return word[1].lower() in word_list("years", "after_age")
-    return bool(said) and not (word and word[1].lower() in word_list("unit") - word_list("years"))
+    return bool(said) and not _counts_no_years(text, end)
+
+
+def _counts_no_years(text: str, end: int) -> bool:
+    """The m of "93m" may be a sex."""
+    word = _NEXT_WORD.match(text, end)
+    return bool(word and word[1].lower() in word_list("unit") - word_list("years") - {"m"})
 
 
 def _is_measure(text: str, end: int) -> bool:

@@ -38,6 +38,8 @@ _CERTAIN, _CONCEIVABLE = 0.9, 0.02
 _BEYOND_DOUBT = 0.99
 # Enough for a listed given name that is nothing else.
 _LISTED = 0.001
+# Enough for one that is also a word somewhere, as Tom and Ben are, if it is on so many lists.
+_WIDELY_GIVEN, _MANY_LISTS = 0.04, 5
 _NAME = TAGS.index("name")
 # Kinds that the tagger confuses within one span, which then has the likeliest.
 _FAMILY = {"username": "name", "employer": "facility", "phone": "number"}
@@ -128,7 +130,7 @@ def _runs(tokens: list[Token], chances: Chances) -> list[tuple[int, int]]:
 
 
 def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> None:
-    """Less will do for a word of a name that was found, after a title, and for a given name."""
+    """Less will do for a word of a name that was found, after a title, and for a listed name."""
     words = [text[token.start : token.end].lower() for token in tokens]
     titles, likely = word_list("title"), [*(chances[:, _NAME] >= _POSSIBLE), False]
     known = {words[at] for at in np.flatnonzero(chances[:, _NAME] >= _CERTAIN)}
@@ -145,12 +147,25 @@ def _add_expected_names(text: str, tokens: list[Token], chances: Chances) -> Non
             is_name = chance >= _CONCEIVABLE and not token.opens_line
         elif chance < _LISTED or not is_capitalised:
             continue
-        elif is_given_name(word) and not is_ordinary_word(word):
-            is_name = len(word) > 2 and not month_number(word) and not find_country(word)
         else:
-            is_name = chance >= _CONCEIVABLE and _follows_title(text, token.start)
+            is_titled = chance >= _CONCEIVABLE and _follows_title(text, token.start)
+            is_name = is_titled or chance >= _enough_for(word, token)
         if is_name:
             chances[at] = np.eye(len(TAGS))[_NAME]
+
+
+def _enough_for(word: str, token: Token) -> float:
+    """The chance at which a word with a capital is a name, by the lists that have it."""
+    use = name_use(word)
+    if len(word) < 3 or month_number(word) or find_country(word):
+        return _LIKELY
+    if is_ordinary_word(word):
+        is_common = use.male + use.female >= _MANY_LISTS and word not in word_list("name_or_word")
+        return _WIDELY_GIVEN if is_common else _LIKELY
+    if is_given_name(word):
+        return _LISTED
+    # A surname of one country alone may be one of its nouns, as Kopf is.
+    return _CONCEIVABLE if use.surname + _is_rare(word, token) > 1 else _LIKELY
 
 
 def _follows_title(text: str, start: int) -> bool:

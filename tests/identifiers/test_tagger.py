@@ -39,7 +39,22 @@ def test_a_name_of_everyday_words_is_found_whole(marked):
     assert found(unmarked(marked)) == marks(marked)
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "«Tom» has epilepsy.",
+        "I left it with «Myers» yesterday.",
+        "«Hawkins» rang about the boiler.",
+        "Max retries: 3",
+        "Nachdebridement am Kopf.",
+    ],
+)
+def test_a_listed_name_is_found_alone_but_an_everyday_word_is_not(marked):
+    assert found(unmarked(marked)) == marks(marked)
+
+
 def test_an_amount_is_no_number_of_anyones():
+    assert found("Tom earns 90k a year.") == found("Tom is 95 cm tall") == ["Tom"]
     assert found("salary: 54000") == []
     assert found("Total 48213, zip 90210") == ["90210"]
 
