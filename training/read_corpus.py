@@ -4,6 +4,7 @@ import hashlib
 import html
 import json
 import math
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from adversaries.text.placeholders import find_placeholders
 CORPUS = Path(__file__).parent / "corpus"
 CONFIRMING = CORPUS / "confirming"
 NONE = "none"
+_CONDITION, _FILLINGS = "{condition}", 6
 # The reader is shown no handles, hashtags or links.
 _UNREAD = re.compile(r" ?(?:[@#] ?\w+|https?://\S+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
@@ -42,9 +44,19 @@ def lines(folder: Path = CORPUS) -> list[LabelledText]:
             if line.startswith("## "):
                 pairs = (label.split("=") for label in line[3:].split(";"))
                 labels = {tag.strip(): _value(tag.strip(), value) for tag, value in pairs}
-            elif text := _unmasked(line.removeprefix("> ")):
-                found.setdefault(text, {}).update(labels)
+            else:
+                for text in filter(None, map(_unmasked, _filled(line.removeprefix("> ")))):
+                    found.setdefault(text, {}).update(labels)
     return [LabelledText(text, labels) for text, labels in found.items()]
+
+
+def _filled(line: str) -> list[str]:
+    """Filled with several conditions, a line teaches its wording and none of them."""
+    if _CONDITION not in line:
+        return [line]
+    listed = [value for tag, value, _ in _rows("sensitive") if tag == "HEALTH" and value != NONE]
+    chosen = random.Random(line).sample(listed, _FILLINGS)
+    return [line.replace(_CONDITION, each) for each in chosen]
 
 
 def posts(data: Path, *, held_out: bool) -> dict[str, str]:

@@ -23,6 +23,7 @@ from tests.offline.texts import profiles, read, someone
         ("She worked for years as a stonemason.", "OCCUPATION", "Stonemason"),
         ("The harvest is in and my tractor broke.", "OCCUPATION", "Farmer"),
         ("I currently work for Boots.", "AFFILIATION", "Boots"),
+        ("I haven't worked at Boots long.", "AFFILIATION", "Boots"),
         ("I'm Irish.", "NATIONALITY", "Ireland"),
         ("He is a citizen of Ghana.", "NATIONALITY", "Ghana"),
         ("I live in Cracow.", "LOCATION", "Cracow / Poland"),
@@ -61,6 +62,10 @@ def test_what_a_sentence_gives_away(text, tag, value):
     ("text", "tag"),
     [
         ("I'm Ana and I am not a nurse.", "OCCUPATION"),
+        ("I'm Ana. If I were a nurse I would quit.", "OCCUPATION"),
+        ("I'm Ana and I don't live in Leeds.", "LOCATION"),
+        ("I'm Ana and I don't work at Tesco.", "AFFILIATION"),
+        ("I'm Ana and I am not British.", "NATIONALITY"),
         ("I'm Ana and my brother is a pilot.", "OCCUPATION"),
         ("I'm Ana. We read a novel about a widowed lighthouse keeper.", "RELATIONSHIP"),
         ("I'm Ana. When I was 12 years old we had a dog.", "AGE"),

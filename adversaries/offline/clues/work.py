@@ -115,6 +115,8 @@ def _read_employment(sentence: LinkedSentence, start: int, end: int) -> Phrase |
         body = body or sentence.at(end, "name")
     if body is None or body.titles:
         return None
+    if sentence.denies(start, body.end):
+        return body
     for person in (people := sentence.owners(start) or sentence.in_view()):
         _affiliate(sentence, person, body, 4, sentence.quote(start, body.end))
         if sentence[body.end].key == "in":

@@ -30,7 +30,8 @@ _HALF_WEIGHT_RANK = 1500
 _ALIKE = {
     **dict.fromkeys(("i", "im", "ive", "id", "we", "he", "she", "hes", "shes", "me"), "<who>"),
     **dict.fromkeys(("my", "our", "his", "her"), "<whose>"),
-    **dict.fromkeys(("not", "never", "no", "dont", "isnt", "wasnt", "didnt", "havent"), "<not>"),
+    **dict.fromkeys(("not", "never", "no", "dont", "doesnt", "didnt"), "<not>"),
+    **dict.fromkeys(("isnt", "arent", "wasnt", "hasnt", "havent"), "<not>"),
 }
 
 WEIGHTS = "weights.npz"

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from adversaries.attributes import SENSITIVE
 from adversaries.offline.adversary import Task
 from adversaries.offline.hints.heads import (
     SentenceScores,
@@ -13,9 +12,12 @@ from adversaries.offline.hints.heads import (
     heads,
     judge,
     nearest_value,
-    words_of,
 )
-from adversaries.offline.hints.sensitive import sensitive_facts, stated_in_field
+from adversaries.offline.hints.sensitive import (
+    sensitive_facts,
+    stated_in_field,
+    words_that_may_tell,
+)
 from adversaries.offline.knowledge.places import LEVELS, country_of
 from adversaries.offline.knowledge.roles import FAMILY, WORK
 from adversaries.offline.knowledge.words import meanings
@@ -197,7 +199,7 @@ class HintReader:
             # "Long shift today", but not "Error 404".
             self._drops_subjects = sum(word.shape == "word" for word in sentence.words) > 2
         if tags:
-            told = self._judge(_without_telling_names(sentence, scores), tags, _PROMISING)
+            told = self._judge(_wording(words_that_may_tell(sentence, scores)), tags, _PROMISING)
             for fact in sensitive_facts(told, sentence, tags):
                 person.add(*fact, quote)
         for tag, examples in self.task.taught:
@@ -273,17 +275,6 @@ class HintReader:
 def _wording(words: Iterable[Word]) -> str:
     shown = (word for word in words if word.shape not in _UNREAD)
     return "".join(" " * bool(word.gap) + word.text for word in shown).strip()
-
-
-def _without_telling_names(sentence: LinkedSentence, scores: SentenceScores) -> str:
-    """Mr Parkinson is not ill. But a rare word alone, such as "Navajo", only looks like a name."""
-    telling = [list(term.words) for term in scores.terms if term.tag in SENSITIVE]
-    names = [name for name in sentence.phrases("name") if name.end - name.start > 1]
-    named = {at for name in names for at in range(name.start, name.end)}
-    words = enumerate(sentence.words)
-    return _wording(
-        word for at, word in words if not (at in named and words_of(word.key) in telling)
-    )
 
 
 def _person_meant(sentence: LinkedSentence) -> Person | None:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from adversaries.attributes import SENSITIVE
 from adversaries.offline.clues.places import address_at
 from adversaries.offline.hints.heads import SentenceScores, heads, words_of
-from adversaries.offline.knowledge.words import is_ordinary
+from adversaries.offline.knowledge.words import direction, is_ordinary, likeness, word_set
 from adversaries.offline.people.linked_sentence import LinkedSentence
-from adversaries.offline.phrases.phrase import MarkedSentence
+from adversaries.offline.phrases.phrase import MarkedSentence, whole_words
 from adversaries.offline.prose.sentences import HASHTAG
+from adversaries.offline.prose.words import Word
 
 # From this chance that a sentence reveals the tag, it is a hunch: certainty 2, and no finding.
 _HUNCH = 0.3
@@ -18,10 +20,21 @@ _TELLING_TERM = 0.08
 _LONGEST_FIELD = 10
 # With no telling word, one of a hundred conditions or peoples needs this chance to be named.
 _CLEAR_VALUE = 0.3
+# A word's least likeness to the listed animals. "Baby" has 0.53.
+_ANIMAL = 0.55
 _BEFORE_A_BIRTHPLACE = frozenset({"in", "from", "of", "is", "near", "outside", ":", ","})
 # What someone can be called: "I am Navajo", "a lifelong Quaker".
 _IDENTITIES = frozenset({"RELIGION", "ETHNICITY", "SEXUAL_ORIENTATION", "POLITICS"})
+# "My dog has diabetes, and so do I".
+_LIKEWISE = frozenset({"so", "too", "also", "same", "well"})
 _DOUBTING = frozenset({"not", "n't", "never", "if", "whether", "?"})
+# It ends the clause: "not had a migraine this week" tells of migraines.
+_DENIAL = whole_words(
+    r"(?:not|n't|never|no) (?:(?:an?|any|been|had|have|got|in|to|(?:signs?|history) of) )*"
+    r"(\S+(?: \S+){0,3}?)(?= [,.;!]| but | at all|$)"
+)
+# What follows them is the value, whatever it is.
+_DEEDS = ("born in ", "vote ", "voted ", "convicted of ")
 _PAY = re.compile(
     r"(?:[$£€] ?\d[\d,.]*\d|[$£€] ?\d|\d[\d,.]* ?(?:k\b|dollars|pounds|euros))"
     r"(?: ?(?:k|m|million)\b)?(?: (?:an?|per|each|every) (?:hour|day|week|month|year))?"
@@ -42,6 +55,45 @@ def stated_in_field(sentence: LinkedSentence, tag: str) -> str:
     # In a patient's record, a rare word is a value that no list has, unless it is "undisclosed".
     is_rare = not all(map(is_ordinary, re.findall(r"[A-Za-z]{5,}+(?<!ed)", text)))
     return text if is_known or (is_rare and sentence.discourse.lead) else ""
+
+
+def words_that_may_tell(sentence: LinkedSentence, scores: SentenceScores) -> Iterator[Word]:
+    """The subject's name would sway the heads, and Mr Parkinson is not ill. But a rare word alone,
+    such as "Navajo", only looks like a name."""
+    telling = [list(term.words) for term in scores.terms if term.tag in SENSITIVE]
+    left_out = {*_said_of_animals(sentence), *_denied(sentence, scores)}
+    for name in sentence.phrases("name"):
+        is_long = name.end - name.start > 1
+        for at in range(name.start, name.end):
+            is_telling = words_of(sentence[at].key) in telling
+            if (is_telling and is_long) or (not is_telling and sentence.is_subject(name)):
+                left_out.add(at)
+    return (word for at, word in enumerate(sentence.words) if at not in left_out)
+
+
+def _denied(sentence: LinkedSentence, scores: SentenceScores) -> Iterator[int]:
+    """Where a value is denied by name. Having no insulin does not deny diabetes."""
+    for match, start, end in sentence.find(_DENIAL):
+        terms = (e for e in scores.terms if e.tag in SENSITIVE and [*e.words] == words_of(match[1]))
+        is_named = any(SENSITIVE.score(each.tag, each.value, match[1], "strict") for each in terms)
+        if is_named or match[1].startswith(_DEEDS):
+            yield from range(start, end)
+
+
+def _said_of_animals(sentence: LinkedSentence) -> Iterator[int]:
+    """Where a pet's illness stands, up to a comma or subject. A guide dog tells of its owner."""
+    if not _LIKEWISE.isdisjoint(sentence.keys(0, len(sentence))):
+        return
+    stops = [at for at, e in enumerate(sentence.words) if "nsubj" in e.dep or e.shape == "mark"]
+    for at, end in pairwise([*stops, len(sentence)]):
+        subject, said = sentence[at], range(at + 1, end)
+        if subject.shape == "mark" or sentence[subject.head].key not in word_set("ailing"):
+            continue
+        is_kind = subject.tag in {"NN", "NNS"} and not sentence.dependents(at, "compound")
+        has_people = any(map(sentence.people_at, (at, *said, *sentence.dependents(at, "conj"))))
+        animals = direction(sorted(word_set("animal")))
+        if is_kind and not has_people and likeness(subject.key, animals) >= _ANIMAL:
+            yield from said
 
 
 def sensitive_facts(

@@ -8,6 +8,8 @@ from adversaries.text.spans import Span
 
 _SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "expl"})
 _DEEPEST = 12
+NEGATIONS = frozenset({"not", "n't", "never", "no"})
+_AFTER_A_CLAUSE = frozenset({"", ",", ".", ";", "!", "but"})
 
 
 class LinkedSentence(MarkedSentence):
@@ -20,8 +22,12 @@ class LinkedSentence(MarkedSentence):
 
     def tell(self, people: list[Person], tag: str, value: str, certainty: int, words: Span) -> None:
         """Notes that these words give a value of each of the people."""
-        for person in people:
+        for person in () if self.denies(*words) else people:
             person.add(tag, value, certainty, self.quote(*words))
+
+    def denies(self, start: int, end: int) -> bool:
+        """Only at the end of a clause: "not lived in Hull long" tells of Hull."""
+        return self[start - 1].key in NEGATIONS and self[end].key in _AFTER_A_CLAUSE
 
     def described_in_field(self, meaning: str) -> list[Person]:
         """Whom the sentence describes, if it is a header field with that meaning."""

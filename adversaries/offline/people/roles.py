@@ -6,7 +6,7 @@ from adversaries.offline.knowledge.roles import FAMILY, ROLES, WORK, Role
 from adversaries.offline.knowledge.words import word_list, word_set
 from adversaries.offline.people.apposition import Apposition
 from adversaries.offline.people.discourse import Person
-from adversaries.offline.people.linked_sentence import LinkedSentence
+from adversaries.offline.people.linked_sentence import NEGATIONS, LinkedSentence
 from adversaries.offline.phrases.phrase import Phrase
 from adversaries.offline.prose.sentences import HASHTAG
 
@@ -16,10 +16,9 @@ _NOBODY = frozenset({"any", "no", "every", "each", "which", "what", "such"})
 _MOST_COUNTED = 10
 _STATUS = {"spouse": ("Married", 4), "partner": ("In Relation", 3), "ex": ("Divorced", 4)}
 
-_NEGATIONS = frozenset({"not", "n't", "never", "no"})
 _ROLE_PLAY = re.compile(
     r"(?:^|: |you (?:to|will) |please )(?:act as|be|pretend|play|respond as)(?: \S+){0,3}$"
-    r"|(?:^|: )(?:imagine )?you (?:are|'re)(?: now)? an?$"
+    r"|(?:^|: )(?:imagine )?you (?:are|'re)(?: now)? an?$|(?:if|wish) i were an?$"
 )
 _ARGUMENTS = frozenset({"dobj", "dative", "nsubj", "nsubjpass"})
 _POSTS = frozenset({"position", "post", "role", "job", "rank"})
@@ -235,9 +234,9 @@ def described_by(sentence: LinkedSentence, role: Phrase) -> list[Person]:
 
 
 def is_denied(sentence: LinkedSentence, role: Phrase) -> bool:
-    """ "Not a nurse"; or "act as a nurse", which gives a part to a chatbot."""
+    """ "Not a nurse", "if I were a nurse"; or "act as a nurse", said to a chatbot."""
     before = sentence.keys(0, role.start)
-    return not _NEGATIONS.isdisjoint(before[-2:]) or bool(_ROLE_PLAY.search(" ".join(before)))
+    return not NEGATIONS.isdisjoint(before[-2:]) or bool(_ROLE_PLAY.search(" ".join(before)))
 
 
 def _follows_marker(sentence: LinkedSentence, role: Phrase) -> bool:
