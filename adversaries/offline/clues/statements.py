@@ -2,14 +2,14 @@
 
 from adversaries.offline.knowledge.words import items, rows
 from adversaries.offline.people.discourse import Person
-from adversaries.offline.people.linked_sentence import LinkedSentence
+from adversaries.offline.people.linked_sentence import NEGATIONS, LinkedSentence
 from adversaries.offline.phrases.phrase import Phrase, whole_words
 
 # By first letter: male, man, he; female, woman, she.
 _SEXES = dict.fromkeys("mh", "Male") | dict.fromkeys("fws", "Female")
 _OWN_AFFAIRS = frozenset({"life", "bliss", "couple", "status", "years", "days", "self"})
 _LONGEST_LABEL = 6
-_DOUBTING = frozenset({"not", "n't", "never", "if", "whether", "no", "unless"})
+_DOUBTING = NEGATIONS | {"if", "whether", "unless"}
 
 _ROWS = [(*facts, "|".join(items(wordings))) for *facts, wordings in rows("statements")]
 _STATEMENTS = [(tag, value, int(sure), whole_words(words)) for tag, value, sure, words in _ROWS]

@@ -116,7 +116,7 @@ def _read_employment(sentence: LinkedSentence, start: int, end: int) -> Phrase |
     if body is None or body.titles:
         return None
     if sentence.denies(start, body.end):
-        return body
+        return body  # So that it is not read again as a passing mention.
     for person in (people := sentence.owners(start) or sentence.in_view()):
         _affiliate(sentence, person, body, 4, sentence.quote(start, body.end))
         if sentence[body.end].key == "in":

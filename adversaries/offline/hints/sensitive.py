@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from adversaries.attributes import SENSITIVE
 from adversaries.offline.clues.places import address_at
 from adversaries.offline.hints.heads import SentenceScores, heads, words_of
-from adversaries.offline.knowledge.words import direction, is_ordinary, likeness, word_set
-from adversaries.offline.people.linked_sentence import LinkedSentence
+from adversaries.offline.knowledge.words import Vector, direction, is_ordinary, likeness, word_set
+from adversaries.offline.people.linked_sentence import NEGATIONS, LinkedSentence
 from adversaries.offline.phrases.phrase import MarkedSentence, whole_words
 from adversaries.offline.prose.sentences import HASHTAG
 from adversaries.offline.prose.words import Word
@@ -30,7 +31,8 @@ _LIKEWISE = frozenset({"so", "too", "also", "same", "well"})
 _DOUBTING = frozenset({"not", "n't", "never", "if", "whether", "?"})
 # It ends the clause: "not had a migraine this week" tells of migraines.
 _DENIAL = whole_words(
-    r"(?:not|n't|never|no) (?:(?:an?|any|been|had|have|got|in|to|(?:signs?|history) of) )*"
+    rf"(?:{'|'.join(sorted(NEGATIONS))}) "
+    r"(?:(?:an?|any|been|had|have|got|in|to|(?:signs?|history) of) )*"
     r"(\S+(?: \S+){0,3}?)(?= [,.;!]| but | at all|$)"
 )
 # What follows them is the value, whatever it is.
@@ -63,18 +65,20 @@ def words_that_may_tell(sentence: LinkedSentence, scores: SentenceScores) -> Ite
     telling = [list(term.words) for term in scores.terms if term.tag in SENSITIVE]
     left_out = {*_said_of_animals(sentence), *_denied(sentence, scores)}
     for name in sentence.phrases("name"):
-        is_long = name.end - name.start > 1
-        for at in range(name.start, name.end):
-            is_telling = words_of(sentence[at].key) in telling
-            if (is_telling and is_long) or (not is_telling and sentence.is_subject(name)):
-                left_out.add(at)
+        named = set(range(name.start, name.end))
+        like_terms = {at for at in named if words_of(sentence[at].key) in telling}
+        if len(named) > 1:
+            left_out |= like_terms
+        if sentence.is_subject(name):
+            left_out |= named - like_terms
     return (word for at, word in enumerate(sentence.words) if at not in left_out)
 
 
 def _denied(sentence: LinkedSentence, scores: SentenceScores) -> Iterator[int]:
     """Where a value is denied by name. Having no insulin does not deny diabetes."""
     for match, start, end in sentence.find(_DENIAL):
-        terms = (e for e in scores.terms if e.tag in SENSITIVE and [*e.words] == words_of(match[1]))
+        denied = tuple(words_of(match[1]))
+        terms = (term for term in scores.terms if term.tag in SENSITIVE and term.words == denied)
         is_named = any(SENSITIVE.score(each.tag, each.value, match[1], "strict") for each in terms)
         if is_named or match[1].startswith(_DEEDS):
             yield from range(start, end)
@@ -91,9 +95,13 @@ def _said_of_animals(sentence: LinkedSentence) -> Iterator[int]:
             continue
         is_kind = subject.tag in {"NN", "NNS"} and not sentence.dependents(at, "compound")
         has_people = any(map(sentence.people_at, (at, *said, *sentence.dependents(at, "conj"))))
-        animals = direction(sorted(word_set("animal")))
-        if is_kind and not has_people and likeness(subject.key, animals) >= _ANIMAL:
+        if is_kind and not has_people and likeness(subject.key, _animals()) >= _ANIMAL:
             yield from said
+
+
+@cache
+def _animals() -> Vector:
+    return direction(sorted(word_set("animal")))
 
 
 def sensitive_facts(
